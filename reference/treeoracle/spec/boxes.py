@@ -1,0 +1,50 @@
+"""The boxes of a density tree."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from .node import Box, Floats, Mask
+
+
+def root_box(data: Floats) -> Box:
+    """The range of the data [box.root].
+
+    A constant feature c has no range, and a box without volume holds no density. It gets
+    [c - 1/2, c + 1/2], widened to c's finite neighbours if 1/2 is too small to move c
+    [box.constant].
+
+    >>> [corner.tolist() for corner in root_box(np.array([[0.0, 7.0], [2.0, 7.0]]))]
+    [[0.0, 6.5], [2.0, 7.5]]
+    """
+    m, M = data.min(axis=0) + 0.0, data.max(axis=0) + 0.0
+    largest = np.finfo(np.float64).max
+    for j in np.flatnonzero(m == M):
+        c = float(m[j])
+        m[j] = min(c - 0.5, math.nextafter(c, -largest))
+        M[j] = max(c + 0.5, math.nextafter(c, largest))
+    return m, M
+
+
+def cut_box(box: Box, j: int, t: float) -> tuple[Box, Box]:
+    """The left and the right part of a box that is cut at x_j = t [box.children]."""
+    m, M = box
+    left_M, right_m = M.astype(np.float64), m.astype(np.float64)  # copies
+    left_M[j] = right_m[j] = t
+    return (m, left_M), (right_m, M)
+
+
+def volume(box: Box) -> Fraction:
+    """The product of a box's sides. As a Fraction it neither underflows nor overflows."""
+    m, M = box
+    sides = [Fraction(hi) - Fraction(lo) for lo, hi in zip(m.tolist(), M.tolist(), strict=True)]
+    return Fraction(
+        math.prod(side.numerator for side in sides), math.prod(side.denominator for side in sides)
+    )
+
+
+def contains(box: Box, data: Floats) -> Mask:
+    """Which rows lie in the box. Its faces belong to it [density.outside]."""
+    m, M = box
+    return np.asarray(((m <= data) & (data <= M)).all(axis=-1))

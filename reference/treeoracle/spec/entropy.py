@@ -1,0 +1,19 @@
+"""Entropy."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from .bits import Bits, log2
+
+
+def entropy(counts: Sequence[int]) -> Bits:
+    """The information in the class of one row, in bits [score.entropy].
+
+        E = - sum of p log2 p, with p = count / n and 0 log2 0 = 0
+
+    >>> print(entropy([2, 2]), "|", entropy([2, 1]))
+    1 | -2/3 + log2(3)
+    """
+    n = sum(counts)
+    shares = [Fraction(count, n) for count in counts if count > 0]
+    return -sum((p * log2(p) for p in shares), start=Bits({}))
