@@ -1,0 +1,82 @@
+"""Which rows each tree of a model is grown on, and growing them all."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import InputError, brief
+from ..flat import FlatTree
+from ..inputs.dataset import Dataset, check_total_weight
+from ..inputs.recipe import Recipe
+from ..progress import progress
+from ..record import Record
+from ..spec.draws import root_key
+from ..spec.forests import out_of_bag_accuracy, tree_weights
+from ..spec.node import Box, Ints
+from .answers import forest_votes
+from .grow import grow
+from .levels import Sample, Table
+
+
+@dataclass(frozen=True)
+class Plot:
+    """The ground that one tree grows on."""
+
+    table: Table
+    rows: Ints  # the dataset's row for each of the table's
+    weights: Ints  # per row of the table
+    box: Box | None
+    key: int
+
+
+def plots(dataset: Dataset, recipe: Recipe) -> Iterator[Plot]:
+    """One for each tree, in order, as in `spec.forests`."""
+    plan, generative = recipe.plan, recipe.kind == "generative"
+    for c in range(len(dataset.classes or ()) if generative else 1):
+        weights = dataset.weights * (dataset.labels == c) if generative else dataset.weights
+        rows = weights.nonzero()[0]
+        if len(rows) == 0:
+            raise InputError(f"class {brief((dataset.classes or ())[c])} has no row with weight")
+        data = dataset.data if len(rows) == len(weights) else dataset.data[rows]
+        table = Table(data, dataset.labels[rows] - c)
+        box = dataset.root_box(weights)
+        for tree in range(c * plan.n_trees, (c + 1) * plan.n_trees):
+            own = weights[rows]
+            if plan.bootstrap and own.max() > 1:  # the product could wrap round
+                drawn = tree_weights(np.ones_like(own), plan, tree)
+                check_total_weight(int(drawn.astype(object) @ own))
+            yield Plot(table, rows, tree_weights(own, plan, tree), box, root_key(plan.seed, tree))
+
+
+def grow_record(dataset: Dataset, recipe: Recipe) -> Record:
+    class_counts = None
+    if recipe.kind == "generative":
+        class_counts = tuple(np.bincount(dataset.labels, dataset.weights).astype(np.int64).tolist())
+    trees: list[FlatTree] = []
+    unseen = []
+    with progress("growing", recipe.plan.n_trees * len(class_counts or [1])) as show:
+        for plot in plots(dataset, recipe):
+            sample = Sample(plot.table, plot.weights, dataset.options)
+            trees.append(grow(sample, plot.box, plot.key, lambda part: show(len(trees) + part)))
+            unseen.append(plot.rows[plot.weights == 0])
+    record = Record(
+        recipe=replace(recipe, options=dataset.options),
+        trees=tuple(trees),
+        classes=dataset.classes,
+        categories=dataset.categories,
+        n_features=dataset.data.shape[1],
+        feature_names=dataset.names,
+        class_counts=class_counts,
+    )
+    if recipe.kind == "forest" and recipe.needs_labels:
+        return replace(record, out_of_bag_accuracy=out_of_bag(record, dataset, unseen))
+    return record
+
+
+def out_of_bag(record: Record, dataset: Dataset, unseen: list[Ints]) -> float | None:
+    """`unseen` lists, for each tree, the rows that it did not draw."""
+    votes = forest_votes(record, dataset.data, unseen)
+    right, wrong = votes == dataset.labels, (votes >= 0) & (votes != dataset.labels)
+    accuracy = out_of_bag_accuracy(dataset.weights[right].tolist(), dataset.weights[wrong].tolist())
+    return None if accuracy is None else float(accuracy)
