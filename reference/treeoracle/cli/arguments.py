@@ -1,0 +1,109 @@
+"""Flags that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from ..errors import InputError
+from ..formats.csv_roles import Roles, Training, for_growing
+from ..formats.csv_table import CsvTable, Dialect
+from ..inputs.recipe import CRITERIA, KEYS, read_recipe
+
+if TYPE_CHECKING:
+    Commands = argparse._SubParsersAction["Parser"]
+
+
+class Parser(argparse.ArgumentParser):
+    """Keeps the layout of its examples, and complains in one line."""
+
+    def __init__(self, **keywords: Any) -> None:
+        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, **keywords)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def add_command(
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], int], *examples: str
+) -> Parser:
+    """The docstring of `run` describes the command."""
+    summary = run.__doc__ or ""
+    epilog = "example:" + "".join(f"\n  treeoracle {name} {line}".rstrip() for line in examples)
+    parser = commands.add_parser(name, help=summary, description=summary, epilog=epilog)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_table_flags(parser: Parser, *, growing: bool = False) -> None:
+    add = parser.add_argument_group("columns, by name or by number from 0").add_argument
+    add("--label", metavar="COLUMN", help="the classes (default: the last column)")
+    add("--weights", metavar="COLUMN", help="whole-number row weights")
+    add("--ignore", metavar="COLUMN", action="append", default=[], help="leave out; repeatable")
+    if growing:
+        add("--nominal", metavar="COLUMN", action="append", help="treat as names; repeatable")
+    add = parser.add_argument_group("the CSV file, where it cannot speak for itself").add_argument
+    add("--encoding", default="utf-8", metavar="NAME", help="such as cp1252 (default: utf-8)")
+    add("--separator", type=_separator, metavar="CHAR", help="one character, or 'tab'")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
+    add("--header", action=argparse.BooleanOptionalAction, help="is the first row a header?")
+    add("--keep-case", action="store_true", help="names that differ in letter case are distinct")
+
+
+def _separator(text: str) -> str:
+    separator = "\t" if text in ("tab", "\\t") else text
+    if len(separator) != 1 or separator in '"\r\n':
+        raise argparse.ArgumentTypeError("it must be one character, or 'tab'")
+    return separator
+
+
+def add_growth_flags(parser: Parser, *, forests: bool = False) -> None:
+    """The table, and all that decides what grows on it."""
+    parser.add_argument("data", metavar="DATA.csv")
+    add = parser.add_argument_group("growth").add_argument
+    add("--criterion", type=str.lower, choices=CRITERIA, help="loo grows densities (default: gini)")
+    add("--max-depth", type=int, metavar="N", help="the root is at depth 0")
+    add("--min-samples-split", type=int, metavar="N", help="default: 2; 20 for densities")
+    add("--min-samples-leaf", type=int, metavar="N", help="default: 1")
+    add("--min-gain", type=float, metavar="G", help="split only for a gain above this")
+    add("--box", type=_box, metavar="LOW:HIGH,...", help="a density's root box: --box=-1:1,0:5")
+    add("--max-features", type=_count_or_word, metavar="N", help="a number, sqrt or all")
+    add("--seed", type=int, metavar="N", help="of the random draws (default: 0)")
+    if forests:
+        add("--n-trees", type=int, metavar="N", help="grow a forest")
+        add("--bootstrap", action=argparse.BooleanOptionalAction, help="resample for each tree")
+        add("--generative", action="store_const", const=True, help="a density forest per class")
+    add_table_flags(parser, growing=True)
+
+
+def _count_or_word(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text.lower()
+
+
+def _box(text: str) -> list[list[float]]:
+    try:
+        sides = [(float(low), float(high)) for low, high in (s.split(":") for s in text.split(","))]
+    except ValueError:
+        raise argparse.ArgumentTypeError("it must be LOW:HIGH per feature, with commas") from None
+    return [list(corner) for corner in zip(*sides, strict=True)]
+
+
+def read_table(arguments: argparse.Namespace) -> tuple[CsvTable, Roles]:
+    a = arguments
+    table = CsvTable(a.data, Dialect(a.encoding, a.separator, a.decimal, a.header, a.keep_case))
+    return table, Roles(a.label, a.weights, getattr(a, "nominal", None) or (), a.ignore)
+
+
+def read_growth(arguments: argparse.Namespace) -> tuple[Training, dict[str, Any]]:
+    """The training set and the options that the growth flags describe."""
+    options = {key: getattr(arguments, key, None) for key in KEYS} | {"nominal": None}
+    recipe = read_recipe(options)
+    output = getattr(arguments, "output", None)
+    table, roles = read_table(arguments)
+    if output and os.path.isfile(output) and os.path.samefile(output, arguments.data):
+        raise InputError(f"{output} is the data file; writing to it would destroy the data")
+    density = recipe.options.is_density
+    training = for_growing(table, roles, labelled=recipe.needs_labels, density=density)
+    return training, options | {"nominal": training.nominal}

@@ -1,0 +1,1 @@
+"""CSV tables and JSON trees, in and out."""

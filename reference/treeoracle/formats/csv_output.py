@@ -1,0 +1,23 @@
+"""Answers as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable
+from typing import Any
+
+from .csv_cells import looks_numeric
+
+
+def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    return text.getvalue()
+
+
+def _inert(cell: Any) -> Any:
+    """Keep a spreadsheet from running a label as a formula, and a terminal from obeying it."""
+    if not isinstance(cell, str):
+        return cell
+    if len(cell) > 1 and cell[0] in "=+-@\t\r" and not looks_numeric(cell):
+        cell = "'" + cell
+    return cell.replace("\x1b", "\\x1b")

@@ -1,0 +1,75 @@
+"""What the judge concludes about a node."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..spec.splits import Exact
+
+Verdict = Literal[
+    "canonical", "tied", "justified", "rounding", "convention", "wrong", "premature", "wrong value"
+]
+FAULTS: tuple[Verdict, ...] = ("wrong", "premature", "wrong value")
+UNCANONICAL: tuple[Verdict, ...] = ("tied", "rounding", "convention")  # faults under `strict`
+
+
+@dataclass(frozen=True)
+class Ruling:
+    verdict: Verdict
+    rule: str  # the rule that justifies the node, or that it breaks or bends
+    kind: str = ""  # a few words, under which findings are grouped; a convention's name
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A split as a report shows it."""
+
+    feature: int
+    threshold: float | None
+    condition: str
+    score: Exact | None  # None if the split is not a legal candidate
+
+    def to_dict(self) -> dict[str, Any]:
+        finite = self.threshold is not None and abs(self.threshold) < float("inf")
+        return {
+            "feature": self.feature,
+            "threshold": self.threshold if finite else None,
+            "condition": self.condition,
+            "score": None if self.score is None else str(self.score),
+            "score_decimal": None if self.score is None else decimal(self.score),
+        }
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One node that fails, and why."""
+
+    tree: int | None  # None for a single tree
+    node: int
+    verdict: Verdict
+    rule: str
+    kind: str
+    detail: str
+    path: tuple[str, ...]  # the conditions from the root down
+    n_rows: int
+    rows: tuple[int, ...]  # the first of the rows that reach the node, counted from 0
+    chosen: Choice | None = None
+    best: Choice | None = None
+
+    @property
+    def is_fault(self) -> bool:
+        """Does it fail even without `strict`?"""
+        return self.verdict in FAULTS
+
+    def to_dict(self) -> dict[str, Any]:
+        choices = {"chosen": self.chosen, "best": self.best}
+        lists = {"path": list(self.path), "rows": list(self.rows)}
+        return vars(self) | lists | {key: c and c.to_dict() for key, c in choices.items()}
+
+
+def decimal(value: Exact) -> float | None:
+    """The nearest binary64, or None beyond its range."""
+    try:
+        return float(value)
+    except OverflowError:
+        return None

@@ -1,0 +1,192 @@
+"""The rulings on the open nodes of one level."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..fast.levels import Generation
+from ..fast.search import ILLEGAL, Search
+from ..flat import LEAF, Shape
+from ..spec.node import Ints, Mask
+from ..spec.splits import Split
+from .contest import Contest, Place
+from .draws import Draws
+from .examine import examine_choice, examine_gain, examine_leaf
+from .findings import FAULTS, UNCANONICAL, Ruling
+from .thresholds import EXACT, GRADES, grade
+from .trial import Trial
+
+CANONICAL = Ruling("canonical", "split.best")
+TIED = Ruling("tied", "ties.first", "tied split", "an earlier candidate has the same score")
+UNSORTED = Ruling("tied", "nominal.children", "unsorted children", "the values are not in order")
+NO_CANDIDATE = Ruling("justified", "stop.no_candidate")
+SEVERITY = ("canonical", "justified", *UNCANONICAL, *FAULTS)
+
+Tally = Counter[tuple[bool, Ruling]]  # by whether the node is a leaf, and its ruling
+
+
+@dataclass(frozen=True)
+class Objection:
+    segment: int
+    ruling: Ruling
+    chosen: Split | None = None
+    best: Split | None = None
+
+
+class Hearing:
+    """Arrays here have an entry per segment of the level."""
+
+    def __init__(
+        self, trial: Trial, search: Search, draws: Draws, splits: Shape, children: Generation
+    ) -> None:
+        self.trial, self.search, self.draws = trial, search, draws
+        self.conventions, self.options = trial.record.conventions, search.sample.options
+        self.level = level = search.level
+        self.splits = splits.take(level.nodes)
+        self.is_leaf = self.splits.feature == LEAF
+        self.stopped = ~level.generation.may_split()[level.nodes]
+        if not draws.allowed.all():
+            search.merit[~level.spread(draws.allowed)] = ILLEGAL
+        if trial.skipped is not None:
+            search.merit[self._skipped()] = ILLEGAL
+
+        # What each split did with its rows.
+        parent = np.full(len(splits), -1)
+        parent[level.nodes] = np.arange(len(level.nodes))
+        heard = parent[splits.owner] >= 0
+        segment, sizes = parent[splits.owner][heard], children.sizes[heard]
+        self.smallest = level.sizes.copy()
+        np.minimum.at(self.smallest, segment, sizes)
+        self.handed_on = np.bincount(segment, sizes, len(level.sizes))
+        self.is_cut = ~np.isnan(self.splits.threshold) & (self.smallest > 0)
+        nl = np.append(children.sizes, 0)[splits.first[level.nodes]]
+        self.position = level.starts + np.where(self.is_cut, nl - 1, 0)
+
+        cut = self.is_cut.nonzero()[0]
+        self.grade = np.full(len(level.sizes), EXACT)
+        a, b = level.gap(self.splits.feature[cut], self.position[cut])
+        self.grade[cut] = grade(self.splits.threshold[cut], a, b, self.conventions)
+
+        # A candidate is known by its index in the merits, which also orders ties.
+        optima, length = search.optima(), search.merit.shape[1]
+        indices = optima.lane * length + optima.position
+        self.best = np.full(len(level.sizes), search.merit.size)
+        np.minimum.at(self.best, optima.segment, indices)
+        self.chosen = self.splits.feature * length + self.position
+        self.is_optimal = np.zeros(len(level.sizes), bool)
+        self.is_optimal[optima.segment[indices == self.chosen[optima.segment]]] = True
+
+    def _skipped(self) -> Mask:
+        level, least = self.level, self.options.min_samples_leaf
+        legal = self.search.merit != ILLEGAL
+        if self.trial.skipped in ("first row", "last row"):
+            rows = level.rows_left if self.trial.skipped == "first row" else level.rows_right
+            return np.asarray(legal & (rows == least))
+        count = legal.cumsum(axis=1)
+        if self.trial.skipped == "first cut":
+            return np.asarray(count == level.spread((count - legal)[:, level.starts] + 1))
+        return np.asarray(count == level.spread(count[:, level.ends - 1]))
+
+    def hear(self, tally: Tally, wanted: Mask) -> Iterator[Objection]:
+        """Count every wanted node, and yield those that fail."""
+        plain = wanted & self.is_cut & self.is_optimal & ~self.stopped
+        plain &= self.options.min_gain is None
+        if self.options.is_density:  # off the midpoint, a child may have lost its width
+            plain &= self.grade == EXACT
+        doubtful = wanted.copy()
+        for first in (True, False):
+            for g, placing in enumerate(GRADES):
+                ruling = _worst(CANONICAL if first else TIED, placing)
+                if not self._fails(ruling):
+                    alike = plain & ((self.chosen == self.best) == first) & (self.grade == g)
+                    tally[False, ruling] += int(alike.sum())
+                    doubtful &= ~alike
+        for segment in doubtful.nonzero()[0].tolist():
+            contest = Contest(self.search, segment, self._slack[segment])
+            leaf = bool(self.is_leaf[segment])
+            ruling, better = self._rule_leaf(contest) if leaf else self._rule_split(contest)
+            tally[leaf, ruling] += 1
+            if self._fails(ruling):
+                best = better or self._best_place(segment)
+                legal = not leaf and self.search.merit.flat[self.chosen[segment]] != ILLEGAL
+                legal = legal and self.smallest[segment] > 0
+                chosen = contest.split(self._place(self.chosen[segment])) if legal else None
+                shown = best is not None and not self.stopped[segment]
+                yield Objection(
+                    segment, ruling, chosen, contest.split(best) if best and shown else None
+                )
+
+    def _fails(self, ruling: Ruling) -> bool:
+        return ruling.verdict in FAULTS or (self.trial.strict and ruling.verdict in UNCANONICAL)
+
+    @cached_property
+    def _slack(self) -> list[float]:
+        """The screen's slack at the largest merit of each node, which holds for all of them."""
+        merit = self.search.merit
+        sizes = np.where(np.isfinite(merit), abs(merit), 0).max(axis=0)
+        largest = np.maximum.reduceat(sizes, self.level.starts)
+        return list(self.search.screen.slack(largest).tolist())
+
+    def _place(self, index: Ints) -> Place:
+        return divmod(int(index), len(self.level.segment))
+
+    def _best_place(self, segment: int) -> Place | None:
+        exists = self.best[segment] < self.search.merit.size
+        return self._place(self.best[segment]) if exists else None
+
+    def _rule_leaf(self, contest: Contest) -> tuple[Ruling, Place | None]:
+        best = self._best_place(contest.segment)
+        if best is None:
+            return NO_CANDIDATE, None
+        return examine_leaf(contest, best, self.conventions, self.draws.unknown[contest.segment])
+
+    def _rule_split(self, contest: Contest) -> tuple[Ruling, Place | None]:
+        segment, better = contest.segment, None
+        chosen = self._place(self.chosen[segment])
+        if illegal := self._illegal(contest, chosen):
+            return illegal, None
+        if self.is_optimal[segment]:
+            choice = CANONICAL if self.chosen[segment] == self.best[segment] else TIED
+        else:
+            unknown = self.draws.unknown[segment]
+            choice, better = examine_choice(contest, chosen, self.conventions, unknown)
+        rulings = [choice, GRADES[self.grade[segment]]]
+        values = self.splits.value[self.splits.first[segment] : self.splits.first[segment + 1]]
+        if (values[1:] < values[:-1]).any():
+            rulings.append(UNSORTED)
+        if self.options.min_gain is not None:
+            rulings.append(examine_gain(contest, chosen, self.conventions) or CANONICAL)
+        return _worst(*rulings), better
+
+    def _illegal(self, contest: Contest, chosen: Place) -> Ruling | None:
+        """Why the split could not be right, whatever it scores."""
+        segment, level, least = contest.segment, self.level, self.options.min_samples_leaf
+        node, j, smallest = level.nodes[segment], chosen[0], int(self.smallest[segment])
+        if smallest == 0:
+            return Ruling("wrong", "split.nonempty", "empty child", "a child gets no rows")
+        for rule, holds in level.generation.stops.items() if self.stopped[segment] else ():
+            if np.broadcast_to(holds, level.generation.sizes.shape)[node]:
+                return Ruling("wrong", rule, "should have been a leaf", f"{rule} ends growth here")
+        if self.handed_on[segment] < level.sizes[segment] or self.splits.fan[segment] < 2:
+            detail = "a nominal split has one child for each value present, and at least two"
+            return Ruling("wrong", "nominal.children", "wrong children", detail)
+        if smallest < least:
+            detail = f"a child has {smallest} of the {least} rows that min_samples_leaf asks for"
+            return Ruling("wrong", "split.min_samples_leaf", "child too small", detail)
+        if not self.draws.allowed[j, segment]:
+            drawn = self.draws.allowed[:, segment].nonzero()[0].tolist()
+            return Ruling("wrong", "draw.features", "feature not drawn", f"the draw is {drawn}")
+        if self.search.merit[chosen] == ILLEGAL:
+            return Ruling("wrong", "split.best", "cut not tried", "this cut is supposed untried")
+        if self.options.is_density:
+            m, M = (corner[j] for corner in level.box(segment))
+            if contest.split(chosen) is None or not m < self.splits.threshold[segment] < M:
+                return Ruling("wrong", "box.zero_width", "flat child", "a child has no width")
+        return None
+
+
+def _worst(*rulings: Ruling) -> Ruling:
+    return max(rulings, key=lambda ruling: SEVERITY.index(ruling.verdict))

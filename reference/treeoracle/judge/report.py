@@ -1,0 +1,151 @@
+"""The judge's report, as an object, as text and as JSON."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..record import Record
+from ..show.text import count_of
+from .diagnosis import diagnose
+from .findings import Choice, Finding, decimal
+from .trial import Trial
+from .verdicts import Judgement
+
+REPORT_FORMAT = "treeoracle-report/1"
+SPLIT_VERDICTS = ("canonical", "tied", "rounding", "convention", "wrong")
+LEAF_VERDICTS = ("justified", "rounding", "convention", "premature")
+SCREENFUL = 3  # findings shown in full by default
+WIDEST_SCORE = 60
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The outcome of `check`. It is true if the subject passes."""
+
+    strict: bool
+    splits: Mapping[str, int]  # by verdict
+    leaves: Mapping[str, int]  # by verdict
+    stop_rules: Mapping[str, int]  # the justified leaves, by rule
+    conventions: Mapping[str, int]  # the nodes that pass only through one, by its name
+    findings: tuple[Finding, ...]
+    diagnosis: str | None  # a confirmed cause of all the faults
+    unchecked: tuple[str, ...]
+    subject: Record = field(compare=False)  # its splits, with the counts that the data gives
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def to_dict(self) -> dict[str, Any]:
+        counts = ("splits", "leaves", "stop_rules", "conventions")
+        return {
+            "format": REPORT_FORMAT,
+            "ok": self.ok,
+            "strict": self.strict,
+            "diagnosis": self.diagnosis,
+            **{name: dict(getattr(self, name)) for name in counts},
+            "unchecked": list(self.unchecked),
+            "findings": [finding.to_dict() for finding in self.findings],
+        }
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def __repr__(self) -> str:
+        return f"<Report: {self.headline}>"
+
+    @property
+    def headline(self) -> str:
+        mode = self.subject.recipe.options.criterion + (", strict" if self.strict else "")
+        if self.ok:
+            nodes = sum(self.splits.values()) + sum(self.leaves.values())
+            return f"PASS ({mode}): {count_of(nodes, 'node')} judged"
+        faults = sum(finding.is_fault for finding in self.findings)
+        total = f"FAIL ({mode}): {count_of(len(self.findings), 'finding')}"
+        if self.diagnosis is None:
+            return total
+        subject = "it is" if faults == 1 else f"all {faults:,} findings are"
+        if faults < len(self.findings):
+            return f"{total}; those that fail without strict are explained by {self.diagnosis}"
+        lead = f"{total};" if faults == 1 else f"FAIL ({mode}):"
+        return f"{lead} {subject} explained by {self.diagnosis}"
+
+    def text(self, most: int | None = SCREENFUL) -> str:
+        """The report with at most `most` findings in full; None shows them all."""
+        lines = [self.headline]
+        counts = {"splits": self.splits, "leaves": self.leaves, "conventions": self.conventions}
+        for name, tally in counts.items():
+            parts = [f"{n:,} {key}" for key, n in tally.items() if n]
+            lines += [f"{name}: {', '.join(parts)}"] if parts else []
+        lines += [f"not checked: {what}" for what in self.unchecked]
+        groups: dict[tuple[str, str], list[Finding]] = {}
+        for finding in self.findings:
+            groups.setdefault((finding.kind, finding.rule), []).append(finding)
+        # Each kind gets its first finding shown before any kind gets a second.
+        turns = sorted((i, g) for g, group in enumerate(groups.values()) for i in range(len(group)))
+        shown = Counter(g for _, g in turns[:most])
+        for g, ((kind, rule), group) in enumerate(groups.items()):
+            lines += ["", f"{kind} [{rule}]: {count_of(len(group), 'node')}"]
+            for finding in group[: shown[g]]:
+                lines += _describe(finding)
+            if rest := group[shown[g] :]:
+                places = ", ".join(map(_place, rest[:6])) + (", ..." if len(rest) > 6 else "")
+                lines.append(f"  {'also' if shown[g] else 'at'} {places}")
+        return "\n".join(lines)
+
+
+def _place(finding: Finding) -> str:
+    return ("" if finding.tree is None else f"tree {finding.tree} ") + f"node {finding.node}"
+
+
+def _describe(finding: Finding) -> Iterator[str]:
+    path = finding.path if len(finding.path) <= 8 else ("...", *finding.path[-8:])
+    listed = ", ".join(map(str, finding.rows[:8])) + (", ..." if finding.n_rows > 8 else "")
+    rows = count_of(finding.n_rows, "row") + (f" ({listed})" if finding.rows else "")
+    yield f"  {_place(finding)}, {rows}: {finding.detail}"
+    yield f"    path:   {' and '.join(path) or 'the root'}"
+    for name, choice in ("chosen:", finding.chosen), ("best:  ", finding.best):
+        if choice is not None:
+            yield f"    {name} {choice.condition}{_score(choice)}"
+
+
+def _score(choice: Choice) -> str:
+    if choice.score is None:
+        return ""
+    exact = str(choice.score)
+    if len(exact) > WIDEST_SCORE:
+        exact = exact[: WIDEST_SCORE - 3] + "..."
+    return f"   score {exact} = {decimal(choice.score)}"
+
+
+def judge(trial: Trial, *, explain: bool = True) -> Report:
+    judgement = Judgement(trial)
+    findings = tuple(judgement.findings())
+    splits, leaves = dict.fromkeys(SPLIT_VERDICTS, 0), dict.fromkeys(LEAF_VERDICTS, 0)
+    stop_rules: Counter[str] = Counter()
+    conventions: Counter[str] = Counter()
+    for (is_leaf, ruling), n in judgement.tally.items():
+        (leaves if is_leaf else splits)[ruling.verdict] += n
+        if ruling.verdict == "justified":
+            stop_rules[ruling.rule] += n
+    for ruling, n in [
+        *((r, n) for (_, r), n in judgement.tally.items()),
+        *judgement.values.items(),
+    ]:
+        if ruling.verdict == "convention":
+            conventions[ruling.kind] += n
+    return Report(
+        strict=trial.strict,
+        splits=splits,
+        leaves=leaves,
+        stop_rules=dict(sorted(stop_rules.items())),
+        conventions=dict(sorted(conventions.items())),
+        findings=findings,
+        diagnosis=diagnose(trial, findings) if explain else None,
+        unchecked=tuple(sorted(judgement.unchecked)),
+        subject=judgement.truth,
+    )

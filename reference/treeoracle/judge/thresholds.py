@@ -1,0 +1,46 @@
+"""Where each threshold lies in the gap that it cuts."""
+
+import numpy as np
+
+from ..inputs.conventions import Conventions, to_float32
+from ..spec.node import Floats, Ints
+from ..spec.thresholds import midpoints
+from .examine import by_convention
+from .findings import Ruling
+from .rounding import BINARY32, BINARY64, near_midpoint
+
+RULE = "threshold.midpoint"
+EXACT = 0
+GRADES = (
+    Ruling("canonical", RULE),
+    Ruling(
+        "rounding",
+        "rounding.threshold",
+        "threshold within rounding",
+        "the threshold is beside the midpoint, by no more than rounding explains",
+    ),
+    by_convention("less_than", "threshold.left"),
+    by_convention("float32_inputs", RULE),
+    by_convention("float32_thresholds", RULE),
+    by_convention("threshold_anywhere", RULE),
+    Ruling("wrong", RULE, "misplaced threshold", "the threshold is not the midpoint of its gap"),
+)
+
+
+def grade(t: Floats, a: Floats, b: Floats, conventions: Conventions) -> Ints:
+    """For thresholds that send a left and b right: the first of GRADES that fits each."""
+    middle = midpoints(a, b)
+    near = near_midpoint(t, middle, a, b, BINARY64)
+    parts_them = (a <= t) & (t < b)
+    seen_a, seen_b = (to_float32(a), to_float32(b)) if conventions.float32_inputs else (a, b)
+    seen = midpoints(seen_a, seen_b), seen_a, seen_b
+    fits = [
+        t == middle,
+        near & parts_them,
+        near & (t == b) & conventions.less_than,
+        near_midpoint(t, *seen, BINARY64) & conventions.float32_inputs,
+        near_midpoint(to_float32(t), *seen, BINARY32) & conventions.float32_thresholds,
+        np.full(len(t), conventions.threshold_anywhere),
+        np.full(len(t), True),
+    ]
+    return np.asarray(np.argmax(fits, axis=0))

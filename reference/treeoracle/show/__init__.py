@@ -1,0 +1,1 @@
+"""Trees for people: text, step-by-step traces and pictures."""
