@@ -97,9 +97,10 @@ def _matrix(X: Any) -> Cells:
 def read_vector(values: Any, name: str) -> Cells:
     """One value per row. A list keeps its Python objects as they are."""
     if isinstance(values, list | tuple | range):
-        if values and all(isinstance(value, list) and len(value) == 1 for value in values):
-            values = [value[0] for value in values]
-        return np.fromiter(values, dtype=object, count=len(values))
+        cells: Sequence[Any] = values
+        if all(isinstance(cell, list) and len(cell) == 1 for cell in cells):
+            cells = [cell[0] for cell in cells]
+        return np.fromiter(cells, dtype=object, count=len(cells))
     if np.ma.is_masked(values):
         raise InputError(f"{name} has masked values; missing values are refused")
     vector: Cells = np.asarray(values)
