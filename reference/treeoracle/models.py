@@ -41,6 +41,17 @@ class Model:
     def __repr__(self) -> str:
         return f"<{text.title(self.record)}>"
 
+    def to_graphviz(self) -> str:
+        """The model in Graphviz's DOT language."""
+        from .show.graphviz import to_graphviz
+
+        return to_graphviz(self.record)
+
+    def _repr_html_(self) -> str:
+        from .show.notebook import model_html
+
+        return model_html(self.record)
+
     def _rows(self, X: Any) -> Floats:
         """X as the trees know it: columns in their order, nominal values as their ranks."""
         record = self.record

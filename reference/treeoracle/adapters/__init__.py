@@ -1,5 +1,6 @@
 """Outside libraries. Each is imported only by its own adapter, and only when that is used."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,3 +20,11 @@ class Export:
 
 def export_model(model: Any, X: Any, y: Any, weights: Any) -> Export:
     raise InputError(f"cannot judge a {type(model).__name__}: pass a tree or a tree file's dict")
+
+
+LIBRARIES = ("scikit-learn", "mlpack", "xgboost", "lightgbm")
+
+
+def library_build(name: str) -> Callable[[dict[str, Any]], dict[str, Any]]:
+    """A function from a protocol case to the library's reply."""
+    raise InputError(f"{name} has no adapter")

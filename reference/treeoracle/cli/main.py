@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import InputError
-from . import trees
+from . import builds, learning, trees
 from .arguments import Parser
 
 EPILOG = """\
@@ -27,7 +27,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"treeoracle {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (trees,):
+    for module in (trees, builds, learning):
         module.add_commands(commands)
     return parser
 

@@ -58,6 +58,11 @@ class Report:
     def __repr__(self) -> str:
         return f"<Report: {self.headline}>"
 
+    def _repr_html_(self) -> str:
+        from ..show.notebook import report_html
+
+        return report_html(self)
+
     @property
     def headline(self) -> str:
         mode = self.subject.recipe.options.criterion + (", strict" if self.strict else "")

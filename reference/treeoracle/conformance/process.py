@@ -1,0 +1,133 @@
+"""A build as a child process that may do anything."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Sequence
+from queue import Empty, SimpleQueue
+from typing import IO, Self
+
+from ..errors import InputError, brief
+from ..formats.files import parse_json
+from ..show.text import plain
+from .cases import Case
+from .replies import PROTOCOL, Outcome, garbled, judge_reply
+
+LONGEST_REPLY = 1 << 24  # bytes
+ERRORS_KEPT = 2000  # bytes, from the end of standard error
+
+
+class Breakdown(Exception):
+    """The build gave no reply."""
+
+
+class BuildProcess:
+    """Starts the command when there is a case to ask, and again after a breakdown."""
+
+    def __init__(self, command: Sequence[str], timeout: float) -> None:
+        self.command, self.timeout = list(command), timeout
+        self.has_replied = False
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: object, *details: object) -> None:
+        self._stop(grace=0.5 if error is None else 0)
+
+    def outcome(self, case: Case, strict: bool, *, explain: bool = True) -> Outcome:
+        try:
+            reply = self._ask(case)
+        except Breakdown as breakdown:
+            self._stop(grace=0)
+            last = self._errors.decode(errors="replace").strip().splitlines()[-3:]
+            said = f"; its standard error ends: {plain(' | '.join(last)[-300:])}" if last else ""
+            return Outcome(case, "failed", PROTOCOL, f"{breakdown}{said}")
+        self.has_replied = True
+        return judge_reply(case, reply, strict, explain=explain)
+
+    def _ask(self, case: Case) -> object:
+        child = self._child or self._start()
+        lines: SimpleQueue[bytes] = SimpleQueue()
+        request = json.dumps(case.request).encode() + b"\n"
+        # In a thread, so that a build that never reads cannot block us while we write.
+        threading.Thread(target=_exchange, args=(child, request, lines), daemon=True).start()
+        try:
+            line = lines.get(timeout=self.timeout)
+        except Empty:
+            raise Breakdown(f"timed out: no reply within {self.timeout:g} s") from None
+        if not line:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                raise Breakdown(f"crashed: it ended with status {child.wait(0.5)} and no reply")
+            raise Breakdown("it closed its output without a reply")
+        if len(line) >= LONGEST_REPLY:
+            raise Breakdown(f"garbled: a line of more than {LONGEST_REPLY >> 20} MB")
+        text = line.decode(errors="replace").removeprefix("\ufeff")
+        try:
+            reply = parse_json(text)
+        except InputError as error:
+            raise Breakdown(f"garbled: {brief(text.strip())}: {error}") from None
+        if problem := garbled(case, reply):
+            raise Breakdown(f"garbled: {problem}")
+        return reply
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        pipe = subprocess.PIPE
+        try:
+            # Its own session makes it, and all that it starts, one group that can be killed.
+            child = subprocess.Popen(
+                self.command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+        except OSError as error:
+            raise InputError(f"cannot start {brief(self.command[0])}: {error.strerror}") from None
+        self._child, self._errors = child, bytearray()
+        self._listener = threading.Thread(
+            target=_keep_tail, args=(child.stderr, self._errors), daemon=True
+        )
+        self._listener.start()
+        return child
+
+    def _stop(self, grace: float) -> None:
+        child, self._child = self._child, None
+        if child is None:
+            return
+        assert child.stdin is not None and child.stdout is not None
+        try:
+            if grace:
+                with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                    child.stdin.close()
+                    child.wait(grace)
+        finally:
+            with contextlib.suppress(OSError):
+                os.killpg(child.pid, signal.SIGKILL) if hasattr(os, "killpg") else child.kill()
+            child.wait()
+        self._listener.join(0.5)
+        # A pipe that an escaped process still holds would block whoever closes it.
+        threading.Thread(target=_close, args=(child.stdin, child.stdout), daemon=True).start()
+
+
+def _exchange(child: subprocess.Popen[bytes], request: bytes, lines: SimpleQueue[bytes]) -> None:
+    assert child.stdin is not None and child.stdout is not None
+    line = b""
+    with contextlib.suppress(OSError, ValueError):
+        child.stdin.write(request)
+        child.stdin.flush()
+    with contextlib.suppress(OSError, ValueError):
+        while (line := child.stdout.readline(LONGEST_REPLY)) in (b"\n", b"\r\n"):
+            pass
+    lines.put(line)
+
+
+def _keep_tail(stream: IO[bytes], tail: bytearray) -> None:
+    with stream:
+        while chunk := os.read(stream.fileno(), 1 << 16):
+            tail[:] = (tail + chunk)[-ERRORS_KEPT:]
+
+
+def _close(*streams: IO[bytes]) -> None:
+    for stream in streams:
+        with contextlib.suppress(OSError):
+            stream.close()
