@@ -1,0 +1,109 @@
+"""The commands `explain` and `plot`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..errors import InputError
+from ..formats.csv_roles import Training, for_checking
+from ..formats.tree_reader import load_record
+from ..growing import grow_model
+from ..inputs.recipe import KEYS
+from ..judge.report import Report, judge
+from ..judge.trial import prepare
+from ..models import AnyModel, model_of
+from ..show import trace
+from .arguments import add_command, add_growth_flags, read_growth, read_table
+
+if TYPE_CHECKING:
+    from .arguments import Commands
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(
+        commands,
+        "explain",
+        explain,
+        "examples/weather.csv --criterion entropy",
+        "examples/iris.csv --node 2 --top 10",
+    )
+    add = parser.add_argument
+    add("--node", type=int, metavar="N", help="only this node, numbered as grow prints it")
+    add("--top", type=int, metavar="K", help="the most candidates shown at a node")
+    steps = f"stop after N nodes (default: {trace.MAX_STEPS})"
+    add("--max-steps", type=int, default=trace.MAX_STEPS, metavar="N", help=steps)
+    add("--all", action="store_const", const=None, dest="max_steps", help="show every node")
+    add_growth_flags(parser)
+
+    parser = add_command(
+        commands,
+        "plot",
+        plot,
+        "examples/two_gaussians.csv --max-depth 4 -o regions.png",
+        "examples/iris.csv --kind scores --node 2 -o scores.svg",
+        "examples/iris.csv --tree tree.json -o verdict.png",
+    )
+    add = parser.add_argument
+    add("-o", "--output", required=True, metavar="PICTURE", help="a .png or .svg file")
+    kinds = "regions", "density", "scores", "diagram"
+    add("--kind", choices=kinds, help="default: whichever suits the model and the table")
+    add("--feature", action="append", metavar="NAME", help="an axis, by name or number; up to two")
+    add("--node", type=int, metavar="N", help="whose scores, or the top of the diagram")
+    add("--member", type=int, metavar="T", help="the tree of a forest that a diagram shows")
+    add("--tree", metavar="TREE.json", help="judge and draw this file, instead of growing")
+    add("--strict", action="store_true", help="with --tree: pass only the canonical tree")
+    add_growth_flags(parser, forests=True)
+
+
+def explain(arguments: argparse.Namespace) -> int:
+    """Show a tree's growth step by step, with exact scores."""
+    training, options = read_growth(arguments)
+    chosen = {key: getattr(arguments, key) for key in ("node", "top", "max_steps")}
+    explanation = trace.explain(
+        training.X, training.y, weights=training.weights, **chosen, **options
+    )
+    for line in explanation.lines():
+        print(line)
+    return 0
+
+
+def plot(arguments: argparse.Namespace) -> int:
+    """Draw decision regions, a density, a node's scores or the tree itself."""
+    try:
+        from .. import plot as _  # noqa: F401
+    except ImportError as error:
+        raise InputError(str(error)) from None
+    from ..show.pictures.canvas import picture_format
+    from ..show.pictures.request import Request
+
+    a = arguments
+    picture_format(a.output)  # before any long work
+    model, training, report = _grown(a) if a.tree is None else _judged(a)
+    request = Request(model, training, report, a.feature, a.node, a.member)
+    for remark in request.write(a.kind, a.output):
+        print(f"treeoracle: {remark}", file=sys.stderr)
+    if report is not None:
+        print(report.headline)
+    return 0 if report is None or report.ok else 1
+
+
+def _grown(arguments: argparse.Namespace) -> tuple[AnyModel, Training, None]:
+    if arguments.strict:
+        raise InputError("--strict is for judging a file; name one with --tree")
+    training, options = read_growth(arguments)
+    record = grow_model(training.X, training.y, training.weights, options).record
+    return model_of(replace(record, label_name=training.label_name)), training, None
+
+
+def _judged(arguments: argparse.Namespace) -> tuple[AnyModel, Training, Report]:
+    for key in KEYS:
+        if getattr(arguments, key) is not None:
+            flag = "--" + key.replace("_", "-")
+            raise InputError(f"{flag} is for growing, and with --tree the file states the options")
+    record = load_record(arguments.tree)
+    training = for_checking(*read_table(arguments), record)
+    report = judge(prepare(record, training.X, training.y, training.weights, arguments.strict))
+    return model_of(report.subject), training, report

@@ -1,0 +1,76 @@
+"""The part of a tree that fits in a picture or a notebook cell, and the words in each node."""
+
+import heapq
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..flat import LEAF, Shape
+from ..spec.node import Ints, Mask
+from .text import Wording, count_of
+
+MOST_CHILDREN = 12  # of one nominal split
+
+
+@dataclass(frozen=True)
+class Entry:
+    node: int
+    depth: int  # below the top of the outline
+    children: list[int]  # those that are shown
+    omitted: str  # what is left out below it, in words; empty if nothing is
+    fails_below: bool  # is a wrong node among those left out?
+
+
+def caption(words: Wording, node: int) -> list[str]:
+    """A node's number, its answer if it is a leaf, and its rows."""
+    if words.tree.stated is None and words.tree.counts.total[node] == 0:  # in a wrong tree
+        return [f"#{node}", "no rows"]
+    answer = f" -> {words.answer(node)}" if words.shape.feature[node] == LEAF else ""
+    return [line for line in (f"#{node}{answer}", words.contents(node)) if line]
+
+
+def condition_of(words: Wording, node: int) -> str:
+    return words.condition(int(words.shape.parent_edge[node])) if node else "all rows"
+
+
+def subtree_counts(shape: Shape, marked: Mask) -> Ints:
+    """For each node, how many marked nodes its subtree has, itself included."""
+    counts = marked.astype(np.int64)
+    for nodes, splits in reversed(list(shape.generations())):
+        np.add.at(counts, nodes[splits.owner], counts[splits.child])
+    return counts
+
+
+def outline(
+    words: Wording, most_leaves: int, most_depth: int, top: int = 0, wrong: Collection[int] = ()
+) -> list[Entry]:
+    """The nodes shown, parents first and from left to right.
+
+    The ways to `wrong` nodes are opened first, and then whatever is nearest the top.
+    """
+    shape = words.shape
+    everything = np.arange(len(shape))
+    sizes = subtree_counts(shape, everything >= 0)
+    faults = subtree_counts(shape, np.isin(everything, list(wrong)))
+
+    shown: dict[int, list[int]] = {}
+    queue, leaves = [(False, 0, top)], 1
+    while queue:
+        _, depth, node = heapq.heappop(queue)
+        children = shape.children(node)[:MOST_CHILDREN]
+        if children and depth < most_depth and leaves + len(children) - 1 <= most_leaves:
+            shown[node], leaves = children, leaves + len(children) - 1
+            for child in children:
+                heapq.heappush(queue, (not faults[child], depth + 1, child))
+
+    entries, stack = [], [(top, 0)]
+    while stack:
+        node, depth = stack.pop()
+        children = shown.get(node, [])
+        hidden = shape.children(node)[len(children) :]
+        omitted = f"+ {count_of(int(sizes[hidden].sum()), 'node')}" if hidden else ""
+        omitted += f", {faults[hidden].sum():,} failing" if faults[hidden].any() else ""
+        entries.append(Entry(node, depth, children, omitted, bool(faults[hidden].any())))
+        stack += [(child, depth + 1) for child in reversed(children)]
+    return entries

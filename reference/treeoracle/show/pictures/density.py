@@ -1,0 +1,100 @@
+"""A density over one or two features."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LogNorm, Normalize
+
+from ...errors import InputError
+from ...flat import LEAF, FlatTree
+from ...models import DensityForest, DensityTree
+from ...spec.node import Floats
+from ..text import count_of, title
+from .canvas import BLUE, GREY, new_axes, set_title, tint
+from .view import MOST_CELLS, Feature, View, check_drawable
+
+LINEAR_RANGE = 30  # densities that span a greater ratio are shaded by their logarithm
+
+
+def density(
+    model: DensityTree | DensityForest,
+    X: Any,
+    *,
+    features: Sequence[Feature] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the rows of X over the density: steps along one feature, shaded boxes on two.
+
+    `features` is as for `regions`. Any others are integrated out.
+    """
+    if not isinstance(model, DensityTree | DensityForest):
+        raise InputError(f"this needs a density tree or forest, not a {type(model).__name__}")
+    record = model.record
+    view = View(record, X, features)
+    model.log_density(view.data[:1])  # refuses a file that states no counts or no box
+    edges = [view.edges(j) for j in view.features]
+    with np.errstate(all="ignore"):
+        heights = np.mean([_marginal(tree, view.features, edges) for tree in record.trees], axis=0)
+    check_drawable(heights, "the density")
+
+    ax = ax or new_axes()
+    rows, remark = view.sample()
+    points = view.data[rows][:, view.features].T
+    if len(edges) == 1:
+        _draw_steps(ax, edges[0], heights, points[0])
+    else:
+        _draw_shades(ax, edges, heights, points)
+        if isinstance(model, DensityTree) and not view.others:
+            _draw_boxes(ax, record.trees[0], view.features)
+    for axis, j in zip((ax.xaxis, ax.yaxis), view.features, strict=False):
+        view.label(axis, j)
+    others = f"the marginal density: {count_of(len(view.others), 'other feature')} integrated out"
+    set_title(ax, title(record), others * bool(view.others), remark)
+    return ax
+
+
+def _marginal(tree: FlatTree, features: list[int], edges: list[Floats]) -> Floats:
+    """The mean density in each cell: every leaf spreads its share of the rows over its box."""
+    leaves = np.flatnonzero((tree.shape.feature == LEAF) & (tree.counts.total > 0))
+    shares = tree.counts.total[leaves] / tree.counts.total[leaves].sum()
+    heights = np.zeros([len(borders) - 1 for borders in edges])
+    for start in range(0, len(leaves), MOST_CELLS):  # in pieces, to bound the memory
+        piece = slice(start, start + MOST_CELLS)
+        spreads = []
+        for j, borders in zip(features, edges, strict=True):
+            m, M = (corner[leaves[piece], j, None] for corner in tree.boxes)
+            spreads.append(np.diff(borders.clip(m, M)) / (M - m) / np.diff(borders))
+        first = spreads[0].T * shares[piece]
+        heights += first.sum(axis=1) if len(spreads) == 1 else first @ spreads[1]
+    return heights
+
+
+def _draw_steps(ax: Axes, edges: Floats, heights: Floats, x: Floats) -> None:
+    ax.stairs(heights, edges, fill=True, facecolor=tint(BLUE), edgecolor=BLUE, linewidth=1.2)
+    ax.plot(x, np.zeros(len(x)), "|", color="black", markersize=9, markeredgewidth=0.6)
+    ax.set(xlim=(edges[0], edges[-1]), ylim=(-0.04 * heights.max(), None), ylabel="density")
+
+
+def _draw_shades(ax: Axes, edges: list[Floats], heights: Floats, points: Floats) -> None:
+    inside = heights[heights > 0]
+    low, high = inside.min(), inside.max()
+    if high > LINEAR_RANGE * low:
+        norm: Normalize = LogNorm(low, high)
+    else:
+        norm = Normalize(0, high)
+    shown = np.where(heights > 0, heights, np.nan).T
+    mesh = ax.pcolormesh(edges[0], edges[1], shown, cmap="YlGnBu", norm=norm, rasterized=True)
+    ax.figure.colorbar(mesh, ax=ax, label="density")
+    size = float(np.clip(3000 / points.shape[1], 1, 30))
+    ax.scatter(points[0], points[1], size, "black", edgecolors="white", linewidths=size / 30)
+
+
+def _draw_boxes(ax: Axes, tree: FlatTree, features: list[int]) -> None:
+    leaves = tree.shape.feature == LEAF
+    (left, bottom), (right, top) = (corner[leaves][:, features].T for corner in tree.boxes)
+    rings = np.array([[left, right, right, left, left], [bottom, bottom, top, top, bottom]]).T
+    width = 0.4 if len(rings) < MOST_CELLS else 0.1
+    ax.add_collection(LineCollection(list(rings), colors=GREY, linewidths=width, zorder=1))

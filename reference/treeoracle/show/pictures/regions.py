@@ -1,0 +1,138 @@
+"""The data over a classifier's decision regions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import ListedColormap
+from numpy.typing import NDArray
+
+from ...errors import InputError
+from ...inputs.features import Frame, read_vector, sorted_codes, translate
+from ...models import DecisionForest, DecisionTree, GenerativeClassifier
+from ...spec.node import Floats, Ints
+from ..text import plain, title
+from .canvas import GREY, MARKERS, add_legend, colour, new_axes, set_title, shorten, tint
+from .view import Feature, View, centres, name_ticks, scattered
+
+Classifier = DecisionTree | DecisionForest | GenerativeClassifier
+MOST_CLASSES = 72
+MOST_IN_LEGEND = 16
+
+
+def regions(
+    model: Classifier,
+    X: Any,
+    y: Any,
+    *,
+    features: Sequence[Feature] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the rows of X over the class that the model predicts at each point.
+
+    `features` are one or two columns, by name or number; by default, the two that are cut
+    nearest the root. Any others are held at their medians or commonest values.
+    """
+    if not isinstance(model, Classifier):
+        raise InputError(f"regions need a classifier, not a {type(model).__name__}")
+    view = View(model.record, X, features)
+    classes, labels = _classes(model, y, len(view.data))
+    across, *up = view.features
+    xs = view.edges(across)
+    ys = view.edges(up[0]) if up else np.array([-0.5, len(classes) - 0.5])
+    held = {j: _typical(view, j) for j in view.others}
+    grid = _grid(view, held, xs, ys)
+    predicted = translate(model.predict(grid).tolist(), classes).reshape(len(ys) - 1, -1)
+
+    ax = ax or new_axes()
+    shades = ListedColormap([tint(colour(c)) for c in range(len(classes))])
+    ax.pcolormesh(xs, ys, predicted, cmap=shades, clim=(-0.5, len(classes) - 0.5), rasterized=True)
+    if isinstance(model, DecisionTree):
+        _draw_borders(ax, xs, ys, model.apply(grid).reshape(predicted.shape), 0.3)
+    _draw_borders(ax, xs, ys, predicted, 0.9)
+    remark = _draw_rows(ax, view, classes, labels)
+    ax.set(xlim=(xs[0], xs[-1]), ylim=(ys[0], ys[-1]))
+    uses_priors = isinstance(model, GenerativeClassifier) and model.used_priors(grid).any()
+    priors = "where every class has zero density, the priors decide" * bool(uses_priors)
+    set_title(ax, title(model.record), _slice_remark(view, held), priors, remark)
+    return ax
+
+
+def _classes(model: Classifier, y: Any, n: int) -> tuple[list[Any], Ints]:
+    """The model's classes and then any that only y has, and each row's place among them."""
+    found, codes = sorted_codes(read_vector(y, "y"), lambda row: f"y, row {row}")
+    if len(codes) != n:
+        raise InputError(f"X has {n} rows, but y has {len(codes)} values")
+    classes = list(dict.fromkeys([*model.classes.tolist(), *found]))
+    if len(classes) > MOST_CLASSES:
+        raise InputError(
+            f"there are {len(classes):,} classes, and a picture can tell {MOST_CLASSES} apart; "
+            "is the right column the label?"
+        )
+    return classes, translate(found, classes)[codes]
+
+
+def _typical(view: View, j: int) -> Any:
+    """The commonest value or the lower median, so a value that occurs."""
+    column = view.data[:, j]
+    if j in view.categories:
+        return view.categories[j][np.bincount(column.astype(np.int64)).argmax()]
+    return float(np.sort(column)[(len(column) - 1) // 2])
+
+
+def _grid(view: View, held: dict[int, Any], xs: Floats, ys: Floats) -> Frame:
+    """A row for the centre of each cell."""
+    mesh = [axis.ravel() for axis in np.meshgrid(centres(xs), centres(ys))]
+    columns: dict[int, NDArray[Any]] = {}
+    for j, x in zip(view.features, mesh, strict=False):
+        is_nominal = j in view.categories
+        columns[j] = read_vector(view.categories[j], "X")[x.astype(np.int64)] if is_nominal else x
+    for j, value in held.items():
+        cell = read_vector([value], "X") if j in view.categories else np.array([value])
+        columns[j] = np.broadcast_to(cell, len(mesh[0]))
+    return Frame([columns[j] for j in range(view.D)], None)
+
+
+def _draw_borders(ax: Axes, xs: Floats, ys: Floats, cells: Ints, width: float) -> None:
+    """A line wherever neighbouring cells differ."""
+    row, column = (cells[:, 1:] != cells[:, :-1]).nonzero()
+    upright = [xs[column + 1], ys[row], xs[column + 1], ys[row + 1]]
+    row, column = (cells[1:] != cells[:-1]).nonzero()
+    level = [xs[column], ys[row + 1], xs[column + 1], ys[row + 1]]
+    ends = np.concatenate([upright, level], axis=1).T.reshape(-1, 2, 2)
+    lines = LineCollection(list(ends), colors=GREY, linewidths=width, rasterized=len(ends) > 2000)
+    ax.add_collection(lines)
+
+
+def _draw_rows(ax: Axes, view: View, classes: list[Any], labels: Ints) -> str:
+    """With a single feature, each class has a band of its own."""
+    across, *up = view.features
+    x, y = view.positions(across), view.positions(up[0]) if up else scattered(labels, view.D)
+    rows, remark = view.sample()
+    size = float(np.clip(6000 / len(rows), 4, 40))
+    marks = []
+    for c in range(len(classes)):
+        own, marker = rows[labels[rows] == c], MARKERS[c % len(MARKERS)]
+        mark = ax.scatter(x[own], y[own], size, colour(c), marker=marker, zorder=3)
+        mark.set(edgecolor="white", linewidth=size / 50)
+        marks.append(mark)
+    view.label(ax.xaxis, across)
+    if up:
+        view.label(ax.yaxis, up[0])
+        add_legend(ax, marks[:MOST_IN_LEGEND], [plain(c) for c in classes[:MOST_IN_LEGEND]])
+    else:
+        name_ticks(ax.yaxis, classes)
+    return remark
+
+
+def _slice_remark(view: View, held: dict[int, Any]) -> str:
+    if not held:
+        return ""
+    if not any(np.isin(route.feature, view.others).any() for route in view.record.routes):
+        return "the other features are never cut, so they change nothing"
+    values = ", ".join(f"{view.name(j)} = {shorten(plain(value))}" for j, value in held.items())
+    if len(held) > 3:
+        values = f"the medians or commonest values of the other {len(held):,} features"
+    return f"the regions are a slice at {values}; the rows are drawn whatever their values there"

@@ -1,0 +1,95 @@
+"""From a model, its table and a few wishes to a picture file."""
+
+import warnings
+from dataclasses import dataclass
+
+from matplotlib import pyplot
+from matplotlib.axes import Axes
+
+from ...errors import InputError
+from ...formats.csv_roles import Training
+from ...formats.files import FilePath
+from ...judge.report import Report
+from ...models import AnyModel, DecisionTree, DensityForest, DensityTree
+from .canvas import picture_format, save
+from .density import density
+from .diagram import diagram
+from .regions import regions
+from .scores import scores
+from .view import Feature, leading_features
+
+USES = {
+    "regions": ("feature",),
+    "density": ("feature",),
+    "scores": ("feature", "node"),
+    "diagram": ("node", "member"),
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    model: AnyModel
+    training: Training
+    report: Report | None  # if the model came from a file
+    feature: list[str] | None
+    node: int | None
+    member: int | None
+
+    def write(self, kind: str | None, path: FilePath) -> list[str]:
+        """Draw and save. Returns whatever the user should know about the result."""
+        kind = kind or self._natural_kind()
+        for wish in ("feature", "node", "member"):
+            if getattr(self, wish) is not None and wish not in USES[kind]:
+                raise InputError(f"--{wish} has no meaning for --kind {kind}")
+        pyplot.switch_backend("agg")  # which needs no display
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.filterwarnings("always", "Glyph .* missing")
+            ax = self._draw(kind)
+            try:
+                save(ax, path)
+            finally:
+                pyplot.close(ax.figure.figure)
+        messages = dict.fromkeys(str(warning.message) for warning in caught)
+        remarks = [message for message in messages if not message.startswith("Glyph")]
+        if len(remarks) < len(messages) and picture_format(path) == "png":
+            remarks.append("the font lacks some letters of your names; an .svg file keeps them")
+        return remarks
+
+    def _natural_kind(self) -> str:
+        record = self.model.record
+        if self.member is not None:
+            return "diagram"
+        if record.recipe.kind == "tree" and self.node is not None:
+            return "diagram" if self.feature is None else "scores"
+        if record.recipe.kind == "tree" and self.feature is None:
+            axes = leading_features(record, len(self.training.X.columns))
+            if self.report is not None or any(j in record.categories for j in axes):
+                return "diagram"
+        return "regions" if record.recipe.needs_labels else "density"
+
+    def _features(self) -> list[Feature] | None:
+        names = self.training.X.names or ()
+        if self.feature is None:
+            return None
+        return [int(f) if f.isdecimal() and f not in names else f for f in self.feature]
+
+    def _draw(self, kind: str) -> Axes:
+        model, features, node = self.model, self._features(), self.node or 0
+        X, y, weights = self.training.X, self.training.y, self.training.weights
+        if kind == "diagram":
+            subject = model if self.report is None else self.report
+            return diagram(subject, node=node, member=self.member)
+        if kind == "scores":
+            if not isinstance(model, DecisionTree | DensityTree):
+                raise InputError("scores are drawn for a single tree, not for a forest")
+            if features is not None and len(features) > 1:
+                raise InputError("scores are drawn along one feature; give --feature once")
+            feature = None if features is None else features[0]
+            return scores(model, X, y, node=node, feature=feature, weights=weights)
+        if isinstance(model, DensityTree | DensityForest):
+            if kind == "regions":
+                raise InputError("a density model has no decision regions; try --kind density")
+            return density(model, X, features=features)
+        if kind == "density":
+            raise InputError("--kind density needs --criterion loo, without --generative")
+        return regions(model, X, y, features=features)

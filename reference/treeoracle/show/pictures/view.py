@@ -1,0 +1,113 @@
+"""A table as a picture sees it: one or two of its features, along the axes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axis import Axis
+
+from ...errors import InputError, brief
+from ...inputs.features import Frame, encode, read_frame
+from ...inputs.recipe import whole
+from ...record import Record
+from ...spec.node import Floats, Ints
+from ..text import feature_name, plain
+from .canvas import literal, shorten
+
+Feature = int | str
+MOST_CELLS = 400  # along an axis; more cuts than that are too fine to see
+MOST_POINTS = 5000
+MOST_TICKS = 20
+LARGEST = 1e150  # matplotlib multiplies coordinates, and the products must not overflow
+
+
+def feature_index(frame: Frame, feature: Feature) -> int:
+    return frame.index(feature if isinstance(feature, str) else whole("a feature", feature, 0))
+
+
+def leading_features(record: Record, D: int) -> list[int]:
+    """The two features that are cut nearest the root, or failing those the first."""
+    used = [j for _, splits in record.trees[0].shape.generations() for j in splits.feature.tolist()]
+    return sorted([j for j in dict.fromkeys([*used, *range(D)]) if j >= 0][:2])
+
+
+def check_drawable(values: Floats, what: str) -> None:
+    if not (abs(values) <= LARGEST).all():
+        raise InputError(f"{what} goes beyond {LARGEST:g}, which is too large to draw; rescale it")
+
+
+class View:
+    def __init__(self, record: Record, X: Any, features: Sequence[Feature] | None) -> None:
+        self.record = record
+        frame = read_frame(X).select(record.feature_names)
+        self.D, self.names = len(frame.columns), frame.names or record.feature_names
+        box = record.trees[0].box
+        needed = record.n_features if box is None else len(box[0])
+        if self.D != (needed := needed or max(self.D, record.features_used)):
+            raise InputError(f"X has {self.D} columns, but the model needs {needed}")
+        self.data, self.categories = encode(frame, record.categories)
+        if len(self.data) == 0:
+            raise InputError("X has no rows")
+        if features is None:
+            features = leading_features(record, self.D)
+        if not isinstance(features, list | tuple) or len(features) not in (1, 2):
+            raise InputError(f"features must be a list of one or two, not {brief(features)}")
+        named = Frame(frame.columns, self.names)
+        self.features = [feature_index(named, feature) for feature in features]
+        if len(set(self.features)) < len(self.features):
+            raise InputError(f"both features are {self.name(self.features[0])}")
+        self.others = [j for j in range(self.D) if j not in self.features]
+        for j in self.features:
+            check_drawable(self.data[:, j], self.name(j))
+
+    def name(self, j: int) -> str:
+        return shorten(feature_name(self.names, j))
+
+    def edges(self, j: int) -> Floats:
+        """Borders of cells along feature j, within which no tree cuts, unless there are many."""
+        if j in self.categories:
+            return np.arange(-0.5, len(self.categories[j]), dtype=np.float64)
+        boxes = [tree.box for tree in self.record.trees if tree.box is not None]
+        faces = [corner[j] for box in boxes for corner in box]
+        reach = np.append(self.data[:, j], faces)
+        check_drawable(reach, f"the box along {self.name(j)}")
+        low, high = reach.min(), reach.max()
+        margin = max(0.04 * (high - low) or 0.5, 1e-12 * max(-low, high), 1 / LARGEST)
+        low, high = low - margin, high + margin
+        thresholds = (route.threshold[route.feature == j] for route in self.record.routes)
+        cuts = np.unique(np.concatenate([faces, *thresholds]))
+        if len(cuts) >= MOST_CELLS:
+            return np.linspace(low, high, MOST_CELLS + 1)
+        return np.concatenate([[low], cuts[(low < cuts) & (cuts < high)], [high]])
+
+    def sample(self) -> tuple[Ints, str]:
+        """The rows to draw as points, and a remark if that is not all of them."""
+        n = len(self.data)
+        if n <= MOST_POINTS:
+            return np.arange(n), ""
+        rows = np.random.default_rng(0).choice(n, MOST_POINTS, replace=False)
+        return rows, f"the points are a sample of {MOST_POINTS:,} of the {n:,} rows"
+
+    def positions(self, j: int) -> Floats:
+        return scattered(self.data[:, j], j) if j in self.categories else self.data[:, j]
+
+    def label(self, axis: Axis, j: int) -> None:
+        axis.set_label_text(literal(self.name(j)))
+        if j in self.categories:
+            name_ticks(axis, self.categories[j])
+
+
+def scattered(ranks: Floats | Ints, seed: int) -> Floats:
+    """Ranks, shaken within their cells so that equal rows do not hide each other."""
+    return np.asarray(ranks + np.random.default_rng(seed).uniform(-0.3, 0.3, len(ranks)))
+
+
+def name_ticks(axis: Axis, values: Sequence[Any]) -> None:
+    ticks = range(0, len(values), -(-len(values) // MOST_TICKS))
+    names = [literal(shorten(plain(values[i]), 20)) for i in ticks]
+    crowded = axis is axis.axes.xaxis and sum(map(len, names)) > 50
+    axis.set_ticks(ticks, names, rotation=90 * crowded)
+
+
+def centres(edges: Floats) -> Floats:
+    return (edges[:-1] + edges[1:]) / 2
