@@ -65,7 +65,8 @@ def golden_folder() -> Path:
 
 def golden_ids() -> list[str]:
     files = read_json(golden_folder() / "manifest.json")["files"]
-    return [name[6:-5] for name in files if name.startswith("cases/")]
+    paths = [file["path"] for file in files if file["path"].startswith("cases/")]
+    return [path.removeprefix("cases/").removesuffix(".json") for path in paths]
 
 
 def golden_cases(*patterns: str) -> list[Case]:

@@ -90,6 +90,7 @@ EXTRAS = ("limits", "weights", "nominal", "max_features", "forest")
 @st.composite
 def cases(
     draw: st.DrawFn,
+    /,
     criteria: Sequence[str] = CRITERIA,
     extras: Sequence[str] = EXTRAS,
     **shape: Any,

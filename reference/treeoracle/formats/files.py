@@ -57,20 +57,18 @@ def read_json(path: FilePath) -> Any:
 def json_lines(value: Any, indent: str = "") -> str:
     """JSON with a line for each key, node or row, so that it reads and diffs well."""
     inner = indent + " "
-    if isinstance(value, Mapping) and any(map(_is_table, value.values())):
+    if isinstance(value, dict) and (not indent or any(map(_is_list_of_items, value.values()))):
         lines = [f"{_encode(key)}: {json_lines(item, inner)}" for key, item in value.items()]
         return f"{{\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}}}"
-    if _is_table(value):
-        nested = isinstance(value[0], Mapping) and any(map(_is_table, value[0].values()))
-        lines = [json_lines(item, inner) for item in value] if nested else list(map(_encode, value))
+    if _is_list_of_items(value):
+        trees = isinstance(value[0], dict) and "nodes" in value[0]
+        lines = [json_lines(item, inner) for item in value] if trees else list(map(_encode, value))
         return f"[\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}]"
     return _encode(value)
 
 
-def _is_table(value: Any) -> bool:
-    if isinstance(value, Mapping):
-        return any(map(_is_table, value.values()))
-    return isinstance(value, list) and bool(value) and isinstance(value[0], Mapping | list)
+def _is_list_of_items(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict | list)
 
 
 _encode = json.JSONEncoder(allow_nan=False).encode
