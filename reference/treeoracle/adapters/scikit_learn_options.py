@@ -1,0 +1,87 @@
+"""The parameters of a fitted scikit-learn tree, as options and conventions."""
+
+import math
+import numbers
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..spec.node import Ints
+from .training import refuse, rows_to_weigh
+
+CRITERIA = {"gini": "gini", "entropy": "entropy", "log_loss": "entropy"}
+FEATURE_THRESHOLD = float(np.float32(1e-7))  # neighbours no further apart count as equal
+
+
+def refuse_parameters(tree: Any) -> None:
+    constraints = tree.monotonic_cst
+    refuse(
+        {
+            "multi-output models": tree.n_outputs_ > 1,
+            "random thresholds (ExtraTrees, or a splitter other than 'best')": (
+                tree.splitter != "best"
+            ),
+            "a custom criterion": tree.criterion not in CRITERIA,
+            "monotonic constraints (monotonic_cst)": np.any(constraints),
+        }
+    )
+
+
+def options_of(tree: Any, weights: Ints) -> dict[str, Any]:
+    """`weights` has an entry for every row: a fraction is one of all rows, drawn or not."""
+
+    def rows(limit: Any) -> int:
+        return int(
+            limit if isinstance(limit, numbers.Integral) else math.ceil(limit * len(weights))
+        )
+
+    least_weight = tree.min_weight_fraction_leaf * int(weights.sum())
+    leaf = rows(tree.min_samples_leaf)
+    if least_weight > leaf * int(weights[weights > 0].min()):
+        leaf = rows_to_weigh(least_weight, weights, "min_weight_fraction_leaf")
+    # The library adds an epsilon to each gain, so a smaller limit than that stops nothing.
+    limits_gain = tree.min_impurity_decrease > sys.float_info.epsilon
+    return {
+        "criterion": CRITERIA[tree.criterion],
+        "max_depth": tree.max_depth,
+        "min_samples_split": max(2, rows(tree.min_samples_split)),
+        "min_samples_leaf": leaf,
+        "min_gain": tree.min_impurity_decrease if limits_gain else None,
+        "max_features": tree.max_features_ if _draws_features(tree) else "all",
+    }
+
+
+def conventions_of(trees: Sequence[Any]) -> dict[str, Any]:
+    tree = trees[0]
+    conventions = {
+        "float32_inputs": True,
+        "min_gap": FEATURE_THRESHOLD,
+        "min_gain_inclusive": True,
+        "features_unknown": _draws_features(tree),
+        # Pruning minimises the impurity plus ccp_alpha per leaf, so no leaf that it makes had a
+        # split that gained more than ccp_alpha.
+        "least_gain": float(tree.ccp_alpha),
+        "pruned": any(map(_ran_out_of_leaves, trees)),
+    }
+    return {name: value for name, value in conventions.items() if value}
+
+
+def _draws_features(tree: Any) -> bool:
+    return bool(tree.max_features_ < tree.n_features_in_)
+
+
+def _ran_out_of_leaves(tree: Any) -> bool:
+    """Can max_leaf_nodes have ended growth? Pruning afterwards hides whether it did."""
+    if tree.max_leaf_nodes is None:
+        return False
+    return bool(tree.tree_.n_leaves == tree.max_leaf_nodes or tree.ccp_alpha > 0)
+
+
+def expect_leaves(tree: Any) -> None:
+    """No rule counts leaves, so a tree that has too many must not reach the judge."""
+    leaves, most = tree.tree_.n_leaves, tree.max_leaf_nodes
+    if most is not None and leaves > most:
+        raise InputError(f"the tree has {leaves} leaves, but its max_leaf_nodes is {most}")
