@@ -16,6 +16,7 @@ from ..text import count_of, title
 from .canvas import BLUE, GREY, new_axes, set_title, tint
 from .view import MOST_CELLS, Feature, View, check_drawable
 
+MOST_OUTLINES = 1000  # more would hide the shades
 LINEAR_RANGE = 30  # densities that span a greater ratio are shaded by their logarithm
 
 
@@ -41,8 +42,7 @@ def density(
     check_drawable(heights, "the density")
 
     ax = ax or new_axes()
-    rows, remark = view.sample()
-    points = view.data[rows][:, view.features].T
+    points = view.data[view.sample()][:, view.features].T
     if len(edges) == 1:
         _draw_steps(ax, edges[0], heights, points[0])
     else:
@@ -52,7 +52,7 @@ def density(
     for axis, j in zip((ax.xaxis, ax.yaxis), view.features, strict=False):
         view.label(axis, j)
     others = f"the marginal density: {count_of(len(view.others), 'other feature')} integrated out"
-    set_title(ax, title(record), others * bool(view.others), remark)
+    set_title(ax, title(record), others * bool(view.others), *view.remarks)
     return ax
 
 
@@ -96,5 +96,5 @@ def _draw_boxes(ax: Axes, tree: FlatTree, features: list[int]) -> None:
     leaves = tree.shape.feature == LEAF
     (left, bottom), (right, top) = (corner[leaves][:, features].T for corner in tree.boxes)
     rings = np.array([[left, right, right, left, left], [bottom, bottom, top, top, bottom]]).T
-    width = 0.4 if len(rings) < MOST_CELLS else 0.1
-    ax.add_collection(LineCollection(list(rings), colors=GREY, linewidths=width, zorder=1))
+    if len(rings) <= MOST_OUTLINES:
+        ax.add_collection(LineCollection(list(rings), colors=GREY, linewidths=0.4, zorder=1))

@@ -52,11 +52,11 @@ def regions(
     if isinstance(model, DecisionTree):
         _draw_borders(ax, xs, ys, model.apply(grid).reshape(predicted.shape), 0.3)
     _draw_borders(ax, xs, ys, predicted, 0.9)
-    remark = _draw_rows(ax, view, classes, labels)
+    _draw_rows(ax, view, classes, labels)
     ax.set(xlim=(xs[0], xs[-1]), ylim=(ys[0], ys[-1]))
     uses_priors = isinstance(model, GenerativeClassifier) and model.used_priors(grid).any()
     priors = "where every class has zero density, the priors decide" * bool(uses_priors)
-    set_title(ax, title(model.record), _slice_remark(view, held), priors, remark)
+    set_title(ax, title(model.record), _slice_remark(view, held), priors, *view.remarks)
     return ax
 
 
@@ -106,11 +106,11 @@ def _draw_borders(ax: Axes, xs: Floats, ys: Floats, cells: Ints, width: float) -
     ax.add_collection(lines)
 
 
-def _draw_rows(ax: Axes, view: View, classes: list[Any], labels: Ints) -> str:
+def _draw_rows(ax: Axes, view: View, classes: list[Any], labels: Ints) -> None:
     """With a single feature, each class has a band of its own."""
     across, *up = view.features
     x, y = view.positions(across), view.positions(up[0]) if up else scattered(labels, view.D)
-    rows, remark = view.sample()
+    rows = view.sample()
     size = float(np.clip(6000 / len(rows), 4, 40))
     marks = []
     for c in range(len(classes)):
@@ -124,7 +124,6 @@ def _draw_rows(ax: Axes, view: View, classes: list[Any], labels: Ints) -> str:
         add_legend(ax, marks[:MOST_IN_LEGEND], [plain(c) for c in classes[:MOST_IN_LEGEND]])
     else:
         name_ticks(ax.yaxis, classes)
-    return remark
 
 
 def _slice_remark(view: View, held: dict[int, Any]) -> str:

@@ -39,6 +39,7 @@ def check_drawable(values: Floats, what: str) -> None:
 class View:
     def __init__(self, record: Record, X: Any, features: Sequence[Feature] | None) -> None:
         self.record = record
+        self.remarks: list[str] = []  # on whatever the picture simplifies
         frame = read_frame(X).select(record.feature_names)
         self.D, self.names = len(frame.columns), frame.names or record.feature_names
         box = record.trees[0].box
@@ -77,16 +78,17 @@ class View:
         thresholds = (route.threshold[route.feature == j] for route in self.record.routes)
         cuts = np.unique(np.concatenate([faces, *thresholds]))
         if len(cuts) >= MOST_CELLS:
+            self.remarks.append(f"{len(cuts):,} cuts on {self.name(j)} share {MOST_CELLS} cells")
             return np.linspace(low, high, MOST_CELLS + 1)
         return np.concatenate([[low], cuts[(low < cuts) & (cuts < high)], [high]])
 
-    def sample(self) -> tuple[Ints, str]:
-        """The rows to draw as points, and a remark if that is not all of them."""
+    def sample(self) -> Ints:
+        """The rows to draw as points."""
         n = len(self.data)
         if n <= MOST_POINTS:
-            return np.arange(n), ""
-        rows = np.random.default_rng(0).choice(n, MOST_POINTS, replace=False)
-        return rows, f"the points are a sample of {MOST_POINTS:,} of the {n:,} rows"
+            return np.arange(n)
+        self.remarks.append(f"the points are a sample of {MOST_POINTS:,} of the {n:,} rows")
+        return np.random.default_rng(0).choice(n, MOST_POINTS, replace=False)
 
     def positions(self, j: int) -> Floats:
         return scattered(self.data[:, j], j) if j in self.categories else self.data[:, j]

@@ -1,0 +1,182 @@
+"""`explain` reports what `spec` computes, in `spec`'s order."""
+
+import subprocess
+import sys
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import treeoracle
+from helpers import column, example_table, grow_by_spec, level_order, steps
+from treeoracle import InputError, spec
+from treeoracle.conformance import strategies
+from treeoracle.conformance.cases import options_of
+from treeoracle.fast.search import Search
+from treeoracle.show.trace import explain
+from treeoracle.spec import growth
+
+TIED = steps(8), [0, 0, 1, 0, 0, 0, 1, 0]
+
+
+def words_of(text):
+    return [" ".join(line.split()) for line in str(text).splitlines()]
+
+
+@given(
+    strategies.cases(extras=("limits", "weights", "nominal", "max_features"), max_rows=12),
+    st.sampled_from([1, 2, 4, 100]),
+)
+def test_each_step_holds_what_the_plain_loop_finds(case, top):
+    (root,), dataset = grow_by_spec(case)
+    nodes, options = level_order(root), options_of(case)
+    trace = explain(
+        case["data"], case.get("labels"), weights=case.get("weights"), top=top, **options
+    )
+    assert sorted(step.number for step in trace) == list(range(len(nodes)))
+    for step in trace:
+        node = nodes[step.number]
+        assert (step.stop, step.node.depth) == (node.stop, node.depth)
+        assert np.array_equal(step.node.data, node.data)
+        splits = [
+            split
+            for j in node.feature_indices
+            for split in growth.legal_splits(node, root.weight(), j, dataset.options)
+        ]
+        ranked = sorted(splits, key=lambda split: split.score)
+        assert list(step.candidates) == (splits if len(splits) <= top else ranked[:top])
+        assert step.n_candidates == len(splits)
+        assert step.n_optima == sum(split.score == ranked[0].score for split in splits)
+        if node.children:
+            assert (step.best.feature, step.best.threshold) == (node.feature, node.threshold)
+    assert str(trace).endswith("the stack is empty")
+
+
+def test_the_nodes_come_in_the_order_of_the_stack_loop(monkeypatch):
+    X, y = example_table("iris.csv")
+    popped, reason_to_stop = [], growth.reason_to_stop
+    monkeypatch.setattr(
+        growth, "reason_to_stop", lambda n, o: popped.append(n) or reason_to_stop(n, o)
+    )
+    labels = np.unique(y, return_inverse=True)[1]
+    nodes = level_order(spec.grow(spec.Node(np.array(X), labels), spec.Options()))
+    stack = [0]
+    for step, node in zip(explain(X, y), popped, strict=True):
+        assert step.stack == tuple(stack)
+        assert nodes[stack.pop()] is node
+        stack += map(nodes.index, node.children)
+
+
+def test_a_tie_is_shown_exactly_and_in_decimals():
+    lines = words_of(explain(*TIED, node=0))
+    assert "x0 <= 1.5 2 6 0 8/3 = 2.667 8/3 = 2.66667 <- best" in lines
+    assert "x0 <= 5.5 6 2 5/3 = 1.667 1 8/3 = 2.66667 <- tied" in lines
+    assert "best: x0 <= 1.5, the first of 2 that tie [ties.first]" in lines
+    assert "gain: 1/24 = 0.0416667" in lines  # (3 - 8/3) / 8
+
+
+def test_without_labels_the_volumes_of_a_density_are_shown():
+    (step,) = trace = explain(column(10, 12, 13), min_samples_split=2, node=0)
+    assert step.best.volumes == (Fraction(1, 3), Fraction(2, 3))
+    assert "x0 <= 11.0 1 2 1/3 = 0.3333 2/3 = 0.6667" in " ".join(words_of(trace))
+    assert "box: [10.0, 13.0]" in words_of(trace)
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "options", "rule"),
+    [
+        (steps(2), [0, 0], {}, "stop.pure"),
+        (steps(2), [0, 1], {"min_samples_split": 3}, "stop.min_samples_split"),
+        (steps(2), [0, 1], {"max_depth": 0}, "stop.max_depth"),
+        (column(1, 1), [0, 1], {}, "stop.no_candidate"),
+        ([[1, 1], [1, 1]], [0, 1], {"max_features": 1}, "stop.no_candidate"),
+        (steps(2), [0, 1], {"min_gain": 0.5}, "stop.min_gain"),
+        (column(0, 0, 1, 1), [0, 1, 0, 1], {}, "growth.continue"),
+    ],
+)
+def test_the_deciding_rule_is_named(X, y, options, rule):
+    assert str(explain(X, y, node=0, **options)).endswith(f"[{rule}]")
+
+
+def test_a_big_node_scores_only_the_candidates_that_it_shows(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(20_000, 5))
+    trace = explain(X, X[:, 3] + rng.normal(size=len(X)) > 0, max_depth=1, node=0)
+    scored, split = [], Search.split
+    monkeypatch.setattr(Search, "split", lambda *place: scored.append(place) or split(*place))
+    assert "the best 5 of 99,995 candidates:" in words_of(trace)
+    assert 5 <= len(scored) <= 10
+
+
+def test_no_line_grows_with_the_depth():
+    X, y = steps(200), [i % 2 for i in range(200)]
+    for trace in explain(X, y, max_steps=None, top=1), explain(X, y, node=398):
+        assert "depth 199:" in str(trace)
+        assert max(map(len, trace.lines())) < 200
+    assert "199 more steps not shown" in str(explain(X, y, top=1))
+
+
+def test_numbers_beyond_binary64_are_printed():
+    X = np.array([[0.0] * 300, [0.1] * 300, [0.7] * 300]) * 1e-20
+    (gain,) = (line for line in words_of(explain(X, min_samples_split=3)) if "gain:" in line)
+    assert gain.startswith("gain: ~-") and "e+60" in gain
+
+
+def test_a_trace_outlives_changes_to_the_table():
+    X = np.array(TIED[0], float)
+    trace = explain(X, TIED[1])
+    before = str(trace)
+    X[:] = 0
+    assert repr(trace) == before
+
+
+def test_names_stay_text():
+    trace = explain({"<b>\x1b[2J": ["a\nb", "c"]}, ["<i>", "\x07"])
+    assert all(line.isprintable() for line in trace.lines())
+    assert "<b>" not in trace._repr_html_() and "&lt;i&gt;" in trace._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"node": 9}, "the tree has nodes 0 to 8"),
+        ({"node": -1}, "node must be a whole number"),
+        ({"top": 0}, "top must be a whole number"),
+        ({"max_steps": "all"}, "max_steps must be a whole number"),
+        ({"n_trees": 3}, "a single tree"),
+        ({"max_dept": 3}, "did you mean max_depth"),
+    ],
+)
+def test_bad_wishes_are_refused(keywords, message):
+    with pytest.raises(InputError, match=message):
+        explain(*TIED, **keywords)
+
+
+def test_the_command_numbers_the_nodes_as_grow_does(cli):
+    status, out, _ = cli("explain", "examples/weather.csv", "--node", 3, "--top", 1)
+    assert status == 0
+    assert "#3 outlook = sunny" in cli("grow", "examples/weather.csv")[1]
+    assert "pop #3, depth 1: outlook = sunny" in out and out.count("pop #") == 1
+    assert "the best 1 of 3 candidates" in out
+    assert cli("explain", "examples/iris.csv", "--max-steps", 2)[1].count("pop #") == 2
+    n_nodes = len(treeoracle.grow_decision_tree(*example_table("iris.csv")).to_dict()["nodes"])
+    assert cli("explain", "examples/iris.csv", "--all")[1].count("pop #") == n_nodes
+
+
+def test_only_plotting_imports_matplotlib(workspace):
+    program = (
+        "import sys; from treeoracle.cli.main import main; "
+        "sys.exit(main(['explain', 'examples/weather.csv']) or 'matplotlib' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
+
+
+def test_plotting_without_matplotlib_says_what_to_install(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    monkeypatch.delitem(sys.modules, "treeoracle.plot", raising=False)
+    monkeypatch.delitem(vars(treeoracle), "plot", raising=False)
+    status, _, err = cli("plot", "examples/iris.csv", "-o", "iris.png")
+    assert (status, err.count("\n")) == (2, 1)
+    assert "pip install 'treeoracle[plot]'" in err

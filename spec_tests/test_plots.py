@@ -1,0 +1,238 @@
+"""The pictures show what the model says."""
+
+import json
+from itertools import combinations
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import treeoracle
+from helpers import column, example_table, steps, stump, tree_file
+from treeoracle import InputError
+
+pytest.importorskip("matplotlib")
+
+from matplotlib import pyplot
+
+from treeoracle import plot
+
+TIED = steps(8), [0, 0, 1, 0, 0, 0, 1, 0]
+IRIS, GAUSSIANS = example_table("iris.csv"), example_table("two_gaussians.csv")
+
+
+@pytest.fixture(autouse=True)
+def figures_without_a_display():
+    pyplot.switch_backend("agg")
+    yield
+    pyplot.close("all")
+
+
+def cells_of(ax):
+    """The borders along each axis, and the value that each cell is shaded by."""
+    mesh = ax.collections[0]
+    corners = np.asarray(mesh.get_coordinates())
+    return corners[0, :, 0], corners[:, 0, 1], mesh.get_array().filled(0)
+
+
+def shades_at(ax, points):
+    xs, ys, values = cells_of(ax)
+    return values[ys.searchsorted(points[:, 1]) - 1, xs.searchsorted(points[:, 0]) - 1]
+
+
+def random_points(ax):
+    return np.random.default_rng(0).uniform(*np.array([ax.get_xlim(), ax.get_ylim()]).T, (500, 2))
+
+
+def title_of(ax):
+    return " ".join(ax.get_title().split())
+
+
+def texts_of(path):
+    return " ".join(" ".join(ElementTree.parse(path).getroot().itertext()).split())
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda: treeoracle.grow_decision_tree(*GAUSSIANS),
+        lambda: treeoracle.grow_decision_forest(*GAUSSIANS, n_trees=3),
+        lambda: treeoracle.grow_generative_classifier(*GAUSSIANS, n_trees=1),
+    ],
+    ids=["tree", "forest", "generative"],
+)
+def test_every_point_is_shaded_by_its_prediction(model):
+    model = model()
+    ax = plot.regions(model, *GAUSSIANS)
+    points = random_points(ax)
+    assert (model.classes[shades_at(ax, points)] == model.predict(points)).all()
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["Negative", "Positive"]
+
+
+def test_a_wide_table_is_sliced_at_the_medians_and_says_so():
+    tree = treeoracle.grow_decision_tree(*IRIS)
+    ax = plot.regions(tree, *IRIS, features=[3, 0])
+    points = random_points(ax)
+    rows = [[x0, 3.0, 4.3, x3] for x3, x0 in points]
+    assert (tree.classes[shades_at(ax, points)] == tree.predict(rows)).all()
+    assert "a slice at x1 = 3.0, x2 = 4.3" in title_of(ax)
+    ax = plot.regions(treeoracle.grow_decision_tree(*IRIS, max_depth=2), *IRIS)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("x2", "x3")
+    assert "the other features are never cut" in title_of(ax)
+
+
+def test_nominal_axes_have_a_cell_for_each_value():
+    X, y = example_table("weather.csv")
+    ax = plot.regions(treeoracle.grow_decision_tree(X, y), X, y, features=[0, 2])
+    assert [tick.get_text() for tick in ax.get_xticklabels()] == ["overcast", "rain", "sunny"]
+    assert cells_of(ax)[2].tolist() == [[1, 1, 0], [1, 1, 1]]  # without wind: N if sunny and humid
+
+
+def test_boxes_are_shaded_by_their_density():
+    forest = treeoracle.grow_density_forest(GAUSSIANS[0], n_trees=2)
+    for model in forest, forest.trees[0]:
+        ax = plot.density(model, GAUSSIANS[0])
+        points = random_points(ax)
+        assert shades_at(ax, points) == pytest.approx(model.density(points))
+
+
+def test_a_marginal_density_has_a_mass_of_one():
+    ax = plot.density(treeoracle.grow_density_tree(IRIS[0]), IRIS[0], features=[2, 1])
+    xs, ys, values = cells_of(ax)
+    assert np.diff(ys) @ values @ np.diff(xs) == pytest.approx(1)
+    assert "2 other features integrated out" in title_of(ax)
+
+
+def test_one_feature_gives_steps():
+    X = column(0, 1, 2, 5, 9)
+    ax = plot.density(treeoracle.grow_density_tree(X, min_samples_split=5), X)
+    heights, edges, _ = ax.patches[0].get_data()
+    assert edges[1:-1].tolist() == [0, 3.5, 9]
+    assert heights == pytest.approx([0, 3 / (5 * 3.5), 2 / (5 * 5.5), 0])
+
+
+def test_a_crowded_picture_says_what_it_simplifies():
+    X = np.random.default_rng(0).normal(size=(6000, 1))
+    tree = treeoracle.grow_density_tree(X)
+    ax = plot.density(tree, X)
+    heights, edges, _ = ax.patches[0].get_data()
+    assert heights @ np.diff(edges) == pytest.approx(1)
+    assert "share 400 cells" in title_of(ax) and "5,000 of the 6,000 rows" in title_of(ax)
+    assert "of the 5,999 thresholds are drawn" in title_of(plot.scores(tree, X))
+
+
+def test_the_score_curve_marks_every_optimum_and_the_trees_own_cut(tmp_path):
+    (tmp_path / "tree.json").write_text(json.dumps(stump(3.5)))
+    curve, optima, cut = plot.scores(treeoracle.load(tmp_path / "tree.json"), *TIED).lines
+    assert curve.get_ydata().tolist() == [20 / 7, 8 / 3, 44 / 15, 3, 44 / 15, 8 / 3, 20 / 7]
+    assert optima.get_xdata().tolist() == [1.5, 5.5]
+    assert cut.get_xdata()[0] == 3.5
+
+
+def test_the_best_of_a_losing_feature_is_no_optimum():
+    ax = plot.scores(treeoracle.grow_decision_tree(*IRIS), *IRIS, feature=1)
+    curve, level = ax.lines
+    assert level.get_ydata()[0] == 50 < curve.get_ydata().min()
+
+
+@pytest.mark.parametrize("own_axes", [False, True])
+def test_the_boxes_of_a_diagram_lie_apart_and_inside(own_axes):
+    ax = pyplot.figure(figsize=(6, 3)).add_subplot() if own_axes else None
+    ax = plot.diagram(treeoracle.grow_decision_tree(*IRIS), ax=ax)
+    ax.figure.draw_without_rendering()
+    frames = [text.get_bbox_patch().get_window_extent() for text in ax.texts]
+    assert len(frames) == 17
+    assert not any(a.overlaps(b) for a, b in combinations(frames, 2))
+    assert all(ax.figure.bbox.count_contains(frame.corners()) == 4 for frame in frames)
+
+
+def test_a_diagram_marks_the_nodes_that_fail_even_out_of_sight():
+    X, y = steps(40), [i % 2 for i in range(40)]
+    nodes = treeoracle.grow_decision_tree(X, y, max_depth=20).to_dict()["nodes"]
+    report = treeoracle.check(tree_file(nodes), X, y)
+    assert [finding.node for finding in report.findings] == [40]
+    for top, words in (0, "1 failing"), (38, "PREMATURE"):
+        texts = plot.diagram(report, node=top).texts
+        (marked,) = (text for text in texts if text.get_bbox_patch().get_linewidth() > 2)
+        assert words in marked.get_text()
+
+
+def test_names_stay_text(tmp_path):
+    X, y = {r"$\bad$": [0, 1], "<a>&": ["$1$", "$2$"]}, [r"_$\no$", "\x1b[2J"]
+    tree = treeoracle.grow_decision_tree(X, y)
+    for ax in plot.regions(tree, X, y), plot.diagram(tree), plot.scores(tree, X, y):
+        plot.save(ax, tmp_path / "names.svg")
+        text = texts_of(tmp_path / "names.svg")
+        assert r"$\bad$" in text
+        assert "threshold" in text or (r"_$\no$" in text and r"'\x1b[2J'" in text)
+
+
+def test_what_cannot_be_drawn_is_refused():
+    tree, huge = treeoracle.grow_decision_tree(*TIED), column(0, 1e308)
+    for draw, message in [
+        (lambda: plot.regions(tree, huge, [0, 1]), "too large to draw"),
+        (lambda: plot.regions(tree, *IRIS), "X has 4 columns, but the model needs 1"),
+        (lambda: plot.regions(tree, TIED[0], [0]), "y has 1 values"),
+        (lambda: plot.regions(tree, steps(99), range(99)), "99 classes"),
+        (lambda: plot.regions(tree, *TIED, features="x0"), "a list of one or two"),
+        (lambda: plot.density(tree, TIED[0]), "needs a density tree"),
+        (lambda: plot.diagram("tree.json"), "needs a model or a report"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            draw()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("iris.csv", "a slice at"),
+        ("weather.csv", "outlook = sunny"),
+        ("two_gaussians.csv --ignore x2 --max-depth 2", "Positive"),
+        ("iris.csv --criterion loo --ignore species --feature 0", "3 other features"),
+        ("iris.csv --node 2 --feature petal_width", "threshold on petal_width"),
+        ("weather.csv --n-trees 2 --member 1", "tree 1"),
+    ],
+)
+def test_the_command_picks_a_picture_that_suits(cli, arguments, words):
+    assert cli("plot", *f"examples/{arguments} -o out.svg".split()) == (0, "", "")
+    assert words in texts_of("out.svg")
+    assert not pyplot.get_fignums()
+
+
+def test_the_command_judges_a_file_and_draws_it(cli):
+    Path("tree.json").write_text(json.dumps(stump(99.0)))
+    status, out, _ = cli("plot", "examples/iris.csv", "--tree", "tree.json", "-o", "out.svg")
+    assert status == 1 and out.startswith("FAIL")
+    assert "WRONG [split.nonempty]" in texts_of("out.svg") and "no rows" in texts_of("out.svg")
+
+
+def test_letters_that_the_font_lacks_get_one_line_of_advice(cli):
+    Path("names.csv").write_text("x,y\n0,\U00020000\n1,\U00020001\n", "utf-8")
+    status, _, err = cli("plot", "names.csv", "-o", "out.PNG")
+    assert (status, err.count("\n")) == (0, 1) and ".svg" in err
+    assert Path("out.PNG").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("iris.csv -o out.jpg", "must end in .png or .svg"),
+        ("weather.csv -o nowhere/out.svg", "cannot write"),
+        ("iris.csv --feature petals", "no column 'petals'"),
+        ("iris.csv --feature 0 --feature sepal_length", "both features are sepal_length"),
+        ("iris.csv --kind density", "needs --criterion loo"),
+        ("iris.csv --kind regions --node 1", "--node has no meaning"),
+        ("iris.csv --kind diagram --n-trees 2", "choose a member from 0 to 1"),
+        ("iris.csv --kind scores --n-trees 2", "not for a forest"),
+        ("iris.csv --kind scores --node 99", "there is no node 99"),
+        ("iris.csv --tree tree.json --max-depth 1", "--max-depth is for growing"),
+        ("iris.csv --strict", "name one with --tree"),
+        ("weather.csv --kind scores", "outlook is nominal"),
+    ],
+)
+def test_the_command_refuses_in_one_line(cli, arguments, message):
+    status, _, err = cli("plot", "-o", "out.png", *f"examples/{arguments}".split())
+    assert (status, err.count("\n")) == (2, 1)
+    assert message in err
+    assert not Path("out.png").exists()
