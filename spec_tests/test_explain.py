@@ -175,8 +175,8 @@ def test_only_plotting_imports_matplotlib(workspace):
 
 def test_plotting_without_matplotlib_says_what_to_install(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    monkeypatch.delitem(sys.modules, "treeoracle.plot", raising=False)
-    monkeypatch.delitem(vars(treeoracle), "plot", raising=False)
+    for name in [name for name in sys.modules if name.startswith("treeoracle.plot")]:
+        monkeypatch.delitem(sys.modules, name)
     status, _, err = cli("plot", "examples/iris.csv", "-o", "iris.png")
     assert (status, err.count("\n")) == (2, 1)
     assert "pip install 'treeoracle[plot]'" in err

@@ -73,11 +73,10 @@ def explain(arguments: argparse.Namespace) -> int:
 def plot(arguments: argparse.Namespace) -> int:
     """Draw decision regions, a density, a node's scores or the tree itself."""
     try:
-        from .. import plot as _  # noqa: F401
+        from ..plot.canvas import picture_format
+        from ..plot.request import Request
     except ImportError as error:
         raise InputError(str(error)) from None
-    from ..show.pictures.canvas import picture_format
-    from ..show.pictures.request import Request
 
     a = arguments
     picture_format(a.output)  # before any long work

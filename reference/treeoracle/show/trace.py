@@ -44,7 +44,8 @@ class Explanation:
             rest = len(tree.shape) - (self.max_steps or len(tree.shape))
             yield ""
             if rest > 0:
-                yield f"{count_of(rest, 'more step')} not shown; pick one node, or allow more steps"
+                advice = "see --node and --all (in Python, node and max_steps)"
+                yield f"{count_of(rest, 'more step')} not shown; {advice}"
             else:
                 yield "the stack is empty"
 

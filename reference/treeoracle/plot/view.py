@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axis import Axis
 
-from ...errors import InputError, brief
-from ...inputs.features import Frame, encode, read_frame
-from ...inputs.recipe import whole
-from ...record import Record
-from ...spec.node import Floats, Ints
-from ..text import feature_name, plain
+from ..errors import InputError, brief
+from ..inputs.features import Frame, encode, read_frame
+from ..inputs.recipe import whole
+from ..models import Model
+from ..record import Record
+from ..show.text import feature_name, plain
+from ..spec.node import Floats, Ints
 from .canvas import literal, shorten
 
 Feature = int | str
@@ -37,15 +38,12 @@ def check_drawable(values: Floats, what: str) -> None:
 
 
 class View:
-    def __init__(self, record: Record, X: Any, features: Sequence[Feature] | None) -> None:
-        self.record = record
+    def __init__(self, model: Model, X: Any, features: Sequence[Feature] | None) -> None:
+        self.record = record = model.record
         self.remarks: list[str] = []  # on whatever the picture simplifies
         frame = read_frame(X).select(record.feature_names)
-        self.D, self.names = len(frame.columns), frame.names or record.feature_names
-        box = record.trees[0].box
-        needed = record.n_features if box is None else len(box[0])
-        if self.D != (needed := needed or max(self.D, record.features_used)):
-            raise InputError(f"X has {self.D} columns, but the model needs {needed}")
+        self.D, self.names = model.encode(frame).shape[1], frame.names or record.feature_names
+        # Ranked afresh, so that a nominal value which the model never saw has a place too.
         self.data, self.categories = encode(frame, record.categories)
         if len(self.data) == 0:
             raise InputError("X has no rows")

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm, Normalize
 
-from ...errors import InputError
-from ...flat import LEAF, FlatTree
-from ...models import DensityForest, DensityTree
-from ...spec.node import Floats
-from ..text import count_of, title
+from ..errors import InputError
+from ..flat import LEAF, FlatTree
+from ..models import DensityForest, DensityTree
+from ..show.text import count_of, title
+from ..spec.node import Floats
 from .canvas import BLUE, GREY, new_axes, set_title, tint
 from .view import MOST_CELLS, Feature, View, check_drawable
 
@@ -34,7 +34,7 @@ def density(
     if not isinstance(model, DensityTree | DensityForest):
         raise InputError(f"this needs a density tree or forest, not a {type(model).__name__}")
     record = model.record
-    view = View(record, X, features)
+    view = View(model, X, features)
     model.log_density(view.data[:1])  # refuses a file that states no counts or no box
     edges = [view.edges(j) for j in view.features]
     with np.errstate(all="ignore"):

@@ -4,15 +4,15 @@ import textwrap
 
 from matplotlib.axes import Axes
 
-from ...errors import InputError
-from ...flat import LEAF
-from ...inputs.recipe import whole
-from ...judge.findings import Finding
-from ...judge.report import Report
-from ...models import Model
-from ..outline import Entry, caption, condition_of, outline
-from ..replay import check_node
-from ..text import Wording, title
+from ..errors import InputError
+from ..flat import LEAF
+from ..inputs.recipe import whole
+from ..judge.findings import Finding
+from ..judge.report import Report
+from ..models import Model
+from ..show.outline import Entry, caption, condition_of, outline
+from ..show.replay import check_node
+from ..show.text import Wording, title
 from .canvas import GREY, VERMILION, colour, inches, literal, new_axes, set_title, shorten, tint
 
 MOST_LEAVES, MOST_DEPTH = 16, 8

@@ -9,11 +9,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...inputs.features import Frame, read_vector, sorted_codes, translate
-from ...models import DecisionForest, DecisionTree, GenerativeClassifier
-from ...spec.node import Floats, Ints
-from ..text import plain, title
+from ..errors import InputError
+from ..inputs.features import Frame, read_vector, sorted_codes, translate
+from ..models import DecisionForest, DecisionTree, GenerativeClassifier
+from ..show.text import plain, title
+from ..spec.node import Floats, Ints
 from .canvas import GREY, MARKERS, add_legend, colour, new_axes, set_title, shorten, tint
 from .view import Feature, View, centres, name_ticks, scattered
 
@@ -37,7 +37,7 @@ def regions(
     """
     if not isinstance(model, Classifier):
         raise InputError(f"regions need a classifier, not a {type(model).__name__}")
-    view = View(model.record, X, features)
+    view = View(model, X, features)
     classes, labels = _classes(model, y, len(view.data))
     across, *up = view.features
     xs = view.edges(across)

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 
-from ...errors import InputError
-from ...formats.csv_roles import Training
-from ...formats.files import FilePath
-from ...judge.report import Report
-from ...models import AnyModel, DecisionTree, DensityForest, DensityTree
+from ..errors import InputError
+from ..formats.csv_roles import Training
+from ..formats.files import FilePath
+from ..judge.report import Report
+from ..models import AnyModel, DecisionTree, DensityForest, DensityTree
 from .canvas import picture_format, save
-from .density import density
-from .diagram import diagram
-from .regions import regions
-from .scores import scores
+from .decision_regions import regions
+from .densities import density
+from .score_curve import scores
+from .tree_diagram import diagram
 from .view import Feature, leading_features
 
 USES = {

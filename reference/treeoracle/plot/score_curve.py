@@ -7,18 +7,18 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from ...errors import InputError
-from ...inputs.features import Frame
-from ...judge.findings import decimal
-from ...judge.trial import prepare
-from ...models import DecisionTree, DensityTree
-from ...spec.node import Floats
-from ...spec.splits import Split
-from ..candidates import Candidates
-from ..numbers import both
-from ..outline import condition_of
-from ..replay import Replay, check_node
-from ..text import Wording, feature_name
+from ..errors import InputError
+from ..inputs.features import Frame
+from ..judge.findings import decimal
+from ..judge.trial import prepare
+from ..models import DecisionTree, DensityTree
+from ..show.candidates import Candidates
+from ..show.numbers import both
+from ..show.outline import condition_of
+from ..show.replay import Replay, check_node
+from ..show.text import Wording, feature_name
+from ..spec.node import Floats
+from ..spec.splits import Split
 from .canvas import BLUE, GREY, VERMILION, add_legend, literal, new_axes, set_title, shorten
 from .view import Feature, check_drawable, feature_index
 
@@ -66,7 +66,8 @@ def scores(
     ax.set(xlabel=literal(f"threshold on {name}"), ylabel=f"{replay.options.criterion} score")
     place = condition_of(Wording(replay.record, replay.tree), number)
     thinned = f"{len(splits):,} of the {total:,} thresholds are drawn" * (len(splits) < total)
-    set_title(ax, f"Node #{number} ({place}): best score {both(best.score, 6, 30)}", thinned)
+    lowest = both(best.score, 6, 30).replace("~", "about ")  # a small tilde looks like a minus
+    set_title(ax, f"Node #{number} ({place}): best score {lowest}", thinned)
     return ax
 
 

@@ -1,0 +1,17 @@
+"""Pictures of models, on matplotlib axes. docs/explain-and-plot.md describes them.
+
+Each function takes `ax`, or makes a new figure, and returns the axes.
+"""
+
+try:
+    import matplotlib  # noqa: F401
+except ImportError as error:
+    raise ImportError("pictures need matplotlib: pip install 'treeoracle[plot]'") from error
+
+from .canvas import save
+from .decision_regions import regions
+from .densities import density
+from .score_curve import scores
+from .tree_diagram import diagram
+
+__all__ = ["density", "diagram", "regions", "save", "scores"]

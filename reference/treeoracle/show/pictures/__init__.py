@@ -1,1 +1,0 @@
-"""Pictures on matplotlib axes. Nothing imports these modules until a picture is wanted."""
