@@ -1,0 +1,62 @@
+"""The book names only things that exist. test_docs.py runs its examples and follows its links."""
+
+import json
+import re
+import runpy
+
+import pytest
+
+from helpers import ROOT
+
+BOOK, FIGURES = ROOT / "docs" / "book", ROOT / "docs" / "figures"
+LINK = re.compile(r"\[`([^`]+)`\]\(([^)#]+)")
+RULES = set(re.findall(r"^### `(.+)`", (ROOT / "docs/specification.md").read_text("utf-8"), re.M))
+
+
+def map_rows():
+    lines = (BOOK / "map.md").read_text("utf-8").splitlines()
+    return [line.strip("| ").split(" | ") for line in lines if line.startswith("| ")][1:]
+
+
+def linked(cell):
+    """Each name in a cell of the map, with the text of the file that it links to."""
+    links = [(name, (BOOK / path).read_text("utf-8")) for name, path in LINK.findall(cell)]
+    assert links, cell
+    return links
+
+
+@pytest.mark.parametrize("row", map_rows(), ids=lambda row: LINK.search(row[1])[1])
+def test_a_row_of_the_map_names_what_exists(row):
+    _, function, rule, test, cases = row
+    for name, source in linked(function) + linked(test):
+        assert re.search(rf"^(def|class) {name}\b", source, re.MULTILINE), name
+    rules = {name for name, _ in linked(rule)}
+    assert rules <= RULES
+    for name, source in linked(cases):
+        vector = json.loads(source)
+        assert vector["id"] == name
+        assert rules & set(vector["rules"]), f"{name} is not about {rules}"
+
+
+def test_the_map_covers_every_score():
+    mapped = {name for row in map_rows() for name, _ in LINK.findall(row[2])}
+    assert {rule for rule in RULES if rule.startswith("score.")} <= mapped
+
+
+def test_the_rules_that_the_chapters_cite_exist():
+    families = "|".join({rule.partition(".")[0] for rule in RULES})
+    text = "".join(page.read_text("utf-8") for page in BOOK.glob("*.md"))
+    cited = set(re.findall(rf"[`\[]((?:{families})\.(?!py\b)\w+)[`\]]", text))
+    assert cited and cited <= RULES
+
+
+def test_the_steps_to_a_build_name_topics_of_the_suite():
+    table = re.findall(r"^\|.*\| (`.*`) \|$", (BOOK / "build.md").read_text("utf-8"), re.M)[1:]
+    named = set(re.findall(r"`([\w-]+)`", " ".join(table)))
+    assert named and named <= {topic.name for topic in (ROOT / "golden" / "cases").iterdir()}
+
+
+def test_one_command_redraws_every_figure(tmp_path):
+    pytest.importorskip("matplotlib")
+    runpy.run_path(str(FIGURES / "redraw.py"))["main"](tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {p.name for p in FIGURES.glob("*.png")}
