@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from helpers import column, grow_by_spec, grow_case, level_order
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from helpers import column, grow_by_spec, grow_case, level_order
 from treeoracle.conformance import golden_cases, strategies
 from treeoracle.fast import entropy, gini, levels, loo
 from treeoracle.spec import answers, forests
@@ -71,7 +71,9 @@ def test_the_trees_are_the_same_across_blocks(criterion, n_classes, monkeypatch)
     ],
 )
 def test_without_its_error_bound_a_screen_grows_a_wrong_tree(screen, criterion, monkeypatch):
-    cases = [c.request for c in golden_cases("ties", "near-ties") if "repeat" not in c.input]
+    cases = [
+        c.request for c in golden_cases("ties", "near-ties") if sum(c.input.get("repeat", [])) < 100
+    ]
     cases = [case for case in cases if case["options"]["criterion"] == criterion]
 
     def compare_all():

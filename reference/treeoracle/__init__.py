@@ -16,6 +16,7 @@ from .growing import (
 from .judge.findings import Finding
 from .judge.report import Report
 from .models import DecisionForest, DecisionTree, DensityForest, DensityTree, GenerativeClassifier
+from .show.trace import Explanation, explain
 
 __version__ = "0.1.0"
 
@@ -24,12 +25,14 @@ __all__ = [
     "DecisionTree",
     "DensityForest",
     "DensityTree",
+    "Explanation",
     "Finding",
     "GenerativeClassifier",
     "InputError",
     "Report",
     "assert_conforms",
     "check",
+    "explain",
     "grow_decision_forest",
     "grow_decision_tree",
     "grow_density_forest",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from .adapters import export_model
+from .adapters import export_model, is_binding_output
 from .errors import InputError, brief
 from .formats.files import read_json
 from .formats.tree_reader import read_record
@@ -34,25 +34,30 @@ def check(
     >>> check(tree, [[0], [1], [2]], [0, 1, 1]).ok, check(tree, [[0], [1], [2]], [0, 0, 1]).ok
     (True, False)
     """
+    additions = {"options": options, "conventions": conventions}
+    for key, changes in additions.items():
+        if changes is not None and not isinstance(changes, Mapping):
+            raise InputError(f"{key} must be a dict, not {brief(changes)}")
     other_weights = {}
+    unchecked: tuple[str, ...] = ()
     if isinstance(subject, Model):
         if subject.record.is_member:
             raise InputError("this tree was grown on its forest's sample; check the whole forest")
         document = subject.record.stated or subject.to_dict()
-    elif isinstance(subject, Mapping):
+    elif isinstance(subject, Mapping) and not is_binding_output(subject):
         document = subject
     elif isinstance(subject, str | os.PathLike):
         document = read_json(subject)
     else:
-        export = export_model(subject, X, y, weights)
-        document, weights, other_weights = export.document, export.weights, export.other_weights
-    for key, changes in ("options", options), ("conventions", conventions):
-        if changes is not None and not isinstance(changes, Mapping):
-            raise InputError(f"{key} must be a dict, not {brief(changes)}")
+        export = export_model(subject, X, y, weights, options or ())
+        document, X, weights = export.document, export.X, export.weights
+        other_weights, unchecked = export.other_weights, export.unchecked
+    for key, changes in additions.items():
         if changes and isinstance(document, Mapping) and isinstance(document.get(key) or {}, dict):
             document = {**document, key: {**(document.get(key) or {}), **changes}}
     trial = prepare(read_record(document), X, y, weights, bool(strict))
-    return judge(replace(trial, other_weights=other_weights))
+    report = judge(replace(trial, other_weights=other_weights))
+    return replace(report, unchecked=unchecked + report.unchecked)
 
 
 def assert_conforms(

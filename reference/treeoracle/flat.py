@@ -62,6 +62,10 @@ class Shape:
         edges[self.child] = np.arange(len(self.child))
         return edges
 
+    @cached_property
+    def depth(self) -> int:
+        return sum(1 for _ in self.generations()) - 1
+
     def children(self, node: int) -> list[int]:
         children: list[int] = self.child[self.first[node] : self.first[node + 1]].tolist()
         return children

@@ -52,7 +52,7 @@ class Model:
 
         return model_html(self.record)
 
-    def _rows(self, X: Any) -> Floats:
+    def encode(self, X: Any) -> Floats:
         """X as the trees know it: columns in their order, nominal values as their ranks."""
         record = self.record
         frame = read_frame(X).select(record.feature_names)
@@ -106,7 +106,10 @@ class _Decider(_Classifier):
     def predict_proba(self, X: Any) -> Floats:
         """A row of class probabilities for each row of X."""
         self._need_counts("probabilities")
-        return answers.forest_shares(self._labelled, self._rows(X)) / len(self.record.trees)
+        record, rows = self._labelled, self.encode(X)
+        if len(record.trees) == 1:
+            return answers.summed_shares(record, rows)
+        return answers.poll(record, rows)[1] / len(record.trees)
 
     def feature_importances(self) -> Floats:
         """Each feature's share of the total gain."""
@@ -118,7 +121,7 @@ class _Decider(_Classifier):
 class DecisionTree(_Decider):
     def apply(self, X: Any) -> Ints:
         """The number of the node that answers for each row of X."""
-        return find_nodes(self.record.routes[0], self._rows(X))
+        return find_nodes(self.record.routes[0], self.encode(X))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row of X."""
@@ -157,7 +160,7 @@ class DecisionForest(_Decider):
     def predict(self, X: Any) -> NDArray[Any]:
         """The class with the largest mean probability, for each row of X."""
         self._need_counts("votes")
-        return self.classes.take(answers.forest_votes(self._labelled, self._rows(X)))
+        return self.classes.take(answers.poll(self._labelled, self.encode(X))[0])
 
 
 def _members(record: Record) -> list[Record]:
@@ -178,11 +181,11 @@ class _Boxed(Model):
 class _Estimator(_Boxed):
     def density(self, X: Any) -> Floats:
         """The density at each row of X; 0 outside the root box."""
-        return answers.mean_density(self._densities, self.record.routes, self._rows(X))
+        return answers.mean_density(self._densities, self.record.routes, self.encode(X))
 
     def log_density(self, X: Any) -> Floats:
         """Its natural logarithm, which is finite even where `density` under- or overflows."""
-        return answers.mean_log_density(self._densities, self.record.routes, self._rows(X))
+        return answers.mean_log_density(self._densities, self.record.routes, self.encode(X))
 
 
 class DensityTree(_Estimator):
@@ -212,7 +215,7 @@ class GenerativeClassifier(_Classifier, _Boxed):
     def _bayes(self, X: Any) -> answers.Bayes:
         if self.record.class_counts is None:
             raise InputError("the file states no class_counts, so there are no priors")
-        return answers.Bayes(self.record, self._densities, self._rows(X))
+        return answers.Bayes(self.record, self._densities, self.encode(X))
 
 
 AnyModel = DecisionTree | DensityTree | DecisionForest | DensityForest | GenerativeClassifier

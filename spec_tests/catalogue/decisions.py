@@ -30,16 +30,16 @@ def impurity(criterion):
     yield rivals(
         "children-weighed-by-size",
         "A plain sum or mean of the children's impurities.",
-        (6, 6),
-        (1, 0),
-        (5, 2),
+        (1, 3),
+        (0, 1),
+        (0, 2),
     )
-    yield rivals("not-the-other-criterion", "Gini and entropy confused.", (4, 8), (0, 3), (3, 2))
+    yield rivals("not-the-other-criterion", "Gini and entropy confused.", (2, 5), (1, 1), (0, 1))
     yield rivals(
-        "not-misclassification", "Counting errors in place of impurity.", (8, 8), (6, 2), (4, 0)
+        "not-misclassification", "Counting errors in place of impurity.", (3, 7), (1, 0), (0, 4)
     )
-    yield rivals("both-children-count", "The score of one child alone.", (6, 9), (2, 0), (6, 2))
-    yield rivals("third-class-counts", "A two-class formula.", (3, 4, 5), (2, 0, 0), (1, 4, 0))
+    yield rivals("both-children-count", "The score of one child alone.", (1, 3), (0, 1), (1, 1))
+    yield rivals("third-class-counts", "A two-class formula.", (1, 1, 2), (0, 1, 2), (0, 0, 2))
     yield here(
         "last-feature-wins",
         "split.best",
@@ -86,7 +86,7 @@ def impurity(criterion):
         "more-features-than-rows",
         "split.best",
         "A cap on the number of features, or a mask of 64 bits.",
-        [[int(j == 299) * i + (i + j) % 2 for j in range(300)] for i in (0, 3, 2, 5)],
+        [[i // 2] * 299 + [i % 2] for i in range(4)],
         "0101",
     )
     yield here(

@@ -47,16 +47,16 @@ def scores():
         [[0, 0], [1, 1], [2, 2], [3, 40]],
     )
     yield case(
-        "density/wide-feature-has-no-edge",
+        "density/wide-feature-wins",
         LOO,
         "Widths in place of shares, which favours some features.",
-        [[0, 0], [100, 0.01], [200, 0.02], [300, 1], [400, 0.03]],
+        [[10 * x, min(x, 12) / 64] for x in (*range(9), 100)],
     )
     yield case(
-        "density/narrow-feature-has-no-edge",
+        "density/narrow-feature-wins",
         LOO,
         "Widths in place of shares, which favours some features.",
-        [[0, 0], [0.1, 1], [0.2, 2], [0.3, 100], [0.4, 3]],
+        [[x / 64, min(x, 12) * 10] for x in (*range(9), 100)],
     )
     yield case(
         "density/one-leaf",

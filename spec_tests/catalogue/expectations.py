@@ -5,8 +5,8 @@ from decimal import Context, Decimal
 from fractions import Fraction
 
 import numpy as np
-from helpers import grow_by_spec, level_order
 
+from helpers import grow_by_spec, level_order
 from treeoracle.conformance.cases import Case
 from treeoracle.spec import answers, forests
 from treeoracle.spec.bits import Bits

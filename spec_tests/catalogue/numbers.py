@@ -328,12 +328,18 @@ def ties():
             f"ties/{criterion}-unlike-counts-tie", first, rounding, criterion=criterion, **wide
         )
     yield case(
-        "ties/gini-three-classes-unlike-counts-tie",
+        "ties/gini-three-classes-tie",
         first,
         rounding,
-        **two_rival_cuts((2, 2, 6), (0, 0, 3), (1, 2, 1)),
+        **two_rival_cuts((1, 3, 5), (0, 1, 2), (0, 1, 1)),
     )
-    yield line("ties/gini-three-classes-first-wins", first, rounding, "0112211110")
+    table = two_rival_cuts((5, 11), (0, 1), (3, 4))
+    yield case("ties/entropy-logarithms-cancel", first, rounding, criterion="entropy", **table)
+    table = two_rival_cuts((4, 12), (1, 6), (0, 2))
+    weights = [100_003 * times for times in table.pop("repeat")]
+    yield case(
+        "ties/gini-large-weights-tie", f"{first} weights.scores", rounding, weights=weights, **table
+    )
 
 
 def near_ties():

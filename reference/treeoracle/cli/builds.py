@@ -33,7 +33,7 @@ def add_commands(commands: Commands) -> None:
     add = partial(parser.add_argument, action="append", default=[])
     add("--topic", metavar="NAME", help="run only this topic; repeatable")
     add("--id", metavar="ID", help="run only this case, or those matching a *; repeatable")
-    add("--case", metavar="FILE", help="run a case that fuzz saved; repeatable")
+    add("--case", metavar="FILE", help="run a case of your own, or one that fuzz saved; repeatable")
     add("--require", metavar="TOPIC", help="here, unsupported is a failure; repeatable")
     parser.add_argument("--expected-failures", metavar="FILE", help="lines of an id and a reason")
     parser.add_argument("--json", action="store_true", help="print the whole run as JSON")
@@ -46,17 +46,29 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--seconds", type=_seconds, default=20, metavar="S", help="default: 20")
     parser.add_argument("--tables", type=int, metavar="N", help="stop after this many tables")
     parser.add_argument("--plain", action="store_true", help="leave out awkward magnitudes")
-    parser.add_argument("-o", "--output", metavar="FILE", help="default: fuzz-<hash>.json")
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="where a failure is saved (default: fuzz-<hash>.json)",
+    )
 
     parser = add_command(commands, "serve", serve, "< cases.jsonl")
     parser.add_argument("--library", choices=LIBRARIES, help="answer with this library instead")
 
 
 def _add_build_flags(parser: Parser) -> None:
-    parser.add_argument("command", nargs="*", metavar="COMMAND", help="your build, after --")
+    parser.add_argument(
+        "command",
+        nargs="*",
+        metavar="COMMAND",
+        help="your build, after --; it speaks docs/protocol.md",
+    )
     parser.add_argument("--library", choices=LIBRARIES, help="judge this library instead")
     parser.add_argument("--strict", action="store_true", help="pass only the canonical tree")
-    parser.add_argument("--timeout", type=_seconds, default=10, metavar="S", help="per case: 10")
+    parser.add_argument(
+        "--timeout", type=_seconds, default=10, metavar="S", help="seconds per case (default: 10)"
+    )
 
 
 def _seconds(text: str) -> float:
@@ -140,7 +152,10 @@ def fuzz(arguments: argparse.Namespace) -> int:
     tried = f"{count_of(hunt.tally.total(), 'table')} from seed {arguments.seed}"
     if failure is None:
         verdict = "PASS" if hunt.tally["passed"] else "NOTHING JUDGED"
-        print(f"{verdict}: no fault in {tried}; {hunt.tally['unsupported']:,} were unsupported")
+        mode, skipped = " (strict)" * arguments.strict, hunt.tally["unsupported"]
+        print(
+            f"{verdict}{mode}: no fault in {tried}, of which the build called {skipped:,} unsupported"
+        )
         return 0 if hunt.tally["passed"] else 2
     path = arguments.output or failure.case.id.replace("/", "-") + ".json"
     print(f"FAIL after {tried}, shrunk to {count_of(len(failure.case.input['data']), 'row')}:")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import brief
+from ..fast.answers import summed_shares
 from ..fast.route import find_nodes
 from ..inputs.recipe import as_float
 from ..judge.rounding import BINARY32, BINARY64, density_tolerance
@@ -25,7 +26,7 @@ def wrong_answer(
 ) -> tuple[str, str] | None:
     """The rule that the first wrong answer breaks, and what is wrong with it."""
     queries, model = request.get("queries"), model_of(truth)
-    for key, true, fits in _checks(truth, queries, strict) if queries else ():
+    for key, true, fits in _checks(truth, queries, reply, strict) if queries else ():
         stated = reply.get(key)
         if stated is None:
             continue
@@ -44,7 +45,7 @@ def wrong_answer(
     return None
 
 
-def _checks(truth: Record, queries: Any, strict: bool) -> Iterator[Check]:
+def _checks(truth: Record, queries: Any, reply: Mapping[str, Any], strict: bool) -> Iterator[Check]:
     model, tolerance = model_of(truth), _tolerance(truth)
     if isinstance(model, DensityTree | DensityForest):
         values, logs = model.density(queries).tolist(), model.log_density(queries).tolist()
@@ -60,15 +61,22 @@ def _checks(truth: Record, queries: Any, strict: bool) -> Iterator[Check]:
     votes, shares = model.predict(queries).tolist(), model.predict_proba(queries).tolist()
 
     def fits_vote(stated: Any, i: int) -> bool:
-        c, p = as_float(stated), shares[i]
-        if c == votes[i] or strict or c not in range(len(p)):
-            return bool(c == votes[i])
-        if p[int(c)] == p[votes[i]]:
-            return bool(truth.conventions.any_tied_vote or (c < votes[i] and len(truth.trees) > 1))
-        return bool(len(truth.trees) > 1 and p[votes[i]] - p[int(c)] <= tolerance)
+        c, p, true = as_float(stated), shares[i], votes[i]
+        if c == true or strict or c not in range(len(p)):
+            return bool(c == true)
+        if truth.conventions.any_tied_vote and p[int(c)] == p[true]:
+            return True
+        # Among several trees rounding may decide, but it must do so as the build computed.
+        own = [as_float(share) for share in computed[i]]
+        close = len(truth.trees) > 1 and p[true] - p[int(c)] <= tolerance
+        return close and (own[int(c)], -c) > (own[true], -true)
 
-    yield "predictions", votes, fits_vote
+    # Stated probabilities are checked first, so they are well formed when the votes use them.
     yield "probabilities", shares, lambda stated, i: are_close(stated, shares[i], tolerance)
+    computed = reply.get("probabilities") or shares
+    if isinstance(model, DecisionForest) and not reply.get("probabilities"):
+        computed = summed_shares(truth, model.encode(queries)).tolist()
+    yield "predictions", votes, fits_vote
 
 
 def _tolerance(truth: Record) -> float:

@@ -1,5 +1,6 @@
 """Cases: the golden ones, and those that the fuzzer saves."""
 
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, brief
+from ..fast.forests import plots
 from ..formats.files import FilePath, located, read_json
 from ..inputs.dataset import read_dataset
 from ..inputs.recipe import read_recipe, whole
@@ -91,8 +93,11 @@ def load_case(path: FilePath) -> Case:
     """A case from a user's file, which is checked so that its faults are not the build's."""
     vector = read_json(path)
     with located(path):
+        if isinstance(vector, dict) and vector.get("format") == CASE_FORMAT:
+            body = {key: value for key, value in vector.items() if key not in ("format", "id")}
+            vector = {"format": VECTOR_FORMAT, "id": vector.get("id"), "input": body}
         if not isinstance(vector, dict) or vector.get("format") != VECTOR_FORMAT:
-            raise InputError(f"a case file has the format {VECTOR_FORMAT}")
+            raise InputError(f"its format is neither {CASE_FORMAT} nor {VECTOR_FORMAT}")
         defaults: dict[str, Any] = {"rules": [], "expected": {}} | vector
         for key, kind in ("id", str), ("input", dict), ("rules", list), ("expected", dict):
             if not isinstance(defaults.get(key), kind):
@@ -106,5 +111,6 @@ def load_case(path: FilePath) -> Case:
         if "rejected" not in case.expected:
             request = case.request
             data, labels, weights = map(request.get, ("data", "labels", "weights"))
-            read_dataset(data, labels, weights, read_recipe(options_of(request)))
+            recipe = read_recipe(options_of(request))
+            deque(plots(read_dataset(data, labels, weights, recipe), recipe), maxlen=0)
     return case

@@ -1,7 +1,7 @@
 """Judging a build's reply to one case."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ..errors import InputError, brief
@@ -15,6 +15,7 @@ from .cases import Case, options_of
 
 Status = Literal["passed", "failed", "unsupported"]
 PROTOCOL = "protocol"  # what a failure is filed under when there is no tree to judge
+ANSWERING_CONVENTIONS = {"less_than", "float32_inputs", "float32_thresholds", "any_tied_vote"}
 BODIES = ("nodes", "trees", "rejected", "unsupported")
 
 
@@ -30,7 +31,7 @@ class Outcome:
     def __str__(self) -> str:
         lines = [f"{self.case.id}: {self.status}" + (f": {self.reason}" if self.reason else "")]
         if self.status == "failed":
-            lines.append(f"What this case is for: {self.case.catches}")
+            lines += [f"What this case catches: {self.case.catches}"] if self.case.catches else []
             lines += [str(self.report)] if self.report is not None and not self.report.ok else []
         return "\n".join(lines)
 
@@ -46,7 +47,7 @@ def judge_reply(case: Case, reply: Any, strict: bool = False, *, explain: bool =
         if invalid:
             return Outcome(case, "passed")
         reason = f"valid input was rejected: {_quoted(reply['rejected'])}"
-        return Outcome(case, "failed", case.rules[0] if case.rules else PROTOCOL, reason)
+        return Outcome(case, "failed", "rejected", reason)
     if invalid:
         return Outcome(case, "failed", str(invalid), "invalid input was accepted")
 
@@ -63,8 +64,18 @@ def judge_reply(case: Case, reply: Any, strict: bool = False, *, explain: bool =
         first = next((f for f in report.findings if f.is_fault), report.findings[0])
         reason = f"node {first.node}: {first.kind}: {first.detail}"
         return Outcome(case, "failed", first.rule, reason, report)
-    if wrong := wrong_answer(report.subject, request, reply, strict):
+    truth = report.subject
+    if wrong := wrong_answer(truth, request, reply, strict):
         return Outcome(case, "failed", *wrong, report)
+    for name in truth.conventions.declared().keys() & ANSWERING_CONVENTIONS:
+        without: dict[str, Any] = {name: False}
+        plainer = replace(truth, conventions=replace(truth.conventions, **without))
+        if wrong := wrong_answer(plainer, request, reply, strict):
+            if strict:
+                return Outcome(case, "failed", *wrong, report)
+            report = replace(
+                report, conventions=dict(sorted({name: 1, **report.conventions}.items()))
+            )
     silent = bool(request.get("queries")) and all(reply.get(key) is None for key in QUERY_KEYS)
     return Outcome(case, "passed", report=report, unanswered=silent)
 

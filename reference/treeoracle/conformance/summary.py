@@ -31,15 +31,19 @@ def conventions_used(run: Run) -> dict[str, int]:
 
 
 def diagnoses(run: Run) -> dict[str, int]:
-    """For each confirmed cause, the failed cases that it explains."""
-    causes = (o.report.diagnosis for o in run.failures if o.report is not None)
-    return dict(Counter(filter(None, causes)).most_common())
+    """A few confirmed causes, with how many failed cases each explains that no earlier one does."""
+    left = [o.report.causes for o in run.failures if o.report is not None and o.report.causes]
+    found = {}
+    while left:
+        [(cause, n)] = Counter(cause for causes in left for cause in causes).most_common(1)
+        found[cause], left = n, [causes for causes in left if cause not in causes]
+    return found
 
 
 def as_text(run: Run, replay: Replay, verbose: bool) -> str:
     lines = [*_table(run), *_failures(run, replay, verbose), ""]
     for cause, n in list(diagnoses(run).items())[:3]:
-        lines.append(f"{n} of the {count_of(len(run.failures), 'failure')}: explained by {cause}")
+        lines.append(f"{count_of(n, 'failure')} explained by {cause}")
     for name, n in conventions_used(run).items():
         lines.append(f"convention {name}: needed by {count_of(n, 'passed case')}")
     lacks = Counter(o.reason for o in run.outcomes if o.status == "unsupported")

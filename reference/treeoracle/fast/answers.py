@@ -26,7 +26,7 @@ def node_shares(tree: FlatTree, nodes: Ints, K: int) -> Floats:
     return tree.counts.dense(nodes, K) / np.maximum(tree.counts.total[nodes, None], 1)
 
 
-def forest_shares(record: Record, data: Floats, rows: Sequence[Ints] | None = None) -> Floats:
+def summed_shares(record: Record, data: Floats, rows: Sequence[Ints] | None = None) -> Floats:
     """The sum of the trees' probabilities. With `rows`, each tree answers only for its own."""
     total = np.zeros((len(data), len(record.classes or ())))
     for t, (tree, route) in enumerate(zip(record.trees, record.routes, strict=True)):
@@ -35,9 +35,9 @@ def forest_shares(record: Record, data: Floats, rows: Sequence[Ints] | None = No
     return total
 
 
-def forest_votes(record: Record, data: Floats, rows: Sequence[Ints] | None = None) -> Ints:
-    """Each row's class, or -1 if no tree answers for it."""
-    total = forest_shares(record, data, rows)
+def poll(record: Record, data: Floats, rows: Sequence[Ints] | None = None) -> tuple[Ints, Floats]:
+    """Each row's class, or -1 if no tree answers for it, and its summed probabilities."""
+    total = summed_shares(record, data, rows)
     top = total.max(axis=1)
     votes = np.where(top > 0, total.argmax(axis=1), -1)
     # A sum of T rounded quotients is within T U of the truth, relatively.
@@ -54,7 +54,8 @@ def forest_votes(record: Record, data: Floats, rows: Sequence[Ints] | None = Non
         for i, counts in zip(asked[~pure], mixed, strict=True):
             exact[i] += np.array(shares(counts))
     votes[close] = [vote(amounts) for amounts in exact.tolist()]
-    return votes
+    total[close] = exact  # so that an exact tie shows as one
+    return votes, total
 
 
 class Densities:

@@ -14,7 +14,7 @@ from ..record import Record
 from ..spec.draws import root_key
 from ..spec.forests import out_of_bag_accuracy, tree_weights
 from ..spec.node import Box, Ints
-from .answers import forest_votes
+from .answers import poll
 from .grow import grow
 from .levels import Sample, Table
 
@@ -76,7 +76,7 @@ def grow_record(dataset: Dataset, recipe: Recipe) -> Record:
 
 def out_of_bag(record: Record, dataset: Dataset, unseen: list[Ints]) -> float | None:
     """`unseen` lists, for each tree, the rows that it did not draw."""
-    votes = forest_votes(record, dataset.data, unseen)
+    votes, _ = poll(record, dataset.data, unseen)
     right, wrong = votes == dataset.labels, (votes >= 0) & (votes != dataset.labels)
     accuracy = out_of_bag_accuracy(dataset.weights[right].tolist(), dataset.weights[wrong].tolist())
     return None if accuracy is None else float(accuracy)

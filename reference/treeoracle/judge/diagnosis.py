@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from .findings import Finding
 from .trial import Skipped, Trial
 from .verdicts import Judgement
 from .walk import Walk
-
-Guess = tuple[str, Trial]
 
 OTHER_CRITERIA: dict[Criterion, dict[Criterion, str]] = {
     "gini": {"entropy": "the criterion being entropy, not gini"},
@@ -25,18 +23,12 @@ OTHER_CRITERIA: dict[Criterion, dict[Criterion, str]] = {
     },
     "loo-uncorrected": {"loo": "the criterion being loo, not loo-uncorrected"},
 }
-SKIPPED: dict[Skipped, str] = {
-    "last row": "never trying the last legal cut",
-    "last cut": "never trying the last legal cut",
-    "first row": "never trying the first legal cut",
-    "first cut": "never trying the first legal cut",
-}
 CONVENTIONS = {
     "zero_gain_optional": "refusing splits that gain nothing",
     "min_gain_inclusive": "splitting when the gain equals min_gain",
     "any_tied_vote": "giving tied votes to another class than the first",
-    "float32_thresholds": "float32 thresholds read as decimals",
     "float32_inputs": "rounding the inputs to float32",
+    "float32_thresholds": "float32 thresholds read as decimals",
     "float32_inputs float32_thresholds": "float32 inputs and thresholds",
     "float32_scores": "scores computed in float32",
     "float32_inputs float32_thresholds float32_scores": "float32 throughout",
@@ -44,66 +36,101 @@ CONVENTIONS = {
     "threshold_anywhere": "thresholds that cut the right gap, but not at its midpoint",
     "less_than threshold_anywhere": "x < t, with thresholds that are not midpoints",
 }
+ENDS: tuple[Literal["first", "last"], ...] = ("last", "first")
 
 
-def diagnose(trial: Trial, findings: Sequence[Finding]) -> str | None:
-    """The first likely cause under which the subject has no fault at all."""
+class Guess(NamedTuple):
+    cause: str
+    supposed: Trial
+    parts: frozenset[str]  # what it supposes, so that one that merely adds to another is dropped
+
+
+def diagnose(trial: Trial, findings: Sequence[Finding]) -> tuple[str, ...]:
+    """The causes under which the subject has no fault at all, the likeliest first.
+
+    Few rows often fit several.
+    """
     faults = [finding for finding in findings if finding.is_fault]
-    if not faults:
-        return None
-    for cause, supposed in _guesses(replace(trial, strict=False), faults):
-        # Most guesses fail at the first faulty node, which is cheap to judge alone.
-        first = Walk(supposed, faults[0].tree or 0).findings(only=faults[0].node)
-        try:
-            if next(first, None) is None and next(Judgement(supposed).findings(), None) is None:
-                return cause
-        except InputError:
-            continue
-    return None
+    confirmed: list[Guess] = []
+    for guess in _guesses(replace(trial, strict=False), faults) if faults else ():
+        if not any(known.parts <= guess.parts for known in confirmed) and _holds(guess, faults[0]):
+            confirmed.append(guess)
+    return tuple(guess.cause for guess in confirmed)
+
+
+def _holds(guess: Guess, fault: Finding) -> bool:
+    # Most guesses fail at the first faulty node, which is cheap to judge alone.
+    there = Walk(guess.supposed, fault.tree or 0).findings(only=fault.node)
+    try:
+        return not any(there) and not any(Judgement(guess.supposed).findings())
+    except InputError:
+        return False
+
+
+def _guess(cause: str, supposed: Trial, *parts: str) -> Guess:
+    return Guess(cause, supposed, frozenset(parts or [cause]))
 
 
 def _guesses(trial: Trial, faults: Sequence[Finding]) -> Iterator[Guess]:
-    options, conventions = trial.record.recipe.options, trial.record.conventions
+    options = trial.record.recipe.options
     yield from _other_weights(trial)
-    operator = "x <= t, not x < t" if conventions.less_than else "x < t, not x <= t"
-    flipped = _with_conventions(trial, less_than=not conventions.less_than)
-    yield f"the other operator: {operator}, going left", flipped
-    yield from _other_limits(trial)
-    for names, cause in CONVENTIONS.items():
-        declared = dict.fromkeys(names.split(), True)
-        impossible = "float32_inputs" in declared and options.is_density
-        if not impossible and not declared.keys() <= conventions.declared().keys():
-            yield f"{cause} (declare {', '.join(declared)})", _with_conventions(trial, **declared)
-    criteria = [
-        (cause, _with_options(trial, criterion=criterion))
-        for criterion, cause in OTHER_CRITERIA[options.criterion].items()
-    ]
-    skips = [(cause, replace(trial, skipped=skipped)) for skipped, cause in SKIPPED.items()]
-    yield from criteria + skips
-    for cause, supposed in skips if not conventions.zero_gain_optional else ():
-        both = f"{cause}, and {CONVENTIONS['zero_gain_optional']}"
-        yield both, _with_conventions(supposed, zero_gain_optional=True)
+    yield from _other_conventions(trial)
+    for criterion, cause in OTHER_CRITERIA[options.criterion].items():
+        yield _guess(cause, _with_options(trial, criterion=criterion))
+    # A slip in a limit that was asked for is likelier than one in a default.
+    limits = list(_other_limits(trial))
+    asked_for = (trial.record.stated or {}).get("options") or {}
+    usual = {"min_samples_split": 2, "min_samples_leaf": 1}
+    yield from (
+        guess for name, guess in limits if asked_for.get(name) not in (None, usual.get(name))
+    )
+    yield from _skipped_cuts(trial)
+    yield from (guess for name, guess in limits if asked_for.get(name) in (None, usual.get(name)))
     if options.max_features == "all" and len(faults) > 2 and trial.dataset.data.shape[1] > 3:
         subsets = _with_conventions(
             _with_options(trial, max_features="sqrt"), features_unknown=True
         )
         cause = "random feature subsets (state max_features, and declare features_unknown)"
-        yield cause, subsets
+        yield _guess(cause, subsets)
 
 
-def _other_limits(trial: Trial) -> Iterator[Guess]:
+def _other_conventions(trial: Trial) -> Iterator[Guess]:
+    conventions, density = trial.record.conventions, trial.record.recipe.options.is_density
+    cause = "the other operator, x < t, or midpoints that round up to the larger value"
+    if conventions.less_than:
+        cause = "the other operator, x <= t, or midpoints that round down to the smaller value"
+    yield _guess(cause, _with_conventions(trial, less_than=not conventions.less_than), "less_than")
+    for names, cause in CONVENTIONS.items():
+        declared = dict.fromkeys(names.split(), True)
+        impossible = density and "float32_inputs" in declared
+        if not impossible and not declared.keys() <= conventions.declared().keys():
+            supposed = _with_conventions(trial, **declared)
+            yield _guess(f"{cause} (see {', '.join(declared)})", supposed, *declared)
+
+
+def _skipped_cuts(trial: Trial) -> Iterator[Guess]:
+    for end in ENDS:
+        cause, gainless = f"never trying the {end} legal cut", CONVENTIONS["zero_gain_optional"]
+        ways = [Skipped(end, by_row=True), Skipped(end), Skipped(end, unless_alone=True)]
+        trials = [replace(trial, skipped=skipped) for skipped in ways]
+        yield from (_guess(cause, supposed) for supposed in trials)
+        for supposed in trials if not trial.record.conventions.zero_gain_optional else ():
+            both = _with_conventions(supposed, zero_gain_optional=True)
+            yield _guess(f"{cause}, and {gainless}", both, cause, "zero_gain_optional")
+
+
+def _other_limits(trial: Trial) -> Iterator[tuple[str, Guess]]:
     options = trial.record.recipe.options
     for name, least in ("max_depth", 0), ("min_samples_split", 2), ("min_samples_leaf", 1):
         limit = getattr(options, name)
         for other in () if limit is None else (limit - 1, limit + 1):
             if other >= least:
                 cause = f"{name} being off by one: it acts as {other}, not {limit}"
-                yield cause, _with_options(trial, **{name: other})
-    if options.max_depth is None:
-        depth = max(sum(1 for _ in tree.shape.generations()) for tree in trial.record.trees) - 1
-        if depth > 1:
-            cause = f"a max_depth of {depth} that the options do not state"
-            yield cause, _with_options(trial, max_depth=depth)
+                yield name, _guess(cause, _with_options(trial, **{name: other}))
+    depth = max(tree.shape.depth for tree in trial.record.trees)
+    if options.max_depth is None and depth > 1:
+        cause = f"a max_depth of {depth} that the options do not state"
+        yield "max_depth", _guess(cause, _with_options(trial, max_depth=depth))
 
 
 def _other_weights(trial: Trial) -> Iterator[Guess]:
@@ -112,7 +139,7 @@ def _other_weights(trial: Trial) -> Iterator[Guess]:
         others["ignoring the row weights"] = np.minimum(trial.dataset.weights, 1)
     for cause, weights in others.items() if trial.record.recipe.kind == "tree" else ():
         plot = trial.plots[0]
-        yield cause, replace(trial, plots=(replace(plot, weights=weights[plot.rows]),))
+        yield _guess(cause, replace(trial, plots=(replace(plot, weights=weights[plot.rows]),)))
 
 
 def _with_options(trial: Trial, **changes: Any) -> Trial:

@@ -17,7 +17,7 @@ from .draws import Draws
 from .examine import examine_choice, examine_gain, examine_leaf
 from .findings import FAULTS, UNCANONICAL, Ruling
 from .thresholds import EXACT, GRADES, grade
-from .trial import Trial
+from .trial import Skipped, Trial
 
 CANONICAL = Ruling("canonical", "split.best")
 TIED = Ruling("tied", "ties.first", "tied split", "an earlier candidate has the same score")
@@ -51,7 +51,7 @@ class Hearing:
         if not draws.allowed.all():
             search.merit[~level.spread(draws.allowed)] = ILLEGAL
         if trial.skipped is not None:
-            search.merit[self._skipped()] = ILLEGAL
+            search.merit[self._untried(trial.skipped)] = ILLEGAL
 
         # What each split did with its rows.
         parent = np.full(len(splits), -1)
@@ -79,16 +79,17 @@ class Hearing:
         self.is_optimal = np.zeros(len(level.sizes), bool)
         self.is_optimal[optima.segment[indices == self.chosen[optima.segment]]] = True
 
-    def _skipped(self) -> Mask:
-        level, least = self.level, self.options.min_samples_leaf
-        legal = self.search.merit != ILLEGAL
-        if self.trial.skipped in ("first row", "last row"):
-            rows = level.rows_left if self.trial.skipped == "first row" else level.rows_right
-            return np.asarray(legal & (rows == least))
+    def _untried(self, skipped: Skipped) -> Mask:
+        level, legal, first = self.level, self.search.merit != ILLEGAL, skipped.end == "first"
+        if skipped.by_row:
+            rows = level.rows_left if first else level.rows_right
+            return np.asarray(legal & (rows == self.options.min_samples_leaf))
         count = legal.cumsum(axis=1)
-        if self.trial.skipped == "first cut":
-            return np.asarray(count == level.spread((count - legal)[:, level.starts] + 1))
-        return np.asarray(count == level.spread(count[:, level.ends - 1]))
+        lowest, highest = (count - legal)[:, level.starts] + 1, count[:, level.ends - 1]
+        spared = (lowest == highest) & skipped.unless_alone
+        return np.asarray(
+            (count == level.spread(lowest if first else highest)) & ~level.spread(spared)
+        )
 
     def hear(self, tally: Tally, wanted: Mask) -> Iterator[Objection]:
         """Count every wanted node, and yield those that fail."""

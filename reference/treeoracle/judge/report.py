@@ -29,13 +29,17 @@ class Report:
     stop_rules: Mapping[str, int]  # the justified leaves, by rule
     conventions: Mapping[str, int]  # the nodes that pass only through one, by its name
     findings: tuple[Finding, ...]
-    diagnosis: str | None  # a confirmed cause of all the faults
+    causes: tuple[str, ...]  # each explains all the faults; the likeliest is first
     unchecked: tuple[str, ...]
     subject: Record = field(compare=False)  # its splits, with the counts that the data gives
 
     @property
     def ok(self) -> bool:
         return not self.findings
+
+    @property
+    def diagnosis(self) -> str | None:
+        return self.causes[0] if self.causes else None
 
     def __bool__(self) -> bool:
         return self.ok
@@ -47,6 +51,7 @@ class Report:
             "ok": self.ok,
             "strict": self.strict,
             "diagnosis": self.diagnosis,
+            "causes": list(self.causes),
             **{name: dict(getattr(self, name)) for name in counts},
             "unchecked": list(self.unchecked),
             "findings": [finding.to_dict() for finding in self.findings],
@@ -81,7 +86,7 @@ class Report:
 
     def text(self, most: int | None = SCREENFUL) -> str:
         """The report with at most `most` findings in full; None shows them all."""
-        lines = [self.headline]
+        lines = [self.headline, *(f"or, on these rows, by {cause}" for cause in self.causes[1:3])]
         counts = {"splits": self.splits, "leaves": self.leaves, "conventions": self.conventions}
         for name, tally in counts.items():
             parts = [f"{n:,} {key}" for key, n in tally.items() if n]
@@ -150,7 +155,7 @@ def judge(trial: Trial, *, explain: bool = True) -> Report:
         stop_rules=dict(sorted(stop_rules.items())),
         conventions=dict(sorted(conventions.items())),
         findings=findings,
-        diagnosis=diagnose(trial, findings) if explain else None,
+        causes=diagnose(trial, findings) if explain else (),
         unchecked=tuple(sorted(judgement.unchecked)),
         subject=judgement.truth,
     )

@@ -15,9 +15,14 @@ from ..inputs.features import read_frame, translate
 from ..record import Record
 from ..spec.node import Ints
 
-# Cuts that a diagnosis supposes were never tried: in each node and feature, the outermost one
-# by position (it leaves exactly `min_samples_leaf` rows) or the outermost that is legal.
-Skipped = Literal["first row", "last row", "first cut", "last cut"]
+
+@dataclass(frozen=True)
+class Skipped:
+    """A cut, in each node and feature, that a diagnosis supposes was never tried."""
+
+    end: Literal["first", "last"]
+    by_row: bool = False  # it leaves exactly `min_samples_leaf` rows; else it is the outermost
+    unless_alone: bool = False
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Wording:
             return f"density {stated['density']:.6g}"
         if not self.record.recipe.options.is_density and self.tree.counts.n_classes[leaf]:
             return self.class_name(self.tree.counts.majority.item(leaf))
-        if self.tree.stated is not None:
+        if self.tree.stated is not None or self.tree.box is None:
             return "leaf"
         self._densities = self._densities or Densities(self.tree).value.tolist()
         return f"density {self._densities[leaf]:.6g}"
@@ -82,7 +82,7 @@ def title(record: Record) -> str:
 def _size(trees: Sequence[FlatTree]) -> str:
     nodes = sum(len(tree.shape) for tree in trees)
     leaves = sum(int((tree.shape.feature == LEAF).sum()) for tree in trees)
-    depth = max(sum(1 for _ in tree.shape.generations()) for tree in trees) - 1
+    depth = max(tree.shape.depth for tree in trees)
     return f"{count_of(nodes, 'node')}, {count_of(leaves, 'leaf', 'leaves')}, depth {depth:,}"
 
 

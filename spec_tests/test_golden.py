@@ -1,0 +1,106 @@
+"""The golden files are current, well formed and right, and cover every rule."""
+
+import hashlib
+import json
+import re
+
+import fastjsonschema
+import pytest
+
+import regenerate
+from helpers import ROOT, grow_case
+from treeoracle.conformance import golden_cases, judge_reply, reference_reply
+from treeoracle.conformance.cases import golden_folder
+
+GOLDEN, CASES = ROOT / "golden", golden_cases()
+RULES = re.findall(
+    r"^### `(.+)`$", (ROOT / "docs/specification.md").read_text("utf-8"), re.MULTILINE
+)
+VECTORS = sorted([*GOLDEN.glob("cases/*/*.json"), *GOLDEN.glob("formulas/*.json")])
+
+
+def read(path):
+    return json.loads(path.read_text())
+
+
+def schema(name):
+    return fastjsonschema.compile(read(GOLDEN / "schemas" / f"{name}.schema.json"))
+
+
+def test_regenerating_changes_no_byte():
+    kept = {
+        path.relative_to(GOLDEN).as_posix(): path for path in [*VECTORS, GOLDEN / "manifest.json"]
+    }
+    generated = regenerate.generate()
+    assert sorted(generated) == sorted(kept)
+    assert [name for name, path in kept.items() if path.read_bytes() != generated[name]] == []
+
+
+def test_the_installed_suite_matches_its_manifest():
+    manifest = schema("manifest")(read(golden_folder() / "manifest.json"))
+    for file in manifest["files"]:
+        assert (
+            hashlib.sha256((golden_folder() / file["path"]).read_bytes()).hexdigest()
+            == file["sha256"]
+        )
+    assert manifest["cases"] == sum(manifest["topics"].values()) == len(CASES) >= 300
+    assert sum(path.stat().st_size for path in GOLDEN.rglob("*.*")) < 3_000_000
+
+
+def test_the_files_fit_their_schemas():
+    vector, formula = schema("vector"), schema("formula")
+    for path in VECTORS:
+        assert (formula if path.parent.name == "formulas" else vector)(read(path))
+
+
+def test_the_public_functions_give_exactly_what_spec_wrote_down():
+    fits_case, fits_reply, fits_tree = schema("case"), schema("reply"), schema("tree")
+    for case in CASES:
+        reply, expected = fits_reply(reference_reply(fits_case(case.request))), case.expected
+        assert ("rejected" in reply) == ("rejected" in expected), case
+        if "rejected" in reply:
+            continue
+        fits_tree(grow_case(case.request).to_dict())
+        for tree, golden in zip(
+            reply.get("trees", [reply]), expected.get("trees", [expected]), strict=True
+        ):
+            for node, wanted in zip(tree["nodes"], golden["nodes"], strict=True):
+                keys = wanted.keys() - {"stop", "score", "score_decimal", "optima"}
+                keys -= (
+                    {"counts"} if isinstance(node.get("counts"), dict) else set()
+                )  # the sparse form
+                assert all(node.get(key, "Infinity") == wanted[key] for key in keys), case
+        for key in ("predictions", "out_of_bag_accuracy"):
+            assert reply.get(key) == expected.get(key), case
+
+
+def test_the_judge_passes_each_golden_tree_and_its_answers_strictly():
+    for case in CASES:
+        outcome = judge_reply(case, {"id": case.id, **case.expected}, strict=True)
+        assert outcome.status == "passed", outcome
+
+
+def test_the_tree_schema_takes_the_shortest_file_and_refuses_broken_ones():
+    fits, split = schema("tree"), {"feature": 0, "threshold": 2.5, "children": [1, 2]}
+    assert fits({"format": "treeoracle-tree/1", "nodes": [split, {}, {}]})
+    for change in {"options": {"max_dept": 1}}, {"nodes": []}, {"nodes": [{"children": [1, 2]}]}:
+        with pytest.raises(fastjsonschema.JsonSchemaException):
+            fits({"format": "treeoracle-tree/1", "nodes": [{}]} | change)
+
+
+def test_every_rule_has_a_vector_and_every_vector_cites_rules():
+    assert len(set(RULES)) == len(RULES)
+    assert {rule for path in VECTORS for rule in read(path)["rules"]} == set(RULES)
+
+
+def test_code_and_docs_cite_only_rules_that_exist():
+    families = "|".join({rule.partition(".")[0] for rule in RULES})
+    citation = re.compile(rf'(?<![\w\])])["\[]((?:{families})\.(?!py\b)[a-z_]+)["\]]')
+    files = [
+        *ROOT.glob("reference/**/*.py"),
+        *ROOT.glob("docs/**/*.md"),
+        *ROOT.glob("examples/*/*.js"),
+    ]
+    cited = {rule for file in files for rule in citation.findall(file.read_text("utf-8"))}
+    assert len(cited) > len(RULES) / 2
+    assert cited - set(RULES) == set()

@@ -1,0 +1,158 @@
+"""Whatever is array-like is taken; bad input is refused with its cause and place."""
+
+import datetime
+import math
+from decimal import Decimal
+
+import numpy as np
+import pytest
+
+import treeoracle
+from helpers import column, steps, stump
+from treeoracle import InputError, grow_decision_tree, grow_density_tree
+
+
+class DataFrame:
+    """As much of a data frame as the product relies on."""
+
+    def __init__(self, **columns):
+        self.columns, self._columns = list(columns), columns
+
+    def __getitem__(self, name):
+        return np.array(self._columns[name])
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [
+        ([[0, 1], [2, math.nan]], "row 1, column 1: nan is not a finite"),
+        (np.array([[0, -np.inf], [1, 1]], np.float32), "row 0, column 1: -inf"),
+        ([[0.5], [2**53 + 1]], "row 1, column 0: binary64 cannot hold 9007199254740993"),
+        (np.array([[0], [2**53 + 1]]), "row 1, column 0: binary64 cannot hold"),
+        (np.array([[2**64 - 1], [0]], np.uint64), "row 0, column 0: binary64 cannot hold"),
+        ([[0], [10**400]], "row 1, column 0: the number is too large"),
+        ([[0], [Decimal("0.1")]], "row 1, column 0: binary64 cannot hold"),
+        ([[0], [None]], "row 1, column 0: None is not a number"),
+        ([[0], ["n/a"]], "row 1, column 0: 'n/a' is not a number"),
+        ([["1"], ["2"]], "row 0, column 0: '1' is not a number"),
+        ([["a"], [None]], "row 1, column 0: None is a missing"),
+        ([[1j], [2j]], "row 0, column 0: 1j is not a number"),
+        (np.array([[1], [2]], "datetime64[ns]"), "row 0, column 0: .* is not a number"),
+        (np.ma.masked_equal([[0], [9]], 9), "row 1, column 0 is masked"),
+        (DataFrame(age=[1, math.nan]), "row 1, column 'age'"),
+        ([[0, 1], [2]], "ragged: row 1 has 1 values"),
+        ([], "no rows"),
+        (np.empty((0, 3)), "no rows"),
+        ([[], []], "no columns"),
+        ([0, 1], "not 1-D"),
+        (np.zeros((2, 1, 1)), "not 3-D"),
+        (None, "not 0-D"),
+        (steps(3), "X has 3 rows, but y has 2"),
+    ],
+)
+def test_bad_features(X, message):
+    with pytest.raises(InputError, match=message):
+        grow_decision_tree(X, [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"y": None}, "labels y are missing"),
+        ({"y": [0, math.nan]}, "y, row 1"),
+        ({"y": np.array([math.nan, 0])}, "y, row 0"),
+        ({"y": [1, "1"]}, "y, row 1: '1' cannot be sorted"),
+        ({"y": np.eye(2)}, "one value per row"),
+        ({"weights": [1, 0.5]}, "weights, row 1: 0.5 is not a whole"),
+        ({"weights": [-1, 1]}, "weights, row 0"),
+        ({"weights": [0, 0]}, "all weights are 0"),
+        ({"weights": [2**53, 1]}, "more than 2\\^53"),
+        ({"criterion": "loo"}, "criterion must be gini or entropy"),
+        ({"max_depth": -1}, "max_depth must be a whole number, 0 or more"),
+        ({"max_depth": True}, "max_depth"),
+        ({"min_samples_split": 1}, "min_samples_split"),
+        ({"min_samples_leaf": 0.5}, "min_samples_leaf"),
+        ({"min_gain": math.nan}, "min_gain"),
+        ({"min_gain": -1}, "min_gain"),
+        ({"max_features": 2}, "max_features is 2, but X has 1"),
+        ({"max_features": "log2"}, "max_features"),
+        ({"seed": 2**64}, "seed must be at most"),
+        ({"nominal": [1]}, "no column 1"),
+        ({"nominal": "a"}, "nominal must be a list"),
+    ],
+)
+def test_bad_labels_weights_and_options(keywords, message):
+    with pytest.raises(InputError, match=message):
+        grow_decision_tree(steps(2), **{"y": [0, 1]} | keywords)
+
+
+@pytest.mark.parametrize(
+    ("box", "message"),
+    [
+        ([[0], [0.5]], "box misses row 1: in column 0"),
+        ([[1], [0]], "no width on feature 0"),
+        ([[0, 0], [1, 1]], "box has 2 features"),
+        ([[0], [math.inf]], "upper corner, feature 0"),
+        ([0, 1], "box must be"),
+    ],
+)
+def test_bad_boxes(box, message):
+    with pytest.raises(InputError, match=message):
+        grow_density_tree(steps(2), box=box)
+
+
+@pytest.mark.parametrize(
+    ("subject", "X", "y", "message"),
+    [
+        (stump(0.5, feature=1), steps(2), [0, 1], "splits on feature 1"),
+        (stump(0.5), column("a", "b"), [0, 1], "holds text"),
+        (stump(0.5) | {"classes": ["a", "b"]}, steps(2), ["a", "c"], "label 'c'"),
+        (stump(0.5) | {"n_features": 2}, steps(2), [0, 1], "has 2 features"),
+        (object(), steps(2), [0, 1], "cannot judge"),
+    ],
+)
+def test_a_tree_and_data_that_do_not_belong_together(subject, X, y, message):
+    with pytest.raises(InputError, match=message):
+        treeoracle.check(subject, X, y)
+
+
+def test_queries_are_checked_too():
+    tree = grow_decision_tree(steps(2), [0, 1])
+    for X, message in ([[0, 1]], "has 2 columns"), ([[math.nan]], "row 0, column 0"):
+        with pytest.raises(InputError, match=message):
+            tree.predict(X)
+    assert tree.predict(np.empty((0, 1))).tolist() == []
+
+
+def test_a_data_frame_gives_names_and_nominal_columns():
+    tree = grow_decision_tree(
+        DataFrame(size=[1, 1, 1, 9], colour=["red", "blue", "green", "red"]), list("abcb")
+    )
+    assert "colour = blue -> b" in str(tree)
+    queries = DataFrame(colour=["red", "red", "pink"], other=[0] * 3, size=[2, 8, 0])
+    assert tree.predict(queries).tolist() == ["a", "b", "b"]
+    with pytest.raises(InputError, match="no column 'size'"):
+        tree.predict(DataFrame(colour=["red"], area=[1]))
+
+
+@pytest.mark.parametrize(
+    "labels", [[(1, "b"), (1, "a")], [datetime.date(2020, 1, 2), datetime.date(2020, 1, 1)]]
+)
+def test_labels_are_any_sortable_values(labels):
+    tree = grow_decision_tree(steps(2), labels)
+    assert (tree.classes.tolist(), tree.predict(steps(2)).tolist()) == (labels[::-1], labels)
+    assert treeoracle.check(tree, steps(2), labels).ok
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_the_callers_arrays_are_never_changed(order):
+    X = np.array([[3.0, -0.0], [1, 1], [2, 0], [0, 1]], order=order)
+    y, weights, box = np.array([1, 0, 1, 1]), np.array([1, 2, 0, 1]), np.array([[0.0, 0], [4, 4]])
+    for array in (X, y, weights, box):
+        array.flags.writeable = False  # so any write raises
+    trees = [grow_decision_tree(X, y, weights=weights, nominal=nominal) for nominal in ([], [1])]
+    for tree in trees:
+        assert len(tree.predict(X)) == 4
+    density = grow_density_tree(X, box=box, min_samples_split=2, weights=weights)
+    assert density.density(X).all()
+    assert all(treeoracle.check(model, X, y, weights=weights).ok for model in [*trees, density])

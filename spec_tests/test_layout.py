@@ -1,0 +1,66 @@
+"""Imports point one way, towards `spec`, and nothing heavy loads unasked."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from helpers import ROOT
+
+SOURCE = ROOT / "reference"
+# A module may import from its own layer and from those before it.
+LAYERS = [
+    *("spec", "errors", "progress", "inputs", "flat", "record", "fast", "formats", "show"),
+    *("models", "growing", "judge", "conformance", "adapters", "checking", "plot", "__init__"),
+    *("cli", "__main__"),
+]
+
+
+def imports(path):
+    """The absolute name of everything that a file imports when it runs."""
+    package = path.relative_to(SOURCE).parent.parts
+    tree = ast.parse(path.read_text("utf-8"))
+    tree.body = [
+        n for n in tree.body if not (isinstance(n, ast.If) and "TYPE_CHECKING" in ast.dump(n.test))
+    ]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = [*package[: len(package) + 1 - node.level]] if node.level else []
+            base += node.module.split(".") if node.module else []
+            yield from ([*base, alias.name] for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_imports_only_earlier_layers(layer):
+    paths = [*SOURCE.glob(f"treeoracle/{layer}/**/*.py"), *SOURCE.glob(f"treeoracle/{layer}.py")]
+    assert paths
+    outside = {"numpy", *sys.stdlib_module_names}
+    outside |= {
+        "show": {"matplotlib"},
+        "plot": {"matplotlib"},
+        "cli": {"matplotlib"},
+        "conformance": {"hypothesis"},
+    }.get(layer, set())
+    for path in paths:
+        for top, *rest in imports(path):
+            if top == "treeoracle":
+                assert rest[0] in [*LAYERS[: LAYERS.index(layer) + 1], "__version__"], (path, rest)
+            else:
+                assert top in outside, (path, top)
+
+
+def test_every_module_is_in_a_layer():
+    names = {path.relative_to(SOURCE).parts[1].removesuffix(".py") for path in SOURCE.rglob("*.py")}
+    assert names == set(LAYERS)
+
+
+def test_the_command_line_loads_no_package_but_numpy():
+    code = "import sys; before = {*sys.modules}; import treeoracle.cli.main; print(*{*sys.modules} - before)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    packages = {name.partition(".")[0] for name in loaded.stdout.split() if name[0] != "_"}
+    assert packages - sys.stdlib_module_names - {"cython_runtime"} == {"numpy", "treeoracle"}
