@@ -40,6 +40,7 @@ PLAIN: boosting.Settings = {
     "interaction constraints": {"interaction_constraints": ""},
 }
 BINNING = ("max_bin", "max_bin_by_feature", "min_data_in_bin", "bin_construct_sample_cnt")
+BINNING_CONTEXT = ("data_random_seed", "verbosity")  # the second stays set for the whole process
 CONVENTIONS = {"threshold_anywhere": True, "zero_gain_optional": True}
 MOST_LEAVES = 131_072
 # The library adds 1e-15 to the weights that it divides by, so its values are a little off.
@@ -119,8 +120,8 @@ def _refuse_limits(parameters: Mapping[str, str], weights: Ints) -> None:
 
 def _refuse_binning(data: Floats, parameters: Mapping[str, str]) -> None:
     """Have the library bin the data again. It keeps one bin for 0, whether that occurs or not."""
-    settings = {name: parameters[name] for name in BINNING if parameters[name]}
-    binned = lightgbm.Dataset(data, params=settings | {"feature_pre_filter": False, "verbose": -1})
+    settings = {name: parameters[name] for name in BINNING + BINNING_CONTEXT if parameters[name]}
+    binned = lightgbm.Dataset(data, params=settings | {"feature_pre_filter": False})
     binned.construct()
     for j, column in enumerate(data.T):
         values = np.unique(column)

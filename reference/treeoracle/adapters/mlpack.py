@@ -6,7 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
+from ..fast.route import find_nodes
+from ..formats.node_reader import read_shape
 from ..formats.tree_writer import TREE_FORMAT
+from ..inputs.dataset import Dataset
+from ..spec.node import Ints
 from . import Export
 from .tasks import Task, lacks, rejections
 from .training import Training, Unsupported, expect_labels, refuse
@@ -17,11 +22,12 @@ DEFAULT_LEAF_SIZE, DEFAULT_GAIN = 20, 1e-7
 NO_GAIN = 1e-300  # minimum_gain_split must be positive, and this vanishes in any sum
 CONVENTIONS = {"zero_gain_optional": True}
 WEIGHTLESS = "rows of weight 0, which mlpack counts and takes thresholds from"
+REORDERS = "mlpack reorders the arrays that it trains on, unless copy_all_inputs=True"
 FIELD = re.compile(r'"(vecSize|splitDimension|dimensionType|elem)": ([^\s,]+)')
 
 
 def export(model: Any, training: Training) -> Export:
-    wrapped = isinstance(model, mlpack.DecisionTree)
+    wrapped = hasattr(model, "_DecisionTreeModel")
     tree = model._DecisionTreeModel if wrapped else model
     refuse({"an unfitted DecisionTree": tree is None})
     if type(tree).__name__ != "DecisionTreeModelType":
@@ -37,6 +43,10 @@ def export(model: Any, training: Training) -> Export:
     if wrapped:
         document |= _parameters(model)
     unchecked = () if wrapped else _assumptions(training)
+    if training.weights is not None:
+        unchecked += (f"that X, y and the weights still belong together: {REORDERS}",)
+    elif dataset.data.shape[1] == len(is_categorical) and _is_half_reordered(nodes, dataset, K):
+        raise InputError(f"X and y no longer belong together: {REORDERS}")
     return Export(document, training.X, dataset.weights, unchecked=unchecked)
 
 
@@ -59,11 +69,30 @@ def _assumptions(training: Training) -> tuple[str, ...]:
             f"minimum_leaf_size is taken to be 1, though mlpack's default is {DEFAULT_LEAF_SIZE}; "
             "state it as options={'min_samples_leaf': size}"
         ),
-        "max_depth": "maximum_depth is taken to be unset; state it as {'max_depth': depth - 1}",
+        "max_depth": (
+            "maximum_depth is taken to be unset; state it as options={'max_depth': depth - 1}"
+        ),
     }
     gaps = [text for option, text in assumed.items() if option not in training.stated]
     gaps.append("minimum_gain_split is taken to be negligible")
-    return (f"the options, which this model does not record: {'. '.join(gaps)}",)
+    return tuple(f"an option that the model does not record: {gap}" for gap in gaps)
+
+
+def _is_half_reordered(nodes: list[dict[str, Any]], dataset: Dataset, K: int) -> bool:
+    """Has training sorted the caller's X by leaf but not y, or y but not X?"""
+    leaves = find_nodes(read_shape(nodes, {}), dataset.data)
+    labels = np.array(dataset.classes, np.int64)[dataset.labels]
+    stated = np.zeros((len(nodes), K))
+    for leaf, size in zip(*np.unique(leaves, return_counts=True), strict=True):
+        stated[leaf] = size * np.array(nodes[leaf]["probabilities"])
+
+    def fits(places: Ints) -> bool:
+        return np.allclose(np.bincount(places * K + labels, minlength=stated.size), stated.flat)
+
+    in_order = np.sort(leaves)  # the nodes are numbered from left to right
+    if np.array_equal(leaves, in_order):
+        return not fits(leaves) and np.allclose(np.bincount(labels, minlength=K), stated.sum(0))
+    return fits(in_order) and not fits(leaves)
 
 
 def _read(tree: Any) -> tuple[list[dict[str, Any]], list[bool]]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -63,7 +64,7 @@ def rows_to_weigh(least: float, weights: Ints, option: str) -> int:
     """A least weight per leaf, as a least number of rows."""
     lightest, heaviest = int(weights[weights > 0].min()), int(weights.max())
     refuse({f"{option} on rows of unequal weight": lightest < least and lightest < heaviest})
-    return max(1, math.ceil(least / lightest))
+    return max(1, math.ceil(Fraction(least) / lightest))
 
 
 def whole_if_possible(weight: float) -> int | float:

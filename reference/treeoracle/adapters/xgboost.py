@@ -67,6 +67,7 @@ def _booster(model: Any) -> Any:
     if isinstance(model, xgboost.XGBModel):
         refuse({f"an unfitted {name}": not model.__sklearn_is_fitted__()})
         refuse({"missing values (leave missing at NaN)": not math.isnan(model.missing)})
+        refuse({"a custom objective": callable(model.objective)})
         model = model.get_booster()
     if not isinstance(model, xgboost.Booster):
         raise Unsupported(f"cannot judge XGBoost's {name}: pass a Booster or an XGBRegressor")

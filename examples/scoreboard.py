@@ -1,0 +1,192 @@
+"""Run the golden suite on six libraries, and rewrite the scoreboard in docs/libraries.md.
+
+    python examples/scoreboard.py
+
+It needs scikit-learn, mlpack, XGBoost and LightGBM, Rscript with rpart and jsonlite, and
+`npm install` in examples/ml-cart.
+"""
+
+import json
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from treeoracle.conformance import Case, Outcome, golden_cases
+from treeoracle.conformance.process import BuildProcess
+from treeoracle.conformance.runner import Run, run_cases
+from treeoracle.conformance.summary import by_topic, conventions_used
+
+EXAMPLES = Path(__file__).resolve().parent
+PAGE = EXAMPLES.parent / "docs" / "libraries.md"
+START, END = "<!-- scoreboard -->\n", "<!-- end of scoreboard -->\n"
+TIMEOUT = 60  # seconds per case, so that a busy machine fails nobody
+
+
+@dataclass(frozen=True)
+class Library:
+    build: Sequence[str]
+    print_version: Sequence[str]
+
+    def version(self) -> str:
+        return subprocess.check_output(self.print_version, text=True, cwd=EXAMPLES / "ml-cart")
+
+
+def python_library(package: str) -> Library:
+    return Library(
+        [sys.executable, "-m", "treeoracle", "serve", "--library", package],
+        [sys.executable, "-c", f"import {package}; print({package}.__version__)"],
+    )
+
+
+LIBRARIES = {
+    "scikit-learn": python_library("sklearn"),
+    "mlpack": python_library("mlpack"),
+    "XGBoost": python_library("xgboost"),
+    "LightGBM": python_library("lightgbm"),
+    "rpart": Library(
+        ["Rscript", str(EXAMPLES / "rpart" / "build.R")],
+        ["Rscript", "-e", "cat(format(packageVersion('rpart')))"],
+    ),
+    "ml-cart": Library(
+        ["node", str(EXAMPLES / "ml-cart" / "build.js")],
+        ["node", "-p", "require('ml-cart/package.json').version"],
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Departure:
+    """A small input on which a library leaves the rules. The verdict is never written here."""
+
+    library: str
+    behaviour: str
+    x: Sequence[float | list[float]]
+    y: str  # a digit per row
+    query: float | None = None
+
+    @property
+    def case(self) -> Case:
+        table = {
+            "options": {"criterion": "gini"},
+            "data": [row if isinstance(row, list) else [row] for row in self.x],
+            "labels": [int(digit) for digit in self.y],
+            "queries": [] if self.query is None else [[self.query]],
+        }
+        return Case("departure", (), self.behaviour, table, {})
+
+    def __str__(self) -> str:
+        if len(self.y) > 10 and len(set(self.y)) == 1:
+            return f"{len(self.y)} rows of one class"
+        query = "" if self.query is None else f"; query {self.query}"
+        return f"x = {json.dumps(self.x)[1:-1]}; y = {' '.join(self.y)}{query}"
+
+
+E = 2.0**-52
+DEPARTURES = [
+    Departure(
+        "scikit-learn", "takes values within 1e-7 for equal", [1e-8, 2e-8, 6e-8, 7e-8], "0011"
+    ),
+    Departure("scikit-learn", "rounds a query to float32", [16777216, 16777222], "01", 16777219),
+    Departure("mlpack", "never tries the last legal cut", [0, 1, 2], "001"),
+    Departure("mlpack", "overflows in the midpoint", [1e308, 1e308, 1.6e308, 1.6e308], "0011"),
+    Departure("XGBoost", "overflows float32 in the midpoint", [2e38, 3e38], "01"),
+    Departure("LightGBM", "splits a pure node", [0, 1, 2, 3], "0111"),
+    Departure(
+        "LightGBM",
+        "never returns to a feature that gained nothing higher up",
+        [[0, 0], [0, 0], [0, 1], [1, 1]],
+        "0101",
+    ),
+    Departure("LightGBM", "puts a bin's edge on the next value", [1, 1 + 2 * E], "01"),
+    Departure("LightGBM", "overflows in a bin's edge", [1e308, 1.6e308], "01"),
+    Departure("rpart", "rounds the midpoint down to the lower value", [1, 1 + E], "01"),
+    Departure("rpart", "overflows in the midpoint", [1e308, 1.6e308], "01"),
+    Departure("rpart", "raises an error on a single class", [0, 1], "00"),
+    Departure("ml-cart", "cuts only where neighbouring labels differ", [0, 1, 2, 1, 2], "00111"),
+    Departure("ml-cart", "stops where a gain equals the parent's", [*range(8)], "01001101"),
+    Departure("ml-cart", "rounds the midpoint down to the lower value", [1, 1 + E], "01"),
+    Departure("ml-cart", "overflows in the midpoint", [1e308, 1.6e308], "01"),
+    Departure("ml-cart", "adds up a probability row by row", [0] * 54, "0" * 54),
+]
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def topic_rows(runs: Mapping[str, Run]) -> Iterator[list[object]]:
+    scores = [by_topic(run) for run in runs.values()]
+    for topic in scores[0]:
+        counts = [(score[topic]["passed"], score[topic]["failed"]) for score in scores]
+        cells = [
+            f"{passed} / {passed + failed}" if passed + failed else "-" for passed, failed in counts
+        ]
+        yield [topic, sum(scores[0][topic].values()), *cells]
+    totals = [Counter(outcome.status for outcome in run.outcomes) for run in runs.values()]
+    for status in ("passed", "failed", "unsupported"):
+        yield [f"**{status}**", "", *(total[status] for total in totals)]
+
+
+def convention_rows(runs: Mapping[str, Run]) -> Iterator[list[object]]:
+    for name, run in runs.items():
+        needed = conventions_used(run)
+        reports = (outcome.report for outcome in run.outcomes if outcome.report is not None)
+        declared = {c for report in reports for c in report.subject.conventions.declared()}
+        yield [name, ", ".join(f"`{c}` ({needed.get(c, 0)})" for c in sorted(declared))]
+
+
+def failure_rows(runs: Mapping[str, Run]) -> Iterator[list[object]]:
+    for name, run in runs.items():
+        for rule, n in Counter(outcome.rule for outcome in run.failures).most_common():
+            cases = [outcome.case for outcome in run.failures if outcome.rule == rule]
+            smallest = min(cases, key=lambda case: len(case.request["data"]))
+            yield [name, f"`{rule}`", n, f"`{smallest.id}`"]
+
+
+def verdict(outcome: Outcome) -> str:
+    report = outcome.report
+    if outcome.status == "passed" and report is not None and report.conventions:
+        return "passes under " + ", ".join(f"`{name}`" for name in report.conventions)
+    if report is not None and report.findings:
+        return f"{report.findings[0].kind} (`{outcome.rule}`)"
+    return outcome.reason.partition(":")[0] or outcome.status
+
+
+def scoreboard(cases: Sequence[Case], names: Iterable[str]) -> str:
+    runs, versions, departures = {}, [], []
+    for name in names:
+        versions.append(f"{name} {LIBRARIES[name].version().strip()}")
+        with BuildProcess(LIBRARIES[name].build, TIMEOUT) as build:
+            runs[name] = Run(run_cases(cases, build, strict=False), {}, strict=False)
+            for departure in (d for d in DEPARTURES if d.library == name):
+                outcome = build.outcome(departure.case, strict=False)
+                departures.append([name, departure.behaviour, str(departure), verdict(outcome)])
+    parts = [
+        "Each cell has the cases passed, out of those that the library supports.\n",
+        table(["topic", "cases", *versions], topic_rows(runs)),
+        "### Conventions\n",
+        table(["library", "declared (and the passed cases that needed it)"], convention_rows(runs)),
+        "### Small inputs\n",
+        table(["library", "what it does", "input", "verdict"], departures),
+        "### Failed cases\n",
+        table(["library", "first rule broken", "cases", "the smallest"], failure_rows(runs)),
+    ]
+    return "\n".join(parts)
+
+
+def main() -> None:
+    before, _, rest = PAGE.read_text("utf-8").partition(START)
+    after = rest.partition(END)[2]
+    try:
+        section = scoreboard(golden_cases(), LIBRARIES)
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"a library is missing, so the page is left as it was: {error}")
+    PAGE.write_text(f"{before}{START}\n{section}\n{END}{after}", "utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,139 @@
+"""The libraries at the build's end of the protocol."""
+
+import json
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from helpers import ROOT
+from treeoracle import InputError, check
+from treeoracle.adapters import library_build
+from treeoracle.conformance import golden_cases, judge_reply
+from treeoracle.conformance.process import BuildProcess
+from treeoracle.conformance.runner import Run, run_cases
+from treeoracle.conformance.summary import diagnoses
+
+SCOREBOARD = runpy.run_path(str(ROOT / "examples" / "scoreboard.py"))
+PACKAGES = {
+    "scikit-learn": "sklearn",
+    "mlpack": "mlpack",
+    "XGBoost": "xgboost",
+    "LightGBM": "lightgbm",
+}
+# For each library's small inputs, in the scoreboard's order: the rule broken, or the convention.
+VERDICTS = {
+    "scikit-learn": ["min_gap", "float32_inputs"],
+    "mlpack": ["split.best", "protocol"],
+    "XGBoost": ["split.nonempty"],
+    "LightGBM": ["stop.pure", *["growth.continue"] * 3],
+    "rpart": ["split.nonempty", "split.nonempty", "rejected"],
+    "ml-cart": ["split.best", *["growth.continue"] * 3, "leaf.probabilities"],
+}
+
+
+def command_of(name):
+    library = SCOREBOARD["LIBRARIES"][name]
+    if name in PACKAGES:
+        pytest.importorskip(PACKAGES[name])
+    elif not shutil.which(library.build[0]):
+        pytest.skip(f"needs {library.build[0]}")
+    elif subprocess.run(library.build, input=b"", capture_output=True).returncode:
+        pytest.skip(f"needs {name}")
+    return library.build
+
+
+def run(name, *patterns):
+    with BuildProcess(command_of(name), 60) as build:
+        return Run(run_cases(golden_cases(*patterns), build, strict=False), {}, strict=False)
+
+
+def passed(run):
+    return [outcome for outcome in run.outcomes if outcome.status == "passed"]
+
+
+@pytest.mark.parametrize("name", VERDICTS)
+def test_each_known_departure_is_found_or_counted_under_its_convention(name):
+    cases = [d.case for d in SCOREBOARD["DEPARTURES"] if d.library == name]
+    with BuildProcess(command_of(name), 60) as build:
+        outcomes = run_cases(cases, build, strict=False)
+    assert [o.rule or " ".join(o.report.conventions) for o in outcomes] == VERDICTS[name]
+
+
+def test_scikit_learn_fails_no_golden_case_and_answers_every_query():
+    result = run("scikit-learn")
+    assert not result.failures
+    assert len(passed(result)) > 250
+    assert not any(outcome.unanswered for outcome in result.outcomes)
+
+
+@pytest.mark.parametrize(
+    ("name", "topics"),
+    [
+        ("XGBoost", ["thresholds", "ties", "gini", "weights", "prediction", "real-data", "stops"]),
+        ("LightGBM", ["ties", "near-ties", "weights", "prediction"]),
+        ("rpart", ["ties", "gini", "entropy", "weights", "prediction", "real-data"]),
+        ("ml-cart", ["prediction"]),
+    ],
+)
+def test_a_build_passes_the_topics_that_its_faults_do_not_touch(name, topics):
+    result = run(name, *topics)
+    assert [str(outcome) for outcome in result.failures] == []
+    assert {outcome.case.topic for outcome in passed(result)} == set(topics)
+    assert not any(outcome.unanswered for outcome in result.outcomes)
+
+
+def test_the_last_cut_explains_every_wrong_tree_of_mlpack():
+    result = run("mlpack")
+    wrong_trees = sum(outcome.report is not None for outcome in result.failures)
+    assert diagnoses(result) == {"never trying the last legal cut": wrong_trees}
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("name", ["mlpack", "ml-cart"])
+def test_fuzzing_finds_a_wrong_tree_in_five_rows_or_fewer(cli, name, seed):
+    status, output, _ = cli("fuzz", "--seed", seed, "-o", "found.json", "--", *command_of(name))
+    found = json.loads(Path("found.json").read_text())
+    assert status == 1, output
+    assert len(found["input"]["data"]) <= 5
+    assert found["rules"][0] in ("split.best", "growth.continue", "threshold.midpoint")
+
+
+@pytest.mark.parametrize("package", PACKAGES.values())
+def test_invalid_input_reaches_the_library_unless_it_is_accepted_on_purpose(package):
+    pytest.importorskip(package)
+    build = library_build(package)
+    short, nan = (golden_cases(f"invalid/{name}")[0] for name in ("too-few-labels", "nan"))
+    assert judge_reply(short, build(short.request)).status == "passed"
+    assert ("rejected" if package == "mlpack" else "unsupported") in build(nan.request)
+
+
+def test_the_scoreboard_has_versions_scores_and_live_verdicts():
+    command_of("mlpack")
+    text = SCOREBOARD["scoreboard"](golden_cases("thresholds/gini-last-cut"), ["mlpack"])
+    assert f"mlpack {sys.modules['mlpack'].__version__}" in text
+    assert "| thresholds | 1 | 0 / 1 |" in text
+    assert "x = 0, 1, 2; y = 0 0 1 | sub-optimal split" in text
+
+
+def test_a_missing_library_is_an_unusable_call(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mlpack", None)
+    status, _, errors = cli("conform", "--library", "mlpack")
+    assert status == 2
+    assert "mlpack is not installed" in errors
+
+
+def test_an_unknown_model_or_library_is_refused():
+    with pytest.raises(InputError, match="cannot judge a set"):
+        check(set(), [[0]], [0])
+    with pytest.raises(InputError, match="has no adapter"):
+        library_build("rpart")
+
+
+def test_no_library_is_imported_before_it_is_used():
+    script = "import sys, treeoracle.cli.main; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not set(loaded) & set(PACKAGES.values())
