@@ -10,7 +10,7 @@ from treeoracle.spec import draws
 
 
 def test_the_generator_gives_the_published_outputs():
-    """The values for this seed are those of the SplitMix64 task at Rosetta Code."""
+    """The widely published first outputs of Vigna's splitmix64.c for this seed."""
     assert [draws.output(1234567, i) for i in range(5)] == [
         6457827717110365317,
         3203168211198807973,

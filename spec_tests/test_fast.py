@@ -6,13 +6,16 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from helpers import column, grow_by_spec, grow_case, level_order
 from treeoracle.conformance import golden_cases, strategies
 from treeoracle.fast import entropy, gini, levels, loo
 from treeoracle.spec import answers, forests
+from treeoracle.spec.decision import decision_gain
+from treeoracle.spec.density import density_gain
+from treeoracle.spec.growth import legal_splits
 
 
 def assert_same_trees(case):
@@ -49,6 +52,21 @@ def test_the_trees_are_the_same_under_weights_that_nearly_tie(case, data):
     base = data.draw(st.sampled_from([40, 10**6] if entropic else [40, 10**6, 10**8, 2**48]))
     weights = [base + data.draw(st.integers(0, 2)) for _ in case["data"]]
     assert_same_trees(case | {"weights": weights})
+
+
+@given(strategies.cases(extras=["weights", "nominal"], max_rows=8), st.integers(-1, 1))
+def test_the_trees_are_the_same_when_min_gain_is_next_to_the_roots_gain(case, ulps):
+    [root], dataset = grow_by_spec(case)
+    assume(root.children)
+    N, options = root.weight(), dataset.options
+    score = min(split.score for split in legal_splits(root, N, root.feature, options))
+    if options.is_density:
+        gain = density_gain(N, root.box, score, N, options)
+    else:
+        gain = decision_gain(root.class_counts(), score, N, options)
+    assume(gain > 0 and gain < 10**300)
+    case["options"]["min_gain"] = float(gain) * (1 + ulps * 2.0**-52)
+    assert_same_trees(case)
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "loo", "loo-uncorrected"])

@@ -17,7 +17,7 @@ LEAF = -1  # the feature of a node that has no split
 def offsets(lengths: Ints) -> Ints:
     """Where each of some back-to-back runs starts, and last where they end."""
     result = np.zeros(len(lengths) + 1, np.int64)
-    lengths.cumsum(out=result[1:])
+    np.add.accumulate(lengths, out=result[1:])
     return result
 
 

@@ -64,5 +64,8 @@ class EntropyScreen:
     def slack(self, merit: Floats) -> Floats:
         return 4 * (self.level.sizes + 36 * U * self.f(self.level.totals))
 
+    def gain(self, merit: Floats) -> Floats:
+        return (merit + self.f(self.level.totals)) * self.unit / self.level.sample.N
+
     def surely_tied(self, cuts: Cuts, others: Cuts, slack: Floats) -> Mask:
         return (self.level.totals[cuts.segment] <= SMALL) & (2 * slack * self.unit < SMALL_GAP)

@@ -56,6 +56,10 @@ class GiniScreen:
         m = self.level.sizes if self.level.sample.options.nominal else 2
         return 4 * (m + 2) * U * merit
 
+    def gain(self, merit: Floats) -> Floats:
+        uncut = self.sums.whole.astype(np.float64) / self.level.totals
+        return np.asarray((merit - uncut) / self.level.sample.N)
+
     def surely_tied(self, cuts: Cuts, others: Cuts, slack: Floats) -> Mask:
         return _too_close_to_differ(self.level, cuts, others, slack)
 
@@ -93,6 +97,9 @@ class TwoClassGiniScreen:
 
     def slack(self, merit: Floats) -> Floats:
         return 20 * U * merit
+
+    def gain(self, merit: Floats) -> Floats:
+        return 2 * merit / self.level.totals / self.level.sample.N
 
     def surely_tied(self, cuts: Cuts, others: Cuts, slack: Floats) -> Mask:
         return _too_close_to_differ(self.level, cuts, others, slack)

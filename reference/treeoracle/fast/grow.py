@@ -6,10 +6,9 @@ import numpy as np
 
 from ..flat import LEAF, Counts, FlatTree, Shape, offsets
 from ..spec.node import Box
-from ..spec.splits import gains_enough
 from .draws import as_lanes, draw, usable_features
 from .levels import Level, Sample
-from .screens import Cuts, Screen
+from .screens import Screen
 from .search import Search, screen_maker
 
 
@@ -39,7 +38,9 @@ def grow(sample: Sample, box: Box | None, key: int, report: Callable[[float], No
 def _best_splits(level: Level, screen: Screen, first_child: int) -> Shape:
     """The splits of the level's whole generation."""
     search = Search(level, screen)
-    best = _winners(search)
+    best = search.optima().firsts()
+    if level.sample.options.min_gain is not None:
+        best = best[search.gain_enough(best)]
     n_nodes, nodes = len(level.generation.sizes), level.nodes[best.segment]
     feature, threshold = np.full(n_nodes, LEAF), np.full(n_nodes, np.nan)
     feature[nodes] = level.feature(best.lane, best.segment)
@@ -57,25 +58,6 @@ def _best_splits(level: Level, screen: Screen, first_child: int) -> Shape:
     for node, present in values.items():
         value[first[node] : first[node + 1]] = present
     return Shape(feature, threshold, first, first_child + np.arange(len(value)), value)
-
-
-def _winners(search: Search) -> Cuts:
-    """The first optimum of each node that has one, if it gains enough."""
-    optima = search.optima()
-    is_first = np.ones(len(optima), bool)
-    is_first[1:] = optima.segment[1:] != optima.segment[:-1]
-    best = optima[is_first]
-    options = search.sample.options
-    if options.min_gain is None:
-        return best
-    enough = np.zeros(len(best), bool)
-    for i, (segment, lane, position) in enumerate(
-        zip(best.segment, best.lane.tolist(), best.position, strict=True)
-    ):
-        split = search.split(lane, position)
-        assert split is not None
-        enough[i] = gains_enough(search.gain(segment, split.score), options)
-    return best[enough]
 
 
 def _join(shapes: list[Shape], n_leaves: int) -> Shape:

@@ -19,7 +19,7 @@ from ..spec.draws import child_key
 from ..spec.growth import stop_rules
 from ..spec.node import Box, Floats, Ints, Mask, Options
 
-BLOCK = 1 << 15  # elements handled in one step, so that temporaries stay in the cache
+BLOCK = 1 << 16  # elements handled in one step, so that temporaries stay in the cache
 
 
 def blocks(n_lanes: int, length: int) -> Iterator[slice]:
@@ -105,16 +105,18 @@ class Generation:
         side = np.full(self.sample.table.n, dropped, np.min_scalar_type(dropped))
         side[self.rows] = np.where(wanted, self.branch, dropped).take(self.node)
 
+        n_left = int(sizes @ (self.branch[nodes] == 0))
         order = np.empty((len(self.order), int(sizes.sum())), np.int64)
         for block in blocks(*self.order.shape):
-            rows = self.order[block]
+            rows = self.order[block].astype(np.int64, copy=False)
             sides = side.take(rows)
-            if dropped <= 2:
-                parts = [rows.compress((sides == s).ravel()) for s in range(dropped)]
-                np.concatenate([p.reshape(len(rows), -1) for p in parts], 1, out=order[block])
-            else:
+            if dropped > 2:
                 kept = sides.argsort(kind="stable")[:, : order.shape[1]]
                 order[block] = np.take_along_axis(rows, kept, axis=1)
+                continue
+            for branch, part in enumerate([order[block, :n_left], order[block, n_left:]][:dropped]):
+                places = (sides == branch).ravel().nonzero()[0].reshape(part.shape)
+                rows.take(places, out=part, mode="clip")  # "clip" spares numpy a buffer
         return Level(self, nodes, sizes, order)
 
 

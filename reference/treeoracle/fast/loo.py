@@ -32,13 +32,12 @@ class LooScreen:
         if level.drawn is not None:
             self.lower = np.take_along_axis(self.lower, level.drawn, axis=0)
             self.upper = np.take_along_axis(self.upper, level.drawn, axis=0)
+        wrong = level.sample.options.criterion in WRONG_COUNT
+        self._d = (level.totals if wrong else np.full_like(level.totals, level.sample.N)) - 1
         self._unit_a = self._a(level.rows_left), self._a(level.rows_right)
 
     def _a(self, k: Ints) -> Floats:
-        level, N = self.level, self.level.sample.N
-        wrong = level.sample.options.criterion in WRONG_COUNT
-        d = level.spread(level.totals) - 1 if wrong else N - 1
-        return np.asarray(k * ((k - 1.0) * (2 * N - d) - d))
+        return _a(k, self.level.spread(self._d), self.level.sample.N)
 
     def merits(self, lanes: slice) -> Floats:
         level = self.level
@@ -66,6 +65,15 @@ class LooScreen:
         A = 2.0 * self.level.sample.N * self.level.totals * self.level.totals
         return np.asarray(60 * U * (abs(merit) + 4 * A))
 
+    def gain(self, merit: Floats) -> Floats:
+        level, N = self.level, self.level.sample.N
+        assert level.generation.boxes is not None
+        lower, upper = (corner[level.nodes] for corner in level.generation.boxes)
+        with np.errstate(all="ignore"):
+            in_range = abs(np.log2(upper - lower)).sum(axis=1) < 700
+            scale = float(N) ** 2 * self._d * (upper - lower).prod(axis=1)
+            return np.where(in_range, (merit - _a(level.totals, self._d, N)) / scale, np.nan)
+
     def surely_tied(self, cuts: Cuts, others: Cuts, slack: Floats) -> Mask:
         """Cuts with the same size, threshold and side of the box have the same score."""
         same: Mask = (cuts.position == others.position) & (self.level.sample.weights is None)
@@ -76,3 +84,7 @@ class LooScreen:
     def _geometry(self, cuts: Cuts) -> tuple[Floats, ...]:
         side = cuts.lane, cuts.segment
         return *self.level.gap(cuts.lane, cuts.position), self.lower[side], self.upper[side]
+
+
+def _a(k: Ints, d: Ints, N: int) -> Floats:
+    return np.asarray(k * ((k - 1.0) * (2 * N - d) - d))

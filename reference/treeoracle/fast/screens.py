@@ -27,6 +27,12 @@ class Cuts:
     def __getitem__(self, index: Ints | Mask | slice) -> "Cuts":
         return Cuts(self.segment[index], self.lane[index], self.position[index])
 
+    def firsts(self) -> "Cuts":
+        """The first cut of each segment, if they come segment by segment."""
+        is_first = np.ones(len(self), bool)
+        is_first[1:] = self.segment[1:] != self.segment[:-1]
+        return self[is_first]
+
 
 class Screen(Protocol):
     """A criterion in floating point. Within a node, a higher merit stands for a lower score."""
@@ -36,6 +42,12 @@ class Screen(Protocol):
 
     def slack(self, merit: Floats) -> Floats:
         """Per segment: a cut that falls more than this below `merit` has a worse exact score."""
+
+    def gain(self, merit: Floats) -> Floats:
+        """Per segment: the gain that goes with a merit, or NaN.
+
+        Its error is less than the slack's worth, and 2 D + 16 roundings.
+        """
 
     def surely_tied(self, cuts: Cuts, others: Cuts, slack: Floats) -> Mask:
         """For pairs of numeric cuts within `slack` of one merit: is a tie proven?"""

@@ -10,13 +10,13 @@ from ..flat import offsets
 from ..spec.decision import decision_gain, decision_split
 from ..spec.density import density_gain, density_split
 from ..spec.node import Floats, Ints, Mask
-from ..spec.splits import Exact, Split
+from ..spec.splits import Exact, Split, gains_enough
 from ..spec.thresholds import midpoints
 from .entropy import EntropyScreen, FixedPoint
 from .gini import SQUARES_FIT, GiniScreen, TwoClassGiniScreen
 from .levels import Level, Sample, blocks
 from .loo import LooScreen
-from .screens import Cuts, NominalScreen, Screen
+from .screens import Cuts, NominalScreen, Screen, U
 
 ILLEGAL = -np.inf
 LOWEST = np.finfo(np.float64).min
@@ -165,6 +165,22 @@ class Search:
             return decision_split(j, None if np.isnan(t) else t, counts, options)
         nl, nr = map(sum, counts)
         return density_split(j, t, nl, nr, self.level.box(segment), self.sample.N, options)
+
+    def gain_enough(self, cuts: Cuts) -> Mask:
+        """`spec.splits.gains_enough` for legal cuts, at most one in each segment."""
+        options = self.sample.options
+        if options.min_gain is None:
+            return np.ones(len(cuts), bool)
+        merit = np.full(len(self.level.sizes), np.nan)
+        merit[cuts.segment] = self.merit[cuts.lane, cuts.position]
+        slack, margin = self.screen.slack(merit), 2 * (2 * self.sample.table.D + 16) * U
+        least, most = (self.screen.gain(merit + s)[cuts.segment] for s in (-slack, slack))
+        enough: Mask = least * (1 - margin) > options.min_gain
+        for i in (~enough & ~(most * (1 + margin) < options.min_gain)).nonzero()[0]:
+            split = self.split(int(cuts.lane[i]), int(cuts.position[i]))
+            assert split is not None
+            enough[i] = gains_enough(self.gain(cuts.segment[i], split.score), options)
+        return enough
 
     def gain(self, segment: int, score: Exact) -> Exact:
         level, N, options = self.level, self.sample.N, self.sample.options

@@ -106,13 +106,13 @@ def read_counts(nodes: Nodes, density: bool, classes: Sequence[Any] | None) -> C
         try:
             if isinstance(stated, dict) and not density:
                 label += _class_indices(stated, MAX_INDEX if classes is None else len(classes))
-                stated = list(stated.values())
+                count += _wholes("counts", list(stated.values()), MAX_WEIGHT)
             else:
                 stated = _wholes("counts", [stated] if density else stated, MAX_WEIGHT)
                 if classes is not None and not density and len(stated) != len(classes):
                     raise InputError(f"{len(stated)} counts for {len(classes)} classes")
                 label += range(len(stated))
-            count += _wholes("counts", stated, MAX_WEIGHT) if "counts" in node else stated
+                count += stated
         except InputError as error:
             raise InputError(f"node {i}: {error}") from None
         lengths[i] = len(stated)

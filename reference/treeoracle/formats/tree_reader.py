@@ -66,8 +66,9 @@ def _check_nesting(document: Mapping[str, Any]) -> None:
     values = list(document.values())
     for _ in range(MAX_NESTING):
         inner: list[Any] = []
-        for value in {id(v): v for v in values if isinstance(v, dict | list)}.values():
-            inner += value.values() if isinstance(value, dict) else value
+        # By identity, since a caller's dict may hold the same list many times, or itself.
+        for value in {id(v): v for v in values if type(v) in (dict, list)}.values():
+            inner += value.values() if type(value) is dict else value
         if not (values := inner):
             return
     raise InputError(f"nested more than {MAX_NESTING} deep; a tree file is a flat list of nodes")

@@ -74,15 +74,10 @@ def examine_gain(contest: Contest, chosen: Place, conventions: Conventions) -> R
 
 
 def examine_leaf(
-    contest: Contest, best: Place, conventions: Conventions, draws_unknown: bool
+    contest: Contest, conventions: Conventions, draws_unknown: bool
 ) -> tuple[Ruling, Place | None]:
-    """Rule on a leaf that has a legal split, and that no simpler rule stops."""
-    rule = "growth.continue"
-    if contest.options.min_gain is not None:
-        split, rule = contest.split(best), "stop.min_gain"
-        assert split is not None
-        if not gains_enough(contest.gain(split.score), contest.options):
-            return Ruling("justified", rule), None
+    """Rule on a leaf that the rules would split."""
+    rule = "growth.continue" if contest.options.min_gain is None else "stop.min_gain"
     if conventions.pruned:
         return by_convention("pruned", rule), None
     for name, lens in lenses(contest, conventions, draws_unknown, leaf=True):

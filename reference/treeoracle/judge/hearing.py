@@ -23,6 +23,7 @@ CANONICAL = Ruling("canonical", "split.best")
 TIED = Ruling("tied", "ties.first", "tied split", "an earlier candidate has the same score")
 UNSORTED = Ruling("tied", "nominal.children", "unsorted children", "the values are not in order")
 NO_CANDIDATE = Ruling("justified", "stop.no_candidate")
+TOO_LITTLE_GAIN = Ruling("justified", "stop.min_gain")
 SEVERITY = ("canonical", "justified", *UNCANONICAL, *FAULTS)
 
 Tally = Counter[tuple[bool, Ruling]]  # by whether the node is a leaf, and its ruling
@@ -73,8 +74,11 @@ class Hearing:
         # A candidate is known by its index in the merits, which also orders ties.
         optima, length = search.optima(), search.merit.shape[1]
         indices = optima.lane * length + optima.position
+        firsts = optima.firsts()
         self.best = np.full(len(level.sizes), search.merit.size)
-        np.minimum.at(self.best, optima.segment, indices)
+        self.best[firsts.segment] = firsts.lane * length + firsts.position
+        self.best_gains_enough = np.zeros(len(level.sizes), bool)
+        self.best_gains_enough[firsts.segment] = search.gain_enough(firsts)
         self.chosen = self.splits.feature * length + self.position
         self.is_optimal = np.zeros(len(level.sizes), bool)
         self.is_optimal[optima.segment[indices == self.chosen[optima.segment]]] = True
@@ -93,11 +97,14 @@ class Hearing:
 
     def hear(self, tally: Tally, wanted: Mask) -> Iterator[Objection]:
         """Count every wanted node, and yield those that fail."""
-        plain = wanted & self.is_cut & self.is_optimal & ~self.stopped
-        plain &= self.options.min_gain is None
+        plain = wanted & self.is_cut & self.is_optimal & ~self.stopped & self.best_gains_enough
         if self.options.is_density:  # off the midpoint, a child may have lost its width
             plain &= self.grade == EXACT
-        doubtful = wanted.copy()
+        ended = wanted & self.is_leaf & ~self.best_gains_enough
+        has_candidate = self.best < self.search.merit.size
+        tally[True, NO_CANDIDATE] += int((ended & ~has_candidate).sum())
+        tally[True, TOO_LITTLE_GAIN] += int((ended & has_candidate).sum())
+        doubtful = wanted & ~ended
         for first in (True, False):
             for g, placing in enumerate(GRADES):
                 ruling = _worst(CANONICAL if first else TIED, placing)
@@ -139,10 +146,7 @@ class Hearing:
         return self._place(self.best[segment]) if exists else None
 
     def _rule_leaf(self, contest: Contest) -> tuple[Ruling, Place | None]:
-        best = self._best_place(contest.segment)
-        if best is None:
-            return NO_CANDIDATE, None
-        return examine_leaf(contest, best, self.conventions, self.draws.unknown[contest.segment])
+        return examine_leaf(contest, self.conventions, self.draws.unknown[contest.segment])
 
     def _rule_split(self, contest: Contest) -> tuple[Ruling, Place | None]:
         segment, better = contest.segment, None

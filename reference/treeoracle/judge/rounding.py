@@ -29,7 +29,8 @@ def decision_range(split: Split, n_classes: int, options: Options, u: Fraction) 
     """The scores that a build may compute for this split [rounding.score]."""
     n, steps = sum(split.sizes), len(split.sizes) * (n_classes + 1) + 12
     error = steps * u * (n if options.criterion == "gini" else n.bit_length())
-    return split.score - error, split.score + error
+    score = split.score
+    return score - error, score + error
 
 
 def density_range(split: Split, N: int, options: Options, u: Fraction, steps: int = 12) -> Range:

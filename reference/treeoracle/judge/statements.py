@@ -34,7 +34,9 @@ def are_close(stated: Any, true: Sequence[float], tolerance: float) -> bool:
     """Does a list of probabilities agree with the true ones [rounding.value]?"""
     if not isinstance(stated, list | tuple) or len(stated) != len(true):
         return False
-    return all(abs(as_float(p) - q) <= tolerance for p, q in zip(stated, true, strict=True))
+    return stated == true or all(
+        abs(as_float(p) - q) <= tolerance for p, q in zip(stated, true, strict=True)
+    )
 
 
 def is_density(stated: Any, true: float, tolerance: float) -> bool:

@@ -85,8 +85,8 @@ def decision_split(
     >>> print(nl, nr, el, er)
     2 6 0 8/3
     """
-    sizes = tuple(sum(child) for child in counts)
-    errors = tuple(child_error(child, sum(sizes), options) for child in counts)
+    sizes = tuple(sum(child) for child in counts)  # nl, nr
+    errors = tuple(child_error(child, sum(sizes), options) for child in counts)  # el, er
     return Split(j, t, sizes, errors)
 
 
