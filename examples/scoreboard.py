@@ -48,7 +48,7 @@ LIBRARIES = {
     "LightGBM": python_library("lightgbm"),
     "rpart": Library(
         ["Rscript", str(EXAMPLES / "rpart" / "build.R")],
-        ["Rscript", "-e", "cat(format(packageVersion('rpart')))"],
+        ["Rscript", "-e", "library(jsonlite); cat(format(packageVersion('rpart')))"],
     ),
     "ml-cart": Library(
         ["node", str(EXAMPLES / "ml-cart" / "build.js")],
@@ -66,6 +66,7 @@ class Departure:
     x: Sequence[float | list[float]]
     y: str  # a digit per row
     query: float | None = None
+    weights: list[int] | None = None
 
     @property
     def case(self) -> Case:
@@ -75,13 +76,15 @@ class Departure:
             "labels": [int(digit) for digit in self.y],
             "queries": [] if self.query is None else [[self.query]],
         }
-        return Case("departure", (), self.behaviour, table, {})
+        weights = {"weights": self.weights} if self.weights else {}
+        return Case("departure", (), self.behaviour, table | weights, {})
 
     def __str__(self) -> str:
         if len(self.y) > 10 and len(set(self.y)) == 1:
             return f"{len(self.y)} rows of one class"
         query = "" if self.query is None else f"; query {self.query}"
-        return f"x = {json.dumps(self.x)[1:-1]}; y = {' '.join(self.y)}{query}"
+        weights = f"; weights {self.weights}" if self.weights else ""
+        return f"x = {json.dumps(self.x)[1:-1]}; y = {' '.join(self.y)}{query}{weights}"
 
 
 E = 2.0**-52
@@ -93,6 +96,7 @@ DEPARTURES = [
     Departure("mlpack", "never tries the last legal cut", [0, 1, 2], "001"),
     Departure("mlpack", "overflows in the midpoint", [1e308, 1e308, 1.6e308, 1.6e308], "0011"),
     Departure("XGBoost", "overflows float32 in the midpoint", [2e38, 3e38], "01"),
+    Departure("XGBoost", "splits a heavy pure node", [0, 1, 2], "011", weights=[1, 11587, 1]),
     Departure("LightGBM", "splits a pure node", [0, 1, 2, 3], "0111"),
     Departure(
         "LightGBM",

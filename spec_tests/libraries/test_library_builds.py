@@ -2,7 +2,6 @@
 
 import json
 import runpy
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -28,7 +27,7 @@ PACKAGES = {
 VERDICTS = {
     "scikit-learn": ["min_gap", "float32_inputs"],
     "mlpack": ["split.best", "protocol"],
-    "XGBoost": ["split.nonempty"],
+    "XGBoost": ["split.nonempty", "stop.pure"],
     "LightGBM": ["stop.pure", *["growth.continue"] * 3],
     "rpart": ["split.nonempty", "split.nonempty", "rejected"],
     "ml-cart": ["split.best", *["growth.continue"] * 3, "leaf.probabilities"],
@@ -39,9 +38,10 @@ def command_of(name):
     library = SCOREBOARD["LIBRARIES"][name]
     if name in PACKAGES:
         pytest.importorskip(PACKAGES[name])
-    elif not shutil.which(library.build[0]):
-        pytest.skip(f"needs {library.build[0]}")
-    elif subprocess.run(library.build, input=b"", capture_output=True).returncode:
+        return library.build
+    try:
+        library.version()
+    except (OSError, subprocess.CalledProcessError):
         pytest.skip(f"needs {name}")
     return library.build
 

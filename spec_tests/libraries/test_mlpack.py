@@ -4,7 +4,7 @@ import pytest
 from helpers import steps
 from treeoracle import InputError, assert_conforms, check
 
-mlpack = pytest.importorskip("mlpack")
+mlpack = pytest.importorskip("mlpack", minversion="4.8")
 
 PLAIN = {"minimum_leaf_size": 1, "minimum_gain_split": 1e-300, "copy_all_inputs": True}
 LAST_CUT = "never trying the last legal cut"

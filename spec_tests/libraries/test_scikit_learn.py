@@ -3,6 +3,7 @@ import pytest
 
 from treeoracle import InputError, assert_conforms, check
 
+pytest.importorskip("sklearn", minversion="1.9")
 trees = pytest.importorskip("sklearn.tree")
 ensemble = pytest.importorskip("sklearn.ensemble")
 sparse = pytest.importorskip("scipy.sparse")
@@ -219,8 +220,9 @@ def test_data_outside_the_rules_is_refused_by_name(wine, make):
 
 def test_forgotten_or_fractional_weights_are_refused(wine):
     weights = whole_weights(len(wine[1]))
-    with pytest.raises(InputError, match="weights="):
-        check(tree().fit(*wine, sample_weight=weights), *wine)
+    for forgotten in (weights, 10 * weights + 10):
+        with pytest.raises(InputError, match="weights="):
+            check(tree().fit(*wine, sample_weight=forgotten), *wine)
     for passed in (None, weights / 2):
         with pytest.raises(InputError, match="fractional weights"):
             check(tree().fit(*wine, sample_weight=weights / 2), *wine, weights=passed)
@@ -232,3 +234,10 @@ def test_a_model_that_contradicts_its_parameters_is_refused(wine):
     model = forest(warm_start=True).fit(*wine).set_params(n_estimators=4, max_depth=1)
     with pytest.raises(InputError, match="different parameters"):
         check(model.fit(*wine), *wine)
+
+
+def test_fractional_weights_are_refused_even_if_each_node_weighs_a_whole_number():
+    X, y = np.c_[[0] * 8 + [1] * 4], [0] * 8 + [1] * 4
+    for model in (tree(class_weight="balanced"), forest(1, class_weight="balanced_subsample")):
+        with pytest.raises(InputError, match="fractional weights"):
+            check(model.fit(X, y), X, y)

@@ -24,8 +24,8 @@ class Export:
     """A fitted model in the judge's terms."""
 
     document: dict[str, Any]  # as in a tree file or a forest file
-    X: Any = None  # the training rows, as a dense table
-    weights: Any = None  # the row weights that it was grown with
+    X: Any  # the training rows, as a dense table
+    weights: Ints  # the row weights that it was grown with
     # Other row weights that would be worth a try if the model fails, by description.
     other_weights: dict[str, Ints] = field(default_factory=dict)
     unchecked: tuple[str, ...] = ()  # what the adapter had to assume, or to leave out

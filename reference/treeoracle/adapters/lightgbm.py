@@ -24,13 +24,14 @@ PLAIN: boosting.Settings = {
     "regularisation": dict.fromkeys(
         ("lambda_l1", "lambda_l2", "max_delta_step", "path_smooth", "min_gain_to_split"), 0
     ),
-    "feature costs": {"cegb_penalty_split": 0}
-    | dict.fromkeys(("cegb_penalty_feature_lazy", "cegb_penalty_feature_coupled"), "")
-    | {"feature_contri": ""},
-    "sampling": dict.fromkeys(
-        ("bagging_fraction", "feature_fraction", "feature_fraction_bynode"), 1
-    )
-    | {"data_sample_strategy": "bagging"},
+    "feature costs": {
+        "feature_contri": "",
+        "cegb_penalty_split": 0,
+        "cegb_penalty_feature_lazy": "",
+        "cegb_penalty_feature_coupled": "",
+    },
+    "row sampling": {"bagging_fraction": 1, "data_sample_strategy": "bagging"},
+    "feature sampling": {"feature_fraction": 1, "feature_fraction_bynode": 1},
     "random thresholds": {"extra_trees": False},
     "rounded gradients": {"use_quantized_grad": False},
     "missing values": {"zero_as_missing": False},
@@ -42,6 +43,7 @@ PLAIN: boosting.Settings = {
 BINNING = ("max_bin", "max_bin_by_feature", "min_data_in_bin", "bin_construct_sample_cnt")
 BINNING_CONTEXT = ("data_random_seed", "verbosity")  # the second stays set for the whole process
 CONVENTIONS = {"threshold_anywhere": True, "zero_gain_optional": True}
+CHILDREN = ("left_child", "right_child")  # leaf i is written as ~i
 MOST_LEAVES = 131_072
 # The library adds 1e-15 to the weights that it divides by, so its values are a little off.
 BLUR = 1e-13
@@ -88,8 +90,7 @@ def _booster(model: Any) -> Any:
 
 
 def _read(booster: Any) -> tuple[dict[str, str], dict[str, str]]:
-    """The fields of the model, and every parameter under its main name. Unlike the JSON, the
-    text is flat."""
+    """The model's fields and parameters, from its text, which is flat where its JSON is nested."""
     model, _, parameters = booster.model_to_string().partition("\nend of trees")
     settings = dict(re.findall(r"^\[(\w+): (.*)\]$", parameters, re.MULTILINE))
     refuse({"a model that does not record its parameters": not settings})
@@ -134,52 +135,29 @@ def _refuse_binning(data: Floats, parameters: Mapping[str, str]) -> None:
 
 def nodes_of(fields: Mapping[str, str], K: int = 2) -> list[dict[str, Any]]:
     """The splits keep their numbers, and the leaves follow them."""
-
-    def numbers(key: str) -> list[float]:
-        return [float(word) for word in fields[key].split()]
-
-    splits = zip(
-        *map(numbers, ("split_feature", "threshold", "left_child", "right_child")), strict=True
-    )
-    first_leaf = int(fields["num_leaves"]) - 1
-    nodes: list[dict[str, Any]] = [
-        {
-            "feature": int(j),
-            "threshold": t,
-            "children": [int(c) if c >= 0 else first_leaf + ~int(c) for c in children],
-        }
-        for j, t, *children in splits
-    ]
-    totals = [round(weight) for weight in numbers("leaf_weight")] if nodes else []
-    for i, value in enumerate(numbers("leaf_value")):
-        leaf: dict[str, Any] = {"count": totals[i]} if totals else {}
-        if (
-            totals
-            and totals[i]
-            and abs(value - (exact := round(value * totals[i]) / totals[i])) < BLUR
-        ):
-            value = exact
-        nodes.append(leaf | {"probabilities": boosting.shares(value, K)})
-    if totals:
-        nodes[0]["count"] = sum(totals)
+    values = [float(value) for value in fields["leaf_value"].split()]
+    if len(values) == 1:  # a lone root states no weight
+        return [{"probabilities": boosting.shares(values[0], K)}]
+    columns = [fields[key].split() for key in ("split_feature", "threshold", *CHILDREN)]
+    nodes: list[dict[str, Any]] = []
+    for feature, threshold, *pair in zip(*columns, strict=True):
+        children = [c if c >= 0 else len(values) - 1 + ~c for c in map(int, pair)]
+        nodes.append({"feature": int(feature), "threshold": float(threshold), "children": children})
+    totals = [round(float(weight)) for weight in fields["leaf_weight"].split()]
+    nodes[0]["count"] = sum(totals)
+    for value, total in zip(values, totals, strict=True):
+        nodes.append({"count": total, "probabilities": boosting.shares(_unblur(value, total), K)})
     return nodes
 
 
+def _unblur(value: float, total: int) -> float:
+    share = float(np.rint(value * total)) / max(total, 1)
+    return share if abs(value - share) < BLUR else value
+
+
 def answer(task: Task) -> dict[str, Any]:
-    task.allow(["gini"], ["max_depth", "min_samples_leaf"])
-    options, weighted = task.recipe().options, task.weights is not None
-    boosting.lacks_in_boosters(task)
-    lacks({"min_samples_leaf on weighted rows": options.min_samples_leaf > 1 and weighted})
-    n = task.n_rows + 2  # more than there can be leaves, or bins
-    parameters = {"objective": "regression", "learning_rate": 1, "boost_from_average": False}
-    parameters |= {"min_data_in_bin": 1, "max_bin": n, "bin_construct_sample_cnt": n}
-    parameters |= {"feature_pre_filter": False, "enable_bundle": False, "num_threads": 1}
-    parameters |= {"min_data_in_leaf": 0 if weighted else min(options.min_samples_leaf, n)}
-    parameters |= {"max_depth": min(options.max_depth or n, n), "verbose": -1}
-    # Each leaf is given a histogram before growth starts, and none can part equal rows.
     is_table = isinstance(task.data, np.ndarray) and task.data.ndim == 2 and task.data.size > 0
-    distinct = len(np.unique(task.data, axis=0)) if is_table else 1
-    parameters["num_leaves"] = min(distinct + 1, MOST_LEAVES)
+    parameters = _plain_cart(task, len(np.unique(task.data, axis=0)) if is_table else 1)
     with rejections(lightgbm.basic.LightGBMError, ValueError, TypeError):
         rows = lightgbm.Dataset(task.data, task.labels, weight=task.weights)
         booster = lightgbm.train(parameters, rows, num_boost_round=1)
@@ -193,3 +171,18 @@ def answer(task: Task) -> dict[str, Any]:
     unblurred = dict(zip(map(float, fields["leaf_value"].split()), leaves, strict=True))
     answers = [unblurred.get(value, boosting.shares(value, K)) for value in values]
     return {"nodes": nodes, "conventions": CONVENTIONS, "probabilities": answers}
+
+
+def _plain_cart(task: Task, distinct_rows: int) -> dict[str, Any]:
+    task.allow(["gini"], ["max_depth", "min_samples_leaf"])
+    options, weighted = task.recipe().options, task.weights is not None
+    boosting.lacks_in_boosters(task)
+    lacks({"min_samples_leaf on weighted rows": options.min_samples_leaf > 1 and weighted})
+    n = task.n_rows + 2  # more than there can be bins, or levels
+    parameters = {"objective": "regression", "learning_rate": 1, "boost_from_average": False}
+    parameters |= {"min_data_in_bin": 1, "max_bin": n, "bin_construct_sample_cnt": n}
+    parameters |= {"feature_pre_filter": False, "enable_bundle": False, "num_threads": 1}
+    parameters |= {"min_data_in_leaf": 0 if weighted else min(options.min_samples_leaf, n)}
+    parameters |= {"max_depth": min(options.max_depth or n, n), "verbose": -1}
+    # No more leaves than could be needed, since each gets a histogram before growth starts.
+    return parameters | {"num_leaves": min(distinct_rows + 1, MOST_LEAVES)}

@@ -1,52 +1,51 @@
 """scikit-learn's DecisionTreeClassifier and RandomForestClassifier."""
 
 import importlib
-import numbers
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
 from ..formats.tree_writer import FOREST_FORMAT, TREE_FORMAT
-from ..inputs.dataset import Dataset, read_weights
+from ..inputs.dataset import Dataset
+from ..inputs.recipe import DENSITY_CRITERIA
 from ..spec.node import Ints
 from . import Export
+from . import scikit_learn_samples as samples
 from .scikit_learn_options import conventions_of, expect_leaves, options_of, refuse_parameters
 from .tasks import Task, lacks, rejections
-from .training import Training, Unsupported, expect_total, refuse, whole_if_possible
+from .training import Training, Unsupported, refuse, whole_if_possible
 
-base, ensemble, trees, utils = (
-    importlib.import_module(f"sklearn.{name}") for name in ("base", "ensemble", "tree", "utils")
-)
+base = importlib.import_module("sklearn.base")
+ensemble = importlib.import_module("sklearn.ensemble")
+trees = importlib.import_module("sklearn.tree")
 
-SAME_NAME = ("criterion", "max_depth", "min_samples_split", "min_samples_leaf", "bootstrap")
-RENAMED = {"min_gain": "min_impurity_decrease", "n_trees": "n_estimators"}
+SAME_NAME = ("max_depth", "min_samples_split", "min_samples_leaf", "max_features", "bootstrap")
+RENAMED = {"min_gain": "min_impurity_decrease", "n_trees": "n_estimators", "seed": "random_state"}
 
 
 def export(model: Any, training: Training) -> Export:
     members = _members(model)
     names = model.feature_names_in_.tolist() if hasattr(model, "feature_names_in_") else None
-    # A forest that draws its samples by weight hands its trees whole numbers, whatever it is given.
-    draws_by_weight = getattr(model, "bootstrap", False) and hasattr(model, "_sample_weight")
-    dataset = training.read(names, weighted=not draws_by_weight)
-    weights = dataset.weights if draws_by_weight else _with_class_weight(model, dataset)
-    classes = _classes(model, dataset)
-    header = {"classes": classes, "n_features": model.n_features_in_, "feature_names": names}
-    header["conventions"] = conventions_of(members)
-    unchecked = ["whether ccp_alpha should have pruned more"] * bool(members[0].ccp_alpha)
+    dataset = training.read(names, weighted=not samples.draws_by_weight(model))
+    weights, classes = samples.row_weights(model, dataset), _classes(model, dataset)
+    others: dict[str, Ints] = {}
     if hasattr(model, "estimators_"):
-        forest = _forest(model, weights, classes)
-        if hasattr(model, "oob_score_") and "out_of_bag_accuracy" not in forest:
-            unchecked.append("oob_score_, which here is not the out-of-bag accuracy of the rules")
-        return Export(header | forest, training.X, weights, unchecked=tuple(unchecked))
-    others = _bootstrap_of_member(model, weights)
-    if not others:
-        _expect_rows(model, weights)
-    tree = {"options": options_of(model, weights), "nodes": nodes_of(model, classes)}
-    return Export(
-        {"format": TREE_FORMAT} | header | tree, training.X, weights, others, (*unchecked,)
-    )
+        document = _forest(model, weights, classes)
+    else:
+        if not (others := samples.bootstrap_of_member(model, dataset)):
+            samples.expect_rows(model, weights)
+        document = {"format": TREE_FORMAT, "options": options_of(model, weights)}
+        document["nodes"] = nodes_of(model, classes)
+    document |= {"classes": classes, "n_features": model.n_features_in_, "feature_names": names}
+    document["conventions"] = conventions_of(members)
+    gaps = {
+        "whether ccp_alpha should have pruned more": members[0].ccp_alpha,
+        "oob_score_, which here is not the out-of-bag accuracy of the rules": (
+            hasattr(model, "oob_score_") and "out_of_bag_accuracy" not in document
+        ),
+    }
+    return Export(document, training.X, weights, others, tuple(gap for gap in gaps if gaps[gap]))
 
 
 def _members(model: Any) -> list[Any]:
@@ -64,20 +63,9 @@ def _members(model: Any) -> list[Any]:
     for tree in members:
         refuse_parameters(tree)
         expect_leaves(tree)
-        fractional = (tree.tree_.weighted_n_node_samples % 1).any()
-        refuse({"fractional weights (sample_weight or class_weight)": fractional})
+        totals = tree.tree_.weighted_n_node_samples
+        refuse({samples.FRACTIONAL: (totals % 1).any(), "a tree without rows": not totals[0]})
     return members
-
-
-def _with_class_weight(model: Any, dataset: Dataset) -> Ints:
-    if model.class_weight is None:
-        return dataset.weights
-    stated = "balanced" if model.class_weight == "balanced_subsample" else model.class_weight
-    try:
-        factors = utils.compute_sample_weight(stated, np.array(dataset.classes)[dataset.labels])
-    except ValueError as error:
-        raise InputError(f"the model's class_weight does not fit y: {error}") from None
-    return read_weights(dataset.weights * factors, len(factors))
 
 
 def _classes(model: Any, dataset: Dataset) -> list[Any]:
@@ -87,46 +75,20 @@ def _classes(model: Any, dataset: Dataset) -> list[Any]:
     return given if numbered else list(own.tolist())
 
 
-def _expect_rows(tree: Any, weights: Ints) -> None:
-    expect_total(tree.tree_.weighted_n_node_samples[0], weights)
-    if (fitted := tree.tree_.n_node_samples[0]) != (given := np.count_nonzero(weights)):
-        raise InputError(
-            f"the model was fitted on {fitted} rows of nonzero weight, but these are {given}; "
-            "pass the same rows, and their weights as weights="
-        )
-
-
-def _bootstrap_of_member(tree: Any, weights: Ints) -> dict[str, Ints]:
-    """The sample that a forest would have drawn for this tree, if the root looks like it."""
-    n, rows = len(weights), tree.tree_.n_node_samples[0]
-    draws = int(tree.tree_.weighted_n_node_samples[0])
-    plain = rows == n == draws
-    if plain or not isinstance(tree.random_state, numbers.Integral) or not 0 < draws <= 100 * n:
-        return {}
-    drawn = np.random.RandomState(int(tree.random_state)).randint(0, n, draws)
-    sample = np.bincount(drawn, minlength=n)
-    return {"bootstrap weights left out": sample} if np.count_nonzero(sample) == rows else {}
-
-
 def _forest(model: Any, weights: Ints, classes: Sequence[Any]) -> dict[str, Any]:
-    if (fitted := model._n_samples) != len(weights):
-        raise InputError(f"the model was fitted on {fitted} rows, but X has {len(weights)}")
     members, options = [], []
-    for tree, sample in zip(model.estimators_, _samples(model), strict=True):
-        _expect_rows(tree, own := sample * weights)
+    for tree, own in zip(model.estimators_, samples.tree_weights(model, weights), strict=True):
+        samples.expect_rows(tree, own)
         options.append(options_of(tree, own) | {"bootstrap": bool(model.bootstrap)})
         members.append({"nodes": nodes_of(tree, classes)})
         members[-1] |= {"weights": own.tolist()} if model.bootstrap else {}
-    unlike = len({(repr(o), t.ccp_alpha) for o, t in zip(options, model.estimators_, strict=True)})
-    refuse({"a forest whose trees have different parameters (warm_start)": unlike > 1})
+    alphas = {tree.ccp_alpha for tree in model.estimators_}
+    unlike = len(alphas) > 1 or any(other != options[0] for other in options)
+    refuse({"a forest whose trees have different parameters (warm_start)": unlike})
     forest: dict[str, Any] = {"format": FOREST_FORMAT, "options": options[0], "trees": members}
     if weights.max() == weights.min() and _has_plain_oob_score(model):
         forest["out_of_bag_accuracy"] = float(model.oob_score_)
     return forest
-
-
-def _samples(forest: Any) -> list[Ints]:
-    return [np.bincount(rows, minlength=forest._n_samples) for rows in forest.estimators_samples_]
 
 
 def _has_plain_oob_score(forest: Any) -> bool:
@@ -167,18 +129,19 @@ def answer(task: Task) -> dict[str, Any]:
     if not hasattr(model, "estimators_"):
         return {"nodes": nodes_of(model, classes), "conventions": conventions_of([model])} | answers
     members = [{"nodes": nodes_of(tree, classes)} for tree in model.estimators_]
-    for member, sample in zip(members, _samples(model), strict=True) if model.bootstrap else ():
-        member["weights"] = sample.tolist()
+    if model.bootstrap:
+        drawn = samples.tree_weights(model, np.ones(task.n_rows, np.int64))
+        for member, weights in zip(members, drawn, strict=True):
+            member["weights"] = weights.tolist()
     conventions = conventions_of(model.estimators_) | {"features_unknown": True}
     return {"trees": members, "conventions": conventions} | answers
 
 
 def _estimator(task: Task) -> Any:
     options, forest = task.options, "n_trees" in task.options
-    lacks({"density trees": str(options.get("criterion")).startswith("loo")})
-    task.allow(
-        [str(options.get("criterion", "gini"))], [*SAME_NAME, *RENAMED, "max_features", "seed"]
-    )
+    criterion = str(options.get("criterion", "gini"))
+    lacks({"density trees": criterion in DENSITY_CRITERIA})
+    task.allow([criterion], [*SAME_NAME, *RENAMED])  # the library itself knows its criteria
     task.lacks_missing_values()
     task.lacks_beyond_float32()
     resampled = forest and options.get("bootstrap", True)
@@ -191,13 +154,12 @@ def _estimator(task: Task) -> Any:
         }
     )
     parameters = {RENAMED.get(key, key): _plain(value) for key, value in options.items()}
-    seed = parameters.pop("seed", 0)
+    seed = parameters.get("random_state", 0)
     parameters["random_state"] = seed % 2**32 if isinstance(seed, int) and seed > 0 else seed
     if parameters.get("max_features") == "all":
         parameters["max_features"] = None
-    return (ensemble.RandomForestClassifier if forest else trees.DecisionTreeClassifier)(
-        **parameters
-    )
+    estimator = ensemble.RandomForestClassifier if forest else trees.DecisionTreeClassifier
+    return estimator(**parameters)
 
 
 def _plain(value: Any) -> Any:
