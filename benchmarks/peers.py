@@ -35,7 +35,7 @@ def growers(X: Any, y: Any, criterion: str) -> dict[str, Job]:
         jobs["YDF"] = lambda: ydf.CartLearner(label="y", **limits).train(columns, verbose=0)
         return jobs
     plain = {"minimum_leaf_size": 1, "minimum_gain_split": 1e-300, "copy_all_inputs": True}
-    jobs["mlpack"] = lambda: mlpack.decision_tree(training=X, labels=y, **plain)
+    jobs["mlpack"] = lambda: mlpack.decision_tree_train(training=X, labels=y, **plain)
     if y.max() == 1:  # squared error on 0/1 labels ranks splits as Gini does
         settings = {"tree_method": "exact", "eta": 1, "reg_lambda": 0, "min_child_weight": 0}
         settings |= {"base_score": 0, "max_depth": 1000, "nthread": 1}

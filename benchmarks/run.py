@@ -65,6 +65,7 @@ def classification(n: int, K: int = 2, D: int = 20) -> Any:
 
 def targets() -> Iterator[Row]:
     yield *RATIOS, "target", ""
+    ours: Job
     for K in (2, 10):
         X, y = classification(100_000, K)
         for criterion in ("gini", "entropy"):
@@ -143,6 +144,7 @@ def scale() -> Iterator[Row]:
 
 def shapes() -> Iterator[Row]:
     yield RATIOS
+    ours: Job
     rng = np.random.default_rng(0)
     X, y = classification(50_000)
     tables = {
@@ -157,13 +159,13 @@ def shapes() -> Iterator[Row]:
         "a chain, 5,000 x 1": (np.arange(5000.0)[:, None], np.arange(5000) % 2),
         "one column 20 times, 20,000 rows": (X[:20_000, [0] * 20], y[:20_000]),
     }
-    for name, table in tables.items():
+    for name, (rows, labels) in tables.items():
         for criterion in ("gini", "entropy"):
-            ours = partial(treeoracle.grow_decision_tree, *table, criterion)
+            ours = partial(treeoracle.grow_decision_tree, rows, labels, criterion)
             yield versus(
                 f"{name}, {criterion}",
                 ours,
-                {"scikit-learn": peers.sklearn(*table, criterion)},
+                {"scikit-learn": peers.sklearn(rows, labels, criterion)},
                 repeats=1,
             )
     X, y = datasets.load_digits(return_X_y=True)

@@ -47,7 +47,7 @@ def grow_by_spec(case):
     dataset = read_dataset(case["data"], case.get("labels"), case.get("weights"), recipe)
     labels = dataset.labels if recipe.needs_labels else None
     everything = spec.Node(dataset.data, labels, weights=dataset.weights)
-    training = everything.child(dataset.weights > 0, dataset.root_box(dataset.weights))
+    training = everything.child(dataset.weights > 0, dataset.box)
     if recipe.kind == "generative":
         by_class = forests.grow_generative(training, dataset.options, recipe.plan)
         return [root for forest in by_class for root in forest], dataset

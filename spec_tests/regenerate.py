@@ -8,7 +8,6 @@ from catalogue import all_cases
 from catalogue.expectations import Solution
 from catalogue.formulas import formulas
 from helpers import ROOT
-
 from treeoracle.conformance.cases import VECTOR_FORMAT
 from treeoracle.formats.files import json_lines
 

@@ -49,7 +49,8 @@ def test_out_of_bag_accuracy_counts_only_trees_that_did_not_draw_the_row():
 def test_a_density_forest_integrates_to_one():
     forest = treeoracle.grow_density_forest(np.array(X)[:, :2], n_trees=4)
     document = forest.to_dict()
-    edges = [set(side) for side in zip(*document["trees"][0]["box"], strict=True)]
+    corners = [corner for tree in document["trees"] for corner in tree["box"]]
+    edges = [set(side) for side in zip(*corners, strict=True)]
     for node in (node for tree in document["trees"] for node in tree["nodes"] if "feature" in node):
         edges[node["feature"]].add(node["threshold"])
     cells = np.array(list(itertools.product(*(itertools.pairwise(sorted(e)) for e in edges))))

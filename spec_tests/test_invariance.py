@@ -1,10 +1,10 @@
 """Changes to the data that must change nothing, or only the thresholds."""
 
 import numpy as np
-from helpers import grow_case, splits_of
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from helpers import grow_case, splits_of
 from treeoracle.conformance import strategies
 
 single_trees = strategies.cases(extras=["limits", "weights", "nominal", "max_features"])

@@ -7,9 +7,9 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from helpers import E, column, density_node, example_table, level_order, steps
 
 import treeoracle
+from helpers import E, column, density_node, example_table, level_order, steps
 from treeoracle.spec import Node, Options, grow, make_decision_split_node, make_density_split_node
 from treeoracle.spec.bits import Bits, log2, prime_factors
 from treeoracle.spec.boxes import root_box

@@ -4,12 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-import witness
-from helpers import grow_by_spec, level_order
 from hypothesis import given
 from hypothesis import strategies as st
 
 import treeoracle
+import witness
+from helpers import grow_by_spec, level_order
 from treeoracle.conformance import strategies
 from treeoracle.spec.answers import leaf_density
 from treeoracle.spec.boxes import volume

@@ -8,7 +8,7 @@
 const readline = require("node:readline");
 const draws = require("./draws.js");
 const wide = require("./wide.js");
-const { Rejected, Unsupported, readCase, contains } = require("./input.js");
+const { Rejected, Unsupported, readCase, checkTotal, contains } = require("./input.js");
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 
@@ -196,10 +196,13 @@ function growTree(rows, box, key, settings) {
 }
 
 // A single tree is grown as a forest of one, without a bootstrap [forest.trees].
-function growForest(rows, box, settings) {
+function growForest(rows, settings) {
   return Array.from({ length: settings.treeCount }, (_, t) => {
     const key = draws.treeKey(settings.seed, t);
-    return growTree(settings.bootstrap ? draws.bootstrap(rows, key) : rows, box, key, settings);
+    const sample = settings.bootstrap ? draws.bootstrap(rows, key) : rows;
+    checkTotal(sample.map((row) => row.weight));
+    const box = settings.isDensity ? settings.box ?? boxAround(sample) : null;
+    return { box, nodes: growTree(sample, box, key, settings) };
   });
 }
 
@@ -213,7 +216,7 @@ function findLeaf(nodes, x) {
 
 // [forest.vote]
 function probabilitiesAt(forest, x) {
-  const votes = forest.map((nodes) => findLeaf(nodes, x).probabilities);
+  const votes = forest.map(({ nodes }) => findLeaf(nodes, x).probabilities);
   return votes[0].map((_, c) => sum(votes.map((vote) => vote[c])) / votes.length);
 }
 
@@ -223,9 +226,11 @@ function firstLargest(values) {
 }
 
 // The mean is taken in wide numbers: it may fit where one tree's density does not.
-function densityAt(forest, box, x) {
-  if (!contains(box, x)) return wide.from(0); // [density.outside]
-  const total = forest.map((nodes) => findLeaf(nodes, x).density).reduce(wide.add);
+function densityAt(forest, x) {
+  const total = forest
+    .filter(({ box }) => contains(box, x)) // [density.outside]
+    .map(({ nodes }) => findLeaf(nodes, x).density)
+    .reduce((a, b) => wide.add(a, b), wide.from(0));
   return wide.divide(total, wide.from(forest.length)); // [forest.density]
 }
 
@@ -233,13 +238,11 @@ function densityAt(forest, box, x) {
 
 function solve(request) {
   const { rows, queries, settings } = readCase(request);
-  const box = settings.isDensity ? settings.box ?? boxAround(rows) : null;
-  const forest = growForest(rows, box, settings);
-  const model = settings.isForest
-    ? { trees: forest.map((nodes) => ({ nodes })) }
-    : { nodes: forest[0] };
+  const forest = growForest(rows, settings);
+  const trees = forest.map(({ nodes }) => ({ nodes }));
+  const model = settings.isForest ? { trees } : trees[0];
   if (settings.isDensity) {
-    return { ...model, densities: queries.map((x) => densityAt(forest, box, x)) };
+    return { ...model, densities: queries.map((x) => densityAt(forest, x)) };
   }
   const probabilities = queries.map((x) => probabilitiesAt(forest, x));
   return { ...model, predictions: probabilities.map(firstLargest), probabilities };

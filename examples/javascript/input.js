@@ -44,6 +44,10 @@ function checkLabels(labels, rowCount) {
 function checkWeights(weights, rowCount) {
   demand(isList(weights, rowCount), "input.shape", "every row needs one weight");
   demand(weights.every((w) => isWhole(w, 0)), "input.weights", "weights must be whole, 0 or more");
+  checkTotal(weights);
+}
+
+function checkTotal(weights) {
   // A sum of Numbers would round 2^53 + 1 down to the limit.
   const total = weights.reduce((sum, w) => sum + BigInt(w), 0n);
   demand(total >= 1n && total <= 1n << 53n, "input.weights", "the total must be 1 to 2^53");
@@ -123,4 +127,4 @@ function readCase(request) {
   return { rows, queries, settings };
 }
 
-module.exports = { Rejected, Unsupported, readCase, contains };
+module.exports = { Rejected, Unsupported, readCase, checkTotal, contains };

@@ -103,7 +103,7 @@ def grow_density_forest(
     weights: Any = None,
     bootstrap: bool = True,
 ) -> DensityForest:
-    """Grow density trees on bootstrap samples, all in the same box."""
+    """Grow density trees on bootstrap samples, each in its sample's range unless `box` is given."""
     return DensityForest(_grow(locals(), DENSITY_CRITERIA))
 
 

@@ -229,7 +229,7 @@ MISTAKES = {
     "boxes-shrink": ("box.children", CUT_BOX, "boxes = [root_box(part) for part in parts]"),
     "right-box-not-cut": ("box.children", CUT_BOX, "boxes[0][1][j] = t"),
     "boxes-of-integers": ("box.children", CUT_BOX, CUT_BOX.replace("= t", "= int(t)")),
-    "given-box-ignored": ("box.root", 'options["box"] or root_box(rows)', "root_box(rows)"),
+    "given-box-ignored": ("box.root", "own_box = box or (", "own_box = ("),
     "root-box-padded": (
         "box.root",
         "min(values), max(values)",
@@ -296,11 +296,7 @@ MISTAKES = {
         'output(options["seed"], t)',
         'output(options["seed"], first)',
     ),
-    "box-of-the-sample": (
-        "forest.trees",
-        "Tree(sample, box,",
-        "Tree(sample, box and root_box(sample),",
-    ),
+    "trees-share-a-box": ("forest.trees", "root_box(sample)", "root_box(rows)"),
     "hard-votes": (
         "forest.vote",
         MEAN,
@@ -311,7 +307,7 @@ MISTAKES = {
     "splits-counted-for-importance": ("importance.share", 'sum(n["_gain"] for', "sum(1 for"),
     "classes-share-a-box": (
         "generative.classes",
-        "grow_forest(own, root_box(own),",
+        "grow_forest(own, None,",
         "grow_forest(own, root_box(rows),",
     ),
     "classes-share-keys": ("generative.classes", 'c * options["n_trees"]', "0"),

@@ -225,7 +225,8 @@ def grow_forest(rows, box, K, options, first=0):
             for _ in rows:
                 times[stream.below(len(rows))] += 1
         sample = [(x, y, w * k) for (x, y, w), k in zip(rows, times, strict=True) if k > 0]
-        trees.append(Tree(sample, box, key, K, options))
+        own_box = box or (root_box(sample) if options["criterion"].startswith("loo") else None)
+        trees.append(Tree(sample, own_box, key, K, options))
         trees[-1].times = times
     return trees
 
@@ -305,14 +306,14 @@ def reply(case):
     if options.get("generative"):
         members = [[(x, 0, w) for x, y, w in rows if y == c] for c in range(K)]
         forests = [
-            grow_forest(own, root_box(own), 1, options, c * options["n_trees"])
+            grow_forest(own, None, 1, options, c * options["n_trees"])
             for c, own in enumerate(members)
         ]
         priors = [sum(row[2] for row in own) / sum(row[2] for row in rows) for own in members]
         trees = [tree for trees in forests for tree in trees]
         answers["probabilities"] = [posterior(forests, priors, x) for x in queries]
     elif density:
-        trees = grow_forest(rows, options["box"] or root_box(rows), 1, options)
+        trees = grow_forest(rows, options["box"], 1, options)
         logs = [mean_log_density(trees, x) for x in queries]
         answers["densities"] = [exp(v) if exp(v) < math.inf else "Infinity" for v in logs]
     else:

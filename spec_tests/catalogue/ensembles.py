@@ -213,9 +213,9 @@ def forests():
         seed=1,
     )
     yield here(
-        "density-shares-one-box",
+        "each-density-has-its-own-box",
         f"{FOREST} forest.density",
-        "A root box fitted to each tree's sample.",
+        "One root box shared by all trees.",
         10,
         2,
         n_trees=3,

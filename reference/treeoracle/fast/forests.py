@@ -23,11 +23,15 @@ from .levels import Sample, Table
 class Plot:
     """The ground that one tree grows on."""
 
+    dataset: Dataset
     table: Table
     rows: Ints  # the dataset's row for each of the table's
     weights: Ints  # per row of the table
-    box: Box | None
     key: int
+
+    @property
+    def box(self) -> Box | None:
+        return self.dataset.root_box(self.rows[self.weights > 0])
 
 
 def plots(dataset: Dataset, recipe: Recipe) -> Iterator[Plot]:
@@ -40,13 +44,12 @@ def plots(dataset: Dataset, recipe: Recipe) -> Iterator[Plot]:
             raise InputError(f"class {brief((dataset.classes or ())[c])} has no row with weight")
         data = dataset.data if len(rows) == len(weights) else dataset.data[rows]
         table = Table(data, dataset.labels[rows] - c)
-        box = dataset.root_box(weights)
         for tree in range(c * plan.n_trees, (c + 1) * plan.n_trees):
             own = weights[rows]
             if plan.bootstrap and own.max() > 1:  # the product could wrap round
                 drawn = tree_weights(np.ones_like(own), plan, tree)
                 check_total_weight(int(drawn.astype(object) @ own))
-            yield Plot(table, rows, tree_weights(own, plan, tree), box, root_key(plan.seed, tree))
+            yield Plot(dataset, table, rows, tree_weights(own, plan, tree), root_key(plan.seed, tree))
 
 
 def grow_record(dataset: Dataset, recipe: Recipe) -> Record:

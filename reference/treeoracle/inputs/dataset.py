@@ -33,11 +33,11 @@ class Dataset:
     options: Options  # the recipe's, with `nominal` settled
     box: Box | None  # the recipe's
 
-    def root_box(self, weights: Ints) -> Box | None:
-        """The box of a density model on the rows that have weight."""
+    def root_box(self, rows: Ints) -> Box | None:
+        """The box of a tree that is grown on these rows."""
         if self.box is not None or not self.options.is_density:
             return self.box
-        return root_box(self.data if weights.all() else self.data[weights > 0])
+        return root_box(self.data[rows])
 
 
 def read_dataset(X: Any, y: Any, weights: Any, recipe: Recipe) -> Dataset:

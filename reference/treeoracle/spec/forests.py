@@ -33,7 +33,7 @@ def tree_weights(weights: Ints, plan: Plan, tree: int) -> Ints:
 def grow_forest(training: Node, options: Options, plan: Plan, first_tree: int = 0) -> list[Node]:
     """Grow each tree on its own sample of the training rows [forest.trees].
 
-    Density trees all keep the training set's box, so they are densities on the same space.
+    Unless `training` has a box, each density tree takes the range of its own sample.
     """
     weights = (
         np.ones(len(training.data), np.int64) if training.weights is None else training.weights
@@ -42,6 +42,8 @@ def grow_forest(training: Node, options: Options, plan: Plan, first_tree: int = 
     for tree in range(first_tree, first_tree + plan.n_trees):
         drawn = tree_weights(weights, plan, tree)
         sample = replace(training, weights=drawn).child(drawn > 0, training.box)
+        if options.is_density and sample.box is None:
+            sample.box = root_box(sample.data)
         roots.append(grow(replace(sample, depth=0, key=root_key(plan.seed, tree)), options))
     return roots
 
@@ -66,12 +68,11 @@ def out_of_bag_accuracy(right: Sequence[int], wrong: Sequence[int]) -> Fraction 
 
 
 def grow_generative(training: Node, options: Options, plan: Plan) -> list[list[Node]]:
-    """A density forest for each class, on that class's rows and range [generative.classes]."""
+    """A density forest for each class, on that class's rows alone [generative.classes]."""
     assert training.labels is not None
     forests = []
     for c, label in enumerate(np.unique(training.labels)):
-        rows = training.labels == label
-        members = replace(training.child(rows, root_box(training.data[rows])), labels=None)
+        members = replace(training.child(training.labels == label), labels=None)
         forests.append(grow_forest(members, options, plan, first_tree=c * plan.n_trees))
     return forests
 
