@@ -4,10 +4,6 @@ Rivals take turns in one process, and each gets its least CPU time over the repe
 """
 
 import os
-
-for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-    os.environ[variable] = "1"  # before numpy or any peer is loaded
-
 import platform
 import subprocess
 import sys
@@ -229,6 +225,8 @@ def paths() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
+    if os.environ.get("OMP_NUM_THREADS") != "1":
+        sys.exit("set OMP_NUM_THREADS=1 and OPENBLAS_NUM_THREADS=1, as `tox -e benchmarks` does")
     tables = {table.__name__: table for table in (targets, scale, shapes, paths)}
     print(f"Python {platform.python_version()}, numpy {np.__version__}, {platform.machine()}")
     for name in sys.argv[1:] or tables:

@@ -110,6 +110,7 @@ def test_a_file_without_a_header_loses_no_row(cli, content):
         ("x\n1,5\n2,5\n3,5\n", "--separator"),
         ("0,1,2,kind\n5,5,5,a\n6,6,6,b\n", "--header or --no-header"),
         ("x,y\n1,0.5\n2,0.7\n", "holds measurements"),
+        (CLEAN.replace("900,ant", '900,"ant'), "is a quote left open"),
         ("x,y\n", "no rows"),
         ("", "no rows"),
         ("x,y\n1,é\n".encode("cp1252"), "--encoding"),

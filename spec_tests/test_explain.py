@@ -179,4 +179,4 @@ def test_plotting_without_matplotlib_says_what_to_install(cli, monkeypatch):
         monkeypatch.delitem(sys.modules, name)
     status, _, err = cli("plot", "examples/iris.csv", "-o", "iris.png")
     assert (status, err.count("\n")) == (2, 1)
-    assert "pip install 'treeoracle[plot]'" in err
+    assert "pip install matplotlib" in err

@@ -58,7 +58,8 @@ def test_every_module_is_in_a_layer():
 
 
 def test_the_command_line_loads_no_package_but_numpy():
-    code = "import sys; before = {*sys.modules}; import treeoracle.cli.main; print(*{*sys.modules} - before)"
+    code = "import sys; before = {*sys.modules}; import treeoracle.cli.main"
+    code += "; print(*{*sys.modules} - before)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )

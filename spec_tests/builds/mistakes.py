@@ -300,7 +300,9 @@ MISTAKES = {
     "hard-votes": (
         "forest.vote",
         MEAN,
-        f"{MEAN}\n    if len(trees) > 1:\n        votes = [first_largest(t.probabilities(x)) for t in trees]\n        return [votes.count(c) / len(trees) for c in range(trees[0].K)]",
+        f"{MEAN}\n    if len(trees) > 1:\n"
+        "        votes = [first_largest(t.probabilities(x)) for t in trees]\n"
+        "        return [votes.count(c) / len(trees) for c in range(trees[0].K)]",
     ),
     "densities-summed": ("forest.density", " / len(logs))", ")"),
     "in-bag-trees-vote": ("forest.out_of_bag", "if tree.times[i] == 0]", "]"),

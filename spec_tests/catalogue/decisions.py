@@ -98,7 +98,7 @@ def impurity(criterion):
         max_depth=1,
     )
     for name, n in ("8-bits", 300), ("16-bits", 70_000):
-        catches = f"A count, or its square, that overflows when rows are counted in {name.replace('-', ' ')}."
+        catches = f"A count, or its square, that overflows {name.replace('-', ' ')}."
         yield here(
             f"counts-past-{name}",
             f"{score} leaf.counts",

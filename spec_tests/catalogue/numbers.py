@@ -369,7 +369,10 @@ def near_ties():
                 [0, 7 + nudge * 2.0**-power, 10, 12],
                 max_depth=1,
             )
-    hidden = "An order that binary64 may reverse, since the scores differ by 8/22113603435105; only strict can tell."
+    hidden = (
+        "An order that binary64 may reverse, since the scores differ by "
+        "8/22113603435105; only strict can tell."
+    )
     repeat = [625, 626, 1, 1, 1876, 1879]
     yield from case(
         "near-ties/gini-closer-than-rounding",

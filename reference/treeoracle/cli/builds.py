@@ -153,9 +153,7 @@ def fuzz(arguments: argparse.Namespace) -> int:
     if failure is None:
         verdict = "PASS" if hunt.tally["passed"] else "NOTHING JUDGED"
         mode, skipped = " (strict)" * arguments.strict, hunt.tally["unsupported"]
-        print(
-            f"{verdict}{mode}: no fault in {tried}, of which the build called {skipped:,} unsupported"
-        )
+        print(f"{verdict}{mode}: no fault in {tried}, {skipped:,} of them unsupported")
         return 0 if hunt.tally["passed"] else 2
     path = arguments.output or failure.case.id.replace("/", "-") + ".json"
     print(f"FAIL after {tried}, shrunk to {count_of(len(failure.case.input['data']), 'row')}:")

@@ -61,7 +61,7 @@ def grow(arguments: argparse.Namespace) -> int:
         print(model)
     else:
         model.save(arguments.output)
-        print(title(record))
+        print(title(model.record))
     return 0
 
 

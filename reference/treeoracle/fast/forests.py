@@ -49,7 +49,9 @@ def plots(dataset: Dataset, recipe: Recipe) -> Iterator[Plot]:
             if plan.bootstrap and own.max() > 1:  # the product could wrap round
                 drawn = tree_weights(np.ones_like(own), plan, tree)
                 check_total_weight(int(drawn.astype(object) @ own))
-            yield Plot(dataset, table, rows, tree_weights(own, plan, tree), root_key(plan.seed, tree))
+            yield Plot(
+                dataset, table, rows, tree_weights(own, plan, tree), root_key(plan.seed, tree)
+            )
 
 
 def grow_record(dataset: Dataset, recipe: Recipe) -> Record:

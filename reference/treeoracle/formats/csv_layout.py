@@ -1,5 +1,6 @@
 """Finding the table in a CSV file: its separator, its header and its rows."""
 
+import contextlib
 import csv
 import io
 import itertools
@@ -58,7 +59,7 @@ def read_layout(text: str, separator: str | None, header: bool | None) -> Layout
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
     """The rows that hold something, other than a comment."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             is_comment = len(cells) == 1 and cells[0].startswith("# ")
@@ -70,14 +71,12 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
 
 def _fit(text: str, separator: str) -> int:
     """How many of the first rows this separator cuts into the same number of cells."""
-    try:
-        rows = itertools.islice(_rows(text[: 1 << 20], separator), SAMPLE)
-        widths = Counter(len(cells) for _, cells in rows)
-    except InputError:
-        return -1
+    widths: Counter[int] = Counter()
+    with contextlib.suppress(InputError):  # the rows before a bad quote still count
+        for _, cells in itertools.islice(_rows(text[: 1 << 20], separator), SAMPLE):
+            widths[len(cells)] += 1
     count = max((n for width, n in widths.items() if width > 1), default=0)
-    # One stray separator in a single column must surface as a bad cell, not as a ragged file.
-    return count if 2 * count >= widths.total() or separator != "," else min(count, 0)
+    return count if 2 * count >= widths.total() else 0
 
 
 def _usual_width(rows: Sequence[Row]) -> int:

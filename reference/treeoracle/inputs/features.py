@@ -122,9 +122,13 @@ def numeric_column(cells: Cells, place: Place) -> Floats:
     return np.array([_number(cell, place, row) for row, cell in enumerate(cells)], np.float64)
 
 
+def _native(cell: Any) -> Any:
+    """A numpy scalar as a Python one. Times stay, since some would turn into integers."""
+    return cell.item() if isinstance(cell, np.generic) and cell.dtype.kind not in "mM" else cell
+
+
 def _number(cell: Any, place: Place, row: int) -> float:
-    if isinstance(cell, np.generic) and cell.dtype.kind not in "mM":
-        cell = cell.item()
+    cell = _native(cell)
     if not isinstance(cell, numbers.Real | Decimal) or isinstance(cell, np.timedelta64):
         raise InputError(f"{place(row)}: {brief(cell)} is not a number")
     try:
@@ -143,7 +147,7 @@ def sorted_codes(cells: Cells, place: Place) -> tuple[tuple[Any, ...], Ints]:
     if cells.dtype.kind in "biuU" or (cells.dtype.kind == "f" and np.isfinite(cells).all()):
         distinct = np.unique(cells)
         return tuple(distinct.tolist()), distinct.searchsorted(cells).astype(np.int64, copy=False)
-    values = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
+    values = [_native(cell) for cell in cells]
     try:
         first_rows = {value: row for row, value in reversed(list(enumerate(values)))}
         for value, row in first_rows.items():
@@ -159,7 +163,10 @@ def sorted_codes(cells: Cells, place: Place) -> tuple[tuple[Any, ...], Ints]:
 
 def _is_missing(value: Any) -> bool:
     # NaN differs from itself, and pandas's NA does not even answer with a truth value.
-    return value is None or (value == value) is not True or value in (math.inf, -math.inf)
+    same = value == value
+    if value is None or not isinstance(same, bool | np.bool_) or not same:
+        return True
+    return isinstance(value, float) and math.isinf(value)
 
 
 def is_text(cells: Cells) -> bool:

@@ -6,7 +6,7 @@ Each function takes `ax`, or makes a new figure, and returns the axes.
 try:
     import matplotlib  # noqa: F401
 except ImportError as error:
-    raise ImportError("pictures need matplotlib: pip install 'treeoracle[plot]'") from error
+    raise ImportError("pictures need the plot extra: pip install matplotlib") from error
 
 from .canvas import save
 from .decision_regions import regions
