@@ -99,7 +99,11 @@ def _document(request: Mapping[str, Any], reply: Mapping[str, Any]) -> dict[str,
     """The reply as a tree file. Its options are the case's: a build cannot choose easier ones."""
     options, conventions = options_of(request), reply.get("conventions")
     own_draws = isinstance(conventions, dict) and conventions.get("features_unknown")
-    options["seed"] = None if own_draws else options.get("seed", 0)
+    trees = reply.get("trees")
+    own_samples = isinstance(trees, list) and any(
+        isinstance(t, dict) and "weights" in t for t in trees
+    )
+    options["seed"] = None if own_draws and own_samples else options.get("seed", 0)
     forest = "n_trees" in options
     keys = ("trees", "out_of_bag_accuracy") if forest else ("nodes", "box")
     stated = {key: reply[key] for key in (*keys, "conventions") if reply.get(key) is not None}

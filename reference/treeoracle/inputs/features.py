@@ -150,9 +150,8 @@ def sorted_codes(cells: Cells, place: Place) -> tuple[tuple[Any, ...], Ints]:
     values = [_native(cell) for cell in cells]
     try:
         first_rows = {value: row for row, value in reversed(list(enumerate(values)))}
-        for value, row in first_rows.items():
-            if _is_missing(value):
-                raise InputError(f"{place(row)}: {brief(value)} is a missing or infinite value")
+        for row in sorted(row for value, row in first_rows.items() if _is_missing(value)):
+            raise InputError(f"{place(row)}: {brief(values[row])} is a missing or infinite value")
         ordered = tuple(sorted(first_rows))
     except TypeError as error:
         row = next((i for i, v in enumerate(values) if type(v) is not type(values[0])), 0)

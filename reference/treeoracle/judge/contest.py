@@ -29,6 +29,10 @@ class Lens:
     draws_unknown: bool = False
     draws_any_feature: bool = False  # even one that has no legal cut
 
+    @property
+    def hides_cuts(self) -> bool:
+        return self.float32_inputs or self.min_gap > 0 or self.draws_unknown
+
 
 class Contest:
     """The candidates of one node."""
@@ -64,7 +68,6 @@ class Contest:
 
     def against_split(self, chosen: Place, lens: Lens) -> Place | None:
         """A candidate that beats the chosen one by more than rounding [rounding.score]."""
-
         lowest = cache(lambda: self.score_range(chosen, lens.u)[0])
         merit = self.search.merit[chosen]
         floor = LOWEST if np.isnan(merit) else merit - self.slack
@@ -72,7 +75,6 @@ class Contest:
 
     def against_leaf(self, lens: Lens) -> Place | None:
         """A candidate that gains enough, by more than rounding [rounding.gain]."""
-
         least = lens.least_gain
         return self._objection(lambda e: least is None or self.gain(e) > least, LOWEST, lens, None)
 

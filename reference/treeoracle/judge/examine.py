@@ -43,7 +43,11 @@ def by_convention(name: str, rule: str) -> Ruling:
 def examine_choice(
     contest: Contest, chosen: Place, conventions: Conventions, draws_unknown: bool
 ) -> tuple[Ruling, Place | None]:
-    """Rule on a legal split that is not an exact optimum. A wrong one comes with its better."""
+    """Rule on a legal split that is not an exact optimum.
+
+    Where the build may not have seen the node's best split, a wrong one comes with a better one
+    that it did see.
+    """
     for name, lens in lenses(contest, conventions, draws_unknown, leaf=False):
         better = contest.against_split(chosen, lens)
         if better is None and name:
@@ -51,7 +55,8 @@ def examine_choice(
         if better is None:
             detail = "a better split exists, by less than rounding can hide"
             return Ruling("rounding", "rounding.score", "score within rounding", detail), None
-    return Ruling("wrong", "split.best", "sub-optimal split", "another split scores lower"), better
+    ruling = Ruling("wrong", "split.best", "sub-optimal split", "another split scores lower")
+    return ruling, better if lens.hides_cuts else None
 
 
 def examine_gain(contest: Contest, chosen: Place, conventions: Conventions) -> Ruling | None:
@@ -87,4 +92,5 @@ def examine_leaf(
         if better is None:
             detail = "it has a split that rounding can hide"
             return Ruling("rounding", "rounding.gain", "leaf within rounding", detail), None
-    return Ruling("premature", rule, "premature leaf", "no rule stops growth here"), better
+    ruling = Ruling("premature", rule, "premature leaf", "no rule stops growth here")
+    return ruling, better if lens.hides_cuts else None

@@ -53,8 +53,12 @@ class Hearing:
             search.merit[~level.spread(draws.allowed)] = ILLEGAL
         if trial.skipped is not None:
             search.merit[self._untried(trial.skipped)] = ILLEGAL
+        self._trace_splits(splits, children)
+        self._find_optima()
 
-        # What each split did with its rows.
+    def _trace_splits(self, splits: Shape, children: Generation) -> None:
+        """What each split did with its rows, and so which candidate it is."""
+        level = self.level
         parent = np.full(len(splits), -1)
         parent[level.nodes] = np.arange(len(level.nodes))
         heard = parent[splits.owner] >= 0
@@ -71,7 +75,9 @@ class Hearing:
         a, b = level.gap(self.splits.feature[cut], self.position[cut])
         self.grade[cut] = grade(self.splits.threshold[cut], a, b, self.conventions)
 
-        # A candidate is known by its index in the merits, which also orders ties.
+    def _find_optima(self) -> None:
+        """A candidate is known here by its flat index in the merits."""
+        level, search = self.level, self.search
         optima, length = search.optima(), search.merit.shape[1]
         indices = optima.lane * length + optima.position
         firsts = optima.firsts()
@@ -97,6 +103,21 @@ class Hearing:
 
     def hear(self, tally: Tally, wanted: Mask) -> Iterator[Objection]:
         """Count every wanted node, and yield those that fail."""
+        for segment in self._pass_the_plain(tally, wanted).nonzero()[0].tolist():
+            contest = Contest(self.search, segment, self._slack[segment])
+            leaf = bool(self.is_leaf[segment])
+            if leaf:
+                ruling, better = examine_leaf(
+                    contest, self.conventions, self.draws.unknown[segment]
+                )
+            else:
+                ruling, better = self._rule_split(contest)
+            tally[leaf, ruling] += 1
+            if self._fails(ruling):
+                yield self._objection(contest, ruling, better)
+
+    def _pass_the_plain(self, tally: Tally, wanted: Mask) -> Mask:
+        """Count the nodes that pass without a contest, and return the others."""
         plain = wanted & self.is_cut & self.is_optimal & ~self.stopped & self.best_gains_enough
         if self.options.is_density:  # off the midpoint, a child may have lost its width
             plain &= self.grade == EXACT
@@ -112,20 +133,16 @@ class Hearing:
                     alike = plain & ((self.chosen == self.best) == first) & (self.grade == g)
                     tally[False, ruling] += int(alike.sum())
                     doubtful &= ~alike
-        for segment in doubtful.nonzero()[0].tolist():
-            contest = Contest(self.search, segment, self._slack[segment])
-            leaf = bool(self.is_leaf[segment])
-            ruling, better = self._rule_leaf(contest) if leaf else self._rule_split(contest)
-            tally[leaf, ruling] += 1
-            if self._fails(ruling):
-                best = better or self._best_place(segment)
-                legal = not leaf and self.search.merit.flat[self.chosen[segment]] != ILLEGAL
-                legal = legal and self.smallest[segment] > 0
-                chosen = contest.split(self._place(self.chosen[segment])) if legal else None
-                shown = best is not None and not self.stopped[segment]
-                yield Objection(
-                    segment, ruling, chosen, contest.split(best) if best and shown else None
-                )
+        return doubtful
+
+    def _objection(self, contest: Contest, ruling: Ruling, better: Place | None) -> Objection:
+        segment, chosen, best = contest.segment, None, None
+        if not self.is_leaf[segment] and self.smallest[segment] > 0:
+            place = self._place(self.chosen[segment])
+            chosen = None if self.search.merit[place] == ILLEGAL else contest.split(place)
+        if self.best[segment] < self.search.merit.size and not self.stopped[segment]:
+            best = contest.split(better or self._place(self.best[segment]))
+        return Objection(segment, ruling, chosen, best)
 
     def _fails(self, ruling: Ruling) -> bool:
         return ruling.verdict in FAULTS or (self.trial.strict and ruling.verdict in UNCANONICAL)
@@ -140,13 +157,6 @@ class Hearing:
 
     def _place(self, index: Ints) -> Place:
         return divmod(int(index), len(self.level.segment))
-
-    def _best_place(self, segment: int) -> Place | None:
-        exists = self.best[segment] < self.search.merit.size
-        return self._place(self.best[segment]) if exists else None
-
-    def _rule_leaf(self, contest: Contest) -> tuple[Ruling, Place | None]:
-        return examine_leaf(contest, self.conventions, self.draws.unknown[contest.segment])
 
     def _rule_split(self, contest: Contest) -> tuple[Ruling, Place | None]:
         segment, better = contest.segment, None
