@@ -125,7 +125,7 @@ class Hearing:
         has_candidate = self.best < self.search.merit.size
         tally[True, NO_CANDIDATE] += int((ended & ~has_candidate).sum())
         tally[True, TOO_LITTLE_GAIN] += int((ended & has_candidate).sum())
-        doubtful = wanted & ~ended
+        doubtful: Mask = wanted & ~ended
         for first in (True, False):
             for g, placing in enumerate(GRADES):
                 ruling = _worst(CANONICAL if first else TIED, placing)
