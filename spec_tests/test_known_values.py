@@ -15,7 +15,9 @@ from treeoracle.spec.bits import Bits, log2, prime_factors
 from treeoracle.spec.boxes import root_box
 from treeoracle.spec.decision import decision_gain, decision_split, score_decision_split
 from treeoracle.spec.density import LOO, density_gain, score_density_split
+from treeoracle.spec.draws import features_to_try
 from treeoracle.spec.entropy import entropy
+from treeoracle.spec.thresholds import candidate_thresholds
 
 GINI, ENTROPY = Options("gini"), Options("entropy")
 
@@ -42,6 +44,40 @@ def test_leaving_one_out_divides_by_the_whole_training_set():
     assert score_density_split(node, 5, 0, 3.5, LOO).score / 5 == Fraction(-22, 525)
     make_density_split_node(node, 5, [0], Options("loo-uncorrected"))
     assert node.threshold == 1.5
+
+
+@pytest.mark.parametrize(
+    ("criterion", "vl", "el"),
+    [
+        ("loo", Fraction(1, 2), Fraction(-2, 25)),
+        ("loo-wrong-volume", Fraction(5, 6), Fraction(-6, 125)),
+        ("loo-wrong-count", Fraction(1, 2), Fraction(-16, 75)),
+        ("loo-uncorrected", Fraction(5, 6), Fraction(-16, 125)),
+    ],
+)
+def test_each_mistake_can_be_made_alone(criterion, vl, el):
+    split = score_density_split(density_node(2, 4, 6, 8), 5, 0, 5, Options(criterion))
+    assert (split.volumes[0], split.errors[0]) == (vl, el)
+
+
+def test_the_defaults_are_those_of_the_specification():
+    assert Options() == Options("gini", None, 2, 1, None, (), "all")
+    assert LOO == Options("loo", None, 20, 1, None, (), "all")
+    assert features_to_try(5, Options()) == 5
+
+
+def test_a_node_can_be_filled_in_field_by_field():
+    node = Node()
+    assert (node.data.shape, node.labels, node.box, node.weights) == ((0, 0), None, None, None)
+    assert (node.feature, node.threshold, node.values, node.children) == (None, None, (), ())
+    assert (node.depth, node.key, node.feature_indices, node.stop) == (0, 0, (), None)
+    node.data, node.labels = np.array([[7.0, 0.0], [7.0, 1.0]]), np.array([0, 1])
+    assert (grow(node, Options()).feature, node.feature_indices) == (1, (0, 1))
+    assert "children" not in repr(node)  # which would recurse as deep as the tree
+
+
+def test_a_threshold_is_never_negative_zero():
+    assert str(candidate_thresholds(np.array([-1e-323, 5e-324]))) == "[0.0]"
 
 
 def test_a_node_without_a_candidate_is_a_leaf():

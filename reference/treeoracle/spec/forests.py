@@ -17,9 +17,9 @@ from .node import Ints, Node, Options
 class Plan:
     """How many trees to grow, and on which rows."""
 
-    n_trees: int = 1
-    bootstrap: bool = False
-    seed: int = 0
+    n_trees: int
+    bootstrap: bool
+    seed: int
 
 
 def tree_weights(weights: Ints, plan: Plan, tree: int) -> Ints:
