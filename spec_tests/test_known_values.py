@@ -17,6 +17,7 @@ from treeoracle.spec.decision import decision_gain, decision_split, score_decisi
 from treeoracle.spec.density import LOO, density_gain, score_density_split
 from treeoracle.spec.draws import features_to_try
 from treeoracle.spec.entropy import entropy
+from treeoracle.spec.importance import impurity_per_row
 from treeoracle.spec.thresholds import candidate_thresholds
 
 GINI, ENTROPY = Options("gini"), Options("entropy")
@@ -76,7 +77,16 @@ def test_a_node_can_be_filled_in_field_by_field():
     assert "children" not in repr(node)  # which would recurse as deep as the tree
 
 
-def test_a_threshold_is_never_negative_zero():
+def test_impurity_per_row_is_scaled_by_the_nodes_share():
+    assert impurity_per_row([2, 2], 8, GINI) == Fraction(1, 4)
+    assert impurity_per_row([2, 2], 8, ENTROPY) == Fraction(1, 2)
+
+
+def test_neither_a_threshold_nor_a_corner_is_negative_zero():
+    assert (
+        str(np.ravel(root_box(np.array([[-0.0, -1], [1, -0.0]]))).tolist())
+        == "[0.0, -1.0, 1.0, 0.0]"
+    )
     assert str(candidate_thresholds(np.array([-1e-323, 5e-324]))) == "[0.0]"
 
 
