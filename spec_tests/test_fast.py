@@ -12,9 +12,11 @@ from hypothesis import strategies as st
 from helpers import column, grow_by_spec, grow_case, level_order
 from treeoracle.conformance import golden_cases, strategies
 from treeoracle.fast import entropy, gini, levels, loo
+from treeoracle.fast.draws import bootstrap
 from treeoracle.spec import answers, forests
 from treeoracle.spec.decision import decision_gain
 from treeoracle.spec.density import density_gain
+from treeoracle.spec.draws import draw_bootstrap, stream
 from treeoracle.spec.growth import legal_splits
 
 
@@ -178,6 +180,19 @@ def test_a_nominal_split_with_more_children_than_a_byte_can_count():
     data = np.c_[values, np.tile([0, 1], 300)]
     labels = (values * 7 + data[:, 1] * (values % 50 == 0)) % 3
     assert_same_trees({"options": {}, "data": data, "labels": labels, "nominal": [0]})
+
+
+def test_the_bootstrap_is_the_same_even_when_a_word_is_thrown_away():
+    # Each step of the generator can be undone, which gives a key whose first word is the highest.
+    def unmix(z):
+        for shift, factor in (31, 0x94D049BB133111EB), (27, 0xBF58476D1CE4E5B9), (30, 1):
+            z = (z ^ (z >> shift) ^ (z >> 2 * shift)) * pow(factor, -1, 2**64) % 2**64
+        return (z - 0x9E3779B97F4A7C15) % 2**64
+
+    unlucky = unmix(unmix(2**64 - 1))
+    assert next(stream(unlucky)) == 2**64 - 1
+    for key in (0, 2**64 - 1, unlucky):
+        assert bootstrap(1000, key).tolist() == draw_bootstrap(1000, key)
 
 
 def test_rows_are_routed_across_chunks():

@@ -1,14 +1,25 @@
-"""Feature draws for all the nodes of a level."""
+"""The bootstrap of a tree, and feature draws for all the nodes of a level."""
+
+from typing import Any
 
 import numpy as np
 
-from ..spec.draws import draw_features, features_to_try
+from ..spec.draws import WORD, draw_bootstrap, draw_features, features_to_try, output
 from ..spec.loo import WRONG_VOLUME
 from ..spec.node import Ints, Mask
 from ..spec.thresholds import midpoints
 from .levels import Level
 from .loo import LooScreen
 from .search import ILLEGAL, Search, value_runs
+
+
+def bootstrap(n: int, key: int) -> Ints:
+    """`draw_bootstrap`, with all the words made at once unless one must be thrown away."""
+    positions: Any = np.arange(n, dtype=np.uint64)
+    words = np.asarray(output(output(key, 0), positions))
+    if int(words.max()) >= WORD - n:
+        return np.array(draw_bootstrap(n, key))
+    return np.bincount((words % np.uint64(n)).astype(np.int64), minlength=n)
 
 
 def usable_features(level: Level) -> Mask:

@@ -11,10 +11,11 @@ from ..inputs.dataset import Dataset, check_total_weight
 from ..inputs.recipe import Recipe
 from ..progress import progress
 from ..record import Record
-from ..spec.draws import root_key
-from ..spec.forests import out_of_bag_accuracy, tree_weights
+from ..spec.draws import root_key, tree_key
+from ..spec.forests import out_of_bag_accuracy
 from ..spec.node import Box, Ints
 from .answers import poll
+from .draws import bootstrap
 from .grow import grow
 from .levels import Sample, Table
 
@@ -45,13 +46,12 @@ def plots(dataset: Dataset, recipe: Recipe) -> Iterator[Plot]:
         data = dataset.data if len(rows) == len(weights) else dataset.data[rows]
         table = Table(data, dataset.labels[rows] - c)
         for tree in range(c * plan.n_trees, (c + 1) * plan.n_trees):
-            own = weights[rows]
-            if plan.bootstrap and own.max() > 1:  # the product could wrap round
-                drawn = tree_weights(np.ones_like(own), plan, tree)
-                check_total_weight(int(drawn.astype(object) @ own))
-            yield Plot(
-                dataset, table, rows, tree_weights(own, plan, tree), root_key(plan.seed, tree)
-            )
+            own, times = weights[rows], np.ones(len(rows), np.int64)
+            if plan.bootstrap:
+                times = bootstrap(len(rows), tree_key(plan.seed, tree))
+                if own.max() > 1:  # the product could wrap round
+                    check_total_weight(int(times.astype(object) @ own))
+            yield Plot(dataset, table, rows, own * times, root_key(plan.seed, tree))
 
 
 def grow_record(dataset: Dataset, recipe: Recipe) -> Record:

@@ -83,13 +83,14 @@ class TwoClassGiniScreen:
         ones = sample.table.labels.take(rows)
         weights = 1 if sample.weights is None else sample.weights.take(rows)
         c = np.add.reduceat(ones * weights, level.starts, dtype=np.int64)
-        self._pull = np.empty(sample.table.n, np.int64)
+        # Narrow entries keep more of this table in the cache; unweighted, none exceeds N.
+        self._pull = np.empty(sample.table.n, np.int32 if sample.weights is None else np.int64)
         self._pull[rows] = weights * (ones * level.spread(level.totals) - level.spread(c))
         self._unit_product = _product(level.rows_left, level.rows_right)
 
     def merits(self, lanes: slice) -> Floats:
         bracket = self._pull.take(self.level.order[lanes])
-        merit = bracket.cumsum(axis=1, out=bracket).astype(np.float64)
+        merit: Floats = bracket.cumsum(axis=1, dtype=np.int64).astype(np.float64)
         merit *= merit
         weighted = self.level.sample.weights is not None
         merit /= _product(*self.level.child_weights(lanes)) if weighted else self._unit_product

@@ -117,6 +117,7 @@ class Generation:
             for branch, part in enumerate([order[block, :n_left], order[block, n_left:]][:dropped]):
                 places = (sides == branch).ravel().nonzero()[0].reshape(part.shape)
                 rows.take(places, out=part, mode="clip")  # "clip" spares numpy a buffer
+        del self.order  # as large as the data, and a generation is opened only once
         return Level(self, nodes, sizes, order)
 
 

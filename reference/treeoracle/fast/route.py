@@ -2,34 +2,43 @@
 
 import numpy as np
 
-from ..flat import LEAF, Shape
+from ..flat import LEAF, Shape, offsets
 from ..spec.node import Floats, Ints
 
-CHUNK = 1 << 13  # rows that stay in the cache all the way down
+CHUNK = 1 << 14  # rows that stay in the cache all the way down
+STRIDE = 4  # steps between the times that finished rows are set aside
 
 
 def find_nodes(shape: Shape, data: Floats) -> Ints:
     """`spec.answers.find_node` for each row."""
-    found = np.zeros(len(data), np.int64)
-    if shape.feature[0] == LEAF:
-        return found
-    # An unseen nominal value takes edge -1, which here leads to an extra node, a leaf.
-    child, feature = np.append(shape.child, -1), np.append(shape.feature, LEAF)
+    found, D = np.empty(len(data), np.int64), data.shape[1]
+    looped, has_nominal = _with_loops(shape), (shape.value >= 0).any()
     for start in range(0, len(data), CHUNK):
         chunk = np.ascontiguousarray(data[start : start + CHUNK])
-        rows = np.arange(0, chunk.size, chunk.shape[1])  # where each starts in the chunk
+        rows = np.arange(len(chunk))
         nodes = np.zeros(len(rows), np.int64)
-        features = feature.take(nodes)
         while len(rows):
-            parents = nodes
-            nodes = child.take(shape.follow(parents, chunk.take(rows + features)))
-            features = feature.take(nodes)
-            done = (features == LEAF).nonzero()[0]
-            if len(done):
-                ends = nodes[done]
-                found[start + rows[done] // chunk.shape[1]] = np.where(
-                    ends < 0, parents[done], ends
-                )
-                busy = (features != LEAF).nonzero()[0]
-                rows, nodes, features = rows.take(busy), nodes.take(busy), features.take(busy)
+            row_starts = rows * D
+            for _ in range(STRIDE):
+                before = nodes
+                edges = looped.follow(before, chunk.take(row_starts + looped.feature.take(before)))
+                nodes = looped.child.take(edges)
+                if has_nominal:  # an unseen value stays where it is
+                    nodes = np.where(edges < 0, before, nodes)
+            found[start + rows] = nodes
+            moving = ((nodes != before) & (shape.feature.take(nodes) != LEAF)).nonzero()[0]
+            rows, nodes = rows.take(moving), nodes.take(moving)
     return found
+
+
+def _with_loops(shape: Shape) -> Shape:
+    """The shape with one edge from each leaf to itself, which every value takes."""
+    is_leaf = shape.feature == LEAF
+    leaves = is_leaf.nonzero()[0]
+    child, value = (
+        np.insert(a, shape.first[leaves], b) for a, b in ((shape.child, leaves), (shape.value, -1))
+    )
+    threshold = np.where(is_leaf, np.inf, shape.threshold)
+    return Shape(
+        np.maximum(shape.feature, 0), threshold, offsets(shape.fan + is_leaf), child, value
+    )

@@ -18,6 +18,7 @@ from collections.abc import Iterator, Sequence
 from .node import Options
 
 WORD = 2**64
+LOW_64_BITS = WORD - 1
 
 
 def output(seed: int, i: int) -> int:
@@ -26,9 +27,9 @@ def output(seed: int, i: int) -> int:
     >>> hex(output(0, 0))
     '0xe220a8397b1dcdaf'
     """
-    z = (seed + (i + 1) * 0x9E3779B97F4A7C15) % WORD
-    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9 % WORD
-    z = (z ^ (z >> 27)) * 0x94D049BB133111EB % WORD
+    z = (seed + (i + 1) * 0x9E3779B97F4A7C15) & LOW_64_BITS
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9 & LOW_64_BITS
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EB & LOW_64_BITS
     return z ^ (z >> 31)
 
 
