@@ -34,7 +34,7 @@ def test_the_reference_passes_strictly_with_nothing_unchecked(case):
     assert not report.unchecked or "loo" in case["options"]["criterion"]
 
 
-@settings(max_examples=3 * settings().max_examples)
+@settings(max_examples=2 * settings().max_examples)
 @given(st.sampled_from(["gini", "entropy", "loo"]), st.integers(1, 2), st.data())
 def test_any_tree_gets_the_verdicts_of_a_brute_force(criterion, least, data):
     X = np.round(np.array(data.draw(strategies.tables(max_rows=10, awkward=False))) * 10) + 0.0

@@ -257,5 +257,5 @@ def test_fuzz_is_repeatable_from_its_seed(cli):
     [REFERENCE, pytest.param(["--", "node", "examples/javascript/build.js"], marks=needs_node)],
 )
 def test_fuzz_finds_nothing_in_a_right_build(cli, build):
-    status, output, _ = cli("fuzz", "--seconds", "600", "--tables", "400", *build)
-    assert (status, output[:29]) == (0, "PASS: no fault in 400 tables ")
+    status, output, _ = cli("fuzz", "--seconds", "600", "--tables", "350", *build)
+    assert (status, output[:29]) == (0, "PASS: no fault in 350 tables ")

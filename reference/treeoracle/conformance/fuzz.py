@@ -75,7 +75,7 @@ class Hunt:
 def _tables(seed: int, criteria: Sequence[str], awkward: bool) -> Iterator[dict[str, Any]]:
     """Small plain tables come first, since they make the clearest failures."""
     for batch in range(2**32):
-        if batch < 8:
+        if batch < 4:
             strategy = strategies.cases(criteria, (), max_rows=5, max_features=1, awkward=False)
         else:
             strategy = strategies.cases(criteria, max_rows=(8, 30)[batch % 2], awkward=awkward)
