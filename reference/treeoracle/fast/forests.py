@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -31,8 +32,17 @@ class Plot:
     key: int
 
     @property
+    def seen(self) -> Ints:
+        """The dataset's rows that this tree drew."""
+        return self.rows.compress(self.weights > 0)
+
+    @property
+    def unseen(self) -> Ints:
+        return self.rows.compress(self.weights == 0)
+
+    @cached_property
     def box(self) -> Box | None:
-        return self.dataset.root_box(self.rows[self.weights > 0])
+        return self.dataset.root_box(self.seen)
 
 
 def plots(dataset: Dataset, recipe: Recipe) -> Iterator[Plot]:
@@ -55,16 +65,14 @@ def plots(dataset: Dataset, recipe: Recipe) -> Iterator[Plot]:
 
 
 def grow_record(dataset: Dataset, recipe: Recipe) -> Record:
-    class_counts = None
-    if recipe.kind == "generative":
-        class_counts = tuple(np.bincount(dataset.labels, dataset.weights).astype(np.int64).tolist())
+    class_counts = dataset.class_counts if recipe.kind == "generative" else None
     trees: list[FlatTree] = []
     unseen = []
     with progress("growing", recipe.plan.n_trees * len(class_counts or [1])) as show:
         for plot in plots(dataset, recipe):
             sample = Sample(plot.table, plot.weights, dataset.options)
             trees.append(grow(sample, plot.box, plot.key, lambda part: show(len(trees) + part)))
-            unseen.append(plot.rows[plot.weights == 0])
+            unseen.append(plot.unseen)
     record = Record(
         recipe=replace(recipe, options=dataset.options),
         trees=tuple(trees),

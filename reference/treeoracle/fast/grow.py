@@ -50,7 +50,7 @@ def _best_splits(level: Level, screen: Screen, first_child: int) -> Shape:
     if level.sample.options.nominal:
         for i in np.isnan(threshold[nodes]).nonzero()[0]:
             segment, node = best.segment[i], nodes[i]
-            rows = level.order[0, level.starts[segment] : level.ends[segment]]
+            rows = level.rows(segment)
             values[node] = np.unique(level.sample.table.columns[feature[node]].take(rows))
             fan[node] = len(values[node])
     first = offsets(fan)

@@ -160,6 +160,10 @@ class Level:
     def values(self, lanes: slice) -> Floats:
         return self.sample.table.values(self.features(lanes), self.order[lanes])
 
+    def rows(self, segment: int, lane: int = 0) -> Ints:
+        """A node's rows, in the order of one lane."""
+        return self.order[lane, self.starts[segment] : self.ends[segment]]
+
     def gap(self, lane: Ints, position: Ints) -> tuple[Floats, Floats]:
         """The values on either side of each cut."""
         feature = self.feature(lane, self.segment[position])

@@ -140,7 +140,7 @@ class Search:
         """For each child of a candidate, the counts of the classes present, in rising order."""
         level, table, weights = self.level, self.sample.table, self.sample.weights
         segment = level.segment[position]
-        rows = level.order[lane, level.starts[segment] : level.ends[segment]]
+        rows = level.rows(segment, lane)
         j, nl = self._feature(lane, segment), level.rows_left[position]
         parts = [rows[:nl], rows[nl:]]
         if self.sample.is_nominal[j]:

@@ -33,6 +33,10 @@ class Dataset:
     options: Options  # the recipe's, with `nominal` settled
     box: Box | None  # the recipe's
 
+    @property
+    def class_counts(self) -> tuple[int, ...]:
+        return tuple(np.bincount(self.labels, self.weights).astype(np.int64).tolist())
+
     def root_box(self, rows: Ints) -> Box | None:
         """The box of a tree that is grown on these rows."""
         if self.box is not None or not self.options.is_density:

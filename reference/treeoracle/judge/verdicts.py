@@ -35,10 +35,8 @@ class Judgement:
     @property
     def truth(self) -> Record:
         """The subject's own splits, with the counts that the data gives them."""
-        dataset = self.trial.dataset
-        counts = np.bincount(dataset.labels, dataset.weights).astype(np.int64)
-        trees = tuple(self.true_trees)
-        return replace(self.record, trees=trees, class_counts=tuple(counts.tolist()), stated=None)
+        trees, counts = tuple(self.true_trees), self.trial.dataset.class_counts
+        return replace(self.record, trees=trees, class_counts=counts, stated=None)
 
     def findings(self) -> Iterator[Finding]:
         with progress("judging", len(self.record.trees)) as show:
@@ -68,7 +66,7 @@ class Judgement:
 
     def _rows_by_node(self, walk: Walk) -> dict[int, list[int]]:
         """The first rows of each node, gathered from the leaves up."""
-        shape, rows = walk.tree.shape, walk.plot.rows[walk.plot.weights > 0]
+        shape, rows = walk.tree.shape, walk.plot.seen
         found = find_nodes(self.record.routes[walk.t], self.trial.dataset.data[rows])
         by_node: dict[int, list[int]] = {node: [] for node in range(len(shape))}
         for row, node in zip(rows.tolist(), found.tolist(), strict=True):
@@ -84,7 +82,7 @@ class Judgement:
             counts = record.class_counts, truth.class_counts
             rulings.append(wrong("generative.vote", "wrong class counts", *counts))
         if record.out_of_bag_accuracy is not None and self._is_decision_forest:
-            unseen = [plot.rows[plot.weights == 0] for plot in self.trial.plots]
+            unseen = [plot.unseen for plot in self.trial.plots]
             stated, true = record.out_of_bag_accuracy, out_of_bag(truth, self.trial.dataset, unseen)
             if true is None or abs(stated - true) > 2.0**-50:
                 rulings.append(wrong("forest.out_of_bag", "wrong accuracy", stated, true))

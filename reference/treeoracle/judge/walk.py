@@ -9,7 +9,7 @@ import numpy as np
 
 from ..fast.levels import Generation, Sample
 from ..fast.search import Search, screen_maker
-from ..flat import LEAF, Counts, FlatTree, spans
+from ..flat import LEAF, Counts, FlatTree, offsets, spans
 from ..show.text import Wording, feature_name
 from ..spec.node import Ints, Mask
 from ..spec.splits import Split
@@ -62,8 +62,7 @@ class Walk:
                 faults = [Objection(*fault) for fault in draws.faults.items()]
                 for objection in [*faults, *hearing.hear(self.tally, heard)]:
                     segment = objection.segment
-                    rows = level.order[0, level.starts[segment] : level.ends[segment]]
-                    yield self._explain(int(nodes[segment]), rows, objection)
+                    yield self._explain(int(nodes[segment]), level.rows(segment), objection)
             report(1 - len(generation.rows) / len(sample.rows))
 
     def _count_stopped(self, generation: Generation, leaves: Mask) -> None:
@@ -107,8 +106,7 @@ class Walk:
         lengths, starts = np.zeros((2, len(self.tree.shape)), np.int64)
         lengths[numbers], starts[numbers] = found.n_classes, found.first[:-1]
         entries = spans(starts, lengths)
-        first = np.append(0, lengths.cumsum())
-        counts = Counts(first, found.label[entries], found.count[entries])
+        counts = Counts(offsets(lengths), found.label[entries], found.count[entries])
         return FlatTree(self.tree.shape, counts, self.plot.box)
 
 
