@@ -1,24 +1,21 @@
 """The algorithms, written to be read: exact, complete and slow.
 
-A reading order:
+The core, in reading order:
 
-    node        the Node, and the Options that a tree is grown under
+    node        the Node
     thresholds  where a feature may be cut
     gini        Gini impurity
-    entropy     entropy (its exact numbers are in `bits`)
-    splits      a scored candidate, and the rule that picks among candidates
     decision    make_decision_split_node
-    growth      the stack loop and the reasons to stop
-    boxes, loo  boxes, and the leave-one-out error
-    density     make_density_split_node
+    entropy     entropy, whose exact numbers are in `bits`
+    attributes  choose_attribute: the split with the least weighted entropy
+    boxes       the boxes of a density tree
+    density     make_density_split_node, whose formulas are in `criteria.loo`
+    growth      the stack loop
     answers     what a grown tree says about a row
-    draws       portable random numbers
-    forests     forests and the generative classifier
-    importance  each feature's share of the gain
 
-A name in square brackets, such as [threshold.midpoint], is a rule in
-docs/specification.md. This package trusts its input and imports only numpy and the
-standard library.
+Whatever goes beyond that comes in through `options`, and lives in `splits`, `choice`, `criteria`,
+`draws` and `forests`. A name in square brackets, such as [threshold.midpoint], is a rule in
+docs/specification.md. This package trusts its input.
 
 >>> import numpy as np
 >>> root = Node(data=np.array([[1.0], [2.0], [4.0]]), labels=np.array([0, 0, 1]))
@@ -26,9 +23,20 @@ standard library.
 3.0
 """
 
+from .attributes import choose_attribute
 from .decision import make_decision_split_node
 from .density import make_density_split_node
 from .growth import grow
-from .node import Node, Options
+from .node import Node
+from .options import Options
+from .splits import Split
 
-__all__ = ["Node", "Options", "grow", "make_decision_split_node", "make_density_split_node"]
+__all__ = [
+    "Node",
+    "Options",
+    "Split",
+    "choose_attribute",
+    "grow",
+    "make_decision_split_node",
+    "make_density_split_node",
+]

@@ -3,8 +3,12 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from .boxes import contains, volume
-from .node import Box, Floats, Node
+import numpy as np
+
+from .arrays import Floats
+from .boxes import contains
+from .criteria import Criterion
+from .node import Node
 
 
 def find_node(root: Node, x: Floats) -> Node:
@@ -13,21 +17,26 @@ def find_node(root: Node, x: Floats) -> Node:
     That is a leaf, or a nominal split that never saw the row's value [nominal.unseen].
     """
     node = root
-    while node.feature is not None:
-        value = x[node.feature]
-        if node.threshold is not None:
-            node = node.children[0 if value <= node.threshold else 1]  # [threshold.left]
-        elif value in node.values:
-            node = node.children[node.values.index(value)]
-        else:
+    while node.test is not None:
+        [branch] = node.test.branch(x[[node.test.feature]])
+        if branch < 0:
             break
+        node = node.children[branch]
     return node
 
 
-def shares(amounts: Sequence[int] | Sequence[Fraction]) -> list[Fraction]:
-    """Each class's share of the total [leaf.probabilities]."""
-    total = sum(amounts)
-    return [Fraction(amount, total) for amount in amounts]
+def answer(root: Node, x: Floats, criterion: Criterion, n_classes: int) -> list[Fraction]:
+    """A probability for each class or, from a density tree, one density.
+
+    Outside the root's box the density is 0 [density.outside].
+    """
+    if root.box is not None and not contains(root.box, x):
+        return [Fraction(0)]
+    node = find_node(root, x)
+    counts = [node.weight()]
+    if criterion.needs_labels:
+        counts = [node.weight(np.asarray(node.labels) == c) for c in range(n_classes)]
+    return criterion.leaf(tuple(counts), root.weight(), node.box)
 
 
 def vote(amounts: Sequence[int] | Sequence[Fraction]) -> int:
@@ -37,24 +46,3 @@ def vote(amounts: Sequence[int] | Sequence[Fraction]) -> int:
     1
     """
     return max(range(len(amounts)), key=lambda c: amounts[c])
-
-
-def probabilities(root: Node, x: Floats, n_classes: int) -> list[Fraction]:
-    """A decision tree's answer: the class shares of the node that x reaches [leaf.counts]."""
-    node = find_node(root, x)
-    assert node.labels is not None
-    return shares([node.weight(node.labels == c) for c in range(n_classes)])
-
-
-def leaf_density(k: int, N: int, box: Box) -> Fraction:
-    """k / (N V): a leaf spreads its share of the rows evenly over its box [leaf.density]."""
-    return k / (N * volume(box))
-
-
-def density(root: Node, x: Floats) -> Fraction:
-    """A density tree's answer. Outside the root's box it is 0 [density.outside]."""
-    leaf = find_node(root, x)
-    assert root.box is not None and leaf.box is not None
-    if not contains(root.box, x):
-        return Fraction(0)
-    return leaf_density(leaf.weight(), root.weight(), leaf.box)

@@ -1,21 +1,22 @@
 """Exact numbers for entropy [score.exact].
 
 An entropy is irrational, so a Fraction cannot hold it. But it is always a sum of rational
-multiples of the logarithms of primes, and since whole numbers factor in only one way, two
-such sums are equal only if they have the same terms. Sums that differ are ordered by
-computing as many digits as it takes.
+multiples of the logarithms of whole numbers. Such a sum can be rewritten, by greatest common
+divisors alone, over numbers that share no factor. No product of powers of those is 1, so the sum
+is 0 only if no term is left. If it is not 0, enough digits will show its sign.
 """
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction
+from functools import lru_cache
 
 
 class Bits:
-    """The sum of `terms[p] * log2(p)` over primes p.
+    """The sum of `terms[b] * log2(b)` over whole numbers b above 1.
 
     >>> log2(Fraction(6)) + log2(Fraction(2, 3)) == 2
     True
@@ -24,89 +25,122 @@ class Bits:
     """
 
     def __init__(self, terms: Mapping[int, Fraction]) -> None:
-        self.terms = {prime: factor for prime, factor in terms.items() if factor}
+        self.terms = {base: factor for base, factor in terms.items() if factor and base > 1}
 
-    def __add__(self, other: Bits | Fraction | int) -> Bits:
-        terms = dict(self.terms)
-        # A rational r is r * log2(2).
-        added = other.terms if isinstance(other, Bits) else {2: Fraction(other)}
-        for prime, factor in added.items():
-            terms[prime] = terms[prime] + factor if prime in terms else factor
-        return Bits(terms)
+    def __add__(self, other: Exact | int) -> Bits:
+        return _sum([self, other])
 
     def __mul__(self, other: Fraction | int) -> Bits:
-        return Bits({prime: factor * other for prime, factor in self.terms.items()})
+        return Bits({base: factor * other for base, factor in self.terms.items()})
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __neg__(self) -> Bits:
-        return Bits({prime: -factor for prime, factor in self.terms.items()})
+        return Bits({base: -factor for base, factor in self.terms.items()})
 
-    def __sub__(self, other: Bits | Fraction | int) -> Bits:
+    def __sub__(self, other: Exact | int) -> Bits:
         return self + -other
 
     def __rsub__(self, other: Fraction | int) -> Bits:
         return -self + other
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Bits | Fraction | int) and not (self - other).terms
+        return isinstance(other, Bits | Fraction | int) and self._compare(other) == 0
 
-    def __lt__(self, other: Bits | Fraction | int) -> bool:
-        return (self - other).decimal() < 0
+    def __lt__(self, other: Exact | float) -> bool:
+        return other == math.inf or self._compare(other) < 0
 
-    def __gt__(self, other: Bits | Fraction | int) -> bool:
-        return (self - other).decimal() > 0
+    def __gt__(self, other: Exact | float) -> bool:
+        return other != math.inf and self._compare(other) > 0
 
     def __float__(self) -> float:
         return float(self.decimal())
 
     def __repr__(self) -> str:
+        # Parting small factors from the rest is only for the reader's sake.
+        small = [d for d in range(2, 200) if any(base % d == 0 for base in self.terms)]
         parts = [
-            str(factor) if prime == 2 else f"{factor}*log2({prime})"
-            for prime, factor in sorted(self.terms.items())
+            str(factor) if base == 2 else f"{factor}*log2({base})"
+            for base, factor in sorted(self.coprime(small).terms.items())
         ]
         return " + ".join(parts).replace("+ -", "- ").replace(" 1*", " ") or "0"
 
+    def _compare(self, other: Exact | float) -> int:
+        """The sign of self - other."""
+        theirs = other.terms if isinstance(other, Bits) else {2: Fraction(other)}
+        parts = [float(factor) * math.log2(base) for base, factor in self.terms.items()]
+        parts += [-float(factor) * math.log2(base) for base, factor in theirs.items()]
+        # Most numbers differ by far more than binary64 can be wrong, and need no more digits.
+        if abs(sum(parts)) > 1e-13 * len(parts) * sum(map(abs, parts)) + 1e-290:
+            return 1 if sum(parts) > 0 else -1
+        return int((self - Bits(theirs)).coprime().decimal().compare(0))
+
+    def coprime(self, divisors: Iterable[int] = ()) -> Bits:
+        """The same number, over bases that share no factor, parted by `divisors` too.
+
+        Where a and b share g, x log a + y log b = x log (a/g) + y log (b/g) + (x + y) log g.
+        Each such step makes the product of all bases smaller, so the steps come to an end.
+
+        >>> Bits({6: Fraction(1), 15: Fraction(-1)}).coprime().terms
+        {5: Fraction(-1, 1), 2: Fraction(1, 1)}
+        """
+        done: dict[int, Fraction] = {}
+        waiting = [*self.terms.items(), *((d, Fraction(0)) for d in divisors)]
+        while waiting:
+            a, x = waiting.pop()
+            b = next((b for b in done if math.gcd(a, b) > 1), None)
+            if b is None:
+                done[a] = x
+            else:
+                g, y = math.gcd(a, b), done.pop(b)
+                parts = (a // g, x), (b // g, y), (g, x + y)
+                waiting += [(base, factor) for base, factor in parts if base > 1]
+        return Bits(done)
+
     def decimal(self) -> Decimal:
         """The value, right to 20 digits however much its terms cancel."""
-        precision = 28
+        number, precision = self, 34
         while True:
             with localcontext(Context(prec=precision)):
                 parts = [
-                    Decimal(prime).ln() * factor.numerator / factor.denominator
-                    for prime, factor in sorted(self.terms.items())
+                    _ln(base, precision) * factor.numerator / factor.denominator
+                    for base, factor in sorted(number.terms.items())
                 ]
-                total = sum(parts, start=Decimal(0))
+                value = sum(parts, start=Decimal(0))
                 # Three roundings in each part and one in each addition.
                 size = sum(map(abs, parts), start=Decimal(0))
                 error = (size * (len(parts) + 3)).scaleb(1 - precision)
-                if abs(total) >= error.scaleb(20):
-                    return total / Decimal(2).ln()
-            precision *= 2
+                if abs(value) >= error.scaleb(20):
+                    return value / _ln(2, precision)
+            number, precision = number.coprime(), 2 * precision
+
+
+Exact = Fraction | Bits
 
 
 def log2(x: Fraction) -> Bits:
     """The exact base-2 logarithm of a positive fraction."""
-    powers = prime_factors(x.numerator)
-    powers.subtract(prime_factors(x.denominator))
-    return Bits({prime: Fraction(power) for prime, power in powers.items()})
+    return Bits({x.numerator: Fraction(1), x.denominator: Fraction(-1)})
 
 
-def prime_factors(n: int) -> Counter[int]:
-    """How often each prime divides n, by trial division.
+def total(numbers: Iterable[Exact]) -> Exact:
+    """`sum`, in a time that grows only with the number of terms."""
+    listed = list(numbers)
+    if any(isinstance(number, Bits) for number in listed):
+        return _sum(listed)
+    return sum(listed[1:], start=listed[0]) if listed else Fraction(0)
 
-    >>> prime_factors(12)
-    Counter({2: 2, 3: 1})
-    """
-    powers: Counter[int] = Counter()
-    divisor = 2
-    while divisor * divisor <= n:
-        if n % divisor == 0:
-            powers[divisor] += 1
-            n //= divisor
-        else:
-            divisor += 1
-    if n > 1:
-        powers[n] += 1
-    return powers
+
+@lru_cache(maxsize=1 << 14)
+def _ln(base: int, precision: int) -> Decimal:
+    return Context(prec=precision).ln(base)
+
+
+def _sum(numbers: Iterable[Exact | int]) -> Bits:
+    terms: dict[int, Fraction] = {}
+    for number in numbers:
+        added = number.terms if isinstance(number, Bits) else {2: Fraction(number)}  # r log2(2)
+        for base, factor in added.items():
+            terms[base] = terms[base] + factor if base in terms else factor
+    return Bits(terms)

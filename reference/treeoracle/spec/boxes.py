@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from .node import Box, Floats, Mask
+from .arrays import Box, Floats, Mask
 
 
 def root_box(data: Floats) -> Box:
@@ -25,14 +25,6 @@ def root_box(data: Floats) -> Box:
         m[j] = min(c - 0.5, math.nextafter(c, -largest))
         M[j] = max(c + 0.5, math.nextafter(c, largest))
     return m, M
-
-
-def cut_box(box: Box, j: int, t: float) -> tuple[Box, Box]:
-    """The left and the right part of a box that is cut at x_j = t [box.children]."""
-    m, M = box
-    left_M, right_m = M.astype(np.float64), m.astype(np.float64)  # copies
-    left_M[j] = right_m[j] = t
-    return (m, left_M), (right_m, M)
 
 
 def volume(box: Box) -> Fraction:

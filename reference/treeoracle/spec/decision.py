@@ -1,113 +1,88 @@
 """Splitting a node of a decision tree."""
 
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
+import math
+from collections.abc import Iterable
 
 import numpy as np
 
-from .entropy import entropy
-from .gini import gini
-from .node import Mask, Node, Options
-from .splits import Exact, Split, gains_enough, is_better, leaves_enough_rows
-from .thresholds import candidate_thresholds
+from .bits import Exact
+from .choice import final_choice, split_by
+from .criteria.impurity import ImpurityCriterion
+from .node import Node
+from .options import Options
+from .splits import NOBODY, AtMost, Observer, Split
+from .thresholds import thresholds_between
 
-GINI = Options(criterion="gini")
+DEFAULTS = Options("gini")
 
 
 def make_decision_split_node(
-    node: Node, feature_indices: Iterable[int], options: Options = GINI, N: int | None = None
+    node: Node,
+    feature_indices: Iterable[int],
+    options: Options = DEFAULTS,
+    N: int | None = None,
+    observer: Observer = NOBODY,
 ) -> tuple[Node, ...]:
     """Give `node` its best split, and return the children, which go on the stack.
 
-    No children come back if the node must stay a leaf. N, the weight of the whole training
-    set, matters only to `min_gain`; it defaults to the node's own.
+    A child's error is its size times its impurity, and the lowest el + er wins [split.best].
+    No children come back if the node must stay a leaf. N, the weight of the whole training set,
+    matters only to `min_gain`; it defaults to the node's own.
 
     >>> node = Node(data=np.array([[0.0], [1.0], [2.0]]), labels=np.array([0, 0, 1]))
     >>> left, right = make_decision_split_node(node, [0])
     >>> node.threshold, left.labels.tolist(), right.labels.tolist()
     (1.5, [0, 0], [1])
     """
+    criterion, features = options.criterion, list(feature_indices)
+    assert isinstance(criterion, ImpurityCriterion) and node.labels is not None
+    n = node.weight()
+    impurity, scale = criterion.impurity, criterion.scale(n)
+
     # Find the best feature j and threshold t.
-    best, e_min = None, None
-    for j in feature_indices:
-        for t in decision_thresholds(node, j, options):
-            split = score_decision_split(node, j, t, options)
-            if split is not None and is_better(split.score, e_min):
-                best, e_min = split, split.score
+    e_min: Exact | float = math.inf
+    j_min, t_min = None, None
+    for j in features:
+        if j in options.nominal:
+            continue
+        # The candidates lie between the feature's distinct values.
+        x = node.data[:, j].astype(np.float64)
+        dj = np.unique(x)
+        tj = thresholds_between(dj)
+        for t in observer.shortlist(j, tj):
+            left_indices = x <= t
+            if not options.enough_rows([left_indices.sum(), (~left_indices).sum()]):
+                continue
+            nl = node.weight(left_indices)
+            ll = criterion.summary(node, left_indices)  # the left labels, counted by class
+            el = nl * impurity(ll)
+            nr = n - nl
+            lr = criterion.summary(node, ~left_indices)
+            er = nr * impurity(lr)
+            observer.scored(Split(AtMost(j, t), (ll, lr), (el * scale, er * scale)))
+            if el + er < e_min:  # strictly, so that the first of equals stays [ties.first]
+                e_min = el + er
+                j_min = j
+                t_min = t
 
-    if best is None:
-        node.stop = "stop.no_candidate"
-        return ()
-    if not gains_enough(decision_gain(node.class_counts(), best.score, N, options), options):
-        node.stop = "stop.min_gain"
-        return ()
+    # A nominal feature may do better still, or the node may have to stay a leaf.
+    test = final_choice(node, j_min, t_min, features, N or n, options, observer)
+    if not isinstance(test, AtMost):
+        return split_by(node, test)
 
-    # Create the children and hand each its rows.
-    node.feature, node.threshold = best.feature, best.threshold
-    node.children = tuple(node.child(rows) for rows in part(node, best.feature, best.threshold))
-    if best.threshold is None:
-        node.values = tuple(np.unique(node.data[:, best.feature]).tolist())
-    return node.children
+    # Create the children, and hand each its rows.
+    left = Node()
+    right = Node()
+    goes_left = node.data[:, j_min] <= np.float64(t_min)
+    left.data = node.data[goes_left]
+    left.labels = node.labels[goes_left]
+    left.weights = node.row_weights[goes_left]
+    right.data = node.data[~goes_left]
+    right.labels = node.labels[~goes_left]
+    right.weights = node.row_weights[~goes_left]
 
-
-def decision_thresholds(node: Node, j: int, options: Options) -> Sequence[float | None]:
-    """The thresholds of a numeric feature. A nominal one has a single split, and no threshold."""
-    return [None] if j in options.nominal else candidate_thresholds(node.data[:, j])
-
-
-def part(node: Node, j: int, t: float | None) -> list[Mask]:
-    """The rows of each child.
-
-    At a threshold, x <= t goes left [threshold.left]. A nominal feature has a child for each
-    value present in the node, in sorted order [nominal.children].
-    """
-    x = node.data[:, j]
-    if t is None:
-        return [x == value for value in np.unique(x)]
-    return [x <= np.float64(t), x > np.float64(t)]
-
-
-def score_decision_split(node: Node, j: int, t: float | None, options: Options) -> Split | None:
-    """The candidate (j, t) with its score, or None if it is not legal."""
-    parts = part(node, j, t)
-    if len(parts) < 2 or not leaves_enough_rows(parts, options):
-        return None
-    return decision_split(j, t, [node.child(rows).class_counts() for rows in parts], options)
-
-
-def decision_split(
-    j: int, t: float | None, counts: Sequence[Sequence[int]], options: Options
-) -> Split:
-    """Score a split from the class counts of each child.
-
-    >>> split = decision_split(0, 1.5, [[2, 0], [4, 2]], GINI)
-    >>> (nl, nr), (el, er) = split.sizes, split.errors
-    >>> print(nl, nr, el, er)
-    2 6 0 8/3
-    """
-    sizes = tuple(sum(child) for child in counts)  # nl, nr
-    errors = tuple(child_error(child, sum(sizes), options) for child in counts)  # el, er
-    return Split(j, t, sizes, errors)
-
-
-def child_error(counts: Sequence[int], n: int, options: Options) -> Exact:
-    """What a child of n_i rows, out of its parent's n, adds to the score.
-
-    [score.gini]     n_i * G_i
-    [score.entropy]  (n_i / n) * E_i
-    """
-    n_i = sum(counts)
-    if options.criterion == "gini":
-        return n_i * gini(counts)
-    return Fraction(n_i, n) * entropy(counts)
-
-
-def decision_gain(counts: Sequence[int], score: Exact, N: int | None, options: Options) -> Exact:
-    """The fall in impurity per training row, in a node with these class counts [stop.min_gain].
-
-    gini     (n * G - score) / N
-    entropy  (E - score) * n / N
-    """
-    n = sum(counts)
-    fall = child_error(counts, n, options) - score
-    return fall * Fraction(1 if options.criterion == "gini" else n, N or n)
+    node.left = left
+    node.right = right
+    node.feature = j_min
+    node.threshold = t_min
+    return left, right

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from .bits import Bits, log2
+from .bits import Exact, log2, total
 
 
-def entropy(counts: Sequence[int]) -> Bits:
+def entropy(counts: Sequence[int]) -> Exact:
     """The information in the class of one row, in bits [score.entropy].
 
         E = - sum of p log2 p, with p = count / n and 0 log2 0 = 0
@@ -16,4 +16,4 @@ def entropy(counts: Sequence[int]) -> Bits:
     """
     n = sum(counts)
     shares = [Fraction(count, n) for count in counts if count > 0]
-    return -sum((p * log2(p) for p in shares), start=Bits({}))
+    return -total(p * log2(p) for p in shares)

@@ -1,50 +1,86 @@
-"""A scored candidate split, and the rules that choose among candidates."""
+"""The kinds of test that part a node's rows, and a test with its score."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from .bits import Bits
-from .node import Mask, Options
+from .arrays import Floats, Ints
+from .bits import Exact, total
 
-Exact = Fraction | Bits
+Summary = tuple[int, ...]  # what a criterion needs to know of some rows: the weight of each class
+
+
+@dataclass(frozen=True)
+class AtMost:
+    """x <= threshold goes to the left child, and any other value to the right [threshold.left]."""
+
+    feature: int
+    threshold: float
+    n_children = 2
+
+    def branch(self, x: Floats) -> Ints:
+        """The child, counting from 0, that each value of the feature goes to."""
+        return (x.astype(np.float64) > self.threshold).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class ByValue:
+    """A child for each of these values of a nominal feature [nominal.children]."""
+
+    feature: int
+    values: tuple[float, ...]
+
+    @property
+    def n_children(self) -> int:
+        return len(self.values)
+
+    def branch(self, x: Floats) -> Ints:
+        """As for `AtMost`. A value that has no child gets -1 [nominal.unseen]."""
+        children = {value: i for i, value in enumerate(self.values)}
+        return np.array([children.get(value, -1) for value in x.tolist()], np.int64)
+
+
+Test = AtMost | ByValue
 
 
 @dataclass(frozen=True)
 class Split:
-    """One way to part a node's rows. The tuples have an entry for each child."""
+    """A scored candidate. The tuples have an entry for each child."""
 
-    feature: int
-    threshold: float | None  # None for a nominal feature
-    sizes: tuple[int, ...]  # nl, nr
-    errors: tuple[Exact, ...]  # el, er
+    test: Test
+    children: tuple[Summary, ...]
+    errors: tuple[Exact, ...]  # what each adds to the score
     volumes: tuple[Fraction, ...] = ()  # vl, vr; density trees only
 
     @property
+    def feature(self) -> int:
+        return self.test.feature
+
+    @property
+    def threshold(self) -> float | None:
+        return self.test.threshold if isinstance(self.test, AtMost) else None
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """nl and nr."""
+        return tuple(map(sum, self.children))
+
+    @property
     def score(self) -> Exact:
-        """el + er. Lower is better."""
-        return sum(self.errors[1:], start=self.errors[0])
+        """Lower is better [split.best]."""
+        return total(self.errors)
 
 
-def is_better(score: Exact, best: Exact | None) -> bool:
-    """The lowest score wins [split.best], and among equals the first [ties.first]."""
-    return best is None or score < best
+class Observer:
+    """Watches the search for a node's best split. This one takes no notice."""
+
+    def shortlist(self, j: int, tj: list[float]) -> list[float]:
+        """The thresholds to try. Those that are known to lose may be left out."""
+        return tj
+
+    def scored(self, split: Split) -> None:
+        """Hears of each legal candidate, as the search has just scored it."""
 
 
-def leaves_enough_rows(parts: Sequence[Mask], options: Options) -> bool:
-    """Every child needs `min_samples_leaf` rows [split.min_samples_leaf].
-
-    This limit counts rows, whatever they weigh [weights.limits].
-    """
-    return all(np.count_nonzero(rows) >= options.min_samples_leaf for rows in parts)
-
-
-def gains_enough(gain: Exact, options: Options) -> bool:
-    """With `min_gain` set, the gain must be strictly above it [stop.min_gain].
-
-    Without, even a split that gains nothing is taken [growth.continue]. The first cut of
-    XOR is such a split.
-    """
-    return options.min_gain is None or gain > Fraction(options.min_gain)
+NOBODY = Observer()

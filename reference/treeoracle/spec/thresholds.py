@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .node import Floats
+from .arrays import Floats
 
 
 def midpoints(a: Floats, b: Floats) -> Floats:
@@ -25,12 +25,12 @@ def midpoints(a: Floats, b: Floats) -> Floats:
     return np.where(t == b, a, t) + 0.0  # adding 0.0 turns -0.0 into 0.0
 
 
-def candidate_thresholds(column: Floats) -> list[float]:
-    """One threshold between each two neighbouring distinct values, ascending.
+def thresholds_between(dj: Floats) -> list[float]:
+    """One threshold between each two neighbours, given the distinct values in ascending order.
 
-    >>> candidate_thresholds(np.array([4.0, 1.0, 2.0, 1.0]))
+    >>> thresholds_between(np.array([1, 2, 4]))
     [1.5, 3.0]
     """
-    dj = np.unique(column).astype(np.float64)
-    tj: list[float] = midpoints(dj[:-1], dj[1:]).tolist()
+    values = dj.astype(np.float64)  # small integers would wrap round as they are added
+    tj: list[float] = midpoints(values[:-1], values[1:]).tolist()
     return tj

@@ -12,10 +12,7 @@ key. Each tree and each node has its own, and the order of growth changes nothin
 """
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
-
-from .node import Options
 
 WORD = 2**64
 LOW_64_BITS = WORD - 1
@@ -70,13 +67,6 @@ def draw_bootstrap(n: int, key: int) -> list[int]:
     for _ in range(n):
         times[below(n, words)] += 1
     return times
-
-
-def features_to_try(D: int, options: Options) -> int:
-    """D_try: how many of the D features compete at a node [draw.features]."""
-    if options.max_features == "sqrt":
-        return math.isqrt(D)
-    return D if options.max_features == "all" else options.max_features
 
 
 def draw_features(usable: Sequence[int], D_try: int, key: int) -> tuple[int, ...]:

@@ -1,13 +1,10 @@
 """The ways in which a build may declare that it departs from the rules on purpose."""
 
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import InputError, brief
-from ..spec.node import Floats
-from .recipe import amount, flag, refuse_unknown
+from ..spec.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -49,16 +46,3 @@ class Conventions:
 def to_float32(values: Floats) -> Floats:
     with np.errstate(over="ignore", under="ignore"):
         return values.astype(np.float32).astype(np.float64)
-
-
-def read_conventions(stated: Any) -> Conventions:
-    if stated is None:
-        return Conventions()
-    if not isinstance(stated, dict):
-        raise InputError(f'conventions must be like {{"less_than": true}}, not {brief(stated)}')
-    readers = {item.name: flag if item.default is False else amount for item in fields(Conventions)}
-    refuse_unknown(stated, readers, "convention")
-    values: dict[str, Any] = {
-        name: readers[name](name, value) for name, value in stated.items() if value is not None
-    }
-    return Conventions(**values)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..flat import LEAF, Shape, offsets
-from ..spec.node import Floats, Ints
+from ..spec.arrays import Floats, Ints
+from .shape import Shape, offsets
 
 CHUNK = 1 << 14  # rows that stay in the cache all the way down
 STRIDE = 4  # steps between the times that finished rows are set aside
@@ -26,19 +26,17 @@ def find_nodes(shape: Shape, data: Floats) -> Ints:
                 if has_nominal:  # an unseen value stays where it is
                     nodes = np.where(edges < 0, before, nodes)
             found[start + rows] = nodes
-            moving = ((nodes != before) & (shape.feature.take(nodes) != LEAF)).nonzero()[0]
+            moving = ((nodes != before) & ~shape.is_leaf.take(nodes)).nonzero()[0]
             rows, nodes = rows.take(moving), nodes.take(moving)
     return found
 
 
 def _with_loops(shape: Shape) -> Shape:
     """The shape with one edge from each leaf to itself, which every value takes."""
-    is_leaf = shape.feature == LEAF
+    is_leaf = shape.is_leaf
     leaves = is_leaf.nonzero()[0]
     child, value = (
         np.insert(a, shape.first[leaves], b) for a, b in ((shape.child, leaves), (shape.value, -1))
     )
     threshold = np.where(is_leaf, np.inf, shape.threshold)
-    return Shape(
-        np.maximum(shape.feature, 0), threshold, offsets(shape.fan + is_leaf), child, value
-    )
+    return Shape(shape.kind, shape.feature, threshold, offsets(shape.fan + is_leaf), child, value)

@@ -1,1 +1,0 @@
-"""The door: whatever a caller hands in is checked here, once, and leaves well typed."""

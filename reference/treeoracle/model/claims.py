@@ -1,0 +1,51 @@
+"""What a file, a reply or a library states beyond its splits. None of it need be true."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..spec.arrays import Floats, Ints
+
+Value = TypeVar("Value", np.float64, np.int64, np.object_)
+
+
+@dataclass(frozen=True)
+class Stated(Generic[Value]):
+    """The nodes that state something, and a value or a row of values for each."""
+
+    nodes: Ints
+    values: NDArray[Value]
+
+
+def nothing(dtype: type[Value]) -> Stated[Value]:
+    return Stated(np.zeros(0, np.int64), np.zeros(0, dtype))
+
+
+@dataclass(frozen=True)
+class Claims:
+    """Of one tree. Its stated class counts, box and draws are fields of the Tree itself.
+
+    Where a number is due, whatever is none stands as NaN, and so is wrong.
+    """
+
+    counts: Stated[np.int64] = field(default=nothing(np.int64))  # how many, or -1 if named
+    count: Stated[np.float64] = field(default=nothing(np.float64))
+    prediction: Stated[np.object_] = field(default=nothing(np.object_))
+    probabilities: Sequence[Stated[np.float64]] = ()  # lists of one length stand together
+    density: Stated[np.float64] = field(default=nothing(np.float64))
+    weights: Ints | None = None  # the tree's bootstrap sample, per row
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a build answers to queries, one entry for each, and says of its features."""
+
+    queries: Floats
+    predictions: Floats | None = None  # class indices
+    probabilities: Sequence[Floats] | None = None
+    densities: Floats | None = None
+    log_densities: Floats | None = None
+    importances: Floats | None = None

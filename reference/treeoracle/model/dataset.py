@@ -1,0 +1,53 @@
+"""A training set, and the names that go with its numbers."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..spec.arrays import Floats, Ints
+from .errors import InputError
+
+Label = Hashable  # a class, or a value of a nominal feature, as the user wrote it
+Categories = Mapping[int, tuple[Label, ...]]  # the values of each nominal feature, by rank
+
+MAX_WEIGHT = 2**53  # so that every count is exact in binary64, and so in any JSON parser
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What the columns and classes are called. A file may leave any of it unsaid."""
+
+    classes: tuple[Label, ...] | None = None
+    categories: Categories = field(default_factory=dict)
+    n_features: int | None = None
+    feature_names: tuple[str, ...] | None = None
+    label_name: str | None = None
+    weight_name: str | None = None
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.classes or [None])
+
+
+@dataclass(frozen=True)
+class Dataset:
+    data: Floats  # (n, D); a nominal feature holds the ranks of its values
+    labels: Ints  # (n,) class indices; all 0 where there are no classes
+    weights: Ints  # (n,), possibly 0
+    schema: Schema
+
+    @property
+    def class_counts(self) -> tuple[int, ...]:
+        return tuple(np.bincount(self.labels, self.weights).astype(np.int64).tolist())
+
+
+def check_total_weight(total: int) -> None:
+    if total > MAX_WEIGHT:
+        raise InputError("the weights of a tree's rows add up to more than 2^53, the limit")
+
+
+def translate(values: Sequence[Label], known: Sequence[Label]) -> Ints:
+    """Each value's index in `known`, or -1."""
+    index = {value: code for code, value in enumerate(known)}
+    return np.array([index.get(value, -1) for value in values], np.int64)

@@ -1,0 +1,137 @@
+"""Training rows on their way down some trees, one depth at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..spec.arrays import Box, Floats, Ints, Mask
+from ..spec.draws import child_key
+from ..spec.growth import reason_to_stop
+from ..spec.node import Node, Stop
+from ..spec.options import Options
+from .counts import Counts
+from .dataset import Dataset
+from .samples import Sample
+from .shape import Shape, offsets
+
+Keys = NDArray[np.uint64]
+STOPS: list[Stop | None] = [None, *Stop]
+
+
+@dataclass(frozen=True)
+class Level:
+    """Some nodes of one depth. An entry is one row in one node; entries are in no order."""
+
+    dataset: Dataset
+    options: Options
+    depth: int
+    # Per node:
+    N: Ints  # the weight of its whole tree
+    keys: Keys
+    boxes: Box | None
+    # Per entry:
+    node: Ints
+    row: Ints
+    weight: Ints
+
+    @staticmethod
+    def roots(dataset: Dataset, options: Options, samples: Sequence[Sample]) -> Level:
+        N = np.array([sample.weights.sum() for sample in samples])
+        keys = np.array([sample.key for sample in samples], np.uint64)
+        corners = np.array([sample.box for sample in samples if sample.box is not None])
+        boxes = (corners[:, 0], corners[:, 1]) if len(corners) else None
+        node = np.arange(len(samples)).repeat([len(sample.rows) for sample in samples])
+        row = np.concatenate([sample.rows for sample in samples])
+        weight = np.concatenate([sample.weights for sample in samples])
+        return Level(dataset, options, 0, N, keys, boxes, node, row, weight)
+
+    def __len__(self) -> int:
+        return len(self.N)
+
+    @cached_property
+    def label(self) -> Ints:
+        """Per entry. A criterion that needs no labels sees one class."""
+        labelled = self.options.criterion.needs_labels
+        return self.dataset.labels.take(self.row) if labelled else np.zeros_like(self.row)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """Each node's number of rows."""
+        return np.bincount(self.node, minlength=len(self))
+
+    @cached_property
+    def counts(self) -> Counts:
+        K = self.dataset.schema.n_classes
+        return Counts.tally(self.node, self.label, self.weight, len(self), K)
+
+    @cached_property
+    def stops(self) -> Ints:
+        """Per node, the place in STOPS of `reason_to_stop`, which is asked once for each kind."""
+        K = self.dataset.schema.n_classes + 1
+        kinds, kind = np.unique(self.sizes * K + self.counts.n_classes, return_inverse=True)
+        reasons = [reason_to_stop(k // K, k % K, self.depth, self.options) for k in kinds.tolist()]
+        return np.array([STOPS.index(reason) for reason in reasons], np.int64)[kind]
+
+    def values(self, features: Ints) -> Floats:
+        """Per entry, its value of one feature per node."""
+        values: Floats = self.dataset.data[self.row, features.take(self.node)]
+        return values
+
+    def entries(self, i: int) -> Ints:
+        """Those of one node."""
+        order, bounds = self._by_node
+        return order[bounds[i] : bounds[i + 1]]
+
+    @cached_property
+    def _by_node(self) -> tuple[Ints, Ints]:
+        narrow = self.node.astype(np.min_scalar_type(len(self)))  # which sorts in linear time
+        return narrow.argsort(kind="stable"), offsets(self.sizes)
+
+    def spec_node(self, i: int) -> Node:
+        """One node as `spec` has it before the search."""
+        entries = self.entries(i)
+        labels = self.label[entries] if self.options.criterion.needs_labels else None
+        box = None if self.boxes is None else (self.boxes[0][i], self.boxes[1][i])
+        data, weights = self.dataset.data[self.row[entries]], self.weight[entries]
+        return Node(data, labels, box, weights, depth=self.depth, key=int(self.keys[i]))
+
+    def only(self, wanted: Mask) -> Level:
+        """The wanted nodes, numbered afresh."""
+        if wanted.all():
+            return self
+        kept = wanted.take(self.node).nonzero()[0]
+        return replace(
+            self,
+            N=self.N[wanted],
+            keys=self.keys[wanted],
+            boxes=None if self.boxes is None else (self.boxes[0][wanted], self.boxes[1][wanted]),
+            node=(wanted.cumsum() - 1).take(self.node.take(kept)),
+            row=self.row.take(kept),
+            weight=self.weight.take(kept),
+        )
+
+    def descend(self, splits: Shape, cuts: Shape | None = None) -> Level:
+        """The children: a node for each edge of `splits`, which has a split or a leaf per node.
+
+        `cuts` divides the boxes, for a foreign tree whose rows do not follow x <= t.
+        """
+        edge = splits.follow(self.node, self.values(splits.feature))
+        kept = (~splits.is_leaf.take(self.node) & (edge >= 0)).nonzero()[0]
+        # The generator's arithmetic is that of 64-bit words, so it works on arrays of them too.
+        parents, branch = self.keys[splits.owner], splits.branch.astype(np.uint64)
+        return replace(
+            self,
+            depth=self.depth + 1,
+            N=self.N[splits.owner],
+            keys=cast(Keys, child_key(cast(int, parents), cast(int, branch))),
+            boxes=None if self.boxes is None else (cuts or splits).cut_boxes(self.boxes),
+            node=edge.take(kept),
+            row=self.row.take(kept),
+            weight=self.weight.take(kept),
+        )

@@ -1,0 +1,63 @@
+"""A tree or an ensemble as plain data: all that its file holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from ..spec.arrays import Floats, Mask
+from ..spec.forests.ensemble import Answer
+from ..spec.options import Options
+from .conventions import Conventions
+from .dataset import Schema
+from .shape import Shape
+from .tree import Tree
+
+
+@dataclass(frozen=True)
+class Model:
+    options: Options
+    trees: tuple[Tree, ...]
+    schema: Schema
+    class_counts: tuple[int, ...] | None = None  # of a generative classifier
+    out_of_bag_accuracy: float | None = None  # of a decision forest
+    conventions: Conventions = field(default_factory=Conventions)
+    unchecked: tuple[str, ...] = ()  # what its source holds that did not go into it
+
+    @cached_property
+    def routes(self) -> tuple[Shape, ...]:
+        """Each tree's shape with thresholds for x <= t, whatever its conventions."""
+        return tuple(
+            replace(tree.shape, threshold=self.conventions.last_left(tree.shape.threshold))
+            for tree in self.trees
+        )
+
+    @property
+    def features_used(self) -> int:
+        """How many columns a table needs for these trees to answer."""
+        return 1 + max(int(tree.shape.feature.max()) for tree in self.trees)
+
+    def exact_answers(self, data: Floats, asked: Sequence[Mask] | None = None) -> list[Answer]:
+        """The answer for each row, in `spec`'s arithmetic.
+
+        `asked` has, for each tree, the rows that it answers for. A row that is put to no tree
+        gets an empty answer.
+        """
+        found = np.array([t.find(r, data) for t, r in zip(self.trees, self.routes, strict=True)])
+        put = np.ones(found.shape, bool) if asked is None else np.array(asked)
+
+        @cache
+        def of_node(t: int, node: int) -> Answer:
+            return self.trees[t].answer(node, self.options.criterion, self.schema.n_classes)
+
+        @cache
+        def combined(*places: tuple[int, int]) -> Answer:
+            answers = [of_node(*place) for place in places]
+            return self.options.ensemble.combine(answers, self.class_counts or ()) if places else []
+
+        rows = zip(found.T, put.T, strict=True)
+        return [
+            combined(*zip(own.nonzero()[0].tolist(), nodes[own].tolist(), strict=True))
+            for nodes, own in rows
+        ]

@@ -1,0 +1,74 @@
+"""The rows that each tree of a model is grown on, as in `spec.forests.growth`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..spec.arrays import Box, Ints, Mask
+from ..spec.draws import root_key
+from ..spec.forests.ensemble import Oracle
+from ..spec.forests.forest import out_of_bag_accuracy
+from ..spec.forests.growth import Bootstrap, times_drawn
+from ..spec.options import Options
+from .dataset import Dataset, check_total_weight
+from .errors import InputError, brief
+
+BATCH = 1 << 18  # about so many rows, of several trees, go down them together
+
+
+@dataclass(frozen=True)
+class Sample:
+    rows: Ints  # ascending
+    weights: Ints  # of those rows; all positive
+    box: Box | None
+    key: int  # of the root
+
+    @staticmethod
+    def of(dataset: Dataset, options: Options, t: int, weights: Ints) -> "Sample":
+        """That of tree t, given the weight in it of each of the dataset's rows."""
+        rows = weights.nonzero()[0]
+        data = dataset.data if len(rows) == len(weights) else dataset.data[rows]
+        box = options.box or options.criterion.root_box(data)
+        return Sample(rows, weights[rows], box, root_key(options.seed or 0, t))
+
+    def unseen(self, dataset: Dataset) -> Mask:
+        """The rows with weight that are not in this sample."""
+        unseen: Mask = dataset.weights > 0
+        unseen[self.rows] = False
+        return unseen
+
+
+def draw_sample(
+    dataset: Dataset, options: Options, t: int, earlier: Sequence[Oracle], draw: Bootstrap
+) -> Sample:
+    """Tree t's. `earlier` matters only to an ensemble that looks back."""
+    own = options.ensemble.weights(t, dataset.data, dataset.labels, dataset.weights, earlier)
+    if not own.any():
+        classes = dataset.schema.classes or ()
+        label = brief(classes[t // options.ensemble.n_trees])
+        raise InputError(f"class {label} has no row with weight")
+    times = times_drawn(t, own, options, draw)
+    if np.dot(times, own.astype(np.float64)) > 2.0**52:  # beyond this, a product could wrap round
+        check_total_weight(int(times.astype(object) @ own))
+    return Sample.of(dataset, options, t, own * times)
+
+
+def batches(samples: Iterable[Sample]) -> Iterator[list[Sample]]:
+    batch: list[Sample] = []
+    size = 0
+    for sample in samples:
+        batch.append(sample)
+        size += len(sample.rows)
+        if size >= BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def accuracy(dataset: Dataset, votes: Ints) -> float | None:
+    """[forest.out_of_bag], given each row's class, or -1 if every tree drew it."""
+    right, wrong = votes == dataset.labels, (votes >= 0) & (votes != dataset.labels)
+    share = out_of_bag_accuracy(dataset.weights[right].tolist(), dataset.weights[wrong].tolist())
+    return None if share is None else float(share)

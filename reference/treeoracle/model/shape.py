@@ -1,0 +1,172 @@
+"""The splits of a tree, as flat arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from ..spec.arrays import Box, Floats, Ints, Mask
+from ..spec.splits import AtMost, ByValue, Test
+
+
+class Kind(IntEnum):
+    """The kinds of test in `spec.splits`."""
+
+    LEAF = 0
+    AT_MOST = 1
+    BY_VALUE = 2
+
+
+def offsets(lengths: Ints) -> Ints:
+    """Where each of some back-to-back runs starts, and last where they end."""
+    result = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, out=result[1:])
+    return result
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """The indices of several runs, back to back."""
+    ends = offsets(lengths)
+    return np.asarray((starts - ends[:-1]).repeat(lengths) + np.arange(ends[-1]))
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The splits of some nodes. Node i owns the edges from `first[i]` up to `first[i + 1]`."""
+
+    kind: Ints  # per node
+    feature: Ints  # per node; 0 in a leaf
+    threshold: Floats  # per node; 0 unless its kind is AT_MOST
+    first: Ints  # per node, and one more
+    child: Ints  # per edge
+    value: Ints  # per edge: the rank of its nominal value, or -1
+
+    @staticmethod
+    def of(tests: Sequence[Test | None], child: Sequence[int]) -> Shape:
+        """From each node's test, and the children of all of them, node after node."""
+        kind, feature, fan = np.zeros((3, len(tests)), np.int64)
+        threshold, value = np.zeros(len(tests)), []
+        for i, test in enumerate(tests):
+            if isinstance(test, AtMost):
+                kind[i], feature[i], fan[i] = Kind.AT_MOST.value, test.feature, 2
+                threshold[i] = test.threshold
+                value += [-1, -1]
+            elif isinstance(test, ByValue):
+                kind[i], feature[i], fan[i] = Kind.BY_VALUE.value, test.feature, test.n_children
+                value += map(int, test.values)
+        edges = np.array(child, np.int64), np.array(value, np.int64)
+        return Shape(kind, feature, threshold, offsets(fan), *edges)
+
+    @staticmethod
+    def binary(is_split: Mask, feature: Ints, threshold: Floats, children: Ints) -> Shape:
+        """From a row per node, with its left and right child. Those of leaves are not read."""
+        kind, child = is_split * Kind.AT_MOST.value, children[is_split].ravel().astype(np.int64)
+        tests = np.where(is_split, feature, 0).astype(np.int64), np.where(is_split, threshold, 0.0)
+        return Shape(kind, *tests, offsets(2 * is_split), child, np.full(len(child), -1))
+
+    @staticmethod
+    def join(shapes: Sequence[Shape]) -> Shape:
+        """The nodes of each in turn. `child` keeps the numbers that it has."""
+        parts = [(s.kind, s.feature, s.threshold, s.fan, s.child, s.value) for s in shapes]
+        kind, feature, threshold, fan, *edges = map(np.concatenate, zip(*parts, strict=True))
+        return Shape(kind, feature, threshold, offsets(fan), *edges)
+
+    def __len__(self) -> int:
+        return len(self.feature)
+
+    def test(self, node: int) -> Test | None:
+        if self.kind[node] == Kind.AT_MOST:
+            return AtMost(self.feature.item(node), self.threshold.item(node))
+        if self.kind[node] == Kind.BY_VALUE:
+            values = self.value[self.first[node] : self.first[node + 1]]
+            return ByValue(self.feature.item(node), tuple(values.tolist()))
+        return None
+
+    @cached_property
+    def is_leaf(self) -> Mask:
+        return np.asarray(self.fan == 0)
+
+    @cached_property
+    def fan(self) -> Ints:
+        """The number of children of each node."""
+        return self.first[1:] - self.first[:-1]
+
+    @cached_property
+    def owner(self) -> Ints:
+        """The node that each edge leaves."""
+        return np.arange(len(self)).repeat(self.fan)
+
+    @cached_property
+    def branch(self) -> Ints:
+        """Each edge's place among those of its node: 0 for left and 1 for right."""
+        return np.arange(len(self.child)) - self.first[self.owner]
+
+    @cached_property
+    def parent_edge(self) -> Ints:
+        """The edge that leads to each node of a whole tree; -1 for the root."""
+        edges = np.full(len(self), -1)
+        edges[self.child] = np.arange(len(self.child))
+        return edges
+
+    @cached_property
+    def depth(self) -> int:
+        return sum(1 for _ in self.generations()) - 1
+
+    def children(self, node: int) -> list[int]:
+        children: list[int] = self.child[self.first[node] : self.first[node + 1]].tolist()
+        return children
+
+    def path(self, node: int, most: int | None = None) -> list[int]:
+        """The edges from the root down to a node, or the last `most` of them."""
+        edges: list[int] = []
+        while node != 0 and len(edges) != most:
+            edges.append(int(self.parent_edge[node]))
+            node = int(self.owner[edges[-1]])
+        return edges[::-1]
+
+    def take(self, nodes: Ints) -> Shape:
+        """The splits of these nodes alone. `child` keeps the tree's numbers."""
+        fan = self.fan[nodes]
+        edges = spans(self.first[nodes], fan)
+        tests = self.kind[nodes], self.feature[nodes], self.threshold[nodes]
+        return Shape(*tests, offsets(fan), self.child[edges], self.value[edges])
+
+    def generations(self) -> Iterator[tuple[Ints, Shape]]:
+        """The nodes of each depth in turn, with their splits."""
+        nodes = np.zeros(1, np.int64)
+        while len(nodes):
+            splits = self.take(nodes)
+            yield nodes, splits
+            nodes = splits.child
+
+    def follow(self, nodes: Ints, x: Floats) -> Ints:
+        """The edge that each value takes from its split; -1 for an unseen nominal value."""
+        edges = self.first.take(nodes) + (x > self.threshold.take(nodes))  # [threshold.left]
+        if self._nominal_edges is not None:
+            keys, targets = self._nominal_edges
+            at = np.flatnonzero(self.kind.take(nodes) == Kind.BY_VALUE)
+            wanted = x[at].astype(np.int64) * len(self) + nodes[at]
+            found = keys.searchsorted(wanted).clip(max=len(keys) - 1)
+            edges[at] = np.where(keys[found] == wanted, targets[found], -1)
+        return edges
+
+    @cached_property
+    def _nominal_edges(self) -> tuple[Ints, Ints] | None:
+        edges = (self.value >= 0).nonzero()[0]
+        if len(edges) == 0:
+            return None
+        keys = self.value[edges] * len(self) + self.owner[edges]
+        by_key = keys.argsort()
+        return keys[by_key], edges[by_key]
+
+    def cut_boxes(self, boxes: Box) -> Box:
+        """From a row of corners per node to one per edge [box.children]."""
+        corners = np.stack(boxes)[:, self.owner]
+        # A left child gets a new upper corner, and a right child a new lower one.
+        changed = 1 - self.branch, np.arange(len(self.child)), self.feature[self.owner]
+        corners[changed] = self.threshold[self.owner]
+        return corners[0], corners[1]

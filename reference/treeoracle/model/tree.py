@@ -1,0 +1,60 @@
+"""One tree, in the flat form that is grown quickly, stored, judged and shown."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..spec.arrays import Box, Floats, Ints
+from ..spec.boxes import contains
+from ..spec.criteria import Criterion
+from ..spec.forests.ensemble import Answer
+from .claims import Claims
+from .counts import Counts
+from .routes import find_nodes
+from .shape import Shape
+
+OUTSIDE = -1  # where a row beyond the root's box ends up
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Node 0 is the root."""
+
+    shape: Shape
+    counts: Counts  # a density tree has one class
+    box: Box | None = None
+    drawn: Mapping[int, Sequence[int]] = field(default_factory=dict)  # features, by node
+    claims: Claims | None = None  # None if we grew or counted it, so that it is all true
+
+    @cached_property
+    def N(self) -> int:
+        """The weight of the leaves, since a file may state no other."""
+        return sum(self.counts.total[self.shape.is_leaf].tolist())
+
+    @cached_property
+    def boxes(self) -> Box:
+        """The lower and the upper corner of every node's box, one row each."""
+        assert self.box is not None
+        lower, upper = np.empty((2, len(self.shape), len(self.box[0])))
+        lower[0], upper[0] = self.box
+        for nodes, splits in self.shape.generations():
+            parents = lower[nodes], upper[nodes]
+            lower[splits.child], upper[splits.child] = splits.cut_boxes(parents)
+        return lower, upper
+
+    def box_of(self, node: int) -> Box | None:
+        return None if self.box is None else (self.boxes[0][node], self.boxes[1][node])
+
+    def find(self, route: Shape, data: Floats) -> Ints:
+        """The node that answers for each row, or OUTSIDE. `route` is as in `Model.routes`."""
+        nodes = find_nodes(route, data)
+        return nodes if self.box is None else np.where(contains(self.box, data), nodes, OUTSIDE)
+
+    def answer(self, node: int, criterion: Criterion, n_classes: int) -> Answer:
+        """`spec.answers.answer` for a row that ends up there."""
+        summary = [0] * (n_classes if criterion.needs_labels else 1)
+        for c, count in ({} if node == OUTSIDE else self.counts.of(node)).items():
+            summary[c] = count
+        return criterion.leaf(tuple(summary), self.N, self.box_of(max(node, 0)))

@@ -1,0 +1,24 @@
+"""The criterion `loo-uncorrected`: both formulas of `loo` as they circulate in teaching code.
+
+Each has a mistake [score.loo_uncorrected]. They are here so that such code can be recognised.
+"""
+
+from fractions import Fraction
+
+from .loo import LeaveOneOut
+
+
+class UncorrectedLeaveOneOut(LeaveOneOut):
+    name = "loo-uncorrected"
+
+    def left_volume(self, t: float, m: float, M: float) -> Fraction:
+        """The "- m" above the line is missing, which is harmless only where m = 0.
+
+        >>> print(UncorrectedLeaveOneOut().left_volume(11, 10, 13))
+        11/3
+        """
+        return Fraction(t) / (Fraction(M) - Fraction(m))
+
+    def error(self, k: int, v: Fraction, n: int, N: int) -> Fraction:
+        """n - 1 stands for N - 1, as if the parent held the whole training set."""
+        return k / (N * v) * (Fraction(k, N) - 2 * Fraction(k - 1, n - 1))

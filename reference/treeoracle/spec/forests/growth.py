@@ -1,0 +1,42 @@
+"""Growing every tree of an ensemble."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from ..answers import answer
+from ..arrays import Floats, Ints
+from ..draws.generator import draw_bootstrap, root_key, tree_key
+from ..growth import grow
+from ..node import Node
+from ..options import Options
+from .ensemble import Oracle
+
+Bootstrap = Callable[[int, int], Sequence[int] | Ints]  # as `draw_bootstrap`
+
+
+def grow_trees(data: Floats, labels: Ints, weights: Ints, options: Options) -> list[Node]:
+    """The root of each tree. `labels` are class indices, and all 0 where there are no classes."""
+    K, criterion = int(labels.max()) + 1, options.criterion
+    roots: list[Node] = []
+    for t in range(options.ensemble.size(K)):
+        earlier: list[Oracle] = [
+            partial(answer, r, criterion=criterion, n_classes=K) for r in roots
+        ]
+        own = options.ensemble.weights(t, data, labels, weights, earlier)
+        own = own * times_drawn(t, own, options)
+        everything = Node(data, labels if criterion.needs_labels else None, weights=own)
+        root = everything.subset(own > 0)  # a row of weight 0 is as if absent [weights.limits]
+        root.box = options.box or criterion.root_box(root.data)
+        root.key = root_key(options.seed or 0, t)
+        roots.append(grow(root, options))
+    return roots
+
+
+def times_drawn(t: int, weights: Ints, options: Options, draw: Bootstrap = draw_bootstrap) -> Ints:
+    """How often tree t draws each row. Only rows with weight take part [draw.bootstrap]."""
+    times = (weights > 0).astype(np.int64)
+    if options.ensemble.bootstrap:
+        times[weights > 0] = draw(int(times.sum()), tree_key(options.seed or 0, t))
+    return times

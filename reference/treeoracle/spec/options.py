@@ -1,0 +1,66 @@
+"""Everything but the data that decides what is grown."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from .arrays import Box
+from .bits import Exact
+from .criteria import GINI, Criterion, criterion_named
+from .forests.ensemble import ONE_TREE, Ensemble
+
+
+class _CriterionField:
+    """A field that holds a Criterion, and may be given its name."""
+
+    def __get__(self, options: object, owner: object = None) -> Criterion:
+        criterion: Criterion = GINI if options is None else vars(options)["criterion"]
+        return criterion
+
+    def __set__(self, options: object, given: Criterion | str) -> None:
+        vars(options)["criterion"] = criterion_named(given) if isinstance(given, str) else given
+
+
+@dataclass(frozen=True)
+class Options:
+    """[input.options] defines each."""
+
+    criterion: _CriterionField = _CriterionField()
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    min_gain: float | None = None
+    nominal: tuple[int, ...] = ()  # the features whose values are names, not amounts
+    max_features: int | Literal["sqrt", "all"] = "all"
+
+    # These say how each tree's root comes about, so only `forests.growth` reads them.
+    box: Box | None = None
+    seed: int | None = None  # not stated: growth takes 0, and the judge assumes nothing
+    ensemble: Ensemble = ONE_TREE
+
+    @property
+    def needs_labels(self) -> bool:
+        return self.criterion.needs_labels or self.ensemble.by_class
+
+    def enough_rows(self, children: Iterable[int]) -> bool:
+        """Does every child have `min_samples_leaf` rows [split.min_samples_leaf]?
+
+        This limit counts rows, whatever they weigh [weights.limits].
+        """
+        return all(n_rows >= self.min_samples_leaf for n_rows in children)
+
+    def enough_gain(self, gain: Exact) -> bool:
+        """With `min_gain` set, the gain must be strictly above it [stop.min_gain].
+
+        Without, even a split that gains nothing is taken [growth.continue]. The first cut of
+        XOR is such a split.
+        """
+        return self.min_gain is None or gain > Fraction(self.min_gain)
+
+    def features_to_try(self, D: int) -> int:
+        """D_try: how many of the D features compete at a node [draw.features]."""
+        if self.max_features == "sqrt":
+            return math.isqrt(D)
+        return D if self.max_features == "all" else self.max_features
