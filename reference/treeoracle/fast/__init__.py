@@ -1,7 +1,7 @@
 """The same trees as `spec`, sooner.
 
-All nodes of one depth are handled together, as segments of presorted columns (`levels`). A
-floating-point screen gives each candidate a merit with a proven error bound (`gini`,
-`entropy`, `loo`). Candidates that provably cannot win are dropped, and whatever is left in
-doubt goes to the exact comparison in `spec` (`search`).
+All nodes of one depth, in all trees of a forest, are searched together. One sort lines up their
+rows by each competing feature (`cuts`). A screen gives every cut a floating-point merit with a
+proven error bound (`screens`). Cuts that provably cannot win are dropped (`scan`), and whatever
+is left in doubt is decided in `spec`'s arithmetic (`exact`, `search`).
 """

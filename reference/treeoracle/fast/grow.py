@@ -1,72 +1,129 @@
-"""Growing a tree level by level. No node's split depends on the order of growth."""
+"""Growing trees level by level. No node's split depends on the order of growth."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..flat import LEAF, Counts, FlatTree, Shape, offsets
-from ..spec.node import Box
-from .draws import as_lanes, draw, usable_features
-from .levels import Level, Sample
-from .screens import Screen
-from .search import Search, screen_maker
-
-
-def grow(sample: Sample, box: Box | None, key: int, report: Callable[[float], None]) -> FlatTree:
-    """The tree that `spec.grow` gives. `report` hears the share of rows that are in leaves."""
-    make_screen = screen_maker(sample)
-    generation = sample.root(box, key)
-    shapes: list[Shape] = []
-    counts = [generation.counts]
-    drawn: dict[int, tuple[int, ...]] = {}
-    numbered = 0  # the nodes of earlier generations
-    while (wanted := generation.may_split()).any():
-        level = lanes = generation.open(wanted)
-        if generation.keys is not None:
-            usable = usable_features(level)
-            features = draw(level, usable)
-            drawn.update(zip((numbered + level.nodes).tolist(), features, strict=True))
-            lanes = level.only(as_lanes(features, usable))
-        numbered += len(wanted)
-        shapes.append(_best_splits(lanes, make_screen(lanes), numbered))
-        generation = level.descend(shapes[-1])
-        counts.append(generation.counts)
-        report(1 - len(generation.rows) / len(sample.rows))
-    return FlatTree(_join(shapes, n_leaves=len(wanted)), Counts.join(counts), box, drawn)
+from ..model.counts import Counts
+from ..model.dataset import Dataset
+from ..model.levels import Level
+from ..model.model import Model
+from ..model.progress import progress
+from ..model.samples import Sample, accuracy, batches, draw_sample
+from ..model.shape import Kind, Shape, offsets, spans
+from ..model.tree import Tree
+from ..spec.arrays import Floats, Ints, Mask
+from ..spec.forests.ensemble import Answer, Oracle
+from ..spec.forests.forest import Forest
+from ..spec.options import Options
+from .answers import Predictor
+from .candidates import Candidates
+from .draws import bootstrap, draw
+from .search import Search, Table, usable_features
 
 
-def _best_splits(level: Level, screen: Screen, first_child: int) -> Shape:
-    """The splits of the level's whole generation."""
-    search = Search(level, screen)
-    best = search.optima().firsts()
-    if level.sample.options.min_gain is not None:
-        best = best[search.gain_enough(best)]
-    n_nodes, nodes = len(level.generation.sizes), level.nodes[best.segment]
-    feature, threshold = np.full(n_nodes, LEAF), np.full(n_nodes, np.nan)
-    feature[nodes] = level.feature(best.lane, best.segment)
-    threshold[nodes] = search.thresholds(best)
-    fan = 2 * (feature != LEAF)
-    values = {}
-    if level.sample.options.nominal:
-        for i in np.isnan(threshold[nodes]).nonzero()[0]:
-            segment, node = best.segment[i], nodes[i]
-            rows = level.rows(segment)
-            values[node] = np.unique(level.sample.table.columns[feature[node]].take(rows))
-            fan[node] = len(values[node])
-    first = offsets(fan)
-    value = np.full(first[-1], -1)
-    for node, present in values.items():
-        value[first[node] : first[node + 1]] = present
-    return Shape(feature, threshold, first, first_child + np.arange(len(value)), value)
-
-
-def _join(shapes: list[Shape], n_leaves: int) -> Shape:
-    """One shape from those of the generations, and a last generation of leaves."""
-    no_edges = np.zeros(0, np.int64)
-    return Shape(
-        np.concatenate([*(shape.feature for shape in shapes), np.full(n_leaves, LEAF)]),
-        np.concatenate([*(shape.threshold for shape in shapes), np.full(n_leaves, np.nan)]),
-        offsets(np.concatenate([*(shape.fan for shape in shapes), np.zeros(n_leaves, np.int64)])),
-        np.concatenate([*(shape.child for shape in shapes), no_edges]),
-        np.concatenate([*(shape.value for shape in shapes), no_edges]),
+def grow_model(dataset: Dataset, options: Options) -> Model:
+    """The trees of `spec.forests.growth.grow_trees`."""
+    table, ensemble, K = Table(dataset), options.ensemble, dataset.schema.n_classes
+    trees: list[Tree] = []
+    earlier: list[Oracle] = []
+    unseen: list[Mask] = []
+    # Samples are drawn only as they are needed, so each sees the trees grown before it.
+    samples = (
+        draw_sample(dataset, options, t, earlier, bootstrap) for t in range(ensemble.size(K))
     )
+    with progress("growing", ensemble.size(K)) as show:
+        for batch in ([s] for s in samples) if ensemble.looks_back else batches(samples):
+            roots = Level.roots(dataset, options, batch)
+            grown = _grow(table, roots, batch, lambda done: show(len(trees) + done))
+            trees += grown
+            earlier += [partial(_answer, tree, options, K) for tree in grown]
+            unseen += [sample.unseen(dataset) for sample in batch]
+    class_counts = dataset.class_counts if ensemble.by_class else None
+    model = Model(options, tuple(trees), dataset.schema, class_counts)
+    if isinstance(ensemble, Forest) and options.needs_labels:
+        votes = Predictor(model).votes(dataset.data, unseen)
+        return replace(model, out_of_bag_accuracy=accuracy(dataset, votes))
+    return model
+
+
+def _answer(tree: Tree, options: Options, K: int, x: Floats) -> Answer:
+    return tree.answer(int(tree.find(tree.shape, x[None])[0]), options.criterion, K)
+
+
+def _grow(
+    table: Table, level: Level, samples: Sequence[Sample], report: Callable[[float], None]
+) -> list[Tree]:
+    """Grow from these roots. `report` hears how many trees' worth of rows are in leaves."""
+    n_entries, tree = len(level.row), np.arange(len(level))
+    counts, trees, searched, shapes, draws = [], [], [], [], []
+    while len(level):
+        is_open = level.stops == 0
+        counts.append(level.counts)
+        trees.append(tree)
+        searched.append(is_open)
+        level, competing = level.only(is_open), None
+        if level.options.max_features != "all":
+            competing = draw(level, usable_features(table, level))
+            draws.append(np.packbits(competing, axis=1))
+        shapes.append(_splits(level, Search(table, level, competing).best()))
+        level, tree = level.descend(shapes[-1]), tree[is_open].take(shapes[-1].owner)
+        report(len(samples) * (1 - len(level.row) / n_entries))
+
+    # Within each tree, the nodes are already in level order.
+    tree, is_open, all_counts = np.concatenate(trees), np.concatenate(searched), Counts.join(counts)
+    all_splits = Shape.join([*shapes, Shape.of([None], [])])
+    place = np.where(is_open, is_open.cumsum() - 1, len(all_splits) - 1)
+    all_draws = np.concatenate(draws) if draws else None
+    members = np.split(tree.argsort(kind="stable"), np.bincount(tree).cumsum()[:-1])
+    grown = []
+    for sample, nodes in zip(samples, members, strict=True):
+        shape = replace(all_splits.take(place[nodes]), child=np.arange(1, len(nodes)))
+        own = is_open[nodes].nonzero()[0]
+        drawn = {} if all_draws is None else Drawn(own, all_draws[place[nodes[own]]])
+        own_counts = all_counts if len(samples) == 1 else all_counts.take(nodes)
+        grown.append(Tree(shape, own_counts, sample.box, drawn))
+    return grown
+
+
+def _splits(level: Level, best: Candidates) -> Shape:
+    """A split or a leaf for each node. The children are not numbered yet."""
+    kind, feature, fan = np.zeros((3, len(level)), np.int64)
+    threshold = np.zeros(len(level))
+    kind[best.node], feature[best.node], fan[best.node] = Kind.AT_MOST.value, best.feature, 2
+    threshold[best.node] = best.threshold
+    nominal = best.node[best.is_nominal]
+    if len(nominal) == 0:
+        value = np.full(2 * len(best), -1)
+        return Shape(kind, feature, threshold, offsets(fan), value, value)
+    kind[nominal] = Kind.BY_VALUE.value
+    own = kind.take(level.node) == Kind.BY_VALUE.value
+    ranks = level.values(feature)[own].astype(np.int64)
+    present = Counts.tally(level.node[own], ranks, None, len(level), int(ranks.max()) + 1)
+    fan[nominal] = present.n_classes[nominal]
+    first, value = offsets(fan), np.full(fan.sum(), -1)
+    value[spans(first[nominal], fan[nominal])] = present.label
+    return Shape(kind, feature, threshold, first, value, value)
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn(Mapping[int, Sequence[int]]):
+    """The features drawn at each node. A dict of them would take longer to fill than to draw."""
+
+    nodes: Ints  # ascending
+    bits: NDArray[np.uint8]  # a row for each, with a bit for each feature
+
+    def __getitem__(self, node: int) -> tuple[int, ...]:
+        i = self.nodes.searchsorted(node)
+        if i == len(self.nodes) or self.nodes[i] != node:
+            raise KeyError(node)
+        return tuple(np.unpackbits(self.bits[i]).nonzero()[0].tolist())
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.nodes.tolist())
+
+    def __len__(self) -> int:
+        return len(self.nodes)

@@ -1,190 +1,123 @@
-"""The exact optima of every open node: screen in floating point, then ask `spec`."""
-
-from collections.abc import Callable, Hashable
-from functools import partial
-from typing import cast
+"""Exact answers about the candidates of a level: screen in floating point, then ask `spec`."""
 
 import numpy as np
 
-from ..flat import offsets
-from ..spec.decision import decision_gain, decision_split
-from ..spec.density import density_gain, density_split
-from ..spec.node import Floats, Ints, Mask
-from ..spec.splits import Exact, Split, gains_enough
-from ..spec.thresholds import midpoints
-from .entropy import EntropyScreen, FixedPoint
-from .gini import SQUARES_FIT, GiniScreen, TwoClassGiniScreen
-from .levels import Level, Sample, blocks
-from .loo import LooScreen
-from .screens import Cuts, NominalScreen, Screen, U
+from ..model.levels import Level
+from ..model.proposals import Comparison, Ranking, Standing
+from ..spec.arrays import Floats, Ints, Mask
+from .candidates import Candidates, run_lengths, run_starts
+from .exact import Scores
+from .scan import Scan
+from .screens import screen_for
+from .table import Table
 
-ILLEGAL = -np.inf
-LOWEST = np.finfo(np.float64).min
-
-
-def screen_maker(sample: Sample) -> Callable[[Level], Screen]:
-    if sample.options.is_density:
-        return LooScreen
-    if sample.options.criterion == "entropy":
-        return partial(EntropyScreen, numbers=FixedPoint(sample))
-    if sample.table.K == 2 and not sample.options.nominal and sample.N < SQUARES_FIT:
-        return TwoClassGiniScreen
-    return GiniScreen
-
-
-def value_runs(level: Level, lane: int) -> tuple[Ints, Ints, Mask]:
-    """The children that a nominal split would have in this lane.
-
-    Returns each position's child, each segment's first child, and whether its split is legal.
-    """
-    x = level.values(slice(lane, lane + 1))[0]
-    begins = np.append(True, x[1:] != x[:-1])
-    begins[level.starts] = True
-    child = begins.cumsum() - 1
-    first_child = child[level.starts]
-    smallest = np.minimum.reduceat(np.bincount(child), first_child)
-    legal = (smallest < level.sizes) & (smallest >= level.sample.options.min_samples_leaf)
-    return child, first_child, legal
+__all__ = ["Search", "Table", "usable_features"]
 
 
 class Search:
-    """Every candidate of a level with its merit, and its exact score on demand."""
+    """`competing` is (nodes, D), or None if all features compete. No node may be empty."""
 
-    def __init__(self, level: Level, screen: Screen) -> None:
-        self.level, self.screen, self.sample = level, screen, level.sample
-        self.merit: Floats = np.empty(level.order.shape)
-        for lanes in blocks(*level.order.shape):
-            self.merit[lanes] = screen.merits(lanes)
-            if self.sample.table.has_repeats[level.features(lanes)].any():
-                x = level.values(lanes).ravel()
-                np.putmask(self.merit[lanes].ravel()[:-1], x[:-1] == x[1:], ILLEGAL)
-        smaller_child = np.minimum(level.rows_left, level.rows_right)
-        too_small = smaller_child < self.sample.options.min_samples_leaf
-        self.merit[:, too_small.nonzero()[0]] = ILLEGAL
-        if self.sample.options.nominal:
-            self._screen_nominal(cast(NominalScreen, screen))
+    def __init__(self, table: Table, level: Level, competing: Mask | None = None) -> None:
+        self.scan = Scan(table, level, competing)
+        self.table, self.level, self.scores = table, self.scan.level, Scores(self.scan.screen)
 
-    def _screen_nominal(self, screen: NominalScreen) -> None:
-        level, segments = self.level, np.arange(len(self.level.sizes))
-        for lane, merit in enumerate(self.merit):
-            nominal = self.sample.is_nominal[level.feature(np.full_like(segments, lane), segments)]
-            if nominal.any():
-                child, first_child, legal = value_runs(level, lane)
-                children = self.sample.tally(child, level.order[lane], int(child[-1]) + 1)
-                merit[level.spread(nominal)] = ILLEGAL
-                legal &= nominal
-                merit[level.starts[legal]] = screen.nominal_merits(children, first_child)[legal]
+    def best(self) -> Candidates:
+        """The split that `spec` gives each node that does not stay a leaf."""
+        found, _ = self.scan.contenders(np.full(len(self.level), np.nan), by_feature=False)
+        found = self.scores.legal(found)
+        winners = run_starts(found.node)
+        if len(winners) < len(found):
+            self._settle(found, winners)
+            found = found[winners]
+        return (
+            found if self.level.options.min_gain is None else found[self.scores.gain_enough(found)]
+        )
 
-    def floor(self, merit: Floats) -> Floats:
-        """Per segment: a candidate below this is illegal, or worse than one of `merit`."""
-        return np.maximum(merit - self.screen.slack(np.where(merit > LOWEST, merit, 0)), LOWEST)
+    def _settle(self, found: Candidates, winners: Ints) -> None:
+        """Replace each node's first contender by the first of its best [ties.first]."""
+        place = np.arange(len(winners)).repeat(run_lengths(winners, len(found)))
+        rivals = (~self.scores.surely_tied(found, found[winners.take(place)])).nonzero()[0]
+        if len(rivals) == 0:
+            return
+        contested = np.unique(place[rivals])
+        groups = self.scores.groups(found[np.concatenate((winners[contested], rivals))]).tolist()
+        leading = dict(zip(contested.tolist(), groups, strict=False))
+        challenges = rivals.tolist(), place[rivals].tolist(), groups[len(contested) :]
+        for rival, i, group in zip(*challenges, strict=True):
+            if self.scores.sign(group, leading[i]) > 0:
+                winners[i], leading[i] = rival, group
 
-    def optima(self) -> Cuts:
-        """All candidates with their node's best exact score, in the order of [ties.first]."""
-        level = self.level
-        top = np.fmax.reduceat(np.fmax.reduce(self.merit, axis=0), level.starts)
-        floor = self.floor(top)
-        # Written so that NaN survives.
-        survivors = (~(self.merit < level.spread(floor))).ravel().nonzero()[0]
-        lane, position = np.divmod(survivors, self.merit.shape[1])
-        segment = level.segment[position]
-        by_segment = segment.argsort(kind="stable")
-        cuts = Cuts(segment, lane, position)[by_segment]
-        bounds = offsets(np.bincount(segment, minlength=len(top)))
+    def compare(self, feature: Ints, below: Floats) -> Comparison:
+        """`feature` is that of each node's own split, or -1. It sends x <= `below` left."""
+        own, n_nodes = self._own_splits(feature, below), len(self.level)
+        bar, own_index = np.full(n_nodes, np.nan), np.full(n_nodes, -1)
+        bar[own.node], own_index[own.node] = own.merit, np.arange(len(own))
+        found, vouched = self.scan.contenders(bar, by_feature=True)
+        found = self.scores.legal(found)
 
-        # A node is settled if it has one survivor, or if all provably tie with its first.
-        first = bounds[cuts.segment]
-        settled = first == np.arange(len(cuts))
-        if not settled.all():
-            slack = self.screen.slack(top.clip(min=0))[cuts.segment]
-            tied = self.screen.surely_tied(cuts, cuts[first], slack)
-            if self.sample.options.nominal:
-                numeric = ~self.sample.is_nominal[level.feature(cuts.lane, cuts.segment)]
-                tied &= numeric & numeric[first]
-            settled |= tied
-        settled &= ~np.isnan(self.merit.take(survivors[by_segment]))
-        if settled.all():
-            return cuts
-        keep = np.ones(len(cuts), bool)
-        for contested in np.unique(cuts.segment[~settled]):
-            entries = slice(bounds[contested], bounds[contested + 1])
-            keep[entries] = self._exactly_best(cuts[entries])
-        return cuts[keep]
+        has_own = own_index.take(found.node) >= 0
+        rivals, against_leaf = found[has_own], found[~has_own]
+        theirs = own[own_index.take(rivals.node)]
+        signs = self._signs(rivals, theirs)
 
-    def _exactly_best(self, cuts: Cuts) -> list[bool]:
-        places = list(zip(cuts.lane.tolist(), cuts.position.tolist(), strict=True))
-        tables: list[Hashable] = list(places)
-        if not self.sample.options.is_density:
-            # Up to the order of children and of classes, equal counts mean equal scores.
-            tables = [tuple(sorted(self.child_counts(*place))) for place in places]
-            if len(set(tables)) == 1:
-                return [True] * len(places)
-        splits = {
-            key: self.split(*place) for key, place in dict(zip(tables, places, strict=True)).items()
-        }
-        scores = {key: split.score for key, split in splits.items() if split is not None}
-        best = min(scores.values(), default=None)
-        return [key in scores and scores[key] == best for key in tables]
+        standing = vouched * Standing.WORSE.value
+        for outcome, holders in (
+            (Standing.WORSE, found[np.isnan(found.merit)]),
+            (Standing.TIED, rivals[signs == 0]),
+            (Standing.BETTER, rivals[signs > 0]),
+            (Standing.BETTER, against_leaf[self.scores.gain_enough(against_leaf)]),
+        ):
+            standing[holders.node, holders.feature] = outcome.value
+        is_first, gains_enough = own_index >= 0, np.zeros(n_nodes, bool)
+        ahead = (signs > 0) | ((signs == 0) & (rivals.nl < theirs.nl))
+        is_first[rivals.node[ahead & (rivals.feature == theirs.feature)]] = False
+        gains_enough[own.node] = self.scores.gain_enough(own)
+        return Comparison(standing, is_first, gains_enough)
 
-    def thresholds(self, cuts: Cuts) -> Floats:
-        """The canonical threshold of each cut; NaN for a nominal split."""
-        t = midpoints(*self.level.gap(cuts.lane, cuts.position))
-        if self.sample.options.nominal:
-            t[self.sample.is_nominal[self.level.feature(cuts.lane, cuts.segment)]] = np.nan
-        return t
+    def _own_splits(self, feature: Ints, below: Floats) -> Candidates:
+        """Those that are legal candidates."""
+        chosen = self.scan.competing & (np.arange(self.table.D) == feature[:, None])
+        parts = []
+        for part in Scan(self.table, self.level, chosen).everything(slice(0, len(self.level))):
+            value = below.take(part.node)
+            parts.append(part[part.is_nominal | ((part.below <= value) & (value < part.above))])
+        return self.scores.legal(Candidates.join(parts))
 
-    def _feature(self, lane: int, segment: int) -> int:
-        return lane if self.level.drawn is None else int(self.level.drawn[lane, segment])
-
-    def child_counts(self, lane: int, position: int) -> list[tuple[int, ...]]:
-        """For each child of a candidate, the counts of the classes present, in rising order."""
-        level, table, weights = self.level, self.sample.table, self.sample.weights
-        segment = level.segment[position]
-        rows = level.rows(segment, lane)
-        j, nl = self._feature(lane, segment), level.rows_left[position]
-        parts = [rows[:nl], rows[nl:]]
-        if self.sample.is_nominal[j]:
-            parts = np.split(rows, np.diff(table.columns[j].take(rows)).nonzero()[0] + 1)
-        children = []
-        for part in parts:
-            counts = np.bincount(
-                table.labels.take(part), None if weights is None else weights[part]
+    def _signs(self, these: Candidates, those: Candidates) -> Ints:
+        """`Scores.sign` for pairs, of which the screen cannot show the first to be worse."""
+        better = those.merit < self.scan.floor(these.node, these.merit)
+        signs = better.astype(np.int64)
+        unsure = (~better & ~self.scores.surely_tied(these, those)).nonzero()[0]
+        if len(unsure):
+            starts = run_starts(those.node[unsure])
+            others = self.scores.groups(those[unsure[starts]]).repeat(
+                run_lengths(starts, len(unsure))
             )
-            counts = counts[counts.nonzero()].astype(np.int64, copy=False)
-            counts.sort()
-            children.append(tuple(counts.tolist()))
-        return children
+            groups = self.scores.groups(these[unsure])
+            signs[unsure] = list(map(self.scores.sign, groups.tolist(), others.tolist()))
+        return signs
 
-    def split(self, lane: int, position: int) -> Split | None:
-        """A candidate as `spec` scores it; None if `spec` skips it."""
-        segment, options = self.level.segment[position], self.sample.options
-        j = self._feature(lane, segment)
-        t = float(self.thresholds(Cuts(*np.array([[segment], [lane], [position]])))[0])
-        counts = self.child_counts(lane, position)
-        if not options.is_density:
-            return decision_split(j, None if np.isnan(t) else t, counts, options)
-        nl, nr = map(sum, counts)
-        return density_split(j, t, nl, nr, self.level.box(segment), self.sample.N, options)
+    def ranking(self, i: int) -> Ranking:
+        found = Candidates.join(list(self.scan.everything(slice(i, i + 1))))
+        found = found[found.tie_order(self.table.D)]
+        slack = np.fmax.reduce(self.scan.screen.slack(found.node, found.merit), initial=0.0)
+        return Ranking(found.feature, found.below, found.above, found.merit, float(slack))
 
-    def gain_enough(self, cuts: Cuts) -> Mask:
-        """`spec.splits.gains_enough` for legal cuts, at most one in each segment."""
-        options = self.sample.options
-        if options.min_gain is None:
-            return np.ones(len(cuts), bool)
-        merit = np.full(len(self.level.sizes), np.nan)
-        merit[cuts.segment] = self.merit[cuts.lane, cuts.position]
-        slack, margin = self.screen.slack(merit), 2 * (2 * self.sample.table.D + 16) * U
-        least, most = (self.screen.gain(merit + s)[cuts.segment] for s in (-slack, slack))
-        enough: Mask = least * (1 - margin) > options.min_gain
-        for i in (~enough & ~(most * (1 + margin) < options.min_gain)).nonzero()[0]:
-            split = self.split(int(cuts.lane[i]), int(cuts.position[i]))
-            assert split is not None
-            enough[i] = gains_enough(self.gain(cuts.segment[i], split.score), options)
-        return enough
 
-    def gain(self, segment: int, score: Exact) -> Exact:
-        level, N, options = self.level, self.sample.N, self.sample.options
-        counts = list(level.generation.counts.of(level.nodes[segment]).values())
-        if options.is_density:
-            return density_gain(sum(counts), level.box(segment), score, N, options)
-        return decision_gain(counts, score, N, options)
+def usable_features(table: Table, level: Level) -> Mask:
+    """(nodes, D): which features have a legal candidate in which node."""
+    level = level.grouped()
+    usable, least = table.varies(level.row, level.bounds), level.options.min_samples_leaf
+    # Two values make a legal candidate, unless a limit on leaves or the criterion forbids it.
+    unsure = np.full(table.D, not screen_for(level).symmetric)
+    if least > 1:
+        usable &= (level.sizes >= 2 * least)[:, None]
+        unsure |= table.has_repeats
+        unsure[list(level.options.nominal)] = True
+    if unsure.any():
+        search = Search(table, level, usable & unsure)
+        found, vouched = search.scan.contenders(np.full(len(level), np.nan), by_feature=True)
+        found = search.scores.legal(found[~vouched[found.node, found.feature]])
+        vouched[found.node, found.feature] = True
+        usable &= vouched | ~unsure
+    return usable

@@ -54,6 +54,11 @@ class Level:
     def __len__(self) -> int:
         return len(self.N)
 
+    @property
+    def n_labels(self) -> int:
+        """How many classes `label` can name."""
+        return self.dataset.schema.n_classes if self.options.criterion.needs_labels else 1
+
     @cached_property
     def label(self) -> Ints:
         """Per entry. A criterion that needs no labels sees one class."""
@@ -67,8 +72,19 @@ class Level:
 
     @cached_property
     def counts(self) -> Counts:
-        K = self.dataset.schema.n_classes
-        return Counts.tally(self.node, self.label, self.weight, len(self), K)
+        return Counts.tally(self.node, self.label, self.weight, len(self), self.n_labels)
+
+    @cached_property
+    def class_weights(self) -> Ints:
+        """`counts` as (classes, nodes), for use where the classes are few."""
+        table = np.zeros((self.n_labels, len(self)), np.int64)
+        table[self.counts.label, self.counts.node] = self.counts.count
+        return table
+
+    @cached_property
+    def bounds(self) -> Ints:
+        """Where each node's entries start once they are grouped, and last where they end."""
+        return offsets(self.sizes)
 
     @cached_property
     def stops(self) -> Ints:
@@ -85,36 +101,41 @@ class Level:
 
     def entries(self, i: int) -> Ints:
         """Those of one node."""
-        order, bounds = self._by_node
-        return order[bounds[i] : bounds[i + 1]]
+        return self._by_node[self.bounds[i] : self.bounds[i + 1]]
 
     @cached_property
-    def _by_node(self) -> tuple[Ints, Ints]:
-        narrow = self.node.astype(np.min_scalar_type(len(self)))  # which sorts in linear time
-        return narrow.argsort(kind="stable"), offsets(self.sizes)
+    def _by_node(self) -> Ints:
+        return _stable_order(self.node, len(self))
+
+    def box(self, i: int) -> Box | None:
+        return None if self.boxes is None else (self.boxes[0][i], self.boxes[1][i])
 
     def spec_node(self, i: int) -> Node:
         """One node as `spec` has it before the search."""
         entries = self.entries(i)
         labels = self.label[entries] if self.options.criterion.needs_labels else None
-        box = None if self.boxes is None else (self.boxes[0][i], self.boxes[1][i])
         data, weights = self.dataset.data[self.row[entries]], self.weight[entries]
-        return Node(data, labels, box, weights, depth=self.depth, key=int(self.keys[i]))
+        return Node(data, labels, self.box(i), weights, depth=self.depth, key=int(self.keys[i]))
+
+    def grouped(self) -> Level:
+        """The same nodes, with their entries in the order of the nodes."""
+        in_order = (self.node[:-1] <= self.node[1:]).all()
+        return self if in_order else self.only(np.ones(len(self), bool))
 
     def only(self, wanted: Mask) -> Level:
-        """The wanted nodes, numbered afresh."""
-        if wanted.all():
-            return self
-        kept = wanted.take(self.node).nonzero()[0]
-        return replace(
-            self,
-            N=self.N[wanted],
-            keys=self.keys[wanted],
-            boxes=None if self.boxes is None else (self.boxes[0][wanted], self.boxes[1][wanted]),
-            node=(wanted.cumsum() - 1).take(self.node.take(kept)),
-            row=self.row.take(kept),
-            weight=self.weight.take(kept),
-        )
+        """The wanted nodes, numbered afresh and grouped."""
+        nodes = wanted.nonzero()[0]
+        number, sizes = np.full(len(self), len(nodes)), self.sizes.take(nodes)
+        number[nodes] = np.arange(len(nodes))
+        kept = _stable_order(number.take(self.node), len(nodes))[: sizes.sum()]
+        boxes = None if self.boxes is None else (self.boxes[0][nodes], self.boxes[1][nodes])
+        per_node = self.N.take(nodes), self.keys.take(nodes), boxes
+        entries = np.arange(len(nodes)).repeat(sizes), self.row.take(kept), self.weight.take(kept)
+        level = Level(self.dataset, self.options, self.depth, *per_node, *entries)
+        vars(level)["sizes"] = sizes  # what is known need not be counted again
+        if "counts" in vars(self):
+            vars(level)["counts"] = self.counts.take(nodes)
+        return level
 
     def descend(self, splits: Shape, cuts: Shape | None = None) -> Level:
         """The children: a node for each edge of `splits`, which has a split or a leaf per node.
@@ -135,3 +156,15 @@ class Level:
             row=self.row.take(kept),
             weight=self.weight.take(kept),
         )
+
+
+def _stable_order(keys: Ints, greatest: int) -> Ints:
+    """A stable argsort, by a plain sort of keys that carry their places."""
+    shift = len(keys).bit_length()
+    word = np.uint32 if greatest.bit_length() + shift <= 32 else np.uint64
+    packed = keys.astype(word)
+    packed <<= word(shift)
+    packed |= np.arange(len(keys), dtype=word)
+    packed.sort()
+    packed &= word((1 << shift) - 1)
+    return packed.astype(np.int64)
