@@ -27,6 +27,10 @@ def leaf_densities(tree: Tree) -> Floats:
     return densities_and_logs(tree)[0][:-1]
 
 
+def _among(asked: Asked, rows: Mask | slice) -> Asked:
+    return None if asked is None else [own[rows] for own in asked]
+
+
 class Predictor:
     def __init__(self, model: Model) -> None:
         self.model, self.K = model, model.schema.n_classes
@@ -37,7 +41,7 @@ class Predictor:
             return self.model.trees[0].counts.majority.take(self._find(0, data))
         votes = np.empty(len(data), np.int64)
         for part in slices(len(data), self.K // 64):  # so that many classes fit in memory
-            votes[part] = self._poll(data[part], asked and [own[part] for own in asked])[0]
+            votes[part] = self._poll(data[part], _among(asked, part))[0]
         return votes
 
     def probabilities(self, data: Floats) -> Floats:
@@ -81,7 +85,7 @@ class Predictor:
         probabilities, close = estimate(self, data, asked)
         votes = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
         if close.any():
-            answers = self.model.exact_answers(data[close], asked and [own[close] for own in asked])
+            answers = self.model.exact_answers(data[close], _among(asked, close))
             for i, answer in zip(close.nonzero()[0], answers, strict=True):
                 if answer:  # rounding the exact shares makes a tie show as one
                     votes[i], probabilities[i] = vote(answer), answer

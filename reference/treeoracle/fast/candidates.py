@@ -43,9 +43,10 @@ class Candidates:
     def threshold(self) -> Floats:
         return midpoints(self.below, self.above)
 
-    def tie_order(self, D: int) -> Ints:
+    def in_tie_order(self, D: int) -> Candidates:
         """By node, then as in [ties.first]. Each feature's thresholds already ascend."""
-        return (self.node * D + self.feature).argsort(kind="stable")
+        keys = self.node * D + self.feature
+        return self if (keys[:-1] <= keys[1:]).all() else self[keys.argsort(kind="stable")]
 
 
 _INTS, _FLOATS = np.zeros(0, np.int64), np.zeros(0)
@@ -61,4 +62,8 @@ def run_starts(keys: Ints) -> Ints:
 
 
 def run_lengths(starts: Ints, end: int) -> Ints:
-    return np.concatenate((starts[1:], [end])) - starts if end else starts
+    """Given where each run starts, and where the last ends."""
+    lengths = -starts
+    lengths[:-1] += starts[1:]
+    lengths[-1:] += end
+    return lengths

@@ -1,166 +1,169 @@
 """The thresholds of many nodes and features, found by sorting.
 
-A segment is one node's rows in the order of one feature. A piece is a stretch of a segment that
-has one class and no cut inside. So the work after the sort grows with the number of distinct
-values, or of changes of class, and not with the number of rows.
+A lane holds the rows of some nodes, each node's in the order of one feature, and a segment is one
+node's part of a lane. Only the sort and a few running sums pass over every row. All else is done
+once per cut, and columns that repeat their values have few of those.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..model.levels import Level
-from ..spec.arrays import Floats, Ints, Mask
-from . import table as tables
-from .table import Table, Words, slices
+from ..spec.arrays import Floats, Ints
+from .candidates import Candidates, run_lengths
+from .table import Table, Words, per_block, slices
 
 LIGHT = 1 << 8  # weights below this go into a sort key as they are, and others by their rank
+Number = TypeVar("Number", np.int64, np.float64)
 
 
-class Layout:
-    """The fields of a sort key, from the highest: segment, rank of the value, class, weight."""
+class Group:
+    """Some neighbouring nodes of a grouped level, and all that their lanes have in common.
 
-    def __init__(self, table: Table, level: Level) -> None:
-        self.table, self.level = table, level
-        self.heavy: Ints | None = None
-        code, greatest = level.weight, int(level.weight.max(initial=1))
+    The fields of a row's sort key are, from the highest: node, rank of the value, class, weight.
+    """
+
+    def __init__(self, table: Table, level: Level, start: int, stop: int) -> None:
+        self.table, self.level, self.nodes = table, level, slice(start, stop)
+        self.entries = slice(level.bounds[start], level.bounds[stop])
+        self.starts = level.bounds[start:stop] - level.bounds[start]
+        self.sizes, self.totals = level.sizes[start:stop], level.counts.total[start:stop]
+
+        code = level.weight[self.entries]
+        greatest, self.heavy = int(code.max()), None
+        self.weighted = greatest > 1
         if greatest >= LIGHT:
-            self.heavy, code = np.unique(level.weight, return_inverse=True)
+            self.heavy, code = np.unique(code, return_inverse=True)
             greatest = len(self.heavy)
-        self.weighted = self.heavy is not None or greatest > 1
-        self.label_shift = greatest.bit_length() if self.weighted else 0
+        self.label_shift = greatest.bit_length() * self.weighted
         self.rank_shift = self.label_shift + (level.n_labels - 1).bit_length()
-        self.segment_shift = self.rank_shift + table.rank_bits
-        self.tail = level.label << self.label_shift | code if self.weighted else level.label
-
-    def sorted_keys(self, ranks: Words, nodes: slice, entries: slice) -> Words:
-        """From (lanes, entries) ranks. Segments are numbered lane by lane."""
-        n_nodes = nodes.stop - nodes.start
-        bits = self.segment_shift + (len(ranks) * n_nodes).bit_length()
-        # 32 bits sort the quickest. Beyond 64, these are Python's integers.
-        word = np.min_scalar_type(2 ** max(bits, 32) - 1)
-        segments = np.arange(len(ranks) * n_nodes).astype(word) << self.segment_shift
-        keys: Words = ranks.astype(word)
-        keys <<= self.rank_shift
-        keys |= segments.reshape(-1, n_nodes).repeat(self.level.sizes[nodes], axis=1)
-        keys |= self.tail[entries].astype(word)
-        keys.sort()
-        return keys.ravel()
-
-    def piece_weights(self, keys: Words, last: Ints) -> Ints:
-        """Given the position of each piece's last row."""
-        running = last + 1
+        self.node_shift = self.rank_shift + table.greatest.bit_length()
+        # 32 bits sort the quickest. Beyond 64, the keys are Python's integers.
+        word = np.min_scalar_type(max((stop - start) << self.node_shift, 2**31))
+        self.keys = (np.arange(stop - start, dtype=word) << self.node_shift).repeat(self.sizes)
+        self.keys |= level.label[self.entries].astype(word) << self.label_shift
         if self.weighted:
-            code = _field(keys, 0, self.label_shift)
-            if self.heavy is not None:  # a running total over many segments could overflow
-                return np.add.reduceat(self.heavy.take(code), np.append(0, running[:-1]))
-            running = code.cumsum(out=code).take(last)
-        weights = running.copy()
-        weights[1:] -= running[:-1]
-        return weights
+            self.keys |= code.astype(word)
+
+        # The rows that a cut may follow [split.min_samples_leaf].
+        self.allowed = np.ones(len(code), bool)
+        self.allowed[self.starts - 1] = False
+        if (least := level.options.min_samples_leaf) > 1:
+            on_left = np.arange(1, len(code) + 1) - self.starts.repeat(self.sizes)
+            self.allowed = (on_left >= least) & (self.sizes.repeat(self.sizes) - on_left >= least)
 
 
 class Cuts:
-    """The cuts of some segments that leave enough rows on both sides, in the order of the keys.
+    """Those of a group's lanes, segment after segment, with the lowest threshold first.
 
-    With `boundaries_only`, a cut is left out if it parts two rows of one class, each of which is
-    alone with its value.
+    `ranks` is (lanes, rows), and `feature` (lanes, nodes). With `boundaries_only`, a cut is left
+    out if it parts two rows of one class, each of which is alone with its value.
     """
 
-    def __init__(
-        self, layout: Layout, ranks: Words, features: Ints, nodes: slice, boundaries_only: bool
-    ) -> None:
-        level, self.layout = layout.level, layout
-        bounds = level.bounds[nodes.start : nodes.stop + 1]
-        self._keys = keys = layout.sorted_keys(ranks, nodes, slice(bounds[0], bounds[-1]))
-        # Per segment:
-        self.feature = features.ravel()
-        self.node = np.arange(features.size) % features.shape[1] + nodes.start
-        self.total = level.counts.total.take(self.node)
+    def __init__(self, group: Group, ranks: Words, feature: Ints, boundaries_only: bool) -> None:
+        self.group, self.feature = group, feature
+        self.keys: Words = ranks.astype(group.keys.dtype)
+        self.keys <<= group.rank_shift
+        self.keys |= group.keys
+        self.keys.sort()
 
-        # Per row, what happens between it and the next:
-        change = np.empty_like(keys)
-        np.bitwise_xor(keys[:-1], keys[1:], out=change[:-1])
-        change[-1] = 1 << layout.segment_shift
-        is_last = change >= 1 << layout.segment_shift
-        is_cut = change >= 1 << layout.rank_shift
-        new_label = change & ((1 << layout.rank_shift) - (1 << layout.label_shift)) != 0
+        flat, is_cut = self.keys.ravel(), np.zeros(ranks.size, bool)
+        change = flat[:-1] ^ flat[1:]
+        np.greater_equal(change, 1 << group.rank_shift, out=is_cut[:-1])
         if boundaries_only:
-            is_cut[1:-1] &= new_label[1:-1] | ~(is_cut[:-2] & is_cut[2:])
-        is_cut &= ~is_last
-        if level.options.min_samples_leaf > 1:
-            is_cut.reshape(ranks.shape)[:] &= _leaves_enough(bounds, level.options.min_samples_leaf)
+            change &= (1 << group.rank_shift) - (1 << group.label_shift)
+            is_cut[1:-1] &= (change[1:] != 0) | ~(is_cut[:-2] & is_cut[2:])
+        # Per cut, the last row on its left.
+        self.position = (is_cut.reshape(ranks.shape) & group.allowed).ravel().nonzero()[0]
 
-        # Per piece:
-        self._last = (is_cut | is_last | new_label).nonzero()[0]
-        self._piece_keys = keys.take(self._last)
-        self.weight = layout.piece_weights(keys, self._last)
-        self.piece_segment = (self._piece_keys >> layout.segment_shift).astype(np.int64)
-        self.starts = (
-            is_last.take(self._last)[:-1].nonzero()[0] + 1
-        )  # of all segments but the first
+        self.lane_starts = np.arange(0, ranks.size, ranks.shape[1])[:, None]
+        starts = self.lane_starts + group.starts
+        # Per segment: its node, its first cut and its number of cuts.
+        self.node = np.arange(group.nodes.start, group.nodes.stop)[None].repeat(len(ranks), axis=0)
+        self.first = self.position.searchsorted(starts.ravel())
+        self.counts = run_lengths(self.first, len(self.position))
+        self.weight: Ints | None = None  # per row of each lane, unless all are 1
+        if group.weighted:
+            code = _field(self.keys, 0, group.label_shift).astype(np.int64)
+            self.weight = weight = code if group.heavy is None else group.heavy.take(code)
+            self.nl = self.left_sums(weight.copy(), group.totals)
+        else:
+            self.nl = self.position - self.spread(starts - 1)
+        self.nr = self.spread(group.totals) - self.nl
 
-        # Per cut:
-        self.piece = is_cut.take(self._last).nonzero()[0]  # the last on its left
-        self.segment = self.piece_segment.take(self.piece)
-        self.nl = self.left_sums(self.weight.copy(), self.total)
-        self.nr = self.total.take(self.segment) - self.nl
+    def labels(self) -> Words:
+        """Per row of each lane."""
+        return _field(self.keys, self.group.label_shift, self.group.rank_shift)
 
-    @cached_property
-    def label(self) -> Ints:
-        """Per piece."""
-        return _field(self._piece_keys, self.layout.label_shift, self.layout.rank_shift)
+    def weighed(self, amounts: Ints) -> Ints:
+        return amounts if self.weight is None else np.multiply(amounts, self.weight, out=amounts)
 
-    def left_sums(self, amounts: Ints, totals: Ints) -> Ints:
-        """Per cut, the sum of an amount per piece, given each segment's. It uses up `amounts`.
+    def spread(self, values: NDArray[Number]) -> NDArray[Number]:
+        """From a value per node, or per segment, to one per cut."""
+        per_segment = values if values.ndim == 2 else values[None].repeat(len(self.keys), axis=0)
+        return per_segment.repeat(self.counts)
 
-        The running sum starts afresh in each segment, so it never exceeds one segment's total.
+    def left_sums(self, amounts: Ints, totals: Ints | None) -> Ints:
+        """Per cut, the sum of an amount per row, which is used up.
+
+        `totals` has each node's sum, unless that is 0. With it the running sum starts afresh in
+        each segment, and so cannot overflow.
         """
-        amounts[self.starts] -= totals[:-1]
-        return amounts.cumsum(out=amounts).take(self.piece)
+        if totals is not None and len(totals) > 1:
+            amounts[:, self.group.starts[1:]] -= totals[:-1]
+        sums: Ints = amounts.cumsum(axis=1, out=amounts).take(self.position)
+        return sums
 
-    def gaps(self, chosen: Ints | slice) -> tuple[Floats, Floats]:
-        """The values below and above the chosen cuts."""
-        layout, last = self.layout, self._last.take(self.piece[chosen])
-        keys = self._keys.take(last + np.arange(2)[:, None])
-        ranks = _field(keys, layout.rank_shift, layout.segment_shift)
-        below, above = layout.table.value(self.feature.take(self.segment[chosen]), ranks)
-        return below, above
+    def second_class(self) -> tuple[Ints, Ints]:
+        """Its weight on the left and on the right of each cut, where there are only two."""
+        totals = self.group.level.class_weights[1, self.group.nodes]
+        left = self.left_sums(self.weighed(self.labels().astype(np.int64)), totals)
+        return left, self.spread(totals) - left
+
+    def values(self, keys: Words, feature: Ints) -> Floats:
+        ranks = _field(keys, self.group.rank_shift, self.group.node_shift).astype(np.int64)
+        ranks += feature * self.group.table.n
+        values: Floats = self.group.table.values.take(ranks)
+        return values
+
+    def candidates(self, merit: Floats, chosen: Ints) -> Candidates:
+        per_segment = run_lengths(chosen.searchsorted(self.first), len(chosen))
+        node = self.node.repeat(per_segment)
+        feature = self.feature.repeat(per_segment)
+        neighbours = self.position.take(chosen) + np.arange(2)[:, None]
+        below, above = self.values(self.keys.take(neighbours), feature)
+        return Candidates(node, feature, below, above, self.nl.take(chosen), merit.take(chosen))
 
 
 def all_cuts(
-    layout: Layout, nodes: slice, lanes: Ints | None, boundaries_only: bool
+    table: Table, level: Level, nodes: range, lanes: Ints | None, boundaries_only: bool
 ) -> Iterator[Cuts]:
     """Those of some nodes, a block at a time.
 
     `lanes` is (lanes, nodes of the level) and lists each node's features. None stands for all.
     """
-    table, level = layout.table, layout.level
-    per_block = max(1, tables.BLOCK // (table.D if lanes is None else len(lanes)))
-    start = nodes.start
+    start, most_rows = nodes.start, per_block(table.D if lanes is None else len(lanes))
     while start < nodes.stop:
-        full = int(level.bounds.searchsorted(level.bounds[start] + per_block))
-        group = slice(start, min(full, nodes.stop))
-        rows = level.row[level.bounds[start] : level.bounds[group.stop]]
+        stop = min(int(level.bounds.searchsorted(level.bounds[start] + most_rows)), nodes.stop)
+        group = Group(table, level, start, stop)
+        rows = level.row[group.entries]
         if lanes is None:
-            features = np.arange(table.D)[:, None].repeat(group.stop - start, axis=1)
+            feature = np.arange(table.D)[:, None].repeat(stop - start, axis=1)
             ranks = table.columns(rows)
         else:
-            features = lanes[:, group]
-            places = features.repeat(level.sizes[group], axis=1)
-            places += rows * (table.D + 1)
-            ranks = table.ranks.take(places)
+            feature = lanes[:, start:stop]
+            places = feature.repeat(group.sizes, axis=1)
+            ranks = table.ranks.take(np.add(places, rows * (table.D + 1), out=places))
         for part in slices(len(ranks), len(rows) // 2):
-            yield Cuts(layout, ranks[part], features[part], group, boundaries_only)
-        start = group.stop
+            yield Cuts(group, ranks[part], feature[part], boundaries_only)
+        start = stop
 
 
-def _field(keys: Words, low: int, high: int) -> Ints:
-    return (keys >> low & (1 << high - low) - 1).astype(np.int64)
-
-
-def _leaves_enough(bounds: Ints, least: int) -> Mask:
-    """Per row of some nodes: may a cut follow it [split.min_samples_leaf]?"""
-    sizes, end = np.diff(bounds), np.arange(bounds[0], bounds[-1]) + 1
-    return np.minimum(end - bounds[:-1].repeat(sizes), bounds[1:].repeat(sizes) - end) >= least
+def _field(keys: Words, low: int, high: int) -> Words:
+    masked: Words = keys & ((1 << high) - 1)
+    if low:
+        masked >>= low
+    return masked

@@ -27,12 +27,12 @@ def bootstrap(n: int, key: int) -> Ints:
 def draw(level: Level, usable: Mask) -> Mask:
     """`draw_features` for each node. Both masks are (nodes, D)."""
     D = usable.shape[1]
-    D_try, counts = level.options.features_to_try(D), usable.sum(axis=1)
+    D_try, counts = min(D, level.options.features_to_try(D)), usable.sum(axis=1)
     nodes = (counts > D_try).nonzero()[0]  # the others take all that they have
     pool, first = usable.ravel().nonzero()[0], offsets(counts).take(nodes)
     words, steps = _words(level.keys.take(nodes), D_try), np.arange(D_try)[:, None]
     picks = (words % (counts.take(nodes) - steps).astype(np.uint64)).astype(np.int64)
-    drawn = usable & (counts <= D_try)[:, None]
+    drawn: Mask = usable & (counts <= D_try)[:, None]
     for i, pick in enumerate(picks + steps + first):
         drawn.put(pool.take(pick), True)
         pool[pick] = pool.take(first + i)

@@ -7,11 +7,12 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.counts import Counts
+from ..model.counts import Counts, SummedCounts
 from ..model.dataset import Dataset
-from ..model.levels import Level
+from ..model.levels import Level, stable_order
 from ..model.model import Model
 from ..model.progress import progress
+from ..model.routes import find_nodes
 from ..model.samples import Sample, accuracy, batches, draw_sample
 from ..model.shape import Kind, Shape, offsets, spans
 from ..model.tree import Tree
@@ -24,6 +25,8 @@ from .candidates import Candidates
 from .draws import bootstrap, draw
 from .search import Search, Table, usable_features
 
+MOST_COUNTS = 1 << 22  # with more entries, and 16 for each row, only the leaves' counts are kept
+
 
 def grow_model(dataset: Dataset, options: Options) -> Model:
     """The trees of `spec.forests.growth.grow_trees`."""
@@ -31,16 +34,14 @@ def grow_model(dataset: Dataset, options: Options) -> Model:
     trees: list[Tree] = []
     earlier: list[Oracle] = []
     unseen: list[Mask] = []
-    # Samples are drawn only as they are needed, so each sees the trees grown before it.
-    samples = (
-        draw_sample(dataset, options, t, earlier, bootstrap) for t in range(ensemble.size(K))
-    )
-    with progress("growing", ensemble.size(K)) as show:
+    # Samples are drawn only as they are needed, so each can see the trees grown before it.
+    size = ensemble.size(K)
+    samples = (draw_sample(dataset, options, t, earlier, bootstrap) for t in range(size))
+    with progress("growing", size) as show:
         for batch in ([s] for s in samples) if ensemble.looks_back else batches(samples):
-            roots = Level.roots(dataset, options, batch)
-            grown = _grow(table, roots, batch, lambda done: show(len(trees) + done))
-            trees += grown
-            earlier += [partial(_answer, tree, options, K) for tree in grown]
+            roots = Level.roots(dataset, options, [_merged(table, options, s) for s in batch])
+            trees.extend(_grow(table, roots, batch, lambda done: show(len(trees) + done)))
+            earlier += [partial(_answer, tree, options, K) for tree in trees[len(earlier) :]]
             unseen += [sample.unseen(dataset) for sample in batch]
     class_counts = dataset.class_counts if ensemble.by_class else None
     model = Model(options, tuple(trees), dataset.schema, class_counts)
@@ -54,39 +55,52 @@ def _answer(tree: Tree, options: Options, K: int, x: Floats) -> Answer:
     return tree.answer(int(tree.find(tree.shape, x[None])[0]), options.criterion, K)
 
 
+def _merged(table: Table, options: Options, sample: Sample) -> Sample:
+    """With one heavier row for all its copies, where no rule counts rows [weights.limits]."""
+    counts_rows = options.min_samples_leaf > 1 or options.min_samples_split > 2
+    if counts_rows or not options.criterion.is_pure(1) or table.stand_ins is None:
+        return sample
+    weights = np.bincount(table.stand_ins.take(sample.rows), sample.weights).astype(np.int64)
+    return replace(sample, rows=weights.nonzero()[0], weights=weights[weights > 0])
+
+
 def _grow(
     table: Table, level: Level, samples: Sequence[Sample], report: Callable[[float], None]
-) -> list[Tree]:
+) -> Iterator[Tree]:
     """Grow from these roots. `report` hears how many trees' worth of rows are in leaves."""
-    n_entries, tree = len(level.row), np.arange(len(level))
+    n_rows, tree = len(level.row), np.arange(len(level))
+    room = MOST_COUNTS + 16 * n_rows
     counts, trees, searched, shapes, draws = [], [], [], [], []
     while len(level):
         is_open = level.stops == 0
-        counts.append(level.counts)
         trees.append(tree)
         searched.append(is_open)
+        if (room := room - len(level.counts.label)) >= 0:
+            counts.append(level.counts)
         level, competing = level.only(is_open), None
         if level.options.max_features != "all":
             competing = draw(level, usable_features(table, level))
             draws.append(np.packbits(competing, axis=1))
         shapes.append(_splits(level, Search(table, level, competing).best()))
         level, tree = level.descend(shapes[-1]), tree[is_open].take(shapes[-1].owner)
-        report(len(samples) * (1 - len(level.row) / n_entries))
+        report(len(samples) * (1 - len(level.row) / n_rows))
 
     # Within each tree, the nodes are already in level order.
     tree, is_open, all_counts = np.concatenate(trees), np.concatenate(searched), Counts.join(counts)
     all_splits = Shape.join([*shapes, Shape.of([None], [])])
     place = np.where(is_open, is_open.cumsum() - 1, len(all_splits) - 1)
     all_draws = np.concatenate(draws) if draws else None
-    members = np.split(tree.argsort(kind="stable"), np.bincount(tree).cumsum()[:-1])
-    grown = []
+    members = np.split(stable_order(tree, len(samples)), np.bincount(tree).cumsum()[:-1])
     for sample, nodes in zip(samples, members, strict=True):
         shape = replace(all_splits.take(place[nodes]), child=np.arange(1, len(nodes)))
         own = is_open[nodes].nonzero()[0]
         drawn = {} if all_draws is None else Drawn(own, all_draws[place[nodes[own]]])
-        own_counts = all_counts if len(samples) == 1 else all_counts.take(nodes)
-        grown.append(Tree(shape, own_counts, sample.box, drawn))
-    return grown
+        if room >= 0:
+            yield Tree(shape, all_counts.take(nodes), sample.box, drawn)
+            continue
+        leaves = find_nodes(shape, level.dataset.data[sample.rows])
+        labels = table.labels[sample.rows] * level.options.criterion.needs_labels
+        yield Tree(shape, SummedCounts(shape, leaves, labels, sample.weights), sample.box, drawn)
 
 
 def _splits(level: Level, best: Candidates) -> Shape:
@@ -123,7 +137,7 @@ class Drawn(Mapping[int, Sequence[int]]):
         return tuple(np.unpackbits(self.bits[i]).nonzero()[0].tolist())
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self.nodes.tolist())
+        yield from self.nodes.tolist()
 
     def __len__(self) -> int:
         return len(self.nodes)

@@ -78,7 +78,7 @@ class Search:
         """Those that are legal candidates."""
         chosen = self.scan.competing & (np.arange(self.table.D) == feature[:, None])
         parts = []
-        for part in Scan(self.table, self.level, chosen).everything(slice(0, len(self.level))):
+        for part in Scan(self.table, self.level, chosen).everything(range(len(self.level))):
             value = below.take(part.node)
             parts.append(part[part.is_nominal | ((part.below <= value) & (value < part.above))])
         return self.scores.legal(Candidates.join(parts))
@@ -98,8 +98,8 @@ class Search:
         return signs
 
     def ranking(self, i: int) -> Ranking:
-        found = Candidates.join(list(self.scan.everything(slice(i, i + 1))))
-        found = found[found.tie_order(self.table.D)]
+        found = Candidates.join(list(self.scan.everything(range(i, i + 1))))
+        found = found.in_tie_order(self.table.D)
         slack = np.fmax.reduce(self.scan.screen.slack(found.node, found.merit), initial=0.0)
         return Ranking(found.feature, found.below, found.above, found.merit, float(slack))
 

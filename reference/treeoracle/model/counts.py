@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..spec.arrays import Ints
-from .shape import offsets, spans
+from .shape import Shape, offsets, spans
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,16 @@ class Counts:
         """Count rows by node and class. The weights sum exactly, being within 2^53."""
         keys = node * K + label
         if n_nodes * K <= 8 * len(keys) + 1024:
-            table = np.bincount(keys, weight)
+            table = np.zeros(n_nodes * K, np.int64)
+            np.add.at(table, keys, 1 if weight is None else weight)
             present = table.nonzero()[0]
             counts = table[present]
         else:
-            present, inverse = np.unique(keys, return_inverse=True)
-            counts = np.bincount(inverse, weight)
+            if weight is None or (weight == 1).all():
+                present, counts = np.unique(keys, return_counts=True)
+            else:
+                present, inverse = np.unique(keys, return_inverse=True)
+                counts = np.bincount(inverse, weight)
             present, counts = present[counts != 0], counts[counts != 0]
         first = present.searchsorted(np.arange(0, (n_nodes + 1) * K, K))
         return Counts(first, present % K, counts.astype(np.int64, copy=False))
@@ -54,8 +58,9 @@ class Counts:
 
     @cached_property
     def total(self) -> Ints:
-        running = offsets(self.count)[self.first]
-        return running[1:] - running[:-1]
+        total = np.zeros(len(self.n_classes), np.int64)
+        np.add.at(total, self.node, self.count)
+        return total
 
     @cached_property
     def majority(self) -> Ints:
@@ -77,3 +82,45 @@ class Counts:
         chosen, table = self.take(nodes), np.zeros((len(nodes), K), np.int64)
         table[chosen.node, chosen.label] = chosen.count
         return table
+
+
+class SummedCounts(Counts):
+    """Those of a whole tree, tallied from its rows whenever some are asked for.
+
+    A deep tree with about as many classes as rows has rows^2 / 2 counts. Only `label` and `count`
+    hold them all at once, so ask through `of`, `take` and `dense`.
+    """
+
+    def __init__(self, shape: Shape, leaf: Ints, label: Ints, weight: Ints) -> None:
+        """`leaf`, `label` and `weight` are per row."""
+        generations = list(shape.generations())
+        self._sizes = np.bincount(leaf, minlength=len(shape))
+        for nodes, splits in reversed(generations):
+            np.add.at(self._sizes, nodes[splits.owner], self._sizes[splits.child])
+        # With the leaves from left to right, every node's rows lie together.
+        self._starts = np.zeros(len(shape), np.int64)
+        for nodes, splits in generations:
+            before = offsets(self._sizes[splits.child])
+            shift = self._starts[nodes] - before[splits.first[:-1]]
+            self._starts[splits.child] = before[:-1] + shift[splits.owner]
+        order = self._starts[leaf].argsort()
+        self._label, self._weight = label[order], weight[order]
+
+    def take(self, nodes: Ints) -> Counts:
+        rows = spans(self._starts[nodes], self._sizes[nodes])
+        node, label = np.arange(len(nodes)).repeat(self._sizes[nodes]), self._label[rows]
+        return Counts.tally(node, label, self._weight[rows], len(nodes), label.max(initial=0) + 1)
+
+    def of(self, node: int) -> dict[int, int]:
+        return self.take(np.array([node])).of(0)
+
+    def _gathered(self, field: str) -> Ints:
+        parts = np.array_split(np.arange(len(self._sizes)), 1 + self._sizes.sum() // 2**18)
+        return np.concatenate([getattr(self.take(nodes), field) for nodes in parts])
+
+    first = cached_property(lambda self: offsets(self.n_classes))
+    label = cached_property(lambda self: self._gathered("label"))
+    count = cached_property(lambda self: self._gathered("count"))
+    n_classes = cached_property(lambda self: self._gathered("n_classes"))
+    total = cached_property(lambda self: self._gathered("total"))
+    majority = cached_property(lambda self: self._gathered("majority"))

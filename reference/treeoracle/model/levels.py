@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
 
@@ -18,7 +18,7 @@ from ..spec.options import Options
 from .counts import Counts
 from .dataset import Dataset
 from .samples import Sample
-from .shape import Shape, offsets
+from .shape import Kind, Shape, offsets
 
 Keys = NDArray[np.uint64]
 STOPS: list[Stop | None] = [None, *Stop]
@@ -33,7 +33,7 @@ class Level:
     depth: int
     # Per node:
     N: Ints  # the weight of its whole tree
-    keys: Keys
+    keys: Keys  # of no meaning unless features are drawn
     boxes: Box | None
     # Per entry:
     node: Ints
@@ -68,7 +68,9 @@ class Level:
     @cached_property
     def sizes(self) -> Ints:
         """Each node's number of rows."""
-        return np.bincount(self.node, minlength=len(self))
+        sizes = np.zeros(len(self), np.int64)
+        np.add.at(sizes, self.node, 1)
+        return sizes
 
     @cached_property
     def counts(self) -> Counts:
@@ -89,15 +91,21 @@ class Level:
     @cached_property
     def stops(self) -> Ints:
         """Per node, the place in STOPS of `reason_to_stop`, which is asked once for each kind."""
-        K = self.dataset.schema.n_classes + 1
-        kinds, kind = np.unique(self.sizes * K + self.counts.n_classes, return_inverse=True)
-        reasons = [reason_to_stop(k // K, k % K, self.depth, self.options) for k in kinds.tolist()]
-        return np.array([STOPS.index(reason) for reason in reasons], np.int64)[kind]
+        least = self.options.min_samples_split  # of a size, the rules ask only if it is below this
+        kind = 2 * self.counts.n_classes + (self.sizes >= least)
+        places = np.bincount(kind)
+        for k in places.nonzero()[0].tolist():
+            reason = reason_to_stop(least - 1 + k % 2, k // 2, self.depth, self.options)
+            places[k] = STOPS.index(reason)
+        return places.take(kind)
 
     def values(self, features: Ints) -> Floats:
         """Per entry, its value of one feature per node."""
-        values: Floats = self.dataset.data[self.row, features.take(self.node)]
-        return values
+        data, column = self.dataset.data, features.take(self.node)
+        if not data.flags.c_contiguous:
+            return np.asarray(data[self.row, column])
+        column += self.row * data.shape[1]
+        return np.asarray(data.take(column))
 
     def entries(self, i: int) -> Ints:
         """Those of one node."""
@@ -105,7 +113,7 @@ class Level:
 
     @cached_property
     def _by_node(self) -> Ints:
-        return _stable_order(self.node, len(self))
+        return stable_order(self.node, len(self))
 
     def box(self, i: int) -> Box | None:
         return None if self.boxes is None else (self.boxes[0][i], self.boxes[1][i])
@@ -125,16 +133,20 @@ class Level:
     def only(self, wanted: Mask) -> Level:
         """The wanted nodes, numbered afresh and grouped."""
         nodes = wanted.nonzero()[0]
-        number, sizes = np.full(len(self), len(nodes)), self.sizes.take(nodes)
-        number[nodes] = np.arange(len(nodes))
-        kept = _stable_order(number.take(self.node), len(nodes))[: sizes.sum()]
+        number, sizes = np.arange(len(nodes)), self.sizes.take(nodes)
+        place = np.full(len(self), len(nodes), np.min_scalar_type(len(nodes)))
+        place[nodes] = number
+        node = number.repeat(sizes)
+        kept = stable_order(place.take(self.node), len(nodes))[: len(node)]
         boxes = None if self.boxes is None else (self.boxes[0][nodes], self.boxes[1][nodes])
         per_node = self.N.take(nodes), self.keys.take(nodes), boxes
-        entries = np.arange(len(nodes)).repeat(sizes), self.row.take(kept), self.weight.take(kept)
+        entries = node, self.row.take(kept), self.weight.take(kept)
         level = Level(self.dataset, self.options, self.depth, *per_node, *entries)
         vars(level)["sizes"] = sizes  # what is known need not be counted again
         if "counts" in vars(self):
-            vars(level)["counts"] = self.counts.take(nodes)
+            vars(level)["counts"] = (
+                self.counts if len(nodes) == len(self) else self.counts.take(nodes)
+            )
         return level
 
     def descend(self, splits: Shape, cuts: Shape | None = None) -> Level:
@@ -143,28 +155,32 @@ class Level:
         `cuts` divides the boxes, for a foreign tree whose rows do not follow x <= t.
         """
         edge = splits.follow(self.node, self.values(splits.feature))
-        kept = (~splits.is_leaf.take(self.node) & (edge >= 0)).nonzero()[0]
-        # The generator's arithmetic is that of 64-bit words, so it works on arrays of them too.
-        parents, branch = self.keys[splits.owner], splits.branch.astype(np.uint64)
-        return replace(
-            self,
-            depth=self.depth + 1,
-            N=self.N[splits.owner],
-            keys=cast(Keys, child_key(cast(int, parents), cast(int, branch))),
-            boxes=None if self.boxes is None else (cuts or splits).cut_boxes(self.boxes),
-            node=edge.take(kept),
-            row=self.row.take(kept),
-            weight=self.weight.take(kept),
-        )
+        entries = edge, self.row, self.weight
+        if (splits.kind != Kind.AT_MOST.value).any():
+            kept = (~splits.is_leaf.take(self.node) & (edge >= 0)).nonzero()[0]
+            entries = edge.take(kept), self.row.take(kept), self.weight.take(kept)
+        keys = self.keys[splits.owner]
+        if self.options.max_features != "all":
+            # The generator's arithmetic is that of 64-bit words, so it works on arrays of them.
+            keys = cast(
+                Keys, child_key(cast(int, keys), cast(int, splits.branch.astype(np.uint64)))
+            )
+        boxes = None if self.boxes is None else (cuts or splits).cut_boxes(self.boxes)
+        N = self.N[splits.owner]
+        level = Level(self.dataset, self.options, self.depth + 1, N, keys, boxes, *entries)
+        if level.row is self.row:
+            vars(level)["label"] = self.label
+        return level
 
 
-def _stable_order(keys: Ints, greatest: int) -> Ints:
-    """A stable argsort, by a plain sort of keys that carry their places."""
-    shift = len(keys).bit_length()
-    word = np.uint32 if greatest.bit_length() + shift <= 32 else np.uint64
-    packed = keys.astype(word)
-    packed <<= word(shift)
-    packed |= np.arange(len(keys), dtype=word)
+def stable_order(keys: NDArray[np.integer], greatest: int) -> Ints:
+    """A stable argsort of each row of keys, from 0 to `greatest`."""
+    shift = (keys.shape[-1] - 1).bit_length()
+    if greatest < 2**8 or greatest.bit_length() + shift > 32:  # narrow keys sort in linear time
+        return keys.astype(np.min_scalar_type(greatest), copy=False).argsort(kind="stable")
+    packed = keys.astype(np.uint32)  # quicker still are 32 bits that carry their own places
+    packed <<= shift
+    packed |= np.arange(keys.shape[-1], dtype=np.uint32)
     packed.sort()
-    packed &= word((1 << shift) - 1)
+    packed &= (1 << shift) - 1
     return packed.astype(np.int64)

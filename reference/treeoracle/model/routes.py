@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..spec.arrays import Floats, Ints
-from .shape import Shape, offsets
+from .shape import Kind, Shape
 
 CHUNK = 1 << 14  # rows that stay in the cache all the way down
 STRIDE = 4  # steps between the times that finished rows are set aside
@@ -12,31 +12,30 @@ STRIDE = 4  # steps between the times that finished rows are set aside
 def find_nodes(shape: Shape, data: Floats) -> Ints:
     """`spec.answers.find_node` for each row."""
     found, D = np.empty(len(data), np.int64), data.shape[1]
-    looped, has_nominal = _with_loops(shape), (shape.value >= 0).any()
+    has_nominal = (shape.value >= 0).any()
+    # Each node has two slots, which hold the first slots of its left and right child. A node
+    # without a threshold leads back to itself.
+    at_most = (shape.kind == Kind.AT_MOST.value).nonzero()[0]
+    onward = np.arange(0, 2 * len(shape), 2).repeat(2)
+    for side in 0, 1:
+        onward[2 * at_most + side] = 2 * shape.child.take(shape.first.take(at_most) + side)
+    feature, threshold, goes_on = (
+        a.repeat(2) for a in (shape.feature, shape.threshold, ~shape.is_leaf)
+    )
     for start in range(0, len(data), CHUNK):
         chunk = np.ascontiguousarray(data[start : start + CHUNK])
         rows = np.arange(len(chunk))
-        nodes = np.zeros(len(rows), np.int64)
+        slots = np.zeros(len(rows), np.int64)
         while len(rows):
             row_starts = rows * D
             for _ in range(STRIDE):
-                before = nodes
-                edges = looped.follow(before, chunk.take(row_starts + looped.feature.take(before)))
-                nodes = looped.child.take(edges)
-                if has_nominal:  # an unseen value stays where it is
-                    nodes = np.where(edges < 0, before, nodes)
-            found[start + rows] = nodes
-            moving = ((nodes != before) & ~shape.is_leaf.take(nodes)).nonzero()[0]
-            rows, nodes = rows.take(moving), nodes.take(moving)
+                before, x = slots, chunk.take(row_starts + feature.take(slots))
+                slots = onward.take(before + (x > threshold.take(before)))  # [threshold.left]
+                if has_nominal:
+                    at = (shape.kind.take(before >> 1) == Kind.BY_VALUE.value).nonzero()[0]
+                    edges = shape.follow(before[at] >> 1, x[at])
+                    slots[at[edges >= 0]] = 2 * shape.child[edges[edges >= 0]]  # [nominal.unseen]
+            found[start + rows] = slots >> 1
+            moving = ((slots != before) & goes_on.take(slots)).nonzero()[0]
+            rows, slots = rows.take(moving), slots.take(moving)
     return found
-
-
-def _with_loops(shape: Shape) -> Shape:
-    """The shape with one edge from each leaf to itself, which every value takes."""
-    is_leaf = shape.is_leaf
-    leaves = is_leaf.nonzero()[0]
-    child, value = (
-        np.insert(a, shape.first[leaves], b) for a, b in ((shape.child, leaves), (shape.value, -1))
-    )
-    threshold = np.where(is_leaf, np.inf, shape.threshold)
-    return Shape(shape.kind, shape.feature, threshold, offsets(shape.fan + is_leaf), child, value)

@@ -27,9 +27,10 @@ class Sample:
     @staticmethod
     def of(dataset: Dataset, options: Options, t: int, weights: Ints) -> "Sample":
         """That of tree t, given the weight in it of each of the dataset's rows."""
-        rows = weights.nonzero()[0]
-        data = dataset.data if len(rows) == len(weights) else dataset.data[rows]
-        box = options.box or options.criterion.root_box(data)
+        rows = (weights != 0).nonzero()[0]
+        box = options.box
+        if box is None and options.criterion.root_box(dataset.data[:1]) is not None:
+            box = options.criterion.root_box(dataset.data[rows])  # only then is a copy worth it
         return Sample(rows, weights[rows], box, root_key(options.seed or 0, t))
 
     def unseen(self, dataset: Dataset) -> Mask:

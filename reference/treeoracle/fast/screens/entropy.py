@@ -1,6 +1,7 @@
 """The screen for entropy."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ...spec.arrays import Floats, Ints, Mask
 from ..candidates import Candidates
 from ..cuts import Cuts
 from .screen import Screen, U
-from .sums import class_sums
+from .sums import ClassSums
 
 # In a node of weight n <= SMALL, two values of n * score are equal or at least SMALL_GAP bits
 # apart. A test lists every pair of children to prove it.
@@ -22,13 +23,13 @@ class EntropyScreen(Screen):
 
         merit = the sum of f(class count) - the sum of f(size), over the children.
 
-    f is a whole number of units, which are so small that f(n) just stays below 2^61.
+    f is a whole number of units, which are so small that the level's greatest f is near 2^60.
 
     Error bound. Each f is off by half a unit, and relatively by 17 U: one product, and a
-    logarithm within 8 ulp (numpy tests its own to 1). A split has at most 2 terms per row, and
-    they total at most 2 f(n). The integer sums are exact, and converting the result adds
-    U f(n). So a merit is within (rows + 35 U f(n)) units. Comparing two doubles that, and the
-    slack doubles it again to cover second-order terms and its own rounding.
+    logarithm within 8 ulp (numpy tests its own to 1). A child has a term for each class and one
+    more, and all terms total at most 2 f(n). The integer sums are exact, and converting the
+    result adds U f(n). So a merit is within (terms / 2 + 35 U f(n)) units. Comparing two doubles
+    that, and the slack doubles it again to cover second-order terms and its own rounding.
     """
 
     symmetric = concave = True
@@ -36,53 +37,57 @@ class EntropyScreen(Screen):
     def __init__(self, level: Level) -> None:
         self.level, n = level, level.counts.total
         bits = int(n.max(initial=1)).bit_length()
-        # Light nodes share one unit and look f up. A heavy node's would be too coarse for others.
-        self._table = _table(bits) if 2**bits <= 16 * len(level.dataset.data) else None
-        self._per_bit = _units_per_bit(n if self._table is None else np.full(len(n), 2**bits))
-        self._slack = 4 * (level.sizes + 35 * U * self._f(n, np.arange(len(n))))
+        self._per_bit = _per_bit(bits)
+        self._f: Callable[[Ints], Ints] = partial(_in_units, bits)
+        if 2**bits <= 16 * len(level.dataset.data):  # then looking f up is quicker
+            self._f = _table(bits).take
+        self._sums = ClassSums(self._f, apart=False)
+        terms = 2 * (level.sizes if level.options.nominal else level.counts.n_classes + 1)
+        self._slack = 4 * (terms / 2 + 35 * U * self._f(n))
 
-    def _f(self, counts: Ints, node: Ints) -> Ints:
-        if self._table is None:
-            return _in_units(counts, self._per_bit.take(node))
-        return self._table.take(counts)
-
-    def _terms(self, node: Ints, counts: Counts) -> Ints:
-        by_class = self._f(counts.count, node.take(counts.node))
-        return np.add.reduceat(by_class, counts.first[:-1]) - self._f(counts.total, node)
+    def _terms(self, counts: Counts) -> Ints:
+        return np.add.reduceat(self._f(counts.count), counts.first[:-1]) - self._f(counts.total)
 
     def merits(self, cuts: Cuts) -> Floats:
-        def f(counts: Ints, segment: Ints) -> Ints:
-            return self._f(counts, cuts.node.take(segment) if self._table is None else segment)
+        [merit] = self._sums.of(cuts)
+        merit -= self._f(cuts.nl)
+        merit -= self._f(cuts.nr)
+        return merit.astype(np.float64)
 
-        left, right = class_sums(cuts, f)
-        left -= f(cuts.nl, cuts.segment)
-        right -= f(cuts.nr, cuts.segment)
-        return (left + right).astype(np.float64)
-
-    def nominal_merits(self, node: Ints, children: Counts, first: Ints) -> Floats:
-        return np.add.reduceat(self._terms(node, children), first).astype(np.float64)
+    def nominal_merits(self, children: Counts, first: Ints) -> Floats:
+        return np.add.reduceat(self._terms(children), first).astype(np.float64)
 
     def slack(self, node: Ints, merit: Floats) -> Floats:
         return self._slack.take(node)
 
     def gain(self, node: Ints, merit: Floats) -> Floats:
-        uncut = self._terms(np.arange(len(self.level)), self.level.counts)
-        return np.asarray((merit - uncut[node]) / self._per_bit[node] / self.level.N[node])
+        uncut = self._terms(self.level.counts)[node]
+        return np.asarray((merit - uncut) / self._per_bit / self.level.N[node])
 
     def surely_tied(self, these: Candidates, those: Candidates) -> Mask:
-        small = (self.level.counts.total <= SMALL) & (2 * self._slack < SMALL_GAP * self._per_bit)
-        return small.take(these.node)
+        """Values that differ must be further apart than these, which are within 2 slacks.
+
+        A cut that parts off a weight of 1 from a class of weight c has the merit f(c - 1) - f(c)
+        and a constant. As f'' > 1 / c, those of different c are more than 1 / n bits apart.
+        """
+        n = self.level.counts.total.take(these.node)
+        parts_off_one = ((these.nl == 1) | (these.nl == n - 1)) & (
+            (those.nl == 1) | (those.nl == n - 1)
+        )
+        gap = np.where(n <= SMALL, SMALL_GAP, parts_off_one / n)
+        return np.asarray(2 * self._slack.take(these.node) < gap * self._per_bit)
 
 
-def _units_per_bit(n: Ints) -> Floats:
-    """A power of two. n log2 n is below n times the number of n's binary digits."""
-    return np.ldexp(1.0, 61 - np.frexp(n * np.frexp(n)[1].astype(np.float64))[1])
+def _per_bit(bits: int) -> float:
+    """A power of two that keeps f below 2^61 for counts of so many binary digits."""
+    return 2.0 ** (61 - bits - bits.bit_length())
 
 
-def _in_units(counts: Ints, per_bit: Floats) -> Ints:
-    return np.rint(counts * np.log2(np.maximum(counts, 1)) * per_bit).astype(np.int64)
+def _in_units(bits: int, counts: Ints) -> Ints:
+    f: Floats = counts * np.log2(np.maximum(counts, 1))
+    return np.rint(f * _per_bit(bits)).astype(np.int64)
 
 
 @lru_cache(maxsize=2)
 def _table(bits: int) -> Ints:
-    return _in_units(np.arange(2**bits), _units_per_bit(np.array([2**bits])))
+    return _in_units(bits, np.arange(2**bits))

@@ -8,7 +8,7 @@ from ...spec.arrays import Floats, Ints, Mask
 from ..candidates import Candidates
 from ..cuts import Cuts
 from .screen import Screen, U
-from .sums import class_sums
+from .sums import ClassSums
 
 SQUARES_FIT = 2**31  # below this weight of a node, its square is below 2^62
 
@@ -17,6 +17,8 @@ class GiniScreen(Screen):
     """With Q the sum of a child's squared counts, the score is n - merit, where
 
         merit = Ql / nl + Qr / nr.
+
+    Of two classes it is enough to count the second: the score is then a constant less 2 merit.
 
     Error bound. Q and n are exact integers. A term takes two roundings (Q to binary64, and the
     quotient), and adding m positive terms takes m - 1 more. So a merit is within (m + 1) U of
@@ -28,22 +30,26 @@ class GiniScreen(Screen):
 
     def __init__(self, level: Level) -> None:
         self.level = level
-        self._fits = level.counts.total.max(initial=0) < SQUARES_FIT
-
-    def _square(self, counts: Ints, segment: Ints | None = None) -> Ints:
-        return counts * counts if self._fits else counts.astype(object) ** 2
+        self._square = _square if level.counts.total.max(initial=0) < SQUARES_FIT else _big_square
+        self._sums = ClassSums(self._square, apart=True)
 
     def _terms(self, counts: Counts) -> Floats:
-        Q = np.add.reduceat(self._square(counts.count), counts.first[:-1])
+        counted = counts.count * counts.label if self.level.n_labels == 2 else counts.count
+        Q = np.add.reduceat(self._square(counted), counts.first[:-1])
         return Q.astype(np.float64) / counts.total
 
     def merits(self, cuts: Cuts) -> Floats:
-        left, right = (Q.astype(np.float64) for Q in class_sums(cuts, self._square))
+        two = self.level.n_labels == 2
+        sums = cuts.second_class() if two else self._sums.of(cuts)
+        left, right = (side.astype(np.float64) for side in sums)
+        if two:
+            left *= left
+            right *= right
         left /= cuts.nl
         right /= cuts.nr
         return np.add(left, right, out=left)
 
-    def nominal_merits(self, node: Ints, children: Counts, first: Ints) -> Floats:
+    def nominal_merits(self, children: Counts, first: Ints) -> Floats:
         return np.add.reduceat(self._terms(children), first)
 
     def slack(self, node: Ints, merit: Floats) -> Floats:
@@ -51,7 +57,8 @@ class GiniScreen(Screen):
         return 4 * (m + 1) * U * merit
 
     def gain(self, node: Ints, merit: Floats) -> Floats:
-        return np.asarray((merit - self._terms(self.level.counts)[node]) / self.level.N[node])
+        fall = merit - self._terms(self.level.counts)[node]
+        return np.asarray((2 * fall if self.level.n_labels == 2 else fall) / self.level.N[node])
 
     def surely_tied(self, these: Candidates, those: Candidates) -> Mask:
         """An exact merit is a whole number over p = nl nr. So two that differ are at least
@@ -61,3 +68,11 @@ class GiniScreen(Screen):
         p, q = these.nl * (n - these.nl), those.nl * (n - those.nl)
         denominator = np.where(p == q, p, p * q)  # if p is rounded, it is too large anyway
         return np.asarray(2 * self.slack(these.node, these.merit) * denominator < 1)
+
+
+def _square(counts: Ints) -> Ints:
+    return counts * counts
+
+
+def _big_square(counts: Ints) -> Ints:
+    return np.asarray(counts.astype(object) ** 2)

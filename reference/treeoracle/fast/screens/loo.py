@@ -13,12 +13,11 @@ from .screen import Screen, U
 class LooScreen(Screen):
     """With d = N - 1, or n - 1 by mistake, the score is -merit / (N^2 d), where
 
-        merit = a(nl) / vl + a(nr) / vr    and    a(k) = k ((k - 1) (2 N - d) - d).
+        merit = a(nl) / vl + a(nr) / vr    and    a(k) = k ((k - 2) d + 2 (k - 1) (N - d)).
 
-    Error bound. a(1) = -d; for larger k the subtraction at most triples the 2 U of what it
-    subtracts from, unless k = 2, where 2 N - 2 d is taken exactly. So a(k) is within 8 U. Each
-    width is within 2 U, and the quotient and the product round once: a term is within 14 U, and
-    the merit within 15 U of |left term| + |right term|.
+    Error bound. The factors of a(k) are exact, and its two terms never differ in sign, so it is
+    within 3 U. Each width is within 2 U, and the quotient and the product round once: a term is
+    within 9 U, and the merit within 10 U of |left term| + |right term|.
 
     The terms may cancel, but vl + vr = 1, so one volume is at least 1/2 and its term at most
     2 A, where A = 2 N n^2 bounds |a|. Hence |left| + |right| <= |merit| + 4 A. Comparing two
@@ -31,42 +30,43 @@ class LooScreen(Screen):
         self.level, self.wrong_volume = level, wrong_volume
         self.lower, self.upper = level.boxes
         n, N = level.counts.total, level.N.astype(np.float64)
-        self._d = (n if wrong_count else N) - 1.0
-        # a(k) = k ((k - 2) slope + at_two), whose terms have one sign from k = 2 on.
-        self._slope, self._at_two = 2 * N - self._d, 2 * (N - self._d)
-        self._A = 2 * N * n * n
-
-    def _a(self, k: Ints, node: Ints) -> Floats:
-        a = k * ((k - 2.0) * self._slope.take(node) + self._at_two.take(node))
-        return np.where(k == 1, -self._d.take(node), a)
+        self._d = ((n if wrong_count else level.N) - 1).astype(np.float64)
+        self._N, self._A = N, 2 * N * n * n
 
     def merits(self, cuts: Cuts) -> Floats:
-        t, node = midpoints(*cuts.gaps(slice(None))), cuts.node.take(cuts.segment)
-        side = cuts.node, np.minimum(cuts.feature, self.lower.shape[1] - 1)  # padding has no cut
-        m, M = self.lower[side].take(cuts.segment), self.upper[side].take(cuts.segment)
+        nodes, D = cuts.group.nodes, self.lower.shape[1]
+        feature = cuts.feature % D  # a feature that only pads has no cut, so any will do for it
+        x = cuts.values(cuts.keys, feature.repeat(cuts.group.sizes, axis=1)).ravel()
+        side = cuts.node, feature
+        m, M = cuts.spread(self.lower[side]), cuts.spread(self.upper[side])
+        N, d = cuts.spread(self._N[nodes]), cuts.spread(self._d[nodes])
         with np.errstate(all="ignore"):
-            width = M - m
+            t = (x[:-1] + x[1:]) / 2  # which is the threshold wherever it is strictly between
+            if (((t == x[1:]) | np.isinf(t)) & (x[:-1] < x[1:])).any():
+                t = midpoints(x[:-1], x[1:])
+            t, width = t.take(cuts.position), M - m
             if self.wrong_volume:
                 # M - m - t can cancel, so what M - m lost in rounding is put back (two-sum).
                 lost = (M - (width - (width - M))) - (m + (width - M))
                 left, right = np.where(t == m, 0, t), (width - t) + lost
             else:
-                left, right = t - m, M - t
-            merit: Floats = self._a(cuts.nl, node) * (width / left)
-            merit += self._a(cuts.nr, node) * (width / right)
-            merit[~np.isfinite(merit + left + right)] = np.nan
+                left, right = np.subtract(t, m, out=m), np.subtract(M, t, out=M)
+            merit = _a(cuts.nl, N, d)
+            merit *= np.divide(width, left, out=left)
+            merit += _a(cuts.nr, N, d) * np.divide(width, right, out=right)
+            merit[np.isinf(merit) | (left == 0) | (right == 0)] = np.nan
         return merit
 
     def slack(self, node: Ints, merit: Floats) -> Floats:
-        return np.asarray(60 * U * (abs(merit) + 4 * self._A.take(node)))
+        return np.asarray(40 * U * (abs(merit) + 4 * self._A.take(node)))
 
     def gain(self, node: Ints, merit: Floats) -> Floats:
-        N, n = self.level.N[node].astype(np.float64), self.level.counts.total[node]
+        N, n = self._N[node], self.level.counts.total[node]
         with np.errstate(all="ignore"):
             sides = self.upper[node] - self.lower[node]
             in_range = abs(np.log2(sides)).sum(axis=1) < 700
             scale = N * N * self._d[node] * sides.prod(axis=1)
-            return np.where(in_range, (merit - self._a(n, node)) / scale, np.nan)
+            return np.where(in_range, (merit - _a(n, N, self._d[node])) / scale, np.nan)
 
     def surely_tied(self, these: Candidates, those: Candidates) -> Mask:
         """Cuts with the same weight, threshold and side of the box have the same score."""
@@ -74,3 +74,11 @@ class LooScreen(Screen):
         for corner in self.lower, self.upper:
             same &= corner[these.node, these.feature] == corner[those.node, those.feature]
         return same
+
+
+def _a(weight: Ints, N: Floats, d: Floats) -> Floats:
+    k = weight.astype(np.float64)
+    a: Floats = k - 2
+    a *= d
+    a += (2 * k - 2) * (N - d)
+    return np.multiply(a, k, out=a)

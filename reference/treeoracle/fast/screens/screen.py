@@ -17,7 +17,7 @@ class Screen:
     This one can never tell, which leaves every decision to exact arithmetic.
     """
 
-    # Does the score depend only on the children's counts, in any order of children and classes?
+    # Do the children's counts alone give a score, the same in any order of children and classes?
     symmetric = False
     # In a mixed node, is the score strictly concave as weight of one class crosses the cut? Then
     # a cut between two rows of one class is worse than one of the cuts on either side of it.
@@ -29,8 +29,8 @@ class Screen:
     def merits(self, cuts: Cuts) -> Floats:
         return np.full(len(cuts.nl), np.nan)
 
-    def nominal_merits(self, node: Ints, children: Counts, first: Ints) -> Floats:
-        """Those of splits into the children from each `first` on. `node` has each child's."""
+    def nominal_merits(self, children: Counts, first: Ints) -> Floats:
+        """Those of splits into the children from each `first` on."""
         return np.full(len(first), np.nan)
 
     def slack(self, node: Ints, merit: Floats) -> Floats:

@@ -4,57 +4,93 @@ f gives whole numbers, so the sums carry no rounding. It must have f(0) = 0 and
 f(a) + f(b) <= f(a + b) < 2^62, give or take its own rounding, so that none of them overflows.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ...model.counts import Counts
+from ...model.levels import stable_order
 from ...spec.arrays import Ints
-from ..candidates import run_lengths, run_starts
-from ..cuts import Cuts
+from ..cuts import Cuts, Group
 
-Term = Callable[[Ints, Ints], Ints]  # f, of some counts and the segment of each
-FEW = 3  # up to so many classes, it is quicker to count each in turn
+FEW = 3  # where classes times cuts are fewer than so many per row, each class is counted in turn
 
 
-def class_sums(cuts: Cuts, f: Term) -> tuple[Ints, Ints]:
-    return (_class_by_class if cuts.layout.level.n_labels <= FEW else _piece_by_piece)(cuts, f)
+class ClassSums:
+    """Gives both sums if `apart`, and otherwise their total."""
 
+    def __init__(self, f: Callable[[Ints], Ints], apart: bool) -> None:
+        self.f, self.apart = f, apart
+        self._group: Group | None = None
 
-def _class_by_class(cuts: Cuts, f: Term) -> tuple[Ints, Ints]:
-    left, right = [cuts.nl], [cuts.nr]  # class 0 has what the others leave
-    for c, per_node in enumerate(cuts.layout.level.class_weights[1:], 1):
-        totals = per_node.take(cuts.node)
-        left.append(cuts.left_sums(cuts.weight * (cuts.label == c), totals))
-        right.append(totals.take(cuts.segment) - left[-1])
-        left[0], right[0] = left[0] - left[-1], right[0] - right[-1]
-    sums = f(left.pop(), cuts.segment), f(right.pop(), cuts.segment)
-    for total, side in zip(sums, (left, right), strict=True):
-        for counts in side:
-            total += f(counts, cuts.segment)
-    return sums
+    def of(self, cuts: Cuts) -> Sequence[Ints]:
+        K = cuts.group.level.n_labels
+        if K == 2:
+            ones = zip(cuts.second_class(), (cuts.nl, cuts.nr), strict=True)
+            left, right = (self.f(c) + self.f(n - c) for c, n in ones)
+        elif K * (len(cuts.nl) / cuts.keys.size + 0.05) < FEW * (1 + cuts.group.weighted):
+            left, right = self._class_by_class(cuts)
+        else:
+            return self._row_by_row(cuts)
+        return (left, right) if self.apart else (left + right,)
 
+    def _class_by_class(self, cuts: Cuts) -> tuple[Ints, Ints]:
+        """Several classes share one running sum, each with as many bits as a node's weight."""
+        group, K = cuts.group, cuts.group.level.n_labels
+        bits, label = int(group.totals.max()).bit_length(), cuts.labels().astype(np.int64)
+        sums = np.zeros((2, len(cuts.nl)), self.f(group.totals[:0]).dtype)
+        for start in range(0, K, 63 // bits):
+            shifts, unit = bits * np.arange(min(63 // bits, K - start)), np.zeros(K, np.int64)
+            unit[start : start + len(shifts)] = 1 << shifts
+            totals = unit @ group.level.class_weights[:, group.nodes]
+            left = cuts.left_sums(cuts.weighed(unit.take(label)), totals)
+            for total, packed in zip(sums, (left, cuts.spread(totals) - left), strict=True):
+                for _ in shifts[1:]:
+                    total += self.f(packed & ((1 << bits) - 1))
+                    packed >>= bits
+                total += self.f(packed)
+        return sums[0], sums[1]
 
-def _piece_by_piece(cuts: Cuts, f: Term) -> tuple[Ints, Ints]:
-    """At a cost that does not depend on the number of classes.
+    def _row_by_row(self, cuts: Cuts) -> list[Ints]:
+        """At a cost that does not depend on the number of classes.
 
-    When a piece crosses the cut, only its own class's term changes. A stable sort by class lines
-    up the pieces of each class and segment, and there that class's count is a running total.
-    """
-    n_labels, n_segments = cuts.layout.level.n_labels, len(cuts.node)
-    label = cuts.label.astype(np.min_scalar_type(n_labels))  # which sorts in linear time
-    order = label.argsort(kind="stable")
-    segment, weight = cuts.piece_segment.take(order), cuts.weight.take(order)
-    starts = run_starts(cuts.label.take(order) * n_segments + segment)
-    totals = np.add.reduceat(weight, starts)
-    left = weight.copy()
-    left[starts[1:]] -= totals[:-1]
-    left.cumsum(out=left)
-    right = totals.repeat(run_lengths(starts, len(order))) - left
+        When a row crosses the cut, only its own class's term changes. A stable sort by class lines
+        up the rows of each class and node, and there that class's count is a running total.
+        """
+        group = cuts.group
+        if self._group is not group:
+            self._line_up(group)
+        order = stable_order(cuts.labels(), group.level.n_labels)
+        order += cuts.lane_starts
+        steps = self._unit_steps if cuts.weight is None else self._steps(cuts.weight.take(order))
+        placed, sums = np.empty(order.shape, self._whole.dtype), []
+        for step in steps:
+            placed.ravel()[order] = step
+            sums.append(cuts.left_sums(placed, self._whole if self.apart else None))
+        whole = cuts.spread(self._whole)
+        return [sums[0], whole - sums[1]] if self.apart else [whole + sums[0]]
 
-    terms = f(totals, segment.take(starts))
-    whole = np.zeros(n_segments, terms.dtype)
-    np.add.at(whole, segment.take(starts), terms)
-    gained, lost = np.empty((2, len(order)), terms.dtype)
-    gained[order] = f(left, segment) - f(left - weight, segment)
-    lost[order] = f(right + weight, segment) - f(right, segment)
-    return cuts.left_sums(gained, whole), whole.take(cuts.segment) - cuts.left_sums(lost, whole)
+    def _line_up(self, group: Group) -> None:
+        """Turning the tally round makes its entries come in the order of that stable sort."""
+        level, self._group = group.level, group
+        label, node = level.label[group.entries], level.node[group.entries] - group.nodes.start
+        shape = level.n_labels, len(group.sizes)
+        rows = weights = Counts.tally(label, node, None, *shape)
+        if group.weighted:
+            weights = Counts.tally(label, node, level.weight[group.entries], *shape)
+        self._ends, self._totals = rows.count.cumsum()[:-1], weights.count[:-1]
+        self._total = weights.count.repeat(rows.count)
+        terms = self.f(weights.count)
+        self._whole = np.zeros(len(group.sizes), terms.dtype)
+        np.add.at(self._whole, rows.label, terms)
+        if not group.weighted:  # then the steps are the same in every lane
+            self._unit_steps = self._steps(np.ones((1, len(label)), np.int64))
+
+    def _steps(self, weight: Ints) -> list[Ints]:
+        """What each row adds to the left sum, and takes from the right one."""
+        f, left = self.f, weight.copy()
+        left[:, self._ends] -= self._totals
+        left = left.cumsum(axis=1)
+        right = self._total - left
+        gained, lost = f(left) - f(left - weight), f(right + weight) - f(right)
+        return [gained, lost] if self.apart else [gained - lost]
