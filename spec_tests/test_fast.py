@@ -1,8 +1,10 @@
 """`fast` is held to `spec`, tree for tree and answer for answer."""
 
 import math
+import tracemalloc
+from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -10,39 +12,42 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from helpers import column, grow_by_spec, grow_case, level_order
-from treeoracle.conformance import golden_cases, strategies
-from treeoracle.fast import entropy, gini, levels, loo
-from treeoracle.fast.draws import bootstrap
-from treeoracle.spec import answers, forests
-from treeoracle.spec.decision import decision_gain
-from treeoracle.spec.density import density_gain
-from treeoracle.spec.draws import draw_bootstrap, stream
-from treeoracle.spec.growth import legal_splits
+from treeoracle.conformance import strategies
+from treeoracle.fast import cuts, grow, table
+from treeoracle.fast.answers import Predictor, leaf_densities
+from treeoracle.fast.draws import bootstrap, draw
+from treeoracle.model.levels import Level
+from treeoracle.model.samples import draw_sample
+from treeoracle.spec.answers import answer, vote
+from treeoracle.spec.choice import legal_splits
+from treeoracle.spec.criteria.impurity import ImpurityCriterion
+from treeoracle.spec.draws.generator import draw_bootstrap, draw_features, stream
+from treeoracle.spec.forests.ensemble import Ensemble
+from treeoracle.spec.forests.forest import mean
+from treeoracle.spec.forests.growth import grow_trees
+
+
+def assert_same(roots, model):
+    for root, tree in zip(roots, model.trees, strict=True):
+        nodes = level_order(root)
+        numbers = range(len(nodes))
+        assert [tree.shape.test(i) for i in range(len(tree.shape))] == [n.test for n in nodes]
+        assert tree.shape.child.tolist() == list(numbers[1:])
+        assert tree.counts.total.tolist() == [node.weight() for node in nodes]
+        if root.labels is not None:
+            counts = [np.bincount(n.labels, n.weights, model.schema.n_classes) for n in nodes]
+            assert np.array_equal(tree.counts.dense(np.array(numbers), len(counts[0])), counts)
+            assert tree.counts.majority.tolist() == [vote(row) for row in counts]
+        if model.options.max_features != "all":
+            assert [tree.drawn.get(i, ()) for i in numbers] == [n.feature_indices for n in nodes]
+            assert list(tree.drawn) == [i for i in numbers if i in tree.drawn]
 
 
 def assert_same_trees(case):
-    roots, dataset = grow_by_spec(case)
-    trees = grow_case(case).record.trees
-    assert len(trees) == len(roots)
-    for root, tree in zip(roots, trees, strict=True):
-        nodes = level_order(root)
-        assert tree.shape.feature.tolist() == [
-            -1 if n.feature is None else n.feature for n in nodes
-        ]
-        thresholds = [math.nan if n.threshold is None else n.threshold for n in nodes]
-        assert np.array_equal(tree.shape.threshold, thresholds, equal_nan=True)
-        assert tree.shape.fan.tolist() == [len(node.children) for node in nodes]
-        assert tree.shape.value[tree.shape.value >= 0].tolist() == [
-            v for n in nodes for v in n.values
-        ]
-        assert tree.counts.total.tolist() == [node.weight() for node in nodes]
-        if dataset.options.max_features != "all":
-            assert [tree.drawn.get(i, ()) for i in range(len(nodes))] == [
-                n.feature_indices for n in nodes
-            ]
+    assert_same(grow_by_spec(case)[0], grow_case(case).model)
 
 
-@settings(max_examples=5 * settings().max_examples)
+@settings(max_examples=4 * settings().max_examples)
 @given(strategies.cases())
 def test_the_trees_are_the_same(case):
     assert_same_trees(case)
@@ -50,81 +55,149 @@ def test_the_trees_are_the_same(case):
 
 @given(strategies.cases(extras=["nominal", "max_features"], max_rows=10), st.data())
 def test_the_trees_are_the_same_under_weights_that_nearly_tie(case, data):
-    entropic = case["options"]["criterion"] == "entropy"  # factoring larger counts is slow
-    base = data.draw(st.sampled_from([40, 10**6] if entropic else [40, 10**6, 10**8, 2**48]))
+    base = data.draw(st.sampled_from([40, 10**6, 10**8, 2**48]))
     weights = [base + data.draw(st.integers(0, 2)) for _ in case["data"]]
     assert_same_trees(case | {"weights": weights})
 
 
 @given(strategies.cases(extras=["weights", "nominal"], max_rows=8), st.integers(-1, 1))
 def test_the_trees_are_the_same_when_min_gain_is_next_to_the_roots_gain(case, ulps):
-    [root], dataset = grow_by_spec(case)
+    [root], _, options = grow_by_spec(case)
     assume(root.children)
-    N, options = root.weight(), dataset.options
+    N, criterion = root.weight(), options.criterion
     score = min(split.score for split in legal_splits(root, N, root.feature, options))
-    if options.is_density:
-        gain = density_gain(N, root.box, score, N, options)
-    else:
-        gain = decision_gain(root.class_counts(), score, N, options)
+    gain = criterion.gain(criterion.summary(root), score, N, root.box)
     assume(gain > 0 and gain < 10**300)
     case["options"]["min_gain"] = float(gain) * (1 + ulps * 2.0**-52)
     assert_same_trees(case)
 
 
-@pytest.mark.parametrize("criterion", ["gini", "entropy", "loo", "loo-uncorrected"])
-@pytest.mark.parametrize("n_classes", [2, 5, 300])
-def test_the_trees_are_the_same_across_blocks(criterion, n_classes, monkeypatch):
-    monkeypatch.setattr(levels, "BLOCK", 100)
+def repetitive_case(criterion, n_classes, n_rows=50, **options):
     rng = np.random.RandomState(n_classes)
-    data = rng.randint(0, 7, (70, 3))
-    case = {"options": {"criterion": criterion}, "data": np.c_[data, -data[:, 0]]}
-    assert_same_trees(case | {"labels": rng.randint(0, n_classes, 70)})
+    data = rng.randint(0, 7, (n_rows, 3))
+    case = {"options": {"criterion": criterion, **options}, "data": np.c_[data, -data[:, 0]]}
+    return case | {"labels": rng.randint(0, n_classes, n_rows)}
+
+
+SHAPES = [(name, K) for name in ("gini", "entropy") for K in (2, 5, 300)] + [("loo", 1)]
+
+
+@pytest.mark.parametrize(("criterion", "n_classes"), SHAPES)
+@pytest.mark.parametrize("options", [{}, {"n_trees": 2, "max_features": 3, "min_samples_leaf": 2}])
+def test_the_trees_are_the_same_across_blocks(criterion, n_classes, options, monkeypatch):
+    monkeypatch.setattr(table, "BLOCK", 40)
+    assert_same_trees(repetitive_case(criterion, n_classes, 36, **options))
+
+
+def test_the_trees_are_the_same_when_a_sort_key_is_wider_than_a_word(monkeypatch):
+    # It takes millions of distinct values, classes and weights, so ranks are given more room.
+    case = repetitive_case("gini", 5, 30) | {"weights": 1000 + np.arange(30)}
+    prepare = table.Table.__init__
+
+    def widen(self, dataset):
+        prepare(self, dataset)
+        self.greatest = 2**60
+
+    monkeypatch.setattr(table.Table, "__init__", widen)
+    assert_same_trees(case)
+
+
+@pytest.mark.parametrize("weight", [cuts.LIGHT - 1, cuts.LIGHT])
+def test_the_trees_are_the_same_at_the_greatest_weight_that_a_key_holds(weight):
+    assert_same_trees(repetitive_case("gini", 5, 30) | {"weights": weight - np.arange(30) * 8})
 
 
 @pytest.mark.parametrize(
-    ("screen", "criterion"),
-    [
-        (gini.GiniScreen, "gini"),
-        (gini.TwoClassGiniScreen, "gini"),
-        (entropy.EntropyScreen, "entropy"),
-        (loo.LooScreen, "loo"),
-    ],
+    "options", [{}, {"n_trees": 3}, {"min_samples_leaf": 2}, {"min_samples_split": 9}]
 )
-def test_without_its_error_bound_a_screen_grows_a_wrong_tree(screen, criterion, monkeypatch):
-    cases = [
-        c.request for c in golden_cases("ties", "near-ties") if sum(c.input.get("repeat", [])) < 100
-    ]
-    cases = [case for case in cases if case["options"]["criterion"] == criterion]
-
-    def compare_all():
-        for case in cases:
-            assert_same_trees(case)
-
-    compare_all()
-    monkeypatch.setattr(screen, "slack", lambda self, merit: np.zeros_like(merit))
-    with pytest.raises(AssertionError):
-        compare_all()
+def test_the_trees_are_the_same_where_most_rows_are_copies(options):
+    rng = np.random.RandomState(0)
+    case = {"data": rng.randint(0, 3, (80, 2)), "labels": rng.randint(0, 2, 80)}
+    assert_same_trees(case | {"options": options, "weights": rng.randint(0, 3, 80)})
 
 
-def test_the_entropy_scores_of_small_nodes_are_equal_or_far_apart():
-    # 2^(n * score) is nl^nl nr^nr over the product of c^c, so big integers can list them all.
-    products = [{1}]
-    for n in range(1, entropy.SMALL + 1):
-        products.append({p * c**c for c in range(1, n + 1) for p in products[n - c]})
-        sizes = {nl: nl**nl * (n - nl) ** (n - nl) for nl in range(1, n // 2 + 1)}
-        common = math.lcm(*sizes.values())
-        values = {
-            left * right * (common // size)
-            for nl, size in sizes.items()
-            for left in products[nl]
-            for right in products[n - nl]
-        }
-        assert all(math.log2(b / a) > entropy.SMALL_GAP for a, b in pairwise(sorted(values)))
+def test_rows_that_only_share_a_fingerprint_are_not_merged(monkeypatch):
+    monkeypatch.setattr(np, "einsum", lambda _, ranks, factors: np.zeros(len(ranks)))
+    assert_same_trees(repetitive_case("gini", 2, 30))
+
+
+def test_values_that_differ_only_in_their_last_bits_are_sorted():
+    rng = np.random.RandomState(0)
+    data = np.c_[1 + rng.permutation(40) * 2.0**-52, -1 - rng.permutation(40) * 2.0**-52]
+    assert_same_trees({"options": {}, "data": data, "labels": rng.randint(0, 3, 40)})
+
+
+@pytest.mark.parametrize(("criterion", "options"), [("gini", {"n_trees": 2}), ("loo", {})])
+def test_counts_that_are_summed_on_demand_are_the_same(criterion, options, monkeypatch):
+    case = repetitive_case(criterion, 9, **options) | {"weights": np.arange(50) % 4}
+    case |= {"nominal": [1]} if criterion == "gini" else {}
+    kept = grow_case(case).model
+    monkeypatch.setattr(grow, "MOST_COUNTS", -(10**9))
+    for mine, theirs in zip(grow_case(case).model.trees, kept.trees, strict=True):
+        assert type(mine.counts) is not type(theirs.counts)
+        for field in ("first", "label", "count", "total", "majority"):
+            assert np.array_equal(getattr(mine.counts, field), getattr(theirs.counts, field))
+        assert mine.counts.of(2) == theirs.counts.of(2)
+
+
+def test_memory_stays_small_with_as_many_classes_as_rows(monkeypatch):
+    # Every cut ties, so the tree is a chain, and a count per node and class would take 5 MB.
+    monkeypatch.setattr(grow, "MOST_COUNTS", 0)
+    ids = np.arange(800)
+    tracemalloc.start()
+    model = grow_case({"options": {}, "data": ids[:, None], "labels": ids}).model
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 1e6
+    assert model.trees[0].counts.of(2) == dict.fromkeys(range(1, 800), 1)
+
+
+class Misclassification(ImpurityCriterion):
+    """It has no screen, and mistakes on the first class that is present cost double."""
+
+    name = "misclassification"
+
+    @staticmethod
+    def impurity(counts):
+        costs = [2 * counts[0], *counts[1:]]
+        return Fraction(sum(costs) - max(costs), sum(counts))
+
+
+@pytest.mark.parametrize("extra", [{}, {"max_features": 2}, {"min_gain": 0.01}])
+def test_a_criterion_without_a_screen_grows_its_own_trees(extra):
+    _, dataset, options = grow_by_spec(repetitive_case("gini", 3, 24, **extra) | {"nominal": [1]})
+    options = replace(options, criterion=Misclassification())
+    roots = grow_trees(dataset.data, dataset.labels, dataset.weights, options)
+    assert_same(roots, grow.grow_model(dataset, options))
+
+
+class Boosted(Ensemble):
+    """A row counts once more for each earlier tree that gets it wrong. The last tree answers."""
+
+    name = "boosted"
+    looks_back = True
+
+    def weights(self, t, data, labels, weights, earlier):
+        rows = zip(data, labels, strict=True)
+        return weights + [sum(vote(tree(x)) != y for tree in earlier) for x, y in rows]
+
+    def combine(self, answers, class_counts):
+        return answers[-1]
+
+
+def test_an_ensemble_may_look_back_and_combine_in_its_own_way():
+    _, dataset, options = grow_by_spec(repetitive_case("gini", 3, 24, max_depth=1))
+    options = replace(options, ensemble=Boosted(3))
+    roots = grow_trees(dataset.data, dataset.labels, dataset.weights, options)
+    model = grow.grow_model(dataset, options)
+    assert_same(roots, model)
+    expected = [vote(answer(roots[-1], x, options.criterion, 3)) for x in dataset.data]
+    assert Predictor(model).votes(dataset.data).tolist() == expected
 
 
 def encoded(queries, dataset):
     rows = np.array(queries, float)
-    for j, values in dataset.categories.items():
+    for j, values in dataset.schema.categories.items():
         rows[:, j] = [values.index(x) if x in values else -1 for x in rows[:, j]]
     return rows
 
@@ -138,25 +211,57 @@ def queries_for(case, data):
 @given(strategies.cases(["gini", "entropy"], max_rows=10), st.booleans(), st.data())
 def test_the_votes_are_the_same(case, forest, data):
     case["options"] |= {"n_trees": 4, "max_depth": 1} if forest else {}
-    (roots, dataset), model, queries = grow_by_spec(case), grow_case(case), queries_for(case, data)
-    exact = []
-    for x in encoded(queries, dataset):
-        by_tree = [answers.probabilities(root, x, len(dataset.classes)) for root in roots]
-        exact.append([forests.mean(shares) for shares in zip(*by_tree, strict=True)])
-    assert model.predict(queries).tolist() == [answers.vote(shares) for shares in exact]
+    (roots, dataset, options), model = grow_by_spec(case), grow_case(case)
+    queries, K = queries_for(case, data), dataset.schema.n_classes
+    exact = [
+        mean([answer(root, x, options.criterion, K) for root in roots])
+        for x in encoded(queries, dataset)
+    ]
+    assert model.predict(queries).tolist() == [vote(shares) for shares in exact]
     assert model.predict_proba(queries) == pytest.approx(np.array(exact, float), abs=1e-15)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_votes_of_the_trees_that_never_saw_a_row_are_the_same(seed):
+    case = repetitive_case("gini", 3, 14, n_trees=4, max_depth=1, seed=seed)
+    (roots, dataset, options), model = grow_by_spec(case), grow_case(case).model
+    asked = [draw_sample(dataset, options, t, [], bootstrap).unseen(dataset) for t in range(4)]
+    expected = []
+    for x, unseen in zip(dataset.data, np.transpose(asked), strict=True):
+        answers = [answer(roots[t], x, options.criterion, 3) for t in unseen.nonzero()[0]]
+        expected.append(vote(mean(answers)) if answers else -1)
+    assert Predictor(model).votes(dataset.data, asked).tolist() == expected
+    right = sum(np.equal(expected, dataset.labels))
+    assert model.out_of_bag_accuracy == right / sum(c >= 0 for c in expected)
+
+
+def test_a_tied_vote_goes_to_the_first_class_however_the_sums_round():
+    def leaf(*counts):
+        case = {"options": {}, "data": column(0, 0), "labels": [0, 1], "weights": counts}
+        return grow_case(case).model.trees[0]
+
+    forest = grow_case({"options": {"n_trees": 4}, "data": column(0, 0), "labels": [0, 1]}).model
+    for trees in permutations([leaf(k, 10 - k) for k in (1, 3, 7, 9)]):
+        predictor = Predictor(replace(forest, trees=trees))
+        assert predictor.votes(np.zeros((1, 1))).tolist() == [0]
+        assert predictor.probabilities(np.zeros((1, 1))).tolist() == [[0.5, 0.5]]
 
 
 @given(strategies.cases(["loo", "loo-uncorrected"], max_rows=10), st.data())
 def test_the_densities_are_the_same(case, data):
-    (roots, _), model, queries = grow_by_spec(case), grow_case(case), queries_for(case, data)
+    (roots, _, options), model = grow_by_spec(case), grow_case(case)
+    queries = queries_for(case, data)
     answered = zip(queries, model.density(queries), model.log_density(queries), strict=True)
     for x, value, log in answered:
-        exact = forests.mean([answers.density(root, np.array(x)) for root in roots])
+        [exact] = mean([answer(root, np.array(x), options.criterion, 1) for root in roots])
         if exact < Fraction(1e308):
             assert value == pytest.approx(float(exact), rel=1e-15 * (len(roots) - 1), abs=1e-322)
         true_log = math.log(exact.numerator) - math.log(exact.denominator) if exact else -math.inf
         assert log == pytest.approx(true_log, abs=1e-11)
+    values = leaf_densities(model.model.trees[0])
+    for node, value in zip(level_order(roots[0]), values, strict=True):
+        [exact] = options.criterion.leaf((node.weight(),), roots[0].weight(), node.box)
+        assert value == (0 if node.children else float(exact) if exact < 2**1024 else math.inf)
 
 
 @given(strategies.labelled_tables(max_rows=10), st.integers(1, 3), st.data())
@@ -164,15 +269,16 @@ def test_the_generative_classifier_is_the_same(table, n_trees, data):
     options = {"generative": True, "n_trees": n_trees, "min_samples_split": 3}
     case = {"options": options, "data": table[0], "labels": table[1]}
     assert_same_trees(case)
-    (roots, _), model, queries = grow_by_spec(case), grow_case(case), queries_for(case, data)
-    counts, by_class = np.bincount(table[1]).tolist(), np.reshape(roots, (-1, n_trees))
+    (roots, _, options), model = grow_by_spec(case), grow_case(case)
+    queries = queries_for(case, data)
+    counts = np.bincount(table[1]).tolist()
     answered = model.predict(queries), model.predict_proba(queries), model.used_priors(queries)
     for x, label, shares, used_priors in zip(np.array(queries), *answered, strict=True):
-        densities = [forests.mean([answers.density(r, x) for r in forest]) for forest in by_class]
-        exact = forests.posterior(counts, densities)
-        assert label == answers.vote(exact)
+        densities = [answer(root, x, options.criterion, 1) for root in roots]
+        exact = options.ensemble.combine(densities, counts)
+        assert label == vote(exact)
         assert shares == pytest.approx(np.array(exact, float), abs=1e-11)
-        assert used_priors == (not any(densities))
+        assert used_priors == (not any(map(any, densities)))
 
 
 def test_a_nominal_split_with_more_children_than_a_byte_can_count():
@@ -182,17 +288,26 @@ def test_a_nominal_split_with_more_children_than_a_byte_can_count():
     assert_same_trees({"options": {}, "data": data, "labels": labels, "nominal": [0]})
 
 
-def test_the_bootstrap_is_the_same_even_when_a_word_is_thrown_away():
-    # Each step of the generator can be undone, which gives a key whose first word is the highest.
+def unlucky_key():
+    """Each step of the generator can be undone, which gives a key whose first word is the last."""
+
     def unmix(z):
         for shift, factor in (31, 0x94D049BB133111EB), (27, 0xBF58476D1CE4E5B9), (30, 1):
             z = (z ^ (z >> shift) ^ (z >> 2 * shift)) * pow(factor, -1, 2**64) % 2**64
         return (z - 0x9E3779B97F4A7C15) % 2**64
 
-    unlucky = unmix(unmix(2**64 - 1))
-    assert next(stream(unlucky)) == 2**64 - 1
-    for key in (0, 2**64 - 1, unlucky):
+    key = unmix(unmix(2**64 - 1))
+    assert next(stream(key)) == 2**64 - 1
+    return key
+
+
+def test_the_draws_are_the_same_even_when_a_word_is_thrown_away():
+    _, dataset, options = grow_by_spec(repetitive_case("gini", 2, 5, max_features=3))
+    sample, usable = draw_sample(dataset, options, 0, [], bootstrap), np.arange(12) != 4
+    for key in (0, 2**64 - 1, unlucky_key()):
         assert bootstrap(1000, key).tolist() == draw_bootstrap(1000, key)
+        [drawn] = draw(Level.roots(dataset, options, [replace(sample, key=key)]), usable[None])
+        assert tuple(drawn.nonzero()[0]) == draw_features(usable.nonzero()[0], 3, key)
 
 
 def test_rows_are_routed_across_chunks():

@@ -163,7 +163,7 @@ def all_cuts(
 
 
 def _field(keys: Words, low: int, high: int) -> Words:
-    masked: Words = keys & ((1 << high) - 1)
+    masked: Words = keys & keys.dtype.type((1 << high) - 1)
     if low:
         masked >>= low
     return masked

@@ -86,7 +86,8 @@ def _grow(
         report(len(samples) * (1 - len(level.row) / n_rows))
 
     # Within each tree, the nodes are already in level order.
-    tree, is_open, all_counts = np.concatenate(trees), np.concatenate(searched), Counts.join(counts)
+    tree, is_open = np.concatenate(trees), np.concatenate(searched)
+    all_counts = Counts.join(counts) if room >= 0 else None
     all_splits = Shape.join([*shapes, Shape.of([None], [])])
     place = np.where(is_open, is_open.cumsum() - 1, len(all_splits) - 1)
     all_draws = np.concatenate(draws) if draws else None
@@ -95,7 +96,7 @@ def _grow(
         shape = replace(all_splits.take(place[nodes]), child=np.arange(1, len(nodes)))
         own = is_open[nodes].nonzero()[0]
         drawn = {} if all_draws is None else Drawn(own, all_draws[place[nodes[own]]])
-        if room >= 0:
+        if all_counts is not None:
             yield Tree(shape, all_counts.take(nodes), sample.box, drawn)
             continue
         leaves = find_nodes(shape, level.dataset.data[sample.rows])

@@ -84,7 +84,7 @@ def _per_bit(bits: int) -> float:
 
 
 def _in_units(bits: int, counts: Ints) -> Ints:
-    f: Floats = counts * np.log2(np.maximum(counts, 1))
+    f: Floats = np.log2(np.maximum(counts, 1.0)) * counts
     return np.rint(f * _per_bit(bits)).astype(np.int64)
 
 
