@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from treeoracle import spec
-from treeoracle.conformance.cases import options_of
-from treeoracle.growing import grow_model
-from treeoracle.inputs.dataset import read_dataset
-from treeoracle.inputs.recipe import read_recipe
-from treeoracle.spec import forests
+from treeoracle.api.growing import grow
+from treeoracle.api.models import public_model
+from treeoracle.conformance.protocol import options_of
+from treeoracle.formats.training import read_training
+from treeoracle.spec.forests.growth import grow_trees
 
 ROOT = Path(__file__).parent.parent
 E = 2.0**-52
@@ -41,22 +41,19 @@ def stump(threshold, feature=0, conventions=None, **options):
     return tree_file(nodes, conventions, **{"max_depth": 1, **options})
 
 
+def _arguments(case):
+    return case["data"], case.get("labels"), case.get("weights"), {"seed": 0, **options_of(case)}
+
+
 def grow_by_spec(case):
-    """The roots that `spec` alone grows for a protocol case, and the checked training set."""
-    recipe = read_recipe(options_of(case))
-    dataset = read_dataset(case["data"], case.get("labels"), case.get("weights"), recipe)
-    labels = dataset.labels if recipe.needs_labels else None
-    everything = spec.Node(dataset.data, labels, weights=dataset.weights)
-    training = everything.child(dataset.weights > 0, dataset.box)
-    if recipe.kind == "generative":
-        by_class = forests.grow_generative(training, dataset.options, recipe.plan)
-        return [root for forest in by_class for root in forest], dataset
-    return forests.grow_forest(training, dataset.options, recipe.plan), dataset
+    """The roots that `spec` alone grows for a protocol case, its training set and its options."""
+    dataset, options = read_training(*_arguments(case))
+    return grow_trees(dataset.data, dataset.labels, dataset.weights, options), dataset, options
 
 
 def grow_case(case):
     """The model that the public functions grow for a protocol case."""
-    return grow_model(case["data"], case.get("labels"), case.get("weights"), options_of(case))
+    return public_model(grow(*_arguments(case)))
 
 
 def level_order(root):

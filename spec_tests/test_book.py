@@ -14,7 +14,7 @@ RULES = set(re.findall(r"^### `(.+)`", (ROOT / "docs/specification.md").read_tex
 
 
 def map_rows():
-    lines = (BOOK / "map.md").read_text("utf-8").splitlines()
+    lines = (BOOK / "map.md").read_text("utf-8").partition("## Formulas")[2].splitlines()
     return [line.strip("| ").split(" | ") for line in lines if line.startswith("| ")][1:]
 
 
@@ -29,13 +29,24 @@ def linked(cell):
 def test_a_row_of_the_map_names_what_exists(row):
     _, function, rule, test, cases = row
     for name, source in linked(function) + linked(test):
-        assert re.search(rf"^(def|class) {name}\b", source, re.MULTILINE), name
+        for part in name.split("."):
+            assert re.search(rf"^ *(def|class) {part}\b", source, re.MULTILINE), name
     rules = {name for name, _ in linked(rule)}
     assert rules <= RULES
     for name, source in linked(cases):
         vector = json.loads(source)
         assert vector["id"] == name
         assert rules & set(vector["rules"]), f"{name} is not about {rules}"
+
+
+def test_each_step_of_the_map_leads_to_its_line():
+    text = (BOOK / "map.md").read_text("utf-8")
+    steps = re.findall(r"`([^`]+)` \| \[(\d+)\]\((\S+)#L(\d+)\)", text)
+    assert len(steps) == text.count("#L") > 30
+    for statement, shown, path, line in steps:
+        source = (BOOK / path).read_text("utf-8").splitlines()
+        assert shown == line
+        assert source[int(line) - 1].strip().startswith(statement)
 
 
 def test_the_map_covers_every_score():

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from treeoracle.spec import draws
+from treeoracle.spec.draws import generator as draws
 
 
 def test_the_generator_gives_the_published_outputs():

@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 
 import treeoracle
 from helpers import column, example_table, grow_by_spec, level_order, steps
-from treeoracle import InputError, spec
+from treeoracle import InputError, explain, spec
 from treeoracle.conformance import strategies
-from treeoracle.conformance.cases import options_of
-from treeoracle.fast.search import Search
-from treeoracle.show.trace import explain
+from treeoracle.conformance.protocol import options_of
 from treeoracle.spec import growth
+from treeoracle.spec.choice import legal_splits
+from treeoracle.spec.criteria.gini import Gini
+from treeoracle.spec.gini import gini
 
 TIED = steps(8), [0, 0, 1, 0, 0, 0, 1, 0]
 
@@ -30,7 +31,7 @@ def words_of(text):
     st.sampled_from([1, 2, 4, 100]),
 )
 def test_each_step_holds_what_the_plain_loop_finds(case, top):
-    (root,), dataset = grow_by_spec(case)
+    (root,), _, checked = grow_by_spec(case)
     nodes, options = level_order(root), options_of(case)
     trace = explain(
         case["data"], case.get("labels"), weights=case.get("weights"), top=top, **options
@@ -43,7 +44,7 @@ def test_each_step_holds_what_the_plain_loop_finds(case, top):
         splits = [
             split
             for j in node.feature_indices
-            for split in growth.legal_splits(node, root.weight(), j, dataset.options)
+            for split in legal_splits(node, root.weight(), j, checked)
         ]
         ranked = sorted(splits, key=lambda split: split.score)
         assert list(step.candidates) == (splits if len(splits) <= top else ranked[:top])
@@ -54,14 +55,11 @@ def test_each_step_holds_what_the_plain_loop_finds(case, top):
     assert str(trace).endswith("the stack is empty")
 
 
-def test_the_nodes_come_in_the_order_of_the_stack_loop(monkeypatch):
+def test_the_nodes_come_in_the_order_of_the_stack_loop():
     X, y = example_table("iris.csv")
-    popped, reason_to_stop = [], growth.reason_to_stop
-    monkeypatch.setattr(
-        growth, "reason_to_stop", lambda n, o: popped.append(n) or reason_to_stop(n, o)
-    )
     labels = np.unique(y, return_inverse=True)[1]
-    nodes = level_order(spec.grow(spec.Node(np.array(X), labels), spec.Options()))
+    popped = list(growth.turns([spec.Node(np.array(X), labels)], 150, spec.Options()))
+    nodes = level_order(popped[0])
     stack = [0]
     for step, node in zip(explain(X, y), popped, strict=True):
         assert step.stack == tuple(stack)
@@ -104,10 +102,10 @@ def test_a_big_node_scores_only_the_candidates_that_it_shows(monkeypatch):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(20_000, 5))
     trace = explain(X, X[:, 3] + rng.normal(size=len(X)) > 0, max_depth=1, node=0)
-    scored, split = [], Search.split
-    monkeypatch.setattr(Search, "split", lambda *place: scored.append(place) or split(*place))
+    scored = []
+    monkeypatch.setattr(Gini, "impurity", staticmethod(lambda c: scored.append(c) or gini(c)))
     assert "the best 5 of 99,995 candidates:" in words_of(trace)
-    assert 5 <= len(scored) <= 10
+    assert 10 <= len(scored) <= 60
 
 
 def test_no_line_grows_with_the_depth():

@@ -1,25 +1,26 @@
 """Inputs that break naive code, and published tables, with values worked out elsewhere."""
 
 import math
-from collections import Counter
 from decimal import localcontext
 from fractions import Fraction
+from random import Random
 
 import numpy as np
 import pytest
 
 import treeoracle
-from helpers import E, column, density_node, example_table, level_order, steps
+from helpers import E, column, density_node, example_table, level_order, steps, tree_file
+from treeoracle.judge.half_mistakes import WrongCount, WrongVolume
 from treeoracle.spec import Node, Options, grow, make_decision_split_node, make_density_split_node
-from treeoracle.spec.bits import Bits, log2, prime_factors
+from treeoracle.spec.attributes import choose_attribute
+from treeoracle.spec.bits import Bits, log2
 from treeoracle.spec.boxes import root_box
-from treeoracle.spec.decision import decision_gain, decision_split, score_decision_split
-from treeoracle.spec.density import LOO, density_gain, score_density_split
-from treeoracle.spec.draws import features_to_try
+from treeoracle.spec.choice import legal_splits, score
 from treeoracle.spec.entropy import entropy
-from treeoracle.spec.importance import impurity_per_row
-from treeoracle.spec.thresholds import candidate_thresholds
+from treeoracle.spec.splits import AtMost
+from treeoracle.spec.thresholds import thresholds_between
 
+LOO = Options("loo")
 GINI, ENTROPY = Options("gini"), Options("entropy")
 
 
@@ -42,7 +43,7 @@ def test_leaving_one_out_divides_by_the_whole_training_set():
     node = density_node(0, 1, 2, 5)
     make_density_split_node(node, 5, [0])
     assert node.threshold == 3.5
-    assert score_density_split(node, 5, 0, 3.5, LOO).score / 5 == Fraction(-22, 525)
+    assert score(node, AtMost(0, 3.5), 5, LOO).score / 5 == Fraction(-22, 525)
     make_density_split_node(node, 5, [0], Options("loo-uncorrected"))
     assert node.threshold == 1.5
 
@@ -51,35 +52,35 @@ def test_leaving_one_out_divides_by_the_whole_training_set():
     ("criterion", "vl", "el"),
     [
         ("loo", Fraction(1, 2), Fraction(-2, 25)),
-        ("loo-wrong-volume", Fraction(5, 6), Fraction(-6, 125)),
-        ("loo-wrong-count", Fraction(1, 2), Fraction(-16, 75)),
+        (WrongVolume(), Fraction(5, 6), Fraction(-6, 125)),
+        (WrongCount(), Fraction(1, 2), Fraction(-16, 75)),
         ("loo-uncorrected", Fraction(5, 6), Fraction(-16, 125)),
     ],
 )
 def test_each_mistake_can_be_made_alone(criterion, vl, el):
-    split = score_density_split(density_node(2, 4, 6, 8), 5, 0, 5, Options(criterion))
+    split = score(density_node(2, 4, 6, 8), AtMost(0, 5), 5, Options(criterion))
     assert (split.volumes[0], split.errors[0]) == (vl, el)
 
 
 def test_the_defaults_are_those_of_the_specification():
     assert Options() == Options("gini", None, 2, 1, None, (), "all")
-    assert LOO == Options("loo", None, 20, 1, None, (), "all")
-    assert features_to_try(5, Options()) == 5
+    assert Options().features_to_try(5) == 5
+    assert (LOO.criterion.default_min_samples_split, repr(LOO.criterion)) == (20, "loo")
+
+
+def test_an_unknown_criterion_is_no_other_criterion():
+    with pytest.raises(ValueError, match="not 'gain'"):
+        Options("gain")
 
 
 def test_a_node_can_be_filled_in_field_by_field():
     node = Node()
     assert (node.data.shape, node.labels, node.box, node.weights) == ((0, 0), None, None, None)
-    assert (node.feature, node.threshold, node.values, node.children) == (None, None, (), ())
+    assert (node.feature, node.threshold, node.test, node.children) == (None, None, None, ())
     assert (node.depth, node.key, node.feature_indices, node.stop) == (0, 0, (), None)
     node.data, node.labels = np.array([[7.0, 0.0], [7.0, 1.0]]), np.array([0, 1])
     assert (grow(node, Options()).feature, node.feature_indices) == (1, (0, 1))
-    assert "children" not in repr(node)  # which would recurse as deep as the tree
-
-
-def test_impurity_per_row_is_scaled_by_the_nodes_share():
-    assert impurity_per_row([2, 2], 8, GINI) == Fraction(1, 4)
-    assert impurity_per_row([2, 2], 8, ENTROPY) == Fraction(1, 2)
+    assert "left" not in repr(node)  # which would recurse as deep as the tree
 
 
 def test_neither_a_threshold_nor_a_corner_is_negative_zero():
@@ -87,7 +88,7 @@ def test_neither_a_threshold_nor_a_corner_is_negative_zero():
         str(np.ravel(root_box(np.array([[-0.0, -1], [1, -0.0]]))).tolist())
         == "[0.0, -1.0, 1.0, 0.0]"
     )
-    assert str(candidate_thresholds(np.array([-1e-323, 5e-324]))) == "[0.0]"
+    assert str(thresholds_between(np.array([-1e-323, 5e-324]))) == "[0.0]"
 
 
 def test_a_node_without_a_candidate_is_a_leaf():
@@ -155,30 +156,30 @@ def test_labels_may_be_words():
 
 
 @pytest.mark.parametrize(
-    ("options", "y", "later", "score"),
+    ("options", "y", "later", "lowest"),
     [
         (GINI, [0, 0, 1, 0, 0, 0, 1, 0], 5.5, Fraction(8, 3)),
         (ENTROPY, [0, 1, 2, 0, 0], 2.5, log2(Fraction(27)) * Fraction(1, 5)),
     ],
 )
-def test_an_exact_tie_goes_to_the_first(options, y, later, score):
+def test_an_exact_tie_goes_to_the_first(options, y, later, lowest):
     node = labelled(steps(len(y)), y)
     make_decision_split_node(node, [0], options)
     assert node.threshold == 1.5
-    assert [score_decision_split(node, 0, t, options).score for t in (1.5, later)] == [score] * 2
+    assert [score(node, AtMost(0, t), 8, options).score for t in (1.5, later)] == [lowest] * 2
 
 
 def test_an_exact_loo_tie_goes_to_the_first():
     node = density_node(0, 7, 10, 12)
     make_density_split_node(node, 4, [0])
     assert node.threshold == 3.5
-    risks = [score_density_split(node, 4, 0, t, LOO).score / 12 for t in (3.5, 8.5)]
+    risks = [score(node, AtMost(0, t), 4, LOO).score / 12 for t in (3.5, 8.5)]
     assert risks == [Fraction(-4, 119)] * 2
 
 
 def test_an_order_that_rounding_reverses_is_kept():
-    first = decision_split(0, 0, [[625, 626], [1877, 1880]], GINI).score
-    second = decision_split(0, 0, [[626, 627], [1876, 1879]], GINI).score
+    first = GINI.criterion.split(None, [(625, 626), (1877, 1880)], 5008, None).score
+    second = GINI.criterion.split(None, [(626, 627), (1876, 1879)], 5008, None).score
     assert second - first == Fraction(8, 22113603435105)
     X, y, weights = column(0, 0, 1, 1, 2, 2), [0, 1] * 3, [625, 626, 1, 1, 1876, 1879]
     for sign in (1, -1):
@@ -196,13 +197,15 @@ def test_the_information_gains_of_the_weather_table_are_as_published():
     """Quinlan, "Induction of Decision Trees", Machine Learning 1 (1986), section 4."""
     X, y = example_table("weather.csv")
     node, options = labelled(X, y), Options("entropy", nominal=(0, 1, 2, 3))
-    assert float(entropy(node.class_counts())) == pytest.approx(0.940, abs=5e-4)
-    scores = [score_decision_split(node, j, None, options).score for j in range(4)]
-    gains = [float(decision_gain(node.class_counts(), e, None, options)) for e in scores]
+    counts = options.criterion.summary(node)
+    assert choose_attribute(node, range(4)).feature == 0
+    assert float(entropy(counts)) == pytest.approx(0.940, abs=5e-4)
+    scores = [next(legal_splits(node, 14, j, options)).score for j in range(4)]
+    gains = [float(options.criterion.gain(counts, e, 14, None)) for e in scores]
     # The paper subtracts figures that it has rounded to three places.
     assert gains == pytest.approx([0.246, 0.029, 0.151, 0.048], abs=1e-3)
     root = grow(node, options)
-    assert root.values == ("overcast", "rain", "sunny")
+    assert root.test.values == ("overcast", "rain", "sunny")
     assert [child.feature for child in root.children] == [None, 3, 2]
 
 
@@ -236,56 +239,17 @@ def test_the_gain_is_per_training_row_and_must_exceed_min_gain(options, gain):
 
 def test_the_gain_of_a_density_split_is_the_fall_in_risk():
     node = density_node(0, 1, 2, 5)
-    score = score_density_split(node, 5, 0, 3.5, LOO).score
+    lowest = score(node, AtMost(0, 3.5), 5, LOO).score
     unsplit = Fraction(4, 25) * (Fraction(4, 5) - Fraction(6, 4))
-    assert density_gain(4, node.box, score, 5, LOO) == unsplit + Fraction(22, 525)
+    assert LOO.criterion.gain((4,), lowest, 5, node.box) == unsplit + Fraction(22, 525)
     assert make_density_split_node(node, 5, [0], Options("loo", min_gain=0)) == ()
     assert node.stop == "stop.min_gain"
 
 
 def test_entropies_are_ordered_however_close_they_are():
     # A convergent of log2(3), from its continued fraction: 3^q and 2^p agree to 19 digits.
-    quotients = [
-        1,
-        1,
-        1,
-        2,
-        2,
-        3,
-        1,
-        5,
-        2,
-        23,
-        2,
-        2,
-        1,
-        1,
-        55,
-        1,
-        4,
-        3,
-        1,
-        1,
-        15,
-        1,
-        9,
-        2,
-        5,
-        7,
-        1,
-        1,
-        4,
-        8,
-        1,
-        11,
-        1,
-        20,
-        2,
-        1,
-        10,
-        1,
-        4,
-    ]
+    terms = "1 1 1 2 2 3 1 5 2 23 2 2 1 1 55 1 4 3 1 1 15 1 9 2 5 7 1 1 4 8 1 11 1 20 2 1 10 1 4"
+    quotients = list(map(int, terms.split()))
     with localcontext(prec=3):  # the caller's precision must not matter
         for length in (len(quotients) - 1, len(quotients)):
             convergent = Fraction(quotients[length - 1])
@@ -309,8 +273,43 @@ def test_bits_behave_as_numbers():
     assert entropy([3, 0, 3]) == 1
 
 
-def test_prime_factors_are_prime_and_multiply_back():
-    for n in range(1, 400):
-        factors = prime_factors(n)
-        assert math.prod(Counter(factors).elements()) == n
-        assert all(p > 1 and all(p % d for d in range(2, p)) for p in factors)
+def test_logarithms_of_huge_numbers_are_compared_without_factoring():
+    p, q, r = 2**521 - 1, 2**607 - 1, 2**1279 - 1  # Mersenne primes
+    assert log2(Fraction(p * q)) + log2(Fraction(q * r)) == log2(Fraction(p * r)) + 2 * log2(
+        Fraction(q)
+    )
+    assert log2(Fraction(p * q + 1)) > log2(Fraction(p)) + log2(Fraction(q))
+    assert float(log2(Fraction(p * q)) - log2(Fraction(p)) - log2(Fraction(q))) == 0
+
+
+def test_sums_of_logarithms_are_ordered_as_their_products_are():
+    random = Random(0)
+    for _ in range(300):
+        sides = [[(random.randint(1, 12), random.randint(0, 3)) for _ in range(3)] for _ in "ab"]
+        a, b = (math.prod(base**power for base, power in side) for side in sides)
+        x, y = (sum(power * log2(Fraction(base)) for base, power in side) for side in sides)
+        assert (x < y, x == y, x > y) == (a < b, a == b, a > b)
+        assert x == log2(Fraction(a)) < math.inf
+
+
+def test_entropy_with_weights_near_the_limit_is_judged_and_explained():
+    random = Random(1)
+    weights = [random.randrange(10**14, 2 * 10**14) for _ in range(40)]
+    X, y = steps(40), [random.randrange(2) for _ in range(40)]
+
+    def in_floats(rows):
+        counts = [sum(weights[i] for i in rows if y[i] == c) for c in (0, 1)]
+        return -sum(k * math.log2(k / sum(counts)) for k in counts if k) / sum(weights)
+
+    lowest, cut = min((in_floats(range(k)) + in_floats(range(k, 40)), k) for k in range(1, 40))
+    leaf = tree_file([{}], criterion="entropy")
+    [finding] = treeoracle.check(leaf, X, y, weights=weights).findings
+    assert (finding.verdict, finding.best.threshold) == ("premature", cut - 0.5)
+    assert float(finding.best.score) == pytest.approx(lowest, rel=1e-12)
+    trace = treeoracle.explain(X, y, weights=weights, criterion="entropy", node=0)
+    assert f"best: x0 <= {cut - 0.5} " in str(trace)
+
+
+def test_a_box_without_volume_is_refused():
+    with pytest.raises(ValueError, match="no volume"):
+        make_density_split_node(density_node(1, 1), 2, [0])

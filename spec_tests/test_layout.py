@@ -11,19 +11,15 @@ from helpers import ROOT
 SOURCE = ROOT / "reference"
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    *("spec", "errors", "progress", "inputs", "flat", "record", "fast", "formats", "show"),
-    *("models", "growing", "judge", "conformance", "adapters", "checking", "plot", "__init__"),
-    *("cli", "__main__"),
+    *("spec", "model", "fast", "judge", "formats", "show", "conformance", "adapters", "api"),
+    *("plot", "__init__", "cli", "__main__"),
 ]
 
 
 def imports(path):
-    """The absolute name of everything that a file imports when it runs."""
+    """The absolute name of everything that a file imports, wherever in it."""
     package = path.relative_to(SOURCE).parent.parts
     tree = ast.parse(path.read_text("utf-8"))
-    tree.body = [
-        n for n in tree.body if not (isinstance(n, ast.If) and "TYPE_CHECKING" in ast.dump(n.test))
-    ]
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
@@ -39,9 +35,7 @@ def test_a_layer_imports_only_earlier_layers(layer):
     assert paths
     outside = {"numpy", *sys.stdlib_module_names}
     outside |= {
-        "show": {"matplotlib"},
         "plot": {"matplotlib"},
-        "cli": {"matplotlib"},
         "conformance": {"hypothesis"},
     }.get(layer, set())
     for path in paths:

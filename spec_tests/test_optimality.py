@@ -11,9 +11,9 @@ import treeoracle
 import witness
 from helpers import grow_by_spec, level_order
 from treeoracle.conformance import strategies
-from treeoracle.spec.answers import leaf_density
 from treeoracle.spec.boxes import volume
-from treeoracle.spec.density import LOO, density_split
+from treeoracle.spec.criteria import LOO
+from treeoracle.spec.splits import AtMost
 from treeoracle.spec.thresholds import midpoints
 
 finite = st.floats(allow_nan=False, allow_infinity=False)
@@ -24,8 +24,7 @@ finite = st.floats(allow_nan=False, allow_infinity=False)
 def test_each_node_takes_the_first_optimum_or_has_a_reason_not_to(criterion, data):
     case = data.draw(strategies.cases([criterion], ["limits", "nominal"], max_rows=12))
     case["options"].pop("min_gain", None)
-    [root], dataset = grow_by_spec(case)
-    options = dataset.options
+    [root], _, options = grow_by_spec(case)
     for node in level_order(root):
         labels = None if node.labels is None else node.labels.tolist()
         box = node.box and [corner.tolist() for corner in node.box]
@@ -46,7 +45,7 @@ def test_each_node_takes_the_first_optimum_or_has_a_reason_not_to(criterion, dat
 def test_the_loo_formula_equals_leaving_each_point_out(points, cut, others):
     left, right = [x for x in points if x <= cut], [x for x in points if x > cut]
     box = np.array([-2.0]), np.array([31.0])
-    split = density_split(0, cut, len(left), len(right), box, len(points) + others, LOO)
+    split = LOO.split(AtMost(0, cut), [(len(left),), (len(right),)], len(points) + others, box)
     assert split.score == witness.loo_cost([left, right], [(-2, cut), (cut, 31)], others)
 
 
@@ -79,7 +78,7 @@ def test_the_leaves_of_a_density_hold_a_mass_of_exactly_one(case):
     for root in grow_by_spec(case)[0]:
         mass = Fraction(0)
         for leaf in (node for node in level_order(root) if not node.children):
-            leaf_mass = leaf_density(leaf.weight(), root.weight(), leaf.box)
+            [leaf_mass] = LOO.leaf((leaf.weight(),), root.weight(), leaf.box)
             for low, high in zip(*leaf.box, strict=True):
                 leaf_mass *= Fraction(high) - Fraction(low)
             mass += leaf_mass

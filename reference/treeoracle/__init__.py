@@ -3,9 +3,9 @@
 The algorithms themselves are in `treeoracle.spec`, and are meant to be read.
 """
 
-from .checking import assert_conforms, check
-from .errors import InputError
-from .growing import (
+from .api.checking import assert_conforms, check
+from .api.growing import (
+    explain,
     grow_decision_forest,
     grow_decision_tree,
     grow_density_forest,
@@ -13,10 +13,17 @@ from .growing import (
     grow_generative_classifier,
     load,
 )
+from .api.models import (
+    DecisionForest,
+    DecisionTree,
+    DensityForest,
+    DensityTree,
+    GenerativeClassifier,
+)
 from .judge.findings import Finding
-from .judge.report import Report
-from .models import DecisionForest, DecisionTree, DensityForest, DensityTree, GenerativeClassifier
-from .show.trace import Explanation, explain
+from .model.errors import InputError, InternalError
+from .show.explanation import Explanation
+from .show.report import Report
 
 __version__ = "0.1.0"
 
@@ -29,6 +36,7 @@ __all__ = [
     "Finding",
     "GenerativeClassifier",
     "InputError",
+    "InternalError",
     "Report",
     "assert_conforms",
     "check",

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from treeoracle.spec.draws import below, stream
+from treeoracle.spec.draws.generator import below, stream
 
 IMPURITIES = ("gini", "entropy")
 INPUT_KEYS = ("nominal", "weights", "repeat", "queries")

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from treeoracle.spec import draws
+from treeoracle.spec.criteria import LOO
+from treeoracle.spec.draws import generator as draws
 from treeoracle.spec.entropy import entropy
 from treeoracle.spec.gini import gini
-from treeoracle.spec.loo import left_volume, loo_error
 from treeoracle.spec.thresholds import midpoints
 
 from .expectations import exact
@@ -43,9 +43,9 @@ def formulas():
     yield (
         "left-volume",
         ["score.loo"],
-        [valued(left_volume(t, m, M), t=t, m=m, M=M) for t, m, M in CUTS],
+        [valued(LOO.left_volume(t, m, M), t=t, m=m, M=M) for t, m, M in CUTS],
     )
-    errors = [valued(loo_error(k, Fraction(v), N, N), k=k, v=v, N=N) for k, v, N in CHILDREN]
+    errors = [valued(LOO.error(k, Fraction(v), N, N), k=k, v=v, N=N) for k, v, N in CHILDREN]
     yield "leave-one-out", ["score.loo"], errors
     middles = midpoints(*np.array(PAIRS).T).tolist()
     thresholds = [{"a": a, "b": b, "t": t} for (a, b), t in zip(PAIRS, middles, strict=True)]

@@ -95,7 +95,7 @@ def test_a_frame_is_matched_by_name_and_labels_may_be_text(wine, make):
     pandas = pytest.importorskip("pandas")
     X, y = pandas.DataFrame(wine[0]).add_prefix("f"), np.array(["c", "a", "b"])[wine[1]]
     report = assert_conforms(make().fit(X, y), X[X.columns[::-1]], y)
-    assert report.subject.feature_names == tuple(X.columns)
+    assert report.subject.schema.feature_names == tuple(X.columns)
     assert report.subject.classes == ("a", "b", "c")
 
 

@@ -1,13 +1,13 @@
 """Outside libraries. Each is imported only by its own adapter, and only when that is used."""
 
 import importlib
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
-from ..errors import InputError, brief
-from ..spec.node import Ints
+from ..formats.values import Json
+from ..model.errors import InputError, brief
+from .export import Arguments, Export
+from .tasks import reply
 
 # By the name under which a library is imported.
 ADAPTERS = {
@@ -19,34 +19,19 @@ ADAPTERS = {
 LIBRARIES = ("scikit-learn", *ADAPTERS)
 
 
-@dataclass(frozen=True)
-class Export:
-    """A fitted model in the judge's terms."""
-
-    document: dict[str, Any]  # as in a tree file or a forest file
-    X: Any  # the training rows, as a dense table
-    weights: Ints  # the row weights that it was grown with
-    # Other row weights that would be worth a try if the model fails, by description.
-    other_weights: dict[str, Ints] = field(default_factory=dict)
-    unchecked: tuple[str, ...] = ()  # what the adapter had to assume, or to leave out
-
-
-def is_binding_output(subject: Mapping[str, Any]) -> bool:
+def is_binding_output(subject: Json) -> bool:
     """Is this dict no tree file, but what an mlpack function returns?"""
     return "output_model" in subject and "format" not in subject
 
 
-def export_model(model: Any, X: Any, y: Any, weights: Any, stated: Collection[str] = ()) -> Export:
-    """`stated` names the options that the caller supplies."""
-    from .training import Training
-
+def export_model(model: object, arguments: Arguments) -> Export:
     if isinstance(model, Mapping):
         model = model["output_model"]
     # The most derived class decides: the boosters' wrappers also inherit from scikit-learn.
     for ancestor in type(model).__mro__:
         if name := ADAPTERS.get(ancestor.__module__.partition(".")[0]):
             adapter = importlib.import_module(name, __name__)
-            export: Export = adapter.export(model, Training(X, y, weights, stated))
+            export: Export = adapter.export(model, arguments)
             return export
     raise InputError(
         f"cannot judge a {type(model).__name__}: pass a tree, a tree file's dict, or a fitted "
@@ -54,10 +39,8 @@ def export_model(model: Any, X: Any, y: Any, weights: Any, stated: Collection[st
     )
 
 
-def library_build(name: str) -> Callable[[dict[str, Any]], dict[str, Any]]:
+def library_build(name: str) -> Callable[[Json], Json]:
     """A function from a protocol case to the library's reply."""
-    from .tasks import reply
-
     if name not in LIBRARIES:
         raise InputError(f"{brief(name)} has no adapter; known: {', '.join(LIBRARIES)}")
     package = "sklearn" if name == "scikit-learn" else name

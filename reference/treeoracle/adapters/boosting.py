@@ -6,17 +6,17 @@ a leaf's value is its share of class 1.
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from ..inputs.conventions import to_float32
-from ..inputs.dataset import Dataset
+from ..model.conventions import to_float32
+from ..model.dataset import Dataset
+from ..spec.arrays import Floats
+from .export import expect_labels, refuse
 from .tasks import Task, lacks
-from .training import expect_labels, refuse
 
 # For each thing that cannot be judged, the parameters and their values that turn it off.
-Settings = Mapping[str, Mapping[str, Any]]
+Settings = Mapping[str, Mapping[str, str | float]]
 
 WEIGHTLESS = "rows of weight 0, which boosters count and take thresholds from"
 HEAVY = "weights that float32 cannot hold"
@@ -32,7 +32,7 @@ def departures(parameters: Mapping[str, str], plain: Settings) -> dict[str, bool
     }
 
 
-def _reads_as(text: str, value: Any) -> bool:
+def _reads_as(text: str, value: str | float) -> bool:
     if isinstance(value, str):
         return text.strip("()") == value
     return all(float(number) == value for number in text.strip("[]").split(","))
@@ -61,6 +61,6 @@ def n_classes(task: Task) -> int:
     return 2 if np.any(task.labels) else 1
 
 
-def shares(value: float, K: int = 2) -> list[float]:
-    """A leaf's value as class probabilities."""
-    return [1 - value, value][:K]
+def shares(values: Floats, K: int) -> Floats:
+    """Leaf values as rows of class probabilities."""
+    return np.column_stack([1 - values, values])[:, :K]

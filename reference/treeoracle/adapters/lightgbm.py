@@ -3,16 +3,21 @@
 import importlib
 import re
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from ..formats.tree_writer import TREE_FORMAT
-from ..inputs.features import read_frame
-from ..spec.node import Floats, Ints
-from . import Export, boosting
+from ..formats.frames import read_frame
+from ..formats.values import Json
+from ..model.claims import Claims, Stated
+from ..model.conventions import Conventions
+from ..model.dataset import Schema
+from ..model.shape import Shape
+from ..model.tree import Tree
+from ..spec.arrays import Floats, Ints
+from . import boosting
+from .export import Arguments, Export, Foreign, Unsupported, expect_total, refuse, stated_tree
 from .tasks import Task, lacks, rejections
-from .training import Training, Unsupported, expect_total, refuse
 
 lightgbm = importlib.import_module("lightgbm")
 
@@ -42,14 +47,14 @@ PLAIN: boosting.Settings = {
 }
 BINNING = ("max_bin", "max_bin_by_feature", "min_data_in_bin", "bin_construct_sample_cnt")
 BINNING_CONTEXT = ("data_random_seed", "verbosity")  # the second stays set for the whole process
-CONVENTIONS = {"threshold_anywhere": True, "zero_gain_optional": True}
+CONVENTIONS = Conventions(threshold_anywhere=True, zero_gain_optional=True)
 CHILDREN = ("left_child", "right_child")  # leaf i is written as ~i
 MOST_LEAVES = 131_072
 # The library adds 1e-15 to the weights that it divides by, so its values are a little off.
 BLUR = 1e-13
 
 
-def export(model: Any, training: Training) -> Export:
+def export(model: Foreign, arguments: Arguments) -> Export:
     booster = _booster(model)
     fields, parameters = _read(booster)
     reasons = {
@@ -57,28 +62,21 @@ def export(model: Any, training: Training) -> Export:
         "categorical features": re.search(r"(^| )-?\d", fields["feature_infos"]),
     }
     refuse(reasons | boosting.departures(parameters, PLAIN))
-    names = _feature_names(booster, training.X)
-    dataset = training.read(names)
+    names = _feature_names(booster, arguments.X)
+    dataset = arguments.dataset(names)
     boosting.expect_two_classes(dataset)
     _refuse_limits(parameters, dataset.weights)
     _refuse_binning(dataset.data, parameters)
-    nodes = nodes_of(fields)
-    if "count" in nodes[0]:
-        expect_total(nodes[0]["count"], dataset.weights)
+    tree = _tree(fields)
+    expect_total(tree, dataset.weights)
     depth, leaf = int(parameters["max_depth"]), int(parameters["min_data_in_leaf"])
-    document = {
-        "format": TREE_FORMAT,
-        "options": {"max_depth": depth if depth > 0 else None, "min_samples_leaf": max(leaf, 1)},
-        "conventions": CONVENTIONS | {"pruned": fields["num_leaves"] == parameters["num_leaves"]},
-        "n_features": booster.num_feature(),
-        "feature_names": names,
-        "classes": [0, 1],
-        "nodes": nodes,
-    }
-    return Export(document, training.X, dataset.weights)
+    options = {"max_depth": depth if depth > 0 else None, "min_samples_leaf": max(leaf, 1)}
+    conventions = replace(CONVENTIONS, pruned=fields["num_leaves"] == parameters["num_leaves"])
+    schema = Schema((0, 1), {}, booster.num_feature(), names)
+    return Export(arguments.model([tree], options, conventions, schema), dataset)
 
 
-def _booster(model: Any) -> Any:
+def _booster(model: Foreign) -> Foreign:
     name = type(model).__name__
     if isinstance(model, lightgbm.LGBMModel):
         refuse({f"an unfitted {name}": not model.__sklearn_is_fitted__()})
@@ -89,7 +87,7 @@ def _booster(model: Any) -> Any:
     return model
 
 
-def _read(booster: Any) -> tuple[dict[str, str], dict[str, str]]:
+def _read(booster: Foreign) -> tuple[dict[str, str], dict[str, str]]:
     """The model's fields and parameters, from its text, which is flat where its JSON is nested."""
     model, _, parameters = booster.model_to_string().partition("\nend of trees")
     settings = dict(re.findall(r"^\[(\w+): (.*)\]$", parameters, re.MULTILINE))
@@ -97,13 +95,13 @@ def _read(booster: Any) -> tuple[dict[str, str], dict[str, str]]:
     return dict(re.findall(r"^(\w+)=(.*)$", model, re.MULTILINE)), settings
 
 
-def _feature_names(booster: Any, X: Any) -> list[str] | None:
+def _feature_names(booster: Foreign, X: Foreign) -> tuple[str, ...] | None:
     """The library invents names where there are none, and writes _ for each space."""
     names = booster.feature_name()
     if names == [f"Column_{j}" for j in range(len(names))]:
         return None
     given = {name.replace(" ", "_"): name for name in read_frame(X).names or ()}
-    return [given.get(name, name) for name in names]
+    return tuple(given.get(name, name) for name in names)
 
 
 def _refuse_limits(parameters: Mapping[str, str], weights: Ints) -> None:
@@ -133,29 +131,34 @@ def _refuse_binning(data: Floats, parameters: Mapping[str, str]) -> None:
             )
 
 
-def nodes_of(fields: Mapping[str, str], K: int = 2) -> list[dict[str, Any]]:
+def _tree(fields: Mapping[str, str], K: int = 2) -> Tree:
     """The splits keep their numbers, and the leaves follow them."""
-    values = [float(value) for value in fields["leaf_value"].split()]
-    if len(values) == 1:  # a lone root states no weight
-        return [{"probabilities": boosting.shares(values[0], K)}]
-    columns = [fields[key].split() for key in ("split_feature", "threshold", *CHILDREN)]
-    nodes: list[dict[str, Any]] = []
-    for feature, threshold, *pair in zip(*columns, strict=True):
-        children = [c if c >= 0 else len(values) - 1 + ~c for c in map(int, pair)]
-        nodes.append({"feature": int(feature), "threshold": float(threshold), "children": children})
-    totals = [round(float(weight)) for weight in fields["leaf_weight"].split()]
-    nodes[0]["count"] = sum(totals)
-    for value, total in zip(values, totals, strict=True):
-        nodes.append({"count": total, "probabilities": boosting.shares(_unblur(value, total), K)})
-    return nodes
+    values, totals = _leaves(fields)
+    n_splits, keys = len(values) - 1, ("split_feature", "threshold", *CHILDREN)
+    feature, threshold, *pair = (
+        np.pad(np.array(fields[k].split(), float), (0, len(values))) for k in keys
+    )
+    children = np.column_stack(pair).astype(np.int64)
+    children = np.where(children >= 0, children, n_splits + ~children)
+    shape = Shape.binary(np.arange(len(feature)) < n_splits, feature, threshold, children)
+    leaves = shape.is_leaf.nonzero()[0]
+    claims = Claims(probabilities=[Stated(leaves, boosting.shares(_unblur(values, totals), K))])
+    count = Stated(np.append(0, leaves), np.append(totals.sum(), totals))
+    return stated_tree(shape, replace(claims, count=count) if n_splits else claims)
 
 
-def _unblur(value: float, total: int) -> float:
-    share = float(np.rint(value * total)) / max(total, 1)
-    return share if abs(value - share) < BLUR else value
+def _leaves(fields: Mapping[str, str]) -> tuple[Floats, Floats]:
+    """Their values and their weights. A lone root states no weight."""
+    values, totals = (np.array(fields[key].split(), float) for key in ("leaf_value", "leaf_weight"))
+    return values, np.rint(totals) if len(values) > 1 else np.zeros(1)
 
 
-def answer(task: Task) -> dict[str, Any]:
+def _unblur(values: Floats, totals: Floats) -> Floats:
+    shares = np.rint(values * totals) / np.maximum(totals, 1)
+    return np.where(abs(values - shares) < BLUR, shares, values)
+
+
+def answer(task: Task) -> Json:
     is_table = isinstance(task.data, np.ndarray) and task.data.ndim == 2 and task.data.size > 0
     parameters = _plain_cart(task, len(np.unique(task.data, axis=0)) if is_table else 1)
     with rejections(lightgbm.basic.LightGBMError, ValueError, TypeError):
@@ -166,16 +169,15 @@ def answer(task: Task) -> dict[str, Any]:
     if is_table and np.isfinite(task.data).all():
         _refuse_binning(task.data, settings)
     K = boosting.n_classes(task)
-    nodes = nodes_of(fields, K)
-    leaves = [node["probabilities"] for node in nodes if "children" not in node]
-    unblurred = dict(zip(map(float, fields["leaf_value"].split()), leaves, strict=True))
-    answers = [unblurred.get(value, boosting.shares(value, K)) for value in values]
-    return {"nodes": nodes, "conventions": CONVENTIONS, "probabilities": answers}
+    leaves = _leaves(fields)
+    unblurred = dict(zip(leaves[0].tolist(), _unblur(*leaves).tolist(), strict=True))
+    shares = boosting.shares(np.array([unblurred.get(value, value) for value in values]), K)
+    return task.reply([_tree(fields, K)], CONVENTIONS, probabilities=shares.tolist())
 
 
-def _plain_cart(task: Task, distinct_rows: int) -> dict[str, Any]:
+def _plain_cart(task: Task, distinct_rows: int) -> Json:
     task.allow(["gini"], ["max_depth", "min_samples_leaf"])
-    options, weighted = task.recipe().options, task.weights is not None
+    options, weighted = task.checked_options(), task.weights is not None
     boosting.lacks_in_boosters(task)
     lacks({"min_samples_leaf on weighted rows": options.min_samples_leaf > 1 and weighted})
     n = task.n_rows + 2  # more than there can be bins, or levels

@@ -2,55 +2,54 @@
 
 import importlib
 import re
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from ..errors import InputError
-from ..fast.route import find_nodes
-from ..formats.node_reader import read_shape
-from ..formats.tree_writer import TREE_FORMAT
-from ..inputs.dataset import Dataset
-from ..spec.node import Ints
-from . import Export
+from ..formats.values import Json
+from ..model.claims import Claims, Stated
+from ..model.conventions import Conventions
+from ..model.dataset import Dataset, Schema
+from ..model.errors import InputError
+from ..model.routes import find_nodes
+from ..model.shape import Shape
+from ..model.tree import Tree
+from ..spec.arrays import Floats, Ints
+from ..spec.splits import AtMost
+from .export import Arguments, Export, Foreign, Unsupported, expect_labels, refuse, stated_tree
 from .tasks import Task, lacks, rejections
-from .training import Training, Unsupported, expect_labels, refuse
 
 mlpack = importlib.import_module("mlpack")
 
 DEFAULT_LEAF_SIZE, DEFAULT_GAIN = 20, 1e-7
 NO_GAIN = 1e-300  # minimum_gain_split must be positive, and this vanishes in any sum
-CONVENTIONS = {"zero_gain_optional": True}
+CONVENTIONS = Conventions(zero_gain_optional=True)
 WEIGHTLESS = "rows of weight 0, which mlpack counts and takes thresholds from"
 REORDERS = "mlpack reorders the arrays that it trains on, unless copy_all_inputs=True"
 FIELD = re.compile(r'"(vecSize|splitDimension|dimensionType|elem)": ([^\s,]+)')
 
 
-def export(model: Any, training: Training) -> Export:
+def export(model: Foreign, arguments: Arguments) -> Export:
     wrapped = hasattr(model, "_DecisionTreeModel")
-    tree = model._DecisionTreeModel if wrapped else model
-    refuse({"an unfitted DecisionTree": tree is None})
-    if type(tree).__name__ != "DecisionTreeModelType":
+    fitted = model._DecisionTreeModel if wrapped else model
+    refuse({"an unfitted DecisionTree": fitted is None})
+    if type(fitted).__name__ != "DecisionTreeModelType":
         raise Unsupported(f"cannot judge mlpack's {type(model).__name__}: pass a decision tree")
-    nodes, is_categorical = _read(tree)
-    refuse({"categorical features": any(is_categorical), "an unfitted model": not is_categorical})
-    dataset = training.read(None)
-    K = max(len(node.get("probabilities", ())) for node in nodes)
+    tree, shares, D = _read(fitted)
+    dataset, K = arguments.dataset(None), shares.shape[1]
     expect_labels(dataset, K, f"labels other than the model's 0 to {K - 1}")
     refuse({WEIGHTLESS: not dataset.weights.all()})
-    document = {"format": TREE_FORMAT, "n_features": len(is_categorical), "nodes": nodes}
-    document |= {"classes": list(range(K)), "conventions": CONVENTIONS}
-    if wrapped:
-        document |= _parameters(model)
-    unchecked = () if wrapped else _assumptions(training)
-    if training.weights is not None:
+    options, conventions = _parameters(model) if wrapped else ({}, CONVENTIONS)
+    unchecked = () if wrapped else _assumptions(arguments)
+    if arguments.weights is not None:
         unchecked += (f"that X, y and the weights still belong together: {REORDERS}",)
-    elif dataset.data.shape[1] == len(is_categorical) and _is_half_reordered(nodes, dataset, K):
+    elif dataset.data.shape[1] == D and _is_half_reordered(tree.shape, shares, dataset):
         raise InputError(f"X and y no longer belong together: {REORDERS}")
-    return Export(document, training.X, dataset.weights, unchecked=unchecked)
+    exported = arguments.model([tree], options, conventions, Schema(tuple(range(K)), {}, D))
+    return Export(replace(exported, unchecked=unchecked), dataset)
 
 
-def _parameters(model: Any) -> dict[str, Any]:
+def _parameters(model: Foreign) -> tuple[Json, Conventions]:
     gain = model.minimum_gain_split or DEFAULT_GAIN
     # It is measured per row of the node, and a later feature must also win by that much.
     refuse(
@@ -60,10 +59,10 @@ def _parameters(model: Any) -> dict[str, Any]:
         "min_samples_leaf": model.minimum_leaf_size or DEFAULT_LEAF_SIZE,
         "max_depth": model.maximum_depth - 1 if model.maximum_depth else None,  # the root is at 1
     }
-    return {"options": options, "conventions": CONVENTIONS | {"least_gain": gain}}
+    return options, replace(CONVENTIONS, least_gain=gain)
 
 
-def _assumptions(training: Training) -> tuple[str, ...]:
+def _assumptions(arguments: Arguments) -> tuple[str, ...]:
     assumed = {
         "min_samples_leaf": (
             f"minimum_leaf_size is taken to be 1, though mlpack's default is {DEFAULT_LEAF_SIZE}; "
@@ -73,18 +72,16 @@ def _assumptions(training: Training) -> tuple[str, ...]:
             "maximum_depth is taken to be unset; state it as options={'max_depth': depth - 1}"
         ),
     }
-    gaps = [text for option, text in assumed.items() if option not in training.stated]
+    gaps = [text for option, text in assumed.items() if option not in arguments.options]
     gaps.append("minimum_gain_split is taken to be negligible")
     return tuple(f"an option that the model does not record: {gap}" for gap in gaps)
 
 
-def _is_half_reordered(nodes: list[dict[str, Any]], dataset: Dataset, K: int) -> bool:
+def _is_half_reordered(shape: Shape, shares: Floats, dataset: Dataset) -> bool:
     """Has training sorted the caller's X by leaf but not y, or y but not X?"""
-    leaves = find_nodes(read_shape(nodes, {}), dataset.data)
-    labels = np.array(dataset.classes, np.int64)[dataset.labels]
-    stated = np.zeros((len(nodes), K))
-    for leaf, size in zip(*np.unique(leaves, return_counts=True), strict=True):
-        stated[leaf] = size * np.array(nodes[leaf]["probabilities"])
+    leaves, K = (shape.is_leaf.cumsum() - 1)[find_nodes(shape, dataset.data)], shares.shape[1]
+    labels = np.array(dataset.schema.classes, np.int64)[dataset.labels]
+    stated = np.bincount(leaves, minlength=len(shares))[:, None] * shares
 
     def fits(places: Ints) -> bool:
         return np.allclose(np.bincount(places * K + labels, minlength=stated.size), stated.flat)
@@ -95,37 +92,46 @@ def _is_half_reordered(nodes: list[dict[str, Any]], dataset: Dataset, K: int) ->
     return fits(in_order) and not fits(leaves)
 
 
-def _read(tree: Any) -> tuple[list[dict[str, Any]], list[bool]]:
-    """The nodes, and for each feature whether it is categorical.
+def _read(fitted: Foreign) -> tuple[Tree, Floats, int]:
+    """The tree, the class shares of its leaves, and its number of features.
 
     The serialised tree is nested, and `get_cpp_params` would parse it by recursion. In its text a
     node opens with its number of children; they follow, and then its own fields.
     """
-    text, _, info = tree._get_cpp_params().decode().rpartition('"info"')
-    nodes: list[dict[str, Any]] = []
-    unfinished: list[dict[str, Any]] = []
+    text, _, info = fitted._get_cpp_params().decode().rpartition('"info"')
+    is_categorical = re.findall("true|false", info.partition("]")[0])
+    refuse(
+        {"categorical features": "true" in is_categorical, "an unfitted model": not is_categorical}
+    )
+    children: list[list[int]] = []
+    fields: list[list[float]] = []  # per node: splitDimension, dimensionType, and each elem
+    unfinished: list[int] = []
+    node = 0
     for field, value in FIELD.findall(text):
         if field == "vecSize":
             if unfinished:
-                unfinished[-1].setdefault("children", []).append(len(nodes))
-            nodes.append({})
-            unfinished.append(nodes[-1])
-        elif field == "splitDimension":
-            node = unfinished.pop()
-            node |= {"feature": int(value)} if "children" in node else {}
-        elif "children" in node:  # a split keeps its threshold where a leaf keeps its shares
-            node |= {"threshold": float(value)} if field == "elem" else {}
-        elif field == "dimensionType":  # which shares its storage with the majority class
-            node["prediction"] = int(value)
+                children[unfinished[-1]].append(len(children))
+            unfinished.append(len(children))
+            children.append([])
+            fields.append([])
         else:
-            node.setdefault("probabilities", []).append(float(value))
-    flags = re.findall("true|false", info.partition("]")[0])
-    return nodes, [flag == "true" for flag in flags]
+            node = unfinished.pop() if field == "splitDimension" else node
+            fields[node].append(float(value))
+    # A split keeps its threshold where a leaf keeps its shares, and its type where the class is.
+    tests = [
+        AtMost(int(own[0]), own[2]) if c else None for own, c in zip(fields, children, strict=True)
+    ]
+    shape = Shape.of(tests, [child for own in children for child in own])
+    leaves = shape.is_leaf.nonzero()[0]
+    stated = np.array([fields[leaf] for leaf in leaves])
+    votes = Stated(leaves, stated[:, 1].astype(np.int64).astype(object))
+    claims = Claims(prediction=votes, probabilities=[Stated(leaves, stated[:, 2:])])
+    return stated_tree(shape, claims), stated[:, 2:], len(is_categorical)
 
 
-def answer(task: Task) -> dict[str, Any]:
+def answer(task: Task) -> Json:
     task.allow(["gini"], ["max_depth", "min_samples_leaf"])
-    options = task.recipe().options
+    options = task.checked_options()
     lacks({"no labels, for which it takes the last column": task.labels is None})
     lacks({WEIGHTLESS: task.has_weight(lambda w: (w == 0) & w.any())})
     model = mlpack.DecisionTree(
@@ -142,4 +148,4 @@ def answer(task: Task) -> dict[str, Any]:
         if task.queries is not None:
             answers["predictions"] = model.predict(task.queries.copy()).tolist()
             answers["probabilities"] = model.predict_proba(task.queries.copy()).tolist()
-    return {"nodes": _read(model._DecisionTreeModel)[0], "conventions": CONVENTIONS} | answers
+    return task.reply([_read(model._DecisionTreeModel)[0]], CONVENTIONS, **answers)

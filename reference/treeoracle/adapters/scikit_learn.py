@@ -2,19 +2,21 @@
 
 import importlib
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from ..formats.tree_writer import FOREST_FORMAT, TREE_FORMAT
-from ..inputs.dataset import Dataset
-from ..inputs.recipe import DENSITY_CRITERIA
-from ..spec.node import Ints
-from . import Export
+from ..formats.values import Json
+from ..model.claims import Claims, Stated
+from ..model.dataset import Dataset, Label, Schema
+from ..model.shape import Shape
+from ..model.tree import Tree
+from ..spec.arrays import Ints
+from ..spec.criteria import CRITERIA
 from . import scikit_learn_samples as samples
+from .export import Arguments, Export, Foreign, Unsupported, refuse, stated_tree
 from .scikit_learn_options import conventions_of, expect_leaves, options_of, refuse_parameters
 from .tasks import Task, lacks, rejections
-from .training import Training, Unsupported, refuse, whole_if_possible
 
 base = importlib.import_module("sklearn.base")
 ensemble = importlib.import_module("sklearn.ensemble")
@@ -24,31 +26,32 @@ SAME_NAME = ("max_depth", "min_samples_split", "min_samples_leaf", "max_features
 RENAMED = {"min_gain": "min_impurity_decrease", "n_trees": "n_estimators", "seed": "random_state"}
 
 
-def export(model: Any, training: Training) -> Export:
+def export(model: Foreign, arguments: Arguments) -> Export:
     members = _members(model)
-    names = model.feature_names_in_.tolist() if hasattr(model, "feature_names_in_") else None
-    dataset = training.read(names, weighted=not samples.draws_by_weight(model))
+    names = tuple(model.feature_names_in_.tolist()) if hasattr(model, "feature_names_in_") else None
+    dataset = arguments.dataset(names, weighted=not samples.draws_by_weight(model))
     weights, classes = samples.row_weights(model, dataset), _classes(model, dataset)
     others: dict[str, Ints] = {}
     if hasattr(model, "estimators_"):
-        document = _forest(model, weights, classes)
+        exported, options = _forest(model, weights, classes)
     else:
+        exported, options = [_tree(model, classes)], options_of(model, weights)
         if not (others := samples.bootstrap_of_member(model, dataset)):
-            samples.expect_rows(model, weights)
-        document = {"format": TREE_FORMAT, "options": options_of(model, weights)}
-        document["nodes"] = nodes_of(model, classes)
-    document |= {"classes": classes, "n_features": model.n_features_in_, "feature_names": names}
-    document["conventions"] = conventions_of(members)
+            samples.expect_rows(model, exported[0], weights)
+    accuracy = float(model.oob_score_) if _has_plain_oob_score(model, weights) else None
     gaps = {
         "whether ccp_alpha should have pruned more": members[0].ccp_alpha,
         "oob_score_, which here is not the out-of-bag accuracy of the rules": (
-            hasattr(model, "oob_score_") and "out_of_bag_accuracy" not in document
+            hasattr(model, "oob_score_") and accuracy is None
         ),
     }
-    return Export(document, training.X, weights, others, tuple(gap for gap in gaps if gaps[gap]))
+    schema = Schema(classes, {}, model.n_features_in_, names)
+    whole = arguments.model(exported, options, conventions_of(members), schema)
+    whole = replace(whole, out_of_bag_accuracy=accuracy, unchecked=tuple(filter(gaps.get, gaps)))
+    return Export(whole, replace(dataset, weights=weights), others)
 
 
-def _members(model: Any) -> list[Any]:
+def _members(model: Foreign) -> list[Foreign]:
     """The model's trees, if it is one that can be judged."""
     name, is_tree = type(model).__name__, isinstance(model, trees.BaseDecisionTree)
     is_forest = isinstance(model, ensemble.RandomForestClassifier | ensemble.ExtraTreesClassifier)
@@ -68,32 +71,28 @@ def _members(model: Any) -> list[Any]:
     return members
 
 
-def _classes(model: Any, dataset: Dataset) -> list[Any]:
+def _classes(model: Foreign, dataset: Dataset) -> tuple[Label, ...]:
     """A forest numbers the classes 0.0, 1.0, ... for its members, which then know no others."""
-    own, given = model.classes_, list(dataset.classes or ())
+    own, given = model.classes_, dataset.schema.classes or ()
     numbered = own.dtype.kind == "f" and np.array_equal(own, np.arange(len(given)))
-    return given if numbered else list(own.tolist())
+    return given if numbered else tuple(own.tolist())
 
 
-def _forest(model: Any, weights: Ints, classes: Sequence[Any]) -> dict[str, Any]:
+def _forest(model: Foreign, weights: Ints, classes: Sequence[Label]) -> tuple[list[Tree], Json]:
     members, options = [], []
     for tree, own in zip(model.estimators_, samples.tree_weights(model, weights), strict=True):
-        samples.expect_rows(tree, own)
-        options.append(options_of(tree, own) | {"bootstrap": bool(model.bootstrap)})
-        members.append({"nodes": nodes_of(tree, classes)})
-        members[-1] |= {"weights": own.tolist()} if model.bootstrap else {}
+        members.append(_tree(tree, classes, own if model.bootstrap else None))
+        samples.expect_rows(tree, members[-1], own)
+        options.append(options_of(tree, own))
     alphas = {tree.ccp_alpha for tree in model.estimators_}
     unlike = len(alphas) > 1 or any(other != options[0] for other in options)
     refuse({"a forest whose trees have different parameters (warm_start)": unlike})
-    forest: dict[str, Any] = {"format": FOREST_FORMAT, "options": options[0], "trees": members}
-    if weights.max() == weights.min() and _has_plain_oob_score(model):
-        forest["out_of_bag_accuracy"] = float(model.oob_score_)
-    return forest
+    return members, {**options[0], "n_trees": len(members), "bootstrap": bool(model.bootstrap)}
 
 
-def _has_plain_oob_score(forest: Any) -> bool:
+def _has_plain_oob_score(forest: Foreign, weights: Ints) -> bool:
     """The library also counts rows that every tree drew, and lets rounding decide close votes."""
-    if forest.oob_score is not True or not hasattr(forest, "oob_score_"):
+    if not hasattr(forest, "oob_score_") or forest.oob_score is not True or np.ptp(weights):
         return False
     shares = np.sort(forest.oob_decision_function_, axis=1)
     close = (np.diff(shares[:, -2:], axis=1) < 1e-9).any()
@@ -101,23 +100,22 @@ def _has_plain_oob_score(forest: Any) -> bool:
     return bool(shares[:, -1].all() and not (close and impure))
 
 
-def nodes_of(tree: Any, classes: Sequence[Any]) -> list[dict[str, Any]]:
+def _tree(tree: Foreign, classes: Sequence[Label], weights: Ints | None = None) -> Tree:
     """In the library's own order, so that a finding's node is an index into `tree_`."""
     arrays = tree.tree_
-    shares, totals = arrays.value[:, 0], arrays.weighted_n_node_samples.tolist()
-    nodes = [
-        {"count": whole_if_possible(total), "probabilities": p, "prediction": classes[vote]}
-        for total, p, vote in zip(totals, shares.tolist(), shares.argmax(axis=1), strict=True)
-    ]
-    children = np.column_stack([arrays.children_left, arrays.children_right]).tolist()
-    splits = zip(nodes, arrays.feature.tolist(), arrays.threshold.tolist(), children, strict=True)
-    for node, feature, threshold, pair in splits:
-        if pair[0] >= 0:
-            node |= {"feature": feature, "threshold": threshold, "children": pair}
-    return nodes
+    children = np.column_stack([arrays.children_left, arrays.children_right])
+    shape = Shape.binary(children[:, 0] >= 0, arrays.feature, arrays.threshold, children)
+    nodes, shares = np.arange(len(shape)), arrays.value[:, 0]
+    claims = Claims(
+        count=Stated(nodes, arrays.weighted_n_node_samples),
+        prediction=Stated(nodes, np.fromiter(classes, object)[shares.argmax(axis=1)]),
+        probabilities=[Stated(nodes, shares)],
+        weights=weights,
+    )
+    return stated_tree(shape, claims)
 
 
-def answer(task: Task) -> dict[str, Any]:
+def answer(task: Task) -> Json:
     model = _estimator(task)
     with rejections(ValueError, TypeError):
         model.fit(task.data, task.labels, sample_weight=task.weights)
@@ -127,20 +125,18 @@ def answer(task: Task) -> dict[str, Any]:
             answers["probabilities"] = model.predict_proba(task.queries).tolist()
     classes = model.classes_.tolist()
     if not hasattr(model, "estimators_"):
-        return {"nodes": nodes_of(model, classes), "conventions": conventions_of([model])} | answers
-    members = [{"nodes": nodes_of(tree, classes)} for tree in model.estimators_]
-    if model.bootstrap:
-        drawn = samples.tree_weights(model, np.ones(task.n_rows, np.int64))
-        for member, weights in zip(members, drawn, strict=True):
-            member["weights"] = weights.tolist()
-    conventions = conventions_of(model.estimators_) | {"features_unknown": True}
-    return {"trees": members, "conventions": conventions} | answers
+        return task.reply([_tree(model, classes)], conventions_of([model]), **answers)
+    drawn = samples.tree_weights(model, np.ones(task.n_rows, np.int64))
+    pairs = zip(model.estimators_, drawn, strict=True)
+    members = [_tree(tree, classes, own if model.bootstrap else None) for tree, own in pairs]
+    conventions = replace(conventions_of(model.estimators_), features_unknown=True)
+    return task.reply(members, conventions, **answers)
 
 
-def _estimator(task: Task) -> Any:
+def _estimator(task: Task) -> Foreign:
     options, forest = task.options, "n_trees" in task.options
     criterion = str(options.get("criterion", "gini"))
-    lacks({"density trees": criterion in DENSITY_CRITERIA})
+    lacks({"density trees": criterion in CRITERIA and not CRITERIA[criterion].needs_labels})
     task.allow([criterion], [*SAME_NAME, *RENAMED])  # the library itself knows its criteria
     task.lacks_missing_values()
     task.lacks_beyond_float32()
@@ -162,6 +158,6 @@ def _estimator(task: Task) -> Any:
     return estimator(**parameters)
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     """JSON does not tell 1.0 from 1, but to the library the first is a fraction."""
-    return whole_if_possible(value) if isinstance(value, float) else value
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -4,19 +4,20 @@ import math
 import numbers
 import sys
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..spec.node import Ints
-from .training import refuse, rows_to_weigh
+from ..formats.values import Json
+from ..model.conventions import Conventions
+from ..model.errors import InputError
+from ..spec.arrays import Ints
+from .export import Foreign, refuse, rows_to_weigh
 
 CRITERIA = {"gini": "gini", "entropy": "entropy", "log_loss": "entropy"}
 FEATURE_THRESHOLD = float(np.float32(1e-7))  # neighbours no further apart count as equal
 
 
-def refuse_parameters(tree: Any) -> None:
+def refuse_parameters(tree: Foreign) -> None:
     constraints = tree.monotonic_cst
     refuse(
         {
@@ -30,10 +31,10 @@ def refuse_parameters(tree: Any) -> None:
     )
 
 
-def options_of(tree: Any, weights: Ints) -> dict[str, Any]:
+def options_of(tree: Foreign, weights: Ints) -> Json:
     """`weights` has an entry for every row: a fraction is one of all rows, drawn or not."""
 
-    def rows(limit: Any) -> int:
+    def rows(limit: Foreign) -> int:
         return int(
             limit if isinstance(limit, numbers.Integral) else math.ceil(limit * len(weights))
         )
@@ -54,33 +55,32 @@ def options_of(tree: Any, weights: Ints) -> dict[str, Any]:
     }
 
 
-def conventions_of(trees: Sequence[Any]) -> dict[str, Any]:
+def conventions_of(trees: Sequence[Foreign]) -> Conventions:
     tree = trees[0]
-    conventions = {
-        "float32_inputs": True,
-        "min_gap": FEATURE_THRESHOLD,
-        "min_gain_inclusive": True,
-        "features_unknown": _draws_features(tree),
+    return Conventions(
+        float32_inputs=True,
+        min_gap=FEATURE_THRESHOLD,
+        min_gain_inclusive=True,
+        features_unknown=_draws_features(tree),
         # Pruning minimises the impurity plus ccp_alpha per leaf, so no leaf that it makes had a
         # split that gained more than ccp_alpha.
-        "least_gain": float(tree.ccp_alpha),
-        "pruned": any(map(_ran_out_of_leaves, trees)),
-    }
-    return {name: value for name, value in conventions.items() if value}
+        least_gain=float(tree.ccp_alpha),
+        pruned=any(map(_ran_out_of_leaves, trees)),
+    )
 
 
-def _draws_features(tree: Any) -> bool:
+def _draws_features(tree: Foreign) -> bool:
     return bool(tree.max_features_ < tree.n_features_in_)
 
 
-def _ran_out_of_leaves(tree: Any) -> bool:
+def _ran_out_of_leaves(tree: Foreign) -> bool:
     """Can max_leaf_nodes have ended growth? Pruning afterwards hides whether it did."""
     if tree.max_leaf_nodes is None:
         return False
     return bool(tree.tree_.n_leaves == tree.max_leaf_nodes or tree.ccp_alpha > 0)
 
 
-def expect_leaves(tree: Any) -> None:
+def expect_leaves(tree: Foreign) -> None:
     """No rule counts leaves, so a tree that has too many must not reach the judge."""
     leaves, most = tree.tree_.n_leaves, tree.max_leaf_nodes
     if most is not None and leaves > most:

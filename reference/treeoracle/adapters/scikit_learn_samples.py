@@ -3,14 +3,15 @@
 import importlib
 import numbers
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..inputs.dataset import Dataset, read_weights
-from ..spec.node import Ints
-from .training import expect_total, refuse
+from ..formats.training import read_weights
+from ..model.dataset import Dataset
+from ..model.errors import InputError
+from ..model.tree import Tree
+from ..spec.arrays import Ints
+from .export import Foreign, expect_total, refuse
 
 utils = importlib.import_module("sklearn.utils")
 
@@ -18,12 +19,12 @@ FRACTIONAL = "fractional weights (sample_weight or class_weight)"
 MOST_DRAWS_PER_ROW = 100  # a root that weighs more is not worth drawing a sample for
 
 
-def draws_by_weight(model: Any) -> bool:
+def draws_by_weight(model: Foreign) -> bool:
     """Then its trees get plain counts. Older forests multiply the counts by the weights instead."""
     return getattr(model, "bootstrap", False) and hasattr(model, "_sample_weight")
 
 
-def row_weights(model: Any, dataset: Dataset) -> Ints:
+def row_weights(model: Foreign, dataset: Dataset) -> Ints:
     """Before any bootstrap."""
     stated, is_forest = model.class_weight, hasattr(model, "estimators_")
     refuse({FRACTIONAL: stated == "balanced_subsample" and model.bootstrap})
@@ -33,23 +34,25 @@ def row_weights(model: Any, dataset: Dataset) -> Ints:
         refuse({FRACTIONAL: is_forest and (dataset.weights != 1).any()})  # it balances them too
         stated = "balanced"
     try:
-        factors = utils.compute_sample_weight(stated, np.array(dataset.classes)[dataset.labels])
+        factors = utils.compute_sample_weight(
+            stated, np.array(dataset.schema.classes)[dataset.labels]
+        )
     except ValueError as error:
         raise InputError(f"the model's class_weight does not fit y: {error}") from None
     weights = dataset.weights * factors
     refuse({FRACTIONAL: (weights % 1).any()})
-    return read_weights(weights, len(weights))
+    return read_weights(weights)
 
 
-def tree_weights(forest: Any, weights: Ints) -> Iterator[Ints]:
+def tree_weights(forest: Foreign, weights: Ints) -> Iterator[Ints]:
     if (fitted := forest._n_samples) != len(weights):
         raise InputError(f"the model was fitted on {fitted} rows, but X has {len(weights)}")
     for rows in forest.estimators_samples_:
         yield weights * np.bincount(rows, minlength=len(weights))
 
 
-def expect_rows(tree: Any, weights: Ints) -> None:
-    expect_total(tree.tree_.weighted_n_node_samples[0], weights)
+def expect_rows(tree: Foreign, exported: Tree, weights: Ints) -> None:
+    expect_total(exported, weights)
     if (fitted := tree.tree_.n_node_samples[0]) != (given := np.count_nonzero(weights)):
         raise InputError(
             f"the model was fitted on {fitted} rows of nonzero weight, but these are {given}; "
@@ -57,7 +60,7 @@ def expect_rows(tree: Any, weights: Ints) -> None:
         )
 
 
-def bootstrap_of_member(tree: Any, dataset: Dataset) -> dict[str, Ints]:
+def bootstrap_of_member(tree: Foreign, dataset: Dataset) -> dict[str, Ints]:
     """The sample that a forest would have drawn for this tree, if it fits the root."""
     n, seed, root = len(dataset.labels), tree.random_state, tree.tree_
     rows, draws = root.n_node_samples[0], int(root.weighted_n_node_samples[0])

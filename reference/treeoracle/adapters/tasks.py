@@ -1,17 +1,22 @@
 """A protocol case as a library is given it, and the reply."""
 
 import warnings
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 
-from ..conformance.cases import options_of
-from ..errors import InputError
-from ..inputs.conventions import to_float32
-from ..inputs.recipe import Recipe, read_recipe
-from .training import Unsupported
+from ..conformance.protocol import options_of
+from ..formats.options import read_options
+from ..formats.tree_writer import tree_object
+from ..formats.values import Json
+from ..model.conventions import Conventions, to_float32
+from ..model.dataset import Schema
+from ..model.errors import InputError
+from ..model.tree import Tree
+from ..spec.arrays import Floats, Mask
+from ..spec.options import Options
+from .export import Foreign, Unsupported
 
 
 class Rejected(Exception):
@@ -21,8 +26,8 @@ class Rejected(Exception):
 class Task:
     """Nothing is validated here: whether invalid input is noticed is up to the library."""
 
-    def __init__(self, request: Mapping[str, Any]) -> None:
-        self.options = {k: v for k, v in options_of(request).items() if v is not None}
+    def __init__(self, request: Json) -> None:
+        self.options = options_of(request)
         self.data = _array(request.get("data"), np.float64)
         self.labels = _array(request.get("labels"), np.int64)
         self.weights = _array(request.get("weights"), np.float64)
@@ -35,17 +40,17 @@ class Task:
         lacks({f"the criterion {criterion}": criterion not in criteria})
         lacks({f"the option {key}": key not in ("criterion", *options) for key in self.options})
 
-    def recipe(self) -> Recipe:
+    def checked_options(self) -> Options:
         """For a library whose options are not ours, so that it cannot be shown invalid ones."""
         try:
-            return read_recipe(self.options)
+            return read_options(self.options)
         except InputError:
             raise Unsupported("options out of range, which have no translation") from None
 
-    def has_weight(self, test: Callable[[Any], Any]) -> bool:
+    def has_weight(self, test: Callable[[Floats], Mask]) -> bool:
         return isinstance(self.weights, np.ndarray) and bool(test(self.weights).any())
 
-    def has_value(self, test: Callable[[Any], Any]) -> bool:
+    def has_value(self, test: Callable[[Floats], Mask]) -> bool:
         return any(isinstance(t, np.ndarray) and test(t).any() for t in (self.data, self.queries))
 
     def lacks_missing_values(self) -> None:
@@ -55,12 +60,17 @@ class Task:
         beyond = self.has_value(lambda x: np.isfinite(x) & np.isinf(to_float32(x)))
         lacks({"values beyond float32": beyond})
 
+    def reply(self, trees: Sequence[Tree], conventions: Conventions, **answers: object) -> Json:
+        objects = [tree_object(tree, Schema()) for tree in trees]
+        body = {"trees": objects} if "n_trees" in self.options else objects[0]
+        return {**body, "conventions": conventions.declared(), **answers}
+
     @property
     def n_rows(self) -> int:
         return len(self.data) if isinstance(self.data, list) or np.ndim(self.data) else 0
 
 
-def _array(values: Any, dtype: type) -> Any:
+def _array(values: object, dtype: type) -> Foreign:
     """What is no array of numbers stays as it is, for the library to refuse."""
     try:
         return None if values is None else np.array(values, dtype)
@@ -83,7 +93,7 @@ def rejections(*errors: type[Exception]) -> Iterator[None]:
         raise Rejected(str(error).strip().partition("\n")[0] or type(error).__name__) from None
 
 
-def reply(answer: Callable[[Task], dict[str, Any]], request: dict[str, Any]) -> dict[str, Any]:
+def reply(answer: Callable[[Task], Json], request: Json) -> Json:
     try:
         with warnings.catch_warnings(action="ignore"):
             body = answer(Task(request))

@@ -4,14 +4,27 @@ import importlib
 import json
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from ..formats.tree_writer import TREE_FORMAT
-from . import Export, boosting
+from ..formats.values import Json
+from ..model.claims import Claims, Stated
+from ..model.conventions import Conventions, to_float32
+from ..model.dataset import Schema
+from ..model.shape import Shape
+from ..model.tree import Tree
+from . import boosting
+from .export import (
+    Arguments,
+    Export,
+    Foreign,
+    Unsupported,
+    expect_total,
+    refuse,
+    rows_to_weigh,
+    stated_tree,
+)
 from .tasks import Task, lacks, rejections
-from .training import Training, Unsupported, expect_total, refuse, rows_to_weigh, whole_if_possible
 
 xgboost = importlib.import_module("xgboost")
 
@@ -33,36 +46,27 @@ LEAST_LOSS_CHANGE = 1e-6  # kRtEps in the source: a node that gains no more is n
 LARGEST_EXACT_COUNT = 2**24  # a node's weight is stored as a float32
 
 
-def export(model: Any, training: Training) -> Export:
+def export(model: Foreign, arguments: Arguments) -> Export:
     booster = _booster(model)
     parameters = _parameters(booster)
     reasons = {
         "multi-output models": parameters["num_target"] != "1",
         "several boosting rounds or trees (grow one)": int(parameters.get("num_trees", 1)) > 1,
-        "sparse input, where XGBoost takes absent entries for missing values": training.is_sparse,
+        "sparse input, where XGBoost takes absent entries for missing values": arguments.is_sparse,
         "categorical features": "c" in (booster.feature_types or ()),
     }
     refuse(reasons | boosting.departures(parameters, PLAIN))
-    names = booster.feature_names and list(booster.feature_names)
-    dataset = training.read(names)
+    names = tuple(booster.feature_names or ()) or None
+    dataset, tree = arguments.dataset(names), _tree(booster)
     boosting.expect_two_classes(dataset)
-    nodes = nodes_of(booster)
-    if "count" in nodes[0]:
-        expect_total(nodes[0]["count"], dataset.weights)
+    expect_total(tree, dataset.weights)
     leaf = rows_to_weigh(float(parameters["min_child_weight"]), dataset.weights, "min_child_weight")
-    document = {
-        "format": TREE_FORMAT,
-        "options": {"max_depth": int(parameters["max_depth"]) or None, "min_samples_leaf": leaf},
-        "conventions": _conventions(int(dataset.weights.sum())),
-        "n_features": booster.num_features(),
-        "feature_names": names,
-        "classes": [0, 1],
-        "nodes": nodes,
-    }
-    return Export(document, training.X, dataset.weights)
+    options = {"max_depth": int(parameters["max_depth"]) or None, "min_samples_leaf": leaf}
+    schema, N = Schema((0, 1), {}, booster.num_features(), names), int(dataset.weights.sum())
+    return Export(arguments.model([tree], options, _conventions(N), schema), dataset)
 
 
-def _booster(model: Any) -> Any:
+def _booster(model: Foreign) -> Foreign:
     name = type(model).__name__
     if isinstance(model, xgboost.XGBModel):
         refuse({f"an unfitted {name}": not model.__sklearn_is_fitted__()})
@@ -79,7 +83,7 @@ def _booster(model: Any) -> Any:
     return model
 
 
-def _parameters(booster: Any) -> dict[str, str]:
+def _parameters(booster: Foreign) -> dict[str, str]:
     """Every setting by its name, out of the sections of the configuration."""
     parameters: dict[str, str] = {}
     sections = [json.loads(booster.save_config())["learner"]]
@@ -89,35 +93,31 @@ def _parameters(booster: Any) -> dict[str, str]:
     return parameters
 
 
-def _conventions(N: float) -> dict[str, Any]:
-    names = ("less_than", "float32_inputs", "float32_thresholds", "float32_scores")
-    return dict.fromkeys((*names, "zero_gain_optional"), True) | {
-        "least_gain": 2 * LEAST_LOSS_CHANGE / N
-    }
+def _conventions(N: float) -> Conventions:
+    return Conventions(
+        less_than=True,
+        float32_inputs=True,
+        float32_thresholds=True,
+        float32_scores=True,
+        zero_gain_optional=True,
+        least_gain=2 * LEAST_LOSS_CHANGE / N,
+    )
 
 
-def nodes_of(booster: Any, K: int = 2) -> list[dict[str, Any]]:
+def _tree(booster: Foreign, K: int = 2) -> Tree:
     [tree] = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
     # The numbers are printed with just enough digits for float32.
-    values, totals = np.array([tree["split_conditions"], tree["sum_hessian"]], np.float32).tolist()
-    nodes = []
-    for i, children in enumerate(zip(tree["left_children"], tree["right_children"], strict=True)):
-        node = {
-            "feature": tree["split_indices"][i],
-            "threshold": values[i],
-            "children": [*children],
-        }
-        if children[0] < 0:
-            node = {"probabilities": boosting.shares(values[i], K)}
-        if totals[i] < LARGEST_EXACT_COUNT:
-            node["count"] = whole_if_possible(totals[i])
-        nodes.append(node)
-    return nodes
+    values, totals = to_float32(np.array([tree["split_conditions"], tree["sum_hessian"]]))
+    children = np.column_stack([tree["left_children"], tree["right_children"]])
+    shape = Shape.binary(children[:, 0] >= 0, np.array(tree["split_indices"]), values, children)
+    leaves, exact = shape.is_leaf.nonzero()[0], (totals < LARGEST_EXACT_COUNT).nonzero()[0]
+    shares = Stated(leaves, boosting.shares(values[leaves], K))
+    return stated_tree(shape, Claims(count=Stated(exact, totals[exact]), probabilities=[shares]))
 
 
-def answer(task: Task) -> dict[str, Any]:
+def answer(task: Task) -> Json:
     task.allow(["gini"], ["max_depth", "min_samples_leaf"])
-    options = task.recipe().options
+    options = task.checked_options()
     boosting.lacks_in_boosters(task)
     task.lacks_beyond_float32()
     leaf = options.min_samples_leaf
@@ -132,5 +132,5 @@ def answer(task: Task) -> dict[str, Any]:
         values = [] if task.queries is None else booster.inplace_predict(task.queries).tolist()
     K = boosting.n_classes(task)
     N = task.n_rows if task.weights is None else float(task.weights.sum())
-    reply = {"nodes": nodes_of(booster, K), "conventions": _conventions(max(N, 1))}
-    return reply | {"probabilities": [boosting.shares(value, K) for value in values]}
+    shares = boosting.shares(np.array(values), K).tolist()
+    return task.reply([_tree(booster, K)], _conventions(max(N, 1)), probabilities=shares)

@@ -3,65 +3,86 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TypedDict, Unpack
 
-from .adapters import export_model, is_binding_output
-from .errors import InputError, brief
-from .formats.files import read_json
-from .formats.tree_reader import read_record
-from .judge.report import Report, judge
-from .judge.trial import prepare
-from .models import Model
+from numpy.typing import ArrayLike
+
+from ..adapters import export_model, is_binding_output
+from ..adapters.export import Arguments, Export
+from ..formats.files import read_json
+from ..formats.frames import ColumnLike, TableLike, read_frame
+from ..formats.options import read_conventions
+from ..formats.training import read_dataset
+from ..formats.tree_reader import read_model
+from ..formats.values import Json, json_object
+from ..judge.problem import prepare
+from ..judge.result import judge
+from ..model.model import Model
+from ..show.report import Report
+from .models import Estimator
 
 
 def check(
-    subject: Any,
-    X: Any,
-    y: Any = None,
+    subject: object,
+    X: TableLike,
+    y: ColumnLike | None = None,
     strict: bool = False,
     *,
-    weights: Any = None,
-    options: Mapping[str, Any] | None = None,
-    conventions: Mapping[str, Any] | None = None,
+    weights: ArrayLike | None = None,
+    options: Json | None = None,
+    conventions: Json | None = None,
+    exhaustive: bool = False,
 ) -> Report:
     """Judge every node of a tree or forest against the data that it was grown on.
 
     `subject` is one of our models, a tree file's dict or path, or a fitted model of a library
     that has an adapter. `options` and `conventions` add to or replace the subject's own.
+    `exhaustive` scores every candidate in `spec`'s arithmetic, which is slow on large tables.
 
     >>> nodes = [{"feature": 0, "threshold": 0.5, "children": [1, 2]}, {}, {}]
     >>> tree = {"format": "treeoracle-tree/1", "options": {"max_depth": 1}, "nodes": nodes}
     >>> check(tree, [[0], [1], [2]], [0, 1, 1]).ok, check(tree, [[0], [1], [2]], [0, 0, 1]).ok
     (True, False)
     """
-    additions = {"options": options, "conventions": conventions}
-    for key, changes in additions.items():
-        if changes is not None and not isinstance(changes, Mapping):
-            raise InputError(f"{key} must be a dict, not {brief(changes)}")
-    other_weights = {}
-    unchecked: tuple[str, ...] = ()
-    if isinstance(subject, Model):
-        if subject.record.is_member:
-            raise InputError("this tree was grown on its forest's sample; check the whole forest")
-        document = subject.record.stated or subject.to_dict()
-    elif isinstance(subject, Mapping) and not is_binding_output(subject):
-        document = subject
-    elif isinstance(subject, str | os.PathLike):
-        document = read_json(subject)
+    json_object("options", options)
+    if (stated := _model_of_file(subject, options or {})) is None:
+        export = export_model(subject, Arguments(X, y, weights, options or {}))
     else:
-        export = export_model(subject, X, y, weights, options or ())
-        document, X, weights = export.document, export.X, export.weights
-        other_weights, unchecked = export.other_weights, export.unchecked
-    for key, changes in additions.items():
-        if changes and isinstance(document, Mapping) and isinstance(document.get(key) or {}, dict):
-            document = {**document, key: {**(document.get(key) or {}), **changes}}
-    trial = prepare(read_record(document), X, y, weights, bool(strict))
-    report = judge(replace(trial, other_weights=other_weights))
-    return replace(report, unchecked=unchecked + report.unchecked)
+        frame = read_frame(X).select(stated.schema.feature_names)
+        export = Export(stated, read_dataset(frame, y, weights, stated.options))
+    model, dataset, other_weights = export
+    model = replace(model, conventions=read_conventions(conventions, model.conventions))
+    problem = prepare(model, dataset, strict=bool(strict), exhaustive=bool(exhaustive))
+    return Report.of(judge(replace(problem, other_weights=other_weights)))
+
+
+def _model_of_file(subject: object, changes: Json) -> Model | None:
+    """Our own trees get no shortcut: they are judged from their files."""
+    if isinstance(subject, Estimator):
+        subject.refuse_if_member("check")
+        if subject.document is not None and not changes:
+            return subject.model
+        return read_model(subject.to_dict(), changes)
+    if isinstance(subject, Mapping) and not is_binding_output(subject):
+        return read_model(subject, changes)
+    if isinstance(subject, str | os.PathLike):
+        return read_model(read_json(subject), changes)
+    return None
+
+
+class CheckKeywords(TypedDict, total=False):
+    weights: ArrayLike | None
+    options: Json | None
+    conventions: Json | None
+    exhaustive: bool
 
 
 def assert_conforms(
-    subject: Any, X: Any, y: Any = None, strict: bool = False, **keywords: Any
+    subject: object,
+    X: TableLike,
+    y: ColumnLike | None = None,
+    strict: bool = False,
+    **keywords: Unpack[CheckKeywords],
 ) -> Report:
     """As `check`, but a subject that fails raises an AssertionError that holds the report."""
     __tracebackhide__ = True  # pytest then points at the caller

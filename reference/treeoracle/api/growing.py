@@ -1,14 +1,21 @@
-"""The public functions that grow and load models. docs/api.md describes their keywords."""
+"""The public functions that grow, explain and load models."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, TypedDict, Unpack
 
-from .errors import InputError, brief
-from .fast.forests import grow_record
-from .formats.files import FilePath
-from .formats.tree_reader import load_record
-from .inputs.dataset import read_dataset
-from .inputs.recipe import DECISION_CRITERIA, DENSITY_CRITERIA, read_recipe
+from numpy.typing import ArrayLike
+
+from ..fast.grow import grow_model
+from ..formats.files import FilePath, read_json
+from ..formats.frames import ColumnLike, TableLike
+from ..formats.training import read_training
+from ..formats.tree_reader import read_model
+from ..formats.values import Json, refuse_unknown, whole
+from ..model.errors import InputError, brief, located
+from ..model.model import Model
+from ..show.explanation import MAX_STEPS, Explanation, check_node
+from ..spec.criteria import CRITERIA
 from .models import (
     AnyModel,
     DecisionForest,
@@ -16,25 +23,31 @@ from .models import (
     DensityForest,
     DensityTree,
     GenerativeClassifier,
-    model_of,
+    public_model,
 )
-from .record import Record
 
 DecisionCriterion = Literal["gini", "entropy"]
 DensityCriterion = Literal["loo", "loo-uncorrected"]
-MaxFeatures = int | Literal["sqrt", "all"] | None
+MaxFeatures = int | Literal["sqrt", "all"] | None  # None is "all"
+
+
+class Limits(TypedDict, total=False):
+    max_depth: int | None
+    min_samples_split: int
+    min_samples_leaf: int
+    min_gain: float | None
 
 
 def grow_decision_tree(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     criterion: DecisionCriterion = "gini",
     max_depth: int | None = None,
     min_samples_split: int = 2,
     min_samples_leaf: int = 1,
     min_gain: float | None = None,
     *,
-    weights: Any = None,
+    weights: ArrayLike | None = None,
     nominal: Sequence[int | str] = (),
     max_features: MaxFeatures = None,
     seed: int = 0,
@@ -44,19 +57,21 @@ def grow_decision_tree(
     >>> grow_decision_tree([[1], [2], [4]], ["no", "no", "yes"]).predict([[3], [3.1]]).tolist()
     ['no', 'yes']
     """
-    return DecisionTree(_grow(locals(), DECISION_CRITERIA))
+    limits = _limits(max_depth, min_samples_split, min_samples_leaf, min_gain)
+    options = {"criterion": _decision(criterion), "nominal": nominal, "seed": seed}
+    return DecisionTree(_grow(X, y, weights, limits, max_features, options))
 
 
 def grow_density_tree(
-    X: Any,
+    X: TableLike,
     criterion: DensityCriterion = "loo",
-    box: Any = None,
+    box: ArrayLike | None = None,
     max_depth: int | None = None,
     min_samples_split: int = 20,
     min_samples_leaf: int = 1,
     min_gain: float | None = None,
     *,
-    weights: Any = None,
+    weights: ArrayLike | None = None,
     max_features: MaxFeatures = None,
     seed: int = 0,
 ) -> DensityTree:
@@ -65,90 +80,136 @@ def grow_density_tree(
     >>> grow_density_tree([[0], [1], [4]]).density([[2], [5]]).tolist()
     [0.25, 0.0]
     """
-    return DensityTree(_grow(locals(), DENSITY_CRITERIA))
+    limits = _limits(max_depth, min_samples_split, min_samples_leaf, min_gain)
+    options = {"criterion": _density(criterion), "box": box, "seed": seed}
+    return DensityTree(_grow(X, None, weights, limits, max_features, options))
 
 
 def grow_decision_forest(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     n_trees: int = 20,
     max_features: MaxFeatures = "sqrt",
     seed: int = 0,
     *,
     criterion: DecisionCriterion = "gini",
-    max_depth: int | None = None,
-    min_samples_split: int = 2,
-    min_samples_leaf: int = 1,
-    min_gain: float | None = None,
-    weights: Any = None,
+    weights: ArrayLike | None = None,
     nominal: Sequence[int | str] = (),
     bootstrap: bool = True,
+    **limits: Unpack[Limits],
 ) -> DecisionForest:
     """Grow decision trees on bootstrap samples, with features drawn afresh at each node."""
-    return DecisionForest(_grow(locals(), DECISION_CRITERIA))
+    options = _forest(n_trees, bootstrap, seed) | {"criterion": _decision(criterion)}
+    return DecisionForest(
+        _grow(X, y, weights, limits, max_features, options | {"nominal": nominal})
+    )
 
 
 def grow_density_forest(
-    X: Any,
+    X: TableLike,
     n_trees: int = 20,
     max_features: MaxFeatures = "sqrt",
     seed: int = 0,
     *,
     criterion: DensityCriterion = "loo",
-    box: Any = None,
-    max_depth: int | None = None,
-    min_samples_split: int = 20,
-    min_samples_leaf: int = 1,
-    min_gain: float | None = None,
-    weights: Any = None,
+    box: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
     bootstrap: bool = True,
+    **limits: Unpack[Limits],
 ) -> DensityForest:
     """Grow density trees on bootstrap samples, each in its sample's range unless `box` is given."""
-    return DensityForest(_grow(locals(), DENSITY_CRITERIA))
+    options = _forest(n_trees, bootstrap, seed) | {"criterion": _density(criterion), "box": box}
+    return DensityForest(_grow(X, None, weights, limits, max_features, options))
 
 
 def grow_generative_classifier(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     n_trees: int = 20,
     max_features: MaxFeatures | Literal["auto"] = "auto",
     seed: int = 0,
     *,
     criterion: DensityCriterion = "loo",
-    max_depth: int | None = None,
-    min_samples_split: int = 20,
-    min_samples_leaf: int = 1,
-    min_gain: float | None = None,
-    weights: Any = None,
+    weights: ArrayLike | None = None,
     bootstrap: bool | None = None,
+    **limits: Unpack[Limits],
 ) -> GenerativeClassifier:
     """Grow a density forest for each class or, with `n_trees=1`, a plain density tree."""
-    return GenerativeClassifier(_grow(locals() | {"generative": True}, DENSITY_CRITERIA))
+    options = _forest(n_trees, bootstrap, seed) | {
+        "criterion": _density(criterion),
+        "generative": True,
+    }
+    if max_features == "auto":
+        options, max_features = options | {"max_features": None}, None  # the option's default
+    return GenerativeClassifier(_grow(X, y, weights, limits, max_features, options))
 
 
-def _grow(arguments: Mapping[str, Any], criteria: Sequence[str]) -> Record:
-    options = {key: value for key, value in arguments.items() if key not in ("X", "y", "weights")}
-    criterion, features = options["criterion"], options["max_features"]
-    if criterion is None:
-        options["criterion"] = criteria[0]
-    elif not isinstance(criterion, str) or criterion not in criteria:
-        raise InputError(f"criterion must be {' or '.join(criteria)}, not {brief(criterion)}")
-    # In Python None means all features, as it does elsewhere; in `options` it means the default.
-    if features is None:
-        options["max_features"] = "all"
-    elif "generative" in options and isinstance(features, str) and features == "auto":
-        options["max_features"] = None
-    recipe = read_recipe(options, forest="n_trees" in options)
-    dataset = read_dataset(arguments["X"], arguments.get("y"), arguments["weights"], recipe)
-    return grow_record(dataset, recipe)
+def _limits(*values: float | None) -> Json:
+    return dict(zip(Limits.__annotations__, values, strict=True))
 
 
-def grow_model(X: Any, y: Any, weights: Any, options: Mapping[str, Any]) -> AnyModel:
-    """Grow whichever kind of model the `options` of a file or a case describe."""
-    recipe = read_recipe(options)
-    return model_of(grow_record(read_dataset(X, y, weights, recipe), recipe))
+def _forest(n_trees: int | None, bootstrap: bool | None, seed: int) -> dict[str, object]:
+    return {"n_trees": 20 if n_trees is None else n_trees, "bootstrap": bootstrap, "seed": seed}
+
+
+def _decision(criterion: object, labelled: bool = True) -> str:
+    names = [name for name, known in CRITERIA.items() if known.needs_labels == labelled]
+    if criterion is not None and not (isinstance(criterion, str) and criterion in names):
+        raise InputError(f"criterion must be {' or '.join(names)}, not {brief(criterion)}")
+    return criterion or names[0]
+
+
+def _density(criterion: object) -> str:
+    return _decision(criterion, labelled=False)
+
+
+def _grow(
+    X: object, y: object, weights: object, limits: Json, features: object, rest: Json
+) -> Model:
+    refuse_unknown(limits, Limits.__annotations__, "keyword")
+    options = {"max_features": "all" if features is None else features, **limits, **rest}
+    return grow(X, y, weights, options)
+
+
+def grow(X: object, y: object, weights: object, options: Json) -> Model:
+    """Whichever kind of model the options describe."""
+    return grow_model(*read_training(X, y, weights, options))
+
+
+def explain(
+    X: TableLike,
+    y: ColumnLike | None = None,
+    *,
+    node: int | None = None,
+    top: int | None = None,
+    max_steps: int | None = MAX_STEPS,
+    weights: ArrayLike | None = None,
+    **options: object,
+) -> Explanation:
+    """Grow a tree, and show each node's candidates, its winner or the rule that ends it.
+
+    `options` are those of `grow_decision_tree` or, without y, of `grow_density_tree`. `node`
+    picks one node, `top` is the most candidates shown at each, and `max_steps=None` shows
+    every node.
+
+    >>> [str(split.score) for split in next(iter(explain([[1], [2], [4]], [0, 0, 1]))).candidates]
+    ['1', '0']
+    """
+    if options.get("criterion") is None and y is None:
+        options["criterion"] = "loo"
+    if options.get("n_trees") is not None or options.get("generative"):
+        raise InputError("explain follows a single tree; leave out n_trees and generative")
+    top = None if top is None else whole("top", top, 1)
+    max_steps = None if max_steps is None else whole("max_steps", max_steps, 1)
+    dataset, checked = read_training(X, y, weights, options)
+    model = grow_model(dataset, checked)
+    node = None if node is None else check_node(model.trees[0].shape, node)
+    # The steps are worked out later, and by then the caller may have changed X.
+    return Explanation(model, replace(dataset, data=dataset.data.copy()), node, top, max_steps)
 
 
 def load(path: FilePath) -> AnyModel:
     """Read a tree file or a forest file."""
-    return model_of(load_record(path))
+    document = read_json(path)
+    with located(path):
+        return public_model(read_model(document), document)

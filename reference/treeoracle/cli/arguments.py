@@ -1,26 +1,27 @@
 """Flags that several commands share."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn
+from dataclasses import replace
+from typing import NoReturn, TypeAlias
 
-from ..errors import InputError
-from ..formats.csv_roles import Roles, Training, for_growing
+from ..api.checking import check
+from ..api.growing import grow, load
+from ..api.models import AnyModel, public_model
+from ..formats.csv_roles import Roles, Training, for_checking, for_growing
 from ..formats.csv_table import CsvTable, Dialect
-from ..inputs.recipe import CRITERIA, KEYS, read_recipe
+from ..formats.options import KEYS
+from ..formats.values import Json
+from ..model.errors import InputError
+from ..show.report import Report
+from ..spec.criteria import CRITERIA
 
-if TYPE_CHECKING:
-    Commands = argparse._SubParsersAction["Parser"]
+Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
 
 class Parser(argparse.ArgumentParser):
-    """Keeps the layout of its examples, and complains in one line."""
-
-    def __init__(self, **keywords: Any) -> None:
-        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, **keywords)
+    """Complains in one line."""
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
@@ -33,6 +34,7 @@ def add_command(
     summary = run.__doc__ or ""
     epilog = "example:" + "".join(f"\n  treeoracle {name} {line}".rstrip() for line in examples)
     parser = commands.add_parser(name, help=summary, description=summary, epilog=epilog)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.set_defaults(run=run)
     return parser
 
@@ -96,14 +98,31 @@ def read_table(arguments: argparse.Namespace) -> tuple[CsvTable, Roles]:
     return table, Roles(a.label, a.weights, getattr(a, "nominal", None) or (), a.ignore)
 
 
-def read_growth(arguments: argparse.Namespace) -> tuple[Training, dict[str, Any]]:
+def read_growth(arguments: argparse.Namespace) -> tuple[Training, Json]:
     """The training set and the options that the growth flags describe."""
-    options = {key: getattr(arguments, key, None) for key in KEYS} | {"nominal": None}
-    recipe = read_recipe(options)
+    options = {key: getattr(arguments, key, None) for key in KEYS}
     output = getattr(arguments, "output", None)
     table, roles = read_table(arguments)
     if output and os.path.isfile(output) and os.path.samefile(output, arguments.data):
         raise InputError(f"{output} is the data file; writing to it would destroy the data")
-    density = recipe.options.is_density
-    training = for_growing(table, roles, labelled=recipe.needs_labels, density=density)
+    density = not CRITERIA[
+        arguments.criterion or ("loo" if options["generative"] else "gini")
+    ].needs_labels
+    labelled = not density or bool(options["generative"])
+    training = for_growing(table, roles, labelled=labelled, density=density)
     return training, options | {"nominal": training.nominal}
+
+
+def grow_table(arguments: argparse.Namespace) -> tuple[AnyModel, Training]:
+    training, options = read_growth(arguments)
+    model = grow(training.X, training.y, training.weights, options)
+    schema = replace(model.schema, label_name=training.label_name, weight_name=training.weight_name)
+    return public_model(replace(model, schema=schema)), training
+
+
+def check_table(arguments: argparse.Namespace) -> tuple[Report, Training]:
+    subject = load(arguments.tree)
+    training = for_checking(*read_table(arguments), subject.model)
+    X, y, exhaustive = training.X, training.y, getattr(arguments, "exhaustive", False)
+    report = check(subject, X, y, arguments.strict, weights=training.weights, exhaustive=exhaustive)
+    return report, training

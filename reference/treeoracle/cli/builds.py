@@ -15,15 +15,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..adapters import LIBRARIES, library_build
-from ..errors import InputError
 from ..formats.files import json_lines, write_file
-from ..show.text import count_of
-from .arguments import Parser, add_command
+from ..model.errors import InputError
+from ..model.wording import count_of
+from .arguments import Commands, Parser, add_command
 
 if TYPE_CHECKING:
     from ..conformance.cases import Case
     from ..conformance.process import BuildProcess
-    from .arguments import Commands
 
 
 def add_commands(commands: Commands) -> None:

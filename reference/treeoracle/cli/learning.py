@@ -1,25 +1,14 @@
 """The commands `explain` and `plot`."""
 
-from __future__ import annotations
-
 import argparse
 import sys
-from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from ..errors import InputError
-from ..formats.csv_roles import Training, for_checking
-from ..formats.tree_reader import load_record
-from ..growing import grow_model
-from ..inputs.recipe import KEYS
-from ..judge.report import Report, judge
-from ..judge.trial import prepare
-from ..models import AnyModel, model_of
-from ..show import trace
-from .arguments import add_command, add_growth_flags, read_growth, read_table
-
-if TYPE_CHECKING:
-    from .arguments import Commands
+from ..api import growing
+from ..api.models import public_model
+from ..formats.options import KEYS
+from ..model.errors import InputError
+from ..show.explanation import MAX_STEPS
+from .arguments import Commands, add_command, add_growth_flags, check_table, grow_table, read_growth
 
 
 def add_commands(commands: Commands) -> None:
@@ -33,8 +22,8 @@ def add_commands(commands: Commands) -> None:
     add = parser.add_argument
     add("--node", type=int, metavar="N", help="only this node, numbered as grow prints it")
     add("--top", type=int, metavar="K", help="the most candidates shown at a node")
-    steps = f"stop after N nodes (default: {trace.MAX_STEPS})"
-    add("--max-steps", type=int, default=trace.MAX_STEPS, metavar="N", help=steps)
+    steps = f"stop after N nodes (default: {MAX_STEPS})"
+    add("--max-steps", type=int, default=MAX_STEPS, metavar="N", help=steps)
     add("--all", action="store_const", const=None, dest="max_steps", help="show every node")
     add_growth_flags(parser)
 
@@ -61,10 +50,8 @@ def add_commands(commands: Commands) -> None:
 def explain(arguments: argparse.Namespace) -> int:
     """Show a tree's growth step by step, with exact scores."""
     training, options = read_growth(arguments)
-    chosen = {key: getattr(arguments, key) for key in ("node", "top", "max_steps")}
-    explanation = trace.explain(
-        training.X, training.y, weights=training.weights, **chosen, **options
-    )
+    chosen = {key: getattr(arguments, key) for key in ("node", "top", "max_steps")} | dict(options)
+    explanation = growing.explain(training.X, training.y, weights=training.weights, **chosen)
     for line in explanation.lines():
         print(line)
     return 0
@@ -80,29 +67,18 @@ def plot(arguments: argparse.Namespace) -> int:
 
     a = arguments
     picture_format(a.output)  # before any long work
-    model, training, report = _grown(a) if a.tree is None else _judged(a)
+    if a.tree is None:
+        if a.strict:
+            raise InputError("--strict is for judging a file; name one with --tree")
+        (model, training), report = grow_table(a), None
+    else:
+        if flags := ["--" + key.replace("_", "-") for key in KEYS if getattr(a, key) is not None]:
+            raise InputError(f"{flags[0]} is for growing; with --tree the file states the options")
+        report, training = check_table(a)
+        model = public_model(report.subject)
     request = Request(model, training, report, a.feature, a.node, a.member)
     for remark in request.write(a.kind, a.output):
         print(f"treeoracle: {remark}", file=sys.stderr)
     if report is not None:
         print(report.headline)
     return 0 if report is None or report.ok else 1
-
-
-def _grown(arguments: argparse.Namespace) -> tuple[AnyModel, Training, None]:
-    if arguments.strict:
-        raise InputError("--strict is for judging a file; name one with --tree")
-    training, options = read_growth(arguments)
-    record = grow_model(training.X, training.y, training.weights, options).record
-    return model_of(replace(record, label_name=training.label_name)), training, None
-
-
-def _judged(arguments: argparse.Namespace) -> tuple[AnyModel, Training, Report]:
-    for key in KEYS:
-        if getattr(arguments, key) is not None:
-            flag = "--" + key.replace("_", "-")
-            raise InputError(f"{flag} is for growing, and with --tree the file states the options")
-    record = load_record(arguments.tree)
-    training = for_checking(*read_table(arguments), record)
-    report = judge(prepare(record, training.X, training.y, training.weights, arguments.strict))
-    return model_of(report.subject), training, report

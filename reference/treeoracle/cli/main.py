@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from .. import __version__
-from ..errors import InputError
+from ..model.errors import InputError, InternalError
 from . import builds, learning, trees
 from .arguments import Parser
 
@@ -24,6 +24,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="treeoracle",
         description="Grow exact decision and density trees, and judge anyone else's.",
         epilog=EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"treeoracle {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -39,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = build_parser().parse_args(argv)
         status: int = arguments.run(arguments)
         sys.stdout.flush()
-    except InputError as error:
+    except (InputError, InternalError) as error:
         print("treeoracle: error:", *str(error).splitlines(), file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -1,26 +1,26 @@
 """The commands `grow`, `check` and `predict`."""
 
-from __future__ import annotations
-
 import argparse
 import sys
-from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from ..errors import InputError
+from ..api.growing import load
+from ..api.models import DensityEstimator, GenerativeClassifier
 from ..formats.csv_output import csv_lines
-from ..formats.csv_roles import for_checking, for_predicting
+from ..formats.csv_roles import for_predicting
 from ..formats.files import json_lines
-from ..formats.tree_reader import load_record
-from ..growing import grow_model
-from ..judge.report import SCREENFUL, judge
-from ..judge.trial import prepare
-from ..models import DensityForest, DensityTree, GenerativeClassifier, model_of
-from ..show.text import count_of, title
-from .arguments import add_command, add_growth_flags, add_table_flags, read_growth, read_table
-
-if TYPE_CHECKING:
-    from .arguments import Commands
+from ..model.errors import InputError
+from ..model.wording import count_of
+from ..show.report import SCREENFUL
+from ..show.text import title
+from .arguments import (
+    Commands,
+    add_command,
+    add_growth_flags,
+    add_table_flags,
+    check_table,
+    grow_table,
+    read_table,
+)
 
 
 def add_commands(commands: Commands) -> None:
@@ -38,6 +38,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("data", metavar="DATA.csv")
     parser.add_argument("tree", metavar="TREE.json")
     parser.add_argument("--strict", action="store_true", help="pass only the canonical tree")
+    parser.add_argument("--exhaustive", action="store_true", help="score every candidate exactly")
     parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
     parser.add_argument("--all", action="store_true", help="show every finding in full")
     add_table_flags(parser)
@@ -52,24 +53,18 @@ def add_commands(commands: Commands) -> None:
 
 def grow(arguments: argparse.Namespace) -> int:
     """Grow a tree or a forest on a table."""
-    training, options = read_growth(arguments)
-    record = grow_model(training.X, training.y, training.weights, options).record
-    model = model_of(
-        replace(record, label_name=training.label_name, weight_name=training.weight_name)
-    )
+    model, _ = grow_table(arguments)
     if arguments.output is None:
         print(model)
     else:
         model.save(arguments.output)
-        print(title(model.record))
+        print(title(model.model))
     return 0
 
 
 def check(arguments: argparse.Namespace) -> int:
     """Judge a tree file against the table that it was grown on."""
-    record = load_record(arguments.tree)
-    training = for_checking(*read_table(arguments), record)
-    report = judge(prepare(record, training.X, training.y, training.weights, arguments.strict))
+    report, _ = check_table(arguments)
     most = None if arguments.all else SCREENFUL
     print(json_lines(report.to_dict()) if arguments.json else report.text(most))
     return 0 if report.ok else 1
@@ -77,9 +72,9 @@ def check(arguments: argparse.Namespace) -> int:
 
 def predict(arguments: argparse.Namespace) -> int:
     """Print a class or a density for each row of a table."""
-    record = load_record(arguments.tree)
-    model, X = model_of(record), for_predicting(*read_table(arguments), record)
-    if isinstance(model, DensityTree | DensityForest):
+    model = load(arguments.tree)
+    X = for_predicting(*read_table(arguments), model.model)
+    if isinstance(model, DensityEstimator):
         if arguments.proba:
             raise InputError("--proba needs a classifier, and this is a density model")
         rows = (model.log_density(X) if arguments.log else model.density(X))[:, None].tolist()

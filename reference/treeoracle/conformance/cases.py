@@ -1,21 +1,23 @@
 """Cases: the golden ones, and those that the fuzzer saves."""
 
-from collections import deque
-from collections.abc import Mapping
+import copy
+import json
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, brief
-from ..fast.forests import plots
-from ..formats.files import FilePath, located, read_json
-from ..inputs.dataset import read_dataset
-from ..inputs.recipe import read_recipe, whole
+from ..fast.draws import bootstrap
+from ..formats.files import FilePath, read_json
+from ..formats.values import json_object, whole
+from ..model.errors import InputError, brief, located
+from ..model.samples import draw_sample
+from .protocol import CASE_FORMAT, read_request
 
-CASE_FORMAT = "treeoracle-case/1"
 VECTOR_FORMAT = "treeoracle-vector/1"
 MOST_REPEATS = 10_000_000
+
+CaseJson = dict[str, Any]  # on its way out to a build, which may be anyone's
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,8 +25,8 @@ class Case:
     id: str
     rules: tuple[str, ...]
     catches: str  # the mistake that it is there to catch
-    input: Mapping[str, Any]
-    expected: Mapping[str, Any]
+    input: CaseJson
+    expected: CaseJson
     file: str | None = None  # of a case from outside the suite
 
     def __repr__(self) -> str:
@@ -35,28 +37,14 @@ class Case:
         return self.id.partition("/")[0]
 
     @property
-    def request(self) -> dict[str, Any]:
+    def request(self) -> CaseJson:
         """The object that a build is sent. It is made afresh, so a build may change it."""
-        request = {"format": CASE_FORMAT, "id": self.id, **self.input}
+        request: CaseJson = copy.deepcopy({"format": CASE_FORMAT, "id": self.id, **self.input})
         if repeat := request.pop("repeat", None):
             for key in {"data", "labels"} & request.keys():
                 rows = zip(request[key], repeat, strict=False)
-                request[key] = [row for row, times in rows for _ in range(times)]
-        return {key: _copy(value) for key, value in request.items()}
-
-
-def _copy(value: Any) -> Any:
-    if isinstance(value, list):
-        return [list(item) if isinstance(item, list) else item for item in value]
-    return {key: _copy(item) for key, item in value.items()} if isinstance(value, dict) else value
-
-
-def options_of(request: Mapping[str, Any]) -> dict[str, Any]:
-    """The options of a case as a tree file states them, `nominal` among them."""
-    options = request.get("options") or {}
-    if not isinstance(options, dict):
-        raise InputError(f"options must be an object, not {brief(options)}")
-    return options | ({"nominal": request["nominal"]} if "nominal" in request else {})
+                request[key] = [copy.copy(row) for row, times in rows for _ in range(times)]
+        return request
 
 
 def golden_folder() -> Path:
@@ -66,7 +54,7 @@ def golden_folder() -> Path:
 
 
 def golden_ids() -> list[str]:
-    files = read_json(golden_folder() / "manifest.json")["files"]
+    files = json.loads((golden_folder() / "manifest.json").read_bytes())["files"]
     paths = [file["path"] for file in files if file["path"].startswith("cases/")]
     return [path.removeprefix("cases/").removesuffix(".json") for path in paths]
 
@@ -84,33 +72,35 @@ def golden_cases(*patterns: str) -> list[Case]:
     return [_case(read_json(golden_folder() / "cases" / f"{i}.json")) for i in ids if i in chosen]
 
 
-def _case(vector: Mapping[str, Any], file: str | None = None) -> Case:
-    about = tuple(vector.get("rules") or ()), str(vector.get("catches", ""))
-    return Case(vector["id"], *about, vector["input"], vector.get("expected") or {}, file)
+def _case(document: object, file: str | None = None) -> Case:
+    vector = json_object("a case", document)
+    if vector.get("format") == CASE_FORMAT:
+        body = {key: value for key, value in vector.items() if key not in ("format", "id")}
+        vector = {"id": vector.get("id"), "input": body}
+    elif vector.get("format") != VECTOR_FORMAT:
+        raise InputError(f"its format is neither {CASE_FORMAT} nor {VECTOR_FORMAT}")
+    name, rules = vector.get("id"), vector.get("rules", [])
+    if not isinstance(name, str) or not isinstance(rules, list):
+        raise InputError("id must be text, and rules a list")
+    given, expected = (vector.get(key, {}) for key in ("input", "expected"))
+    if not isinstance(given, dict) or not isinstance(expected, dict):
+        raise InputError("input and expected must be objects")
+    if (repeat := given.get("repeat")) is not None:
+        if not all(
+            isinstance(x, list) for x in (repeat, given.get("data"), given.get("labels", []))
+        ):
+            raise InputError("repeat, data and labels must be lists")
+        whole("the sum of repeat", sum(whole("repeat", n, 1) for n in repeat), 1, MOST_REPEATS)
+    return Case(name, tuple(rules), str(vector.get("catches", "")), given, expected, file)
 
 
 def load_case(path: FilePath) -> Case:
     """A case from a user's file, which is checked so that its faults are not the build's."""
-    vector = read_json(path)
+    document = read_json(path)
     with located(path):
-        if isinstance(vector, dict) and vector.get("format") == CASE_FORMAT:
-            body = {key: value for key, value in vector.items() if key not in ("format", "id")}
-            vector = {"format": VECTOR_FORMAT, "id": vector.get("id"), "input": body}
-        if not isinstance(vector, dict) or vector.get("format") != VECTOR_FORMAT:
-            raise InputError(f"its format is neither {CASE_FORMAT} nor {VECTOR_FORMAT}")
-        defaults: dict[str, Any] = {"rules": [], "expected": {}} | vector
-        for key, kind in ("id", str), ("input", dict), ("rules", list), ("expected", dict):
-            if not isinstance(defaults.get(key), kind):
-                raise InputError(f"{key} is missing, or is not a {kind.__name__}")
-        if (repeat := vector["input"].get("repeat")) is not None:
-            lists = [repeat, vector["input"].get("data"), vector["input"].get("labels", [])]
-            if not all(isinstance(items, list) for items in lists):
-                raise InputError("repeat, data and labels must be lists")
-            whole("the sum of repeat", sum(whole("repeat", n, 1) for n in repeat), 1, MOST_REPEATS)
-        case = _case(vector, str(path))
+        case = _case(document, str(path))
         if "rejected" not in case.expected:
-            request = case.request
-            data, labels, weights = map(request.get, ("data", "labels", "weights"))
-            recipe = read_recipe(options_of(request))
-            deque(plots(read_dataset(data, labels, weights, recipe), recipe), maxlen=0)
+            request = read_request(case.request)
+            for t in range(request.options.ensemble.size(request.dataset.schema.n_classes)):
+                draw_sample(request.dataset, request.options, t, (), bootstrap)
     return case

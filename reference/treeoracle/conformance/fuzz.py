@@ -6,14 +6,13 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import hypothesis
 
-from ..inputs.recipe import CRITERIA
-from ..progress import progress
+from ..model.progress import progress
+from ..spec.criteria import CRITERIA
 from . import strategies
-from .cases import VECTOR_FORMAT, Case
+from .cases import VECTOR_FORMAT, Case, CaseJson
 from .process import BuildProcess
 from .replies import PROTOCOL, Outcome
 
@@ -26,7 +25,7 @@ class Hunt:
     strict: bool
     tally: Counter[str] = field(default_factory=Counter)  # tables, by outcome
 
-    def ask(self, table: dict[str, Any], *, explain: bool = False) -> Outcome:
+    def ask(self, table: CaseJson, *, explain: bool = False) -> Outcome:
         name = hashlib.sha256(json.dumps(table).encode()).hexdigest()[:8]
         case = Case(f"fuzz/{name}", (), "A fault that the fuzzer found.", table, {})
         return self.build.outcome(case, self.strict, explain=explain)
@@ -36,7 +35,7 @@ class Hunt:
         return [
             criterion
             for criterion in CRITERIA
-            for labels in [{} if criterion.startswith("loo") else {"labels": [0, 1]}]
+            for labels in [{} if not CRITERIA[criterion].needs_labels else {"labels": [0, 1]}]
             if self.ask({"options": {"criterion": criterion}} | probe | labels).status
             != "unsupported"
         ]
@@ -57,7 +56,7 @@ class Hunt:
 
     def shrink(self, failure: Outcome) -> Outcome:
         """Take any simpler table that still fails, until there is none."""
-        tries = 3 if failure.reason.startswith("timed out") else 3000
+        tries = 3 if self.build.timeouts else 3000
         breaks_down = failure.rule == PROTOCOL
         candidates = _simpler(dict(failure.case.input))
         while tries and self.build.has_replied and (table := next(candidates, None)):
@@ -72,7 +71,7 @@ class Hunt:
         return replace(failure, case=replace(failure.case, rules=rules))
 
 
-def _tables(seed: int, criteria: Sequence[str], awkward: bool) -> Iterator[dict[str, Any]]:
+def _tables(seed: int, criteria: Sequence[str], awkward: bool) -> Iterator[CaseJson]:
     """Small plain tables come first, since they make the clearest failures."""
     for batch in range(2**32):
         if batch < 4:
@@ -82,10 +81,8 @@ def _tables(seed: int, criteria: Sequence[str], awkward: bool) -> Iterator[dict[
         yield from _draw(strategy, seed * 2**32 + batch)
 
 
-def _draw(
-    strategy: hypothesis.strategies.SearchStrategy[dict[str, Any]], seed: int
-) -> list[dict[str, Any]]:
-    drawn: list[dict[str, Any]] = []
+def _draw(strategy: hypothesis.strategies.SearchStrategy[CaseJson], seed: int) -> list[CaseJson]:
+    drawn: list[CaseJson] = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -96,14 +93,14 @@ def _draw(
         suppress_health_check=list(hypothesis.HealthCheck),
     )
     @hypothesis.given(strategy)
-    def collect(table: dict[str, Any]) -> None:
+    def collect(table: CaseJson) -> None:
         drawn.append(table)
 
     collect()
     return drawn
 
 
-def _simpler(table: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _simpler(table: CaseJson) -> Iterator[CaseJson]:
     """Valid tables with fewer options, rows, features or classes, or with plainer values."""
     options, data = table["options"], table["data"]
     n, D = len(data), len(data[0])
@@ -132,17 +129,17 @@ def _simpler(table: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield table | {"data": ranked, "queries": ranked[: len(table["queries"])]}
 
 
-def _per_row(table: dict[str, Any]) -> list[str]:
+def _per_row(table: CaseJson) -> list[str]:
     return [key for key in ("data", "labels", "weights") if key in table]
 
 
-def _with_dense_labels(table: dict[str, Any]) -> dict[str, Any]:
+def _with_dense_labels(table: CaseJson) -> CaseJson:
     if "labels" not in table:
         return table
     return table | {"labels": [sorted(set(table["labels"])).index(y) for y in table["labels"]]}
 
 
-def as_vector(case: Case) -> dict[str, Any]:
+def as_vector(case: Case) -> CaseJson:
     """A found case as a file that `conform --case` replays."""
     about = {"id": case.id, "rules": list(case.rules), "catches": case.catches}
     return {"format": VECTOR_FORMAT, **about, "input": dict(case.input)}

@@ -10,11 +10,13 @@ from collections.abc import Sequence
 from queue import Empty, SimpleQueue
 from typing import IO, Self
 
-from ..errors import InputError, brief
 from ..formats.files import parse_json
-from ..show.text import plain
+from ..formats.values import Json
+from ..model.errors import InputError, brief
+from ..model.wording import plain
 from .cases import Case
-from .replies import PROTOCOL, Outcome, garbled, judge_reply
+from .protocol import Garbled, Refusal, read_envelope
+from .replies import PROTOCOL, Outcome, judge_body
 
 LONGEST_REPLY = 1 << 24  # bytes
 ERRORS_KEPT = 2000  # bytes, from the end of standard error
@@ -24,12 +26,16 @@ class Breakdown(Exception):
     """The build gave no reply."""
 
 
+class TimedOut(Breakdown):
+    pass
+
+
 class BuildProcess:
     """Starts the command when there is a case to ask, and again after a breakdown."""
 
     def __init__(self, command: Sequence[str], timeout: float) -> None:
         self.command, self.timeout = list(command), timeout
-        self.has_replied = False
+        self.has_replied, self.timeouts = False, 0
         self._child: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -45,11 +51,12 @@ class BuildProcess:
             self._stop(grace=0)
             last = self._errors.decode(errors="replace").strip().splitlines()[-3:]
             said = f"; its standard error ends: {plain(' | '.join(last)[-300:])}" if last else ""
+            self.timeouts += isinstance(breakdown, TimedOut)
             return Outcome(case, "failed", PROTOCOL, f"{breakdown}{said}")
         self.has_replied = True
-        return judge_reply(case, reply, strict, explain=explain)
+        return judge_body(case, reply, strict, explain)
 
-    def _ask(self, case: Case) -> object:
+    def _ask(self, case: Case) -> Json | Refusal:
         child = self._child or self._start()
         lines: SimpleQueue[bytes] = SimpleQueue()
         request = json.dumps(case.request).encode() + b"\n"
@@ -58,7 +65,7 @@ class BuildProcess:
         try:
             line = lines.get(timeout=self.timeout)
         except Empty:
-            raise Breakdown(f"timed out: no reply within {self.timeout:g} s") from None
+            raise TimedOut(f"timed out: no reply within {self.timeout:g} s") from None
         if not line:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 raise Breakdown(f"crashed: it ended with status {child.wait(0.5)} and no reply")
@@ -67,12 +74,11 @@ class BuildProcess:
             raise Breakdown(f"garbled: a line of more than {LONGEST_REPLY >> 20} MB")
         text = line.decode(errors="replace").removeprefix("\ufeff")
         try:
-            reply = parse_json(text)
+            return read_envelope(parse_json(text), case.id)
         except InputError as error:
             raise Breakdown(f"garbled: {brief(text.strip())}: {error}") from None
-        if problem := garbled(case, reply):
-            raise Breakdown(f"garbled: {problem}")
-        return reply
+        except Garbled as problem:
+            raise Breakdown(f"garbled: {problem}") from None
 
     def _start(self) -> subprocess.Popen[bytes]:
         pipe = subprocess.PIPE

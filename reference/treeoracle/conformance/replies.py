@@ -1,22 +1,30 @@
 """Judging a build's reply to one case."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal
 
-from ..errors import InputError, brief
-from ..formats.tree_reader import read_record
-from ..formats.tree_writer import FOREST_FORMAT, TREE_FORMAT
-from ..judge.report import Report, judge
-from ..judge.trial import prepare
-from ..show.text import plain
-from .answers import QUERY_KEYS, wrong_answer
-from .cases import Case, options_of
+from ..formats.options import read_conventions
+from ..formats.values import Json
+from ..judge.answers import wrong_answer
+from ..judge.problem import prepare
+from ..judge.result import judge
+from ..model.errors import InputError
+from ..show.report import Report
+from .cases import Case
+from .protocol import (
+    QUERY_KEYS,
+    Garbled,
+    Refusal,
+    read_answers,
+    read_envelope,
+    read_reply_trees,
+    read_request,
+)
 
 Status = Literal["passed", "failed", "unsupported"]
 PROTOCOL = "protocol"  # what a failure is filed under when there is no tree to judge
 ANSWERING_CONVENTIONS = {"less_than", "float32_inputs", "float32_thresholds", "any_tied_vote"}
-BODIES = ("nodes", "trees", "rejected", "unsupported")
+MOST_CELLS_EXHAUSTED = 100  # in all trees together; a larger case is judged with the audit
 
 
 @dataclass(frozen=True)
@@ -36,75 +44,48 @@ class Outcome:
         return "\n".join(lines)
 
 
-def judge_reply(case: Case, reply: Any, strict: bool = False, *, explain: bool = True) -> Outcome:
+def judge_reply(
+    case: Case, reply: object, strict: bool = False, *, explain: bool = True
+) -> Outcome:
     """Is this a right reply to the case? Any tied optimum is, unless `strict`."""
-    if problem := garbled(case, reply):
-        return Outcome(case, "failed", PROTOCOL, problem)
+    try:
+        return judge_body(case, read_envelope(reply, case.id), strict, explain)
+    except Garbled as problem:
+        return Outcome(case, "failed", PROTOCOL, str(problem))
+
+
+def judge_body(case: Case, reply: Json | Refusal, strict: bool, explain: bool) -> Outcome:
     invalid = case.expected.get("rejected")
-    if reply.get("unsupported") is not None:
-        return Outcome(case, "unsupported", reason=_quoted(reply["unsupported"]))
-    if reply.get("rejected") is not None:
-        if invalid:
-            return Outcome(case, "passed")
-        reason = f"valid input was rejected: {_quoted(reply['rejected'])}"
-        return Outcome(case, "failed", "rejected", reason)
+    if isinstance(reply, Refusal):
+        if reply.kind == "unsupported":
+            return Outcome(case, "unsupported", reason=reply.reason)
+        reason = f"valid input was rejected: {reply.reason}"
+        return Outcome(case, "passed") if invalid else Outcome(case, "failed", "rejected", reason)
     if invalid:
         return Outcome(case, "failed", str(invalid), "invalid input was accepted")
 
-    request = case.request
+    request = read_request(case.request)
     try:
-        record = read_record(_document(request, reply))
-        trial = prepare(
-            record, request["data"], request.get("labels"), request.get("weights"), strict
-        )
-        report = judge(trial, explain=explain)
-    except InputError as error:
-        return Outcome(case, "failed", "file.tree", str(error))
-    if not report.ok:
-        first = next((f for f in report.findings if f.is_fault), report.findings[0])
-        reason = f"node {first.node}: {first.kind}: {first.detail}"
-        return Outcome(case, "failed", first.rule, reason, report)
+        model = read_reply_trees(reply, request.options)
+        is_small = request.dataset.data.size * len(model.trees) <= MOST_CELLS_EXHAUSTED
+        problem = prepare(model, request.dataset, strict=strict, exhaustive=is_small)
+        report = Report.of(judge(problem, explain=explain))
+        if not report.ok:
+            first = next((f for f in report.findings if f.is_fault), report.findings[0])
+            reason = f"node {first.node}: {first.kind}: {first.detail}"
+            return Outcome(case, "failed", first.rule, reason, report)
+        answers = read_answers(reply, request.queries)
+    except (InputError, Garbled) as error:
+        rule = PROTOCOL if isinstance(error, Garbled) else "file.tree"
+        return Outcome(case, "failed", rule, str(error))
     truth = report.subject
-    if wrong := wrong_answer(truth, request, reply, strict):
-        return Outcome(case, "failed", *wrong, report)
-    for name in truth.conventions.declared().keys() & ANSWERING_CONVENTIONS:
-        without: dict[str, Any] = {name: False}
-        plainer = replace(truth, conventions=replace(truth.conventions, **without))
-        if wrong := wrong_answer(plainer, request, reply, strict):
+    if wrong := wrong_answer(problem, truth, answers):
+        return Outcome(case, "failed", wrong.rule, wrong.detail, report)
+    for name in sorted(truth.conventions.declared().keys() & ANSWERING_CONVENTIONS):
+        plainer = replace(truth, conventions=read_conventions({name: False}, truth.conventions))
+        if wrong := wrong_answer(problem, plainer, answers):
             if strict:
-                return Outcome(case, "failed", *wrong, report)
-            report = replace(
-                report, conventions=dict(sorted({name: 1, **report.conventions}.items()))
-            )
-    silent = bool(request.get("queries")) and all(reply.get(key) is None for key in QUERY_KEYS)
+                return Outcome(case, "failed", wrong.rule, wrong.detail, report)
+            report = replace(report, conventions={name: 1, **report.conventions})
+    silent = len(request.queries) > 0 and not reply.keys() & QUERY_KEYS
     return Outcome(case, "passed", report=report, unanswered=silent)
-
-
-def garbled(case: Case, reply: Any) -> str | None:
-    """Why this is no reply to the case at all, if it is not."""
-    if not isinstance(reply, Mapping):
-        return f"the reply is not a JSON object: {brief(reply)}"
-    if reply.get("id") != case.id:
-        return f"the reply's id is {brief(reply.get('id'))}, not that of the case"
-    if sum(reply.get(key) is not None for key in BODIES) != 1:
-        return f"a reply has exactly one of the keys {', '.join(BODIES)}"
-    return None
-
-
-def _quoted(text: Any) -> str:
-    return plain(text[:200]) if isinstance(text, str) else brief(text)
-
-
-def _document(request: Mapping[str, Any], reply: Mapping[str, Any]) -> dict[str, Any]:
-    """The reply as a tree file. Its options are the case's: a build cannot choose easier ones."""
-    options, conventions = options_of(request), reply.get("conventions")
-    own_draws = isinstance(conventions, dict) and conventions.get("features_unknown")
-    trees = reply.get("trees")
-    own_samples = isinstance(trees, list) and any(
-        isinstance(t, dict) and "weights" in t for t in trees
-    )
-    options["seed"] = None if own_draws and own_samples else options.get("seed", 0)
-    forest = "n_trees" in options
-    keys = ("trees", "out_of_bag_accuracy") if forest else ("nodes", "box")
-    stated = {key: reply[key] for key in (*keys, "conventions") if reply.get(key) is not None}
-    return {"format": FOREST_FORMAT if forest else TREE_FORMAT, "options": options, **stated}

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..errors import InputError
 from ..formats.files import FilePath, read_text
-from ..progress import progress
+from ..model.errors import InputError
+from ..model.progress import progress
 from .cases import Case, golden_ids
 from .process import BuildProcess
 from .replies import PROTOCOL, Outcome
@@ -53,7 +53,8 @@ def run_cases(
     outcomes: list[Outcome] = []
     with progress("cases", len(cases), patience=0.3) as show:
         for case in cases:
-            if build.has_replied or not _hopeless(outcomes):
+            hopeless = len(outcomes) >= MOST_SILENT_CASES or build.timeouts >= MOST_SILENT_TIMEOUTS
+            if build.has_replied or not hopeless:
                 outcome = build.outcome(case, strict)
             else:
                 outcome = Outcome(case, "failed", PROTOCOL, "not run: the build never replied")
@@ -63,11 +64,6 @@ def run_cases(
             outcomes.append(outcome)
             show(len(outcomes))
     return outcomes
-
-
-def _hopeless(breakdowns: Sequence[Outcome]) -> bool:
-    timeouts = sum(outcome.reason.startswith("timed out") for outcome in breakdowns)
-    return len(breakdowns) >= MOST_SILENT_CASES or timeouts >= MOST_SILENT_TIMEOUTS
 
 
 def read_expected_failures(path: FilePath) -> dict[str, str]:

@@ -2,56 +2,49 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any, TextIO
 
-from ..errors import InputError, brief
+from ..fast.answers import Predictor
+from ..fast.grow import grow_model
 from ..formats.files import parse_json
-from ..growing import grow_model
-from ..inputs.features import numeric_column, read_frame
-from ..models import AnyModel, DecisionForest, DensityForest, DensityTree
-from .cases import CASE_FORMAT, options_of
+from ..formats.frames import encode_queries
+from ..formats.tree_writer import trees_of
+from ..formats.values import Json
+from ..model.errors import InputError, brief
+from ..model.importance import feature_importances
+from ..spec.arrays import Floats
+from .protocol import CASE_FORMAT, read_request
 
-Build = Callable[[dict[str, Any]], Mapping[str, Any]]  # from a case to its reply
+Build = Callable[[Json], Json]  # from a case to its reply
 
 
-def reference_reply(request: Mapping[str, Any]) -> dict[str, Any]:
+def reference_reply(request: Json) -> dict[str, Any]:
     """What the reference answers to a case."""
-    reply = {"id": request.get("id")}
     try:
-        # Cases hold numbers only, so text is a non-finite number and never a nominal value.
-        frame = read_frame(request.get("data"))
-        for j, cells in enumerate(frame.columns):
-            numeric_column(cells, frame.place(j))
-        model = grow_model(
-            frame, request.get("labels"), request.get("weights"), options_of(request)
-        )
-        document = model.to_dict()
-        reply |= {key: document[key] for key in ("nodes", "trees") if key in document}
-        return reply | _answers(model, request.get("queries"))
+        case = read_request(request)
+        model = grow_model(case.dataset, case.options)
     except InputError as error:
-        return {"id": reply["id"], "rejected": str(error)}
+        return {"id": request.get("id"), "rejected": str(error)}
+    reply = {"id": request.get("id"), **trees_of(model)}
+    reply.pop("box", None)
+    if case.options.criterion.needs_labels and not model.is_one_tree:
+        reply["importances"] = feature_importances(model, case.dataset.data.shape[1])
+        reply["out_of_bag_accuracy"] = model.out_of_bag_accuracy
+    predictor, data = Predictor(model), encode_queries(case.queries, model)
+    if len(data) and case.options.needs_labels:
+        classes = model.schema.classes or ()
+        reply["predictions"] = [classes[c] for c in predictor.votes(data)]
+        reply["probabilities"] = predictor.probabilities(data).tolist()
+    elif len(data):
+        reply["densities"] = _spelt(predictor.densities(data))
+        reply["log_densities"] = _spelt(predictor.log_densities(data))
+    return reply
 
 
-def _answers(model: AnyModel, queries: Any) -> dict[str, Any]:
-    answers: dict[str, Any] = {}
-    if isinstance(model, DecisionForest):
-        answers["importances"] = model.feature_importances().tolist()
-        answers["out_of_bag_accuracy"] = model.out_of_bag_accuracy
-    if not queries:
-        return answers
-    if isinstance(model, DensityTree | DensityForest):
-        answers["densities"] = list(map(spelt, model.density(queries).tolist()))
-        answers["log_densities"] = list(map(spelt, model.log_density(queries).tolist()))
-    else:
-        answers["predictions"] = model.predict(queries).tolist()
-        answers["probabilities"] = model.predict_proba(queries).tolist()
-    return answers
-
-
-def spelt(number: float) -> float | str:
-    """A number as it travels: JSON has none that are not finite."""
-    return number if math.isfinite(number) else json.dumps(number)
+def _spelt(numbers: Floats) -> list[float | str]:
+    """Numbers as they travel: JSON has none that are not finite."""
+    return [x if math.isfinite(x) else json.dumps(x) for x in numbers.tolist()]
 
 
 def serve(build: Build, lines: Iterable[bytes], output: TextIO) -> None:
@@ -60,7 +53,7 @@ def serve(build: Build, lines: Iterable[bytes], output: TextIO) -> None:
             print(json.dumps(_reply(build, line.decode(errors="replace"))), file=output, flush=True)
 
 
-def _reply(build: Build, line: str) -> Mapping[str, Any]:
+def _reply(build: Build, line: str) -> Json:
     try:
         request = parse_json(line)
     except InputError as error:

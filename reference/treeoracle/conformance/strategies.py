@@ -13,13 +13,23 @@ They need the `fuzz` extra.
 import math
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict, Unpack
 
 from hypothesis import strategies as st
 
-from ..inputs.recipe import CRITERIA, DECISION_CRITERIA
+from ..spec.criteria import CRITERIA
+from .cases import CaseJson
 
 Table = list[list[float]]
+
+
+class Size(TypedDict, total=False):
+    """The keywords of `tables`."""
+
+    max_rows: int
+    max_features: int
+    awkward: bool
+
 
 # A column is origin + step * (a small whole number), which makes ties and duplicates common.
 PLAIN_SCALES = [(0.0, 1.0), (-3.0, 0.5), (10.0, 1.0), (0.0, 0.1), (0.0, -1.0)]
@@ -65,14 +75,14 @@ def labels(draw: st.DrawFn, n_rows: int, max_classes: int = 4) -> list[int]:
 
 @st.composite
 def labelled_tables(
-    draw: st.DrawFn, /, max_classes: int = 4, **shape: Any
+    draw: st.DrawFn, /, max_classes: int = 4, **shape: Unpack[Size]
 ) -> tuple[Table, list[int]]:
     """X and y. Other keywords go to `tables`."""
     X = draw(tables(**shape))
     return X, draw(labels(len(X), max_classes))
 
 
-def limits() -> st.SearchStrategy[dict[str, Any]]:
+def limits() -> st.SearchStrategy[CaseJson]:
     """Stop options, most of them left out."""
     choices = {
         "max_depth": st.integers(0, 4),
@@ -91,10 +101,10 @@ EXTRAS = ("limits", "weights", "nominal", "max_features", "forest")
 def cases(
     draw: st.DrawFn,
     /,
-    criteria: Sequence[str] = CRITERIA,
+    criteria: Sequence[str] = tuple(CRITERIA),
     extras: Sequence[str] = EXTRAS,
-    **shape: Any,
-) -> dict[str, Any]:
+    **shape: Unpack[Size],
+) -> CaseJson:
     """The `input` of a valid protocol case. Other keywords go to `tables`."""
 
     def uses(extra: str, one_in: int) -> bool:
@@ -102,9 +112,9 @@ def cases(
 
     criterion, data = draw(st.sampled_from(criteria)), draw(tables(**shape))
     n, D = len(data), len(data[0])
-    options: dict[str, Any] = {"criterion": criterion}
-    case: dict[str, Any] = {"options": options, "data": data}
-    if criterion in DECISION_CRITERIA:
+    options: CaseJson = {"criterion": criterion}
+    case: CaseJson = {"options": options, "data": data}
+    if CRITERIA[criterion].needs_labels:
         case["labels"] = draw(labels(n))
         if uses("nominal", 6):
             case["nominal"] = [j := draw(st.integers(0, D - 1))]

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
 from xml.etree import ElementTree
 
-from ..show.text import count_of, plain
+from ..model.wording import count_of, plain
 from .cases import Case
 from .replies import Outcome
 from .runner import Run
@@ -85,7 +84,7 @@ def _failures(run: Run, replay: Replay, verbose: bool) -> Iterator[str]:
         yield f"  replay: {replay(group[0].case)}"
 
 
-def as_json(run: Run, replay: Replay) -> dict[str, Any]:
+def as_json(run: Run, replay: Replay) -> dict[str, object]:
     totals = Counter(map(run.column, run.outcomes))
     return {
         "format": RUN_FORMAT,
@@ -100,8 +99,8 @@ def as_json(run: Run, replay: Replay) -> dict[str, Any]:
     }
 
 
-def _case_json(run: Run, outcome: Outcome, replay: Replay) -> dict[str, Any]:
-    entry: dict[str, Any] = {"id": outcome.case.id, "status": run.column(outcome)}
+def _case_json(run: Run, outcome: Outcome, replay: Replay) -> dict[str, object]:
+    entry: dict[str, object] = {"id": outcome.case.id, "status": run.column(outcome)}
     if outcome.status != "passed":
         entry["reason"] = outcome.reason
     if outcome.status == "failed":

@@ -4,13 +4,13 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, brief
-from ..inputs.features import Place
-from ..spec.node import Floats
+from ..model.dataset import Label
+from ..model.errors import InputError, brief
+from ..spec.arrays import Floats
+from .frames import Place
 
 NUMBER = {
     mark: re.compile(
@@ -95,8 +95,8 @@ def holds_names(cells: Sequence[str]) -> bool:
 
 
 def read_names(
-    cells: Sequence[str], mark: str | None, place: Place, known: Sequence[Any], keep_case: bool
-) -> list[Any]:
+    cells: Sequence[str], mark: str | None, place: Place, known: Sequence[Label], keep_case: bool
+) -> list[Label]:
     """Labels or nominal values: numbers if all are, and spelt as in `known` if it has them."""
     stripped = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
     first_rows = {cell: row for row, cell in reversed(list(enumerate(stripped)))}
@@ -109,7 +109,7 @@ def read_names(
                 + (f"{brief(cell)} is a missing value" if cell else "the cell is empty")
             )
     padded = any(re.match(r"0\d", cell) for cell in first_rows)  # codes such as 007 are text
-    values: dict[str, Any] = {cell: cell for cell in first_rows}
+    values: dict[str, Label] = {cell: cell for cell in first_rows}
     if all(are_numbers) and not padded and not any(isinstance(name, str) for name in known):
         values = {
             cell: _label_number(cell, mark or ".", place, first_rows[cell]) for cell in values

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..errors import InputError, brief
-from ..progress import progress
+from ..model.errors import InputError, brief
+from ..model.progress import progress
 from .csv_cells import looks_numeric
 
 SEPARATORS = "\t;,|"  # where two fit equally, the earlier wins: commas may be decimal marks

@@ -3,18 +3,17 @@
 import csv
 import io
 from collections.abc import Iterable
-from typing import Any
 
 from .csv_cells import looks_numeric
 
 
-def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
     return text.getvalue()
 
 
-def _inert(cell: Any) -> Any:
+def _inert(cell: object) -> object:
     """Keep a spreadsheet from running a label as a formula, and a terminal from obeying it."""
     if not isinstance(cell, str):
         return cell

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..errors import InputError, brief
-from ..inputs.features import Cells, Frame
-from ..record import Record
-from ..spec.node import Floats
+from ..model.errors import InputError, brief
+from ..model.model import Model
+from ..spec.arrays import Floats
 from .csv_table import CsvTable
+from .frames import Cells, Frame
 
 
 @dataclass(frozen=True)
@@ -68,34 +68,41 @@ def _check_default_label(table: CsvTable, j: int) -> None:
     )
 
 
-def for_checking(table: CsvTable, roles: Roles, record: Record) -> Training:
-    label = _find(table, roles.label, record.label_name if record.recipe.needs_labels else None)
-    weights = _find(table, roles.weights, record.weight_name)
-    if weights is None and record.weight_name is not None:
+def for_checking(table: CsvTable, roles: Roles, model: Model) -> Training:
+    label = _find(
+        table, roles.label, model.schema.label_name if model.options.needs_labels else None
+    )
+    weights = _find(table, roles.weights, model.schema.weight_name)
+    if weights is None and model.schema.weight_name is not None:
         raise InputError(
-            f"the tree was grown with weights {brief(record.weight_name)}; pass --weights"
+            f"the tree was grown with weights {brief(model.schema.weight_name)}; pass --weights"
         )
     free = _free(table, roles, label, weights)
-    features = _by_name(table, record)
-    if label is None and record.recipe.needs_labels:
+    features = _by_name(table, model)
+    if label is None and model.options.needs_labels:
         spare = free[-1:] if features is None else [j for j in free if j not in features]
         if len(spare) != 1:
             raise InputError(f"cannot tell which column of {table.path} is the label; pass --label")
         label = spare[0]
     if features is None:
-        features = _by_position(table, [j for j in free if j != label], record)
+        features = _by_position(table, [j for j in free if j != label], model)
     if label in features:
         raise InputError(f"the label, {table.title(label or 0)}, is a feature of the tree")
-    nominal = {*record.categories, *(i for i, j in enumerate(features) if table.holds_names(j))}
-    labelled = label is not None and record.recipe.needs_labels
+    nominal = {
+        *model.schema.categories,
+        *(i for i, j in enumerate(features) if table.holds_names(j)),
+    }
+    labelled = label is not None and model.options.needs_labels
     return Training(
         X=Frame(
-            table.frame(features, nominal, record.categories).columns,
-            record.feature_names
+            table.frame(features, nominal, model.schema.categories).columns,
+            model.schema.feature_names
             or (table.names and tuple(table.names[j] for j in features))
             or None,
         ),
-        y=table.labels(label or 0, record.classes or _stated_labels(record)) if labelled else None,
+        y=table.labels(label or 0, model.schema.classes or _stated_labels(model))
+        if labelled
+        else None,
         weights=None if weights is None else table.numbers(weights),
         nominal=sorted(nominal),
         label_name=_name(table, label),
@@ -103,18 +110,20 @@ def for_checking(table: CsvTable, roles: Roles, record: Record) -> Training:
     )
 
 
-def for_predicting(table: CsvTable, roles: Roles, record: Record) -> Frame:
-    features = _by_name(table, record)
+def for_predicting(table: CsvTable, roles: Roles, model: Model) -> Frame:
+    features = _by_name(table, model)
     if features is None:
         free = _free(table, roles, _find(table, roles.label), _find(table, roles.weights))
-        features = _by_position(table, free, record)
-    return Frame(table.frame(features, record.categories, record.categories).columns, None)
+        features = _by_position(table, free, model)
+    return Frame(
+        table.frame(features, model.schema.categories, model.schema.categories).columns, None
+    )
 
 
-def _stated_labels(record: Record) -> list[str]:
+def _stated_labels(model: Model) -> list[str]:
     """The text predictions of a file that lists no classes, which show that labels are text."""
-    nodes = (node for tree in record.trees for node in (tree.stated or {})["nodes"])
-    return sorted({p for node in nodes if isinstance(p := node.get("prediction"), str)})
+    claims = (tree.claims.prediction.values for tree in model.trees if tree.claims)
+    return sorted({label for labels in claims for label in labels if isinstance(label, str)})
 
 
 def _find(table: CsvTable, given: str | None, recorded: str | None = None) -> int | None:
@@ -132,26 +141,30 @@ def _name(table: CsvTable, j: int | None) -> str | None:
     return table.names[j] if table.names and j is not None else None
 
 
-def _by_name(table: CsvTable, record: Record) -> list[int] | None:
-    if record.feature_names is None or not table.names:
+def _by_name(table: CsvTable, model: Model) -> list[int] | None:
+    if model.schema.feature_names is None or not table.names:
         return None
-    return [table.find(name, by_number=False) for name in record.feature_names]
+    return [table.find(name, by_number=False) for name in model.schema.feature_names]
 
 
-def _by_position(table: CsvTable, free: list[int], record: Record) -> list[int]:
+def _by_position(table: CsvTable, free: list[int], model: Model) -> list[int]:
     """The free columns, less a last one that can only be the training table's label."""
-    if not free or record.n_features == len(free):
+    if not free or model.schema.n_features == len(free):
         return free
     last = free[-1]
-    if record.n_features is None:
-        return free[:-1] if record.recipe.options.is_density and table.holds_names(last) else free
-    labels = set(record.classes or ())
-    if len(free) == record.n_features + 1 and (
+    if model.schema.n_features is None:
+        return (
+            free[:-1]
+            if not model.options.criterion.needs_labels and table.holds_names(last)
+            else free
+        )
+    labels = set(model.schema.classes or ())
+    if len(free) == model.schema.n_features + 1 and (
         table.holds_names(last)
-        or (labels and set(table.labels(last, record.classes or ())) <= labels)
+        or (labels and set(table.labels(last, model.schema.classes or ())) <= labels)
     ):
         return free[:-1]
     raise InputError(
-        f"the tree has {record.n_features} features, but {table.path} offers {len(free)} "
+        f"the tree has {model.schema.n_features} features, but {table.path} offers {len(free)} "
         "columns; set aside others with --label or --ignore"
     )

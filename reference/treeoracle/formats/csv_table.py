@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from ..errors import InputError, brief
-from ..inputs.features import Categories, Cells, Frame, Place, read_vector
-from ..spec.node import Floats
+from ..model.dataset import Categories, Label
+from ..model.errors import InputError, brief, located
+from ..spec.arrays import Floats
 from .csv_cells import decimal_mark, fold, holds_names, read_names, read_numbers
 from .csv_layout import read_layout
-from .files import FilePath, located, read_text
+from .files import FilePath, read_text
+from .frames import Cells, Frame, Place, read_vector
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class CsvTable:
     def numbers(self, j: int) -> Floats:
         return read_numbers(self.columns[j], self._mark, self._place(j))
 
-    def labels(self, j: int, known: Sequence[Any] = ()) -> Cells:
+    def labels(self, j: int, known: Sequence[Label] = ()) -> Cells:
         cells, keep_case = self.columns[j], self.dialect.keep_case
         return read_vector(
             read_names(cells, self._mark, self._place(j), known, keep_case), "labels"

@@ -2,23 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from ..errors import InputError, brief
+from ..model.errors import InputError, brief, located
 
 FilePath = str | os.PathLike[str]
-
-
-@contextmanager
-def located(place: object) -> Iterator[None]:
-    """Put the place in front of any InputError."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def read_text(path: FilePath, encoding: str = "utf-8", advice: str = "save it as UTF-8") -> str:
@@ -32,7 +20,7 @@ def read_text(path: FilePath, encoding: str = "utf-8", advice: str = "save it as
         raise InputError(f"unknown encoding {brief(encoding)}") from None
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str) -> object:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except RecursionError:
@@ -41,33 +29,33 @@ def parse_json(text: str) -> Any:
         raise InputError(f"not valid JSON: {error}") from None
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     mapping = dict(pairs)
     if len(mapping) < len(pairs):
         raise ValueError(f"a key appears twice among {brief([key for key, _ in pairs])}")
     return mapping
 
 
-def read_json(path: FilePath) -> Any:
+def read_json(path: FilePath) -> object:
     text = read_text(path)
     with located(path):
         return parse_json(text)
 
 
-def json_lines(value: Any, indent: str = "") -> str:
+def json_lines(value: object, indent: str = "") -> str:
     """JSON with a line for each key, node or row, so that it reads and diffs well."""
     inner = indent + " "
     if isinstance(value, dict) and (not indent or any(map(_is_list_of_items, value.values()))):
         lines = [f"{_encode(key)}: {json_lines(item, inner)}" for key, item in value.items()]
         return f"{{\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}}}"
-    if _is_list_of_items(value):
+    if isinstance(value, list) and _is_list_of_items(value):
         trees = isinstance(value[0], dict) and "nodes" in value[0]
         lines = [json_lines(item, inner) for item in value] if trees else list(map(_encode, value))
         return f"[\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}]"
     return _encode(value)
 
 
-def _is_list_of_items(value: Any) -> bool:
+def _is_list_of_items(value: object) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict | list)
 
 

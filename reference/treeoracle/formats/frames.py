@@ -8,14 +8,15 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ..errors import InputError, brief
-from ..spec.node import Floats, Ints
+from ..model.dataset import Categories, Label, translate
+from ..model.errors import InputError, brief
+from ..model.model import Model
+from ..spec.arrays import Floats, Ints
 
 Cells = NDArray[Any]
 Place = Callable[[int], str]  # from an index to the words that locate it
-Categories = Mapping[int, tuple[Any, ...]]  # the sorted values of each nominal feature
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class Frame:
             return (self.names or ()).index(column)
         has = f"{len(self.columns)} columns" if self.names is None else brief(list(self.names))
         raise InputError(f"X has no column {brief(column)}; it has {has}")
+
+
+# A data frame of pandas or polars is array-like too.
+ColumnLike = ArrayLike | Sequence[Label]
+TableLike = ArrayLike | Sequence[Sequence[Label]] | Mapping[str, ColumnLike] | Frame
 
 
 def read_frame(X: Any) -> Frame:
@@ -94,12 +100,11 @@ def _matrix(X: Any) -> Cells:
     return matrix
 
 
-def read_vector(values: Any, name: str) -> Cells:
+def read_vector(values: object, name: str) -> Cells:
     """One value per row. A list keeps its Python objects as they are."""
     if isinstance(values, list | tuple | range):
-        cells: Sequence[Any] = values
-        if all(isinstance(cell, list) and len(cell) == 1 for cell in cells):
-            cells = [cell[0] for cell in cells]
+        single = [cell[0] for cell in values if isinstance(cell, list) and len(cell) == 1]
+        cells = single if len(single) == len(values) else values
         return np.fromiter(cells, dtype=object, count=len(cells))
     if np.ma.is_masked(values):
         raise InputError(f"{name} has masked values; missing values are refused")
@@ -122,12 +127,12 @@ def numeric_column(cells: Cells, place: Place) -> Floats:
     return np.array([_number(cell, place, row) for row, cell in enumerate(cells)], np.float64)
 
 
-def _native(cell: Any) -> Any:
+def _native(cell: object) -> Any:
     """A numpy scalar as a Python one. Times stay, since some would turn into integers."""
     return cell.item() if isinstance(cell, np.generic) and cell.dtype.kind not in "mM" else cell
 
 
-def _number(cell: Any, place: Place, row: int) -> float:
+def _number(cell: object, place: Place, row: int) -> float:
     cell = _native(cell)
     if not isinstance(cell, numbers.Real | Decimal) or isinstance(cell, np.timedelta64):
         raise InputError(f"{place(row)}: {brief(cell)} is not a number")
@@ -142,7 +147,7 @@ def _number(cell: Any, place: Place, row: int) -> float:
     return number
 
 
-def sorted_codes(cells: Cells, place: Place) -> tuple[tuple[Any, ...], Ints]:
+def sorted_codes(cells: Cells, place: Place) -> tuple[tuple[Label, ...], Ints]:
     """The distinct values in sorted order, and each cell's index among them [input.labels]."""
     if cells.dtype.kind in "biuU" or (cells.dtype.kind == "f" and np.isfinite(cells).all()):
         distinct = np.unique(cells)
@@ -160,7 +165,7 @@ def sorted_codes(cells: Cells, place: Place) -> tuple[tuple[Any, ...], Ints]:
     return ordered, np.array([index[value] for value in values], np.int64)
 
 
-def _is_missing(value: Any) -> bool:
+def _is_missing(value: object) -> bool:
     # NaN differs from itself, and pandas's NA does not even answer with a truth value.
     same = value == value
     if value is None or not isinstance(same, bool | np.bool_) or not same:
@@ -200,7 +205,14 @@ def encode(frame: Frame, nominal: Collection[int]) -> tuple[Floats, Categories]:
     return columns.T, categories
 
 
-def translate(values: Sequence[Any], known: Sequence[Any]) -> Ints:
-    """Each value's index in `known`, or -1."""
-    index = {value: code for code, value in enumerate(known)}
-    return np.array([index.get(value, -1) for value in values], np.int64)
+def encode_queries(X: object, model: Model) -> Floats:
+    """X as the trees know it: columns in their order, nominal values as their ranks."""
+    schema, box = model.schema, model.trees[0].box
+    frame = read_frame(X).select(schema.feature_names)
+    D, expected = len(frame.columns), schema.n_features if box is None else len(box[0])
+    if D != (needed := expected or max(D, model.features_used)):
+        raise InputError(f"X has {D} columns, but the model needs {needed}")
+    data, categories = encode(frame, schema.categories)
+    for j, values in categories.items():
+        data[:, j] = translate(values, schema.categories[j])[data[:, j].astype(np.int64)]
+    return data

@@ -2,137 +2,145 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from itertools import groupby
 
 import numpy as np
 
-from ..errors import InputError, brief
-from ..flat import LEAF, Counts, Shape, offsets
-from ..inputs.dataset import MAX_WEIGHT
-from ..inputs.features import Categories
-from ..inputs.recipe import as_float, whole
+from ..model.claims import Claims, Stated
+from ..model.counts import Counts
+from ..model.dataset import MAX_WEIGHT, Categories, Label
+from ..model.errors import InputError, brief
+from ..model.shape import Shape
+from ..spec.arrays import Ints
+from ..spec.splits import AtMost, ByValue, Test
+from .values import Json, as_float, as_floats, whole
 
-Nodes = Sequence[Mapping[str, Any]]
 MAX_INDEX = 2**31
 
 
-def read_shape(nodes: Nodes, categories: Categories) -> Shape:
+def read_shape(nodes: Sequence[Json], categories: Categories) -> Shape:
     ranks = {j: {value: r for r, value in enumerate(values)} for j, values in categories.items()}
-    feature, threshold, fan = [LEAF] * len(nodes), [math.nan] * len(nodes), [0] * len(nodes)
+    tests: list[Test | None] = [None] * len(nodes)
     child: list[int] = []
-    value: list[int] = []
     for i, node in enumerate(nodes):
-        children = node.get("children")
-        if children is None or (isinstance(children, list | tuple) and not children):
-            continue
-        try:
-            child += _wholes("children", children, MAX_INDEX)
-            feature[i] = j = _wholes("feature", [node.get("feature")], MAX_INDEX)[0]
-            fan[i] = len(children)
-            if j in ranks:
-                value += _ranks(node, ranks[j])
-            else:
-                threshold[i] = _threshold(node)
-                value += (-1, -1)
-        except InputError as error:
-            raise InputError(f"node {i}: {error}") from None
-    edges = np.array(child, np.int64), np.array(value, np.int64)
-    shape = Shape(np.array(feature), np.array(threshold), offsets(np.array(fan)), *edges)
+        if node.get("children") is not None:
+            try:
+                child += (children := _wholes("children", node["children"], MAX_INDEX))
+                tests[i] = _test(node, len(children), ranks) if children else None
+            except InputError as error:
+                raise InputError(f"node {i}: {error}") from None
+    shape = Shape.of(tests, child)
     _check_is_tree(shape)
     return shape
 
 
-def _wholes(name: str, values: Any, most: int) -> Sequence[int]:
+def _wholes(name: str, values: object, most: int) -> Sequence[int]:
     if not isinstance(values, list | tuple):
         raise InputError(f"{name} must be a list of whole numbers, not {brief(values)}")
-    for value in values:
-        if type(value) is not int or not 0 <= value <= most:
-            return [whole(name, value, 0, most) for value in values]
-    return values
+    return [v if type(v) is int and 0 <= v <= most else whole(name, v, 0, most) for v in values]
 
 
-def _threshold(node: Mapping[str, Any]) -> float:
+def _test(node: Json, fan: int, ranks: Mapping[int, Mapping[Label, int]]) -> Test:
     """An infinite threshold is let through: it makes a wrong tree, not an unreadable one."""
-    if node.get("values") is not None:
-        raise InputError(f"it has values, but feature {node['feature']} is not in options.nominal")
-    if len(node["children"]) != 2:
-        raise InputError(f"a numeric split has 2 children, not {len(node['children'])}")
-    t = as_float(node.get("threshold"))
-    if math.isnan(t):
+    j, values = whole("feature", node.get("feature"), 0, MAX_INDEX), node.get("values")
+    if j in ranks:
+        if not isinstance(values, list) or len(values) != fan:
+            raise InputError(f"feature {j} is nominal, so each child needs a value")
+        if any(isinstance(value, list) for value in values) or len(set(values)) < fan:
+            raise InputError(f"values must name one distinct value per child, not {brief(values)}")
+        return ByValue(j, tuple(ranks[j][value] for value in values))
+    if values is not None:
+        raise InputError(f"it has values, but feature {j} is not in options.nominal")
+    if fan != 2:
+        raise InputError(f"a numeric split has 2 children, not {fan}")
+    if math.isnan(t := as_float(node.get("threshold"))):
         raise InputError(f"threshold must be a number, not {brief(node.get('threshold'))}")
-    return t
-
-
-def _ranks(node: Mapping[str, Any], ranks: Mapping[Any, int]) -> list[int]:
-    values = node.get("values")
-    if not isinstance(values, list) or len(values) != len(node["children"]):
-        raise InputError(f"feature {node['feature']} is nominal, so each child needs a value")
-    if any(isinstance(value, list) for value in values) or len(set(values)) < len(values):
-        raise InputError(f"values must name one distinct value per child, not {brief(values)}")
-    return [ranks[value] for value in values]
+    return AtMost(j, t)
 
 
 def _check_is_tree(shape: Shape) -> None:
-    for edge in np.flatnonzero(shape.child >= len(shape)):
+    child, owner = shape.child, shape.owner
+    if (child >= len(shape)).any():
+        edge = np.argmax(child >= len(shape))
         raise InputError(
-            f"node {shape.owner[edge]}: child {shape.child[edge]} is missing; "
+            f"node {owner[edge]}: child {child[edge]} is missing; "
             f"the nodes are numbered 0 to {len(shape) - 1}"
         )
-    for edge in np.flatnonzero(shape.child == 0):
-        raise InputError(f"node {shape.owner[edge]} has the root as a child, which makes a cycle")
-    for node in np.flatnonzero(np.bincount(shape.child, minlength=1) > 1):
-        parents = shape.owner[shape.child == node][:2]
+    if (child == 0).any():
         raise InputError(
-            f"node {node} is a child twice, of node {parents[0]} and of node {parents[1]}: "
-            "a shared child or a cycle"
+            f"node {owner[child.argmin()]} has the root as a child, which makes a cycle"
         )
-    reached = np.zeros(len(shape), bool)
-    for nodes, _ in shape.generations():
-        reached[nodes] = True
-    for node in np.flatnonzero(~reached):
+    if (times := np.bincount(child, minlength=1)).max() > 1:
+        node = np.argmax(times > 1)
+        raise InputError(
+            "node {} is a child twice, of node {} and of node {}: a shared child or a cycle".format(
+                node, *owner[child == node]
+            )
+        )
+    reached = np.concatenate([nodes for nodes, _ in shape.generations()])
+    if len(reached) < len(shape):
+        node = np.setdiff1d(np.arange(len(shape)), reached)[0]
         cause = "it is no node's child" if shape.parent_edge[node] < 0 else "a cycle or a stray"
         raise InputError(f"node {node} cannot be reached from the root: {cause}")
 
 
-def read_counts(nodes: Nodes, density: bool, classes: Sequence[Any] | None) -> Counts:
+def stated(nodes: Sequence[Json], key: str) -> tuple[Ints, list[object]]:
+    """The nodes that state something under this key, and what."""
+    numbers = [i for i, node in enumerate(nodes) if node.get(key) is not None]
+    return np.array(numbers, np.int64), [nodes[i][key] for i in numbers]
+
+
+def read_counts(nodes: Sequence[Json], labelled: bool, K: int | None) -> Counts:
     """The stated counts. A node that states none has no entries."""
+    owner: list[int] = []
     label: list[int] = []
     count: list[int] = []
-    lengths = [0] * len(nodes)
-    for i, node in enumerate(nodes):
-        stated = node.get("count" if density else "counts")
-        if stated is None:
-            continue
+    numbers, values = stated(nodes, "counts" if labelled else "count")
+    for i, value in zip(numbers.tolist(), values, strict=True):
         try:
-            if isinstance(stated, dict) and not density:
-                label += _class_indices(stated, MAX_INDEX if classes is None else len(classes))
-                count += _wholes("counts", list(stated.values()), MAX_WEIGHT)
+            if isinstance(value, dict) and labelled:
+                label += [_class_index(str(key), K or MAX_INDEX) for key in value]
+                count += _wholes("counts", list(value.values()), MAX_WEIGHT)
             else:
-                stated = _wholes("counts", [stated] if density else stated, MAX_WEIGHT)
-                if classes is not None and not density and len(stated) != len(classes):
-                    raise InputError(f"{len(stated)} counts for {len(classes)} classes")
-                label += range(len(stated))
-                count += stated
+                count += (counts := _wholes("counts", value if labelled else [value], MAX_WEIGHT))
+                if labelled and K not in (None, len(counts)):
+                    raise InputError(f"{len(counts)} counts for {K} classes")
+                label += range(len(counts))
         except InputError as error:
             raise InputError(f"node {i}: {error}") from None
-        lengths[i] = len(stated)
-    labels, counts = np.array(label, np.int64), np.array(count, np.int64)
-    owner, present = np.arange(len(nodes)).repeat(lengths), counts.nonzero()[0]
-    K = int(labels.max(initial=0)) + 1
-    return Counts.tally(owner[present], labels[present], counts[present], len(nodes), K)
+        owner += [i] * (len(count) - len(owner))
+    entries = np.array([owner, label, count], np.int64)
+    node, labels, weights = entries[:, entries[2] > 0]
+    return Counts.tally(node, labels, weights, len(nodes), int(labels.max(initial=0)) + 1)
 
 
-def _class_indices(stated: Mapping[Any, Any], K: int) -> list[int]:
-    keys = [str(key) for key in stated]
-    for key in keys:
-        if not (key.isdecimal() and len(key) < 11 and int(key) < K):
-            raise InputError(f"the keys of counts are class indices, not {brief(key)}")
-    return [int(key) for key in keys]
+def _class_index(key: str, K: int) -> int:
+    if not (key.isdecimal() and len(key) < 11 and int(key) < K):
+        raise InputError(f"the keys of counts are class indices, not {brief(key)}")
+    return int(key)
 
 
-def read_drawn(nodes: Nodes) -> dict[int, Sequence[int]]:
-    return {
-        i: _wholes(f"node {i}: features", node["features"], MAX_INDEX)
-        for i, node in enumerate(nodes)
-        if node.get("features") is not None
-    }
+def read_claims(nodes: Sequence[Json], labelled: bool, weights: Ints | None) -> Claims:
+    def numbers(key: str) -> Stated[np.float64]:
+        places, values = stated(nodes, key)
+        return Stated(places, as_floats(values))
+
+    if not labelled:
+        return Claims(count=numbers("count"), density=numbers("density"), weights=weights)
+    places, values = stated(nodes, "counts")
+    counts = Stated(
+        places, np.array([len(v) if isinstance(v, list | tuple) else -1 for v in values])
+    )
+    places, values = stated(nodes, "prediction")
+    labels = (v if isinstance(v, Label) else brief(v) for v in values)
+    prediction = Stated(places, np.fromiter(labels, object, len(values)))
+    places, values = stated(nodes, "probabilities")
+    lists = sorted(zip(places, map(as_floats, values), strict=True), key=lambda pair: len(pair[1]))
+    groups = (zip(*group, strict=True) for _, group in groupby(lists, lambda pair: len(pair[1])))
+    probabilities = [Stated(np.array(own), np.array(rows)) for own, rows in groups]
+    return Claims(counts, numbers("count"), prediction, probabilities, weights=weights)
+
+
+def read_drawn(nodes: Sequence[Json]) -> dict[int, Sequence[int]]:
+    pairs = zip(*stated(nodes, "features"), strict=True)
+    return {int(i): _wholes(f"node {i}: features", features, MAX_INDEX) for i, features in pairs}

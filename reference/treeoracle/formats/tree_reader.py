@@ -1,29 +1,30 @@
-"""From the dict of a file, whoever wrote it, to a Record [file.tree]."""
+"""From the JSON of a file, whoever wrote it, to a Model [file.tree]."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
-from typing import Any
 
-from ..errors import InputError, brief
-from ..flat import FlatTree
-from ..inputs.conventions import read_conventions
-from ..inputs.features import Categories, read_vector, sorted_codes
-from ..inputs.recipe import Recipe, amount, read_box, read_recipe, whole
-from ..record import Record
-from .files import FilePath, located, read_json
-from .node_reader import read_counts, read_drawn, read_shape
+from ..model.dataset import Categories, Label, Schema
+from ..model.errors import InputError, brief, located
+from ..model.model import Model
+from ..model.tree import Tree
+from ..spec.forests.ensemble import ONE_TREE
+from ..spec.options import Options
+from .frames import read_vector, sorted_codes
+from .node_reader import read_claims, read_counts, read_drawn, read_shape
+from .options import read_box, read_conventions, read_options
+from .training import read_weights
 from .tree_writer import FOREST_FORMAT, TREE_FORMAT
+from .values import Json, amount, json_object, whole
 
 MAX_NESTING = 16  # a forest file needs 7
+HEADER = {"format", "options", "conventions", "n_features", "feature_names", "classes"}
+HEADER |= {"label_name", "weight_name", "$schema"}
+NODE_KEYS = {"feature", "threshold", "values", "children", "features", "count"}
 
 
-def load_record(path: FilePath) -> Record:
-    document = read_json(path)
-    with located(path):
-        return read_record(document)
-
-
-def read_record(document: Any) -> Record:
+def read_model(document: object, changes: Json | None = None) -> Model:
+    """`changes` add to or replace the file's own options."""
     if not isinstance(document, Mapping):
         raise InputError(f"a tree file is a JSON object, not {brief(document)}")
     name = document.get("format")
@@ -31,100 +32,113 @@ def read_record(document: Any) -> Record:
         found = "no format is stated" if name is None else f"unknown format {brief(name)}"
         raise InputError(f"{found}; this version reads {TREE_FORMAT} and {FOREST_FORMAT}")
     _check_nesting(document)
-    names = _distinct(document, "feature_names", str)
-    classes = _distinct(document, "classes", object)
-    members = [document] if name == TREE_FORMAT else _objects(document, "trees")
-    recipe = _recipe(document, len(members), names)
-    record = Record(
-        recipe=recipe,
-        trees=(),
-        classes=classes,
-        n_features=_n_features(document, names),
-        feature_names=names,
-        label_name=_text(document, "label_name"),
-        weight_name=_text(document, "weight_name"),
-        conventions=read_conventions(document.get("conventions")),
-        stated=document,
-    )
-    categories = _categories(members, recipe.options.nominal)
-    trees = []
+    schema = _schema(document)
+    stated = {**json_object("options", document.get("options")), **(changes or {})}
+    if name == FOREST_FORMAT and stated.get("n_trees") is None and not stated.get("generative"):
+        stated["n_trees"] = len(_objects(document, "trees"))
+
+    def column(j: int | str) -> int:
+        if isinstance(j, str) and j not in (schema.feature_names or ()):
+            raise InputError(f"nominal feature {brief(j)} is not among the feature_names")
+        return j if isinstance(j, int) else (schema.feature_names or ()).index(j)
+
+    options = read_options(stated, column)
+    if options.ensemble != ONE_TREE and name == TREE_FORMAT:
+        raise InputError(f"a file with n_trees or generative has the format {FOREST_FORMAT}")
+    return read_trees(document, options, schema)
+
+
+def read_trees(document: Json, options: Options, schema: Schema) -> Model:
+    """The trees of a file or of a reply, and what it says of them."""
+    ensemble, labelled = options.ensemble, options.criterion.needs_labels
+    members = [document] if ensemble == ONE_TREE else _objects(document, "trees")
+    K = len(members) // ensemble.n_trees
+    if len(members) != ensemble.size(K):
+        raise InputError(f"n_trees is {ensemble.n_trees}, but the file has {len(members)} trees")
+    if ensemble.by_class and schema.classes is not None and len(schema.classes) != K:
+        raise InputError(f"the file has {len(schema.classes)} classes, but trees for {K}")
+    schema, trees = replace(schema, categories=_categories(members, options.nominal)), []
     for t, member in enumerate(members):
-        try:
-            trees.append(_tree(member, record, categories))
-        except InputError as error:
-            raise error if name == TREE_FORMAT else InputError(f"tree {t}: {error}") from None
-    record = replace(record, trees=tuple(trees), categories=categories)
-    if record.n_features is not None and record.features_used > record.n_features:
-        raise InputError(f"feature {record.features_used - 1} is used, of {record.n_features}")
-    if document.get("out_of_bag_accuracy") is not None:
-        accuracy = amount("out_of_bag_accuracy", document["out_of_bag_accuracy"])
-        record = replace(record, out_of_bag_accuracy=accuracy)
-    return replace(record, class_counts=_class_counts(document, record))
+        with nullcontext() if ensemble == ONE_TREE else located(f"tree {t}"):
+            trees.append(_tree(member, options, schema))
+    accuracy = document.get("out_of_bag_accuracy") if labelled and ensemble != ONE_TREE else None
+    model = Model(
+        options,
+        tuple(trees),
+        schema,
+        class_counts=_class_counts(document.get("class_counts"), K) if ensemble.by_class else None,
+        out_of_bag_accuracy=None if accuracy is None else amount("out_of_bag_accuracy", accuracy),
+        conventions=read_conventions(document.get("conventions")),
+        unchecked=tuple(_unknown_keys(document, members, options)),
+    )
+    if model.features_used > (schema.n_features or model.features_used):
+        raise InputError(f"feature {model.features_used - 1} is used, of {schema.n_features}")
+    return model
 
 
-def _check_nesting(document: Mapping[str, Any]) -> None:
+def _tree(member: Json, options: Options, schema: Schema) -> Tree:
+    nodes, labelled = _objects(member, "nodes"), options.criterion.needs_labels
+    shape = read_shape(nodes, schema.categories)
+    box = options.box if member.get("box") is None or labelled else read_box(member["box"])
+    if box is not None and len(box[0]) <= shape.feature.max():
+        raise InputError(f"feature {shape.feature.max()} is used, but the box has {len(box[0])}")
+    weights = member.get("weights") if _states_samples(options) else None
+    claims = read_claims(nodes, labelled, None if weights is None else read_weights(weights))
+    counts = read_counts(nodes, labelled, schema.n_classes if schema.classes else None)
+    return Tree(shape, counts, box, read_drawn(nodes), claims)
+
+
+def _states_samples(options: Options) -> bool:
+    return options.ensemble.bootstrap and options.seed is None
+
+
+def _unknown_keys(document: Json, members: Sequence[Json], options: Options) -> Iterator[str]:
+    if options.criterion.needs_labels:
+        of_node, of_tree, of_all = (
+            {"counts", "prediction", "probabilities"},
+            set(),
+            {"out_of_bag_accuracy"},
+        )
+    else:
+        of_node, of_tree, of_all = (
+            {"density"},
+            {"box"},
+            {"class_counts"} if options.needs_labels else set(),
+        )
+    of_tree |= {"nodes", "weights"} if _states_samples(options) else {"nodes"}
+    unknown = document.keys() - HEADER - of_tree
+    if options.ensemble != ONE_TREE:
+        unknown = document.keys() - HEADER - of_all - {"trees"} | set().union(*members) - of_tree
+    yield from (f"the key {brief(key)}, which has no meaning here" for key in unknown)
+    keys = {key for member in members for node in _objects(member, "nodes") for key in node}
+    yield from (f"the unknown node key {brief(key)}" for key in keys - NODE_KEYS - of_node)
+
+
+def _check_nesting(document: Json) -> None:
     values = list(document.values())
     for _ in range(MAX_NESTING):
-        inner: list[Any] = []
+        inner: list[object] = []
         # By identity, since a caller's dict may hold the same list many times, or itself.
-        for value in {id(v): v for v in values if type(v) in (dict, list)}.values():
-            inner += value.values() if type(value) is dict else value
+        for value in {id(v): v for v in values if isinstance(v, (dict, list))}.values():
+            inner += value.values() if isinstance(value, dict) else value
         if not (values := inner):
             return
     raise InputError(f"nested more than {MAX_NESTING} deep; a tree file is a flat list of nodes")
 
 
-def _recipe(document: Mapping[str, Any], n_members: int, names: Sequence[str] | None) -> Recipe:
-    stated = {} if document.get("options") is None else document["options"]
-    if not isinstance(stated, Mapping):
-        raise InputError(f"options must be an object, not {brief(stated)}")
-    forest = document["format"] == FOREST_FORMAT
-    if forest and stated.get("n_trees") is None and not stated.get("generative"):
-        stated = {**stated, "n_trees": n_members}
-    recipe = read_recipe(stated, forest=forest)
-    if recipe.kind != "tree" and not forest:
-        raise InputError(f"a file with n_trees or generative has the format {FOREST_FORMAT}")
-    T = recipe.plan.n_trees
-    if n_members % T or (recipe.kind == "forest" and n_members != T):
-        raise InputError(f"n_trees is {T}, but the file has {n_members} trees")
-    for j in recipe.nominal:
-        if isinstance(j, str) and j not in (names or ()):
-            raise InputError(f"nominal feature {brief(j)} is not among the feature_names")
-    nominal = {(names or ()).index(j) if isinstance(j, str) else j for j in recipe.nominal}
-    return replace(recipe, options=replace(recipe.options, nominal=tuple(sorted(nominal))))
-
-
-def _tree(member: Mapping[str, Any], record: Record, categories: Categories) -> FlatTree:
-    nodes = _objects(member, "nodes")
-    density = record.recipe.options.is_density
-    box = record.recipe.box if member.get("box") is None else read_box(member["box"])
-    shape = read_shape(nodes, categories)
-    if density and box is not None and len(box[0]) <= shape.feature.max():
-        raise InputError(f"feature {shape.feature.max()} is used, but the box has {len(box[0])}")
-    counts = read_counts(nodes, density, record.classes)
-    return FlatTree(shape, counts, box if density else None, read_drawn(nodes), member)
-
-
-def _categories(members: Sequence[Mapping[str, Any]], nominal: Sequence[int]) -> Categories:
+def _categories(members: Sequence[Json], nominal: Sequence[int]) -> Categories:
     """The values that each nominal feature's splits mention."""
-    mentioned: dict[int, list[Any]] = {j: [] for j in nominal}
-    for member in members if nominal else ():
-        for node in _objects(member, "nodes"):
-            if node.get("feature") in nominal and isinstance(node.get("values"), list):
-                mentioned[node["feature"]] += node["values"]
     categories = {}
-    for j, values in mentioned.items():
+    nodes = [node for member in members if nominal for node in _objects(member, "nodes")]
+    for j in nominal:
+        lists = [node.get("values") for node in nodes if node.get("feature") == j]
+        values = [value for listed in lists if isinstance(listed, list) for value in listed]
         with located(f"feature {j}"):
             categories[j], _ = sorted_codes(read_vector(values, "values"), lambda _: "values")
     return categories
 
 
-def _class_counts(document: Mapping[str, Any], record: Record) -> tuple[int, ...] | None:
-    stated, K = document.get("class_counts"), len(record.trees) // record.recipe.plan.n_trees
-    if record.recipe.kind != "generative":
-        return None
-    if record.classes is not None and len(record.classes) != K:
-        raise InputError(f"the file has {len(record.classes)} classes, but trees for {K}")
+def _class_counts(stated: object, K: int) -> tuple[int, ...] | None:
     if stated is None:
         return None
     if not isinstance(stated, list) or len(stated) != K:
@@ -132,7 +146,7 @@ def _class_counts(document: Mapping[str, Any], record: Record) -> tuple[int, ...
     return tuple(whole("each of class_counts", count, 1) for count in stated)
 
 
-def _objects(document: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
+def _objects(document: Json, key: str) -> list[Json]:
     items = document.get(key)
     if not isinstance(items, list) or not items:
         raise InputError(f"{key} must be a list with at least one entry, not {brief(items)}")
@@ -142,9 +156,19 @@ def _objects(document: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
     return items
 
 
-def _distinct(document: Mapping[str, Any], key: str, kind: type) -> tuple[Any, ...] | None:
-    items = document.get(key)
-    if items is None:
+def _schema(document: Json) -> Schema:
+    listed = _distinct(document, "feature_names", str)
+    names, D = (tuple(map(str, listed)), len(listed)) if listed else (None, None)
+    if document.get("n_features") is not None:
+        D = whole("n_features", document["n_features"], 1)
+        if names is not None and len(names) != D:
+            raise InputError(f"n_features is {D}, but there are {len(names)} feature_names")
+    texts = (_text(key, document.get(key)) for key in ("label_name", "weight_name"))
+    return Schema(_distinct(document, "classes", object), {}, D, names, *texts)
+
+
+def _distinct(document: Json, key: str, kind: type) -> tuple[Label, ...] | None:
+    if (items := document.get(key)) is None:
         return None
     if not isinstance(items, list) or not items or not all(isinstance(i, kind) for i in items):
         raise InputError(f"{key} must be a list of names, not {brief(items)}")
@@ -154,17 +178,7 @@ def _distinct(document: Mapping[str, Any], key: str, kind: type) -> tuple[Any, .
     return tuple(cells)
 
 
-def _n_features(document: Mapping[str, Any], names: Sequence[str] | None) -> int | None:
-    if document.get("n_features") is None:
-        return None if names is None else len(names)
-    count = whole("n_features", document["n_features"], 1)
-    if names is not None and len(names) != count:
-        raise InputError(f"n_features is {count}, but there are {len(names)} feature_names")
-    return count
-
-
-def _text(document: Mapping[str, Any], key: str) -> str | None:
-    value = document.get(key)
+def _text(key: str, value: object) -> str | None:
     if value is not None and not isinstance(value, str):
         raise InputError(f"{key} must be text, not {brief(value)}")
     return value

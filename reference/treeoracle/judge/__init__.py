@@ -1,7 +1,8 @@
-"""Is this tree right, and if not, at which node and why?
+"""Is this tree right, and if not, at which node and why? The answers are data; `show` words them.
 
-`walk` follows the subject's own splits and passes, many at a time, the nodes that are plainly
-right. Every other node is `examine`d exactly, against the bounds in `rounding`. What the file
-says about its nodes is checked in `statements`, and `diagnosis` looks for one cause behind
-all the findings.
+`walk` follows the subject's own splits, a depth at a time. At each `level`, a search compares
+every split with its rivals: `exhaustive` does so in `spec`'s arithmetic alone, and `audited` has
+`fast` propose and checks it. A node that is not plainly right is `examine`d, against the bounds in
+`rounding`. `claims` and `answers` check what else the subject states, and `diagnosis` looks for
+one cause behind all the findings.
 """

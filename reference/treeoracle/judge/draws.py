@@ -1,55 +1,63 @@
 """Which features competed at each node, as far as the subject lets us know."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..fast.draws import draw, usable_features
-from ..fast.levels import Level
-from ..flat import FlatTree
-from ..record import Record
-from ..spec.draws import features_to_try
-from ..spec.node import Ints, Mask
+from ..model.levels import Level
+from ..model.model import Model
+from ..spec.arrays import Ints, Mask
+from ..spec.draws import draw_features
 from .findings import Ruling
 
 
 @dataclass
 class Draws:
-    allowed: Mask  # (D, segments)
-    unknown: Mask  # per segment: only the number of features is known
-    faults: dict[int, Ruling] = field(default_factory=dict)  # by segment
+    competing: Mask  # (nodes, D)
+    unknown: Mask  # per node: only the number of features is known
+    faults: dict[int, Ruling] = field(default_factory=dict)
 
 
-def settle_draws(level: Level, numbers: Ints, tree: FlatTree, record: Record) -> Draws:
+def settle_draws(
+    model: Model, level: Level, places: tuple[Ints, Ints], find_usable: Callable[[], Mask]
+) -> Draws:
     """Use the seed if there is one, else what each node records, else nothing [draw.features]."""
-    D, options = len(level.order), level.sample.options
-    draws = Draws(np.ones((D, len(numbers)), bool), np.zeros(len(numbers), bool))
-    if options.max_features == "all" and not tree.drawn:
+    options, D = level.options, level.dataset.data.shape[1]
+    D_try, own_way = options.features_to_try(D), model.conventions.features_unknown
+    seeded = options.seed is not None and options.max_features != "all" and not own_way
+    draws = Draws(np.ones((len(level), D), bool), np.full(len(level), D_try < D and not seeded))
+    if not seeded and not any(model.trees[t].drawn for t in np.unique(places[0])):
         return draws
-    usable, D_try = usable_features(level), features_to_try(D, options)
-    any_feature = record.conventions.features_unknown
-    seeded = record.recipe.seeded and options.max_features != "all" and not any_feature
-    expected = draw(level, usable) if seeded else None
-    for segment, node in enumerate(numbers.tolist()):
-        features, problem = tree.drawn.get(node), None
-        if features is not None:
-            if len(set(features)) < len(features) or max(features, default=0) >= D:
-                problem = f"it records {list(features)}, which are not distinct features"
-            elif expected is not None:
-                if sorted(features) != list(expected[segment]):
-                    problem = f"it records {list(features)}; the seed draws {[*expected[segment]]}"
-            else:
-                counted = np.ones(D, bool) if any_feature else usable[:, segment]
-                have, due = int(counted[list(features)].sum()), min(D_try, int(counted.sum()))
-                if have < due or (have > due and not any_feature):
-                    problem = f"it records {have} usable features; max_features calls for {due}"
-        if problem is not None:
-            draws.faults[segment] = Ruling("wrong value", "draw.features", "wrong draw", problem)
-        if expected is not None or problem is not None:
-            features = None if expected is None else expected[segment]
-        if features is None:
-            draws.unknown[segment] = D_try < D
-        else:
-            draws.allowed[:, segment] = False
-            draws.allowed[list(features), segment] = True
+    usable = np.ones((len(level), D), bool) if own_way else find_usable()
+    for i, (t, node, key) in enumerate(
+        zip(*(a.tolist() for a in (*places, level.keys)), strict=True)
+    ):
+        recorded, pool = model.trees[t].drawn.get(node), usable[i].nonzero()[0].tolist()
+        due = draw_features(pool, D_try, key) if seeded else None
+        if recorded is not None and (fault := _fault(recorded, due, pool, D, D_try, own_way)):
+            draws.faults[i] = Ruling("wrong value", "draw.features", "wrong draw", fault)
+            recorded = None
+        if (features := recorded if due is None else due) is not None:
+            draws.competing[i], draws.unknown[i] = False, False
+            draws.competing[i, list(features)] = True
     return draws
+
+
+def _fault(
+    recorded: Sequence[int],
+    due: Sequence[int] | None,
+    pool: Sequence[int],
+    D: int,
+    D_try: int,
+    own_way: bool,
+) -> str | None:
+    if len(set(recorded)) < len(recorded) or max(recorded, default=0) >= D:
+        return f"it records {list(recorded)}, which are not distinct features"
+    if due is not None:
+        same = sorted(recorded) == list(due)
+        return None if same else f"it records {list(recorded)}; the seed draws {list(due)}"
+    have, needed = len(set(recorded) & set(pool)), min(D_try, len(pool))
+    if have < needed or (have > needed and not own_way):
+        return f"it records {have} usable features; max_features calls for {needed}"
+    return None

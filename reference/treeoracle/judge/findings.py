@@ -1,15 +1,18 @@
 """What the judge concludes about a node."""
 
+import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from ..spec.splits import Exact
+from ..spec.bits import Exact
+from ..spec.splits import Split
 
 Verdict = Literal[
     "canonical", "tied", "justified", "rounding", "convention", "wrong", "premature", "wrong value"
 ]
 FAULTS: tuple[Verdict, ...] = ("wrong", "premature", "wrong value")
 UNCANONICAL: tuple[Verdict, ...] = ("tied", "rounding", "convention")  # faults under `strict`
+SEVERITY = ("canonical", "justified", *UNCANONICAL, *FAULTS)
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,28 @@ class Ruling:
     rule: str  # the rule that justifies the node, or that it breaks or bends
     kind: str = ""  # a few words, under which findings are grouped; a convention's name
     detail: str = ""
+
+    def fails(self, strict: bool) -> bool:
+        return self.verdict in FAULTS or (strict and self.verdict in UNCANONICAL)
+
+
+def by_convention(name: str, rule: str) -> Ruling:
+    return Ruling("convention", rule, name, f"it passes only through the convention {name}")
+
+
+def worst(*rulings: Ruling) -> Ruling:
+    return max(rulings, key=lambda ruling: SEVERITY.index(ruling.verdict))
+
+
+@dataclass(frozen=True)
+class Objection:
+    """A ruling that fails, before it is put into words as a Finding."""
+
+    tree: int | None  # None if it is about the whole model
+    node: int
+    ruling: Ruling
+    chosen: Split | None = None
+    best: Split | None = None
 
 
 @dataclass(frozen=True)
@@ -29,8 +54,8 @@ class Choice:
     condition: str
     score: Exact | None  # None if the split is not a legal candidate
 
-    def to_dict(self) -> dict[str, Any]:
-        finite = self.threshold is not None and abs(self.threshold) < float("inf")
+    def to_dict(self) -> dict[str, object]:
+        finite = self.threshold is not None and math.isfinite(self.threshold)
         return {
             "feature": self.feature,
             "threshold": self.threshold if finite else None,
@@ -61,7 +86,7 @@ class Finding:
         """Does it fail even without `strict`?"""
         return self.verdict in FAULTS
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         choices = {"chosen": self.chosen, "best": self.best}
         lists = {"path": list(self.path), "rows": list(self.rows)}
         return vars(self) | lists | {key: c and c.to_dict() for key, c in choices.items()}

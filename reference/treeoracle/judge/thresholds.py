@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from ..inputs.conventions import Conventions, to_float32
-from ..spec.node import Floats, Ints
+from ..model.conventions import Conventions, to_float32
+from ..spec.arrays import Floats, Ints
 from ..spec.thresholds import midpoints
-from .examine import by_convention
-from .findings import Ruling
+from .findings import Ruling, by_convention
 from .rounding import BINARY32, BINARY64, near_midpoint
 
 RULE = "threshold.midpoint"

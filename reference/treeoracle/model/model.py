@@ -7,7 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from ..spec.arrays import Floats, Mask
-from ..spec.forests.ensemble import Answer
+from ..spec.forests.ensemble import ONE_TREE, Answer
 from ..spec.options import Options
 from .conventions import Conventions
 from .dataset import Schema
@@ -32,6 +32,11 @@ class Model:
             replace(tree.shape, threshold=self.conventions.last_left(tree.shape.threshold))
             for tree in self.trees
         )
+
+    @property
+    def is_one_tree(self) -> bool:
+        """And no ensemble, not even one of a single tree."""
+        return self.options.ensemble == ONE_TREE
 
     @property
     def features_used(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -57,4 +58,6 @@ class Tree:
         summary = [0] * (n_classes if criterion.needs_labels else 1)
         for c, count in ({} if node == OUTSIDE else self.counts.of(node)).items():
             summary[c] = count
-        return criterion.leaf(tuple(summary), self.N, self.box_of(max(node, 0)))
+        if not any(summary):  # outside the box, or in a wrong tree's empty leaf
+            return list(map(Fraction, summary))
+        return criterion.leaf(tuple(summary), self.N, self.box_of(node))

@@ -1,31 +1,30 @@
 """The data over a classifier's decision regions."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
-from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..inputs.features import Frame, read_vector, sorted_codes, translate
-from ..models import DecisionForest, DecisionTree, GenerativeClassifier
-from ..show.text import plain, title
-from ..spec.node import Floats, Ints
+from ..api.models import Classifier, DecisionTree, GenerativeClassifier
+from ..formats.frames import Cells, ColumnLike, Frame, TableLike, read_vector, sorted_codes
+from ..model.dataset import Label, translate
+from ..model.errors import InputError
+from ..model.wording import plain
+from ..show.text import title
+from ..spec.arrays import Floats, Ints
 from .canvas import GREY, MARKERS, add_legend, colour, new_axes, set_title, shorten, tint
 from .view import Feature, View, centres, name_ticks, scattered
 
-Classifier = DecisionTree | DecisionForest | GenerativeClassifier
 MOST_CLASSES = 72
 MOST_IN_LEGEND = 16
 
 
 def regions(
     model: Classifier,
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
     features: Sequence[Feature] | None = None,
     ax: Axes | None = None,
@@ -33,7 +32,7 @@ def regions(
     """Draw the rows of X over the class that the model predicts at each point.
 
     `features` are one or two columns, by name or number; by default, the two that are cut
-    nearest the root. Any others are held at their medians or commonest values.
+    nearest the root. Label others are held at their medians or commonest values.
     """
     if not isinstance(model, Classifier):
         raise InputError(f"regions need a classifier, not a {type(model).__name__}")
@@ -56,11 +55,11 @@ def regions(
     ax.set(xlim=(xs[0], xs[-1]), ylim=(ys[0], ys[-1]))
     uses_priors = isinstance(model, GenerativeClassifier) and model.used_priors(grid).any()
     priors = "where every class has zero density, the priors decide" * bool(uses_priors)
-    set_title(ax, title(model.record), _slice_remark(view, held), priors, *view.remarks)
+    set_title(ax, title(model.model), _slice_remark(view, held), priors, *view.remarks)
     return ax
 
 
-def _classes(model: Classifier, y: Any, n: int) -> tuple[list[Any], Ints]:
+def _classes(model: Classifier, y: ColumnLike, n: int) -> tuple[list[Label], Ints]:
     """The model's classes and then any that only y has, and each row's place among them."""
     found, codes = sorted_codes(read_vector(y, "y"), lambda row: f"y, row {row}")
     if len(codes) != n:
@@ -74,7 +73,7 @@ def _classes(model: Classifier, y: Any, n: int) -> tuple[list[Any], Ints]:
     return classes, translate(found, classes)[codes]
 
 
-def _typical(view: View, j: int) -> Any:
+def _typical(view: View, j: int) -> Label:
     """The commonest value or the lower median, so a value that occurs."""
     column = view.data[:, j]
     if j in view.categories:
@@ -82,10 +81,10 @@ def _typical(view: View, j: int) -> Any:
     return float(np.sort(column)[(len(column) - 1) // 2])
 
 
-def _grid(view: View, held: dict[int, Any], xs: Floats, ys: Floats) -> Frame:
+def _grid(view: View, held: dict[int, Label], xs: Floats, ys: Floats) -> Frame:
     """A row for the centre of each cell."""
     mesh = [axis.ravel() for axis in np.meshgrid(centres(xs), centres(ys))]
-    columns: dict[int, NDArray[Any]] = {}
+    columns: dict[int, Cells] = {}
     for j, x in zip(view.features, mesh, strict=False):
         is_nominal = j in view.categories
         columns[j] = read_vector(view.categories[j], "X")[x.astype(np.int64)] if is_nominal else x
@@ -106,7 +105,7 @@ def _draw_borders(ax: Axes, xs: Floats, ys: Floats, cells: Ints, width: float) -
     ax.add_collection(lines)
 
 
-def _draw_rows(ax: Axes, view: View, classes: list[Any], labels: Ints) -> None:
+def _draw_rows(ax: Axes, view: View, classes: list[Label], labels: Ints) -> None:
     """With a single feature, each class has a band of its own."""
     across, *up = view.features
     x, y = view.positions(across), view.positions(up[0]) if up else scattered(labels, view.D)
@@ -126,10 +125,10 @@ def _draw_rows(ax: Axes, view: View, classes: list[Any], labels: Ints) -> None:
         name_ticks(ax.yaxis, classes)
 
 
-def _slice_remark(view: View, held: dict[int, Any]) -> str:
+def _slice_remark(view: View, held: dict[int, Label]) -> str:
     if not held:
         return ""
-    if not any(np.isin(route.feature, view.others).any() for route in view.record.routes):
+    if not any(np.isin(r.feature[r.owner], view.others).any() for r in view.model.routes):
         return "the other features are never cut, so they change nothing"
     values = ", ".join(f"{view.name(j)} = {shorten(plain(value))}" for j, value in held.items())
     if len(held) > 3:

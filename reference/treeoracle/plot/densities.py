@@ -1,18 +1,19 @@
 """A density over one or two features."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm, Normalize
 
-from ..errors import InputError
-from ..flat import LEAF, FlatTree
-from ..models import DensityForest, DensityTree
-from ..show.text import count_of, title
-from ..spec.node import Floats
+from ..api.models import DensityEstimator, DensityTree
+from ..formats.frames import TableLike
+from ..model.errors import InputError
+from ..model.tree import Tree
+from ..model.wording import count_of
+from ..show.text import title
+from ..spec.arrays import Floats
 from .canvas import BLUE, GREY, new_axes, set_title, tint
 from .view import MOST_CELLS, Feature, View, check_drawable
 
@@ -21,8 +22,8 @@ LINEAR_RANGE = 30  # densities that span a greater ratio are shaded by their log
 
 
 def density(
-    model: DensityTree | DensityForest,
-    X: Any,
+    model: DensityEstimator,
+    X: TableLike,
     *,
     features: Sequence[Feature] | None = None,
     ax: Axes | None = None,
@@ -31,14 +32,15 @@ def density(
 
     `features` is as for `regions`. Any others are integrated out.
     """
-    if not isinstance(model, DensityTree | DensityForest):
+    if not isinstance(model, DensityEstimator):
         raise InputError(f"this needs a density tree or forest, not a {type(model).__name__}")
-    record = model.record
     view = View(model, X, features)
     model.log_density(view.data[:1])  # refuses a file that states no counts or no box
     edges = [view.edges(j) for j in view.features]
     with np.errstate(all="ignore"):
-        heights = np.mean([_marginal(tree, view.features, edges) for tree in record.trees], axis=0)
+        heights = np.mean(
+            [_marginal(tree, view.features, edges) for tree in model.model.trees], axis=0
+        )
     check_drawable(heights, "the density")
 
     ax = ax or new_axes()
@@ -48,17 +50,17 @@ def density(
     else:
         _draw_shades(ax, edges, heights, points)
         if isinstance(model, DensityTree) and not view.others:
-            _draw_boxes(ax, record.trees[0], view.features)
+            _draw_boxes(ax, model.model.trees[0], view.features)
     for axis, j in zip((ax.xaxis, ax.yaxis), view.features, strict=False):
         view.label(axis, j)
     others = f"the marginal density: {count_of(len(view.others), 'other feature')} integrated out"
-    set_title(ax, title(record), others * bool(view.others), *view.remarks)
+    set_title(ax, title(model.model), others * bool(view.others), *view.remarks)
     return ax
 
 
-def _marginal(tree: FlatTree, features: list[int], edges: list[Floats]) -> Floats:
+def _marginal(tree: Tree, features: list[int], edges: list[Floats]) -> Floats:
     """The mean density in each cell: every leaf spreads its share of the rows over its box."""
-    leaves = np.flatnonzero((tree.shape.feature == LEAF) & (tree.counts.total > 0))
+    leaves = np.flatnonzero(tree.shape.is_leaf & (tree.counts.total > 0))
     shares = tree.counts.total[leaves] / tree.counts.total[leaves].sum()
     heights = np.zeros([len(borders) - 1 for borders in edges])
     for start in range(0, len(leaves), MOST_CELLS):  # in pieces, to bound the memory
@@ -92,8 +94,8 @@ def _draw_shades(ax: Axes, edges: list[Floats], heights: Floats, points: Floats)
     ax.scatter(points[0], points[1], size, "black", edgecolors="white", linewidths=size / 30)
 
 
-def _draw_boxes(ax: Axes, tree: FlatTree, features: list[int]) -> None:
-    leaves = tree.shape.feature == LEAF
+def _draw_boxes(ax: Axes, tree: Tree, features: list[int]) -> None:
+    leaves = tree.shape.is_leaf
     (left, bottom), (right, top) = (corner[leaves][:, features].T for corner in tree.boxes)
     rings = np.array([[left, right, right, left, left], [bottom, bottom, top, top, bottom]]).T
     if len(rings) <= MOST_OUTLINES:

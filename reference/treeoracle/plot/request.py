@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 
-from ..errors import InputError
+from ..api.models import AnyModel, DecisionTree, DensityEstimator, DensityTree
 from ..formats.csv_roles import Training
 from ..formats.files import FilePath
-from ..judge.report import Report
-from ..models import AnyModel, DecisionTree, DensityForest, DensityTree
+from ..model.errors import InputError
+from ..show.report import Report
 from .canvas import picture_format, save
 from .decision_regions import regions
 from .densities import density
@@ -56,16 +56,16 @@ class Request:
         return remarks
 
     def _natural_kind(self) -> str:
-        record = self.model.record
+        model = self.model.model
         if self.member is not None:
             return "diagram"
-        if record.recipe.kind == "tree" and self.node is not None:
+        if model.is_one_tree and self.node is not None:
             return "diagram" if self.feature is None else "scores"
-        if record.recipe.kind == "tree" and self.feature is None:
-            axes = leading_features(record, len(self.training.X.columns))
-            if self.report is not None or any(j in record.categories for j in axes):
+        if model.is_one_tree and self.feature is None:
+            axes = leading_features(model, len(self.training.X.columns))
+            if self.report is not None or any(j in model.schema.categories for j in axes):
                 return "diagram"
-        return "regions" if record.recipe.needs_labels else "density"
+        return "regions" if model.options.needs_labels else "density"
 
     def _features(self) -> list[Feature] | None:
         names = self.training.X.names or ()
@@ -86,10 +86,11 @@ class Request:
                 raise InputError("scores are drawn along one feature; give --feature once")
             feature = None if features is None else features[0]
             return scores(model, X, y, node=node, feature=feature, weights=weights)
-        if isinstance(model, DensityTree | DensityForest):
+        if isinstance(model, DensityEstimator):
             if kind == "regions":
                 raise InputError("a density model has no decision regions; try --kind density")
             return density(model, X, features=features)
         if kind == "density":
             raise InputError("--kind density needs --criterion loo, without --generative")
+        assert y is not None
         return regions(model, X, y, features=features)

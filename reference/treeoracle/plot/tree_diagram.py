@@ -4,14 +4,13 @@ import textwrap
 
 from matplotlib.axes import Axes
 
-from ..errors import InputError
-from ..flat import LEAF
-from ..inputs.recipe import whole
+from ..api.models import Estimator
+from ..formats.values import whole
 from ..judge.findings import Finding
-from ..judge.report import Report
-from ..models import Model
-from ..show.outline import Entry, caption, condition_of, outline
-from ..show.replay import check_node
+from ..model.errors import InputError
+from ..show.explanation import check_node
+from ..show.outline import Entry, caption, outline
+from ..show.report import Report
 from ..show.text import Wording, title
 from .canvas import GREY, VERMILION, colour, inches, literal, new_axes, set_title, shorten, tint
 
@@ -23,7 +22,7 @@ WIDEST = 28  # letters
 
 
 def diagram(
-    subject: Model | Report, *, node: int = 0, member: int | None = None, ax: Axes | None = None
+    subject: Estimator | Report, *, node: int = 0, member: int | None = None, ax: Axes | None = None
 ) -> Axes:
     """Draw a tree from `node` down, as far as fits. A report's failing nodes are marked.
 
@@ -40,15 +39,15 @@ def diagram(
 class Layout:
     """The boxes and their places, in inches."""
 
-    def __init__(self, subject: Model | Report, top: int, member: int | None) -> None:
-        if not isinstance(subject, Model | Report):
+    def __init__(self, subject: Estimator | Report, top: int, member: int | None) -> None:
+        if not isinstance(subject, Estimator | Report):
             raise InputError(f"a diagram needs a model or a report, not {type(subject).__name__}")
-        record = subject.subject if isinstance(subject, Report) else subject.record
-        t, last = whole("member", member or 0, 0), len(record.trees) - 1
+        model = subject.subject if isinstance(subject, Report) else subject.model
+        t, last = whole("member", member or 0, 0), len(model.trees) - 1
         if t > last or (member is None and last > 0):
             raise InputError(f"a diagram shows one tree; choose a member from 0 to {last}")
-        self.words = Wording(record, record.trees[t])
-        self.heading = [title(record), f"tree {t}" * (last > 0)]
+        self.words = Wording(model, model.trees[t])
+        self.heading = [title(model), f"tree {t}" * (last > 0)]
         self.findings: dict[int, list[Finding]] = {}
         if isinstance(subject, Report):
             self.heading.append(subject.headline)
@@ -65,7 +64,7 @@ class Layout:
 
     def _text(self, entry: Entry) -> list[str]:
         name, *contents = caption(self.words, entry.node)
-        lines = [condition_of(self.words, entry.node), name, *contents, entry.omitted]
+        lines = [self.words.condition(entry.node), name, *contents, entry.omitted]
         for finding in self.findings.get(entry.node, ())[:2]:
             lines.append(f"{finding.verdict.upper()} [{finding.rule}]")
             lines += [] if finding.best is None else [f"best: {finding.best.condition}"]
@@ -113,7 +112,7 @@ class Layout:
         return ax
 
     def _frame(self, entry: Entry) -> dict[str, object]:
-        is_leaf = self.words.shape.feature[entry.node] == LEAF
+        is_leaf = self.words.shape.is_leaf[entry.node]
         c = int(self.words.tree.counts.majority[entry.node])
         frame: dict[str, object] = {
             "boxstyle": "round,pad=0.4" if is_leaf else "square,pad=0.4",

@@ -1,18 +1,18 @@
 """A table as a picture sees it: one or two of its features, along the axes."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axis import Axis
 
-from ..errors import InputError, brief
-from ..inputs.features import Frame, encode, read_frame
-from ..inputs.recipe import whole
-from ..models import Model
-from ..record import Record
-from ..show.text import feature_name, plain
-from ..spec.node import Floats, Ints
+from ..api.models import Estimator
+from ..formats.frames import Frame, TableLike, encode, encode_queries, read_frame
+from ..formats.values import whole
+from ..model.dataset import Schema
+from ..model.errors import InputError, brief
+from ..model.model import Model
+from ..model.wording import feature_name, plain
+from ..spec.arrays import Floats, Ints
 from .canvas import literal, shorten
 
 Feature = int | str
@@ -26,10 +26,10 @@ def feature_index(frame: Frame, feature: Feature) -> int:
     return frame.index(feature if isinstance(feature, str) else whole("a feature", feature, 0))
 
 
-def leading_features(record: Record, D: int) -> list[int]:
+def leading_features(model: Model, D: int) -> list[int]:
     """The two features that are cut nearest the root, or failing those the first."""
-    used = [j for _, splits in record.trees[0].shape.generations() for j in splits.feature.tolist()]
-    return sorted([j for j in dict.fromkeys([*used, *range(D)]) if j >= 0][:2])
+    used = [j for _, s in model.trees[0].shape.generations() for j in s.feature[s.owner].tolist()]
+    return sorted(list(dict.fromkeys([*used, *range(D)]))[:2])
 
 
 def check_drawable(values: Floats, what: str) -> None:
@@ -38,17 +38,22 @@ def check_drawable(values: Floats, what: str) -> None:
 
 
 class View:
-    def __init__(self, model: Model, X: Any, features: Sequence[Feature] | None) -> None:
-        self.record = record = model.record
+    def __init__(
+        self, estimator: Estimator, X: TableLike, features: Sequence[Feature] | None
+    ) -> None:
+        self.model = model = estimator.model
         self.remarks: list[str] = []  # on whatever the picture simplifies
-        frame = read_frame(X).select(record.feature_names)
-        self.D, self.names = model.encode(frame).shape[1], frame.names or record.feature_names
+        frame = read_frame(X).select(model.schema.feature_names)
+        self.D, self.names = (
+            encode_queries(frame, model).shape[1],
+            frame.names or model.schema.feature_names,
+        )
         # Ranked afresh, so that a nominal value which the model never saw has a place too.
-        self.data, self.categories = encode(frame, record.categories)
+        self.data, self.categories = encode(frame, model.schema.categories)
         if len(self.data) == 0:
             raise InputError("X has no rows")
         if features is None:
-            features = leading_features(record, self.D)
+            features = leading_features(model, self.D)
         if not isinstance(features, list | tuple) or len(features) not in (1, 2):
             raise InputError(f"features must be a list of one or two, not {brief(features)}")
         named = Frame(frame.columns, self.names)
@@ -60,20 +65,20 @@ class View:
             check_drawable(self.data[:, j], self.name(j))
 
     def name(self, j: int) -> str:
-        return shorten(feature_name(self.names, j))
+        return shorten(feature_name(Schema(feature_names=self.names), j))
 
     def edges(self, j: int) -> Floats:
         """Borders of cells along feature j, within which no tree cuts, unless there are many."""
         if j in self.categories:
             return np.arange(-0.5, len(self.categories[j]), dtype=np.float64)
-        boxes = [tree.box for tree in self.record.trees if tree.box is not None]
+        boxes = [tree.box for tree in self.model.trees if tree.box is not None]
         faces = [corner[j] for box in boxes for corner in box]
         reach = np.append(self.data[:, j], faces)
         check_drawable(reach, f"the box along {self.name(j)}")
         low, high = reach.min(), reach.max()
         margin = max(0.04 * (high - low) or 0.5, 1e-12 * max(-low, high), 1 / LARGEST)
         low, high = low - margin, high + margin
-        thresholds = (route.threshold[route.feature == j] for route in self.record.routes)
+        thresholds = (r.threshold[(r.feature == j) & ~r.is_leaf] for r in self.model.routes)
         cuts = np.unique(np.concatenate([faces, *thresholds]))
         if len(cuts) >= MOST_CELLS:
             self.remarks.append(f"{len(cuts):,} cuts on {self.name(j)} share {MOST_CELLS} cells")
@@ -102,7 +107,7 @@ def scattered(ranks: Floats | Ints, seed: int) -> Floats:
     return np.asarray(ranks + np.random.default_rng(seed).uniform(-0.3, 0.3, len(ranks)))
 
 
-def name_ticks(axis: Axis, values: Sequence[Any]) -> None:
+def name_ticks(axis: Axis, values: Sequence[object]) -> None:
     ticks = range(0, len(values), -(-len(values) // MOST_TICKS))
     names = [literal(shorten(plain(values[i]), 20)) for i in ticks]
     crowded = axis is axis.axes.xaxis and sum(map(len, names)) > 50

@@ -1,41 +1,31 @@
 """Models and reports as HTML, for notebooks. The colours suit light and dark themes."""
 
-from __future__ import annotations
-
 import html
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from ..record import Record
-from .outline import caption, condition_of, outline
-from .text import Wording, count_of, render, title
-
-if TYPE_CHECKING:
-    from ..judge.report import Report
+from ..model.model import Model
+from ..model.wording import count_of
+from .outline import caption, outline
+from .text import Wording, render, title
 
 MOST_LEAVES, MOST_DEPTH, OPEN_DEPTH = 150, 30, 4
-MOST_TREES, MOST_FINDINGS = 30, 20
+MOST_TREES = 30
 BRANCH = "margin-left: 0.3em; padding-left: 1.2em; border-left: 1px solid #8888"
 
 
-def model_html(record: Record) -> str:
+def model_html(model: Model) -> str:
     """A tree whose branches fold, or a forest tree by tree."""
-    if record.recipe.kind == "tree":
-        body = "".join(_branches(Wording(record, record.trees[0])))
+    if model.is_one_tree:
+        body = "".join(_branches(Wording(model, model.trees[0])))
         body = f'<div style="font-family: monospace">{body}</div>'
     else:
-        trees = render(record).split("\n")[1:]
+        trees = render(model).split("\n")[1:]
         rest = len(trees) - MOST_TREES
-        body = _lines(trees[:MOST_TREES] + [f"+ {count_of(rest, 'tree')}"] * (rest > 0))
-    return _block(title(record), body, "#8888")
+        body = preformatted(trees[:MOST_TREES] + [f"+ {count_of(rest, 'tree')}"] * (rest > 0))
+    return block(title(model), body, "#8888")
 
 
-def report_html(report: Report) -> str:
-    headline, *lines = report.text(MOST_FINDINGS).split("\n")
-    return _block(headline, _lines(lines), "#0072B2" if report.ok else "#D55E00")
-
-
-def _block(heading: str, body: str, colour: str) -> str:
+def block(heading: str, body: str, colour: str) -> str:
     # The classes keep MathJax 2 and 3 from reading a name with dollar signs as a formula.
     return (
         '<div class="tex2jax_ignore mathjax_ignore" '
@@ -44,8 +34,10 @@ def _block(heading: str, body: str, colour: str) -> str:
     )
 
 
-def _lines(lines: list[str]) -> str:
-    return "<pre>" + html.escape("\n".join(lines)) + "</pre>"
+def preformatted(lines: list[str]) -> str:
+    return (
+        '<pre style="white-space: pre; overflow: auto">' + html.escape("\n".join(lines)) + "</pre>"
+    )
 
 
 def _branches(words: Wording) -> Iterator[str]:
@@ -54,7 +46,7 @@ def _branches(words: Wording) -> Iterator[str]:
         yield "</div></details>" * (depth - entry.depth)
         name, *contents = caption(words, entry.node)
         number, arrow, answer = name.partition(" ")
-        text = html.escape(f"{number} {condition_of(words, entry.node)}{arrow}{answer}")
+        text = html.escape(f"{number} {words.condition(entry.node)}{arrow}{answer}")
         aside = " ".join([*(f"[{part}]" for part in contents), entry.omitted]).strip()
         text += f' <span style="opacity: 0.7">{html.escape(aside)}</span>'
         if entry.children:

@@ -3,7 +3,7 @@
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from ..spec.splits import Exact
+from ..spec.bits import Exact
 
 
 def rounded(value: Exact, digits: int) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..flat import LEAF, Shape
-from ..spec.node import Ints, Mask
-from .text import Wording, count_of
+from ..model.rows import subtree_counts
+from ..model.wording import count_of
+from .text import Wording
 
 MOST_CHILDREN = 12  # of one nominal split
 
@@ -24,22 +24,10 @@ class Entry:
 
 def caption(words: Wording, node: int) -> list[str]:
     """A node's number, its answer if it is a leaf, and its rows."""
-    if words.tree.stated is None and words.tree.counts.total[node] == 0:  # in a wrong tree
+    if words.tree.claims is None and words.tree.counts.total[node] == 0:  # in a wrong tree
         return [f"#{node}", "no rows"]
-    answer = f" -> {words.answer(node)}" if words.shape.feature[node] == LEAF else ""
+    answer = f" -> {words.answer(node)}" if words.shape.is_leaf[node] else ""
     return [line for line in (f"#{node}{answer}", words.contents(node)) if line]
-
-
-def condition_of(words: Wording, node: int) -> str:
-    return words.condition(int(words.shape.parent_edge[node])) if node else "all rows"
-
-
-def subtree_counts(shape: Shape, marked: Mask) -> Ints:
-    """For each node, how many marked nodes its subtree has, itself included."""
-    counts = marked.astype(np.int64)
-    for nodes, splits in reversed(list(shape.generations())):
-        np.add.at(counts, nodes[splits.owner], counts[splits.child])
-    return counts
 
 
 def outline(

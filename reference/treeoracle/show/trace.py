@@ -1,90 +1,127 @@
-"""`explain`: a tree's growth, step by step."""
+"""Watching `spec`'s own stack loop, and its search in each node.
+
+Every score that is shown was computed by that loop. In a large node, `fast` only spares it the
+thresholds that cannot be among the best few.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from html import escape
-from itertools import islice
-from typing import Any
+from functools import partial
 
-from ..errors import InputError
-from ..fast.forests import grow_record
-from ..inputs.dataset import read_dataset
-from ..inputs.recipe import read_recipe, whole
-from .replay import Replay, Step, check_node, stacks
-from .steps import step_lines
-from .text import Wording, count_of, title
+import numpy as np
 
-MAX_STEPS = 200
+from ..fast.search import Search, Table
+from ..model.dataset import Dataset
+from ..model.errors import InternalError
+from ..model.levels import Level
+from ..model.model import Model
+from ..model.proposals import Ranking
+from ..model.rows import NodeRows
+from ..model.samples import Sample
+from ..spec.bits import Exact
+from ..spec.draws import child_key, root_key
+from ..spec.growth import turns
+from ..spec.node import Node, Stop
+from ..spec.splits import Observer, Split
+from ..spec.thresholds import midpoints
 
-
-@dataclass(frozen=True, repr=False)
-class Explanation:
-    """Print it for the trace, or iterate over it for the steps. Each is worked out on demand."""
-
-    replay: Replay
-    node: int | None
-    top: int | None
-    max_steps: int | None
-
-    def __iter__(self) -> Iterator[Step]:
-        turns = (s for s in stacks(self.replay.tree.shape) if self.node in (None, s[-1]))
-        for stack in islice(turns, self.max_steps if self.node is None else 1):
-            yield self.replay.step(stack, self.top)
-
-    def lines(self) -> Iterator[str]:
-        record, tree = self.replay.record, self.replay.tree
-        words = Wording(record, tree)
-        rule = "score." + self.replay.options.criterion.replace("-", "_")
-        yield title(record)
-        yield f"N = {self.replay.N}. A score is the sum of the children's errors e [{rule}]."
-        for step in self:
-            yield ""
-            yield from step_lines(step, words, whole_path=self.node is not None)
-        if self.node is None:
-            rest = len(tree.shape) - (self.max_steps or len(tree.shape))
-            yield ""
-            if rest > 0:
-                advice = "see --node and --all (in Python, node and max_steps)"
-                yield f"{count_of(rest, 'more step')} not shown; {advice}"
-            else:
-                yield "the stack is empty"
-
-    def __repr__(self) -> str:
-        return "\n".join(self.lines())
-
-    def _repr_html_(self) -> str:
-        return f'<pre style="white-space: pre; overflow: auto">{escape(repr(self))}</pre>'
+FEW = 24  # a node with no more candidates than this shows them all
+TOP = 5
 
 
-def explain(
-    X: Any,
-    y: Any = None,
-    *,
-    node: int | None = None,
-    top: int | None = None,
-    max_steps: int | None = MAX_STEPS,
-    weights: Any = None,
-    **options: Any,
-) -> Explanation:
-    """Grow a tree, and show each node's candidates, its winner or the rule that ends it.
+@dataclass(frozen=True)
+class Step:
+    """One turn of the stack loop."""
 
-    `options` are those of `grow_decision_tree` or, without y, of `grow_density_tree`. `node`
-    picks one node, `top` is the most candidates shown at each, and `max_steps=None` shows
-    every node.
+    number: int  # the node's, as in the printed and the saved tree
+    node: Node  # its rows, box, depth and competing features
+    stack: tuple[int, ...]  # just before it is popped, so it comes last
+    children: tuple[int, ...]
+    stop: Stop | None  # the rule that leaves it a leaf
+    candidates: tuple[Split, ...] = ()  # all, as they compete; or the best few, best first
+    n_candidates: int = 0
+    n_optima: int = 0
+    best: Split | None = None
+    gain: Exact | None = None  # of the best
 
-    >>> [str(split.score) for split in next(iter(explain([[1], [2], [4]], [0, 0, 1]))).candidates]
-    ['1', '0']
-    """
-    if options.get("criterion") is None and y is None:
-        options["criterion"] = "loo"
-    recipe = read_recipe(options)
-    if recipe.kind != "tree":
-        raise InputError("explain follows a single tree; leave out n_trees and generative")
-    top = None if top is None else whole("top", top, 1)
-    max_steps = None if max_steps is None else whole("max_steps", max_steps, 1)
-    dataset = read_dataset(X, y, weights, recipe)
-    record = grow_record(dataset, recipe)
-    node = None if node is None else check_node(record.trees[0].shape, node)
-    # The steps are worked out later, and by then the caller may have changed X.
-    dataset = replace(dataset, data=dataset.data.copy())
-    return Explanation(Replay(record, dataset), node, top, max_steps)
+
+def node_at(model: Model, dataset: Dataset, number: int) -> Node:
+    """A node of a single tree, as the stack loop has it when it is popped."""
+    [tree], options = model.trees, model.options
+    rows = NodeRows(model.routes[0], dataset.data, dataset.weights.nonzero()[0]).of(number)
+    labels = dataset.labels[rows] if options.criterion.needs_labels else None
+    node = Node(dataset.data[rows], labels, tree.box_of(number), dataset.weights[rows])
+    node.key = root_key(options.seed or 0, 0)
+    for branch in tree.shape.branch[tree.shape.path(number)].tolist():
+        node.depth, node.key = node.depth + 1, child_key(node.key, branch)
+    return node
+
+
+def rank(model: Model, node: Node, number: int, N: int) -> Ranking:
+    """The candidates of the features that competed in that node."""
+    n, D = node.data.shape
+    labels = np.zeros(n, np.int64) if node.labels is None else node.labels
+    dataset = Dataset(node.data, labels, node.row_weights, model.schema)
+    level = Level.roots(
+        dataset, model.options, [Sample(np.arange(n), dataset.weights, node.box, 0)]
+    )
+    competing = np.isin(np.arange(D), model.trees[0].drawn.get(number, range(D)))
+    return Search(Table(dataset), replace(level, N=np.array([N])), competing[None]).ranking(0)
+
+
+class Recorder(Observer):
+    def start(self, model: Model, node: Node, number: int, top: int | None) -> None:
+        self.splits: list[Split] = []
+        self.n_spared = 0
+        self._wanted: dict[int, list[float]] | None = None
+        self._rank = partial(rank, model, node, number, model.trees[0].N)
+        self._top, self._nominal = top, model.options.nominal
+
+    def shortlist(self, j: int, tj: list[float]) -> list[float]:
+        if self._wanted is None:
+            ranking, self._wanted = self._rank(), {}
+            merits = np.sort(ranking.merit[~np.isnan(ranking.merit)])
+            floor = merits[-(self._top or FEW) :].min(initial=np.inf) - ranking.slack
+            spared = (ranking.merit < floor) & ~np.isin(ranking.feature, self._nominal)
+            thresholds = midpoints(ranking.below[~spared], ranking.above[~spared])
+            for feature, t in zip(
+                ranking.feature[~spared].tolist(), thresholds.tolist(), strict=True
+            ):
+                self._wanted.setdefault(feature, []).append(t)
+            self.n_spared = int(spared.sum())
+        return self._wanted.get(j, [])
+
+    def scored(self, split: Split) -> None:
+        self.splits.append(split)
+
+
+def trace(model: Model, dataset: Dataset, start: int, top: int | None) -> Iterator[Step]:
+    """The turns of a grown tree, from one node's until its subtree is done."""
+    [tree], criterion = model.trees, model.options.criterion
+    shape, recorder, stack = tree.shape, Recorder(), [node_at(model, dataset, start)]
+    # Beneath a node on the stack lie the earlier siblings of it and of its ancestors.
+    numbers = [c for e in shape.path(start) for c in shape.child[e - shape.branch[e] : e].tolist()]
+    numbers.append(start)
+    loop = turns(stack, tree.N, model.options, recorder)
+    while stack:
+        before, number = tuple(numbers), numbers.pop()
+        recorder.start(model, stack[-1], number, top)
+        node = next(loop)
+        if node.test != shape.test(number):
+            raise InternalError(f"the fast grower and the plain one disagree at node {number}")
+        numbers += shape.children(number)
+        step = Step(number, node, before, tuple(shape.children(number)), node.stop)
+        if splits := sorted(recorder.splits, key=lambda split: split.feature):
+            ranked, n = (
+                sorted(splits, key=lambda split: split.score),
+                len(splits) + recorder.n_spared,
+            )
+            step = replace(
+                step,
+                candidates=tuple(splits if n <= (top or FEW) else ranked[: top or TOP]),
+                n_candidates=n,
+                n_optima=sum(split.score == ranked[0].score for split in splits),
+                best=ranked[0],
+                gain=criterion.gain(criterion.summary(node), ranked[0].score, tree.N, node.box),
+            )
+        yield step

@@ -1,37 +1,25 @@
 """The judge's report, as an object, as text and as JSON."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from typing import Any
 
-from ..record import Record
-from ..show.text import count_of
-from .diagnosis import diagnose
-from .findings import Choice, Finding, decimal
-from .trial import Trial
-from .verdicts import Judgement
+from ..judge.findings import Choice, Finding, decimal
+from ..judge.result import Result
+from ..model.wording import count_of
+from . import notebook
 
 REPORT_FORMAT = "treeoracle-report/1"
-SPLIT_VERDICTS = ("canonical", "tied", "rounding", "convention", "wrong")
-LEAF_VERDICTS = ("justified", "rounding", "convention", "premature")
 SCREENFUL = 3  # findings shown in full by default
 WIDEST_SCORE = 60
 
 
-@dataclass(frozen=True, repr=False)
-class Report:
+class Report(Result):
     """The outcome of `check`. It is true if the subject passes."""
 
-    strict: bool
-    splits: Mapping[str, int]  # by verdict
-    leaves: Mapping[str, int]  # by verdict
-    stop_rules: Mapping[str, int]  # the justified leaves, by rule
-    conventions: Mapping[str, int]  # the nodes that pass only through one, by its name
-    findings: tuple[Finding, ...]
-    causes: tuple[str, ...]  # each explains all the faults; the likeliest is first
-    unchecked: tuple[str, ...]
-    subject: Record = field(compare=False)  # its splits, with the counts that the data gives
+    @staticmethod
+    def of(result: Result) -> "Report":
+        return Report(**vars(result))
 
     @property
     def ok(self) -> bool:
@@ -64,13 +52,13 @@ class Report:
         return f"<Report: {self.headline}>"
 
     def _repr_html_(self) -> str:
-        from ..show.notebook import report_html
-
-        return report_html(self)
+        headline, *lines = self.text(20).split("\n")
+        colour = "#0072B2" if self.ok else "#D55E00"
+        return notebook.block(headline, notebook.preformatted(lines), colour)
 
     @property
     def headline(self) -> str:
-        mode = self.subject.recipe.options.criterion + (", strict" if self.strict else "")
+        mode = self.subject.options.criterion.name + (", strict" if self.strict else "")
         if self.ok:
             nodes = sum(self.splits.values()) + sum(self.leaves.values())
             return f"PASS ({mode}): {count_of(nodes, 'node')} judged"
@@ -130,32 +118,3 @@ def _score(choice: Choice) -> str:
     if len(exact) > WIDEST_SCORE:
         exact = exact[: WIDEST_SCORE - 3] + "..."
     return f"   score {exact} = {decimal(choice.score)}"
-
-
-def judge(trial: Trial, *, explain: bool = True) -> Report:
-    judgement = Judgement(trial)
-    findings = tuple(judgement.findings())
-    splits, leaves = dict.fromkeys(SPLIT_VERDICTS, 0), dict.fromkeys(LEAF_VERDICTS, 0)
-    stop_rules: Counter[str] = Counter()
-    conventions: Counter[str] = Counter()
-    for (is_leaf, ruling), n in judgement.tally.items():
-        (leaves if is_leaf else splits)[ruling.verdict] += n
-        if ruling.verdict == "justified":
-            stop_rules[ruling.rule] += n
-    for ruling, n in [
-        *((r, n) for (_, r), n in judgement.tally.items()),
-        *judgement.values.items(),
-    ]:
-        if ruling.verdict == "convention":
-            conventions[ruling.kind] += n
-    return Report(
-        strict=trial.strict,
-        splits=splits,
-        leaves=leaves,
-        stop_rules=dict(sorted(stop_rules.items())),
-        conventions=dict(sorted(conventions.items())),
-        findings=findings,
-        causes=diagnose(trial, findings) if explain else (),
-        unchecked=tuple(sorted(judgement.unchecked)),
-        subject=judgement.truth,
-    )

@@ -1,0 +1,113 @@
+"""What every adapter needs to turn a fitted model into a Model, or to refuse it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..formats.frames import read_frame
+from ..formats.options import read_options
+from ..formats.training import read_dataset
+from ..formats.values import Json
+from ..model.claims import Claims
+from ..model.conventions import Conventions
+from ..model.counts import Counts
+from ..model.dataset import Dataset, Schema
+from ..model.errors import InputError, brief
+from ..model.model import Model
+from ..model.shape import Shape
+from ..model.tree import Tree
+from ..spec.arrays import Ints
+from ..spec.options import Options
+
+Foreign = Any  # an object of a library that has no types
+
+
+class Export(NamedTuple):
+    model: Model
+    dataset: Dataset  # with the row weights that it was grown with
+    # Other row weights that would be worth a try if the model fails, by description.
+    other_weights: Mapping[str, Ints] = {}
+
+
+class Unsupported(InputError):
+    """The library does this on purpose, but the rules say nothing about it."""
+
+
+def refuse(reasons: Mapping[str, object]) -> None:
+    """Name every reason that holds, so that one message lists all that has to change."""
+    if held := [reason for reason, holds in reasons.items() if holds]:
+        raise Unsupported(f"cannot judge {'; '.join(held)}")
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """Those of `check`. They are read only once the model itself is known to be judgeable."""
+
+    X: Foreign
+    y: object
+    weights: object
+    options: Json
+
+    @property
+    def is_sparse(self) -> bool:
+        return hasattr(self.X, "toarray")
+
+    def dataset(self, names: Sequence[str] | None, *, weighted: bool = True) -> Dataset:
+        frame = read_frame(self.X.toarray() if self.is_sparse else self.X).select(names)
+        for j, cells in enumerate(frame.columns):
+            if cells.dtype.kind == "f" and np.isnan(cells).any():
+                place = frame.place(j)(int(np.isnan(cells).argmax()))
+                raise Unsupported(f"cannot judge missing values: {place} is NaN")
+        dataset = read_dataset(frame, self.y, self.weights if weighted else None, Options())
+        refuse(
+            {
+                f"categorical features: column {j} of X holds text": True
+                for j in dataset.schema.categories
+            }
+        )
+        return dataset
+
+    def model(
+        self, trees: Sequence[Tree], options: Json, conventions: Conventions, schema: Schema
+    ) -> Model:
+        """The caller's options add to or replace those that the library records."""
+        checked = read_options({**options, **self.options})
+        return Model(checked, tuple(trees), schema, conventions=conventions)
+
+
+def stated_tree(shape: Shape, claims: Claims) -> Tree:
+    """No library states class counts."""
+    return Tree(
+        shape,
+        Counts(np.zeros(len(shape) + 1, np.int64), *np.zeros((2, 0), np.int64)),
+        claims=claims,
+    )
+
+
+def expect_labels(dataset: Dataset, K: int, what: str) -> None:
+    """Refuse labels other than 0 to K - 1."""
+    for label in dataset.schema.classes or ():
+        if label not in range(K):
+            raise Unsupported(f"cannot judge {what}: y holds {brief(label)}")
+
+
+def expect_total(tree: Tree, weights: Ints) -> None:
+    """Forgotten weights, or other rows, would make a right tree look wrong at every node."""
+    assert tree.claims is not None
+    fitted = tree.claims.count.values[tree.claims.count.nodes == 0]
+    if (fitted != weights.sum()).any():
+        raise InputError(
+            f"the model was fitted on rows that weigh {fitted[0]:.16g}, but these weigh "
+            f"{weights.sum()}; pass the same rows, and their weights as weights="
+        )
+
+
+def rows_to_weigh(least: float, weights: Ints, option: str) -> int:
+    """A least weight per leaf, as a least number of rows."""
+    lightest, heaviest = int(weights[weights > 0].min()), int(weights.max())
+    refuse({f"{option} on rows of unequal weight": lightest < least and lightest < heaviest})
+    return max(1, math.ceil(Fraction(least) / lightest))

@@ -1,0 +1,88 @@
+"""A training set, checked against the options that will be applied to it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..model.dataset import Dataset, Schema, check_total_weight
+from ..model.errors import InputError
+from ..spec.arrays import Box, Floats, Ints
+from ..spec.boxes import contains
+from ..spec.options import Options
+from .frames import (
+    Cells,
+    Frame,
+    encode,
+    is_text,
+    numeric_column,
+    read_frame,
+    read_vector,
+    sorted_codes,
+)
+from .options import read_options
+from .values import Json
+
+
+def read_training(X: object, y: object, weights: object, stated: Json) -> tuple[Dataset, Options]:
+    """All that growth needs."""
+    frame = read_frame(X)
+    options = read_options(stated, frame.index)
+    dataset = read_dataset(frame, y, weights, options)
+    return dataset, replace(options, nominal=tuple(dataset.schema.categories))
+
+
+def read_dataset(frame: Frame, y: object, weights: object, options: Options) -> Dataset:
+    """A column that holds only words is nominal, whether the options say so or not."""
+    n, D = len(frame.columns[0]), len(frame.columns)
+    if n == 0:
+        raise InputError("X has no rows")
+    nominal = set(map(frame.index, options.nominal))
+    if options.criterion.needs_labels:
+        nominal.update(j for j, cells in enumerate(frame.columns) if is_text(cells))
+    data, categories = encode(frame, nominal)
+    if options.features_to_try(D) > D:
+        raise InputError(f"max_features is {options.max_features}, but X has {D} columns")
+    classes, labels = None, np.zeros(n, np.int64)
+    if options.needs_labels:
+        if y is None:
+            raise InputError("the labels y are missing; only density models go without")
+        classes, labels = sorted_codes(_per_row(y, "y", n), lambda row: f"y, row {row}")
+    checked = (
+        np.ones(n, np.int64) if weights is None else read_weights(_per_row(weights, "weights", n))
+    )
+    if options.box is not None:
+        _check_box(options.box, data, checked)
+    return Dataset(data, labels, checked, Schema(classes, categories, D, frame.names))
+
+
+def read_weights(weights: object) -> Ints:
+    """Whole numbers, none negative and not all zero [input.weights]."""
+    column = numeric_column(read_vector(weights, "weights"), lambda row: f"weights, row {row}")
+    if (bad := (column < 0) | (column != np.floor(column))).any():
+        raise InputError(
+            f"weights, row {bad.argmax()}: {column[bad.argmax()]} is not a whole number, 0 or "
+            "more; fractional weights are not supported"
+        )
+    if not column.any():
+        raise InputError("all weights are 0")
+    check_total_weight(sum(map(int, column.tolist())))
+    return column.astype(np.int64)
+
+
+def _per_row(values: object, name: str, n: int) -> Cells:
+    vector = read_vector(values, name)
+    if len(vector) != n:
+        raise InputError(f"X has {n} rows, but {name} has {len(vector)} values")
+    return vector
+
+
+def _check_box(box: Box, data: Floats, weights: Ints) -> None:
+    m, M = box
+    if len(m) != data.shape[1]:
+        raise InputError(f"box has {len(m)} features, but X has {data.shape[1]} columns")
+    if (missed := ~contains(box, data) & (weights > 0)).any():
+        row = missed.argmax()
+        j = np.argmax((data[row] < m) | (data[row] > M))
+        raise InputError(
+            f"box misses row {row}: in column {j}, {data[row, j]} is outside [{m[j]}, {M[j]}]"
+        )

@@ -1,0 +1,101 @@
+"""Judging large tables: `fast` proposes, and exact arithmetic audits.
+
+Every node that is not plainly right is examined exactly anyway. Of the others, the audit takes a
+sample that starts at the root and keeps in step with the size of the work. Where the two ways
+disagree there is an internal error, and no verdict.
+"""
+
+from random import Random
+
+import numpy as np
+
+from ..fast import answers, draws
+from ..fast.search import Search, Table, usable_features
+from ..model.dataset import Dataset
+from ..model.levels import Level
+from ..model.proposals import Comparison
+from ..spec.arrays import Floats, Ints, Mask
+from .candidates import NodeCandidates, disagreement, list_candidates
+
+# The audit's effort, in candidates scored exactly. A tiny table is audited whole.
+FIRST_CREDIT = 64
+CELLS_PER_CREDIT = 50_000  # of each level
+MOST_PROBES, MOST_FEATURES = 24, 8  # in one node
+
+
+class Audited:
+    bootstrap = staticmethod(draws.bootstrap)
+    predictor = answers.Predictor
+    leaf_densities = staticmethod(answers.leaf_densities)
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.table, self.credit, self.random = Table(dataset), float(FIRST_CREDIT), Random(0)
+
+    def search(self, level: Level) -> "AuditedSearch":
+        return AuditedSearch(self, level)
+
+
+class AuditedSearch:
+    """As `ExactSearch`."""
+
+    def __init__(self, method: Audited, level: Level) -> None:
+        self.method, self.level = method, level
+        self._usable: Mask | None = None
+
+    def usable(self) -> Mask:
+        self._usable = usable_features(self.method.table, self.level)
+        return self._usable
+
+    def candidates(self, i: int) -> NodeCandidates:
+        node, N = self.level.spec_node(i), int(self.level.N[i])
+        return NodeCandidates(node, N, self.level.options, self._search.ranking(i))
+
+    def compare(self, competing: Mask, feature: Ints, below: Floats) -> Comparison:
+        method = self.method
+        self._search = Search(method.table, self.level, None if competing.all() else competing)
+        proposal = self._search.compare(feature, below)
+        method.credit += self.level.sizes @ competing.sum(axis=1) / CELLS_PER_CREDIT
+        for i in method.random.sample(range(len(feature)), min(len(feature), FIRST_CREDIT)):
+            if method.credit > 0:
+                candidates = self.candidates(i)
+                own = candidates.find(feature[i], below[i])
+                self._audit_features(i, candidates, own, competing[i], proposal)
+                self._audit_ranking(candidates, own)
+                method.credit -= max(1, len(candidates.scored))
+        return proposal
+
+    def _audit_features(
+        self, i: int, candidates: NodeCandidates, own: int | None, competing: Mask, said: Comparison
+    ) -> None:
+        """List and compare some features afresh, the node's own among them."""
+        node, options, ranking = candidates.node, candidates.options, candidates.ranking
+        D = len(competing)
+        chosen = np.zeros(D, bool)
+        chosen[self.method.random.sample(range(D), min(D, MOST_FEATURES))] = True
+        chosen[ranking.feature[[] if own is None else [own]]] = True
+        listed = NodeCandidates(node, candidates.N, options, list_candidates(node, options, chosen))
+        for j in chosen.nonzero()[0].tolist():
+            if self._usable is not None and self._usable[i, j] != listed.is_usable(j):
+                raise disagreement(f"whether feature {j} has a legal candidate")
+            if competing[j] and _gaps(listed, j) != _gaps(candidates, j):
+                raise disagreement(f"which candidates feature {j} has")
+            standing, is_first = candidates.standing(j, own)
+            is_own = own is not None and ranking.feature[own] == j
+            if said.standing[i, j] != standing or (is_own and said.is_first[i] != is_first):
+                raise disagreement(f"how the best candidate of feature {j} compares")
+        if said.gains_enough[i] != (own is not None and candidates.gains_enough(own)):
+            raise disagreement("whether a split gains enough")
+
+    def _audit_ranking(self, candidates: NodeCandidates, own: int | None) -> None:
+        """Score the split's neighbours, and candidates from anywhere."""
+        everything = range(len(candidates))
+        probes = self.method.random.sample(everything, min(len(everything), MOST_PROBES))
+        for c in [*probes, *([] if own is None else everything[max(0, own - 1) : own + 2])]:
+            candidates.split(c)
+        candidates.check_ranking()
+
+
+def _gaps(candidates: NodeCandidates, j: int) -> tuple[int, bytes]:
+    own = candidates.ranking.feature == j
+    ends = np.array([candidates.ranking.below, candidates.ranking.above]) + 0.0  # no -0.0
+    return int(own.sum()), ends[:, own & candidates.is_numeric].tobytes()

@@ -1,0 +1,99 @@
+"""Judging in `spec`'s arithmetic alone: every candidate is scored, and nothing of `fast` runs."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+
+from ..model.levels import Level
+from ..model.model import Model
+from ..model.proposals import Comparison
+from ..model.tree import Tree
+from ..spec.answers import vote
+from ..spec.arrays import Floats, Ints, Mask
+from ..spec.criteria import LOO
+from ..spec.draws import draw_bootstrap
+from .candidates import NodeCandidates, list_candidates
+from .findings import decimal
+
+
+class Exhaustive:
+    bootstrap = staticmethod(draw_bootstrap)
+
+    def search(self, level: Level) -> "ExactSearch":
+        return ExactSearch(level)
+
+    def predictor(self, model: Model) -> "ExactPredictor":
+        return ExactPredictor(model)
+
+    def leaf_densities(self, tree: Tree) -> Floats:
+        densities = np.zeros(len(tree.shape))
+        for leaf in (tree.shape.is_leaf & (tree.counts.total > 0)).nonzero()[0].tolist():
+            flat = (tree.boxes[0][leaf] >= tree.boxes[1][leaf]).any()  # in a wrong tree
+            densities[leaf] = math.inf if flat else _rounded(*tree.answer(leaf, LOO, 1))
+        return densities
+
+
+class ExactSearch:
+    """Of one level. Every feature competes, unless `compare` is told otherwise."""
+
+    def __init__(self, level: Level) -> None:
+        self.level = level
+        self.competing: Mask = np.ones((len(level), level.dataset.data.shape[1]), bool)
+        self.candidates = cache(self.listed)
+
+    def listed(self, i: int, features: Mask | None = None) -> NodeCandidates:
+        node, options = self.level.spec_node(i), self.level.options
+        listing = list_candidates(
+            node, options, self.competing[i] if features is None else features
+        )
+        return NodeCandidates(node, int(self.level.N[i]), options, listing)
+
+    def usable(self) -> Mask:
+        """(nodes, D): which features have a legal candidate."""
+        nodes, features = map(range, self.competing.shape)
+        return np.array([[*map(self.listed(i).is_usable, features)] for i in nodes])
+
+    def compare(self, competing: Mask, feature: Ints, below: Floats) -> Comparison:
+        """As `fast.search.Search.compare`."""
+        self.competing = competing
+        standing = np.zeros(competing.shape, np.int64)
+        is_first, gains_enough = np.zeros((2, len(feature)), bool)
+        for i, features in enumerate(competing):
+            candidates = self.candidates(i)
+            own = candidates.find(feature[i], below[i])
+            gains_enough[i] = own is not None and candidates.gains_enough(own)
+            for j in features.nonzero()[0]:
+                standing[i, j], first = candidates.standing(j, own)
+                is_first[i] |= first
+        return Comparison(standing, is_first, gains_enough)
+
+
+class ExactPredictor:
+    """As `fast.answers.Predictor`."""
+
+    def __init__(self, model: Model) -> None:
+        self.answers = model.exact_answers
+
+    def votes(self, data: Floats, asked: Sequence[Mask] | None = None) -> Ints:
+        return np.array([vote(answer) if answer else -1 for answer in self.answers(data, asked)])
+
+    def probabilities(self, data: Floats) -> Floats:
+        return np.array(self.answers(data), np.float64)
+
+    def densities(self, data: Floats) -> Floats:
+        return np.array([_rounded(density) for (density,) in self.answers(data)])
+
+    def log_densities(self, data: Floats) -> Floats:
+        return np.array([_logarithm(density) for (density,) in self.answers(data)])
+
+
+def _rounded(density: Fraction) -> float:
+    return math.inf if (value := decimal(density)) is None else value
+
+
+def _logarithm(density: Fraction) -> float:
+    shift = density.numerator.bit_length() - density.denominator.bit_length()
+    return math.log(density / Fraction(2) ** shift) + shift * math.log(2) if density else -math.inf

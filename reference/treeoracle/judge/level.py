@@ -1,0 +1,169 @@
+"""The rulings on the open nodes of one level. Those that are plainly right pass in bulk."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..model.levels import STOPS, Level
+from ..model.proposals import Standing
+from ..model.shape import Kind, Shape
+from ..spec.arrays import Ints, Mask
+from ..spec.node import Stop
+from .candidates import NodeCandidates, disagreement
+from .draws import settle_draws
+from .examine import CANONICAL, TIED, UNLUCKY, Examination
+from .findings import Objection, Ruling, worst
+from .problem import Problem
+from .skipped import may_be_skipped, without_skipped
+from .thresholds import EXACT, GRADES, grade
+
+UNSORTED = Ruling("tied", "nominal.children", "unsorted children", "the values are not in order")
+FLAT = Ruling("wrong", "box.zero_width", "flat child", "a child has no width")
+UNTRIED = Ruling("wrong", "split.best", "cut not tried", "this cut is supposed untried")
+CHOICES = CANONICAL, TIED, UNLUCKY
+
+Tally = Counter[tuple[bool, Ruling]]  # by whether the node is a leaf, and its ruling
+
+
+class LevelRulings:
+    """Arrays here have an entry per node. `places` has each one's tree, and its number there."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        level: Level,
+        places: tuple[Ints, Ints],
+        stops: Ints,
+        splits: Shape,
+        route: Shape,
+        child_sizes: Ints,
+    ) -> None:
+        self.problem, self.level, self.places = problem, level, places
+        self.splits, self.stops = splits, stops
+        self.conventions = problem.model.conventions
+        self.search = problem.method.search(level)
+        self.draws = settle_draws(problem.model, level, places, self.search.usable)
+        self._trace_splits(route, child_sizes)
+        self.illegal = self._illegal()
+        own = np.where(splits.is_leaf | (self.smallest == 0), -1, splits.feature)
+        self.comparison = self.search.compare(self.draws.competing, own, self.below)
+
+    def _trace_splits(self, route: Shape, child_sizes: Ints) -> None:
+        """What each split did with its rows, and so which candidate it is."""
+        level, splits = self.level, self.splits
+        self.smallest = level.sizes.copy()
+        np.minimum.at(self.smallest, splits.owner, child_sizes)
+        self.handed_on = np.bincount(splits.owner, child_sizes, len(level))
+        x = level.values(splits.feature)
+        goes_right = x > route.threshold.take(level.node)
+        self.below, above = np.full(len(level), -np.inf), np.full(len(level), np.inf)
+        np.maximum.at(self.below, level.node, np.where(goes_right, -np.inf, x))
+        np.minimum.at(above, level.node, np.where(goes_right, x, np.inf))
+        cut = (splits.kind == Kind.AT_MOST) & (self.smallest > 0)
+        self.grade = np.full(len(level), EXACT)
+        self.grade[cut] = grade(
+            splits.threshold[cut], self.below[cut], above[cut], self.conventions
+        )
+        self.unsorted = np.zeros(len(level), bool)
+        falls = (splits.value[1:] < splits.value[:-1]) & (splits.branch[1:] > 0)
+        self.unsorted[splits.owner[1:][falls]] = True
+        self.suspect = self.unsorted.copy()
+        if self.problem.skipped is not None:
+            self.suspect |= may_be_skipped(self.problem.skipped, level, x, self.below, above)
+
+    def _illegal(self) -> dict[int, Ruling]:
+        """The splits that could not be right, whatever they score. The last reason counts."""
+        level, splits, nodes = self.level, self.splits, np.arange(len(self.level))
+        least, found = level.options.min_samples_leaf, dict[int, Ruling]()
+
+        def where(holds: Mask) -> list[int]:
+            return list(nodes[holds & ~splits.is_leaf].tolist())
+
+        if level.boxes is not None:
+            m, M = (corner[nodes, splits.feature] for corner in level.boxes)
+            found |= dict.fromkeys(where((splits.threshold <= m) | (splits.threshold >= M)), FLAT)
+        for i in where(~self.draws.competing[nodes, splits.feature]):
+            detail = f"the draw is {self.draws.competing[i].nonzero()[0].tolist()}"
+            found[i] = Ruling("wrong", "draw.features", "feature not drawn", detail)
+        for i in where(self.smallest < least):
+            detail = (
+                f"a child has {self.smallest[i]} of the {least} rows that min_samples_leaf asks for"
+            )
+            found[i] = Ruling("wrong", "split.min_samples_leaf", "child too small", detail)
+        for i in where((self.handed_on < level.sizes) | (splits.fan < 2)):
+            detail = "a nominal split has one child for each value present, and at least two"
+            found[i] = Ruling("wrong", "nominal.children", "wrong children", detail)
+        for i in where(self.stops > 0):
+            rule = str(STOPS[self.stops[i]])
+            found[i] = Ruling("wrong", rule, "should have been a leaf", f"{rule} ends growth here")
+        for i in where(self.smallest == 0):
+            found[i] = Ruling("wrong", "split.nonempty", "empty child", "a child gets no rows")
+        return found
+
+    def objections(self, tally: Tally) -> Iterator[Objection]:
+        """Count every node, and yield those that fail."""
+        trees, numbers = (place.tolist() for place in self.places)
+        for i, ruling in self.draws.faults.items():
+            yield Objection(trees[i], numbers[i], ruling)
+        for i in self._pass_the_plain(tally).nonzero()[0].tolist():
+            candidates = self.search.candidates(i)
+            if self.problem.skipped is not None:
+                candidates = without_skipped(self.problem.skipped, candidates)
+            own = None
+            if not self.splits.is_leaf[i] and self.smallest[i] > 0:
+                own = candidates.find(self.splits.feature[i], self.below[i])
+            ruling, best = self._rule(i, candidates, own)
+            candidates.check_ranking()
+            tally[bool(self.splits.is_leaf[i]), ruling] += 1
+            if ruling.fails(self.problem.strict):
+                splits = [None if c is None else candidates.split(c) for c in (own, best)]
+                yield Objection(trees[i], numbers[i], ruling, *splits)
+
+    def _pass_the_plain(self, tally: Tally) -> Mask:
+        """Count the nodes that pass as they stand, and return the others."""
+        said, is_leaf, feature = self.comparison, self.splits.is_leaf, self.splits.feature
+        n_better, n_usable = (said.standing == Standing.BETTER).sum(1), (said.standing > 0).sum(1)
+        ended = is_leaf & (n_better == 0)
+        tally[True, Ruling("justified", Stop.NO_CANDIDATE.value)] += int(
+            (ended & (n_usable == 0)).sum()
+        )
+        tally[True, Ruling("justified", Stop.MIN_GAIN.value)] += int((ended & (n_usable > 0)).sum())
+
+        # Unless its draw is known, a split needs only enough features that are no better.
+        D = said.standing.shape[1]
+        drawable = D if self.conventions.features_unknown else n_usable
+        needed = np.minimum(self.level.options.features_to_try(D), drawable)
+        excused = self.draws.unknown & (drawable - n_better >= needed)
+        is_tied = said.standing == Standing.TIED
+        plain = is_tied[np.arange(len(feature)), feature] & ~is_leaf & said.gains_enough
+        plain &= ((n_better == 0) | excused) & ~self.suspect
+        plain[list(self.illegal)] = False
+        is_first = said.is_first & (is_tied.argmax(axis=1) == feature)
+        kinds = np.where(n_better > 0, 2, 1 - is_first) * len(GRADES) + self.grade
+        for kind in np.unique(kinds[plain]).tolist():
+            ruling = worst(CHOICES[kind // len(GRADES)], GRADES[kind % len(GRADES)])
+            if ruling.fails(self.problem.strict):
+                plain &= kinds != kind
+            else:
+                tally[False, ruling] += int((plain & (kinds == kind)).sum())
+        return np.asarray(~plain & ~ended)
+
+    def _rule(
+        self, i: int, candidates: NodeCandidates, own: int | None
+    ) -> tuple[Ruling, int | None]:
+        """The ruling on one node, and the candidate that it should have taken, if any."""
+        if self.stops[i]:
+            return self.illegal[i], None
+        examination = Examination(candidates, self.conventions, bool(self.draws.unknown[i]))
+        proposed = (self.comparison.standing[i] == Standing.BETTER).any()
+        if self.problem.skipped is None and proposed != examination.has_better(own):
+            raise disagreement("whether a node has a better split")
+        if self.splits.is_leaf[i]:
+            return examination.of_leaf()
+        if i in self.illegal or own is None:
+            unscored = FLAT if self.problem.skipped is None else UNTRIED
+            return self.illegal.get(i, unscored), examination.best
+        choice, better = examination.of_split(own)
+        rulings = [choice, GRADES[self.grade[i]], UNSORTED if self.unsorted[i] else CANONICAL]
+        return worst(*rulings, examination.of_gain(own)), better

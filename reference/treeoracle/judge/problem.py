@@ -1,0 +1,155 @@
+"""The question that the judge is asked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from ..model.conventions import to_float32
+from ..model.counts import Counts
+from ..model.dataset import Categories, Dataset, translate
+from ..model.errors import InputError, brief
+from ..model.model import Model
+from ..model.routes import find_nodes
+from ..model.samples import Sample, draw_sample
+from ..model.shape import Kind, Shape
+from ..model.tree import Tree
+from ..spec.arrays import Floats, Ints
+from ..spec.forests.ensemble import Answer, Oracle
+from .audited import Audited
+from .exhaustive import Exhaustive
+
+Method = Exhaustive | Audited
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A cut, in each node and feature, that a diagnosis supposes was never tried."""
+
+    end: Literal["first", "last"]
+    by_row: bool = False  # it leaves exactly `min_samples_leaf` rows; else it is the outermost
+    unless_alone: bool = False
+
+
+@dataclass(frozen=True)
+class Problem:
+    model: Model  # with the data's classes, names and nominal values filled in
+    dataset: Dataset
+    samples: tuple[Sample, ...]  # one per tree
+    method: Method
+    class_order: Ints  # the sorted class at each place in the subject's own lists
+    strict: bool = False
+    skipped: Skipped | None = None
+    # Other row weights that would be worth a try if the subject fails, by description.
+    other_weights: Mapping[str, Ints] = field(default_factory=dict)
+
+
+def prepare(model: Model, dataset: Dataset, *, strict: bool, exhaustive: bool) -> Problem:
+    """Check that a model and a training set can belong together."""
+    _check_features(model, dataset)
+    dataset = _in_the_models_classes(dataset, model)
+    own, classes = model.schema, dataset.schema.classes or ()
+    if model.options.ensemble.by_class and own.classes not in (None, classes):
+        raise InputError("the classes of a generative classifier must be in sorted order")
+    categories = {
+        j: tuple(dict.fromkeys((*values, *own.categories.get(j, ()))))
+        for j, values in dataset.schema.categories.items()
+    }
+    trees = [replace(t, shape=_in_ranks(t.shape, own.categories, categories)) for t in model.trees]
+    schema = replace(
+        own,
+        classes=dataset.schema.classes,
+        categories=categories,
+        n_features=dataset.data.shape[1],
+        feature_names=own.feature_names or dataset.schema.feature_names,
+    )
+    options = replace(model.options, nominal=tuple(categories))
+    model = replace(model, options=options, trees=tuple(trees), schema=schema)
+    method = Exhaustive() if exhaustive else Audited(dataset)
+    order = translate(own.classes or classes, classes)
+    return Problem(model, dataset, _samples(model, dataset, method), method, order, strict)
+
+
+def _check_features(model: Model, dataset: Dataset) -> None:
+    D = dataset.data.shape[1]
+    if model.schema.n_features not in (None, D):
+        raise InputError(f"the tree has {model.schema.n_features} features, but the data has {D}")
+    if model.features_used > D:
+        raise InputError(
+            f"the tree splits on feature {model.features_used - 1}, but the data has "
+            f"features 0 to {D - 1}"
+        )
+    if model.conventions.float32_inputs:
+        if not model.options.criterion.needs_labels:
+            raise InputError("float32_inputs cannot be judged for density trees; pass rounded data")
+        if len(beyond := np.argwhere(np.isinf(to_float32(dataset.data)))):
+            place = "X, row {}, column {}".format(*beyond[0])
+            raise InputError(f"{place}: the value is beyond the build's float32 inputs")
+
+
+def _in_the_models_classes(dataset: Dataset, model: Model) -> Dataset:
+    """Add the classes that only the model names. They stay sorted, whatever its own order."""
+    found, named = dataset.schema.classes, model.schema.classes
+    if found is None or named is None:
+        return dataset
+    weighted = np.unique(dataset.labels[dataset.weights > 0])
+    if len(strange := weighted[translate(found, named)[weighted] < 0]):
+        raise InputError(
+            f"the data has the label {brief(found[strange[0]])}, which is not among the "
+            f"tree's classes {brief(list(named))}"
+        )
+    classes = tuple(np.sort(np.fromiter(named, object)))
+    labels = translate(found, classes).clip(min=0)[dataset.labels]
+    return replace(dataset, labels=labels, schema=replace(dataset.schema, classes=classes))
+
+
+def _in_ranks(shape: Shape, own: Categories, categories: Categories) -> Shape:
+    """The shape with its nominal values ranked as in the data."""
+    value = shape.value.copy()
+    for j, values in categories.items():
+        if ((shape.feature == j) & (shape.kind == Kind.AT_MOST)).any():
+            raise InputError(f"the tree puts a threshold on feature {j}, which holds text")
+        edges = shape.feature[shape.owner] == j
+        value[edges] = translate(own.get(j, ()), values)[value[edges]]
+    return replace(shape, value=value)
+
+
+def _samples(model: Model, dataset: Dataset, method: Method) -> tuple[Sample, ...]:
+    """The rows of each tree: those that the rules draw, or without a seed those that it states."""
+    options, samples = model.options, list[Sample]()
+    if len(model.trees) != (due := options.ensemble.size(dataset.schema.n_classes)):
+        raise InputError(f"the file has {len(model.trees)} trees; the data needs {due}")
+
+    def answer(t: int, x: Floats) -> Answer:
+        rows, route, K = samples[t].rows, model.routes[t], dataset.schema.n_classes
+        leaves, labels = find_nodes(route, dataset.data[rows]), dataset.labels[rows]
+        counts = Counts.tally(leaves, labels, samples[t].weights, len(route), K)
+        tree = Tree(model.trees[t].shape, counts, samples[t].box)
+        return tree.answer(tree.find(route, x[None]).item(), options.criterion, K)
+
+    earlier: list[Oracle] = []
+    for t in range(due):
+        if options.ensemble.bootstrap and options.seed is None:
+            samples.append(_stated_sample(model, dataset, t))
+        else:
+            samples.append(draw_sample(dataset, options, t, earlier, method.bootstrap))
+        earlier.append(partial(answer, t))
+    return tuple(samples)
+
+
+def _stated_sample(model: Model, dataset: Dataset, t: int) -> Sample:
+    claims, n = model.trees[t].claims, len(dataset.data)
+    if claims is None or claims.weights is None:
+        raise InputError(
+            f"tree {t}: its bootstrap sample is not stated; state the seed of the rules' own "
+            "draws, each tree's weights, or bootstrap false"
+        )
+    if len(claims.weights) != n:
+        raise InputError(f"tree {t}: X has {n} rows, but weights has {len(claims.weights)} values")
+    own = model.options.ensemble.weights(t, dataset.data, dataset.labels, dataset.weights, ())
+    weights = claims.weights * (own > 0)
+    if not weights.any():
+        raise InputError(f"tree {t}: all weights are 0")
+    return Sample.of(dataset, model.options, t, weights)

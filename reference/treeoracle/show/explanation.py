@@ -1,0 +1,61 @@
+"""`explain`: a tree's growth, step by step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from ..formats.values import whole
+from ..model.dataset import Dataset
+from ..model.errors import InputError
+from ..model.model import Model
+from ..model.shape import Shape
+from ..model.wording import count_of
+from .notebook import preformatted
+from .steps import step_lines
+from .text import Wording, title
+from .trace import Step, trace
+
+MAX_STEPS = 200
+
+
+def check_node(shape: Shape, node: object) -> int:
+    number = whole("node", node, 0)
+    if number >= len(shape):
+        raise InputError(f"there is no node {number}; the tree has nodes 0 to {len(shape) - 1}")
+    return number
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """Print it for the trace, or iterate over it for the steps. Each is worked out on demand."""
+
+    model: Model
+    dataset: Dataset
+    node: int | None
+    top: int | None
+    max_steps: int | None
+
+    def __iter__(self) -> Iterator[Step]:
+        steps = trace(self.model, self.dataset, self.node or 0, self.top)
+        return islice(steps, self.max_steps if self.node is None else 1)
+
+    def lines(self) -> Iterator[str]:
+        [tree] = self.model.trees
+        words = Wording(self.model, tree)
+        rule = "score." + self.model.options.criterion.name.replace("-", "_")
+        yield title(self.model)
+        yield f"N = {tree.N}. A score is the sum of the children's errors e [{rule}]."
+        for step in self:
+            yield ""
+            yield from step_lines(step, words, whole_path=self.node is not None)
+        if self.node is None:
+            rest = len(tree.shape) - (self.max_steps or len(tree.shape))
+            advice = "not shown; see --node and --all (in Python, node and max_steps)"
+            yield ""
+            yield f"{count_of(rest, 'more step')} {advice}" if rest > 0 else "the stack is empty"
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def _repr_html_(self) -> str:
+        return preformatted(list(self.lines()))
