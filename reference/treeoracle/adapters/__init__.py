@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from ..formats.values import Json
+from ..model.conventions import Grants
 from ..model.errors import InputError, brief
 from .export import Arguments, Export
 from .tasks import reply
@@ -37,6 +38,12 @@ def export_model(model: object, arguments: Arguments) -> Export:
         f"cannot judge a {type(model).__name__}: pass a tree, a tree file's dict, or a fitted "
         "model of scikit-learn, mlpack, XGBoost or LightGBM"
     )
+
+
+def library_grants(name: str) -> Grants:
+    """What `conform` and `fuzz` grant a library, on the caller's behalf: its own constants."""
+    grants: dict[str, Grants] = {"xgboost": {"least_gain": 2e-6}, "mlpack": {}, "lightgbm": {}}
+    return grants.get(name, {"min_gap": 1.0000000116860974e-07})
 
 
 def library_build(name: str) -> Callable[[Json], Json]:

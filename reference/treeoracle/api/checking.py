@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from ..adapters import export_model, is_binding_output
 from ..adapters.export import Arguments, Export
 from ..formats.files import read_json
-from ..formats.frames import ColumnLike, TableLike, read_frame
-from ..formats.options import read_conventions
-from ..formats.training import read_dataset
+from ..formats.frames import ColumnLike, TableLike
+from ..formats.options import read_grants
+from ..formats.training import read_dataset, training_frame
 from ..formats.tree_reader import read_model
 from ..formats.values import Json, json_object
 from ..judge.problem import prepare
@@ -36,7 +36,8 @@ def check(
     """Judge every node of a tree or forest against the data that it was grown on.
 
     `subject` is one of our models, a tree file's dict or path, or a fitted model of a library
-    that has an adapter. `options` and `conventions` add to or replace the subject's own.
+    that has an adapter. `options` add to or replace the subject's own, and `conventions` are
+    granted to it.
     `exhaustive` scores every candidate in `spec`'s arithmetic, which is slow on large tables.
 
     >>> nodes = [{"feature": 0, "threshold": 0.5, "children": [1, 2]}, {}, {}]
@@ -48,11 +49,17 @@ def check(
     if (stated := _model_of_file(subject, options or {})) is None:
         export = export_model(subject, Arguments(X, y, weights, options or {}))
     else:
-        frame = read_frame(X).select(stated.schema.feature_names)
+        frame = training_frame(X, stated.schema)
         export = Export(stated, read_dataset(frame, y, weights, stated.options))
     model, dataset, other_weights = export
-    model = replace(model, conventions=read_conventions(conventions, model.conventions))
-    problem = prepare(model, dataset, strict=bool(strict), exhaustive=bool(exhaustive))
+    # An adapter speaks for the caller; a file only for itself.
+    grants = {
+        **(model.conventions.declared() if stated is None else {}),
+        **read_grants(conventions),
+    }
+    problem = prepare(
+        model, dataset, strict=bool(strict), exhaustive=bool(exhaustive), grants=grants
+    )
     return Report.of(judge(replace(problem, other_weights=other_weights)))
 
 

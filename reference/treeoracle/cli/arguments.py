@@ -11,7 +11,7 @@ from ..api.growing import grow, load
 from ..api.models import AnyModel, public_model
 from ..formats.csv_roles import Roles, Training, for_checking, for_growing
 from ..formats.csv_table import CsvTable, Dialect
-from ..formats.options import KEYS
+from ..formats.options import KEYS, read_allow_flags
 from ..formats.values import Json
 from ..model.errors import InputError
 from ..show.report import Report
@@ -37,6 +37,13 @@ def add_command(
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.set_defaults(run=run)
     return parser
+
+
+def add_allow_flag(parser: Parser) -> None:
+    grant = "grant a convention, such as pruned or least_gain=1e-7; repeatable"
+    parser.add_argument(
+        "--allow", action="append", default=[], metavar="NAME[=LARGEST]", help=grant
+    )
 
 
 def add_table_flags(parser: Parser, *, growing: bool = False) -> None:
@@ -124,5 +131,14 @@ def check_table(arguments: argparse.Namespace) -> tuple[Report, Training]:
     subject = load(arguments.tree)
     training = for_checking(*read_table(arguments), subject.model)
     X, y, exhaustive = training.X, training.y, getattr(arguments, "exhaustive", False)
-    report = check(subject, X, y, arguments.strict, weights=training.weights, exhaustive=exhaustive)
+    grants = subject.model.conventions.capped(read_allow_flags(arguments.allow))
+    report = check(
+        subject,
+        X,
+        y,
+        arguments.strict,
+        weights=training.weights,
+        conventions=grants,
+        exhaustive=exhaustive,
+    )
     return report, training

@@ -8,7 +8,15 @@ from ..api.models import public_model
 from ..formats.options import KEYS
 from ..model.errors import InputError
 from ..show.explanation import MAX_STEPS
-from .arguments import Commands, add_command, add_growth_flags, check_table, grow_table, read_growth
+from .arguments import (
+    Commands,
+    add_allow_flag,
+    add_command,
+    add_growth_flags,
+    check_table,
+    grow_table,
+    read_growth,
+)
 
 
 def add_commands(commands: Commands) -> None:
@@ -44,6 +52,7 @@ def add_commands(commands: Commands) -> None:
     add("--member", type=int, metavar="T", help="the tree of a forest that a diagram shows")
     add("--tree", metavar="TREE.json", help="judge and draw this file, instead of growing")
     add("--strict", action="store_true", help="with --tree: pass only the canonical tree")
+    add_allow_flag(parser)
     add_growth_flags(parser, forests=True)
 
 

@@ -14,6 +14,7 @@ from ..show.report import SCREENFUL
 from ..show.text import title
 from .arguments import (
     Commands,
+    add_allow_flag,
     add_command,
     add_growth_flags,
     add_table_flags,
@@ -38,6 +39,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("data", metavar="DATA.csv")
     parser.add_argument("tree", metavar="TREE.json")
     parser.add_argument("--strict", action="store_true", help="pass only the canonical tree")
+    add_allow_flag(parser)
     parser.add_argument("--exhaustive", action="store_true", help="score every candidate exactly")
     parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
     parser.add_argument("--all", action="store_true", help="show every finding in full")

@@ -1,13 +1,14 @@
 """Judging a build's reply to one case."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
-from ..formats.options import read_conventions
 from ..formats.values import Json
 from ..judge.answers import wrong_answer
-from ..judge.problem import prepare
+from ..judge.problem import Problem, prepare
 from ..judge.result import judge
+from ..model.claims import Answers
 from ..model.errors import InputError
 from ..show.report import Report
 from .cases import Case
@@ -35,6 +36,9 @@ class Outcome:
     reason: str = ""
     report: Report | None = field(default=None, repr=False)
     unanswered: bool = False  # the case has queries, and the reply no answers
+    # What was judged, if the reply had readable trees, so that a diagnosis can judge it again.
+    problem: Problem | None = field(default=None, repr=False, compare=False)
+    answers: Answers | None = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
         lines = [f"{self.case.id}: {self.status}" + (f": {self.reason}" if self.reason else "")]
@@ -70,22 +74,24 @@ def judge_body(case: Case, reply: Json | Refusal, strict: bool, explain: bool) -
         is_small = request.dataset.data.size * len(model.trees) <= MOST_CELLS_EXHAUSTED
         problem = prepare(model, request.dataset, strict=strict, exhaustive=is_small)
         report = Report.of(judge(problem, explain=explain))
-        if not report.ok:
-            first = next((f for f in report.findings if f.is_fault), report.findings[0])
-            reason = f"node {first.node}: {first.kind}: {first.detail}"
-            return Outcome(case, "failed", first.rule, reason, report)
         answers = read_answers(reply, request.queries)
     except (InputError, Garbled) as error:
         rule = PROTOCOL if isinstance(error, Garbled) else "file.tree"
         return Outcome(case, "failed", rule, str(error))
+    outcome = partial(Outcome, case, problem=problem, answers=answers)
+    if not report.ok:
+        first = next((f for f in report.findings if f.is_fault), report.findings[0])
+        return outcome(
+            "failed", first.rule, f"node {first.node}: {first.kind}: {first.detail}", report
+        )
     truth = report.subject
     if wrong := wrong_answer(problem, truth, answers):
-        return Outcome(case, "failed", wrong.rule, wrong.detail, report)
+        return outcome("failed", wrong.rule, wrong.detail, report)
     for name in sorted(truth.conventions.declared().keys() & ANSWERING_CONVENTIONS):
-        plainer = replace(truth, conventions=read_conventions({name: False}, truth.conventions))
+        plainer = replace(truth, conventions=truth.conventions.changed({name: False}))
         if wrong := wrong_answer(problem, plainer, answers):
             if strict:
-                return Outcome(case, "failed", wrong.rule, wrong.detail, report)
+                return outcome("failed", wrong.rule, wrong.detail, report)
             report = replace(report, conventions={name: 1, **report.conventions})
     silent = len(request.queries) > 0 and not reply.keys() & QUERY_KEYS
-    return Outcome(case, "passed", report=report, unanswered=silent)
+    return outcome("passed", report=report, unanswered=silent)

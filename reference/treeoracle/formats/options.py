@@ -1,12 +1,11 @@
 """Options and conventions, from keywords or from a file, and back."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
 
-from ..model.conventions import Conventions
+from ..model.conventions import Conventions, Grants
 from ..model.errors import InputError, brief
 from ..spec.arrays import Box
 from ..spec.criteria import CRITERIA
@@ -109,9 +108,32 @@ def stated_options(options: Options) -> dict[str, object]:
     return stated | ({"generative": True} if ensemble.by_class else {})
 
 
-def read_conventions(stated: object, base: Conventions | None = None) -> Conventions:
-    """Those stated add to or replace the ones in `base`."""
-    given, defaults = json_object("conventions", stated), vars(Conventions())
-    refuse_unknown(given, defaults, "convention")
-    read = {k: (flag if defaults[k] is False else amount)(k, value) for k, value in given.items()}
-    return replace(base or Conventions(), **read)  # type: ignore[arg-type]
+def read_conventions(stated: object) -> Conventions:
+    """Those that a subject declares."""
+    grants = read_grants(stated)
+    for name, value in grants.items():
+        if value is True and not isinstance(getattr(Conventions(), name), bool):
+            raise InputError(f"{name} must be a finite number, 0 or more, not true")
+    return Conventions().changed(grants)
+
+
+def read_grants(stated: object) -> Grants:
+    """Those that a caller grants."""
+    given, plain = json_object("conventions", stated), vars(Conventions())
+    refuse_unknown(given, plain, "convention")
+    return {
+        name: (flag if plain[name] is False or value is True else amount)(name, value)
+        for name, value in given.items()
+    }
+
+
+def read_allow_flags(flags: Sequence[str]) -> Grants:
+    """Each is NAME or NAME=LARGEST, or several of those with commas between."""
+    stated: dict[str, object] = {}
+    for word in ",".join(flags).split(",") if flags else ():
+        name, _, value = word.strip().partition("=")
+        try:
+            stated[name.replace("-", "_")] = float(value) if value else True
+        except ValueError:
+            raise InputError(f"--allow {name}: {brief(value)} is not a number") from None
+    return read_grants(stated)

@@ -31,6 +31,11 @@ def read_training(X: object, y: object, weights: object, stated: Json) -> tuple[
     return dataset, replace(options, nominal=tuple(dataset.schema.categories))
 
 
+def training_frame(X: object, schema: Schema) -> Frame:
+    """The columns that a model was grown on, in its order."""
+    return read_frame(X).select(schema.feature_names)
+
+
 def read_dataset(frame: Frame, y: object, weights: object, options: Options) -> Dataset:
     """A column that holds only words is nominal, whether the options say so or not."""
     n, D = len(frame.columns[0]), len(frame.columns)

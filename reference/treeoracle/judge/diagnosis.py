@@ -14,7 +14,8 @@ from ..spec.options import Options
 from .findings import Objection
 from .half_mistakes import WrongCount, WrongVolume
 from .judgement import Judgement
-from .problem import Problem, Skipped
+from .problem import Problem
+from .skipped import Skipped
 from .walk import Walk
 
 OTHER_CRITERIA: dict[Criterion, dict[Criterion, str]] = {

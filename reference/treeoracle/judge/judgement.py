@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from ..model.model import Model
 from ..model.progress import progress
-from ..model.samples import accuracy, batches
+from ..model.samples import batches
 from ..model.tree import Tree
-from .claims import ClaimChecks, wrong
+from .claims import ClaimChecks
 from .findings import Objection, Ruling
 from .level import Tally
+from .model_claims import ModelChecks
 from .problem import Problem
 from .walk import Walk
 
@@ -47,29 +48,20 @@ class Judgement:
                 self.unchecked.update([WEAKER_PASS] if walk.unknown_draws else [])
                 for t in walk.members:
                     yield from self._claims(t)
-        for ruling in self._ensemble():
-            yield Objection(None, 0, ruling)
+        checks = ModelChecks(self.problem, self.truth)
+        yield from self._counted(checks.objections())
+        self.unchecked.update(checks.unchecked())
 
     def _claims(self, t: int) -> Iterator[Objection]:
         checks = ClaimChecks(self.problem, self.model.trees[t], self.true_trees[t])
         self.unchecked.update(checks.unchecked())
-        for node, ruling in checks.rulings():
-            self.claims[ruling] += 1
-            if ruling.fails(self.problem.strict):
-                yield Objection(t, node, ruling)
+        return self._counted(Objection(t, node, ruling) for node, ruling in checks.rulings())
 
-    def _ensemble(self) -> Iterator[Ruling]:
-        model, truth, dataset = self.model, self.truth, self.problem.dataset
-        if model.class_counts not in (None, truth.class_counts):
-            counts = model.class_counts, truth.class_counts
-            yield wrong("generative.vote", "wrong class counts", *counts)
-        if (stated := model.out_of_bag_accuracy) is not None:
-            unseen = [sample.unseen(dataset) for sample in self.problem.samples]
-            true = accuracy(
-                dataset, self.problem.method.predictor(truth).votes(dataset.data, unseen)
-            )
-            if true is None or abs(stated - true) > 2.0**-50:
-                yield wrong("forest.out_of_bag", "wrong accuracy", stated, true)
+    def _counted(self, objections: Iterator[Objection]) -> Iterator[Objection]:
+        for objection in objections:
+            self.claims[objection.ruling] += 1
+            if objection.ruling.fails(self.problem.strict):
+                yield objection
 
     def _unchecked(self) -> Iterator[str]:
         model, options = self.model, self.model.options
@@ -78,5 +70,3 @@ class Judgement:
             yield "the bootstrap samples, which are taken as the file states them"
         if options.seed is None and any(tree.drawn for tree in model.trees):
             yield "that the recorded features are a seed's draws; no seed is stated"
-        if model.conventions.pruned:
-            yield "whether the pruning was right"

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal
 
 import numpy as np
 
-from ..model.conventions import to_float32
+from ..model.conventions import Conventions, Grants, to_float32
 from ..model.counts import Counts
 from ..model.dataset import Categories, Dataset, translate
 from ..model.errors import InputError, brief
@@ -20,17 +19,9 @@ from ..spec.arrays import Floats, Ints
 from ..spec.forests.ensemble import Answer, Oracle
 from .audited import Audited
 from .exhaustive import Exhaustive
+from .skipped import Skipped
 
 Method = Exhaustive | Audited
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """A cut, in each node and feature, that a diagnosis supposes was never tried."""
-
-    end: Literal["first", "last"]
-    by_row: bool = False  # it leaves exactly `min_samples_leaf` rows; else it is the outermost
-    unless_alone: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,14 +31,22 @@ class Problem:
     samples: tuple[Sample, ...]  # one per tree
     method: Method
     class_order: Ints  # the sorted class at each place in the subject's own lists
+    asked: Conventions  # by the subject; `model` has those that count
     strict: bool = False
+    false_alarm: float = 1e-9  # the most that its chance may be, for an honest subject's draws
     skipped: Skipped | None = None
     # Other row weights that would be worth a try if the subject fails, by description.
     other_weights: Mapping[str, Ints] = field(default_factory=dict)
 
 
-def prepare(model: Model, dataset: Dataset, *, strict: bool, exhaustive: bool) -> Problem:
+def prepare(
+    model: Model, dataset: Dataset, *, strict: bool, exhaustive: bool, grants: Grants | None = None
+) -> Problem:
     """Check that a model and a training set can belong together."""
+    asked, model = (
+        model.conventions,
+        replace(model, conventions=model.conventions.under(grants or {})),
+    )
     _check_features(model, dataset)
     dataset = _in_the_models_classes(dataset, model)
     own, classes = model.schema, dataset.schema.classes or ()
@@ -69,7 +68,7 @@ def prepare(model: Model, dataset: Dataset, *, strict: bool, exhaustive: bool) -
     model = replace(model, options=options, trees=tuple(trees), schema=schema)
     method = Exhaustive() if exhaustive else Audited(dataset)
     order = translate(own.classes or classes, classes)
-    return Problem(model, dataset, _samples(model, dataset, method), method, order, strict)
+    return Problem(model, dataset, _samples(model, dataset, method), method, order, asked, strict)
 
 
 def _check_features(model: Model, dataset: Dataset) -> None:

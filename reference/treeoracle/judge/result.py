@@ -26,6 +26,7 @@ class Result:
     leaves: Mapping[str, int]  # by verdict
     stop_rules: Mapping[str, int]  # the justified leaves, by rule
     conventions: Mapping[str, int]  # the nodes that pass only through one, by its name
+    ungranted: Mapping[str, str]  # those that it asks for and needs, with the flag that grants each
     findings: tuple[Finding, ...]
     causes: tuple[str, ...]  # each explains all the faults; the likeliest is first
     unchecked: tuple[str, ...]
@@ -53,6 +54,7 @@ def judge(problem: Problem, *, explain: bool = True) -> Result:
         leaves=leaves,
         stop_rules=dict(sorted(stop_rules.items())),
         conventions=dict(sorted(conventions.items())),
+        ungranted={},
         findings=tuple(_findings(problem, objections)),
         causes=diagnose(problem, objections) if explain else (),
         unchecked=tuple(sorted(judgement.unchecked)),

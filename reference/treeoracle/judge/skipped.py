@@ -1,12 +1,23 @@
 """Judging a build that is supposed never to try the first or the last cut of a feature."""
 
+from dataclasses import dataclass
+from typing import Literal
+
 import numpy as np
 
 from ..model.levels import Level
 from ..model.proposals import Ranking
 from ..spec.arrays import Floats, Mask
 from .candidates import NodeCandidates
-from .problem import Skipped
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A cut, in each node and feature, that a diagnosis supposes was never tried."""
+
+    end: Literal["first", "last"]
+    by_row: bool = False  # it leaves exactly `min_samples_leaf` rows; else it is the outermost
+    unless_alone: bool = False
 
 
 def may_be_skipped(skipped: Skipped, level: Level, x: Floats, below: Floats, above: Floats) -> Mask:

@@ -1,10 +1,17 @@
 """The ways in which a build may declare that it departs from the rules on purpose."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..spec.arrays import Floats
+
+# By name. For a convention that is a number, True grants whatever the subject asks.
+Grants = Mapping[str, bool | float]
+
+# Each of these could excuse a useless tree, so it counts only if the caller grants it.
+NEED_A_GRANT = ("pruned", "least_gain", "min_gap", "unlucky_draws")
 
 
 @dataclass(frozen=True)
@@ -23,9 +30,31 @@ class Conventions:
     features_unknown: bool = False
     pruned: bool = False
     any_tied_vote: bool = False
+    unlucky_draws: bool = False
+    duplicates_count: bool = False
+    weightless_rows_count: bool = False
+    merged_leaves: bool = False
+    any_constant_side: bool = False
+    needs_two_classes: bool = False
 
     def declared(self) -> dict[str, bool | float]:
         return {name: value for name, value in vars(self).items() if value}
+
+    def changed(self, changes: Grants) -> "Conventions":
+        return replace(self, **changes)  # type: ignore[arg-type]
+
+    def under(self, grants: Grants) -> "Conventions":
+        """What counts, if the subject asks for these and the caller grants those."""
+        asked, plain = vars(self), vars(Conventions())
+        given = {
+            k: asked[k] if v is True and plain[k] is not False else v for k, v in grants.items()
+        }
+        return self.changed({name: plain[name] for name in NEED_A_GRANT} | given)
+
+    def capped(self, largest: Grants) -> Grants:
+        """The grants of `--allow`, which give a subject no more than it asks."""
+        asked = self.declared()
+        return {k: v if v is True else min(v, asked.get(k, v)) for k, v in largest.items()}
 
     def last_left(self, thresholds: Floats) -> Floats:
         """The largest input that each threshold sends left, so that x <= t can route for all."""

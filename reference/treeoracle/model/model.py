@@ -16,6 +16,14 @@ from .tree import Tree
 
 
 @dataclass(frozen=True)
+class Resampling:
+    """How a library draws each tree's rows, where that is not as in [draw.bootstrap]."""
+
+    n_draws: int | None = None
+    chances: Floats | None = None  # of each row, in any unit
+
+
+@dataclass(frozen=True)
 class Model:
     options: Options
     trees: tuple[Tree, ...]
@@ -23,6 +31,7 @@ class Model:
     class_counts: tuple[int, ...] | None = None  # of a generative classifier
     out_of_bag_accuracy: float | None = None  # of a decision forest
     conventions: Conventions = field(default_factory=Conventions)
+    resampling: Resampling = field(default_factory=Resampling)
     unchecked: tuple[str, ...] = ()  # what its source holds that did not go into it
 
     @cached_property
