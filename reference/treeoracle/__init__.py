@@ -4,8 +4,8 @@ The algorithms themselves are in `treeoracle.spec`, and are meant to be read.
 """
 
 from .api.checking import assert_conforms, check
+from .api.explaining import explain
 from .api.growing import (
-    explain,
     grow_decision_forest,
     grow_decision_tree,
     grow_density_forest,

@@ -1,7 +1,6 @@
-"""The public functions that grow, explain and load models."""
+"""The public functions that grow and load models."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal, TypedDict, Unpack
 
 from numpy.typing import ArrayLike
@@ -11,10 +10,9 @@ from ..formats.files import FilePath, read_json
 from ..formats.frames import ColumnLike, TableLike
 from ..formats.training import read_training
 from ..formats.tree_reader import read_model
-from ..formats.values import Json, refuse_unknown, whole
+from ..formats.values import Json, refuse_unknown
 from ..model.errors import InputError, brief, located
 from ..model.model import Model
-from ..show.explanation import MAX_STEPS, Explanation, check_node
 from ..spec.criteria import CRITERIA
 from .models import (
     AnyModel,
@@ -174,38 +172,6 @@ def _grow(
 def grow(X: object, y: object, weights: object, options: Json) -> Model:
     """Whichever kind of model the options describe."""
     return grow_model(*read_training(X, y, weights, options))
-
-
-def explain(
-    X: TableLike,
-    y: ColumnLike | None = None,
-    *,
-    node: int | None = None,
-    top: int | None = None,
-    max_steps: int | None = MAX_STEPS,
-    weights: ArrayLike | None = None,
-    **options: object,
-) -> Explanation:
-    """Grow a tree, and show each node's candidates, its winner or the rule that ends it.
-
-    `options` are those of `grow_decision_tree` or, without y, of `grow_density_tree`. `node`
-    picks one node, `top` is the most candidates shown at each, and `max_steps=None` shows
-    every node.
-
-    >>> [str(split.score) for split in next(iter(explain([[1], [2], [4]], [0, 0, 1]))).candidates]
-    ['1', '0']
-    """
-    if options.get("criterion") is None and y is None:
-        options["criterion"] = "loo"
-    if options.get("n_trees") is not None or options.get("generative"):
-        raise InputError("explain follows a single tree; leave out n_trees and generative")
-    top = None if top is None else whole("top", top, 1)
-    max_steps = None if max_steps is None else whole("max_steps", max_steps, 1)
-    dataset, checked = read_training(X, y, weights, options)
-    model = grow_model(dataset, checked)
-    node = None if node is None else check_node(model.trees[0].shape, node)
-    # The steps are worked out later, and by then the caller may have changed X.
-    return Explanation(model, replace(dataset, data=dataset.data.copy()), node, top, max_steps)
 
 
 def load(path: FilePath) -> AnyModel:

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from ..api import growing
+from ..api import explaining
 from ..api.models import public_model
 from ..formats.options import KEYS
 from ..model.errors import InputError
@@ -60,7 +60,7 @@ def explain(arguments: argparse.Namespace) -> int:
     """Show a tree's growth step by step, with exact scores."""
     training, options = read_growth(arguments)
     chosen = {key: getattr(arguments, key) for key in ("node", "top", "max_steps")} | dict(options)
-    explanation = growing.explain(training.X, training.y, weights=training.weights, **chosen)
+    explanation = explaining.explain(training.X, training.y, weights=training.weights, **chosen)
     for line in explanation.lines():
         print(line)
     return 0
