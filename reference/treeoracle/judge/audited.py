@@ -13,7 +13,7 @@ from ..fast import answers, draws
 from ..fast.search import Search, Table, usable_features
 from ..model.dataset import Dataset
 from ..model.levels import Level
-from ..model.proposals import Comparison
+from ..model.proposals import Comparison, Standing
 from ..spec.arrays import Floats, Ints, Mask
 from .candidates import NodeCandidates, disagreement, list_candidates
 
@@ -28,7 +28,8 @@ class Audited:
     predictor = answers.Predictor
     leaf_densities = staticmethod(answers.leaf_densities)
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, rows_repeat: bool) -> None:
+        self.rows_repeat = rows_repeat
         self.table, self.credit, self.random = Table(dataset), float(FIRST_CREDIT), Random(0)
 
     def search(self, level: Level) -> "AuditedSearch":
@@ -43,7 +44,12 @@ class AuditedSearch:
         self._usable: Mask | None = None
 
     def usable(self) -> Mask:
-        self._usable = usable_features(self.method.table, self.level)
+        table, level = self.method.table, self.level
+        if self.method.rows_repeat:  # the short cut takes each entry for a row of its own
+            against_leaves = np.full(len(level), -1), np.zeros(len(level))
+            self._usable = Search(table, level).compare(*against_leaves).standing > Standing.ABSENT
+        else:
+            self._usable = usable_features(table, level)
         return self._usable
 
     def candidates(self, i: int) -> NodeCandidates:

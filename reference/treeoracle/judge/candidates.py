@@ -65,7 +65,9 @@ class NodeCandidates:
                 test = ByValue(j, tuple(np.unique(x).tolist()))
             branch = test.branch(x)
             children = [self._summary(branch == i) for i in range(test.n_children)]
-            self.scored[c] = self.options.criterion.split(test, children, self.N, self.node.box)
+            criterion, box = self.options.criterion, self.node.box
+            # Under `weightless_rows_count` a child may have rows, and yet no weight.
+            self.scored[c] = criterion.split(test, children, self.N, box) if all(children) else None
         return self.scored[c]
 
     def score(self, c: int) -> Exact:

@@ -16,6 +16,7 @@ from .findings import Ruling
 class Draws:
     competing: Mask  # (nodes, D)
     unknown: Mask  # per node: only the number of features is known
+    unseeded: bool  # are there draws that no seed gives?
     faults: dict[int, Ruling] = field(default_factory=dict)
 
 
@@ -24,9 +25,10 @@ def settle_draws(
 ) -> Draws:
     """Use the seed if there is one, else what each node records, else nothing [draw.features]."""
     options, D = level.options, level.dataset.data.shape[1]
-    D_try, own_way = options.features_to_try(D), model.conventions.features_unknown
+    D_try, own_way = options.features_to_try(D), model.conventions.own_draws
     seeded = options.seed is not None and options.max_features != "all" and not own_way
-    draws = Draws(np.ones((len(level), D), bool), np.full(len(level), D_try < D and not seeded))
+    unseeded = D_try < D and not seeded
+    draws = Draws(np.ones((len(level), D), bool), np.full(len(level), unseeded), unseeded)
     if not seeded and not any(model.trees[t].drawn for t in np.unique(places[0])):
         return draws
     usable = np.ones((len(level), D), bool) if own_way else find_usable()
@@ -35,7 +37,12 @@ def settle_draws(
     ):
         recorded, pool = model.trees[t].drawn.get(node), usable[i].nonzero()[0].tolist()
         due = draw_features(pool, D_try, key) if seeded else None
-        if recorded is not None and (fault := _fault(recorded, due, pool, D, D_try, own_way)):
+        fault = None if recorded is None else _fault(recorded, due, pool, D, D_try, own_way)
+        if recorded is not None and not fault and own_way and not model.conventions.unlucky_draws:
+            data = level.spec_node(i).data
+            if (varies := (data != data[0]).any(axis=0)).any() and not varies[list(recorded)].any():
+                fault = f"it records {list(recorded)}, of which none varies; another feature does"
+        if fault:
             draws.faults[i] = Ruling("wrong value", "draw.features", "wrong draw", fault)
             recorded = None
         if (features := recorded if due is None else due) is not None:

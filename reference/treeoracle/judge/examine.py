@@ -1,19 +1,30 @@
 """The exact ruling on one node that is not plainly right."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 
 from ..model.conventions import Conventions
 from ..spec.node import Stop
 from .candidates import NodeCandidates, disagreement
 from .findings import Ruling, by_convention, decimal
-from .rivals import Allowance, Rivals
+from .rivals import Rivals
 from .rounding import BINARY32, BINARY64, score_range
 
 CANONICAL = Ruling("canonical", "split.best")
 TIED = Ruling("tied", "ties.first", "tied split", "an earlier candidate has the same score")
 UNLUCKY = by_convention("features_unknown", "split.best")
+SUBOPTIMAL = Ruling("wrong", "split.best", "sub-optimal split", "another split scores lower")
+NEARLY_BEST = Ruling(
+    "rounding",
+    "rounding.score",
+    "score within rounding",
+    "a better split exists, by less than rounding can hide",
+)
+NEARLY_A_LEAF = Ruling(
+    "rounding", "rounding.gain", "leaf within rounding", "it has a split that rounding can hide"
+)
+# The conventions that may excuse a split, or a leaf, from the narrowest on.
+EXCUSES = ("float32_inputs", "min_gap", "unlucky_draws", "float32_scores")
+LEAF_EXCUSES = ("zero_gain_optional", *EXCUSES[:-1], "least_gain", "float32_scores")
 
 
 class Examination:
@@ -37,45 +48,32 @@ class Examination:
             raise disagreement("the best split scores no better than the chosen one")
         return own not in self.optima
 
-    def _allowances(self, *, leaf: bool) -> Iterator[tuple[str, Allowance]]:
-        """First plain binary64, then one more declared convention at a time, each with its name."""
-        min_gain, conventions = self.options.min_gain, self.conventions
-        allowed = Allowance(least_gain=None if min_gain is None else Fraction(min_gain))
-        if self.draws_unknown:
-            any_feature = conventions.features_unknown
-            allowed = replace(allowed, draws_unknown=True, draws_any_feature=any_feature)
-        yield "features_unknown" if self.draws_unknown else "", allowed
-        if leaf and conventions.zero_gain_optional:
-            allowed = replace(allowed, least_gain=allowed.least_gain or Fraction(0))
-            yield "zero_gain_optional", allowed
-        if conventions.float32_inputs:
-            allowed = replace(allowed, float32_inputs=True)
-            yield "float32_inputs", allowed
-        if conventions.min_gap:
-            allowed = replace(allowed, min_gap=conventions.min_gap)
-            yield "min_gap", allowed
-        if leaf and conventions.least_gain:
-            least = Fraction(max(min_gain or 0, conventions.least_gain))
-            allowed = replace(allowed, least_gain=least)
-            yield "least_gain", allowed
-        if conventions.float32_scores:
-            yield "float32_scores", replace(allowed, u=BINARY32)
+    def _excuse(self, own: int | None) -> tuple[str | None, int | None]:
+        """Allow plain binary64 first, and then one more of the conventions at a time.
+
+        Returns the one under which the node passes, which is "" for rounding alone, or None. Where
+        the build may not have seen the best split, a failure comes with one that it did see.
+        """
+        declared = self.conventions.declared()
+        allowed = Conventions(features_unknown=self.conventions.features_unknown)
+        names = [
+            name for name in (EXCUSES if own is not None else LEAF_EXCUSES) if name in declared
+        ]
+        for name in ["", *names]:
+            allowed = allowed.changed({name: declared[name]} if name else {})
+            better = Rivals(self.candidates, allowed, self.draws_unknown, own).objection()
+            if better is None:
+                return name or ("features_unknown" if self.draws_unknown else ""), self.best
+        hides_cuts = allowed.float32_inputs or allowed.min_gap or self.draws_unknown
+        return None, better if hides_cuts else self.best
 
     def of_split(self, own: int) -> tuple[Ruling, int | None]:
-        """Where the build may not have seen the best split, it is shown one that it did see."""
         if not self.has_better(own):
             return CANONICAL if own == self.best else TIED, self.best
-        for name, allowed in self._allowances(leaf=False):
-            better = Rivals(self.candidates, allowed, own).objection()
-            if better is None and name:
-                return by_convention(name, "split.best"), self.best
-            if better is None:
-                detail = "a better split exists, by less than rounding can hide"
-                return Ruling(
-                    "rounding", "rounding.score", "score within rounding", detail
-                ), self.best
-        ruling = Ruling("wrong", "split.best", "sub-optimal split", "another split scores lower")
-        return ruling, better if allowed.hides_cuts else self.best
+        name, better = self._excuse(own)
+        if name is None:
+            return SUBOPTIMAL, better
+        return by_convention(name, "split.best") if name else NEARLY_BEST, better
 
     def of_gain(self, own: int) -> Ruling:
         """Does a split gain more than `min_gain`?"""
@@ -101,14 +99,7 @@ class Examination:
         rule = "growth.continue" if self.options.min_gain is None else "stop.min_gain"
         if self.conventions.pruned:
             return by_convention("pruned", rule), self.best
-        for name, allowed in self._allowances(leaf=True):
-            better = Rivals(self.candidates, allowed, None).objection()
-            if better is None and name:
-                return by_convention(name, rule), self.best
-            if better is None:
-                detail = "it has a split that rounding can hide"
-                return Ruling(
-                    "rounding", "rounding.gain", "leaf within rounding", detail
-                ), self.best
-        ruling = Ruling("premature", rule, "premature leaf", "no rule stops growth here")
-        return ruling, better if allowed.hides_cuts else self.best
+        name, better = self._excuse(None)
+        if name is None:
+            return Ruling("premature", rule, "premature leaf", "no rule stops growth here"), better
+        return by_convention(name, rule) if name else NEARLY_A_LEAF, better

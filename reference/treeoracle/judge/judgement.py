@@ -8,7 +8,9 @@ from ..model.model import Model
 from ..model.progress import progress
 from ..model.samples import batches
 from ..model.tree import Tree
+from . import bootstraps
 from .claims import ClaimChecks
+from .feature_ranks import FeatureRanks
 from .findings import Objection, Ruling
 from .level import Tally
 from .model_claims import ModelChecks
@@ -16,8 +18,8 @@ from .problem import Problem
 from .walk import Walk
 
 WEAKER_PASS = (
-    "the feature draws. This is the weaker pass: each split is the best on its own feature, and "
-    "enough other features are no better"
+    "which features were drawn. This is the weaker pass: each split is the best on its own "
+    "feature, and enough other features are no better"
 )
 
 
@@ -28,7 +30,7 @@ class Judgement:
         self.problem, self.model = problem, problem.model
         self.tally: Tally = Counter()
         self.claims: Counter[Ruling] = Counter()
-        self.unchecked = set(self._unchecked())
+        self.unchecked = set(self.model.unchecked)
         self.true_trees: list[Tree] = []
 
     @property
@@ -38,16 +40,20 @@ class Judgement:
         return replace(self.model, trees=trees, class_counts=counts)
 
     def objections(self) -> Iterator[Objection]:
+        # Pruning and merging keep the luckier draws, so no test of those would be fair.
+        biased = self.model.conventions.pruned or self.model.conventions.merged_leaves
+        ranks = None if biased else FeatureRanks(self.problem)
         with progress("judging", len(self.model.trees)) as show:
             for batch in batches(self.problem.samples):
                 done = len(self.true_trees)
-                walk = Walk(self.problem, range(done, done + len(batch)))
+                walk = Walk(self.problem, range(done, done + len(batch)), ranks)
                 yield from walk.objections(lambda part: show(len(self.true_trees) + part))
                 self.tally += walk.tally
                 self.true_trees += walk.true_trees()
                 self.unchecked.update([WEAKER_PASS] if walk.unknown_draws else [])
                 for t in walk.members:
                     yield from self._claims(t)
+        yield from self._randomness(ranks)
         checks = ModelChecks(self.problem, self.truth)
         yield from self._counted(checks.objections())
         self.unchecked.update(checks.unchecked())
@@ -63,10 +69,18 @@ class Judgement:
             if objection.ruling.fails(self.problem.strict):
                 yield objection
 
-    def _unchecked(self) -> Iterator[str]:
-        model, options = self.model, self.model.options
-        yield from model.unchecked
+    def _randomness(self, ranks: FeatureRanks | None) -> Iterator[Objection]:
+        """The draws that no seed gives. Each kind may raise half of the false alarms."""
+        options, chance = self.model.options, self.problem.false_alarm / 2
+        own_draws = self.model.conventions.own_draws
         if options.seed is None and options.ensemble.bootstrap:
-            yield "the bootstrap samples, which are taken as the file states them"
-        if options.seed is None and any(tree.drawn for tree in model.trees):
-            yield "that the recorded features are a seed's draws; no seed is stated"
+            self.unchecked.add("that the bootstrap samples are a seed's; they are only plausible")
+            yield from bootstraps.objections(self.problem, chance)
+        if options.seed is None and any(tree.drawn for tree in self.model.trees):
+            self.unchecked.add("that the recorded features are a seed's draws; no seed is stated")
+        if ranks is not None:
+            yield from ranks.objections(chance)
+        elif options.max_features != "all" and (options.seed is None or own_draws):
+            self.unchecked.add(
+                "whether the feature draws are plausible, since the trees are pruned"
+            )

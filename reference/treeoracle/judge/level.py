@@ -13,7 +13,8 @@ from ..spec.node import Stop
 from .candidates import NodeCandidates, disagreement
 from .draws import settle_draws
 from .examine import CANONICAL, TIED, UNLUCKY, Examination
-from .findings import Objection, Ruling, worst
+from .findings import Objection, Ruling, by_convention, worst
+from .merging import may_be_merged
 from .problem import Problem
 from .skipped import may_be_skipped, without_skipped
 from .thresholds import EXACT, GRADES, grade
@@ -46,8 +47,8 @@ class LevelRulings:
         self.draws = settle_draws(problem.model, level, places, self.search.usable)
         self._trace_splits(route, child_sizes)
         self.illegal = self._illegal()
-        own = np.where(splits.is_leaf | (self.smallest == 0), -1, splits.feature)
-        self.comparison = self.search.compare(self.draws.competing, own, self.below)
+        self.own = np.where(splits.is_leaf | (self.smallest == 0), -1, splits.feature)
+        self.comparison = self.search.compare(self.draws.competing, self.own, self.below)
 
     def _trace_splits(self, route: Shape, child_sizes: Ints) -> None:
         """What each split did with its rows, and so which candidate it is."""
@@ -101,6 +102,14 @@ class LevelRulings:
             found[i] = Ruling("wrong", "split.nonempty", "empty child", "a child gets no rows")
         return found
 
+    def standing_of_all(self) -> Ints:
+        """As in the comparison, but of every feature, whichever the node records."""
+        everything = np.ones_like(self.draws.competing)
+        if self.draws.competing.all():
+            return self.comparison.standing
+        search = self.problem.method.search(self.level)
+        return search.compare(everything, self.own, self.below).standing
+
     def objections(self, tally: Tally) -> Iterator[Objection]:
         """Count every node, and yield those that fail."""
         trees, numbers = (place.tolist() for place in self.places)
@@ -132,7 +141,7 @@ class LevelRulings:
 
         # Unless its draw is known, a split needs only enough features that are no better.
         D = said.standing.shape[1]
-        drawable = D if self.conventions.features_unknown else n_usable
+        drawable = D if self.conventions.own_draws else n_usable
         needed = np.minimum(self.level.options.features_to_try(D), drawable)
         excused = self.draws.unknown & (drawable - n_better >= needed)
         is_tied = said.standing == Standing.TIED
@@ -160,7 +169,13 @@ class LevelRulings:
         if self.problem.skipped is None and proposed != examination.has_better(own):
             raise disagreement("whether a node has a better split")
         if self.splits.is_leaf[i]:
-            return examination.of_leaf()
+            ruling, best = examination.of_leaf()
+            merges = self.conventions.merged_leaves and self.level.options.criterion.needs_labels
+            if merges and ruling.verdict == "premature":
+                node = self.level.only(np.arange(len(self.level)) == i)
+                if may_be_merged(self.problem, node):
+                    return by_convention("merged_leaves", ruling.rule), best
+            return ruling, best
         if i in self.illegal or own is None:
             unscored = FLAT if self.problem.skipped is None else UNTRIED
             return self.illegal.get(i, unscored), examination.best

@@ -2,23 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 
 from ..model.conventions import Conventions, Grants, to_float32
-from ..model.counts import Counts
 from ..model.dataset import Categories, Dataset, translate
 from ..model.errors import InputError, brief
 from ..model.model import Model
-from ..model.routes import find_nodes
-from ..model.samples import Sample, draw_sample
+from ..model.samples import Sample
 from ..model.shape import Kind, Shape
-from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints
-from ..spec.forests.ensemble import Answer, Oracle
+from ..spec.arrays import Ints
 from .audited import Audited
 from .exhaustive import Exhaustive
+from .samples import OF_SAMPLES, keeps_weightless_rows, samples_of
 from .skipped import Skipped
 
 Method = Exhaustive | Audited
@@ -38,6 +34,13 @@ class Problem:
     # Other row weights that would be worth a try if the subject fails, by description.
     other_weights: Mapping[str, Ints] = field(default_factory=dict)
 
+    def under(self, changes: Grants) -> "Problem":
+        """The same question under other conventions."""
+        model = replace(self.model, conventions=self.model.conventions.changed(changes))
+        return replace(
+            self, model=model, samples=samples_of(model, self.dataset, self.method.bootstrap)
+        )
+
 
 def prepare(
     model: Model, dataset: Dataset, *, strict: bool, exhaustive: bool, grants: Grants | None = None
@@ -47,6 +50,10 @@ def prepare(
         model.conventions,
         replace(model, conventions=model.conventions.under(grants or {})),
     )
+    if strict:
+        model = replace(
+            model, conventions=model.conventions.changed(dict.fromkeys(OF_SAMPLES, False))
+        )
     _check_features(model, dataset)
     dataset = _in_the_models_classes(dataset, model)
     own, classes = model.schema, dataset.schema.classes or ()
@@ -66,9 +73,14 @@ def prepare(
     )
     options = replace(model.options, nominal=tuple(categories))
     model = replace(model, options=options, trees=tuple(trees), schema=schema)
-    method = Exhaustive() if exhaustive else Audited(dataset)
-    order = translate(own.classes or classes, classes)
-    return Problem(model, dataset, _samples(model, dataset, method), method, order, asked, strict)
+    method: Method = Exhaustive()
+    if not exhaustive and not keeps_weightless_rows(model, dataset):  # which `fast` does not take
+        method = Audited(dataset, rows_repeat=model.conventions.duplicates_count)
+    samples, order = (
+        samples_of(model, dataset, method.bootstrap),
+        translate(own.classes or classes, classes),
+    )
+    return Problem(model, dataset, samples, method, order, asked, strict)
 
 
 def _check_features(model: Model, dataset: Dataset) -> None:
@@ -113,42 +125,3 @@ def _in_ranks(shape: Shape, own: Categories, categories: Categories) -> Shape:
         edges = shape.feature[shape.owner] == j
         value[edges] = translate(own.get(j, ()), values)[value[edges]]
     return replace(shape, value=value)
-
-
-def _samples(model: Model, dataset: Dataset, method: Method) -> tuple[Sample, ...]:
-    """The rows of each tree: those that the rules draw, or without a seed those that it states."""
-    options, samples = model.options, list[Sample]()
-    if len(model.trees) != (due := options.ensemble.size(dataset.schema.n_classes)):
-        raise InputError(f"the file has {len(model.trees)} trees; the data needs {due}")
-
-    def answer(t: int, x: Floats) -> Answer:
-        rows, route, K = samples[t].rows, model.routes[t], dataset.schema.n_classes
-        leaves, labels = find_nodes(route, dataset.data[rows]), dataset.labels[rows]
-        counts = Counts.tally(leaves, labels, samples[t].weights, len(route), K)
-        tree = Tree(model.trees[t].shape, counts, samples[t].box)
-        return tree.answer(tree.find(route, x[None]).item(), options.criterion, K)
-
-    earlier: list[Oracle] = []
-    for t in range(due):
-        if options.ensemble.bootstrap and options.seed is None:
-            samples.append(_stated_sample(model, dataset, t))
-        else:
-            samples.append(draw_sample(dataset, options, t, earlier, method.bootstrap))
-        earlier.append(partial(answer, t))
-    return tuple(samples)
-
-
-def _stated_sample(model: Model, dataset: Dataset, t: int) -> Sample:
-    claims, n = model.trees[t].claims, len(dataset.data)
-    if claims is None or claims.weights is None:
-        raise InputError(
-            f"tree {t}: its bootstrap sample is not stated; state the seed of the rules' own "
-            "draws, each tree's weights, or bootstrap false"
-        )
-    if len(claims.weights) != n:
-        raise InputError(f"tree {t}: X has {n} rows, but weights has {len(claims.weights)} values")
-    own = model.options.ensemble.weights(t, dataset.data, dataset.labels, dataset.weights, ())
-    weights = claims.weights * (own > 0)
-    if not weights.any():
-        raise InputError(f"tree {t}: all weights are 0")
-    return Sample.of(dataset, model.options, t, weights)

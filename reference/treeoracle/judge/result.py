@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from ..model import wording
+from ..model.conventions import NEED_A_GRANT
 from ..model.model import Model
 from ..model.rows import NodeRows
 from ..spec.splits import AtMost, Split, Test
@@ -13,6 +14,7 @@ from .diagnosis import diagnose
 from .findings import Choice, Finding, Objection
 from .judgement import Judgement
 from .problem import Problem
+from .samples import OF_SAMPLES
 
 SPLIT_VERDICTS = ("canonical", "tied", "rounding", "convention", "wrong")
 LEAF_VERDICTS = ("justified", "rounding", "convention", "premature")
@@ -48,18 +50,40 @@ def judge(problem: Problem, *, explain: bool = True) -> Result:
             stop_rules[ruling.rule] += n
         elif ruling.verdict == "convention":
             conventions[ruling.kind] += n
+    for name in problem.model.conventions.declared().keys() & OF_SAMPLES:
+        if not objections and any(Judgement(problem.under({name: False})).objections()):
+            conventions[name] = 1
     return Result(
         strict=problem.strict,
         splits=splits,
         leaves=leaves,
         stop_rules=dict(sorted(stop_rules.items())),
         conventions=dict(sorted(conventions.items())),
-        ungranted={},
+        ungranted=_ungranted(problem, objections),
         findings=tuple(_findings(problem, objections)),
         causes=diagnose(problem, objections) if explain else (),
         unchecked=tuple(sorted(judgement.unchecked)),
         subject=judgement.truth,
     )
+
+
+def _ungranted(problem: Problem, objections: list[Objection]) -> dict[str, str]:
+    """Judge again as the subject asks, and see which of the conventions withheld it then uses."""
+    counted = vars(problem.model.conventions)
+    asked = {
+        k: v for k, v in problem.asked.declared().items() if k in NEED_A_GRANT and v > counted[k]
+    }
+    if not asked or not any(objection.ruling.fails(strict=False) for objection in objections):
+        return {}
+    judgement = Judgement(replace(problem.under(asked), strict=False))
+    if sum(1 for _ in judgement.objections()) >= len(objections):
+        return {}
+    used = {ruling.kind for _, ruling in judgement.tally}
+    return {
+        k: f"--allow {k}" + (f"={v!r}" if v is not True else "")
+        for k, v in asked.items()
+        if k in used
+    }
 
 
 def _findings(problem: Problem, objections: list[Objection]) -> list[Finding]:

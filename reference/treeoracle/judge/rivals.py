@@ -1,55 +1,44 @@
 """Is there a candidate in this node that a right build would surely have preferred?"""
 
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from ..model.conventions import to_float32
+from ..model.conventions import Conventions, to_float32
 from ..spec.arrays import Mask
 from ..spec.bits import Exact
 from .candidates import NodeCandidates
-from .rounding import BINARY64, score_range
-
-
-@dataclass(frozen=True)
-class Allowance:
-    """What the build is allowed not to see."""
-
-    u: Fraction = BINARY64
-    float32_inputs: bool = False
-    min_gap: float = 0.0
-    least_gain: Fraction | None = None  # a leaf may forgo a gain up to this
-    draws_unknown: bool = False
-    draws_any_feature: bool = False  # even one that has no legal cut
-
-    @property
-    def hides_cuts(self) -> bool:
-        return self.float32_inputs or self.min_gap > 0 or self.draws_unknown
+from .rounding import BINARY32, BINARY64, score_range
 
 
 class Rivals:
-    """Of the candidate `own` [rounding.score] or, if that is None, of a leaf [rounding.gain]."""
+    """Of the candidate `own` [rounding.score] or, if that is None, of a leaf [rounding.gain].
 
-    def __init__(self, candidates: NodeCandidates, allowed: Allowance, own: int | None) -> None:
+    `allowed` is what the build need not see. With `draws_unknown`, any draw may excuse it.
+    """
+
+    def __init__(
+        self, candidates: NodeCandidates, allowed: Conventions, draws_unknown: bool, own: int | None
+    ) -> None:
         self.candidates, self.allowed, self.own = candidates, allowed, own
         self.ranking = ranking = candidates.ranking
-        self.visible = ~self._merged()
+        self.draws_unknown, self.u = draws_unknown, BINARY32 if allowed.float32_scores else BINARY64
+        self.visible = ~(allowed.merges(ranking.below, ranking.above) & candidates.is_numeric)
         self.rivals = self.visible.copy()
         if own is not None:
-            self.lowest, _ = score_range(candidates, own, allowed.u)
+            self.lowest, _ = score_range(candidates, own, self.u)
             self.rivals &= ~(ranking.merit < ranking.merit[own] - ranking.slack)
             self.rivals[own] = False
 
     def objection(self) -> int | None:
         """A candidate that is better by more than rounding, whichever features were drawn."""
         feature, D = self.ranking.feature, self.candidates.node.data.shape[1]
-        if not self.allowed.draws_unknown:
+        if not self.draws_unknown:
             return self._first(self.rivals)
 
         # Some draw must explain the node: its own feature, and enough that do no better.
         drawable = np.bincount(feature[self.visible], minlength=D) > 0
-        drawable |= self.allowed.draws_any_feature
+        drawable |= self.allowed.own_draws
         needed = min(self.candidates.options.features_to_try(D), int(drawable.sum()))
         harmless = drawable & (np.bincount(feature[self.rivals], minlength=D) == 0)
         if self.own is not None:
@@ -57,7 +46,10 @@ class Rivals:
                 return better
             harmless[feature[self.own]] = True
         # A draw from all features goes on until it has one that varies, if there is one.
-        varies = self._varies() if self.own is None and self.allowed.draws_any_feature else drawable
+        redraws = (
+            self.own is None and self.allowed.features_unknown and not self.allowed.unlucky_draws
+        )
+        varies = self._varies() if redraws else drawable
         objection, top = None, np.full(D, -np.inf)
         np.fmax.at(top, feature, self.ranking.merit)
         for j in top.argsort():
@@ -71,8 +63,10 @@ class Rivals:
     def _beats(self, score: Exact) -> bool:
         if self.own is not None:
             return score < self.lowest
-        least = self.allowed.least_gain
-        return least is None or self.candidates.gain(score) > least
+        min_gain, least = self.candidates.options.min_gain, self.allowed.least_gain
+        if min_gain is None and not least and not self.allowed.zero_gain_optional:
+            return True
+        return self.candidates.gain(score) > Fraction(max(min_gain or 0, least))
 
     def _first(self, rivals: Mask) -> int | None:
         """The best of these rivals that beats the node's choice, however it is rounded."""
@@ -81,21 +75,11 @@ class Rivals:
             self.candidates.score(optima[0])
         ):
             for c in optima:
-                _, highest = score_range(self.candidates, c, self.allowed.u, self.own is None)
+                _, highest = score_range(self.candidates, c, self.u, self.own is None)
                 if highest is not None and self._beats(highest):
                     return c
             rest = np.setdiff1d(rest, optima)
         return None
-
-    def _merged(self) -> Mask:
-        """The cuts between values that the build takes for equal."""
-        a, b, gap = self.ranking.below, self.ranking.above, self.allowed.min_gap
-        with np.errstate(over="ignore"):
-            reach = a + gap
-            if self.allowed.float32_inputs:  # such a build may also add the gap in float32
-                a, b = to_float32(a), to_float32(b)
-                reach = np.maximum(a + gap, to_float32(a + np.float32(gap)))
-        return (b <= reach) & self.candidates.is_numeric
 
     def _varies(self) -> Mask:
         data = self.candidates.node.data

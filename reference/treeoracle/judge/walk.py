@@ -11,6 +11,7 @@ from ..model.levels import STOPS, Level
 from ..model.shape import Shape, offsets
 from ..model.tree import Tree
 from ..spec.arrays import Ints
+from .feature_ranks import FeatureRanks
 from .findings import Objection, Ruling
 from .level import LevelRulings, Tally
 from .problem import Problem
@@ -19,8 +20,8 @@ from .problem import Problem
 class Walk:
     """The trees' nodes are numbered through, one tree after another."""
 
-    def __init__(self, problem: Problem, members: range) -> None:
-        self.problem, self.members = problem, members
+    def __init__(self, problem: Problem, members: range, ranks: FeatureRanks | None = None) -> None:
+        self.problem, self.members, self.ranks = problem, members, ranks
         self.trees = [problem.model.trees[t] for t in members]
         self.first = offsets(np.array([len(tree.shape) for tree in self.trees]))
         starts = zip(self.trees, self.first.tolist(), strict=False)
@@ -55,8 +56,11 @@ class Walk:
             if only in (None, numbers[0]):
                 member = self.first.searchsorted(numbers, "right") - 1
                 places = member + self.members.start, numbers - self.first[member]
-                rulings = LevelRulings(problem, level, places, stops, splits, route, children.sizes)
+                sizes = children.sizes * (children.counts.total > 0)
+                rulings = LevelRulings(problem, level, places, stops, splits, route, sizes)
                 self.unknown_draws += int(rulings.draws.unknown.sum())
+                if self.ranks is not None and rulings.draws.unseeded:
+                    self.ranks.add(level, places[0], rulings.own, rulings.standing_of_all())
                 yield from rulings.objections(self.tally)
             level, numbers = children, splits.child
             report(len(self.members) * (1 - len(level.row) / n_rows))

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..spec.arrays import Floats
+from ..spec.arrays import Floats, Mask
 
 # By name. For a convention that is a number, True grants whatever the subject asks.
 Grants = Mapping[str, bool | float]
 
 # Each of these could excuse a useless tree, so it counts only if the caller grants it.
-NEED_A_GRANT = ("pruned", "least_gain", "min_gap", "unlucky_draws")
+NEED_A_GRANT = ("pruned", "least_gain", "min_gap", "unlucky_draws", "merged_leaves")
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,20 @@ class Conventions:
         """The grants of `--allow`, which give a subject no more than it asks."""
         asked = self.declared()
         return {k: v if v is True else min(v, asked.get(k, v)) for k, v in largest.items()}
+
+    @property
+    def own_draws(self) -> bool:
+        """Does the build draw features in its own way, among all of them?"""
+        return self.features_unknown or self.unlucky_draws
+
+    def merges(self, a: Floats, b: Floats) -> Mask:
+        """Which neighbouring values a < b does the build take for equal?"""
+        with np.errstate(over="ignore"):
+            reach = a + self.min_gap
+            if self.float32_inputs:  # such a build may also add the gap in float32
+                a, b = to_float32(a), to_float32(b)
+                reach = np.maximum(a + self.min_gap, to_float32(a + np.float32(self.min_gap)))
+        return b <= reach
 
     def last_left(self, thresholds: Floats) -> Floats:
         """The largest input that each threshold sends left, so that x <= t can route for all."""

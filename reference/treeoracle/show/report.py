@@ -33,7 +33,7 @@ class Report(Result):
         return self.ok
 
     def to_dict(self) -> dict[str, Any]:
-        counts = ("splits", "leaves", "stop_rules", "conventions")
+        counts = ("splits", "leaves", "stop_rules", "conventions", "ungranted")
         return {
             "format": REPORT_FORMAT,
             "ok": self.ok,
@@ -79,6 +79,8 @@ class Report(Result):
         for name, tally in counts.items():
             parts = [f"{n:,} {key}" for key, n in tally.items() if n]
             lines += [f"{name}: {', '.join(parts)}"] if parts else []
+        for name, flag in self.ungranted.items():
+            lines.append(f"not granted: {name}, which it asks for and needs; {flag} grants it")
         lines += [f"not checked: {what}" for what in self.unchecked]
         groups: dict[tuple[str, str], list[Finding]] = {}
         for finding in self.findings:

@@ -1,0 +1,138 @@
+"""Do the features that the splits use look as if they had been drawn honestly [draw.features]?
+
+At a node, rank the L usable features by their best scores. A split is on the best of the k that
+were drawn, so the chance that b or more features beat it is
+
+    S(b) = C(L - b, k) / C(L, k).
+
+Each test is a gambler who starts with 1 and bets on every node. A bet multiplies the stake by a
+factor whose mean, under honest draws, is at most 1, whatever happened above that node. So the
+final stake has a mean of at most 1, and reaches x with a chance of at most 1 / x.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from ..model.levels import Level
+from ..model.proposals import Standing
+from ..spec.arrays import Floats, Ints, Mask
+from .findings import Objection, Ruling
+from .problem import Problem
+
+# A gambler for each: that the number of features drawn is about so many times the one stated.
+TOO_FEW, TOO_MANY = (1 / 8, 1 / 4, 1 / 2, 3 / 4), (4 / 3, 2, 4, 8)
+KEPT = 0.1  # the share of a stake that is not bet, so that no single node ruins a gambler
+SUSPICIONS = {  # what was seen, and the gamblers who bet on it
+    "the splits are on worse features than is likely, as if too few were drawn": slice(0, 4),
+    "the splits are on better features than is likely, as if too many were drawn": slice(4, 8),
+    "each tree keeps to a few features, as if they were not drawn afresh at each node": slice(8, 9),
+}
+N_GAMBLERS = len(TOO_FEW) + len(TOO_MANY) + 1
+
+
+class FeatureRanks:
+    """The evidence of the nodes whose draws no seed gives."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.D = problem, problem.dataset.data.shape[1]
+        self.k, T = problem.model.options.features_to_try(self.D), len(problem.samples)
+        self._log_stakes = np.zeros(N_GAMBLERS)
+        self._used = np.zeros((T, self.D), bool)  # by each tree, at smaller depths
+        self._log_rarity = np.zeros(T)  # of each tree's coming out the same again
+
+    def add(self, level: Level, tree: Ints, feature: Ints, standing: Ints) -> None:
+        """`feature` is that of each node's split, or -1; `standing` covers all features."""
+        nodes, usable = np.arange(len(feature)), standing > Standing.ABSENT
+        L, better = usable.sum(axis=1), (standing == Standing.BETTER).sum(axis=1)
+        tied = (standing == Standing.TIED).sum(axis=1)
+        is_split = (feature >= 0) & (standing[nodes, feature] == Standing.TIED)
+        bets = (is_split | (better > 0)) & ~self._is_blurred(level)
+
+        # Where a leaf or a doubtful split hides the rank, every gambler loses as much as can be.
+        L, k = np.maximum(L, 1), np.clip(L, 1, self.k)
+        ends: Ints = np.array([better, better + tied])
+        # A build may draw among all D features, and go on until one is usable. None draws fewer.
+        weakest = self._misses(ends, self.D, self.k) - self._misses(L, self.D, self.k) * ends / L
+        odds = [np.where(is_split, _odds(weakest, g), g) for g in TOO_FEW]
+        odds += [is_split * _odds(self._misses(ends, L, k), g) for g in TOO_MANY]
+        used = self._used[tree]
+        chance = 1 - self._misses((used & usable).sum(axis=1), L, k)  # that one of those is drawn
+        again = (is_split & used[nodes, feature]) / np.maximum(chance, 1e-300)
+        odds.append(np.where((chance > 0) & (used.sum(axis=1) <= self.k), again, 1))
+        self._log_stakes += np.log(KEPT + (1 - KEPT) * np.array(odds)[:, bets]).sum(axis=1)
+        self._used[tree[is_split], feature[is_split]] = True
+        np.add.at(self._log_rarity, tree, np.log(L / k) * (is_split & bets))
+
+    def _misses(self, some: Ints, pool: Ints | int, k: Ints | int) -> Floats:
+        """The chance that k draws from a pool, without replacement, miss `some` given ones."""
+        log = self._log_factorials
+        rest = np.maximum(pool - some, k).astype(np.int64)
+        chance = np.exp(log[rest] - log[rest - k] - (log[pool] - log[pool - k]))
+        return np.asarray(chance * (pool - some >= k))
+
+    @cached_property
+    def _log_factorials(self) -> Floats:
+        return np.array([math.lgamma(n + 1) for n in range(self.D + 1)])
+
+    def _is_blurred(self, level: Level) -> Mask:
+        """Which nodes hold values that the build takes for equal, and so may rank otherwise?"""
+        clusters = self._clusters[level.row]
+        entry, j = (clusters >= 0).nonzero()
+        keys = np.sort(clusters[entry, j] * len(level) + level.node[entry])
+        return np.bincount(keys[1:][keys[1:] == keys[:-1]] % len(level), minlength=len(level)) > 0
+
+    @cached_property
+    def _clusters(self) -> Ints:
+        """For each row and each column that has such values: the number of their cluster, or -1."""
+        data, conventions = self.problem.dataset.data, self.problem.model.conventions
+        columns = []
+        for j in range(self.D) if conventions.float32_inputs or conventions.min_gap else ():
+            values = np.unique(data[:, j])
+            if (merged := conventions.merges(values[:-1], values[1:])).any():
+                cluster = np.append(0, (~merged).cumsum()) + j * len(data)
+                cluster[~np.append(False, merged) & ~np.append(merged, False)] = -1
+                columns.append(cluster[values.searchsorted(data[:, j])])
+        return np.array(columns, np.int64).reshape(-1, len(data)).T.copy()
+
+    def objections(self, false_alarm: float) -> Iterator[Objection]:
+        shared = math.log(N_GAMBLERS + 1)  # the gamblers and the test for copies share the risk
+        bar = -math.log(false_alarm)
+        for what, gamblers in SUSPICIONS.items():
+            if (rarity := self._log_stakes[gamblers].max() - shared) > bar:
+                yield implausible("draw.features", None, what, rarity)
+        twins = defaultdict(list)
+        for t in self._log_rarity.nonzero()[0].tolist():
+            shape, sample = self.problem.model.trees[t].shape, self.problem.samples[t]
+            parts = sample.rows, sample.weights, shape.feature, shape.threshold, shape.child
+            twins[tuple(part.tobytes() for part in parts)].append(t)
+        for first, *copies in twins.values():
+            rarity = of_copies(self._log_rarity[first], len(copies), len(self._used)) - shared
+            if rarity > bar:
+                what = f"it is tree {first} again: the trees do not have draws of their own"
+                yield implausible("draw.features", copies[0], what, rarity)
+
+
+def _odds(ends: Floats, g: float) -> Floats:
+    """The mean of g u^(g - 1) for u from S(b + tied) to S(b): that rank's stretch of [0, 1].
+
+    The function's mean over all of [0, 1] is 1. It falls with u where g is below 1, and rises
+    where g is above, so draws that are more, or fewer, than S assumes only lower its mean.
+    """
+    high = ends[0].clip(1e-300, 1)
+    ratio = (ends[1] / high).clip(0, 1 - 1e-9)
+    return np.asarray(high ** (g - 1) * (1 - ratio**g) / (1 - ratio))
+
+
+def of_copies(log_rarity: float, n_copies: int, T: int) -> float:
+    """Minus the logarithm of the chance that any one of T trees has so many copies."""
+    return n_copies * log_rarity - (n_copies + 2) * math.log(T)
+
+
+def implausible(rule: str, tree: int | None, what: str, log_rarity: float) -> Objection:
+    exponent = math.floor(min(log_rarity, 1e6) / math.log(10))
+    detail = f"{what}. Honest draws look like this with a chance below 1e-{exponent}"
+    return Objection(tree, 0, Ruling("wrong value", rule, "implausible draws", detail))
