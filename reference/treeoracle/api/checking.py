@@ -11,33 +11,36 @@ from ..adapters import export_model, is_binding_output
 from ..adapters.export import Arguments, Export
 from ..formats.files import read_json
 from ..formats.frames import ColumnLike, TableLike
+from ..formats.nodes import is_root
 from ..formats.options import read_grants
 from ..formats.training import read_dataset, training_frame
 from ..formats.tree_reader import read_model
-from ..formats.values import Json, json_object
+from ..formats.values import Json
 from ..judge.problem import prepare
 from ..judge.result import judge
+from ..model.errors import InputError
 from ..model.model import Model
 from ..show.report import Report
 from .models import Estimator
+from .roots import RootOptions, as_keywords, read_root_and_rows
 
 
 def check(
     subject: object,
-    X: TableLike,
+    X: TableLike | None = None,
     y: ColumnLike | None = None,
     strict: bool = False,
     *,
     weights: ArrayLike | None = None,
-    options: Json | None = None,
+    options: RootOptions = None,
     conventions: Json | None = None,
     exhaustive: bool = False,
 ) -> Report:
     """Judge every node of a tree or forest against the data that it was grown on.
 
-    `subject` is one of our models, a tree file's dict or path, or a fitted model of a library
-    that has an adapter. `options` add to or replace the subject's own, and `conventions` are
-    granted to it.
+    `subject` is one of our models, a tree file's dict or path, a fitted model of a library that
+    has an adapter, or a root Node, whose own `data` and `labels` stand in for a missing X and y.
+    `options` add to or replace the subject's own, and `conventions` are granted to it.
     `exhaustive` scores every candidate in `spec`'s arithmetic, which is slow on large tables.
 
     >>> nodes = [{"feature": 0, "threshold": 0.5, "children": [1, 2]}, {}, {}]
@@ -45,9 +48,13 @@ def check(
     >>> check(tree, [[0], [1], [2]], [0, 1, 1]).ok, check(tree, [[0], [1], [2]], [0, 0, 1]).ok
     (True, False)
     """
-    json_object("options", options)
-    if (stated := _model_of_file(subject, options or {})) is None:
-        export = export_model(subject, Arguments(X, y, weights, options or {}))
+    changes, stated = as_keywords(options), None
+    if is_root(subject):
+        export = Export(*read_root_and_rows(subject, X, y, weights, changes))
+    elif X is None:
+        raise InputError("X is missing; only a root Node brings its own training rows")
+    elif (stated := _model_of_file(subject, changes)) is None:
+        export = export_model(subject, Arguments(X, y, weights, changes))
     else:
         frame = training_frame(X, stated.schema)
         export = Export(stated, read_dataset(frame, y, weights, stated.options))
@@ -79,14 +86,14 @@ def _model_of_file(subject: object, changes: Json) -> Model | None:
 
 class CheckKeywords(TypedDict, total=False):
     weights: ArrayLike | None
-    options: Json | None
+    options: RootOptions
     conventions: Json | None
     exhaustive: bool
 
 
 def assert_conforms(
     subject: object,
-    X: TableLike,
+    X: TableLike | None = None,
     y: ColumnLike | None = None,
     strict: bool = False,
     **keywords: Unpack[CheckKeywords],

@@ -1,0 +1,64 @@
+"""A root Node, with the training set and the options that go with it."""
+
+from dataclasses import replace
+
+from ..formats.node_contents import attribute, rows_of
+from ..formats.nodes import level_order, nominal_test, read_root
+from ..formats.options import stated_options
+from ..formats.training import read_training
+from ..formats.values import Json, json_object
+from ..judge.problem import prepare
+from ..judge.result import Result, judge
+from ..model.claims import Claims
+from ..model.dataset import Dataset
+from ..model.errors import InputError, located
+from ..model.model import Model
+from ..spec.forests.ensemble import ONE_TREE
+from ..spec.options import Options
+
+RootOptions = Json | Options | None
+
+
+def as_keywords(options: RootOptions) -> Json:
+    if isinstance(options, Options):
+        return {**stated_options(options), "seed": options.seed}
+    json_object("options", options)
+    return options or {}
+
+
+def read_root_and_rows(
+    root: object, X: object, y: object, weights: object, options: RootOptions
+) -> tuple[Model, Dataset]:
+    """Whichever of X, y and the weights is None is the root's own, if it has one."""
+    if X is None and (X := rows_of(root)) is None:
+        raise InputError("the root holds no rows in its data, so pass X: the training rows")
+    stated = dict(json_object("options", as_keywords(options)))
+    is_density = attribute(root, "box") is not None or attribute(root, "labels") is None
+    stated.setdefault("criterion", "loo" if y is None and is_density else "gini")
+    if nominal := {test.feature for test in map(nominal_test, level_order(root)[0]) if test}:
+        stated.setdefault("nominal", sorted(nominal))
+    y = attribute(root, "labels") if y is None else y
+    weights = attribute(root, "weights") if weights is None else weights
+    dataset, checked = read_training(X, y, weights, stated)
+    if checked.ensemble != ONE_TREE:
+        raise InputError("a root Node is a single tree; leave out n_trees and generative")
+    weighted = bool((dataset.weights != 1).any())
+    return read_root(root, checked, dataset.schema, weighted=weighted), dataset
+
+
+def judge_splits(
+    root: object, X: object, y: object, weights: object, options: RootOptions
+) -> tuple[Result, Dataset]:
+    """For showing a tree: its splits alone are judged, and in its own box unless one is given."""
+    model, dataset = read_root_and_rows(root, X, y, weights, options)
+    if model.options.box is None and (box := model.trees[0].box) is not None:
+        with located("the root"):
+            boxed = {**as_keywords(options), "box": box}
+            model, dataset = read_root_and_rows(root, X, y, weights, boxed)
+    tree = replace(model.trees[0], box=model.options.box, claims=Claims())
+    problem = prepare(replace(model, trees=(tree,)), dataset, strict=False, exhaustive=False)
+    result = judge(problem, explain=False)
+    # Given a seed, the rules say which features competed, whatever the tree records.
+    drawn = tree.drawn if model.options.seed is None else {}
+    counted = replace(result.subject, trees=(replace(result.subject.trees[0], drawn=drawn),))
+    return replace(result, subject=counted), problem.dataset

@@ -1,0 +1,102 @@
+"""What a Node holds besides its split, put as the node of a tree file would state it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..model.dataset import Label, Schema
+from ..model.errors import InputError, located
+from ..spec.arrays import Ints
+from .frames import read_vector, sorted_codes
+from .training import read_weights
+from .values import Json, as_float
+
+
+def attribute(node: object, name: str) -> Any:
+    return getattr(node, name, None)
+
+
+def native(value: Any) -> object:
+    """A numpy scalar or array as a Python number or list."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def rows_of(node: object) -> Any:
+    """Its `data`, if that is a table with at least one row."""
+    data = attribute(node, "data")
+    is_nested = isinstance(data, list | tuple) and len(data) > 0 and hasattr(data[0], "__len__")
+    is_table = is_nested or len(getattr(data, "shape", ())) == 2
+    return data if is_table and len(data) else None
+
+
+def known_as(used: Collection[Label], known: Sequence[Label]) -> dict[Label, Label]:
+    """From a tree's names for the known values to those: they themselves, or else their ranks."""
+    if not set(used) <= set(known) and set(used) <= set(range(len(known))):
+        return dict(enumerate(known))
+    return {value: value for value in known}
+
+
+class NodeContents:
+    def __init__(self, nodes: Sequence[object], schema: Schema, weighted: bool) -> None:
+        self.nodes, self.weighted, self.classes = nodes, weighted, schema.classes or ()
+        used = self._labels(0)[0] if self.classes and self._own(0, "labels") is not None else ()
+        self.names = known_as(used, self.classes)
+        self.index = {name: c for c, name in enumerate(self.names)}
+        self.has_our_labels = bool(self.classes) and set(used) <= set(self.names)
+
+        # np.bincount lists shares by label: 1, 2 and 3 take four places, and a leaf may use fewer.
+        responses = (native(attribute(node, "response")) for node in nodes)
+        lengths = {len(response) for response in responses if isinstance(response, list | tuple)}
+        are_places = all(isinstance(c, int | float) and c >= 0 and c % 1 == 0 for c in self.names)
+        self.lists_by_label = are_places and lengths != {len(self.classes)}
+
+    def _own(self, i: int, name: str) -> Any:
+        """Unless it is the root's: nodes may share the whole table, and keep indices into it."""
+        value = attribute(self.nodes[i], name)
+        return None if i > 0 and value is attribute(self.nodes[0], name) else value
+
+    def _labels(self, i: int) -> tuple[tuple[Label, ...], Ints]:
+        with located(f"node {i}"):
+            cells = read_vector(self._own(i, "labels"), "labels")
+            return sorted_codes(cells, lambda row: f"labels, row {row}")
+
+    def _weights(self, i: int, n_rows: int) -> Ints:
+        if (stated := self._own(i, "weights")) is None or n_rows == 0:
+            return np.ones(n_rows, np.int64)
+        with located(f"node {i}"):
+            if len(weights := read_weights(stated)) != n_rows:
+                raise InputError(f"it has {n_rows} rows, but {len(weights)} weights")
+        return weights
+
+    def counts(self, i: int, labelled: bool) -> Json:
+        """Its number of rows, and of each class among its labels [leaf.counts]."""
+        stated: dict[str, object] = {}
+        if self.weighted and self._own(i, "weights") is None:
+            return stated
+        if self._own(i, "data") is not None and (rows := rows_of(self.nodes[i])) is not None:
+            stated["count"] = int(self._weights(i, len(rows)).sum())
+        if labelled and self.has_our_labels and self._own(i, "labels") is not None:
+            labels, codes = self._labels(i)
+            counts = np.bincount(codes, self._weights(i, len(codes))).astype(np.int64).tolist()
+            pairs = zip(labels, counts, strict=True)
+            stated["counts"] = {self.index[name]: k for name, k in pairs if name in self.index}
+        return stated
+
+    def response(self, i: int, labelled: bool) -> Json:
+        """A leaf's density, or its class, or a list or dict of the classes' probabilities."""
+        response = native(attribute(self.nodes[i], "response"))
+        if not labelled:
+            return {"density": response}
+        if isinstance(response, Mapping):
+            return {"probabilities": self._in_class_order(response)}
+        if isinstance(response, list | tuple) and response not in self.classes:
+            by_label = self._in_class_order(dict(enumerate(response)))
+            return {"probabilities": by_label if self.lists_by_label else list(response)}
+        is_name = isinstance(response, Label) and response in self.names
+        return {"prediction": self.names[response] if is_name else response}
+
+    def _in_class_order(self, shares: Mapping[Any, object]) -> list[object]:
+        """A share for something that is no class goes at the end, which makes the list wrong."""
+        strays = [p for name, p in shares.items() if name not in self.index and as_float(p) != 0]
+        return [*(shares.get(name, 0) for name in self.index), *strays]

@@ -1,0 +1,150 @@
+"""From a root Node to a Model: ours, or any object with `left`, `right`, `feature`, `threshold`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..model.dataset import Categories, Schema
+from ..model.errors import InputError, brief
+from ..model.model import Model
+from ..model.tree import Tree
+from ..spec.node import Node
+from ..spec.options import Options
+from ..spec.splits import ByValue
+from .node_contents import NodeContents, attribute, known_as, native
+from .node_reader import read_claims, read_counts, read_drawn, read_shape
+from .options import read_box
+
+SPLIT = ("feature", "threshold", "left", "right")
+READ = {*SPLIT, "other_test", "middle", "data", "labels", "weights", "box", "response"}
+
+
+def is_root(subject: object) -> bool:
+    """A root that is a leaf may have none of the four attributes. A table may have them all."""
+    if hasattr(subject, "__array__") or hasattr(subject, "columns") or isinstance(subject, type):
+        return False
+    signs = ("left", "right"), ("response",), ("data", "labels"), ("data", "box")
+    has_signs = any(all(hasattr(subject, name) for name in names) for names in signs)
+    return has_signs or type(subject).__name__.endswith("Node")
+
+
+def read_root(root: object, options: Options, schema: Schema, *, weighted: bool = False) -> Model:
+    """The tree under `root`, numbered level by level. `schema` is that of its training set.
+
+    If the training rows are `weighted`, a node's counts are read only if it has `weights`.
+    """
+    nodes, children = level_order(root)
+    labelled, contents = options.criterion.needs_labels, NodeContents(nodes, schema, weighted)
+    values, categories = _nominal_values(nodes, schema.categories)
+    stated = [
+        {
+            "children": children[i],
+            "feature": _feature(node, schema),
+            "threshold": native(attribute(node, "threshold")),
+            "values": values.get(i),
+            "features": _drawn(node, options, schema),
+            **contents.counts(i, labelled),
+            **({} if children[i] else contents.response(i, labelled)),
+        }
+        for i, node in enumerate(nodes)
+    ]
+    shape, box = read_shape(stated, categories), options.box
+    if not labelled and attribute(root, "box") is not None:
+        box = read_box(attribute(root, "box"))
+        if (D := schema.n_features or max(len(box[0]), shape.feature.max() + 1)) != len(box[0]):
+            raise InputError(f"the root's box has {len(box[0])} features, but there are {D}")
+    counts, claims = read_counts(stated, labelled, None), read_claims(stated, labelled, None)
+    return Model(
+        replace(options, nominal=tuple(sorted(categories))),
+        (Tree(shape, counts, box, read_drawn(stated), claims),),
+        replace(schema, categories=categories),
+        unchecked=tuple(_unchecked(nodes, children, labelled)),
+    )
+
+
+def level_order(root: object) -> tuple[list[object], list[list[int]]]:
+    """The nodes, and the numbers of each one's children."""
+    is_linked = any(isinstance(value, type(root)) for value in _attributes(root).values())
+    if is_linked and not hasattr(root, "left") and not hasattr(root, "right"):
+        raise InputError("the root's children must be called left and right")
+    nodes, numbers, children = [root], {id(root): 0}, list[list[int]]()
+    for i, node in enumerate(nodes):
+        children.append([])
+        for child in _children(node, i):
+            if id(child) in numbers:
+                raise InputError(
+                    f"node {i} has node {numbers[id(child)]} as a child, but that is already in "
+                    "the tree: a shared child or a cycle"
+                )
+            numbers[id(child)] = len(nodes)
+            children[i].append(len(nodes))
+            nodes.append(child)
+    return nodes, children
+
+
+def _children(node: object, i: int) -> Sequence[object]:
+    left, right = attribute(node, "left"), attribute(node, "right")
+    if attribute(node, "feature") is None or (left is None and right is None):
+        return ()
+    for side, child in ("left", left), ("right", right):
+        if child is None or isinstance(native(child), int | float | str | list | dict):
+            raise InputError(f"node {i}: its {side} child must be a node, not {brief(child)}")
+    return node.children if isinstance(node, Node) else (left, right)
+
+
+def _feature(node: object, schema: Schema) -> object:
+    """A tree that was grown on a data frame may know its features by name."""
+    feature, names = native(attribute(node, "feature")), schema.feature_names or ()
+    return names.index(feature) if feature in names else feature
+
+
+def nominal_test(node: object) -> ByValue | None:
+    return node.test if isinstance(node, Node) and isinstance(node.test, ByValue) else None
+
+
+def _nominal_values(
+    nodes: Sequence[object], known: Categories
+) -> tuple[dict[int, list[object]], Categories]:
+    """The children's values at each nominal split, and those of each nominal feature."""
+    tests = {i: test for i, node in enumerate(nodes) if (test := nominal_test(node))}
+    values, categories = dict[int, list[object]](), dict(known)
+    for j in {test.feature for test in tests.values()}:
+        own = {i: test.values for i, test in tests.items() if test.feature == j}
+        used = [value for listed in own.values() for value in listed]
+        names = known_as(used, known.get(j, ()))
+        values |= {i: [names.get(value, value) for value in listed] for i, listed in own.items()}
+        strangers = (value for value in used if value not in names)
+        categories[j] = tuple(dict.fromkeys([*known.get(j, ()), *strangers]))
+    return values, categories
+
+
+def _drawn(node: object, options: Options, schema: Schema) -> Sequence[int] | None:
+    """The features that competed at one of our nodes, unless that is all, as it should be."""
+    if not isinstance(node, Node) or not node.feature_indices:
+        return None
+    D = schema.n_features or node.data.shape[1]
+    as_due = options.max_features == "all" and len(node.feature_indices) == D
+    return None if as_due else node.feature_indices
+
+
+def _attributes(node: object) -> dict[str, object]:
+    names = [*getattr(node, "__dict__", ()), *getattr(node, "__slots__", ())]
+    return {name: attribute(node, name) for name in names if not name.startswith("_")}
+
+
+def _unchecked(nodes: list[object], children: list[list[int]], labelled: bool) -> Iterator[str]:
+    def any_has(name: str, among: Sequence[object]) -> bool:
+        return any(attribute(node, name) is not None for node in among)
+
+    splits = [node for node, own in zip(nodes, children, strict=True) if own]
+    leaves = [node for node, own in zip(nodes, children, strict=True) if not own]
+    if any_has("data", nodes[1:]):
+        yield "which rows each node holds in its data"
+    if any_has("box", nodes if labelled else nodes[1:]):
+        yield "the nodes' boxes" if labelled else "the boxes below the root"
+    if any_has("response", splits):
+        yield "the responses of nodes that are not leaves"
+    if any_has("left", leaves) or any_has("right", leaves):
+        yield "the children of nodes that have no feature, and so count as leaves"
+    names = {k for node in nodes for k, value in _attributes(node).items() if value is not None}
+    if names := names - READ - ({"feature_indices"} if isinstance(nodes[0], Node) else set()):
+        yield f"the nodes' attributes {brief(sorted(names))}"
