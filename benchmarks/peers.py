@@ -1,43 +1,79 @@
-"""The compiled libraries, each set up to grow a full, exact CART tree on one thread."""
+"""treeoracle and the compiled libraries, each set up to grow full, exact trees on one thread.
+
+Each function imports its library and returns the job, so that only the job is timed.
+"""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Literal
 
-Job = Callable[[], Any]
+from tables import Floats, Table
 
-sklearn_tree = import_module("sklearn.tree")
-sklearn_ensemble = import_module("sklearn.ensemble")
-mlpack, xgboost, ydf = map(import_module, ("mlpack", "xgboost", "ydf"))
+import treeoracle
 
-
-def sklearn(X: Any, y: Any, criterion: str = "gini") -> Job:
-    return lambda: sklearn_tree.DecisionTreeClassifier(criterion=criterion, random_state=0).fit(
-        X, y
-    )
+Job = Callable[[], object]
+Criterion = Literal["gini", "entropy"]
 
 
-def sklearn_forest(X: Any, y: Any) -> Job:
-    return lambda: sklearn_ensemble.RandomForestClassifier(20, n_jobs=1, random_state=0).fit(X, y)
+def ours(table: Table, criterion: Criterion) -> Job:
+    return partial(treeoracle.grow_decision_tree, *table, criterion)
 
 
-def mlpack_density(X: Any) -> Job:
-    limits = {"min_leaf_size": 5, "max_leaf_size": 10}
-    return lambda: mlpack.det(training=X, skip_pruning=True, copy_all_inputs=True, **limits)
+def our_forest(table: Table, criterion: Criterion) -> Job:
+    return partial(treeoracle.grow_decision_forest, *table, n_trees=20, criterion=criterion)
 
 
-def growers(X: Any, y: Any, criterion: str) -> dict[str, Job]:
-    """Every peer that has this criterion for this many classes."""
-    jobs = {"scikit-learn": sklearn(X, y, criterion)}
-    if criterion == "entropy":
-        columns = {f"x{j}": column for j, column in enumerate(X.T)} | {"y": y}
-        limits = {"max_depth": -1, "min_examples": 1, "validation_ratio": 0.0, "num_threads": 1}
-        jobs["YDF"] = lambda: ydf.CartLearner(label="y", **limits).train(columns, verbose=0)
-        return jobs
+def sklearn(table: Table, criterion: Criterion) -> Job:
+    learner = import_module("sklearn.tree").DecisionTreeClassifier
+    return lambda: learner(criterion=criterion, random_state=0).fit(*table)
+
+
+def sklearn_forest(table: Table, criterion: Criterion) -> Job:
+    learner = import_module("sklearn.ensemble").RandomForestClassifier
+    return lambda: learner(20, criterion=criterion, n_jobs=1, random_state=0).fit(*table)
+
+
+def mlpack(table: Table, criterion: Criterion) -> Job:
+    train = import_module("mlpack").decision_tree_train
     plain = {"minimum_leaf_size": 1, "minimum_gain_split": 1e-300, "copy_all_inputs": True}
-    jobs["mlpack"] = lambda: mlpack.decision_tree_train(training=X, labels=y, **plain)
-    if y.max() == 1:  # squared error on 0/1 labels ranks splits as Gini does
-        settings = {"tree_method": "exact", "eta": 1, "reg_lambda": 0, "min_child_weight": 0}
-        settings |= {"base_score": 0, "max_depth": 1000, "nthread": 1}
-        jobs["XGBoost"] = lambda: xgboost.train(settings, xgboost.DMatrix(X, y, nthread=1), 1)
-    return jobs
+    return partial(train, training=table[0], labels=table[1], **plain)
+
+
+def mlpack_density(X: Floats) -> Job:
+    limits = {"min_leaf_size": 5, "max_leaf_size": 10}
+    train = import_module("mlpack").det
+    return partial(train, training=X, skip_pruning=True, copy_all_inputs=True, **limits)
+
+
+def xgboost(table: Table, criterion: Criterion) -> Job:
+    library = import_module("xgboost")
+    settings = {"tree_method": "exact", "eta": 1, "reg_lambda": 0, "min_child_weight": 0}
+    settings |= {"base_score": 0, "max_depth": 1000, "nthread": 1}
+    return lambda: library.train(settings, library.DMatrix(*table, nthread=1), 1)
+
+
+def ydf(table: Table, criterion: Criterion) -> Job:
+    learner = import_module("ydf").CartLearner
+    columns = {f"x{j}": column for j, column in enumerate(table[0].T)} | {"y": table[1]}
+    limits = {"max_depth": -1, "min_examples": 1, "validation_ratio": 0.0, "num_threads": 1}
+    return lambda: learner(label="y", **limits).train(columns, verbose=0)
+
+
+GROWERS = {
+    "treeoracle": ours,
+    "scikit-learn": sklearn,
+    "mlpack": mlpack,
+    "XGBoost": xgboost,
+    "YDF": ydf,
+    "treeoracle's forest": our_forest,
+    "scikit-learn's forest": sklearn_forest,
+}
+
+
+def able(table: Table, criterion: Criterion) -> list[str]:
+    """The peers that have this criterion for this many classes."""
+    if criterion == "entropy":
+        return ["scikit-learn", "YDF"]
+    # Squared error on labels of 0 and 1 ranks splits as Gini does.
+    return ["scikit-learn", "mlpack", *(["XGBoost"] if table[1].max() == 1 else [])]

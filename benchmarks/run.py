@@ -1,237 +1,197 @@
-"""Print the tables of docs/performance.md: `tox -e benchmarks`, or `-- targets` for one table.
-
-Rivals take turns in one process, and each gets its least CPU time over the repeats.
-"""
+"""Print the tables of docs/performance.md: `tox -e benchmarks`, or `-- trees forests` for some."""
 
 import os
 import platform
-import subprocess
 import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import peers
-from peers import Job
+from peers import GROWERS, Criterion, Job
+from tables import REAL, SYNTHETIC, Table, normal, odd_shapes, synthetic
+from timing import first_call, python, race
 
 import treeoracle
 
-datasets = import_module("sklearn.datasets")
 Row = tuple[str, ...]
-RATIOS = ("work", "treeoracle", "peer", "peer's time", "peer / treeoracle")
-
-
-def race(
-    jobs: Mapping[str, Job], repeats: int = 3, clock: Callable[[], float] = time.process_time
-) -> dict[str, float]:
-    times = dict.fromkeys(jobs, float("inf"))
-    for _ in range(repeats):
-        for name, job in jobs.items():
-            start = clock()
-            job()
-            times[name] = min(times[name], clock() - start)
-    return times
+RATIO = ("treeoracle", "peer", "peer's time", "peer / treeoracle")
+FIRST_CALL = ("treeoracle, first call", "peer / treeoracle, first calls")
+CRITERIA: tuple[Criterion, ...] = ("gini", "entropy")
 
 
 def seconds(value: float) -> str:
     return f"{value:.2f} s" if value >= 0.1 else f"{value * 1000:.3g} ms"
 
 
-def versus(
-    work: str, ours: Job, rivals: Mapping[str, Job], target: float | None = None, repeats: int = 3
-) -> Row:
-    times = race({"ours": ours, **rivals}, repeats)
+def titled(name: str, table: Table) -> str:
+    return "{}, {:,} x {:,}".format(name, *table[0].shape)
+
+
+def versus(ours: Job, rivals: Mapping[str, Job]) -> Row:
+    """The cells of RATIO, for the fastest rival."""
+    times = race({"ours": ours, **rivals})
     own, peer = times.pop("ours"), min(times, key=times.__getitem__)
-    ratio = times[peer] / own
-    verdict = () if target is None else (f"{target:g}", "met" if ratio >= target else "**missed**")
-    return work, seconds(own), peer, seconds(times[peer]), f"{ratio:.2f}", *verdict
+    return seconds(own), peer, seconds(times[peer]), f"{times[peer] / own:.2f}"
 
 
-def classification(n: int, K: int = 2, D: int = 20) -> Any:
-    return datasets.make_classification(
-        n, D, n_informative=10, n_classes=K, flip_y=0.02, random_state=0
-    )
+def growing(ours: str, rivals: list[str], table: Table, criterion: Criterion) -> Row:
+    """The cells of RATIO and FIRST_CALL."""
+    jobs = {name: GROWERS[name](table, criterion) for name in rivals}
+    cells = versus(GROWERS[ours](table, criterion), jobs)
+    own, theirs = (first_call(name, table, criterion) for name in (ours, cells[1]))
+    return *cells, seconds(own), f"{theirs / own:.2f}"
 
 
-def targets() -> Iterator[Row]:
-    yield *RATIOS, "target", ""
-    ours: Job
-    for K in (2, 10):
-        X, y = classification(100_000, K)
-        for criterion in ("gini", "entropy"):
-            ours = partial(treeoracle.grow_decision_tree, X, y, criterion)
-            yield versus(
-                f"grow 100,000 x 20, {K} classes, {criterion}",
-                ours,
-                peers.growers(X, y, criterion),
-                2,
-            )
-        for criterion in ("gini", "entropy"):
-            fit = peers.sklearn(X, y, criterion)
-            ours = partial(treeoracle.assert_conforms, fit(), X, y)
-            yield versus(
-                f"judge scikit-learn's tree, {K} classes, {criterion}",
-                ours,
-                {"scikit-learn growing it": fit},
-                1,
-                2,
-            )
-        queries = classification(1_000_000, K)[0]
-        predict = partial(treeoracle.grow_decision_tree(X, y).predict, queries)
-        rival = partial(peers.sklearn(X, y)().predict, queries)
-        yield versus(f"predict 1,000,000 rows, {K} classes", predict, {"scikit-learn": rival}, 0.5)
-    X = np.random.default_rng(0).normal(size=(100_000, 8))
-    density = partial(treeoracle.grow_density_tree, X, min_samples_split=11, min_samples_leaf=5)
-    yield versus("density tree, 100,000 x 8", density, {"mlpack": peers.mlpack_density(X)}, 2)
-    for name in ("iris", "wine", "breast_cancer", "digits"):
-        X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
-        ours = partial(treeoracle.grow_decision_tree, X, y)
-        yield versus(
-            f"grow {name.replace('_', ' ')}", ours, {"scikit-learn": peers.sklearn(X, y)}, 1, 50
-        )
-    X, y = classification(50_000)
-    ours = partial(treeoracle.grow_decision_forest, X, y)
-    yield versus(
-        "20-tree forest, 50,000 x 20", ours, {"scikit-learn": peers.sklearn_forest(X, y)}, 1, 2
-    )
+def trees() -> Iterator[Row]:
+    yield "table", "criterion", *RATIO, *FIRST_CALL
+    for name, load in (REAL | SYNTHETIC).items():
+        table = load()
+        for criterion in CRITERIA:
+            cells = growing("treeoracle", peers.able(table, criterion), table, criterion)
+            yield titled(name, table), criterion, *cells
 
 
-def scale() -> Iterator[Row]:
-    yield "measure", "measured", "target", ""
-    small, large = classification(100_000), classification(1_000_000)
-    grow = treeoracle.grow_decision_tree
-    times = race({"small": partial(grow, *small), "large": partial(grow, *large)}, 2)
-    tracemalloc.start()
-    grow(*large)
-    memory = 1 + tracemalloc.get_traced_memory()[1] / large[0].nbytes
-    tracemalloc.stop()
-    commands = {"ours": ["-m", "treeoracle", "--version"], "numpy": ["-c", "import numpy"]}
-    starts = race(
-        {name: partial(python, *words) for name, words in commands.items()}, 20, time.perf_counter
-    )
-    for measure, value, limit, unit in [
-        (
-            f"1,000,000 x 20 ({seconds(times['large'])}) against 100,000 x 20",
-            times["large"] / times["small"],
-            15,
-            "x",
-        ),
-        ("its peak memory, the input included, against the input", memory, 6, "x"),
-        (
-            "start-up of the command line beyond `import numpy`",
-            1000 * (starts["ours"] - starts["numpy"]),
-            100,
-            " ms",
-        ),
-    ]:
-        yield (
-            measure,
-            f"{value:.1f}{unit}",
-            f"{limit}{unit}",
-            "met" if value <= limit else "**missed**",
-        )
+def forests() -> Iterator[Row]:
+    yield "20 trees on", *RATIO, *FIRST_CALL
+    for name, load in (REAL | {"synthetic": partial(synthetic, 50_000)}).items():
+        table = load()
+        cells = growing("treeoracle's forest", ["scikit-learn's forest"], table, "gini")
+        yield titled(name, table), *cells
+
+
+def judging() -> Iterator[Row]:
+    yield "table", "scikit-learn's", "judging it", "growing it", "growing / judging"
+    for name, load in (REAL | SYNTHETIC).items():
+        table = load()
+        fits = {f"tree, {criterion}": peers.sklearn(table, criterion) for criterion in CRITERIA}
+        if name in REAL:
+            fits["forest"] = peers.sklearn_forest(table, "gini")
+        for subject, fit in fits.items():
+            judge = partial(treeoracle.assert_conforms, fit(), *table)
+            own, _, theirs, ratio = versus(judge, {"growing": fit})
+            yield titled(name, table), subject, own, theirs, ratio
 
 
 def shapes() -> Iterator[Row]:
-    yield RATIOS
-    ours: Job
-    rng = np.random.default_rng(0)
-    X, y = classification(50_000)
-    tables = {
-        "few distinct values, 50,000 x 20": (np.round(X / 3), y),
-        "1,000 features, 5,000 rows": classification(5000, D=1000),
-        "1,000 classes, 20,000 x 10": (
-            X[:20_000, :10],
-            np.argsort(np.argsort(X[:20_000, :3].sum(axis=1))) // 20,
-        ),
-        "every label different, 2,000 x 5": (X[:2000, :5], np.arange(2000)),
-        "pure noise, 50,000 x 20": (X, rng.integers(0, 2, 50_000)),
-        "a chain, 5,000 x 1": (np.arange(5000.0)[:, None], np.arange(5000) % 2),
-        "one column 20 times, 20,000 rows": (X[:20_000, [0] * 20], y[:20_000]),
-    }
-    for name, (rows, labels) in tables.items():
-        for criterion in ("gini", "entropy"):
-            ours = partial(treeoracle.grow_decision_tree, rows, labels, criterion)
-            yield versus(
-                f"{name}, {criterion}",
-                ours,
-                {"scikit-learn": peers.sklearn(rows, labels, criterion)},
-                repeats=1,
+    yield "work", *RATIO
+    for name, table in odd_shapes().items():
+        for criterion in CRITERIA:
+            rival = {"scikit-learn": peers.sklearn(table, criterion)}
+            yield (
+                f"{titled(name, table)}, {criterion}",
+                *versus(peers.ours(table, criterion), rival),
             )
-    X, y = datasets.load_digits(return_X_y=True)
-    ours = partial(treeoracle.grow_decision_forest, X, y)
-    yield versus("20-tree forest, digits", ours, {"scikit-learn": peers.sklearn_forest(X, y)})
+    X = normal(100_000)
+    density = partial(treeoracle.grow_density_tree, X, min_samples_split=11, min_samples_leaf=5)
+    yield "a density tree, 100,000 x 8", *versus(density, {"mlpack": peers.mlpack_density(X)})
+    for K in (2, 10):
+        table, queries = synthetic(100_000, K), synthetic(1_000_000, K)[0]
+        theirs = import_module("sklearn.tree").DecisionTreeClassifier(random_state=0).fit(*table)
+        predict = partial(treeoracle.grow_decision_tree(*table).predict, queries)
+        rival = {"scikit-learn": partial(theirs.predict, queries)}
+        yield f"predict 1,000,000 rows, {K} classes", *versus(predict, rival)
 
 
-def python(*words: object) -> None:
-    subprocess.run([sys.executable, *map(str, words)], check=True, capture_output=True)
+def rows_times_levels(table: Table) -> int:
+    """The sum of the depths of the leaves that the rows end in."""
+    tree = treeoracle.grow_decision_tree(*table)
+    nodes = tree.to_dict()["nodes"]
+    depth = np.zeros(len(nodes), np.int64)
+    for i, node in enumerate(nodes):
+        depth[node.get("children", [])] = depth[i] + 1
+    return int(depth[tree.apply(table[0])].sum())
 
 
-def paths() -> Iterator[Row]:
+def scale() -> Iterator[Row]:
+    yield "table", "time", "per row and level", "peak memory, input included / input"
+    for table in synthetic(100_000), synthetic(1_000_000):
+        tracemalloc.start()
+        work = rows_times_levels(table)
+        memory = 1 + tracemalloc.get_traced_memory()[1] / table[0].nbytes
+        tracemalloc.stop()
+        [took] = race({"": peers.ours(table, "gini")}).values()
+        cost = f"{took / work * 1e9:.0f} ns"
+        yield titled("synthetic", table), seconds(took), cost, f"{memory:.1f}"
+
+
+def waited(jobs: Mapping[str, Job]) -> Iterator[Row]:
+    times = race(jobs, time.perf_counter)
+    return ((name, seconds(took)) for name, took in times.items())
+
+
+def calls() -> Iterator[Row]:
     yield "work", "time"
-    X, y = classification(220_000, 10)
-    tree = treeoracle.grow_decision_tree(X, y)
-    nodes, normal = (
-        f"{len(tree.to_dict()['nodes']):,} nodes",
-        np.random.default_rng(0).normal(size=(1_000_000, 8)),
-    )
-    density = treeoracle.grow_density_tree(
-        normal[:100_000], min_samples_split=11, min_samples_leaf=5
-    )
+    X, y = synthetic(220_000, 10)
+    tree, queries = treeoracle.grow_decision_tree(X, y), normal(1_000_000)
+    X, y, points = X[:100_000], y[:100_000], queries[:100_000]
+    density = treeoracle.grow_density_tree(points, min_samples_split=11, min_samples_leaf=5)
+    wrong = treeoracle.grow_decision_tree(X, np.random.default_rng(0).permutation(y), max_depth=12)
+    start = time.perf_counter()
+    density.density(queries)
+    yield "`density` of 1,000,000 rows, first call", seconds(time.perf_counter() - start)
     with tempfile.TemporaryDirectory() as folder:
-        big, table, saved = (Path(folder, name) for name in ("big.json", "table.csv", "tree.json"))
-        np.savetxt(
-            table,
-            np.c_[X, y][:100_000],
-            "%.17g",
-            ",",
-            header=",".join([*"abcdefghijklmnopqrst", "y"]),
-            comments="",
-        )
-        command = partial(python, "-m", "treeoracle")
+        file = Path(folder, "tree.json")
         jobs: dict[str, Job] = {
-            f"save a tree of {nodes}": partial(tree.save, big),
-            "load it": partial(treeoracle.load, big),
+            "judge that density tree (100,000 x 8)": partial(treeoracle.check, density, points),
+            f"save a tree of {len(tree.to_dict()['nodes']):,} nodes": partial(tree.save, file),
+            "load it": partial(treeoracle.load, file),
             "print it": partial(str, tree),
             "its feature importances": tree.feature_importances,
-            "`density` of 1,000,000 rows, first call": lambda: type(density)(
-                density.record
-            ).density(normal),
-            "judge that density tree (100,000 x 8)": partial(
-                treeoracle.assert_conforms, density, normal[:100_000]
-            ),
             "grow 100,000 x 20, 10 classes, with `min_gain=0`": partial(
-                treeoracle.grow_decision_tree, X[:100_000], y[:100_000], min_gain=0
+                treeoracle.grow_decision_tree, X, y, min_gain=0
             ),
-            "read a CSV file of 100,000 x 21 (`grow --max-depth 0`)": partial(
-                command, "grow", table, "--max-depth", 0
+            "judge a tree of depth 12 that was grown on shuffled labels": partial(
+                treeoracle.check, wrong, X, y
             ),
-            "`grow -o` on that file": partial(command, "grow", table, "-o", saved),
-            "`check` on it": partial(command, "check", table, saved),
-            "`predict` on it": partial(command, "predict", saved, table),
-            "`conform` on the reference": partial(
-                command, "conform", "--", sys.executable, "-m", "treeoracle", "serve"
-            ),
+            "judge a full tree that was grown on other rows": partial(treeoracle.check, tree, X, y),
         }
-        yield from (
-            (name, seconds(value)) for name, value in race(jobs, 2, time.perf_counter).items()
-        )
+        yield from waited(jobs)
+
+
+def commands() -> Iterator[Row]:
+    yield "command", "time"
+    command = partial(python, "-m", "treeoracle")
+    build = "--", sys.executable, "-m", "treeoracle", "serve"
+    with tempfile.TemporaryDirectory() as folder:
+        file, saved = Path(folder, "table.csv"), Path(folder, "tree.json")
+        header = ",".join([*"abcdefghijklmnopqrst", "y"])
+        np.savetxt(file, np.c_[synthetic(100_000, 10)], "%.17g", ",", header=header, comments="")
+        jobs: dict[str, Job] = {
+            "`python -c 'import numpy'`": partial(python, "-c", "import numpy"),
+            "`--version`": partial(command, "--version"),
+            "read a CSV file of 100,000 x 21 (`grow --max-depth 0`)": partial(
+                command, "grow", file, "--max-depth", 0
+            ),
+            "`grow -o` on that file": partial(command, "grow", file, "-o", saved),
+            "`check` on it": partial(command, "check", file, saved),
+            "`predict` on it": partial(command, "predict", saved, file),
+            "`conform` on the reference": partial(command, "conform", *build),
+        }
+        yield from waited(jobs)
+    fuzz = partial(command, "fuzz", "--tables", 500, "--seconds", 600, *build)
+    [took] = race({"": fuzz}, time.perf_counter).values()
+    yield (
+        "`fuzz` on the reference, 500 tables",
+        f"{seconds(took)}, {500 / took:.0f} tables a second",
+    )
 
 
 if __name__ == "__main__":
     if os.environ.get("OMP_NUM_THREADS") != "1":
         sys.exit("set OMP_NUM_THREADS=1 and OPENBLAS_NUM_THREADS=1, as `tox -e benchmarks` does")
-    tables = {table.__name__: table for table in (targets, scale, shapes, paths)}
+    reports = {f.__name__: f for f in (trees, forests, judging, shapes, scale, calls, commands)}
+    if not reports.keys() >= set(sys.argv[1:]):
+        sys.exit(f"the tables are: {', '.join(reports)}")
     print(f"Python {platform.python_version()}, numpy {np.__version__}, {platform.machine()}")
-    for name in sys.argv[1:] or tables:
+    for name in sys.argv[1:] or reports:
         print(f"\n## {name}\n")
-        for i, row in enumerate(tables[name]()):
-            print(
-                "|", " | ".join(row), "|" + ("\n" + "|---" * len(row) + "|") * (i == 0), flush=True
-            )
+        for i, row in enumerate(reports[name]()):
+            print("|", " | ".join(row), "|", flush=True)
+            if i == 0:
+                print("|---" * len(row) + "|")
