@@ -21,10 +21,12 @@ from treeoracle.model.samples import draw_sample
 from treeoracle.spec.answers import answer, vote
 from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria.impurity import ImpurityCriterion
+from treeoracle.spec.criteria.loo import LeaveOneOut
 from treeoracle.spec.draws.generator import draw_bootstrap, draw_features, stream
 from treeoracle.spec.forests.ensemble import Ensemble
 from treeoracle.spec.forests.forest import mean
 from treeoracle.spec.forests.growth import grow_trees
+from treeoracle.spec.node import Stop
 
 
 def assert_same(roots, model):
@@ -40,7 +42,8 @@ def assert_same(roots, model):
             assert tree.counts.majority.tolist() == [vote(row) for row in counts]
         if model.options.max_features != "all":
             assert [tree.drawn.get(i, ()) for i in numbers] == [n.feature_indices for n in nodes]
-            assert list(tree.drawn) == [i for i in numbers if i in tree.drawn]
+            searched = (None, Stop.NO_CANDIDATE, Stop.MIN_GAIN)
+            assert list(tree.drawn) == [i for i in numbers if nodes[i].stop in searched]
 
 
 def assert_same_trees(case):
@@ -60,16 +63,28 @@ def test_the_trees_are_the_same_under_weights_that_nearly_tie(case, data):
     assert_same_trees(case | {"weights": weights})
 
 
-@given(strategies.cases(extras=["weights", "nominal"], max_rows=8), st.integers(-1, 1))
-def test_the_trees_are_the_same_when_min_gain_is_next_to_the_roots_gain(case, ulps):
+@given(strategies.cases(extras=["weights", "nominal"], max_rows=8), st.integers(-1, 1), st.data())
+def test_the_trees_are_the_same_when_min_gain_is_next_to_a_gain(case, ulps, data):
     [root], _, options = grow_by_spec(case)
     assume(root.children)
+    node = data.draw(st.sampled_from([node for node in level_order(root) if node.children]))
     N, criterion = root.weight(), options.criterion
-    score = min(split.score for split in legal_splits(root, N, root.feature, options))
-    gain = criterion.gain(criterion.summary(root), score, N, root.box)
+    score = min(split.score for split in legal_splits(node, N, node.feature, options))
+    gain = criterion.gain(criterion.summary(node), score, N, node.box)
     assume(gain > 0 and gain < 10**300)
     case["options"]["min_gain"] = float(gain) * (1 + ulps * 2.0**-52)
     assert_same_trees(case)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "loo"])
+def test_the_trees_are_the_same_when_min_gain_is_next_to_each_gain_in_turn(criterion):
+    case = repetitive_case(criterion, 3, 10, min_samples_split=2)
+    [root], _, options = grow_by_spec(case)
+    for node in filter(lambda node: node.children, level_order(root)):
+        score = min(split.score for split in legal_splits(node, 10, node.feature, options))
+        gain = float(options.criterion.gain(options.criterion.summary(node), score, 10, node.box))
+        for least in math.nextafter(gain, 0), gain, math.nextafter(gain, math.inf):
+            assert_same_trees(case | {"options": case["options"] | {"min_gain": max(least, 0)}})
 
 
 def repetitive_case(criterion, n_classes, n_rows=50, **options):
@@ -85,7 +100,7 @@ SHAPES = [(name, K) for name in ("gini", "entropy") for K in (2, 5, 300)] + [("l
 @pytest.mark.parametrize(("criterion", "n_classes"), SHAPES)
 @pytest.mark.parametrize("options", [{}, {"n_trees": 2, "max_features": 3, "min_samples_leaf": 2}])
 def test_the_trees_are_the_same_across_blocks(criterion, n_classes, options, monkeypatch):
-    monkeypatch.setattr(table, "BLOCK", 40)
+    monkeypatch.setattr(table, "BLOCK", 12)
     assert_same_trees(repetitive_case(criterion, n_classes, 36, **options))
 
 
@@ -108,7 +123,11 @@ def test_the_trees_are_the_same_at_the_greatest_weight_that_a_key_holds(weight):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"n_trees": 3}, {"min_samples_leaf": 2}, {"min_samples_split": 9}]
+    "options",
+    [
+        *({}, {"n_trees": 3}, {"min_samples_leaf": 2}, {"min_samples_split": 9}),
+        {"criterion": "loo", "min_samples_split": 2, "max_features": 1},
+    ],
 )
 def test_the_trees_are_the_same_where_most_rows_are_copies(options):
     rng = np.random.RandomState(0)
@@ -171,6 +190,18 @@ def test_a_criterion_without_a_screen_grows_its_own_trees(extra):
     assert_same(roots, grow.grow_model(dataset, options))
 
 
+class Unscreened(LeaveOneOut):
+    name = "unscreened"
+
+
+def test_trees_of_different_weights_grow_together_without_a_screen():
+    case = repetitive_case("loo", 1, 12, n_trees=6, min_samples_split=2)
+    _, dataset, options = grow_by_spec(case | {"weights": [300] + [1] * 11})
+    options = replace(options, criterion=Unscreened())
+    roots = grow_trees(dataset.data, dataset.labels, dataset.weights, options)
+    assert_same(roots, grow.grow_model(dataset, options))
+
+
 class Boosted(Ensemble):
     """A row counts once more for each earlier tree that gets it wrong. The last tree answers."""
 
@@ -222,7 +253,8 @@ def test_the_votes_are_the_same(case, forest, data):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_votes_of_the_trees_that_never_saw_a_row_are_the_same(seed):
+def test_the_votes_of_the_trees_that_never_saw_a_row_are_the_same(seed, monkeypatch):
+    monkeypatch.setattr(table, "BLOCK", 5)
     case = repetitive_case("gini", 3, 14, n_trees=4, max_depth=1, seed=seed)
     (roots, dataset, options), model = grow_by_spec(case), grow_case(case).model
     asked = [draw_sample(dataset, options, t, [], bootstrap).unseen(dataset) for t in range(4)]
@@ -241,7 +273,7 @@ def test_a_tied_vote_goes_to_the_first_class_however_the_sums_round():
         return grow_case(case).model.trees[0]
 
     forest = grow_case({"options": {"n_trees": 4}, "data": column(0, 0), "labels": [0, 1]}).model
-    for trees in permutations([leaf(k, 10 - k) for k in (1, 3, 7, 9)]):
+    for trees in permutations([leaf(k, 10 - k) for k in (1, 2, 9, 8)]):
         predictor = Predictor(replace(forest, trees=trees))
         assert predictor.votes(np.zeros((1, 1))).tolist() == [0]
         assert predictor.probabilities(np.zeros((1, 1))).tolist() == [[0.5, 0.5]]
@@ -279,6 +311,17 @@ def test_the_generative_classifier_is_the_same(table, n_trees, data):
         assert label == vote(exact)
         assert shares == pytest.approx(np.array(exact, float), abs=1e-11)
         assert used_priors == (not any(map(any, densities)))
+
+
+@pytest.mark.parametrize("first", range(2, 9))
+def test_a_tied_posterior_goes_to_the_first_class_however_the_logarithms_round(first):
+    for second in range(2, 9):
+        # Each class has as many rows as its box is wide, so prior times density is the same.
+        data = np.r_[np.linspace(0, first, first), np.linspace(0, second, second)][:, None]
+        options = {"generative": True, "n_trees": 1, "bootstrap": False, "max_depth": 0}
+        model = grow_case({"options": options, "data": data, "labels": [0] * first + [1] * second})
+        assert model.predict([[1]]).tolist() == [0]
+        assert model.predict_proba([[1]]).tolist() == [[0.5, 0.5]]
 
 
 def test_a_nominal_split_with_more_children_than_a_byte_can_count():

@@ -151,6 +151,17 @@ def test_trees_agree_with_the_witness_at_every_magnitude_of_weight(screen):
                 assert_best_split(dataset, options, tree, node, rows)
 
 
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@pytest.mark.parametrize("bits", [7, 8, 9, 16, 21, 31, 32, 33, 53])
+def test_any_one_class_may_hold_nearly_all_the_weight(criterion, bits):
+    rng, options = np.random.RandomState(bits), Options(criterion, max_depth=1)
+    for heavy in range(8):
+        dataset = dataset_of(24, 8, np.ones(24, np.int64), rng)
+        dataset.weights[dataset.labels == heavy] = (2**bits - 22) // 3
+        [tree] = grow_model(dataset, options).trees
+        assert_best_split(dataset, options, tree, 0, slice(None))
+
+
 def test_five_rows_whose_squared_weights_overflow_end_in_pure_leaves():
     weights = np.array([5, 12, 17, 16, 10]) * 10**8
     dataset = Dataset(np.arange(5.0)[:, None], np.array([1, 0, 0, 1, 0]), weights, Schema((0, 1)))

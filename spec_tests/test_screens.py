@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import column, grow_by_spec, grow_case
-from treeoracle.conformance import strategies
+from treeoracle.conformance import golden_cases, strategies
 from treeoracle.fast.draws import bootstrap
 from treeoracle.fast.screens import entropy
 from treeoracle.fast.search import Search, Table, usable_features
@@ -21,6 +21,7 @@ from treeoracle.model.proposals import Standing
 from treeoracle.model.samples import draw_sample
 from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria import CRITERIA
+from treeoracle.spec.criteria.loo import LeaveOneOut
 
 
 def root_level(case, criterion=None):
@@ -89,6 +90,10 @@ def assert_ranks(level, i):
         worse = [other for other in merits if merits[other] < float(merit) - ranking.slack]
         assert all(node.scores[key] < node.scores[other] for other in worse)
         slack = screen.slack(np.array([i]), np.array([merit]))
+        if level.boxes is not None:  # the gain's own rounding would hide a fault in this bound
+            mistaken = level.options.criterion.name in ("loo-uncorrected", "loo-wrong-count")
+            d = (node.node.weight() if mistaken else node.N) - 1
+            assert abs(Fraction(merit) + node.scores[key] * node.N**2 * d) <= slack[0] / 4
         with np.errstate(all="ignore"):
             least, most = screen.gain(np.array([i, i]), merit + slack * [-1, 1])
         if math.isfinite(least) and math.isfinite(most):
@@ -128,11 +133,104 @@ def test_the_screens_for_half_mistakes_are_right(case, criterion):
         level = level.descend(splits)
 
 
+def assert_root_is_right(case, criterion=None):
+    """Its ranking, its best split, and the comparison with each candidate in turn."""
+    level = root_level(case, criterion)
+    search, node, D = Search(Table(level.dataset), level), Scored(level, 0), len(case["data"][0])
+    assert_ranks(level, 0)
+    best = search.best()
+    assert (best.feature[0], best.below[0]) == min(node.scores, key=node.scores.get)
+    for own in node.scores:
+        said = search.compare(np.array([own[0]]), np.array([own[1]]))
+        assert said.standing[0].tolist() == [node.standing(j, own) for j in range(D)]
+        assert said.is_first[0] == (node.best(own[0]) == own)
+
+
+def two_cuts(criterion, totals, first, second):
+    """Two features of one cut each, given the class counts on their left."""
+    rows = []
+    for label, (n, a, b) in enumerate(zip(totals, first, second, strict=True)):
+        both = min(a, b)
+        weights = both, a - both, b - both, n - a - b + both
+        rows += zip(product([0, 1], repeat=2), [label] * 4, weights, strict=True)
+    data, labels, weights = zip(*rows, strict=True)
+    return {"options": {"criterion": criterion}, "data": data, "labels": labels, "weights": weights}
+
+
+BIG = 10**12
+CLOSER_THAN_THE_SLACK = [
+    ("gini", (12998, 11003), (5637, 4306), (5147, 4823)),  # found by search; 9e-13 apart
+    ("entropy", (4998, 4003), (1750, 1401), (2212, 1771)),  # likewise; 9e-15 apart
+    ("gini", (BIG, BIG + 1), (1000, 1000), (999, 1001)),  # children of the same sizes
+    ("entropy", (BIG, BIG + 1), (1, 0), (0, 1)),  # each parts off a weight of 1
+]
+
+
+@pytest.mark.parametrize(("criterion", "totals", "one", "other"), CLOSER_THAN_THE_SLACK)
+@pytest.mark.parametrize("nominal", [[], [0], [0, 1]])
+def test_a_near_tie_is_not_taken_for_a_tie(criterion, totals, one, other, nominal):
+    for pair in (one, other), (other, one):
+        assert_root_is_right(two_cuts(criterion, totals, *pair) | {"nominal": nominal})
+
+
+def test_ties_stay_ties_however_their_merits_round():
+    for case in golden_cases("ties"):
+        assert_root_is_right(case.request)
+
+
+@pytest.mark.parametrize("ulps", [-2, 2])
+def test_cuts_of_a_box_that_differ_in_one_detail_do_not_tie(ulps):
+    x = np.array([1.0, 2.0, 4.0, 9.0])
+    for nudged in np.eye(4):
+        data = np.c_[x, x + nudged * ulps * np.spacing(x)]
+        assert_root_is_right({"options": {"criterion": "loo"}, "data": data})
+    case = {"options": {"criterion": "loo"}, "data": list(product([0, 1], repeat=2))}
+    assert_root_is_right(case | {"weights": [BIG, 5, 5 + ulps, BIG + 7]})
+
+
+@pytest.mark.parametrize(
+    ("criterion", "values"),
+    [
+        ("loo", (0, 2 / 3, 1)),  # the two terms of a merit cancel
+        ("loo", (0, 1e-9, 3e-9, 0.7)),  # one term dwarfs the counts
+        ("loo-uncorrected", (-1.2e308, -1e308, 3e307)),  # M - m - t overflows
+    ],
+)
+def test_the_bound_for_boxes_holds_at_its_extremes(criterion, values):
+    assert_root_is_right({"options": {"criterion": criterion}, "data": column(*values)})
+
+
+def test_the_bound_for_entropy_holds_in_a_light_node_beside_a_heavy_one():
+    case = {"options": {"criterion": "entropy"}, "data": column(*range(12))}
+    case |= {"labels": [0, 1, 1, 0, 0, 1, 0, 1, 1, 1, 0, 1], "weights": [2**50] * 2 + [3] * 10}
+    level = root_level(case)
+    assert_ranks(
+        replace(
+            level, N=level.N[[0, 0]], keys=level.keys[[0, 0]], node=(level.row > 1).astype(np.int64)
+        ),
+        1,
+    )
+
+
+def test_a_criterion_without_a_screen_is_compared_exactly():
+    class Unscreened(LeaveOneOut):
+        name = "unscreened"
+
+    data = np.random.RandomState(0).randint(0, 9, (8, 3))
+    assert_root_is_right({"options": {"criterion": "loo"}, "data": data}, Unscreened())
+
+
 @pytest.mark.parametrize("criterion", ["gini", "entropy"])
-def test_cuts_inside_a_stretch_of_one_class_tie_in_a_pure_node(criterion):
-    case = {"options": {"criterion": criterion}, "data": column(*range(8)), "labels": [0] * 8}
-    for seed in range(5):
-        assert_compares(root_level(case), np.random.RandomState(seed))
+@pytest.mark.parametrize("label", [0, 1])
+def test_all_cuts_of_a_pure_node_tie(criterion, label):
+    case = {"options": {"criterion": criterion}, "data": column(*range(8))}
+    assert_root_is_right(case | {"labels": [label] * 7 + [1 - label], "weights": [1] * 7 + [0]})
+
+
+def test_a_nominal_feature_without_repeats_is_of_no_use_under_a_limit_on_leaves():
+    case = {"options": {"min_samples_leaf": 2}, "data": [[i, i] for i in range(4)]}
+    level = root_level(case | {"labels": [0, 1, 0, 1], "nominal": [0]})
+    assert usable_features(Table(level.dataset), level).tolist() == [[False, True]]
 
 
 def test_the_entropy_scores_of_small_nodes_are_equal_or_far_apart():
