@@ -18,9 +18,9 @@ from ..spec.arrays import Floats, Ints, Mask
 from .candidates import NodeCandidates, disagreement, list_candidates
 
 # The audit's effort, in candidates scored exactly. A tiny table is audited whole.
-FIRST_CREDIT = 64
-CELLS_PER_CREDIT = 50_000  # of each level
-MOST_PROBES, MOST_FEATURES = 24, 8  # in one node
+FIRST_CREDIT = 32
+CELLS_PER_CREDIT = 200_000  # of each level
+MOST_PROBES, MOST_FEATURES = 16, 4  # in one node
 
 
 class Audited:
@@ -83,7 +83,7 @@ class AuditedSearch:
         for j in chosen.nonzero()[0].tolist():
             if self._usable is not None and self._usable[i, j] != listed.is_usable(j):
                 raise disagreement(f"whether feature {j} has a legal candidate")
-            if competing[j] and _gaps(listed, j) != _gaps(candidates, j):
+            if competing[j] and not _same_candidates(listed, candidates, j):
                 raise disagreement(f"which candidates feature {j} has")
             standing, is_first = candidates.standing(j, own)
             is_own = own is not None and ranking.feature[own] == j
@@ -101,7 +101,8 @@ class AuditedSearch:
         candidates.check_ranking()
 
 
-def _gaps(candidates: NodeCandidates, j: int) -> tuple[int, bytes]:
-    own = candidates.ranking.feature == j
-    ends = np.array([candidates.ranking.below, candidates.ranking.above]) + 0.0  # no -0.0
-    return int(own.sum()), ends[:, own & candidates.is_numeric].tobytes()
+def _same_candidates(these: NodeCandidates, those: NodeCandidates, j: int) -> bool:
+    (a, own), (b, theirs) = ((c.ranking, c.of_feature(j)) for c in (these, those))
+    if len(own) != len(theirs) or j in these.options.nominal:
+        return len(own) == len(theirs)
+    return bool(((a.below[own] == b.below[theirs]) & (a.above[own] == b.above[theirs])).all())

@@ -1,6 +1,6 @@
 """The candidates of one node, scored from its rows in `spec`'s arithmetic."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from ..model.errors import InternalError
 from ..model.proposals import Ranking, Standing
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.bits import Exact
+from ..spec.criteria import Criterion
 from ..spec.node import Node
 from ..spec.options import Options
 from ..spec.splits import AtMost, ByValue, Split, Summary, Test
@@ -42,32 +43,37 @@ class NodeCandidates:
         for j in options.nominal:
             self.is_numeric[ranking.feature == j] = False
         self._labels = np.zeros(len(node.data), np.int64) if node.labels is None else node.labels
+        self._n_classes = int(self._labels.max()) + 1
 
     def __len__(self) -> int:
         return len(self.ranking.feature)
 
-    @cached_property
-    def thresholds(self) -> Floats:
-        return midpoints(self.ranking.below, self.ranking.above)
+    def of_feature(self, j: int) -> Ints:
+        return np.arange(*self.ranking.feature.searchsorted([j, j + 1]))
 
     def find(self, j: int, below: float) -> int | None:
         """The legal candidate of feature j that sends the values up to `below` left, if any."""
-        same = (self.ranking.feature == j) & (~self.is_numeric | (self.ranking.below == below))
-        return next((c for c in same.nonzero()[0].tolist() if self.split(c) is not None), None)
+        own = self.of_feature(j)
+        same = own if j in self.options.nominal else own[self.ranking.below[own] == below]
+        return next((c for c in same.tolist() if self.split(c) is not None), None)
 
     def split(self, c: int) -> Split | None:
         """None if the criterion cannot score it, which makes it illegal."""
         if c not in self.scored:
-            j = self.ranking.feature.item(c)
+            j, gap = self.ranking.feature.item(c), slice(c, c + 1)
             x = self.node.data[:, j]
-            test: Test = AtMost(j, self.thresholds.item(c))
-            if not self.is_numeric[c]:
+            test: Test
+            if j in self.options.nominal:
                 test = ByValue(j, tuple(np.unique(x).tolist()))
-            branch = test.branch(x)
-            children = [self._summary(branch == i) for i in range(test.n_children)]
-            criterion, box = self.options.criterion, self.node.box
-            # Under `weightless_rows_count` a child may have rows, and yet no weight.
-            self.scored[c] = criterion.split(test, children, self.N, box) if all(children) else None
+            else:
+                test = AtMost(j, midpoints(self.ranking.below[gap], self.ranking.above[gap]).item())
+            children, box = self._summaries(test.branch(x), test.n_children), self.node.box
+            if not all(children):  # under `weightless_rows_count`, rows need not have weight
+                self.scored[c] = None
+            elif box is None:
+                self.scored[c] = Split(test, children, _errors(self.options.criterion, children))
+            else:
+                self.scored[c] = self.options.criterion.split(test, children, self.N, box)
         return self.scored[c]
 
     def score(self, c: int) -> Exact:
@@ -78,11 +84,17 @@ class NodeCandidates:
 
     @cached_property
     def summary(self) -> Summary:
-        return self._summary(np.ones(len(self._labels), bool))
+        return self._summaries(np.zeros_like(self._labels), 1)[0]
 
-    def _summary(self, rows: Mask) -> Summary:
-        counts = np.bincount(self._labels, self.node.row_weights * rows)
-        return tuple(map(int, counts[counts > 0].tolist()))
+    def _summaries(self, child: Ints, n_children: int) -> tuple[Summary, ...]:
+        """For each child, the weights of the classes that it holds."""
+        K, weights = self._n_classes, self.node.row_weights
+        if n_children == 2:
+            table = np.bincount(child * K + self._labels, weights, 2 * K).reshape(2, K).tolist()
+        else:  # whose table could be far larger than the node
+            rows = (np.bincount(self._labels, weights * (child == i)) for i in range(n_children))
+            table = [counts[counts > 0].tolist() for counts in rows]
+        return tuple(tuple(map(int, filter(None, counts))) for counts in table)
 
     def gain(self, score: Exact) -> Exact:
         return self.options.criterion.gain(self.summary, score, self.N, self.node.box)
@@ -91,7 +103,7 @@ class NodeCandidates:
         return self.options.min_gain is None or self.options.enough_gain(self.gain(self.score(c)))
 
     def is_usable(self, j: int) -> bool:
-        return any(map(self.split, np.flatnonzero(self.ranking.feature == j).tolist()))
+        return any(map(self.split, self.of_feature(j).tolist()))
 
     def optima(self, among: Ints | None = None) -> list[int]:
         """The legal candidates with the lowest score, in the order of [ties.first]."""
@@ -104,7 +116,7 @@ class NodeCandidates:
 
     def standing(self, j: int, own: int | None) -> tuple[Standing, bool]:
         """How feature j stands to the candidate `own`, and whether that is j's first optimum."""
-        best = next(iter(self.optima(np.flatnonzero(self.ranking.feature == j))), None)
+        best = next(iter(self.optima(self.of_feature(j))), None)
         if best is None:
             return Standing.ABSENT, False
         if own is None:
@@ -124,6 +136,14 @@ class NodeCandidates:
             lowest = min(lowest, merit[c])
             if lowest < merit[c] - self.ranking.slack:
                 raise disagreement("a candidate is ranked below a worse one")
+
+
+@lru_cache(maxsize=1 << 12)
+def _errors(criterion: Criterion, children: tuple[Summary, ...]) -> tuple[Exact, ...]:
+    """Without a box they follow from the counts alone, which small nodes keep repeating."""
+    split = criterion.split(AtMost(0, 0), children, sum(map(sum, children)), None)
+    assert split is not None
+    return split.errors
 
 
 def disagreement(what: str) -> InternalError:

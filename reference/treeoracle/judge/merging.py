@@ -46,8 +46,7 @@ def _inquire(problem: Problem, node: Level, vote: int) -> Inquiry:
         return True
     optima = examination.optima
     if drawn:  # then the best split of any feature may have been taken
-        lanes = (np.flatnonzero(candidates.ranking.feature == j) for j in range(D))
-        optima = [c for lane in lanes for c in candidates.optima(lane)]
+        optima = [c for j in range(D) for c in candidates.optima(candidates.of_feature(j))]
     for split in filter(None, map(candidates.split, optima)):
         n = split.test.n_children
         children = node.descend(Shape.of([split.test], range(n)))

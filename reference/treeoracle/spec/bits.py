@@ -12,7 +12,7 @@ import math
 from collections.abc import Iterable, Mapping
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 
 class Bits:
@@ -49,10 +49,11 @@ class Bits:
         return isinstance(other, Bits | Fraction | int) and self._compare(other) == 0
 
     def __lt__(self, other: Exact | float) -> bool:
-        return other == math.inf or self._compare(other) < 0
+        """The only float that it meets is the infinity with which a search starts."""
+        return other == math.inf if isinstance(other, float) else self._compare(other) < 0
 
-    def __gt__(self, other: Exact | float) -> bool:
-        return other != math.inf and self._compare(other) > 0
+    def __gt__(self, other: Exact | int) -> bool:
+        return self._compare(other) > 0
 
     def __float__(self) -> float:
         return float(self.decimal())
@@ -66,15 +67,21 @@ class Bits:
         ]
         return " + ".join(parts).replace("+ -", "- ").replace(" 1*", " ") or "0"
 
-    def _compare(self, other: Exact | float) -> int:
+    def _compare(self, other: Exact | int) -> int:
         """The sign of self - other."""
-        theirs = other.terms if isinstance(other, Bits) else {2: Fraction(other)}
+        theirs = other if isinstance(other, Bits) else Bits({2: Fraction(other)})
+        (a, a_error), (b, b_error) = self._estimate, theirs._estimate
+        if abs(a - b) > a_error + b_error:  # as most numbers do, which then need no more digits
+            return 1 if a > b else -1
+        return (
+            0 if self.terms == theirs.terms else int((self - theirs).coprime().decimal().compare(0))
+        )
+
+    @cached_property
+    def _estimate(self) -> tuple[float, float]:
+        """The value in binary64, and far more than its rounding and underflow can come to."""
         parts = [float(factor) * math.log2(base) for base, factor in self.terms.items()]
-        parts += [-float(factor) * math.log2(base) for base, factor in theirs.items()]
-        # Most numbers differ by far more than binary64 can be wrong, and need no more digits.
-        if abs(sum(parts)) > 1e-13 * len(parts) * sum(map(abs, parts)) + 1e-290:
-            return 1 if sum(parts) > 0 else -1
-        return int((self - Bits(theirs)).coprime().decimal().compare(0))
+        return sum(parts), 1e-13 * len(parts) * sum(map(abs, parts)) + 1e-290
 
     def coprime(self, divisors: Iterable[int] = ()) -> Bits:
         """The same number, over bases that share no factor, parted by `divisors` too.

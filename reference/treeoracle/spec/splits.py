@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -66,7 +67,7 @@ class Split:
         """nl and nr."""
         return tuple(map(sum, self.children))
 
-    @property
+    @cached_property
     def score(self) -> Exact:
         """Lower is better [split.best]."""
         return total(self.errors)
