@@ -18,7 +18,6 @@ from .tasks import Task, lacks
 # For each thing that cannot be judged, the parameters and their values that turn it off.
 Settings = Mapping[str, Mapping[str, str | float]]
 
-WEIGHTLESS = "rows of weight 0, which boosters count and take thresholds from"
 HEAVY = "weights that float32 cannot hold"
 
 
@@ -41,7 +40,7 @@ def _reads_as(text: str, value: str | float) -> bool:
 def expect_two_classes(dataset: Dataset) -> None:
     expect_labels(dataset, 2, "regression, or labels other than 0 and 1")
     weights = dataset.weights.astype(np.float64)
-    refuse({WEIGHTLESS: not weights.all(), HEAVY: (to_float32(weights) != weights).any()})
+    refuse({HEAVY: (to_float32(weights) != weights).any()})
 
 
 def lacks_in_boosters(task: Task) -> None:
@@ -51,7 +50,6 @@ def lacks_in_boosters(task: Task) -> None:
         {
             "more than two classes": (labels > 1).any(),
             "max_depth 0": task.options.get("max_depth") == 0,
-            WEIGHTLESS: task.has_weight(lambda w: (w == 0) & w.any()),
             HEAVY: task.has_weight(lambda w: to_float32(w) != w),
         }
     )

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..formats.frames import read_frame
+from ..formats.node_reader import check_is_tree
 from ..formats.options import read_options
 from ..formats.training import read_dataset
 from ..formats.values import Json
-from ..model.claims import Claims
+from ..model.claims import Claims, Stated
 from ..model.conventions import Conventions
 from ..model.counts import Counts
 from ..model.dataset import Dataset, Schema
@@ -81,6 +82,7 @@ class Arguments:
 
 def stated_tree(shape: Shape, claims: Claims) -> Tree:
     """No library states class counts."""
+    check_is_tree(shape)
     return Tree(
         shape,
         Counts(np.zeros(len(shape) + 1, np.int64), *np.zeros((2, 0), np.int64)),
@@ -95,13 +97,18 @@ def expect_labels(dataset: Dataset, K: int, what: str) -> None:
             raise Unsupported(f"cannot judge {what}: y holds {brief(label)}")
 
 
+def at_root(tree: Tree, claim: Stated[np.float64]) -> float | None:
+    """What the root states, unless its leaves add up to something else, which is a finding."""
+    root, leaves = claim.values[claim.nodes == 0], claim.values[tree.shape.is_leaf[claim.nodes]]
+    return root.item(0) if len(root) and math.isclose(root.item(0), leaves.sum()) else None
+
+
 def expect_total(tree: Tree, weights: Ints) -> None:
     """Forgotten weights, or other rows, would make a right tree look wrong at every node."""
     assert tree.claims is not None
-    fitted = tree.claims.count.values[tree.claims.count.nodes == 0]
-    if (fitted != weights.sum()).any():
+    if (fitted := at_root(tree, tree.claims.count)) not in (None, weights.sum()):
         raise InputError(
-            f"the model was fitted on rows that weigh {fitted[0]:.16g}, but these weigh "
+            f"the model was fitted on rows that weigh {fitted:.16g}, but these weigh "
             f"{weights.sum()}; pass the same rows, and their weights as weights="
         )
 

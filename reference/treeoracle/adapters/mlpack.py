@@ -3,12 +3,13 @@
 import importlib
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..formats.values import Json
-from ..model.claims import Claims, Stated
-from ..model.conventions import Conventions
+from ..model.claims import Answers, Claims, Stated
+from ..model.conventions import Conventions, Grants
 from ..model.dataset import Dataset, Schema
 from ..model.errors import InputError
 from ..model.routes import find_nodes
@@ -17,14 +18,16 @@ from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints
 from ..spec.splits import AtMost
 from .export import Arguments, Export, Foreign, Unsupported, expect_labels, refuse, stated_tree
+from .probes import with_answers
 from .tasks import Task, lacks, rejections
 
 mlpack = importlib.import_module("mlpack")
 
+VERSIONS = "4.8", "5"
+GRANTS: Grants = {}
 DEFAULT_LEAF_SIZE, DEFAULT_GAIN = 20, 1e-7
 NO_GAIN = 1e-300  # minimum_gain_split must be positive, and this vanishes in any sum
-CONVENTIONS = Conventions(zero_gain_optional=True)
-WEIGHTLESS = "rows of weight 0, which mlpack counts and takes thresholds from"
+CONVENTIONS = Conventions(zero_gain_optional=True, weightless_rows_count=True)
 REORDERS = "mlpack reorders the arrays that it trains on, unless copy_all_inputs=True"
 FIELD = re.compile(r'"(vecSize|splitDimension|dimensionType|elem)": ([^\s,]+)')
 
@@ -38,7 +41,6 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     tree, shares, D = _read(fitted)
     dataset, K = arguments.dataset(None), shares.shape[1]
     expect_labels(dataset, K, f"labels other than the model's 0 to {K - 1}")
-    refuse({WEIGHTLESS: not dataset.weights.all()})
     options, conventions = _parameters(model) if wrapped else ({}, CONVENTIONS)
     unchecked = () if wrapped else _assumptions(arguments)
     if arguments.weights is not None:
@@ -46,7 +48,17 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     elif dataset.data.shape[1] == D and _is_half_reordered(tree.shape, shares, dataset):
         raise InputError(f"X and y no longer belong together: {REORDERS}")
     exported = arguments.model([tree], options, conventions, Schema(tuple(range(K)), {}, D))
-    return Export(replace(exported, unchecked=unchecked), dataset)
+    exported = replace(exported, unchecked=unchecked)
+    return Export(with_answers(exported, dataset.data, partial(_answers, model)), dataset)
+
+
+def _answers(model: Foreign, queries: Floats) -> Answers:
+    if hasattr(model, "predict"):
+        votes, shares = model.predict(queries.copy()), model.predict_proba(queries.copy())
+    else:
+        votes = mlpack.decision_tree_classify(model, queries.copy())["predictions"]
+        shares = mlpack.decision_tree_probabilities(model, queries.copy())["probabilities"]
+    return Answers(queries, predictions=np.ravel(votes).astype(float), probabilities=shares)
 
 
 def _parameters(model: Foreign) -> tuple[Json, Conventions]:
@@ -133,7 +145,6 @@ def answer(task: Task) -> Json:
     task.allow(["gini"], ["max_depth", "min_samples_leaf"])
     options = task.checked_options()
     lacks({"no labels, for which it takes the last column": task.labels is None})
-    lacks({WEIGHTLESS: task.has_weight(lambda w: (w == 0) & w.any())})
     model = mlpack.DecisionTree(
         check_input_matrices=True,
         copy_all_inputs=True,

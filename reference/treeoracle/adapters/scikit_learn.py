@@ -3,25 +3,31 @@
 import importlib
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..formats.values import Json
 from ..model.claims import Claims, Stated
 from ..model.dataset import Dataset, Label, Schema
+from ..model.model import Model
 from ..model.shape import Shape
 from ..model.tree import Tree
 from ..spec.arrays import Ints
 from ..spec.criteria import CRITERIA
+from . import scikit_learn_claims as claims
+from . import scikit_learn_options as parameters
 from . import scikit_learn_samples as samples
 from .export import Arguments, Export, Foreign, Unsupported, refuse, stated_tree
-from .scikit_learn_options import conventions_of, expect_leaves, options_of, refuse_parameters
+from .probes import with_answers
 from .tasks import Task, lacks, rejections
 
 base = importlib.import_module("sklearn.base")
 ensemble = importlib.import_module("sklearn.ensemble")
 trees = importlib.import_module("sklearn.tree")
 
+VERSIONS = "1.4", "2"
+GRANTS = {"min_gap": parameters.FEATURE_THRESHOLD}
 SAME_NAME = ("max_depth", "min_samples_split", "min_samples_leaf", "max_features", "bootstrap")
 RENAMED = {"min_gain": "min_impurity_decrease", "n_trees": "n_estimators", "seed": "random_state"}
 
@@ -35,19 +41,19 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     if hasattr(model, "estimators_"):
         exported, options = _forest(model, weights, classes)
     else:
-        exported, options = [_tree(model, classes)], options_of(model, weights)
+        exported, options = [_tree(model, classes)], parameters.options_of(model, weights)
         if not (others := samples.bootstrap_of_member(model, dataset)):
-            samples.expect_rows(model, exported[0], weights)
-    accuracy = float(model.oob_score_) if _has_plain_oob_score(model, weights) else None
-    gaps = {
-        "whether ccp_alpha should have pruned more": members[0].ccp_alpha,
-        "oob_score_, which here is not the out-of-bag accuracy of the rules": (
-            hasattr(model, "oob_score_") and accuracy is None
-        ),
-    }
+            samples.expect_rows(exported[0], weights)
     schema = Schema(classes, {}, model.n_features_in_, names)
-    whole = arguments.model(exported, options, conventions_of(members), schema)
-    whole = replace(whole, out_of_bag_accuracy=accuracy, unchecked=tuple(filter(gaps.get, gaps)))
+    whole = replace(
+        arguments.model(exported, options, parameters.conventions_of(members), schema),
+        pruning=parameters.pruning_of(members[0]),
+        restated=tuple(claims.restated(model, members)),
+    )
+    if samples.resamples(model):
+        whole = _with_bootstrap(whole, model, dataset, arguments.weights)
+    if all(fact.agrees for fact in whole.restated):  # or else its own code may not even run
+        whole = with_answers(whole, dataset.data, partial(claims.answers, model))
     return Export(whole, replace(dataset, weights=weights), others)
 
 
@@ -62,12 +68,15 @@ def _members(model: Foreign) -> list[Foreign]:
         )
     refuse({f"an unfitted {name}": not hasattr(model, "tree_" if is_tree else "estimators_")})
     members = [model] if is_tree else list(model.estimators_)
+    refuse({"a forest without trees": not members})
     refuse({"models of scikit-learn before 1.4": not hasattr(members[0], "monotonic_cst")})
     for tree in members:
-        refuse_parameters(tree)
-        expect_leaves(tree)
+        parameters.refuse_parameters(tree)
         totals = tree.tree_.weighted_n_node_samples
-        refuse({samples.FRACTIONAL: (totals % 1).any(), "a tree without rows": not totals[0]})
+        leaves = totals[tree.tree_.children_left < 0]
+        # Weights that do not add up are a fault of the tree's, and no reason to refuse it.
+        fractional = (leaves % 1).any() and np.isclose(leaves.sum(), totals[0], 1e-9, 0)
+        refuse({samples.FRACTIONAL: fractional, "a tree without rows": not leaves.any()})
     return members
 
 
@@ -79,25 +88,32 @@ def _classes(model: Foreign, dataset: Dataset) -> tuple[Label, ...]:
 
 
 def _forest(model: Foreign, weights: Ints, classes: Sequence[Label]) -> tuple[list[Tree], Json]:
-    members, options = [], []
+    members, settings, resampled = [], [], samples.resamples(model)
     for tree, own in zip(model.estimators_, samples.tree_weights(model, weights), strict=True):
-        members.append(_tree(tree, classes, own if model.bootstrap else None))
-        samples.expect_rows(tree, members[-1], own)
-        options.append(options_of(tree, own))
-    alphas = {tree.ccp_alpha for tree in model.estimators_}
-    unlike = len(alphas) > 1 or any(other != options[0] for other in options)
+        members.append(_tree(tree, classes, own if resampled else None))
+        if model.warm_start or not samples.draws_by_weight(model):
+            samples.expect_rows(members[-1], own)
+        settings.append((parameters.options_of(tree, own), parameters.pruning_of(tree)))
+    unlike = model.warm_start and any(other != settings[0] for other in settings)
     refuse({"a forest whose trees have different parameters (warm_start)": unlike})
-    return members, {**options[0], "n_trees": len(members), "bootstrap": bool(model.bootstrap)}
+    return members, {**settings[0][0], "n_trees": len(members), "bootstrap": resampled}
 
 
-def _has_plain_oob_score(forest: Foreign, weights: Ints) -> bool:
-    """The library also counts rows that every tree drew, and lets rounding decide close votes."""
-    if not hasattr(forest, "oob_score_") or forest.oob_score is not True or np.ptp(weights):
-        return False
-    shares = np.sort(forest.oob_decision_function_, axis=1)
-    close = (np.diff(shares[:, -2:], axis=1) < 1e-9).any()
-    impure = any(t.tree_.impurity[t.tree_.children_left < 0].any() for t in forest.estimators_)
-    return bool(shares[:, -1].all() and not (close and impure))
+def _with_bootstrap(whole: Model, forest: Foreign, dataset: Dataset, weights: object) -> Model:
+    restated, gaps = list(whole.restated), []
+    if samples.draws_by_weight(forest):
+        restated += samples.restated_chances(forest, dataset, weights)
+        if weights is None and forest._sample_weight is not None:
+            gaps.append("the weights by which it drew its rows; pass them as weights=")
+    if callable(forest.oob_score):
+        gaps.append("oob_score_, which comes from a scorer of the caller's own")
+    return replace(
+        whole,
+        resampling=samples.resampling(forest),
+        out_of_bag=claims.out_of_bag(forest),
+        restated=tuple(restated),
+        unchecked=tuple(gaps),
+    )
 
 
 def _tree(tree: Foreign, classes: Sequence[Label], weights: Ints | None = None) -> Tree:
@@ -106,13 +122,15 @@ def _tree(tree: Foreign, classes: Sequence[Label], weights: Ints | None = None) 
     children = np.column_stack([arrays.children_left, arrays.children_right])
     shape = Shape.binary(children[:, 0] >= 0, arrays.feature, arrays.threshold, children)
     nodes, shares = np.arange(len(shape)), arrays.value[:, 0]
-    claims = Claims(
+    stated = Claims(
         count=Stated(nodes, arrays.weighted_n_node_samples),
         prediction=Stated(nodes, np.fromiter(classes, object)[shares.argmax(axis=1)]),
         probabilities=[Stated(nodes, shares)],
         weights=weights,
+        impurity=Stated(nodes, arrays.impurity),
+        n_rows=Stated(nodes, arrays.n_node_samples.astype(np.float64)),
     )
-    return stated_tree(shape, claims)
+    return stated_tree(shape, stated)
 
 
 def answer(task: Task) -> Json:
@@ -125,11 +143,12 @@ def answer(task: Task) -> Json:
             answers["probabilities"] = model.predict_proba(task.queries).tolist()
     classes = model.classes_.tolist()
     if not hasattr(model, "estimators_"):
-        return task.reply([_tree(model, classes)], conventions_of([model]), **answers)
+        answers["importances"] = model.feature_importances_.tolist()
+        return task.reply([_tree(model, classes)], parameters.conventions_of([model]), **answers)
     drawn = samples.tree_weights(model, np.ones(task.n_rows, np.int64))
     pairs = zip(model.estimators_, drawn, strict=True)
     members = [_tree(tree, classes, own if model.bootstrap else None) for tree, own in pairs]
-    conventions = replace(conventions_of(model.estimators_), features_unknown=True)
+    conventions = replace(parameters.conventions_of(model.estimators_), features_unknown=True)
     return task.reply(members, conventions, **answers)
 
 
@@ -149,13 +168,13 @@ def _estimator(task: Task) -> Foreign:
             "weights in a bootstrap, which it draws by": resampled and task.weights is not None,
         }
     )
-    parameters = {RENAMED.get(key, key): _plain(value) for key, value in options.items()}
-    seed = parameters.get("random_state", 0)
-    parameters["random_state"] = seed % 2**32 if isinstance(seed, int) and seed > 0 else seed
-    if parameters.get("max_features") == "all":
-        parameters["max_features"] = None
+    keywords = {RENAMED.get(key, key): _plain(value) for key, value in options.items()}
+    seed = keywords.get("random_state", 0)
+    keywords["random_state"] = seed % 2**32 if isinstance(seed, int) and seed > 0 else seed
+    if keywords.get("max_features") == "all":
+        keywords["max_features"] = None
     estimator = ensemble.RandomForestClassifier if forest else trees.DecisionTreeClassifier
-    return estimator(**parameters)
+    return estimator(**keywords)
 
 
 def _plain(value: object) -> object:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..formats.values import Json
+from ..model.claims import Pruning
 from ..model.conventions import Conventions
-from ..model.errors import InputError
 from ..spec.arrays import Ints
 from .export import Foreign, refuse, rows_to_weigh
 
@@ -55,33 +55,29 @@ def options_of(tree: Foreign, weights: Ints) -> Json:
     }
 
 
+def features_to_try(limit: Foreign, D: int) -> int:
+    """What the parameter `max_features` comes to."""
+    if limit is None or isinstance(limit, numbers.Integral):
+        return int(limit or D)
+    if isinstance(limit, str):
+        return max(1, int(math.log2(D)) if limit == "log2" else math.isqrt(D))
+    return max(1, int(limit * D))
+
+
 def conventions_of(trees: Sequence[Foreign]) -> Conventions:
-    tree = trees[0]
+    most = trees[0].max_leaf_nodes or math.inf
     return Conventions(
         float32_inputs=True,
         min_gap=FEATURE_THRESHOLD,
         min_gain_inclusive=True,
-        features_unknown=_draws_features(tree),
-        # Pruning minimises the impurity plus ccp_alpha per leaf, so no leaf that it makes had a
-        # split that gained more than ccp_alpha.
-        least_gain=float(tree.ccp_alpha),
-        pruned=any(map(_ran_out_of_leaves, trees)),
+        features_unknown=_draws_features(trees[0]),
+        pruned=bool(trees[0].ccp_alpha) or any(tree.tree_.n_leaves >= most for tree in trees),
     )
+
+
+def pruning_of(tree: Foreign) -> Pruning:
+    return Pruning(float(tree.ccp_alpha), tree.max_leaf_nodes)
 
 
 def _draws_features(tree: Foreign) -> bool:
     return bool(tree.max_features_ < tree.n_features_in_)
-
-
-def _ran_out_of_leaves(tree: Foreign) -> bool:
-    """Can max_leaf_nodes have ended growth? Pruning afterwards hides whether it did."""
-    if tree.max_leaf_nodes is None:
-        return False
-    return bool(tree.tree_.n_leaves == tree.max_leaf_nodes or tree.ccp_alpha > 0)
-
-
-def expect_leaves(tree: Foreign) -> None:
-    """No rule counts leaves, so a tree that has too many must not reach the judge."""
-    leaves, most = tree.tree_.n_leaves, tree.max_leaf_nodes
-    if most is not None and leaves > most:
-        raise InputError(f"the tree has {leaves} leaves, but its max_leaf_nodes is {most}")

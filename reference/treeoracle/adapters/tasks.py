@@ -94,6 +94,7 @@ def rejections(*errors: type[Exception]) -> Iterator[None]:
 
 
 def reply(answer: Callable[[Task], Json], request: Json) -> Json:
+    body: Json
     try:
         with warnings.catch_warnings(action="ignore"):
             body = answer(Task(request))
@@ -101,4 +102,7 @@ def reply(answer: Callable[[Task], Json], request: Json) -> Json:
         body = {"rejected": str(refusal)}
     except InputError as gap:
         body = {"unsupported": str(gap)}
+    except Exception as error:  # ours, so it must not count against the library
+        reason = f"adapter error: {type(error).__name__}: {error}"
+        body = {"unsupported": reason, "adapter_error": True}
     return {"id": request.get("id"), **body}

@@ -4,15 +4,17 @@ import importlib
 import json
 import math
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
 from ..formats.values import Json
-from ..model.claims import Claims, Stated
+from ..model.claims import Answers, Claims, Stated
 from ..model.conventions import Conventions, to_float32
 from ..model.dataset import Schema
 from ..model.shape import Shape
 from ..model.tree import Tree
+from ..spec.arrays import Floats
 from . import boosting
 from .export import (
     Arguments,
@@ -24,10 +26,12 @@ from .export import (
     rows_to_weigh,
     stated_tree,
 )
+from .probes import with_answers
 from .tasks import Task, lacks, rejections
 
 xgboost = importlib.import_module("xgboost")
 
+VERSIONS = "2.0", "4"
 PLAIN: boosting.Settings = {
     "other boosters": {"booster": "gbtree"},
     "other objectives": {"objective": "reg:squarederror", "scale_pos_weight": 1},
@@ -43,6 +47,7 @@ PLAIN: boosting.Settings = {
     "interaction constraints": {"interaction_constraints": ""},
 }
 LEAST_LOSS_CHANGE = 1e-6  # kRtEps in the source: a node that gains no more is not split
+GRANTS = {"least_gain": 2 * LEAST_LOSS_CHANGE}  # per row, so this is its largest
 LARGEST_EXACT_COUNT = 2**24  # a node's weight is stored as a float32
 
 
@@ -57,13 +62,32 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     }
     refuse(reasons | boosting.departures(parameters, PLAIN))
     names = tuple(booster.feature_names or ()) or None
-    dataset, tree = arguments.dataset(names), _tree(booster)
+    dataset, arrays = arguments.dataset(names), _arrays(booster)
+    tree = _tree(arrays)
+    # A Booster forgets its updater. But only the exact one, having seen no missing value, sends
+    # those left at every split.
+    is_exact = np.array(arrays["default_left"])[~tree.shape.is_leaf].all()
+    refuse({"another updater, or missing values (leave updater and missing unset)": not is_exact})
     boosting.expect_two_classes(dataset)
     expect_total(tree, dataset.weights)
     leaf = rows_to_weigh(float(parameters["min_child_weight"]), dataset.weights, "min_child_weight")
+    refuse({"min_child_weight on rows of weight 0": leaf > 1 and not dataset.weights.all()})
     options = {"max_depth": int(parameters["max_depth"]) or None, "min_samples_leaf": leaf}
     schema, N = Schema((0, 1), {}, booster.num_features(), names), int(dataset.weights.sum())
-    return Export(arguments.model([tree], options, _conventions(N), schema), dataset)
+    whole = arguments.model([tree], options, _conventions(N), schema)
+    return Export(with_answers(whole, dataset.data, partial(_answers, model, booster)), dataset)
+
+
+def _answers(model: Foreign, booster: Foreign, queries: Floats) -> Answers:
+    rows = xgboost.DMatrix(queries, feature_names=booster.feature_names, nthread=1)
+    if model is booster:
+        values = booster.predict(rows)
+    elif hasattr(model, "predict_proba"):
+        values = model.predict_proba(queries, validate_features=False)[:, 1]
+    else:
+        values = model.predict(queries, validate_features=False)
+    leaves = booster.predict(rows, pred_leaf=True).reshape(-1, 1).astype(np.int64)
+    return Answers(queries, probabilities=boosting.shares(values.astype(float), 2), leaves=leaves)
 
 
 def _booster(model: Foreign) -> Foreign:
@@ -101,11 +125,16 @@ def _conventions(N: float) -> Conventions:
         float32_scores=True,
         zero_gain_optional=True,
         least_gain=2 * LEAST_LOSS_CHANGE / N,
+        weightless_rows_count=True,
     )
 
 
-def _tree(booster: Foreign, K: int = 2) -> Tree:
+def _arrays(booster: Foreign) -> Foreign:
     [tree] = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
+    return tree
+
+
+def _tree(tree: Foreign, K: int = 2) -> Tree:
     # The numbers are printed with just enough digits for float32.
     values, totals = to_float32(np.array([tree["split_conditions"], tree["sum_hessian"]]))
     children = np.column_stack([tree["left_children"], tree["right_children"]])
@@ -132,5 +161,5 @@ def answer(task: Task) -> Json:
         values = [] if task.queries is None else booster.inplace_predict(task.queries).tolist()
     K = boosting.n_classes(task)
     N = task.n_rows if task.weights is None else float(task.weights.sum())
-    shares = boosting.shares(np.array(values), K).tolist()
-    return task.reply([_tree(booster, K)], _conventions(max(N, 1)), probabilities=shares)
+    tree, shares = _tree(_arrays(booster), K), boosting.shares(np.array(values), K).tolist()
+    return task.reply([tree], _conventions(max(N, 1)), probabilities=shares)

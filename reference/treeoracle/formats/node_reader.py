@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -30,7 +31,7 @@ def read_shape(nodes: Sequence[Json], categories: Categories) -> Shape:
             except InputError as error:
                 raise InputError(f"node {i}: {error}") from None
     shape = Shape.of(tests, child)
-    _check_is_tree(shape)
+    check_is_tree(shape)
     return shape
 
 
@@ -58,7 +59,7 @@ def _test(node: Json, fan: int, ranks: Mapping[int, Mapping[Label, int]]) -> Tes
     return AtMost(j, t)
 
 
-def _check_is_tree(shape: Shape) -> None:
+def check_is_tree(shape: Shape) -> None:
     child, owner = shape.child, shape.owner
     if (child >= len(shape)).any():
         edge = np.argmax(child >= len(shape))
@@ -77,6 +78,8 @@ def _check_is_tree(shape: Shape) -> None:
                 node, *owner[child == node]
             )
         )
+    if len(child) == len(shape) - 1 and (child > owner).all():
+        return  # every node has a parent, and comes after it
     reached = np.concatenate([nodes for nodes, _ in shape.generations()])
     if len(reached) < len(shape):
         node = np.setdiff1d(np.arange(len(shape)), reached)[0]
@@ -126,7 +129,8 @@ def read_claims(nodes: Sequence[Json], labelled: bool, weights: Ints | None) -> 
         return Stated(places, as_floats(values))
 
     if not labelled:
-        return Claims(count=numbers("count"), density=numbers("density"), weights=weights)
+        claims = Claims(count=numbers("count"), density=numbers("density"), weights=weights)
+        return replace(claims, n_rows=numbers("n_rows"))
     places, values = stated(nodes, "counts")
     counts = Stated(
         places, np.array([len(v) if isinstance(v, list | tuple) else -1 for v in values])
@@ -138,7 +142,8 @@ def read_claims(nodes: Sequence[Json], labelled: bool, weights: Ints | None) -> 
     lists = sorted(zip(places, map(as_floats, values), strict=True), key=lambda pair: len(pair[1]))
     groups = (zip(*group, strict=True) for _, group in groupby(lists, lambda pair: len(pair[1])))
     probabilities = [Stated(np.array(own), np.array(rows)) for own, rows in groups]
-    return Claims(counts, numbers("count"), prediction, probabilities, weights=weights)
+    claims = Claims(counts, numbers("count"), prediction, probabilities, weights=weights)
+    return replace(claims, impurity=numbers("impurity"), n_rows=numbers("n_rows"))
 
 
 def read_drawn(nodes: Sequence[Json]) -> dict[int, Sequence[int]]:

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
+import numpy as np
+
+from ..model.claims import Answers
 from ..model.dataset import Categories, Label, Schema
 from ..model.errors import InputError, brief, located
 from ..model.model import Model
@@ -15,12 +18,12 @@ from .node_reader import read_claims, read_counts, read_drawn, read_shape
 from .options import read_box, read_conventions, read_options
 from .training import read_weights
 from .tree_writer import FOREST_FORMAT, TREE_FORMAT
-from .values import Json, amount, json_object, whole
+from .values import Json, amount, as_floats, json_object, whole
 
 MAX_NESTING = 16  # a forest file needs 7
 HEADER = {"format", "options", "conventions", "n_features", "feature_names", "classes"}
 HEADER |= {"label_name", "weight_name", "$schema"}
-NODE_KEYS = {"feature", "threshold", "values", "children", "features", "count"}
+NODE_KEYS = {"feature", "threshold", "values", "children", "features", "count", "n_rows"}
 
 
 def read_model(document: object, changes: Json | None = None) -> Model:
@@ -62,6 +65,7 @@ def read_trees(document: Json, options: Options, schema: Schema) -> Model:
         with nullcontext() if ensemble == ONE_TREE else located(f"tree {t}"):
             trees.append(_tree(member, options, schema))
     accuracy = document.get("out_of_bag_accuracy") if labelled and ensemble != ONE_TREE else None
+    shares = document.get("importances") if labelled else None
     model = Model(
         options,
         tuple(trees),
@@ -70,6 +74,7 @@ def read_trees(document: Json, options: Options, schema: Schema) -> Model:
         out_of_bag_accuracy=None if accuracy is None else amount("out_of_bag_accuracy", accuracy),
         conventions=read_conventions(document.get("conventions")),
         unchecked=tuple(_unknown_keys(document, members, options)),
+        answers=None if shares is None else Answers(np.zeros(0), importances=as_floats(shares)),
     )
     if model.features_used > (schema.n_features or model.features_used):
         raise InputError(f"feature {model.features_used - 1} is used, of {schema.n_features}")
@@ -93,22 +98,18 @@ def _states_samples(options: Options) -> bool:
 
 
 def _unknown_keys(document: Json, members: Sequence[Json], options: Options) -> Iterator[str]:
+    of_tree = {"nodes", "weights"} if _states_samples(options) else {"nodes"}
     if options.criterion.needs_labels:
-        of_node, of_tree, of_all = (
-            {"counts", "prediction", "probabilities"},
-            set(),
-            {"out_of_bag_accuracy"},
-        )
+        of_node, of_all = {"counts", "prediction", "probabilities", "impurity"}, {"importances"}
+        of_ensemble = {"trees", "out_of_bag_accuracy"}
     else:
-        of_node, of_tree, of_all = (
-            {"density"},
-            {"box"},
-            {"class_counts"} if options.needs_labels else set(),
-        )
-    of_tree |= {"nodes", "weights"} if _states_samples(options) else {"nodes"}
-    unknown = document.keys() - HEADER - of_tree
-    if options.ensemble != ONE_TREE:
-        unknown = document.keys() - HEADER - of_all - {"trees"} | set().union(*members) - of_tree
+        of_node, of_tree, of_all = {"density"}, of_tree | {"box"}, set()
+        of_ensemble = {"trees", "class_counts"} if options.needs_labels else {"trees"}
+    unknown = document.keys() - HEADER - of_all
+    if options.ensemble == ONE_TREE:
+        unknown -= of_tree
+    else:
+        unknown = (unknown - of_ensemble) | (set().union(*members) - of_tree)
     yield from (f"the key {brief(key)}, which has no meaning here" for key in unknown)
     keys = {key for member in members for node in _objects(member, "nodes") for key in node}
     yield from (f"the unknown node key {brief(key)}" for key in keys - NODE_KEYS - of_node)

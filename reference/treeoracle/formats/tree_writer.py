@@ -58,6 +58,8 @@ def tree_object(tree: Tree, schema: Schema) -> Object:
         nodes[i]["features"] = list(features)
     if (claims := tree.claims) is not None:  # a library's tree, which has no counts of its own
         _state(nodes, "count", claims.count)
+        _state(nodes, "n_rows", claims.n_rows)
+        _state(nodes, "impurity", claims.impurity)
         _state(nodes, "prediction", claims.prediction)
         for claim in claims.probabilities:
             _state(nodes, "probabilities", claim)

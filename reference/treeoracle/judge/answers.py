@@ -7,20 +7,24 @@ import numpy as np
 from ..model.claims import Answers
 from ..model.dataset import translate
 from ..model.errors import brief
-from ..model.importance import feature_importances
 from ..model.model import Model
 from ..model.routes import find_nodes
 from ..spec.arrays import Floats, Ints, Mask
 from .findings import Ruling
+from .impurities import Impurities
 from .problem import Problem
 from .rounding import BINARY32, BINARY64, are_densities, density_tolerance
 
 # A name, the stated and the true answer to each query, and which of them agree.
-Check = tuple[str, Sequence[Floats] | Floats, Floats | Ints, Mask]
+Check = tuple[str, Sequence[Floats] | Floats | Ints, Floats | Ints, Mask]
 
 
 def wrong_answer(problem: Problem, truth: Model, answers: Answers) -> Ruling | None:
-    """The first one. `truth` is the subject's trees with their true counts."""
+    return next(wrong_answers(problem, truth, answers), None)
+
+
+def wrong_answers(problem: Problem, truth: Model, answers: Answers) -> Iterator[Ruling]:
+    """The first of each kind. `truth` is the subject's trees with their true counts."""
     data = answers.queries.copy()
     for j, values in truth.schema.categories.items() if len(data) else ():
         data[:, j] = translate(data[:, j].tolist(), values)
@@ -29,22 +33,20 @@ def wrong_answer(problem: Problem, truth: Model, answers: Answers) -> Ruling | N
             i = int(fits.argmin())
             query, said, due = (brief(a[i].tolist()) for a in (answers.queries, stated, true))
             detail = f"{name}: for the query {query} it says {said}, but its own tree gives {due}"
-            return Ruling("wrong value", _rule(truth, name, data[i]), "wrong answer", detail)
-    if answers.importances is not None and truth.options.criterion.needs_labels:
-        shares = feature_importances(truth, problem.dataset.data.shape[1])
-        tolerance = 1e-6 if truth.conventions.float32_scores else 1e-9
-        if not _is_close(answers.importances, np.array(shares), tolerance):
-            detail = f"importances are {brief(answers.importances.tolist())}, not {brief(shares)}"
-            return Ruling("wrong value", "importance.share", "wrong importances", detail)
-    return None
+            yield Ruling("wrong value", _rule(truth, name, data[i]), "wrong answer", detail)
+    if (given := answers.importances) is not None and truth.options.criterion.needs_labels:
+        shares, tolerance = Impurities(truth).importances(answers, problem.dataset.data.shape[1])
+        if not _is_close(given, shares, tolerance):
+            detail = f"importances are {brief(given.tolist())}, not {brief(shares.tolist())}"
+            yield Ruling("wrong value", "importance.share", "wrong importances", detail)
 
 
-def _is_close(stated: Floats, true: Floats, tolerance: float) -> bool:
+def _is_close(stated: Floats, true: Floats, tolerance: Floats | float) -> bool:
     return stated.shape == true.shape and bool((abs(stated - true) <= tolerance).all())
 
 
 def _checks(problem: Problem, truth: Model, said: Answers, data: Floats) -> Iterator[Check]:
-    predictor, tolerance = problem.method.predictor(truth), _tolerance(truth)
+    predictor, tolerance = problem.method.predictor(truth), tolerance_of(truth)
     if not truth.options.needs_labels:
         if said.densities is not None:
             true = predictor.densities(data)
@@ -54,39 +56,54 @@ def _checks(problem: Problem, truth: Model, said: Answers, data: Floats) -> Iter
             fits = np.isclose(said.log_densities, true, rtol=0, atol=tolerance)
             yield "log_densities", said.log_densities, true, fits
         return
-    shares = predictor.probabilities(data)
-    if said.probabilities is not None:
-        pairs = zip(said.probabilities, shares, strict=True)
-        fits = np.array([_is_close(stated, true, tolerance) for stated, true in pairs])
-        yield "probabilities", said.probabilities, shares, fits
+    if truth.options.ensemble.by_class:
+        sums = shares = predictor.probabilities(data)
+    else:
+        ends = np.array([find_nodes(route, data) for route in truth.routes])
+        sums = summed_shares(truth, ends)
+        shares = sums / len(ends)
+        if said.leaves is not None:
+            yield "leaves", said.leaves, ends.T, (said.leaves == ends.T).all(axis=1)
+    if isinstance(stated := said.probabilities, np.ndarray) and stated.shape == shares.shape:
+        fits = np.asarray((abs(stated - shares) <= tolerance).all(axis=1))
+        yield "probabilities", stated, shares, fits
+    elif stated is not None:
+        fits = np.array([_is_close(*pair, tolerance) for pair in zip(stated, shares, strict=True)])
+        yield "probabilities", stated, shares, fits
     if said.predictions is not None:
-        votes = predictor.votes(data)
+        votes = shares.argmax(axis=1)
+        is_close = shares >= shares.max(axis=1, keepdims=True) - tolerance
+        if (doubtful := is_close.sum(axis=1) > 1).any():
+            votes[doubtful] = predictor.votes(data[doubtful])
         fits = said.predictions == votes
         is_class = np.isin(said.predictions, np.arange(shares.shape[1]))
-        for i in (~fits & is_class & (not problem.strict)).nonzero()[0]:
-            c, p, due = int(said.predictions[i]), shares[i], votes[i]
+        for i in (~fits & is_class & doubtful & (not problem.strict)).nonzero()[0]:
+            c, due = int(said.predictions[i]), votes[i]
             # Among several trees rounding may decide, but it must do so as the build computed.
-            own = (
-                _summed(truth, data[i], p) if said.probabilities is None else said.probabilities[i]
-            )
-            close = len(truth.trees) > 1 and p[due] - p[c] <= tolerance
-            fits[i] = close and (own[c], -c) > (own[due], -due)
-            fits[i] |= truth.conventions.any_tied_vote and p[c] == p[due]
+            own = sums[i] if stated is None else stated[i]
+            by_rounding = len(truth.trees) > 1 and is_close[i, c] and len(own) == len(shares[i])
+            fits[i] = by_rounding and (own[c], -c) > (own[due], -due)
+            if truth.conventions.any_tied_vote:
+                [exact] = truth.exact_answers(data[[i]])
+                fits[i] |= exact[c] == exact[due]
         yield "predictions", said.predictions, votes, fits
 
 
-def _summed(truth: Model, x: Floats, shares: Floats) -> Floats:
-    """A forest's probabilities as binary64 adds them up, tree by tree."""
-    if truth.options.ensemble.by_class:
-        return shares
-    total = np.zeros(len(shares))
-    for tree, route in zip(truth.trees, truth.routes, strict=True):
-        leaf = find_nodes(route, x[None])
-        total += tree.counts.dense(leaf, len(shares))[0] / tree.counts.total[leaf]
-    return total
+def summed_shares(truth: Model, ends: Ints) -> Floats:
+    """The trees' class probabilities as binary64 adds them up, in order.
+
+    `ends` has, for each tree, the node where each row ends, or -1 if it is not put to that tree.
+    """
+    K = truth.schema.n_classes
+    total = np.zeros(ends.shape[1] * K)
+    for tree, own in zip(truth.trees, ends, strict=True):
+        rows = (own >= 0).nonzero()[0]
+        counts = tree.counts.take(own[rows])
+        total[rows[counts.node] * K + counts.label] += counts.count / counts.total[counts.node]
+    return total.reshape(-1, K)
 
 
-def _tolerance(truth: Model) -> float:
+def tolerance_of(truth: Model) -> float:
     """[rounding.value], for the model as a whole."""
     u = BINARY32 if truth.conventions.float32_scores else BINARY64
     bounds = [density_tolerance(t.boxes, t.N, u).max() for t in truth.trees if t.box is not None]
@@ -97,6 +114,8 @@ def _tolerance(truth: Model) -> float:
 def _rule(truth: Model, name: str, x: Floats) -> str:
     """The rule that is most likely at stake."""
     box = truth.trees[0].box
+    if name == "leaves":
+        return "threshold.left"
     if truth.options.ensemble.by_class:
         return "generative.vote"
     if not truth.is_one_tree:

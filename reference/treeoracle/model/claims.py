@@ -37,6 +37,8 @@ class Claims:
     probabilities: Sequence[Stated[np.float64]] = ()  # lists of one length stand together
     density: Stated[np.float64] = field(default=nothing(np.float64))
     weights: Ints | None = None  # the tree's bootstrap sample, per row
+    impurity: Stated[np.float64] = field(default=nothing(np.float64))
+    n_rows: Stated[np.float64] = field(default=nothing(np.float64))
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,41 @@ class Answers:
 
     queries: Floats
     predictions: Floats | None = None  # class indices
-    probabilities: Sequence[Floats] | None = None
+    probabilities: Sequence[Floats] | Floats | None = None
     densities: Floats | None = None
     log_densities: Floats | None = None
     importances: Floats | None = None
+    importances_by_tree: bool = False  # they are the mean of each tree's own shares
+    leaves: Ints | None = None  # (queries, trees): the node where each query ends
+
+
+@dataclass(frozen=True)
+class OutOfBag:
+    """A forest's answers for its training rows, each by the trees that did not draw it."""
+
+    probabilities: Floats  # (rows, classes); all 0 for a row that every tree drew
+    score: float | None  # the share of the rows, whatever they weigh, that these class rightly
+
+
+@dataclass(frozen=True)
+class Pruning:
+    """Why the trees are smaller than growth alone would make them."""
+
+    ccp_alpha: float = 0.0
+    max_leaf_nodes: int | None = None
+
+
+@dataclass(frozen=True)
+class Restated:
+    """A fact that a model records in two places, which must agree."""
+
+    rule: str
+    name: str
+    value: object
+    other_name: str
+    other_value: object
+    tree: int | None = None
+
+    @property
+    def agrees(self) -> bool:
+        return bool(np.array_equal(np.array(self.value), np.array(self.other_value)))

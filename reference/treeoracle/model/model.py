@@ -6,12 +6,13 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from ..spec.arrays import Floats, Mask
+from ..spec.arrays import Floats, Ints, Mask
 from ..spec.forests.ensemble import ONE_TREE, Answer
 from ..spec.options import Options
+from .claims import Answers, OutOfBag, Pruning, Restated
 from .conventions import Conventions
 from .dataset import Schema
-from .shape import Shape
+from .shape import Shape, offsets
 from .tree import Tree
 
 
@@ -33,6 +34,11 @@ class Model:
     conventions: Conventions = field(default_factory=Conventions)
     resampling: Resampling = field(default_factory=Resampling)
     unchecked: tuple[str, ...] = ()  # what its source holds that did not go into it
+    # More that its source states, for the judge:
+    answers: Answers | None = None
+    out_of_bag: OutOfBag | None = None
+    pruning: Pruning | None = None
+    restated: tuple[Restated, ...] = ()
 
     @cached_property
     def routes(self) -> tuple[Shape, ...]:
@@ -41,6 +47,13 @@ class Model:
             replace(tree.shape, threshold=self.conventions.last_left(tree.shape.threshold))
             for tree in self.trees
         )
+
+    @cached_property
+    def joined(self) -> tuple[Shape, Ints]:
+        """The routes with their nodes numbered through, and each root's number and one more."""
+        roots = offsets(np.array([len(route) for route in self.routes]))
+        pairs = zip(self.routes, roots.tolist(), strict=False)
+        return Shape.join([replace(route, child=route.child + n) for route, n in pairs]), roots
 
     @property
     def is_one_tree(self) -> bool:

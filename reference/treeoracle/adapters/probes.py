@@ -1,0 +1,61 @@
+"""Putting queries to a library's own model, so that its answers can be held to its nodes."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..model.claims import Answers
+from ..model.conventions import to_float32
+from ..model.model import Model
+from ..spec.arrays import Floats, Ints
+
+# Every query goes down every tree, so a forest gets fewer: these, divided by its size.
+MOST_ROWS, MOST_THRESHOLDS = 2**17, 2**14
+FEWEST_ROWS, FEWEST_THRESHOLDS = 2048, 512
+
+
+def with_answers(model: Model, data: Floats, ask: Callable[[Floats], Answers]) -> Model:
+    """Ask about the training rows, and the last value on each side of the thresholds."""
+    D = data.shape[1]
+    if model.schema.n_features != D or model.features_used > D:
+        return model  # the judge will refuse it
+    splits, T = (~model.joined[0].is_leaf).nonzero()[0], len(model.trees)
+    rows = _spread(len(data), max(MOST_ROWS // T, FEWEST_ROWS))
+    nodes = splits[_spread(len(splits), max(MOST_THRESHOLDS // T, FEWEST_THRESHOLDS))]
+    queries = np.concatenate([data[rows], _beside_thresholds(model, nodes, data)])
+    finite = np.isfinite(to_float32(queries) if model.conventions.float32_inputs else queries)
+    if not finite[: len(rows)].all():
+        return model  # and this too
+    with warnings.catch_warnings(action="ignore"):  # such as that the columns have lost their names
+        answers = ask(queries if finite.all() else queries[finite.all(axis=1)])
+    gaps = []
+    if len(rows) < len(data) or len(nodes) < len(splits):
+        gaps.append(
+            f"its own answers, beyond those for {len(rows):,} of {len(data):,} rows and beside "
+            f"{len(nodes):,} of {len(splits):,} thresholds"
+        )
+    return replace(model, answers=answers, unchecked=(*model.unchecked, *gaps))
+
+
+def _spread(n: int, most: int) -> Ints:
+    return np.arange(n) if n <= most else np.arange(most) * n // most
+
+
+def _beside_thresholds(model: Model, nodes: Ints, data: Floats) -> Floats:
+    """For each node two points that reach it, and that only its own threshold parts."""
+    shape, _ = model.joined
+    with np.errstate(over="ignore"):
+        last_left, first_right = shape.threshold, np.nextafter(shape.threshold, np.inf)
+    point = np.arange(len(nodes))
+    points, edge = data[point % len(data)], shape.parent_edge[nodes]
+    while len(edge := edge[(below_root := edge >= 0)]):
+        point, above = point[below_root], shape.owner[edge]
+        x = points[point, shape.feature[above]]
+        sides = np.minimum(x, last_left[above]), np.maximum(x, first_right[above])
+        points[point, shape.feature[above]] = np.choose(shape.branch[edge], sides)
+        edge = shape.parent_edge[above]
+    pairs = np.stack([points, points])
+    pairs[:, np.arange(len(nodes)), shape.feature[nodes]] = last_left[nodes], first_right[nodes]
+    return pairs.reshape(-1, data.shape[1])
