@@ -1,5 +1,7 @@
 """`explain` reports what `spec` computes, in `spec`'s order."""
 
+import math
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -67,18 +69,70 @@ def test_the_nodes_come_in_the_order_of_the_stack_loop():
         stack += map(nodes.index, node.children)
 
 
-def test_a_tie_is_shown_exactly_and_in_decimals():
+def test_the_trace_numbers_the_nodes_as_they_are_pushed_and_names_the_trees_number():
+    X, y = example_table("iris.csv")
+    trace = explain(X, y)
+    pushed = re.findall(r"#(\d+)", " ".join(re.findall(r"push (.*)", str(trace))))
+    assert list(map(int, pushed)) == list(range(1, 17))
+    stack, differing = ["#0"], 0
+    for step, text in zip(trace, str(trace).split("\n\n")[1:-1], strict=True):
+        assert text.startswith(f"stack: {' '.join(stack)}\n")
+        name, own = stack.pop(), f"#{step.number}"
+        assert f"pop {name}{f' ({own} in the tree)' * (name != own)}, depth" in text
+        stack += " ".join(re.findall(r"push (.*)", text)).split()
+        differing += name != own
+        alone = str(explain(X, y, node=step.number, top=1)).split("\n\n")[1]
+        assert alone.splitlines()[:2] == text.splitlines()[:2]
+    assert differing
+
+
+def test_each_child_shows_its_counts_and_impurity_with_decimals_first():
     lines = words_of(explain(*TIED, node=0))
-    assert "x0 <= 1.5 2 6 0 8/3 = 2.667 8/3 = 2.66667 <- best" in lines
-    assert "x0 <= 5.5 6 2 5/3 = 1.667 1 8/3 = 2.66667 <- tied" in lines
+    at = lines.index("x0 <= 1.5 left [2, 0] 2 0 0 2.66667 (8/3) <- best")
+    assert lines[at + 1] == "right [4, 2] 6 0.4444 (4/9) 2.667"
+    assert "x0 <= 5.5 left [5, 1] 6 0.2778 (5/18) 1.667 2.66667 (8/3) <- tied" in lines
     assert "best: x0 <= 1.5, the first of 2 that tie [ties.first]" in lines
-    assert "gain: 1/24 = 0.0416667" in lines  # (3 - 8/3) / 8
+    assert "gain: 0.0416667 (1/24) = (3 - 2.66667) / 8" in lines
+
+
+def test_entropies_are_decimals_as_a_calculator_gives_them():
+    trace = explain(*example_table("weather.csv"), criterion="entropy")
+    E = -(2 / 5) * math.log2(2 / 5) - (3 / 5) * math.log2(3 / 5)
+    assert f"sunny [3, 2] 5 {E:.4g} {5 / 14 * E:.4g}" in words_of(trace)
+    assert f"gain: {5 / 14 * E:.6g} = ({E:.6g} - 0) * 5 / 14" in words_of(trace)
+    assert "log2" not in str(trace)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@pytest.mark.parametrize("table", ["weather.csv", "iris.csv"])
+def test_the_lines_of_the_shipped_tables_fit_a_page(cli, table, criterion):
+    out = cli("explain", f"examples/{table}", "--criterion", criterion)[1]
+    assert max(map(len, out.splitlines())) <= 100
+
+
+def test_a_loss_is_not_called_nothing_gained():
+    loss = str(explain(column(10, 12, 13), min_samples_split=2, node=0))
+    assert "gain: -0.333333" in loss and "raises the risk" in loss and "nothing" not in loss
+    assert "nothing is gained" in str(explain(column(0, 0, 1, 1), [0, 1, 0, 1]))
+
+
+def test_many_classes_and_children_are_summed_up():
+    lines = words_of(explain([[f"v{i // 2:02}"] for i in range(24)], range(24), node=0))
+    assert "v07 2 classes 2 0.5 (1/2) 1" in lines and "4 more" in lines
+
+
+def test_the_table_may_be_passed_by_keyword_but_only_once():
+    X, y = TIED
+    assert str(explain(X=X, y=y)) == str(explain(X, y=y)) == str(explain(X, y))
+    for arguments, keywords in ((X, y, 3), {}), ((X, y), {"y": y}):
+        with pytest.raises(TypeError, match="the rest by keyword"):
+            explain(*arguments, **keywords)
 
 
 def test_without_labels_the_volumes_of_a_density_are_shown():
     (step,) = trace = explain(column(10, 12, 13), min_samples_split=2, node=0)
     assert step.best.volumes == (Fraction(1, 3), Fraction(2, 3))
-    assert "x0 <= 11.0 1 2 1/3 = 0.3333 2/3 = 0.6667" in " ".join(words_of(trace))
+    assert "x0 <= 11.0 1 2 0.3333 0.6667" in " ".join(words_of(trace))
     assert "box: [10.0, 13.0]" in words_of(trace)
 
 
@@ -105,7 +159,7 @@ def test_a_big_node_scores_only_the_candidates_that_it_shows(monkeypatch):
     scored = []
     monkeypatch.setattr(Gini, "impurity", staticmethod(lambda c: scored.append(c) or gini(c)))
     assert "the best 5 of 99,995 candidates:" in words_of(trace)
-    assert 10 <= len(scored) <= 60
+    assert 10 <= len(scored) <= 70
 
 
 def test_no_line_grows_with_the_depth():
@@ -119,7 +173,7 @@ def test_no_line_grows_with_the_depth():
 def test_numbers_beyond_binary64_are_printed():
     X = np.array([[0.0] * 300, [0.1] * 300, [0.7] * 300]) * 1e-20
     (gain,) = (line for line in words_of(explain(X, min_samples_split=3)) if "gain:" in line)
-    assert gain.startswith("gain: ~-") and "e+60" in gain
+    assert gain.startswith("gain: -") and "e+60" in gain
 
 
 def test_a_trace_outlives_changes_to_the_table():

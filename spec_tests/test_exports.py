@@ -41,6 +41,16 @@ def test_the_graph_has_the_edges_of_the_saved_tree():
     assert 'n0 -> n1 [label="x0 = overcast"]' in tree.to_graphviz()
 
 
+@pytest.mark.parametrize(
+    ("criterion", "shown"), [("gini", "gini 0.4592"), ("entropy", "entropy 0.9403")]
+)
+def test_every_node_shows_its_impurity(criterion, shown):
+    tree = treeoracle.grow_decision_tree(*example_table("weather.csv"), criterion)
+    for text in tree.to_graphviz(), tree._repr_html_():
+        assert shown in text  # of 9 rows against 5
+        assert len(re.findall(rf"{criterion} \d", text)) == 8
+
+
 def test_dot_draws_names_as_they_are():
     texts = [text.text for text in drawn_by_dot(awkward_tree()).findall(".//{*}text")]
     assert {f"{NAME} <= 0.5", f"#1 -> {LABELS[0]}", f"#2 -> {LABELS[1]!r}"} <= set(texts)

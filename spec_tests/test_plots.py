@@ -3,6 +3,7 @@
 import json
 from itertools import combinations
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 
 import treeoracle
 from helpers import column, example_table, steps, stump, tree_file
-from treeoracle import InputError
+from treeoracle import InputError, spec
 
 pytest.importorskip("matplotlib")
 
@@ -158,6 +159,51 @@ def test_a_diagram_marks_the_nodes_that_fail_even_out_of_sight():
         assert words in marked.get_text()
 
 
+def boxes_of(ax):
+    return [text.get_text().split("\n") for text in ax.texts]
+
+
+def bare_stump(threshold, **root):
+    leaves = {"left": SimpleNamespace(), "right": SimpleNamespace()}
+    return SimpleNamespace(feature=0, threshold=threshold, **leaves, **root)
+
+
+def test_a_root_node_is_drawn_with_its_own_splits():
+    X, y = TIED
+    for given in [bare_stump(3.5), X, y], [bare_stump(3.5, data=np.array(X), labels=y)]:
+        assert boxes_of(plot.diagram(*given))[1] == [
+            "x0 <= 3.5",
+            "#1 -> 0",
+            "0: 3, 1: 1",
+            "gini 0.375",
+        ]
+        assert cells_of(plot.regions(*given))[0][1] == 3.5
+        _, optima, cut = plot.scores(*given).lines
+        assert (optima.get_xdata().tolist(), cut.get_xdata()[0]) == ([1.5, 5.5], 3.5)
+    ax = plot.diagram(bare_stump(3.5), X, y, options={"criterion": "entropy"})
+    assert boxes_of(ax)[1][-1] == "entropy 0.8113"
+    assert boxes_of(plot.diagram(bare_stump(3.5)))[2] == ["x0 > 3.5", "#2 -> leaf"]
+
+
+def test_a_root_nodes_density_lies_in_its_own_box():
+    X = column(0, 1, 2, 5, 9)
+    heights, edges, _ = plot.density(bare_stump(1.5, box=([0], [10])), X).patches[0].get_data()
+    assert edges[1:-1].tolist() == [0, 1.5, 10]
+    assert heights == pytest.approx([0, 2 / (5 * 1.5), 3 / (5 * 8.5), 0])
+
+
+def test_other_rows_do_not_change_the_regions_of_a_root_that_holds_its_own():
+    root = spec.grow(spec.Node(np.array(steps(4)), np.array([0, 0, 1, 1])), spec.Options())
+    ax = plot.regions(root, column(0, 1, 2, 3.5), [1, 1, 0, 0])
+    assert cells_of(ax)[2].tolist() == [[0, 1]]
+
+
+def test_a_leaf_that_no_row_reaches_stays_blank():
+    mesh = plot.regions(bare_stump(7.0), *TIED).collections[0]
+    assert mesh.get_array().mask.tolist() == [[False, True]]
+    assert plot.density(bare_stump(7.0), TIED[0]).patches[0].get_data()[0][1] == 1 / 7
+
+
 def test_names_stay_text(tmp_path):
     X, y = {r"$\bad$": [0, 1], "<a>&": ["$1$", "$2$"]}, [r"_$\no$", "\x1b[2J"]
     tree = treeoracle.grow_decision_tree(X, y)
@@ -177,6 +223,10 @@ def test_what_cannot_be_drawn_is_refused():
         (lambda: plot.regions(tree, steps(99), range(99)), "99 classes"),
         (lambda: plot.regions(tree, *TIED, features="x0"), "a list of one or two"),
         (lambda: plot.density(tree, TIED[0]), "needs a density tree"),
+        (lambda: plot.regions(tree), "X is missing"),
+        (lambda: plot.regions(bare_stump(1.5)), "pass X"),
+        (lambda: plot.diagram(tree, *TIED), "X goes with a root Node"),
+        (lambda: plot.scores(tree, *TIED, options={}), "options goes with a root Node"),
         (lambda: plot.diagram("tree.json"), "needs a model or a report"),
     ]:
         with pytest.raises(InputError, match=message):

@@ -26,12 +26,17 @@ def as_keywords(options: RootOptions) -> Json:
     return options or {}
 
 
+def own_rows(root: object) -> object:
+    if (rows := rows_of(root)) is None:
+        raise InputError("the root holds no rows in its data, so pass X: the training rows")
+    return rows
+
+
 def read_root_and_rows(
     root: object, X: object, y: object, weights: object, options: RootOptions
 ) -> tuple[Model, Dataset]:
     """Whichever of X, y and the weights is None is the root's own, if it has one."""
-    if X is None and (X := rows_of(root)) is None:
-        raise InputError("the root holds no rows in its data, so pass X: the training rows")
+    X = own_rows(root) if X is None else X
     stated = dict(json_object("options", as_keywords(options)))
     is_density = attribute(root, "box") is not None or attribute(root, "labels") is None
     stated.setdefault("criterion", "loo" if y is None and is_density else "gini")

@@ -57,10 +57,17 @@ def add_commands(commands: Commands) -> None:
 
 
 def explain(arguments: argparse.Namespace) -> int:
-    """Show a tree's growth step by step, with exact scores."""
+    """Show a tree's growth step by step, with the working of each score."""
     training, options = read_growth(arguments)
-    chosen = {key: getattr(arguments, key) for key in ("node", "top", "max_steps")} | dict(options)
-    explanation = explaining.explain(training.X, training.y, weights=training.weights, **chosen)
+    explanation = explaining.explain(
+        training.X,
+        training.y,
+        node=arguments.node,
+        top=arguments.top,
+        max_steps=arguments.max_steps,
+        weights=training.weights,
+        options=options,
+    )
     for line in explanation.lines():
         print(line)
     return 0

@@ -8,6 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 
 from ..api.models import Classifier, DecisionTree, GenerativeClassifier
+from ..api.roots import RootOptions
 from ..formats.frames import Cells, ColumnLike, Frame, TableLike, read_vector, sorted_codes
 from ..model.dataset import Label, translate
 from ..model.errors import InputError
@@ -15,6 +16,7 @@ from ..model.wording import plain
 from ..show.text import title
 from ..spec.arrays import Floats, Ints
 from .canvas import GREY, MARKERS, add_legend, colour, new_axes, set_title, shorten, tint
+from .subject import with_rows
 from .view import Feature, View, centres, name_ticks, scattered
 
 MOST_CLASSES = 72
@@ -22,32 +24,36 @@ MOST_IN_LEGEND = 16
 
 
 def regions(
-    model: Classifier,
-    X: TableLike,
-    y: ColumnLike,
+    model: object,
+    X: TableLike | None = None,
+    y: ColumnLike | None = None,
     *,
     features: Sequence[Feature] | None = None,
+    options: RootOptions = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the rows of X over the class that the model predicts at each point.
 
+    `model` is a classifier, or a root Node with the `options` that it does not record.
     `features` are one or two columns, by name or number; by default, the two that are cut
-    nearest the root. Label others are held at their medians or commonest values.
+    nearest the root. All others are held at their medians or commonest values.
     """
+    model, table, column = with_rows(model, X, y, options)
     if not isinstance(model, Classifier):
         raise InputError(f"regions need a classifier, not a {type(model).__name__}")
-    view = View(model, X, features)
-    classes, labels = _classes(model, y, len(view.data))
+    view = View(model, table, features)
+    classes, labels = _classes(model, column, len(view.data))
     across, *up = view.features
     xs = view.edges(across)
     ys = view.edges(up[0]) if up else np.array([-0.5, len(classes) - 0.5])
     held = {j: _typical(view, j) for j in view.others}
     grid = _grid(view, held, xs, ys)
-    predicted = translate(model.predict(grid).tolist(), classes).reshape(len(ys) - 1, -1)
+    predicted = _predict(model, grid, classes).reshape(len(ys) - 1, -1)
 
     ax = ax or new_axes()
     shades = ListedColormap([tint(colour(c)) for c in range(len(classes))])
-    ax.pcolormesh(xs, ys, predicted, cmap=shades, clim=(-0.5, len(classes) - 0.5), rasterized=True)
+    shown = np.ma.masked_less(predicted, 0)
+    ax.pcolormesh(xs, ys, shown, cmap=shades, clim=(-0.5, len(classes) - 0.5), rasterized=True)
     if isinstance(model, DecisionTree):
         _draw_borders(ax, xs, ys, model.apply(grid).reshape(predicted.shape), 0.3)
     _draw_borders(ax, xs, ys, predicted, 0.9)
@@ -71,6 +77,15 @@ def _classes(model: Classifier, y: ColumnLike, n: int) -> tuple[list[Label], Int
             "is the right column the label?"
         )
     return classes, translate(found, classes)[codes]
+
+
+def _predict(model: Classifier, grid: Frame, classes: list[Label]) -> Ints:
+    """Each cell's class, or -1 in a wrong tree's leaf that no training row reaches."""
+    tree = model.model.trees[0]
+    if isinstance(model, DecisionTree) and tree.claims is None:
+        places = np.append(translate(model.classes.tolist(), classes), -1)
+        return places.take(tree.counts.majority[model.apply(grid)])
+    return translate(model.predict(grid).tolist(), classes)
 
 
 def _typical(view: View, j: int) -> Label:

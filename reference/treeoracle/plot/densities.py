@@ -8,6 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm, Normalize
 
 from ..api.models import DensityEstimator, DensityTree
+from ..api.roots import RootOptions
 from ..formats.frames import TableLike
 from ..model.errors import InputError
 from ..model.tree import Tree
@@ -15,6 +16,7 @@ from ..model.wording import count_of
 from ..show.text import title
 from ..spec.arrays import Floats
 from .canvas import BLUE, GREY, new_axes, set_title, tint
+from .subject import with_rows
 from .view import MOST_CELLS, Feature, View, check_drawable
 
 MOST_OUTLINES = 1000  # more would hide the shades
@@ -22,20 +24,24 @@ LINEAR_RANGE = 30  # densities that span a greater ratio are shaded by their log
 
 
 def density(
-    model: DensityEstimator,
-    X: TableLike,
+    model: object,
+    X: TableLike | None = None,
     *,
     features: Sequence[Feature] | None = None,
+    options: RootOptions = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the rows of X over the density: steps along one feature, shaded boxes on two.
 
-    `features` is as for `regions`. Any others are integrated out.
+    `model` is a density tree or forest, or a root Node. `features` and `options` are as for
+    `regions`. Any other features are integrated out.
     """
+    model, table, _ = with_rows(model, X, None, options)
     if not isinstance(model, DensityEstimator):
         raise InputError(f"this needs a density tree or forest, not a {type(model).__name__}")
-    view = View(model, X, features)
-    model.log_density(view.data[:1])  # refuses a file that states no counts or no box
+    view = View(model, table, features)
+    if model.model.trees[0].claims is not None:
+        model.log_density(view.data[:1])  # refuses a file that states no counts or no box
     edges = [view.edges(j) for j in view.features]
     with np.errstate(all="ignore"):
         heights = np.mean(

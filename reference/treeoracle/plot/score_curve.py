@@ -8,54 +8,57 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ..api.models import DecisionTree, DensityTree
-from ..formats.frames import ColumnLike, Frame, TableLike, read_frame
-from ..formats.training import read_dataset
+from ..api.roots import RootOptions, judge_splits
+from ..formats.frames import ColumnLike, Frame, TableLike
+from ..formats.nodes import is_root
+from ..formats.training import read_dataset, training_frame
 from ..judge.candidates import NodeCandidates
 from ..judge.findings import decimal
 from ..judge.problem import prepare
+from ..model.dataset import Dataset
 from ..model.errors import InputError
+from ..model.model import Model
 from ..model.wording import feature_name
 from ..show.explanation import check_node
-from ..show.numbers import both
+from ..show.numbers import with_fraction
 from ..show.text import Wording
-from ..show.trace import node_at, rank
+from ..show.trace import can_be_scored, node_at, rank
 from ..spec.arrays import Floats, Ints
 from ..spec.splits import AtMost, Split
 from .canvas import BLUE, GREY, VERMILION, add_legend, literal, new_axes, set_title, shorten
+from .subject import refuse_for_a_model
 from .view import Feature, check_drawable, feature_index
 
 MOST_THRESHOLDS = 400
 
 
 def scores(
-    tree: DecisionTree | DensityTree,
-    X: TableLike,
+    tree: object,
+    X: TableLike | None = None,
     y: ColumnLike | None = None,
     *,
     node: int = 0,
     feature: Feature | None = None,
     weights: ArrayLike | None = None,
+    options: RootOptions = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the score of each threshold of one feature in one node, and mark the node's optima.
 
-    X, y and `weights` are those that the tree was grown on. By default the feature is that of
-    the node's best candidate.
+    `tree` is a single tree, or a root Node with the `options` that it does not record. X, y and
+    `weights` are those that it was grown on. By default the feature is that of the node's best
+    candidate.
     """
-    if not isinstance(tree, DecisionTree | DensityTree) or tree.is_member:
-        raise InputError("scores are drawn for a single tree, not for a forest or its members")
-    frame = read_frame(X).select(tree.model.schema.feature_names)
-    dataset = read_dataset(frame, y, weights, tree.model.options)
-    problem = prepare(tree.model, dataset, strict=False, exhaustive=False)
-    # A file need not state its box.
-    model = replace(
-        problem.model, trees=(replace(problem.model.trees[0], box=problem.samples[0].box),)
-    )
+    if is_root(tree):
+        result, dataset = judge_splits(tree, X, y, weights, options)
+        model = result.subject
+    else:
+        refuse_for_a_model(options=options)
+        model, dataset = _with_training_set(tree, X, y, weights)
     number, N = check_node(model.routes[0], node), int(dataset.weights.sum())
-    rows = node_at(model, problem.dataset, number)
-    candidates = len(rows.data) > 1 and NodeCandidates(
-        rows, N, model.options, rank(model, rows, number, N)
-    )
+    rows = node_at(model, dataset, number)
+    has_cuts = can_be_scored(rows) and len(rows.data) > 1
+    candidates = has_cuts and NodeCandidates(rows, N, model.options, rank(model, rows, number, N))
     if not candidates or not (optima := candidates.optima()):
         raise InputError(f"node {number} has no legal candidate, so there are no scores to draw")
     [best] = filter(None, [candidates.split(optima[0])])
@@ -79,9 +82,22 @@ def scores(
     ax.set(xlabel=literal(f"threshold on {name}"), ylabel=f"{model.options.criterion} score")
     place = Wording(model, model.trees[0]).condition(number)
     thinned = f"{len(splits):,} of the {len(own):,} thresholds are drawn" * (len(drawn) < len(own))
-    lowest = both(best.score, 6, 30).replace("~", "about ")  # a small tilde looks like a minus
+    lowest = with_fraction(best.score, 6)
     set_title(ax, f"Node #{number} ({place}): best score {lowest}", thinned)
     return ax
+
+
+def _with_training_set(
+    tree: object, X: object, y: object, weights: object
+) -> tuple[Model, Dataset]:
+    if not isinstance(tree, DecisionTree | DensityTree) or tree.is_member:
+        raise InputError("scores are drawn for a single tree, not for a forest or its members")
+    frame = training_frame(X, tree.model.schema)
+    dataset = read_dataset(frame, y, weights, tree.model.options)
+    problem = prepare(tree.model, dataset, strict=False, exhaustive=False)
+    # A file need not state its box.
+    boxed = replace(problem.model.trees[0], box=problem.samples[0].box)
+    return replace(problem.model, trees=(boxed,)), problem.dataset
 
 
 def _thin(cuts: Ints) -> Ints:

@@ -3,8 +3,12 @@
 import textwrap
 
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from ..api.models import Estimator
+from ..api.roots import RootOptions
+from ..formats.frames import ColumnLike, TableLike
+from ..formats.nodes import is_root
 from ..formats.values import whole
 from ..judge.findings import Finding
 from ..model.errors import InputError
@@ -13,6 +17,7 @@ from ..show.outline import Entry, caption, outline
 from ..show.report import Report
 from ..show.text import Wording, title
 from .canvas import GREY, VERMILION, colour, inches, literal, new_axes, set_title, shorten, tint
+from .subject import counted, refuse_for_a_model
 
 MOST_LEAVES, MOST_DEPTH = 16, 8
 FONT = 8  # points
@@ -22,12 +27,25 @@ WIDEST = 28  # letters
 
 
 def diagram(
-    subject: Estimator | Report, *, node: int = 0, member: int | None = None, ax: Axes | None = None
+    subject: object,
+    X: TableLike | None = None,
+    y: ColumnLike | None = None,
+    *,
+    node: int = 0,
+    member: int | None = None,
+    weights: ArrayLike | None = None,
+    options: RootOptions = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw a tree from `node` down, as far as fits. A report's failing nodes are marked.
 
-    `member` picks one tree of a forest.
+    `subject` is a model, a report or a root Node. `member` picks one tree of a forest. X, y,
+    `weights` and `options` are for a Node, as in `check`.
     """
+    if is_root(subject):
+        subject = counted(subject, X, y, weights, options)
+    else:
+        refuse_for_a_model(X=X, y=y, weights=weights, options=options)
     layout = Layout(subject, node, member)
     if ax is None:
         return layout.draw(new_axes(layout.size), FONT)
@@ -39,9 +57,10 @@ def diagram(
 class Layout:
     """The boxes and their places, in inches."""
 
-    def __init__(self, subject: Estimator | Report, top: int, member: int | None) -> None:
+    def __init__(self, subject: object, top: int, member: int | None) -> None:
         if not isinstance(subject, Estimator | Report):
-            raise InputError(f"a diagram needs a model or a report, not {type(subject).__name__}")
+            kind = type(subject).__name__
+            raise InputError(f"a diagram needs a model or a report, or a root Node, not {kind}")
         model = subject.subject if isinstance(subject, Report) else subject.model
         t, last = whole("member", member or 0, 0), len(model.trees) - 1
         if t > last or (member is None and last > 0):

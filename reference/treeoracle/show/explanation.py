@@ -11,11 +11,17 @@ from ..model.model import Model
 from ..model.shape import Shape
 from ..model.wording import count_of
 from .notebook import preformatted
-from .steps import step_lines
+from .steps import Faults, StepWriter
 from .text import Wording, title
 from .trace import Step, trace
 
 MAX_STEPS = 200
+ERROR = "A child's error is its n times its impurity"
+ERRORS = {
+    "entropy": "A child's error is its share of the node's rows times its entropy",
+    "loo": "The left error is el = nl / (N vl) * (nl / N - 2 (nl - 1) / (N - 1))",
+    "loo-uncorrected": "The left error is el = nl / (N vl) * (nl / N - 2 (nl - 1) / (n - 1))",
+}
 
 
 def check_node(shape: Shape, node: object) -> int:
@@ -34,20 +40,23 @@ class Explanation:
     node: int | None
     top: int | None
     max_steps: int | None
+    faults: Faults | None = None  # if the tree was given, not grown
 
     def __iter__(self) -> Iterator[Step]:
-        steps = trace(self.model, self.dataset, self.node or 0, self.top)
+        given = self.faults is not None
+        steps = trace(self.model, self.dataset, self.node or 0, self.top, given=given)
         return islice(steps, self.max_steps if self.node is None else 1)
 
     def lines(self) -> Iterator[str]:
         [tree] = self.model.trees
-        words = Wording(self.model, tree)
-        rule = "score." + self.model.options.criterion.name.replace("-", "_")
+        writer = StepWriter(Wording(self.model, tree), self.faults, whole_path=bool(self.node))
+        name = self.model.options.criterion.name
         yield title(self.model)
-        yield f"N = {tree.N}. A score is the sum of the children's errors e [{rule}]."
+        yield f"N = {tree.N}. A score is the sum of the children's errors, and the lowest wins."
+        yield f"{ERRORS.get(name, ERROR)} [score.{name.replace('-', '_')}]."
         for step in self:
             yield ""
-            yield from step_lines(step, words, whole_path=self.node is not None)
+            yield from writer.lines(step)
         if self.node is None:
             rest = len(tree.shape) - (self.max_steps or len(tree.shape))
             advice = "not shown; see --node and --all (in Python, node and max_steps)"

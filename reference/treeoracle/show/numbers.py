@@ -5,31 +5,34 @@ from fractions import Fraction
 
 from ..spec.bits import Exact
 
+SHORT = 4  # the most digits that a fraction may have in all, to be worth showing
 
-def rounded(value: Exact, digits: int) -> str:
-    """So many significant digits, even beyond the range of binary64.
 
-    >>> rounded(Fraction(8, 3), 4), rounded(Fraction(1, 10**400), 4)
-    ('2.667', '1e-400')
+def rounded(value: Exact, digits: int = 4) -> str:
+    """So many significant digits, or all before the point, even beyond the range of binary64.
+
+    >>> rounded(Fraction(8, 3)), rounded(Fraction(10**6, 3)), rounded(Fraction(1, 10**400))
+    ('2.667', '333333', '1e-400')
     """
-    context = Context(prec=digits)
     if isinstance(value, Fraction):
-        number = context.divide(Decimal(value.numerator), Decimal(value.denominator))
+        number = Context(prec=34).divide(Decimal(value.numerator), Decimal(value.denominator))
     else:
         number = value.decimal()
-    number = number.normalize(context)
+    if digits <= number.adjusted() < 12:
+        digits = number.adjusted() + 1
+    number = number.normalize(Context(prec=digits))
     return f"{float(number):.{digits}g}" if abs(number.adjusted()) < 300 else f"{number:g}"
 
 
-def both(value: Exact, digits: int, room: int) -> str:
-    """The exact value and its decimal, or the decimal alone if the exact value needs more room.
+def with_fraction(value: Exact, digits: int = 4) -> str:
+    """The decimal, and after it the fraction if someone could have found that by hand.
 
-    >>> both(Fraction(8, 3), 4, 9), both(Fraction(3), 4, 9), both(Fraction(0.1), 4, 9)
-    ('8/3 = 2.667', '3', '~0.1')
+    >>> with_fraction(Fraction(8, 3)), with_fraction(Fraction(3)), with_fraction(Fraction(0.1))
+    ('2.667 (8/3)', '3', '0.1')
     """
     decimal = rounded(value, digits)
+    if not isinstance(value, Fraction) or value.denominator == 1:
+        return decimal
     # Python refuses to print integers of thousands of digits.
-    huge = isinstance(value, Fraction) and max(map(abs, value.as_integer_ratio())) > 10**room
-    if huge or len(exact := str(value)) > room:
-        return f"~{decimal}"
-    return exact if exact == decimal else f"{exact} = {decimal}"
+    parts = (min(abs(part), 10**SHORT) for part in value.as_integer_ratio())
+    return f"{decimal} ({value})" if sum(len(str(part)) for part in parts) <= SHORT else decimal

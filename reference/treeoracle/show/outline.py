@@ -23,11 +23,12 @@ class Entry:
 
 
 def caption(words: Wording, node: int) -> list[str]:
-    """A node's number, its answer if it is a leaf, and its rows."""
+    """A node's number, its answer if it is a leaf, its rows and their impurity."""
     if words.tree.claims is None and words.tree.counts.total[node] == 0:  # in a wrong tree
         return [f"#{node}", "no rows"]
     answer = f" -> {words.answer(node)}" if words.shape.is_leaf[node] else ""
-    return [line for line in (f"#{node}{answer}", words.contents(node)) if line]
+    lines = f"#{node}{answer}", words.contents(node), words.impurity(node)
+    return [line for line in lines if line]
 
 
 def outline(

@@ -1,28 +1,31 @@
 """One turn of the stack loop as text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from ..model.wording import count_of, describe, feature_name, path, plain
-from ..spec.bits import Exact
+from ..judge.findings import Finding
+from ..model.shape import Shape
+from ..model.wording import count_of, describe, feature_name, path
 from ..spec.node import Stop
-from ..spec.splits import ByValue, Split
-from .numbers import both
+from .candidates import candidate_table, score_and_gain
 from .text import Wording
 from .trace import Step
 
 MOST_LISTED = 8  # of a stack, a path, a box's sides or a nominal split's children
-CELL_ROOM, LINE_ROOM = 28, 100  # for an exact value
+
+# Of a tree that someone else grew: the nodes whose split, or lack of one, fails.
+Faults = Mapping[int, Finding]
 
 
-def step_lines(step: Step, words: Wording, *, whole_path: bool) -> Iterator[str]:
-    way = words.condition(step.number)
-    if whole_path and step.number:
-        way = " and ".join(path(words.model, words.shape, step.number, MOST_LISTED))
-    stack = " ".join(f"#{number}" for number in step.stack[-MOST_LISTED:])
-    yield f"stack: {'... ' * (len(step.stack) > MOST_LISTED)}{stack}"
-    yield f"pop #{step.number}, depth {step.node.depth}: {way}  [{words.contents(step.number)}]"
-    for line in (*_setting(step, words), *_candidates(step, words), _outcome(step, words)):
-        yield f"  {line}"
+def push_numbers(shape: Shape) -> list[int]:
+    """For each node, how many go on the stack before it [growth.stack]."""
+    first, child = shape.first.tolist(), shape.child.tolist()
+    numbers, stack, n_pushed = [0] * len(shape), [0], 1
+    while stack:
+        node = stack.pop()
+        for pushed in child[first[node] : first[node + 1]]:
+            numbers[pushed], n_pushed = n_pushed, n_pushed + 1
+            stack.append(pushed)
+    return numbers
 
 
 def _first(items: Iterable[str], joint: str) -> str:
@@ -30,74 +33,82 @@ def _first(items: Iterable[str], joint: str) -> str:
     return joint.join([*listed[:MOST_LISTED], "..."] if len(listed) > MOST_LISTED else listed)
 
 
-def _setting(step: Step, words: Wording) -> Iterator[str]:
-    if step.node.box is not None:
-        sides = zip(*(corner.tolist() for corner in step.node.box), strict=True)
-        yield "box: " + _first((f"[{m!r}, {M!r}]" for m, M in sides), " x ")
-    if drawn := words.tree.drawn.get(step.number):
-        names = (feature_name(words.model.schema, j) for j in drawn)
-        yield f"drawn: {_first(names, ', ')} [draw.features]"
+class StepWriter:
+    """It calls nodes by the order in which they are pushed. `faults` is None if we grew them."""
 
+    def __init__(self, words: Wording, faults: Faults | None, *, whole_path: bool) -> None:
+        self.words, self.model, self.faults = words, words.model, faults
+        self.whole_path, self.pushed = whole_path, push_numbers(words.shape)
 
-def _candidates(step: Step, words: Wording) -> Iterator[str]:
-    if step.best is None or step.gain is None:
-        return
-    if len(step.candidates) < step.n_candidates:
-        yield f"the best {len(step.candidates):,} of {step.n_candidates:,} candidates:"
-    volumes = ["vl", "vr"] if step.best.volumes else []
-    table = [["candidate", "nl", "nr", *volumes, "el", "er", "score", ""]]
-    if all(split.threshold is None for split in step.candidates):
-        table = [["candidate", "n_i", "", "e_i", "", "score", ""]]
-    for split in step.candidates:
-        mark = "<- best" if split is step.best else "<- tied" * (split.score == step.best.score)
-        table += _rows(split, mark, words)
-    yield from _aligned(table)
-    best = describe(step.best.test, words.model.schema)
-    ties = f", the first of {step.n_optima:,} that tie [ties.first]"
-    yield f"best: {best}{ties if step.n_optima > 1 else ' [split.best]'}"
-    yield f"score: {both(step.best.score, 6, LINE_ROOM)}"
-    yield f"gain: {both(step.gain, 6, LINE_ROOM)}"
+    def lines(self, step: Step) -> Iterator[str]:
+        words, number = self.words, step.number
+        stack = " ".join(f"#{self.pushed[node]}" for node in step.stack[-MOST_LISTED:])
+        yield f"stack: {'... ' * (len(step.stack) > MOST_LISTED)}{stack}"
+        name, way = f"#{self.pushed[number]}", words.condition(number)
+        if self.pushed[number] != number:
+            name += f" (#{number} in the tree)"
+        heading = f"pop {name}, depth {step.node.depth}: {way}"
+        yield f"{heading}  [{words.contents(number) or 'no rows'}]"
+        for part in self._setting, self._search, self._own_split, self._outcome:
+            yield from (f"  {line}" for line in part(step))
 
+    def _setting(self, step: Step) -> Iterator[str]:
+        if self.whole_path and step.node.depth > 1:
+            yield "path: " + " and ".join(
+                path(self.model, self.words.shape, step.number, MOST_LISTED)
+            )
+        if step.node.box is not None:
+            sides = zip(*(corner.tolist() for corner in step.node.box), strict=True)
+            yield "box: " + _first((f"[{m!r}, {M!r}]" for m, M in sides), " x ")
+        if step.stop != Stop.PURE and (impurity := self.words.impurity(step.number)):
+            yield f"impurity: {impurity}"
+        if 0 < len(drawn := step.node.feature_indices) < step.node.data.shape[1]:
+            names = (feature_name(self.model.schema, j) for j in drawn)
+            yield f"drawn: {_first(names, ', ')} [draw.features]"
 
-def _cell(value: Exact) -> str:
-    return both(value, 4, CELL_ROOM)
+    def _search(self, step: Step) -> Iterator[str]:
+        if len(step.candidates) < step.n_candidates:
+            yield f"the best {len(step.candidates):,} of {step.n_candidates:,} candidates:"
+        yield from candidate_table(step, self.words)
+        if step.best is not None:
+            best = describe(step.best.test, self.model.schema)
+            ties = f", the first of {step.n_optima:,} that tie [ties.first]"
+            yield f"best: {best}{ties if step.n_optima > 1 else ' [split.best]'}"
+            yield from score_and_gain(step, self.model.options.criterion, self.words.tree.N)
 
+    def _own_split(self, step: Step) -> Iterator[str]:
+        if self.faults is None:
+            return
+        if test := self.words.shape.test(step.number):
+            yield f"taken: {describe(test, self.model.schema)}"
+        if fault := self.faults.get(step.number):
+            yield f"{fault.verdict.upper()} [{fault.rule}]: {fault.detail}"
 
-def _rows(split: Split, mark: str, words: Wording) -> Iterator[list[str]]:
-    """A numeric candidate is one row. A nominal one has a further row for each child."""
-    name, score = describe(split.test, words.model.schema), both(split.score, 6, CELL_ROOM + 8)
-    if not isinstance(split.test, ByValue):
-        terms = map(_cell, (*split.volumes, *split.errors))
-        yield [name, *map(str, split.sizes), *terms, score, mark]
-        return
-    yield [name, "", "", "", "", score, mark]
-    ranks = split.test.values[:MOST_LISTED]
-    for rank, size, error in zip(ranks, split.sizes, split.errors, strict=False):
-        value = plain(words.model.schema.categories[split.feature][int(rank)])
-        yield [f"  {value}", str(size), "", _cell(error), "", "", ""]
-    if len(split.sizes) > MOST_LISTED:
-        yield [f"  and {len(split.sizes) - MOST_LISTED:,} more", *[""] * 6]
+    def _outcome(self, step: Step) -> Iterator[str]:
+        if step.children:
+            pushed = _first((f"#{self.pushed[child]}" for child in step.children), " ")
+            yield f"split, and push {pushed}{self._remark_on_gain(step)}"
+        elif len(step.node.data) == 0:
+            yield "leaf"
+        elif step.stop is None:
+            yield f"leaf -> {self.words.answer(step.number)}"
+        else:
+            reason = self._reason(step.stop, len(step.node.data))
+            yield f"leaf -> {self.words.answer(step.number)}: {reason} [{step.stop}]"
 
+    def _remark_on_gain(self, step: Step) -> str:
+        if step.gain is None or step.gain > 0 or step.number in (self.faults or ()):
+            return ""
+        outcome = "nothing is gained" if step.gain == 0 else "that raises the risk"
+        return f", although {outcome} [growth.continue]"
 
-def _aligned(table: list[list[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for row in table:
-        cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width)
-        yield "  ".join(cells).rstrip()
-
-
-def _outcome(step: Step, words: Wording) -> str:
-    if step.stop is None:
-        pushed = "split, and push " + _first((f"#{child}" for child in step.children), " ")
-        gains = step.gain is not None and step.gain > 0
-        return pushed if gains else f"{pushed}, although nothing is gained [growth.continue]"
-    options = words.model.options
-    reason = {
-        Stop.PURE: "all its rows have one class",
-        Stop.MIN_SAMPLES_SPLIT: f"{count_of(len(step.node.data), 'row')}, and a split needs "
-        f"{options.min_samples_split:,}",
-        Stop.MAX_DEPTH: "it is at the greatest depth allowed",
-        Stop.NO_CANDIDATE: "it has no legal candidate",
-        Stop.MIN_GAIN: f"the gain is not above {options.min_gain}",
-    }[step.stop]
-    return f"leaf -> {words.answer(step.number)}: {reason} [{step.stop}]"
+    def _reason(self, stop: Stop, n_rows: int) -> str:
+        options = self.model.options
+        return {
+            Stop.PURE: "all its rows have one class",
+            Stop.MIN_SAMPLES_SPLIT: f"{count_of(n_rows, 'row')}, and a split needs "
+            f"{options.min_samples_split:,}",
+            Stop.MAX_DEPTH: "it is at the greatest depth allowed",
+            Stop.NO_CANDIDATE: "it has no legal candidate",
+            Stop.MIN_GAIN: f"the gain is not above {options.min_gain}",
+        }[stop]

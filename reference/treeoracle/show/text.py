@@ -1,12 +1,16 @@
 """Trees as text, under their column and class names."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+
+import numpy as np
 
 from ..fast.answers import leaf_densities
 from ..model.model import Model
 from ..model.tree import Tree
 from ..model.wording import conditions, count_of, path, plain
+from ..spec.criteria.impurity import ImpurityCriterion
+from .numbers import rounded
 
 MAX_INDENT = 24  # deeper nodes state their depth, so that the text grows with the nodes alone
 MOST_CLASSES_SHOWN = 10
@@ -14,6 +18,11 @@ MOST_CLASSES_SHOWN = 10
 
 def class_name(model: Model, c: int) -> str:
     return plain(c if model.schema.classes is None else model.schema.classes[c])
+
+
+@lru_cache(maxsize=1024)  # most nodes of a large tree are small, and their counts recur
+def _impurity(criterion: ImpurityCriterion, counts: tuple[int, ...]) -> str:
+    return f"{criterion.name} {rounded(criterion.impurity(counts))}"
 
 
 class Wording:
@@ -33,6 +42,13 @@ class Wording:
             return count_of(sum(counts.values()), "row") if counts else ""
         return ", ".join([f"{class_name(self.model, c)}: {count}" for c, count in counts.items()])
 
+    def impurity(self, node: int) -> str:
+        """That of a decision node, if the tree states its class counts."""
+        criterion, counts = self.model.options.criterion, self.tree.counts.of(node)
+        if not isinstance(criterion, ImpurityCriterion) or not counts:
+            return ""
+        return _impurity(criterion, tuple(sorted(counts.values())))
+
     def answer(self, leaf: int) -> str:
         if leaf in self._values:
             value = self._values[leaf]
@@ -48,9 +64,9 @@ class Wording:
     def _values(self) -> dict[int, object]:
         """The predictions or densities that the tree states, or the densities of a true one."""
         if (claims := self.tree.claims) is None:
-            return (
-                {} if self.tree.box is None else dict(enumerate(leaf_densities(self.tree).tolist()))
-            )
+            if self.tree.box is None or np.isinf(self.shape.threshold).any():  # in a wrong tree
+                return {}
+            return dict(enumerate(leaf_densities(self.tree).tolist()))
         stated = claims.prediction if len(claims.prediction.nodes) else claims.density
         return dict(zip(stated.nodes.tolist(), stated.values.tolist(), strict=True))
 

@@ -16,9 +16,9 @@ from ..model.errors import InternalError
 from ..model.levels import Level
 from ..model.model import Model
 from ..model.proposals import Ranking
-from ..model.rows import NodeRows
 from ..model.samples import Sample
 from ..spec.bits import Exact
+from ..spec.choice import score
 from ..spec.draws import child_key, root_key
 from ..spec.growth import turns
 from ..spec.node import Node, Stop
@@ -43,18 +43,35 @@ class Step:
     n_optima: int = 0
     best: Split | None = None
     gain: Exact | None = None  # of the best
+    taken: Split | None = None  # a given tree's own split, if that can be scored
 
 
 def node_at(model: Model, dataset: Dataset, number: int) -> Node:
     """A node of a single tree, as the stack loop has it when it is popped."""
     [tree], options = model.trees, model.options
-    rows = NodeRows(model.routes[0], dataset.data, dataset.weights.nonzero()[0]).of(number)
-    labels = dataset.labels[rows] if options.criterion.needs_labels else None
-    node = Node(dataset.data[rows], labels, tree.box_of(number), dataset.weights[rows])
-    node.key = root_key(options.seed or 0, 0)
-    for branch in tree.shape.branch[tree.shape.path(number)].tolist():
-        node.depth, node.key = node.depth + 1, child_key(node.key, branch)
+    labels = dataset.labels if options.criterion.needs_labels else None
+    node = Node(dataset.data, labels, weights=dataset.weights).subset(dataset.weights > 0)
+    node.box, node.key = tree.box, root_key(options.seed or 0, 0)
+    for edge in tree.shape.path(number):
+        node = _child(model, node, tree.shape.owner.item(edge), tree.shape.branch.item(edge))
     return node
+
+
+def _child(model: Model, parent: Node, number: int, i: int) -> Node:
+    """Child i of the node with that number, by the model's own split."""
+    [tree], test = model.trees, model.routes[0].test(number)
+    assert test is not None
+    child = parent.subset(test.branch(parent.data[:, test.feature]) == i)
+    child.box = tree.box_of(tree.shape.children(number)[i])
+    child.depth, child.key = parent.depth + 1, child_key(parent.key, i)
+    return child
+
+
+def can_be_scored(node: Node) -> bool:
+    """Below a wrong split, a node may have no rows, or a box without a finite volume."""
+    if node.box is not None and not (np.isfinite(node.box).all() and np.less(*node.box).all()):
+        return False
+    return len(node.data) > 0
 
 
 def rank(model: Model, node: Node, number: int, N: int) -> Ranking:
@@ -65,8 +82,13 @@ def rank(model: Model, node: Node, number: int, N: int) -> Ranking:
     level = Level.roots(
         dataset, model.options, [Sample(np.arange(n), dataset.weights, node.box, 0)]
     )
-    competing = np.isin(np.arange(D), model.trees[0].drawn.get(number, range(D)))
+    competing = np.isin(np.arange(D), _competing(model, node, number))
     return Search(Table(dataset), replace(level, N=np.array([N])), competing[None]).ranking(0)
+
+
+def _competing(model: Model, node: Node, number: int) -> tuple[int, ...]:
+    everything = range(node.data.shape[1])
+    return tuple(model.trees[0].drawn.get(number, node.feature_indices or everything))
 
 
 class Recorder(Observer):
@@ -95,33 +117,61 @@ class Recorder(Observer):
         self.splits.append(split)
 
 
-def trace(model: Model, dataset: Dataset, start: int, top: int | None) -> Iterator[Step]:
-    """The turns of a grown tree, from one node's until its subtree is done."""
-    [tree], criterion = model.trees, model.options.criterion
+def trace(
+    model: Model, dataset: Dataset, start: int, top: int | None, *, given: bool
+) -> Iterator[Step]:
+    """The turns of a tree, from one node's until its subtree is done.
+
+    A tree that is `given` was not grown here. At each turn the loop makes its own search and its
+    own split, and then the tree's children take the place of the loop's on the stack.
+    """
+    [tree], options = model.trees, model.options
+    if given and options.seed is None:  # the loop's draws would not be the tree's
+        options = replace(options, max_features="all")
     shape, recorder, stack = tree.shape, Recorder(), [node_at(model, dataset, start)]
     # Beneath a node on the stack lie the earlier siblings of it and of its ancestors.
     numbers = [c for e in shape.path(start) for c in shape.child[e - shape.branch[e] : e].tolist()]
     numbers.append(start)
-    loop = turns(stack, tree.N, model.options, recorder)
+    loop = turns(stack, tree.N, options, recorder)
     while stack:
         before, number = tuple(numbers), numbers.pop()
+        children = shape.children(number)
+        numbers += children
         recorder.start(model, stack[-1], number, top)
-        node = next(loop)
-        if node.test != shape.test(number):
+        node = next(loop) if can_be_scored(stack[-1]) else stack.pop()
+        step = Step(number, node, before, tuple(children), node.stop)
+        if given:
+            own = [_child(model, node, number, i) for i in range(len(children))]
+            stack[len(stack) - len(node.children) :] = own
+            step = replace(step, taken=_own_split(model, node, number, own))
+        elif node.test != shape.test(number):
             raise InternalError(f"the fast grower and the plain one disagree at node {number}")
-        numbers += shape.children(number)
-        step = Step(number, node, before, tuple(shape.children(number)), node.stop)
-        if splits := sorted(recorder.splits, key=lambda split: split.feature):
-            ranked, n = (
-                sorted(splits, key=lambda split: split.score),
-                len(splits) + recorder.n_spared,
-            )
-            step = replace(
-                step,
-                candidates=tuple(splits if n <= (top or FEW) else ranked[: top or TOP]),
-                n_candidates=n,
-                n_optima=sum(split.score == ranked[0].score for split in splits),
-                best=ranked[0],
-                gain=criterion.gain(criterion.summary(node), ranked[0].score, tree.N, node.box),
-            )
-        yield step
+        if node.feature_indices:
+            node.feature_indices = _competing(model, node, number)
+        yield _with_search(step, recorder, model, top)
+
+
+def _own_split(model: Model, node: Node, number: int, children: list[Node]) -> Split | None:
+    test = model.trees[0].shape.test(number)
+    has_every_row = sum(len(child.data) for child in children) == len(node.data)
+    if test is None or not has_every_row or not all(map(can_be_scored, [node, *children])):
+        return None
+    return score(node, test, model.trees[0].N, replace(model.options, min_samples_leaf=1))
+
+
+def _with_search(step: Step, recorder: Recorder, model: Model, top: int | None) -> Step:
+    node, criterion, competing = step.node, model.options.criterion, set(step.node.feature_indices)
+    splits = [split for split in recorder.splits if split.feature in competing]
+    if not splits:
+        return step
+    splits.sort(key=lambda split: split.feature)
+    ranked, n = sorted(splits, key=lambda split: split.score), len(splits) + recorder.n_spared
+    best = ranked[0]
+    return replace(
+        step,
+        candidates=tuple(splits if n <= (top or FEW) else ranked[: top or TOP]),
+        n_candidates=n,
+        n_optima=sum(split.score == best.score for split in splits),
+        best=best,
+        gain=criterion.gain(criterion.summary(node), best.score, model.trees[0].N, node.box),
+    )
