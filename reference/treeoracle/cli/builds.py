@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 import argparse
-import importlib.util
+import math
 import os
 import shlex
 import signal
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..adapters import LIBRARIES, library_build
+from ..adapters import LIBRARIES, library_build, library_grants
 from ..formats.files import json_lines, write_file
+from ..formats.options import read_allow_flags
 from ..model.errors import InputError
-from ..model.wording import count_of
-from .arguments import Commands, Parser, add_command
+from .arguments import Commands, Parser, add_allow_flag, add_command
 
 if TYPE_CHECKING:
-    from ..conformance.cases import Case
     from ..conformance.process import BuildProcess
+    from ..conformance.replies import Outcome
+
+SECONDS, PATIENCE = 20, 1000  # of fuzzing, and in tables after a failure, unless told otherwise
 
 
 def add_commands(commands: Commands) -> None:
@@ -33,24 +37,23 @@ def add_commands(commands: Commands) -> None:
     add("--topic", metavar="NAME", help="run only this topic; repeatable")
     add("--id", metavar="ID", help="run only this case, or those matching a *; repeatable")
     add("--case", metavar="FILE", help="run a case of your own, or one that fuzz saved; repeatable")
-    add("--require", metavar="TOPIC", help="here, unsupported is a failure; repeatable")
-    parser.add_argument("--expected-failures", metavar="FILE", help="lines of an id and a reason")
+    add("--require", metavar="NAME", help="a capability or topic to answer in full; repeatable")
+    parser.add_argument("--expected-failures", metavar="FILE", help="lines of ID [RULE] REASON")
     parser.add_argument("--json", action="store_true", help="print the whole run as JSON")
     parser.add_argument("--junit", metavar="FILE", help="also write a JUnit XML report")
     parser.add_argument("--all", action="store_true", help="show every failure in full")
 
     parser = add_command(commands, "fuzz", fuzz, "--seed 1 -- ./my-build", "--library mlpack")
     _add_build_flags(parser)
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
-    parser.add_argument("--seconds", type=_seconds, default=20, metavar="S", help="default: 20")
-    parser.add_argument("--tables", type=int, metavar="N", help="stop after this many tables")
-    parser.add_argument("--plain", action="store_true", help="leave out awkward magnitudes")
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help="where a failure is saved (default: fuzz-<hash>.json)",
-    )
+    add = partial(parser.add_argument)
+    add("--seed", type=int, default=0, metavar="N", help="default: 0")
+    add("--seconds", type=_seconds, metavar="S", help=f"stop after this long (default: {SECONDS})")
+    add("--tables", type=_count, metavar="N", help="stop after this many tables")
+    add("--failures", type=_count, metavar="N", help="stop after this many distinct failures")
+    add("--known", action="append", default=[], metavar="RULE", help="pass over its failures")
+    add("--plain", action="store_true", help="leave out awkward magnitudes")
+    add("--float32", action="store_true", help="keep to the range of float32")
+    add("-o", "--output", metavar="FILE", help="where a failure is saved (default: fuzz-HASH.json)")
 
     parser = add_command(commands, "serve", serve, "< cases.jsonl")
     parser.add_argument("--library", choices=LIBRARIES, help="answer with this library instead")
@@ -65,6 +68,7 @@ def _add_build_flags(parser: Parser) -> None:
     )
     parser.add_argument("--library", choices=LIBRARIES, help="judge this library instead")
     parser.add_argument("--strict", action="store_true", help="pass only the canonical tree")
+    add_allow_flag(parser)
     parser.add_argument(
         "--timeout", type=_seconds, default=10, metavar="S", help="seconds per case (default: 10)"
     )
@@ -76,6 +80,27 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("it must be 1 or more")
+    return int(text)
+
+
+def _names(flags: list[str]) -> list[str]:
+    return [name.strip() for flag in flags for name in flag.split(",")]
+
+
+def _require_writable(path: str) -> None:
+    target = Path(path)
+    try:
+        if target.is_dir():
+            raise InputError(f"cannot write {path}: it is a folder")
+        if target.is_file() or not target.exists():  # so not a pipe or a terminal
+            tempfile.TemporaryFile(dir=target.resolve().parent).close()
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
 @contextmanager
 def _build(arguments: argparse.Namespace) -> Iterator[BuildProcess]:
     from ..conformance.process import BuildProcess
@@ -83,23 +108,30 @@ def _build(arguments: argparse.Namespace) -> Iterator[BuildProcess]:
     command, library = arguments.command, arguments.library
     if bool(command) == bool(library):
         raise InputError("name one build: either -- COMMAND ... or --library NAME")
+    grants = read_allow_flags(arguments.allow)
     if library:
         library_build(library)  # a missing library is our caller's fault, not a failed case
         command = [sys.executable, "-m", "treeoracle", "serve", "--library", library]
+        grants = {**library_grants(library), **grants}
     # Being told to end must take the same way out as an error does, which stops the build.
     endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     before = {s: signal.signal(s, lambda number, _: sys.exit(128 + number)) for s in endings}
     try:
-        with BuildProcess(command, arguments.timeout) as build:
+        with BuildProcess(command, arguments.timeout, grants) as build:
             yield build
     finally:
         for ending, handler in before.items():
             signal.signal(ending, handler)
 
 
-def _replay(arguments: argparse.Namespace, case: Case) -> str:
+def _replay(arguments: argparse.Namespace, outcome: Outcome) -> str:
+    from ..conformance.replies import REQUIRED
+
+    case = outcome.case
     words = ["treeoracle", "conform", *(["--case", case.file] if case.file else ["--id", case.id])]
+    words += ["--require", case.id] * (outcome.rule == REQUIRED)
     words += ["--strict"] * arguments.strict
+    words += [word for grant in arguments.allow for word in ("--allow", grant)]
     words += ["--timeout", f"{arguments.timeout:g}"] * (arguments.timeout != 10)
     words += ["--library", arguments.library] if arguments.library else ["--", *arguments.command]
     return shlex.join(words)
@@ -107,61 +139,57 @@ def _replay(arguments: argparse.Namespace, case: Case) -> str:
 
 def conform(arguments: argparse.Namespace) -> int:
     """Run the golden suite on a build, and say which rules it breaks."""
-    from ..conformance import runner, summary
+    from ..conformance import junit, summary
+    from ..conformance.capabilities import required_ids
     from ..conformance.cases import golden_cases, load_case
+    from ..conformance.expected import read_expected_failures
+    from ..conformance.runner import run_suite
 
-    def split(values: list[str]) -> list[str]:
-        return [name.strip() for value in values for name in value.split(",")]
-
-    patterns, needs = split(arguments.topic + arguments.id), split(arguments.require)
+    patterns = _names(arguments.topic + arguments.id)
     cases = [load_case(path) for path in arguments.case]
     cases += golden_cases(*patterns) if patterns or not cases else []
-    required = {case.id for case in golden_cases(*needs)} if needs else set()
-    if needs and not required & {case.id for case in cases}:
-        raise InputError("none of the required cases is among those selected")
+    required = required_ids(_names(arguments.require), cases)
     path = arguments.expected_failures
-    expected = runner.read_expected_failures(path) if path else {}
+    expected = read_expected_failures(path) if path else []
+    if arguments.junit:
+        _require_writable(arguments.junit)
     with _build(arguments) as build:
-        outcomes = runner.run_cases(cases, build, arguments.strict, required)
-    run, replay = runner.Run(outcomes, expected, arguments.strict), partial(_replay, arguments)
+        run = run_suite(cases, build, arguments.strict, required, expected)
+    replay = partial(_replay, arguments)
+    if arguments.junit:
+        write_file(arguments.junit, junit.as_junit(run, replay))
     if arguments.json:
         print(json_lines(summary.as_json(run, replay)))
     else:
         print(summary.as_text(run, replay, verbose=arguments.all or len(cases) == 1))
-    if arguments.junit:
-        write_file(arguments.junit, summary.as_junit(run, replay))
     return run.exit_status
 
 
 def fuzz(arguments: argparse.Namespace) -> int:
-    """Search for a table on which a build is wrong, and shrink it to a few rows."""
-    import tempfile
+    """Search for tables on which a build is wrong, and shrink each to a few rows."""
+    from ..conformance import summary
+    from ..conformance.cases import as_vector
+    from ..conformance.fuzz import Budget, Hunt
 
-    if importlib.util.find_spec("hypothesis") is None:
-        raise InputError("fuzz needs Hypothesis: install the fuzz extra, or pip install hypothesis")
-    if arguments.tables is not None and arguments.tables < 1:
-        raise InputError("--tables must be 1 or more")
-
-    with tempfile.TemporaryDirectory() as scratch, _build(arguments) as build:
-        os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", scratch)  # not the user's folder
-        from ..conformance.fuzz import Hunt, as_vector
-
-        hunt = Hunt(build, arguments.strict)
-        failure = hunt.run(arguments.seed, arguments.seconds, arguments.tables, not arguments.plain)
-    tried = f"{count_of(hunt.tally.total(), 'table')} from seed {arguments.seed}"
-    if failure is None:
-        verdict = "PASS" if hunt.tally["passed"] else "NOTHING JUDGED"
-        mode, skipped = " (strict)" * arguments.strict, hunt.tally["unsupported"]
-        print(f"{verdict}{mode}: no fault in {tried}, {skipped:,} of them unsupported")
-        return 0 if hunt.tally["passed"] else 2
-    path = arguments.output or failure.case.id.replace("/", "-") + ".json"
-    print(f"FAIL after {tried}, shrunk to {count_of(len(failure.case.input['data']), 'row')}:")
-    print(json_lines(failure.case.input))
-    tree_is_wrong = failure.report is not None and not failure.report.ok
-    print(failure.report if tree_is_wrong else f"[{failure.rule}] {failure.reason}")
-    write_file(path, json_lines(as_vector(failure.case)) + "\n")
-    print("replay:", _replay(arguments, replace(failure.case, file=path)))
-    return 1
+    _require_writable(arguments.output or "fuzz-HASH.json")
+    budget = Budget(
+        seconds=arguments.seconds or SECONDS,
+        tables=arguments.tables or math.inf,
+        failures=arguments.failures or math.inf,
+        patience=math.inf if arguments.seconds or arguments.tables else PATIENCE,
+    )
+    with _build(arguments) as build:
+        hunt = Hunt(build, arguments.strict, _names(arguments.known))
+        hunt.run(arguments.seed, budget, awkward=not arguments.plain, float32=arguments.float32)
+    for i, (n_tables, failure) in enumerate(hunt.found.items(), start=1):
+        path = arguments.output or failure.case.id.replace("/", "-") + ".json"
+        if i > 1 and arguments.output and Path(path).is_file():
+            path = str(Path(path).with_stem(f"{Path(path).stem}-{i}"))
+        write_file(path, json_lines(as_vector(failure.case)) + "\n")
+        replay = _replay(arguments, replace(failure, case=replace(failure.case, file=path)))
+        print(summary.found_as_text(failure, n_tables, replay))
+    print(summary.hunt_as_text(hunt, arguments.seed))
+    return hunt.exit_status
 
 
 def serve(arguments: argparse.Namespace) -> int:

@@ -8,7 +8,8 @@ For a build written in Python, these names are all that a test needs:
 """
 
 from .cases import Case, golden_cases
+from .expected import expected_failure
 from .replies import Outcome, judge_reply
 from .serve import reference_reply
 
-__all__ = ["Case", "Outcome", "golden_cases", "judge_reply", "reference_reply"]
+__all__ = ["Case", "Outcome", "expected_failure", "golden_cases", "judge_reply", "reference_reply"]

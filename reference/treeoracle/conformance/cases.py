@@ -1,9 +1,9 @@
 """Cases: the golden ones, and those that the fuzzer saves."""
 
-import copy
 import json
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -37,13 +37,23 @@ class Case:
         return self.id.partition("/")[0]
 
     @property
+    def is_invalid(self) -> bool:
+        return "rejected" in self.expected
+
+    @property
     def request(self) -> CaseJson:
         """The object that a build is sent. It is made afresh, so a build may change it."""
-        request: CaseJson = copy.deepcopy({"format": CASE_FORMAT, "id": self.id, **self.input})
+        request: CaseJson = json.loads(json.dumps(self.shared_request))
+        return request
+
+    @property
+    def shared_request(self) -> CaseJson:
+        """The same without the copying, for a reader that changes nothing."""
+        request: CaseJson = {"format": CASE_FORMAT, "id": self.id, **self.input}
         if repeat := request.pop("repeat", None):
             for key in {"data", "labels"} & request.keys():
                 rows = zip(request[key], repeat, strict=False)
-                request[key] = [copy.copy(row) for row, times in rows for _ in range(times)]
+                request[key] = [row for row, times in rows for _ in range(times)]
         return request
 
 
@@ -53,10 +63,19 @@ def golden_folder() -> Path:
     return package / "golden" if (package / "golden").is_dir() else package.parents[1] / "golden"
 
 
-def golden_ids() -> list[str]:
+@cache
+def golden_ids() -> tuple[str, ...]:
     files = json.loads((golden_folder() / "manifest.json").read_bytes())["files"]
     paths = [file["path"] for file in files if file["path"].startswith("cases/")]
-    return [path.removeprefix("cases/").removesuffix(".json") for path in paths]
+    return tuple(path.removeprefix("cases/").removesuffix(".json") for path in paths)
+
+
+def golden_topics() -> str:
+    return ", ".join(dict.fromkeys(i.partition("/")[0] for i in golden_ids()))
+
+
+def matching_ids(pattern: str) -> list[str]:
+    return [i for i in golden_ids() if fnmatchcase(i, pattern) or i.startswith(f"{pattern}/")]
 
 
 def golden_cases(*patterns: str) -> list[Case]:
@@ -64,12 +83,12 @@ def golden_cases(*patterns: str) -> list[Case]:
     ids = golden_ids()
     chosen = set() if patterns else set(ids)
     for pattern in patterns:
-        matches = {i for i in ids if fnmatchcase(i, pattern) or i.startswith(f"{pattern}/")}
-        if not matches:
-            topics = ", ".join(dict.fromkeys(i.partition("/")[0] for i in ids))
+        if not (matches := matching_ids(pattern)):
+            topics = golden_topics()
             raise InputError(f"no golden case matches {brief(pattern)}; the topics are {topics}")
-        chosen |= matches
-    return [_case(read_json(golden_folder() / "cases" / f"{i}.json")) for i in ids if i in chosen]
+        chosen.update(matches)
+    folder = golden_folder() / "cases"
+    return [_case(json.loads((folder / f"{i}.json").read_bytes())) for i in ids if i in chosen]
 
 
 def _case(document: object, file: str | None = None) -> Case:
@@ -94,13 +113,19 @@ def _case(document: object, file: str | None = None) -> Case:
     return Case(name, tuple(rules), str(vector.get("catches", "")), given, expected, file)
 
 
+def as_vector(case: Case) -> CaseJson:
+    """The file from which `load_case` reads a valid case back."""
+    about = {"id": case.id, "rules": list(case.rules), "catches": case.catches}
+    return {"format": VECTOR_FORMAT, **about, "input": case.input}
+
+
 def load_case(path: FilePath) -> Case:
     """A case from a user's file, which is checked so that its faults are not the build's."""
     document = read_json(path)
     with located(path):
         case = _case(document, str(path))
-        if "rejected" not in case.expected:
-            request = read_request(case.request)
+        if not case.is_invalid:
+            request = read_request(case.shared_request)
             for t in range(request.options.ensemble.size(request.dataset.schema.n_classes)):
                 draw_sample(request.dataset, request.options, t, (), bootstrap)
     return case

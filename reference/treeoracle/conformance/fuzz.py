@@ -1,145 +1,165 @@
-"""Hunting for a table on which a build is wrong, and shrinking it."""
+"""Hunting for tables on which a build is wrong, each in its own way."""
 
 import hashlib
+import itertools
 import json
+import math
+import random
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-
-import hypothesis
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
 from ..model.progress import progress
-from ..spec.criteria import CRITERIA
-from . import strategies
-from .cases import VECTOR_FORMAT, Case, CaseJson
+from .capabilities import (
+    PlainCases,
+    basic_capabilities,
+    extras,
+    has_basic_capability,
+    is_ordinary,
+)
+from .cases import Case, CaseJson
+from .causes import Diagnosis, diagnose_run
+from .caveats import Caveats
 from .process import BuildProcess
-from .replies import PROTOCOL, Outcome
+from .replies import PROTOCOL, REJECTED, REQUIRED, Outcome
+from .runner import Shortfall, with_confirmed_causes
+from .shrinking import simpler
+from .tables import Tables
 
-BATCH = 50  # tables drawn from one seed; the n-th table never depends on the clock
+SMALLEST_FIRST = 200  # so many tiny, plain tables come first: they make the clearest failures
+MOST_SHRINKS = 3  # for each rule and trait; after that, such failures are only counted
+MOST_KEPT = 500  # outcomes, for the diagnosis
 
 
-@dataclass
+@dataclass(frozen=True)
+class Budget:
+    seconds: float
+    tables: float = math.inf
+    failures: float = math.inf  # distinct ones
+    patience: float = math.inf  # tables since the last new failure
+
+
 class Hunt:
-    build: BuildProcess
-    strict: bool
-    tally: Counter[str] = field(default_factory=Counter)  # tables, by outcome
+    """Failures under the `known` rules are counted as expected, and passed over."""
 
-    def ask(self, table: CaseJson, *, explain: bool = False) -> Outcome:
-        name = hashlib.sha256(json.dumps(table).encode()).hexdigest()[:8]
-        case = Case(f"fuzz/{name}", (), "A fault that the fuzzer found.", table, {})
-        return self.build.outcome(case, self.strict, explain=explain)
+    def __init__(self, build: BuildProcess, strict: bool, known: Collection[str] = ()) -> None:
+        self.build, self.strict, self.known = build, strict, known
+        self.tally: Counter[str] = Counter()  # tables, by outcome
+        self.found: dict[int, Outcome] = {}  # shrunk, by the number of the table that led to it
+        self.caveats, self.diagnosis = Caveats(), Diagnosis({})
+        self.shortfall: Shortfall | None = None
+        self._plain = PlainCases()
+        self._shrinks: Counter[tuple[str, str]] = Counter()
 
-    def supported_criteria(self) -> list[str]:
-        probe = {"data": [[0.0], [1.0]], "queries": []}
-        return [
-            criterion
-            for criterion in CRITERIA
-            for labels in [{} if not CRITERIA[criterion].needs_labels else {"labels": [0, 1]}]
-            if self.ask({"options": {"criterion": criterion}} | probe | labels).status
-            != "unsupported"
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.found else 2 if self.shortfall else 0
+
+    def ask(self, case: Case, *, explain: bool = False) -> Outcome:
+        outcome = self.build.outcome(case, self.strict, explain=explain)
+        self._plain.note(outcome)
+        return self._plain.enforce(outcome)
+
+    def run(self, seed: int, budget: Budget, *, awkward: bool, float32: bool) -> None:
+        kinds = [
+            name
+            for name, cases in basic_capabilities().items()
+            if any(self.ask(case).status != "unsupported" for case in cases)
         ]
-
-    def run(self, seed: int, seconds: float, most: int | None, awkward: bool) -> Outcome | None:
-        """The smallest failure that follows from the first one found, if any is."""
-        criteria, started = self.supported_criteria(), time.monotonic()
-        with progress("fuzzing", seconds) as show:
-            for table in _tables(seed, criteria, awkward) if criteria else ():
-                outcome = self.ask(table)
-                self.tally[outcome.status] += 1
-                if outcome.status == "failed":
-                    return self.shrink(outcome)
-                show(elapsed := time.monotonic() - started)
-                if elapsed >= seconds or self.tally.total() == most:
-                    break
-        return None
-
-    def shrink(self, failure: Outcome) -> Outcome:
-        """Take any simpler table that still fails, until there is none."""
-        tries = 3 if self.build.timeouts else 3000
-        breaks_down = failure.rule == PROTOCOL
-        candidates = _simpler(dict(failure.case.input))
-        while tries and self.build.has_replied and (table := next(candidates, None)):
-            outcome = self.ask(table)
-            tries -= min(tries, 30 if outcome.rule == PROTOCOL else 1)  # a restart is slow
-            if outcome.status == "failed" and (outcome.rule == PROTOCOL) == breaks_down:
-                failure, candidates = outcome, _simpler(table)
-        if failure.report is not None:
-            explained = self.ask(dict(failure.case.input), explain=True)
-            failure = explained if explained.status == "failed" else failure
-        rules = () if failure.rule == PROTOCOL else (failure.rule,)
-        return replace(failure, case=replace(failure.case, rules=rules))
-
-
-def _tables(seed: int, criteria: Sequence[str], awkward: bool) -> Iterator[CaseJson]:
-    """Small plain tables come first, since they make the clearest failures."""
-    for batch in range(2**32):
-        if batch < 4:
-            strategy = strategies.cases(criteria, (), max_rows=5, max_features=1, awkward=False)
+        tables = Tables(random.Random(str(seed)).randint, awkward=awkward, float32=float32)
+        kept = self._search(_drawn(tables, kinds), budget) if kinds else []
+        if self.found:
+            self.diagnosis = diagnose_run([*kept, *self.found.values()], self.ask)
+            self.found = {
+                n: with_confirmed_causes(o, self.diagnosis) for n, o in self.found.items()
+            }
         else:
-            strategy = strategies.cases(criteria, max_rows=(8, 30)[batch % 2], awkward=awkward)
-        yield from _draw(strategy, seed * 2**32 + batch)
+            lacks_basics = self.tally["unsupported"] > 0 and not has_basic_capability(self.ask)
+            judged = self.tally["passed"] > 0
+            self.shortfall = Shortfall.of(self.caveats, judged=judged, lacks_basics=lacks_basics)
+
+    def _search(self, tables: Iterator[CaseJson], budget: Budget) -> list[Outcome]:
+        """Returns the first outcomes."""
+        kept: list[Outcome] = []
+        started = time.monotonic()
+        with progress("fuzzing", budget.seconds) as show:
+            for n, table in enumerate(tables, start=1):
+                outcome = self.ask(_case(table))
+                is_known = outcome.status == "failed" and outcome.rule in self.known
+                self.tally["expected" if is_known else outcome.status] += 1
+                self.caveats.add(outcome)
+                if n <= MOST_KEPT:
+                    kept.append(outcome)
+                if outcome.status == "failed" and not is_known and (new := self._if_new(outcome)):
+                    self.found[n] = new
+                show(elapsed := time.monotonic() - started)
+                spent = elapsed >= budget.seconds or n >= budget.tables
+                stalled = n - max(self.found, default=n) >= budget.patience
+                broken = len(self.found) >= budget.failures or not self.build.has_replied
+                if spent or stalled or broken:
+                    break
+        return kept
+
+    def _if_new(self, failure: Outcome) -> Outcome | None:
+        """The failure at its smallest, unless that is like one that has been found."""
+        trials = [(failure.rule, trait) for trait in ("", *_traits(failure))]
+        if min(self._shrinks[trial] for trial in trials) >= MOST_SHRINKS:
+            return None
+        self._shrinks.update(trials)
+        alike = [old for old in self.found.values() if old.rule == failure.rule]
+        seen = [_traits(old) for old in alike]
+        for smallest in self._shrunk(failure):
+            if _traits(smallest) in seen:
+                return None
+        if smallest.report is not None:
+            explained = self.ask(smallest.case, explain=True)
+            smallest = explained if explained.rule == smallest.rule else smallest
+        causes = {old.report.diagnosis for old in alike if old.report is not None} - {None}
+        if smallest.report is not None and smallest.report.diagnosis in causes:
+            return None
+        rules = () if smallest.rule in (PROTOCOL, REJECTED, REQUIRED) else (smallest.rule,)
+        return replace(smallest, case=replace(smallest.case, rules=rules))
+
+    def _shrunk(self, failure: Outcome) -> Iterator[Outcome]:
+        """The failure, and then any simpler one under the same rule, until there is none."""
+        yield failure
+        tries, timeouts = 3000, self.build.timeouts
+        candidates = simpler(failure.case.input)
+        while tries > 0 and self.build.has_replied and (table := next(candidates, None)):
+            outcome = self.ask(_case(table))
+            # A restart is slow, and a time-out slower still.
+            timed_out, timeouts = self.build.timeouts > timeouts, self.build.timeouts
+            tries -= 1000 if timed_out else 30 if outcome.rule == PROTOCOL else 1
+            if outcome.rule == failure.rule:
+                candidates = simpler(table)
+                yield outcome
 
 
-def _draw(strategy: hypothesis.strategies.SearchStrategy[CaseJson], seed: int) -> list[CaseJson]:
-    drawn: list[CaseJson] = []
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=BATCH,
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate],
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    @hypothesis.given(strategy)
-    def collect(table: CaseJson) -> None:
-        drawn.append(table)
-
-    collect()
-    return drawn
+def _traits(failure: Outcome) -> set[str]:
+    """What a table has that the plainest lack. Two faults seldom need the same ones."""
+    table = failure.case.input
+    others = {
+        "nominal": "nominal" in table,
+        "density": "labels" not in table,
+        "awkward": not is_ordinary(table),
+    }
+    return extras(table) | {name for name, holds in others.items() if holds}
 
 
-def _simpler(table: CaseJson) -> Iterator[CaseJson]:
-    """Valid tables with fewer options, rows, features or classes, or with plainer values."""
-    options, data = table["options"], table["data"]
-    n, D = len(data), len(data[0])
-    for key in ("weights", "nominal"):
-        if key in table:
-            yield {name: value for name, value in table.items() if name != key}
-    for key in options:
-        if key != "criterion" and not (key == "max_features" and "n_trees" in options):
-            yield table | {"options": {name: v for name, v in options.items() if name != key}}
-    for i in range(len(table["queries"])):
-        yield table | {"queries": table["queries"][:i] + table["queries"][i + 1 :]}
-    for j in range(D) if D > options.get("max_features", 1) and "nominal" not in table else ():
-        yield table | {k: [row[:j] + row[j + 1 :] for row in table[k]] for k in ("data", "queries")}
-    spans = [range(0, n // 2), range(n // 2, n), *([i] for i in range(n))]
-    pairs = [[i, j] for i in range(n) for j in range(i)] if n <= 10 else []
-    for dropped in [*spans, *pairs]:
-        kept = {k: [table[k][i] for i in range(n) if i not in dropped] for k in _per_row(table)}
-        if 0 < len(kept["data"]) < n and any(kept.get("weights", [1])):
-            yield _with_dense_labels(table | kept)
-    for c in range(1, max(table.get("labels", [0])) + 1):
-        yield _with_dense_labels(
-            table | {"labels": [c - 1 if y == c else y for y in table["labels"]]}
-        )
-    ranked = [[sorted({r[j] for r in data}).index(x) for j, x in enumerate(row)] for row in data]
-    if ranked != data:
-        yield table | {"data": ranked, "queries": ranked[: len(table["queries"])]}
+def _case(table: CaseJson) -> Case:
+    name = hashlib.sha256(json.dumps(table).encode()).hexdigest()[:8]
+    return Case(f"fuzz/{name}", (), "A fault that the fuzzer found.", table, {})
 
 
-def _per_row(table: CaseJson) -> list[str]:
-    return [key for key in ("data", "labels", "weights") if key in table]
-
-
-def _with_dense_labels(table: CaseJson) -> CaseJson:
-    if "labels" not in table:
-        return table
-    return table | {"labels": [sorted(set(table["labels"])).index(y) for y in table["labels"]]}
-
-
-def as_vector(case: Case) -> CaseJson:
-    """A found case as a file that `conform --case` replays."""
-    about = {"id": case.id, "rules": list(case.rules), "catches": case.catches}
-    return {"format": VECTOR_FORMAT, **about, "input": dict(case.input)}
+def _drawn(tables: Tables, kinds: list[str]) -> Iterator[CaseJson]:
+    """`kinds` are basic capabilities. Numeric features have more that can go wrong."""
+    weighted = [*kinds, *(name for name in kinds * 3 if name.endswith("-numeric"))]
+    tiny = replace(tables, max_rows=5, max_features=1, awkward=False)
+    for n in itertools.count():
+        criterion, _, kind = tables.choice(weighted).rpartition("-")
+        if n < SMALLEST_FIRST:
+            yield tiny.case(criterion, (), all_nominal=kind == "nominal")
+        else:
+            larger = replace(tables, max_rows=(8, 30)[n % 2])
+            yield larger.case(criterion, all_nominal=kind == "nominal")

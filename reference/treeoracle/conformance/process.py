@@ -11,11 +11,11 @@ from queue import Empty, SimpleQueue
 from typing import IO, Self
 
 from ..formats.files import parse_json
-from ..formats.values import Json
+from ..model.conventions import Grants
 from ..model.errors import InputError, brief
 from ..model.wording import plain
 from .cases import Case
-from .protocol import Garbled, Refusal, read_envelope
+from .protocol import Garbled, Reply, read_reply
 from .replies import PROTOCOL, Outcome, judge_body
 
 LONGEST_REPLY = 1 << 24  # bytes
@@ -31,10 +31,15 @@ class TimedOut(Breakdown):
 
 
 class BuildProcess:
-    """Starts the command when there is a case to ask, and again after a breakdown."""
+    """Starts the command when there is a case to ask, and again after a breakdown.
 
-    def __init__(self, command: Sequence[str], timeout: float) -> None:
-        self.command, self.timeout = list(command), timeout
+    `grants` has the conventions that the caller allows this build.
+    """
+
+    def __init__(
+        self, command: Sequence[str], timeout: float, grants: Grants | None = None
+    ) -> None:
+        self.command, self.timeout, self.grants = list(command), timeout, grants or {}
         self.has_replied, self.timeouts = False, 0
         self._child: subprocess.Popen[bytes] | None = None
 
@@ -54,12 +59,12 @@ class BuildProcess:
             self.timeouts += isinstance(breakdown, TimedOut)
             return Outcome(case, "failed", PROTOCOL, f"{breakdown}{said}")
         self.has_replied = True
-        return judge_body(case, reply, strict, explain)
+        return judge_body(case, reply, strict, self.grants, explain)
 
-    def _ask(self, case: Case) -> Json | Refusal:
+    def _ask(self, case: Case) -> Reply:
         child = self._child or self._start()
         lines: SimpleQueue[bytes] = SimpleQueue()
-        request = json.dumps(case.request).encode() + b"\n"
+        request = json.dumps(case.shared_request).encode() + b"\n"
         # In a thread, so that a build that never reads cannot block us while we write.
         threading.Thread(target=_exchange, args=(child, request, lines), daemon=True).start()
         try:
@@ -74,7 +79,7 @@ class BuildProcess:
             raise Breakdown(f"garbled: a line of more than {LONGEST_REPLY >> 20} MB")
         text = line.decode(errors="replace").removeprefix("\ufeff")
         try:
-            return read_envelope(parse_json(text), case.id)
+            return read_reply(parse_json(text), case.id)
         except InputError as error:
             raise Breakdown(f"garbled: {brief(text.strip())}: {error}") from None
         except Garbled as problem:

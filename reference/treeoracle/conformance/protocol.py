@@ -1,18 +1,20 @@
 """The requests and replies of docs/protocol.md, checked into typed values."""
 
+import difflib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..formats.frames import encode, read_frame
+from ..formats.options import read_conventions
 from ..formats.training import read_training
 from ..formats.tree_reader import read_trees
 from ..formats.values import Json, as_floats, json_object
 from ..model.claims import Answers
+from ..model.conventions import Conventions, Grants
 from ..model.dataset import Dataset, Schema
-from ..model.errors import InputError, brief
+from ..model.errors import InputError, InternalError, brief
 from ..model.model import Model
 from ..model.wording import plain
 from ..spec.arrays import Floats
@@ -21,7 +23,7 @@ from ..spec.options import Options
 CASE_FORMAT = "treeoracle-case/1"
 BODIES = ("nodes", "trees", "rejected", "unsupported")
 TREE_KEYS = ("nodes", "trees", "box", "out_of_bag_accuracy", "conventions")
-QUERY_KEYS = ("predictions", "probabilities", "densities", "log_densities")
+CLASS_ANSWERS, DENSITY_ANSWERS = ("predictions", "probabilities"), ("densities", "log_densities")
 
 
 class Garbled(Exception):
@@ -33,12 +35,6 @@ class Request:
     dataset: Dataset
     options: Options
     queries: Floats
-
-
-@dataclass(frozen=True)
-class Refusal:
-    kind: Literal["rejected", "unsupported"]
-    reason: str
 
 
 def options_of(request: Json) -> Json:
@@ -59,46 +55,89 @@ def read_request(request: Json) -> Request:
     return Request(*training, queries)
 
 
-def read_envelope(reply: object, case_id: str) -> Json | Refusal:
-    """Whether the reply belongs to the case, and whether it has any tree."""
-    if not isinstance(reply, Mapping):
-        raise Garbled(f"the reply is not a JSON object: {brief(reply)}")
-    if reply.get("id") != case_id:
-        raise Garbled(f"the reply's id is {brief(reply.get('id'))}, not that of the case")
-    stated = json_object("a reply", reply)
-    if len(stated.keys() & BODIES) != 1:
-        raise Garbled(f"a reply has exactly one of the keys {', '.join(BODIES)}")
-    if (text := stated.get("rejected", stated.get("unsupported"))) is None:
-        return stated
-    reason = plain(text[:200]) if isinstance(text, str) else brief(text)
-    return Refusal("rejected" if "rejected" in stated else "unsupported", reason)
+@dataclass(frozen=True)
+class Reply:
+    """It belongs to its case, and has one body. The rest is checked as it is read."""
+
+    kind: str  # one of BODIES
+    stated: Json
+
+    @property
+    def reason(self) -> str:
+        """For a refusal."""
+        text = self.stated[self.kind]
+        return plain(text[:200]) if isinstance(text, str) else brief(text)
+
+    @property
+    def has_samples(self) -> bool:
+        trees = self.stated.get("trees")
+        return isinstance(trees, list) and any(
+            isinstance(tree, dict) and tree.get("weights") is not None for tree in trees
+        )
+
+    @property
+    def has_answers(self) -> bool:
+        return any(key in self.stated for key in CLASS_ANSWERS + DENSITY_ANSWERS)
+
+    def with_known_keys(self, request: Request) -> tuple["Reply", dict[str, str | None]]:
+        """The reply without the keys that mean nothing for this case, and those keys.
+
+        Answers under a misspelt key are kept under the right one, so that they are checked.
+        """
+        answers = [*(CLASS_ANSWERS if request.options.needs_labels else DENSITY_ANSWERS)]
+        answers += ["importances"] if request.options.criterion.needs_labels else []
+        known = {"id", *BODIES, *TREE_KEYS, *answers}
+        kept = {key: value for key, value in self.stated.items() if key in known}
+        unknown: dict[str, str | None] = {str(k): None for k in self.stated if k not in known}
+        for key in unknown:
+            absent = [name for name in answers if name not in kept and name[0] == key[:1].lower()]
+            close = difflib.get_close_matches(key.lower(), absent, n=1, cutoff=0.75)
+            if close and isinstance(self.stated.get(key), list):
+                kept[close[0]], unknown[key] = self.stated[key], close[0]
+        return Reply(self.kind, kept), unknown
+
+    def conventions(self, allowed: Grants) -> Conventions:
+        """Those that count."""
+        asked = read_conventions(self.stated.get("conventions"))
+        return asked.under(asked.capped(allowed))
+
+    def model(self, options: Options) -> Model:
+        """Its options are the case's: a build cannot choose easier ones."""
+        trees = {key: self.stated[key] for key in TREE_KEYS if key in self.stated}
+        return read_trees(trees, options, Schema())
+
+    def answers(self, queries: Floats) -> Answers:
+        def listed(key: str) -> list[object] | None:
+            if key not in self.stated or not len(queries):
+                return None
+            if not isinstance(stated := self.stated[key], list) or len(stated) != len(queries):
+                raise Garbled(f"{key} must list an answer for each of the {len(queries)} queries")
+            return stated
+
+        predictions, probabilities, densities, logs = map(listed, CLASS_ANSWERS + DENSITY_ANSWERS)
+        importances = self.stated.get("importances")
+        return Answers(
+            queries,
+            predictions=as_floats(predictions) if predictions else None,
+            probabilities=list(map(as_floats, probabilities)) if probabilities else None,
+            densities=as_floats(densities) if densities else None,
+            log_densities=as_floats([-np.inf if x is None else x for x in logs]) if logs else None,
+            importances=None if importances is None else as_floats(importances),
+        )
 
 
-def read_reply_trees(reply: Json, options: Options) -> Model:
-    """Its options are the case's: a build cannot choose easier ones."""
-    trees, conventions = reply.get("trees"), json_object("conventions", reply.get("conventions"))
-    own_samples = isinstance(trees, list) and any(
-        isinstance(t, dict) and "weights" in t for t in trees
-    )
-    if own_samples and conventions.get("features_unknown"):
-        options = replace(options, seed=None)
-    return read_trees({key: reply[key] for key in TREE_KEYS if key in reply}, options, Schema())
-
-
-def read_answers(reply: Json, queries: Floats) -> Answers:
-    def listed(key: str) -> list[object] | None:
-        if key not in reply or not len(queries):
-            return None
-        if not isinstance(stated := reply[key], list) or len(stated) != len(queries):
-            raise Garbled(f"{key} must list an answer for each of the {len(queries)} queries")
-        return stated
-
-    predictions, probabilities, densities, logs = map(listed, QUERY_KEYS)
-    return Answers(
-        queries,
-        predictions=as_floats(predictions) if predictions else None,
-        probabilities=list(map(as_floats, probabilities)) if probabilities else None,
-        densities=as_floats(densities) if densities else None,
-        log_densities=as_floats([-np.inf if x is None else x for x in logs]) if logs else None,
-        importances=as_floats(reply["importances"]) if "importances" in reply else None,
-    )
+def read_reply(document: object, case_id: str) -> Reply:
+    if not isinstance(document, Mapping):
+        raise Garbled(f"the reply is not a JSON object: {brief(document)}")
+    if document.get("id") != case_id:
+        raise Garbled(f"the reply's id is {brief(document.get('id'))}, not that of the case")
+    stated = json_object("a reply", document)
+    if len(bodies := [key for key in BODIES if key in stated]) != 1:
+        raise Garbled(
+            f"a reply has exactly one of the keys {', '.join(BODIES)}; "
+            f"this one has {brief(list(stated))}"
+        )
+    reply = Reply(bodies[0], stated)
+    if stated.get("adapter_error") is True:
+        raise InternalError(f"no verdict, since {plain(case_id)} ended in an {reply.reason}")
+    return reply

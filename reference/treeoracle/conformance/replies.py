@@ -1,31 +1,33 @@
 """Judging a build's reply to one case."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
-from ..formats.values import Json
+import numpy as np
+
+from ..formats.options import read_grants
 from ..judge.answers import wrong_answer
 from ..judge.problem import Problem, prepare
 from ..judge.result import judge
 from ..model.claims import Answers
+from ..model.conventions import Grants
 from ..model.errors import InputError
 from ..show.report import Report
 from .cases import Case
-from .protocol import (
-    QUERY_KEYS,
-    Garbled,
-    Refusal,
-    read_answers,
-    read_envelope,
-    read_reply_trees,
-    read_request,
-)
+from .protocol import Garbled, Reply, Request, read_reply, read_request
 
 Status = Literal["passed", "failed", "unsupported"]
-PROTOCOL = "protocol"  # what a failure is filed under when there is no tree to judge
+# What a failure is filed under when there is no tree to judge.
+PROTOCOL, REJECTED, REQUIRED = "protocol", "rejected", "required"
 ANSWERING_CONVENTIONS = {"less_than", "float32_inputs", "float32_thresholds", "any_tied_vote"}
 MOST_CELLS_EXHAUSTED = 100  # in all trees together; a larger case is judged with the audit
+FALSE_ALARM = 1e-14  # for each case, so that 100,000 cases stay below 1e-9 together
+NO_SAMPLE = (
+    "the bootstrap sample is not stated, and the seed's does not fit: "
+    "with features_unknown, give each tree its weights"
+)
 
 
 @dataclass(frozen=True)
@@ -36,62 +38,120 @@ class Outcome:
     reason: str = ""
     report: Report | None = field(default=None, repr=False)
     unanswered: bool = False  # the case has queries, and the reply no answers
+    unjudged: bool = False  # it counts as unsupported, since the reply says too little
+    conventions: tuple[str, ...] = ()  # those without which it would not have passed
+    # Each with the key that it was taken for, or None.
+    unknown_keys: Mapping[str, str | None] = field(default_factory=dict)
     # What was judged, if the reply had readable trees, so that a diagnosis can judge it again.
     problem: Problem | None = field(default=None, repr=False, compare=False)
     answers: Answers | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def ungranted(self) -> Grants:
+        """The conventions of which the reply asks more than it is granted."""
+        if self.problem is None:
+            return {}
+        granted, asked = vars(self.problem.model.conventions), self.problem.asked.declared()
+        return {name: value for name, value in asked.items() if value > granted[name]}
+
+    def as_required(self, why: str) -> "Outcome":
+        """The failure that `unsupported` is where the case must be answered."""
+        reason = f"{why}, but this one is unsupported: {self.reason}"
+        return replace(self, status="failed", rule=REQUIRED, reason=reason)
 
     def __str__(self) -> str:
         lines = [f"{self.case.id}: {self.status}" + (f": {self.reason}" if self.reason else "")]
         if self.status == "failed":
             lines += [f"What this case catches: {self.case.catches}"] if self.case.catches else []
             lines += [str(self.report)] if self.report is not None and not self.report.ok else []
+        if self.unknown_keys:
+            lines.append(f"unknown keys in the reply: {', '.join(map(repr, self.unknown_keys))}")
         return "\n".join(lines)
 
 
 def judge_reply(
-    case: Case, reply: object, strict: bool = False, *, explain: bool = True
+    case: Case,
+    reply: object,
+    strict: bool = False,
+    *,
+    conventions: Grants | None = None,
+    explain: bool = True,
 ) -> Outcome:
-    """Is this a right reply to the case? Any tied optimum is, unless `strict`."""
+    """Is this a right reply to the case? Any tied optimum is, unless `strict`.
+
+    `conventions` are those that the caller grants, as with `--allow`.
+    """
+    grants = read_grants(conventions)
     try:
-        return judge_body(case, read_envelope(reply, case.id), strict, explain)
+        return judge_body(case, read_reply(reply, case.id), strict, grants, explain)
     except Garbled as problem:
         return Outcome(case, "failed", PROTOCOL, str(problem))
 
 
-def judge_body(case: Case, reply: Json | Refusal, strict: bool, explain: bool) -> Outcome:
-    invalid = case.expected.get("rejected")
-    if isinstance(reply, Refusal):
-        if reply.kind == "unsupported":
-            return Outcome(case, "unsupported", reason=reply.reason)
-        reason = f"valid input was rejected: {reply.reason}"
-        return Outcome(case, "passed") if invalid else Outcome(case, "failed", "rejected", reason)
-    if invalid:
-        return Outcome(case, "failed", str(invalid), "invalid input was accepted")
-
-    request = read_request(case.request)
+def judge_body(case: Case, reply: Reply, strict: bool, allowed: Grants, explain: bool) -> Outcome:
+    if reply.kind == "unsupported":
+        return Outcome(case, "unsupported", reason=reply.reason)
+    if case.is_invalid:
+        if reply.kind == "rejected":
+            return Outcome(case, "passed")
+        return Outcome(case, "failed", str(case.expected["rejected"]), "invalid input was accepted")
+    request = read_request(case.shared_request)
+    reply, unknown_keys = reply.with_known_keys(request)
     try:
-        model = read_reply_trees(reply, request.options)
-        is_small = request.dataset.data.size * len(model.trees) <= MOST_CELLS_EXHAUSTED
-        problem = prepare(model, request.dataset, strict=strict, exhaustive=is_small)
-        report = Report.of(judge(problem, explain=explain))
-        answers = read_answers(reply, request.queries)
+        if reply.kind == "rejected":
+            outcome = _judge_rejection(case, request, reply, strict, allowed)
+        else:
+            outcome = _judge_model(case, request, reply, strict, allowed, explain)
     except (InputError, Garbled) as error:
         rule = PROTOCOL if isinstance(error, Garbled) else "file.tree"
-        return Outcome(case, "failed", rule, str(error))
+        outcome = Outcome(case, "failed", rule, str(error))
+    return replace(outcome, unknown_keys=unknown_keys)
+
+
+def _judge_rejection(
+    case: Case, request: Request, reply: Reply, strict: bool, allowed: Grants
+) -> Outcome:
+    dataset, labelled = request.dataset, request.options.criterion.needs_labels
+    one_class = labelled and np.ptp(dataset.labels[dataset.weights > 0]) == 0
+    if one_class and reply.conventions(allowed).needs_two_classes and not strict:
+        return Outcome(case, "passed", conventions=("needs_two_classes",))
+    return Outcome(case, "failed", REJECTED, f"valid input was rejected: {reply.reason}")
+
+
+def _judge_model(
+    case: Case, request: Request, reply: Reply, strict: bool, allowed: Grants, explain: bool
+) -> Outcome:
+    options, own_way = request.options, reply.conventions(allowed).features_unknown
+    model = reply.model(replace(options, seed=None) if own_way and reply.has_samples else options)
+    problem = prepare(
+        model,
+        request.dataset,
+        strict=strict,
+        exhaustive=request.dataset.data.size * len(model.trees) <= MOST_CELLS_EXHAUSTED,
+        grants=model.conventions.capped(allowed),
+    )
+    problem = replace(problem, false_alarm=FALSE_ALARM)
+    outcome = _judge_problem(case, problem, reply.answers(request.queries), explain)
+    seed_is_a_guess = own_way and options.ensemble.bootstrap and not reply.has_samples
+    if outcome.status == "failed" and seed_is_a_guess:
+        return Outcome(case, "unsupported", reason=NO_SAMPLE, unjudged=True)
+    return replace(outcome, unanswered=len(request.queries) > 0 and not reply.has_answers)
+
+
+def _judge_problem(case: Case, problem: Problem, answers: Answers, explain: bool) -> Outcome:
+    report = Report.of(judge(problem, explain=explain))
     outcome = partial(Outcome, case, problem=problem, answers=answers)
     if not report.ok:
         first = next((f for f in report.findings if f.is_fault), report.findings[0])
-        return outcome(
-            "failed", first.rule, f"node {first.node}: {first.kind}: {first.detail}", report
-        )
+        reason = f"node {first.node}: {first.kind}: {first.detail}"
+        return outcome("failed", first.rule, reason, report)
     truth = report.subject
     if wrong := wrong_answer(problem, truth, answers):
         return outcome("failed", wrong.rule, wrong.detail, report)
     for name in sorted(truth.conventions.declared().keys() & ANSWERING_CONVENTIONS):
         plainer = replace(truth, conventions=truth.conventions.changed({name: False}))
         if wrong := wrong_answer(problem, plainer, answers):
-            if strict:
+            if problem.strict:
                 return outcome("failed", wrong.rule, wrong.detail, report)
             report = replace(report, conventions={name: 1, **report.conventions})
-    silent = len(request.queries) > 0 and not reply.keys() & QUERY_KEYS
-    return outcome("passed", report=report, unanswered=silent)
+    return outcome("passed", report=report, conventions=tuple(report.conventions))

@@ -1,12 +1,16 @@
 """Running cases against a build."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property, partial
 
-from ..formats.files import FilePath, read_text
-from ..model.errors import InputError
 from ..model.progress import progress
-from .cases import Case, golden_ids
+from .capabilities import PlainCases, has_basic_capability
+from .cases import Case
+from .causes import Diagnosis, diagnose_run
+from .caveats import Caveats
+from .expected import ExpectedFailure, covering
 from .process import BuildProcess
 from .replies import PROTOCOL, Outcome
 
@@ -14,11 +18,32 @@ from .replies import PROTOCOL, Outcome
 MOST_SILENT_CASES, MOST_SILENT_TIMEOUTS = 25, 3
 
 
+class Shortfall(StrEnum):
+    """Why a run is no pass even without a failure."""
+
+    NO_SAMPLES = "some forests cannot be judged, since their bootstrap samples are not stated"
+    NOTHING = "no valid case was judged"
+    NO_BASICS = (
+        "a build must answer every plain, small golden case of one criterion, "
+        "on numeric or on nominal features"
+    )
+
+    @staticmethod
+    def of(caveats: Caveats, *, judged: bool, lacks_basics: bool) -> "Shortfall | None":
+        if caveats.unjudged:
+            return Shortfall.NO_SAMPLES
+        if not judged:
+            return Shortfall.NOTHING
+        return Shortfall.NO_BASICS if lacks_basics else None
+
+
 @dataclass(frozen=True)
 class Run:
     outcomes: Sequence[Outcome]
-    expected: Mapping[str, str]  # the ids of known failures, with their reasons
+    expected: Collection[ExpectedFailure]
     strict: bool
+    diagnosis: Diagnosis = field(default_factory=lambda: Diagnosis({}))
+    lacks_basics: bool = False  # it refused cases, and has no basic capability
 
     @property
     def failures(self) -> list[Outcome]:
@@ -26,24 +51,28 @@ class Run:
         return [o for o in self.outcomes if self.column(o) == "failed"]
 
     def column(self, outcome: Outcome) -> str:
-        known = outcome.status == "failed" and outcome.case.id in self.expected
-        return "expected" if known else outcome.status
+        return "expected" if covering(self.expected, outcome) else outcome.status
 
-    @property
+    @cached_property
     def stale(self) -> dict[str, str]:
         """The expected failures that are none, and what became of each."""
-        ran = {outcome.case.id: outcome.status for outcome in self.outcomes}
-        exists = {*ran, *golden_ids()} if self.expected else set()
-        fates = {i: ran.get(i, "failed") if i in exists else "no such case" for i in self.expected}
-        return {case_id: fate for case_id, fate in fates.items() if fate != "failed"}
+        fates = {str(entry): entry.why_stale(self.outcomes) for entry in self.expected}
+        return {entry: fate for entry, fate in fates.items() if fate is not None}
+
+    @cached_property
+    def caveats(self) -> Caveats:
+        return Caveats(self.outcomes)
+
+    @property
+    def shortfall(self) -> Shortfall | None:
+        # Refusing invalid input shows nothing, unless that is all that was asked.
+        valid = [o for o in self.outcomes if not o.case.is_invalid] or self.outcomes
+        judged = any(outcome.status != "unsupported" for outcome in valid)
+        return Shortfall.of(self.caveats, judged=judged, lacks_basics=self.lacks_basics)
 
     @property
     def exit_status(self) -> int:
-        if self.failures or self.stale:
-            return 1
-        # Refusing invalid input shows nothing, unless that is all that was asked.
-        valid = [o for o in self.outcomes if "rejected" not in o.case.expected] or self.outcomes
-        return 0 if any(outcome.status != "unsupported" for outcome in valid) else 2
+        return 1 if self.failures or self.stale else 2 if self.shortfall else 0
 
 
 def run_cases(
@@ -51,6 +80,7 @@ def run_cases(
 ) -> list[Outcome]:
     """`required` has the ids of the cases that may not be unsupported."""
     outcomes: list[Outcome] = []
+    plain = PlainCases()
     with progress("cases", len(cases), patience=0.3) as show:
         for case in cases:
             hopeless = len(outcomes) >= MOST_SILENT_CASES or build.timeouts >= MOST_SILENT_TIMEOUTS
@@ -59,21 +89,34 @@ def run_cases(
             else:
                 outcome = Outcome(case, "failed", PROTOCOL, "not run: the build never replied")
             if outcome.status == "unsupported" and case.id in required:
-                reason = f"required, but unsupported: {outcome.reason}"
-                outcome = replace(outcome, status="failed", rule="required", reason=reason)
+                outcome = outcome.as_required("an answer is required")
+            plain.note(outcome)
             outcomes.append(outcome)
             show(len(outcomes))
-    return outcomes
+    return [plain.enforce(outcome) for outcome in outcomes]
 
 
-def read_expected_failures(path: FilePath) -> dict[str, str]:
-    """Each line is a case's id and then a reason. Blank lines and # comments are skipped."""
-    expected = {}
-    for number, line in enumerate(read_text(path).splitlines(), start=1):
-        if line.strip() and not line.lstrip().startswith("#"):
-            case_id, *rest = line.split(maxsplit=1)
-            reason = "".join(rest).strip("#: \t")
-            if not reason:
-                raise InputError(f"{path}, line {number}: give a reason after the case's id")
-            expected[case_id.removesuffix(":")] = reason
-    return expected
+def run_suite(
+    cases: Sequence[Case],
+    build: BuildProcess,
+    strict: bool,
+    required: Collection[str] = (),
+    expected: Collection[ExpectedFailure] = (),
+) -> Run:
+    """Run the cases, and ask the build whatever else the verdict and the diagnosis need."""
+    outcomes = run_cases(cases, build, strict, required)
+    ask = partial(build.outcome, strict=strict, explain=False)
+    known = {outcome.case.id: outcome for outcome in outcomes if outcome.case.file is None}
+    refused = any(outcome.status == "unsupported" for outcome in outcomes)
+    lacks_basics = refused and not has_basic_capability(lambda c: known.get(c.id) or ask(c))
+    diagnosis = diagnose_run(outcomes, ask)
+    outcomes = [with_confirmed_causes(outcome, diagnosis) for outcome in outcomes]
+    return Run(outcomes, expected, strict, diagnosis, lacks_basics)
+
+
+def with_confirmed_causes(outcome: Outcome, diagnosis: Diagnosis) -> Outcome:
+    """One small case fits many causes, so its report keeps only those that fit the run."""
+    if outcome.report is None:
+        return outcome
+    causes = tuple(cause for cause in outcome.report.causes if cause in diagnosis.causes)
+    return replace(outcome, report=replace(outcome.report, causes=causes))

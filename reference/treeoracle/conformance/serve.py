@@ -10,8 +10,8 @@ from ..fast.grow import grow_model
 from ..formats.files import parse_json
 from ..formats.frames import encode_queries
 from ..formats.tree_writer import trees_of
-from ..formats.values import Json
-from ..model.errors import InputError, brief
+from ..formats.values import Json, json_object
+from ..model.errors import InputError
 from ..model.importance import feature_importances
 from ..spec.arrays import Floats
 from .protocol import CASE_FORMAT, read_request
@@ -50,16 +50,19 @@ def _spelt(numbers: Floats) -> list[float | str]:
 def serve(build: Build, lines: Iterable[bytes], output: TextIO) -> None:
     for line in lines:
         if line.strip():
-            print(json.dumps(_reply(build, line.decode(errors="replace"))), file=output, flush=True)
+            print(_reply(build, line.decode(errors="replace")), file=output, flush=True)
 
 
-def _reply(build: Build, line: str) -> Json:
+def _reply(build: Build, line: str) -> str:
     try:
-        request = parse_json(line)
+        request = json_object("a case", parse_json(line))
     except InputError as error:
-        return {"id": None, "rejected": str(error)}
-    if not isinstance(request, dict):
-        return {"id": None, "rejected": f"a case is a JSON object, not {brief(request)}"}
+        return json.dumps({"id": None, "rejected": str(error)})
+    name = {"id": request.get("id")}
     if request.get("format") != CASE_FORMAT:
-        return {"id": request.get("id"), "unsupported": f"only {CASE_FORMAT} is understood"}
-    return build(request)
+        return json.dumps(name | {"unsupported": f"only {CASE_FORMAT} is understood"})
+    try:
+        return json.dumps(build(request))
+    except Exception as error:  # it is ours, and a crash would count against the subject
+        reason = f"adapter error: {type(error).__name__}: {error}"
+        return json.dumps(name | {"unsupported": reason, "adapter_error": True})

@@ -1,19 +1,24 @@
-"""A run as text, as JSON and as JUnit XML."""
+"""A run or a hunt as text, and a run as JSON."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator
-from xml.etree import ElementTree
 
+from ..formats.files import json_lines
 from ..model.wording import count_of, plain
-from .cases import Case
+from .capabilities import statuses_by_capability
+from .cases import golden_ids
+from .causes import Diagnosis
+from .expected import covering
+from .fuzz import Hunt
 from .replies import Outcome
-from .runner import Run
+from .runner import Run, Shortfall
 
 RUN_FORMAT = "treeoracle-run/1"
 COLUMNS = ("passed", "failed", "unsupported", "expected")
 FAILURES_PER_RULE = 2
 
-Replay = Callable[[Case], str]  # the command that runs one case again
+Replay = Callable[[Outcome], str]  # the command that runs one case again
 
 
 def by_topic(run: Run) -> dict[str, dict[str, int]]:
@@ -25,37 +30,61 @@ def by_topic(run: Run) -> dict[str, dict[str, int]]:
 
 def conventions_used(run: Run) -> dict[str, int]:
     """For each convention, the passed cases that needed it."""
-    reports = (o.report for o in run.outcomes if o.status == "passed" and o.report is not None)
-    return dict(Counter(name for report in reports for name in report.conventions).most_common())
+    return dict(run.caveats.conventions.most_common())
 
 
-def diagnoses(run: Run) -> dict[str, int]:
-    """A few confirmed causes, with how many failed cases each explains that no earlier one does."""
-    left = [o.report.causes for o in run.failures if o.report is not None and o.report.causes]
-    found = {}
-    while left:
-        [(cause, n)] = Counter(cause for causes in left for cause in causes).most_common(1)
-        found[cause], left = n, [causes for causes in left if cause not in causes]
-    return found
+def capabilities(run: Run) -> list[str]:
+    """Those of which every case was run, and passed."""
+    statuses = statuses_by_capability(run.outcomes)
+    return [name for name in statuses if set(statuses[name]) == {"passed"}]
 
 
 def as_text(run: Run, replay: Replay, verbose: bool) -> str:
     lines = [*_table(run), *_failures(run, replay, verbose), ""]
-    for cause, n in list(diagnoses(run).items())[:3]:
-        lines.append(f"{count_of(n, 'failure')} explained by {cause}")
-    for name, n in conventions_used(run).items():
-        lines.append(f"convention {name}: needed by {count_of(n, 'passed case')}")
-    lacks = Counter(o.reason for o in run.outcomes if o.status == "unsupported")
-    lines += [
-        f"unsupported ({n}): {reason}" for reason, n in lacks.most_common(None if verbose else 5)
-    ]
-    if silent := sum(outcome.unanswered for outcome in run.outcomes):
-        lines.append(f"not checked: the queries of {count_of(silent, 'case')}, left unanswered")
-    lines += [f"stale expected failure {plain(i)}: {fate}" for i, fate in run.stale.items()]
+    return "\n".join([*lines, *closing_lines(run, verbose)])
+
+
+def closing_lines(run: Run, verbose: bool) -> Iterator[str]:
+    """All that is said of the run as a whole, ending with the verdict."""
+    yield from _explanations(run.diagnosis)
+    yield from run.caveats.lines(verbose=verbose)
+    yield from _capabilities(run)
+    for outcome in run.outcomes:
+        if (known := covering(run.expected, outcome)) and known.rule is None:
+            yield f"expected failure {plain(known)} names no rule: add [{outcome.rule}] to it"
+            break
+    yield from (f"stale expected failure {plain(i)}: {fate}" for i, fate in run.stale.items())
     totals = Counter(map(run.column, run.outcomes))
     counts = ", ".join(f"{totals[name]} {name}" for name in _columns(run))
-    verdict = ("PASS", "FAIL", "NOTHING JUDGED")[run.exit_status]
-    return "\n".join([*lines, f"{verdict}{' (strict)' * run.strict}: {counts}"])
+    yield from _verdict(run.exit_status == 1, run.shortfall, run.strict, counts)
+
+
+def _verdict(failed: bool, shortfall: Shortfall | None, strict: bool, counts: str) -> Iterator[str]:
+    word = "FAIL" if failed else "PASS"
+    if shortfall is not None and not failed:
+        yield f"no pass: {shortfall}"
+        word = "NOTHING JUDGED" if shortfall is Shortfall.NOTHING else "INCOMPLETE"
+    yield f"{word}{' (strict)' * strict}: {counts}"
+
+
+def _explanations(diagnosis: Diagnosis) -> Iterator[str]:
+    for cause, n in diagnosis.causes.items():
+        yield f"{count_of(n, 'failure')} explained by {cause}"
+    yield from diagnosis.remarks
+
+
+def _capabilities(run: Run) -> Iterator[str]:
+    shown = capabilities(run)
+    if shown or {outcome.case.id for outcome in run.outcomes} >= set(golden_ids()):
+        yield _listed("capabilities shown", shown or ["none"])
+    statuses = statuses_by_capability(run.outcomes)
+    if partly := [name for name, own in statuses.items() if set(own) == {"passed", "unsupported"}]:
+        yield _listed("answered only in part", partly)
+
+
+def _listed(title: str, names: list[str]) -> str:
+    text = f"{title}: {', '.join(names)}"
+    return textwrap.fill(text, 100, subsequent_indent="  ", break_on_hyphens=False)
 
 
 def _columns(run: Run) -> tuple[str, ...]:
@@ -81,7 +110,25 @@ def _failures(run: Run, replay: Replay, verbose: bool) -> Iterator[str]:
         for outcome in group if verbose else group[:FAILURES_PER_RULE]:
             text = str(outcome) if verbose else f"{plain(outcome.case.id)}: {outcome.reason}"
             yield from (f"  {line}".rstrip() for line in text.splitlines())
-        yield f"  replay: {replay(group[0].case)}"
+        yield f"  replay: {replay(group[0])}"
+
+
+def found_as_text(failure: Outcome, n_tables: int, replay: str) -> str:
+    table, report = failure.case.input, failure.report
+    rows = count_of(len(table["data"]), "row")
+    lines = [f"[{failure.rule}] at table {n_tables:,}, shrunk to {rows}:", json_lines(table)]
+    lines.append(failure.reason if report is None or report.ok else str(report))
+    return "\n".join([*lines, f"replay: {replay}", ""])
+
+
+def hunt_as_text(hunt: Hunt, seed: int) -> str:
+    tally = hunt.tally
+    found = count_of(len(hunt.found), "distinct failure") if hunt.found else "no fault"
+    counts = f"{found} in {count_of(tally.total(), 'table')} from seed {seed}"
+    counts += f", {tally['unsupported']:,} of them unsupported"
+    counts += "".join(f", {tally[name]:,} {name}" for name in ("failed", "expected") if tally[name])
+    lines = [*_explanations(hunt.diagnosis), *hunt.caveats.lines(verbose=False, noun="table")]
+    return "\n".join([*lines, *_verdict(bool(hunt.found), hunt.shortfall, hunt.strict, counts)])
 
 
 def as_json(run: Run, replay: Replay) -> dict[str, object]:
@@ -92,8 +139,11 @@ def as_json(run: Run, replay: Replay) -> dict[str, object]:
         "strict": run.strict,
         **{name: totals[name] for name in COLUMNS},
         "topics": by_topic(run),
-        "conventions": conventions_used(run),
-        "diagnoses": diagnoses(run),
+        "capabilities": capabilities(run),
+        "shortfall": run.shortfall,
+        **run.caveats.to_dict(),
+        "diagnoses": run.diagnosis.causes,
+        "remarks": list(run.diagnosis.remarks),
         "stale": run.stale,
         "cases": [_case_json(run, outcome, replay) for outcome in run.outcomes],
     }
@@ -103,40 +153,9 @@ def _case_json(run: Run, outcome: Outcome, replay: Replay) -> dict[str, object]:
     entry: dict[str, object] = {"id": outcome.case.id, "status": run.column(outcome)}
     if outcome.status != "passed":
         entry["reason"] = outcome.reason
+    if outcome.conventions:
+        entry["conventions"] = list(outcome.conventions)
     if outcome.status == "failed":
-        entry |= {"rule": outcome.rule, "replay": replay(outcome.case)}
+        entry |= {"rule": outcome.rule, "replay": replay(outcome)}
         entry["report"] = None if outcome.report is None else outcome.report.to_dict()
     return entry
-
-
-def as_junit(run: Run, replay: Replay) -> bytes:
-    suite = ElementTree.Element("testsuite", name="treeoracle")
-
-    def add(case_id: str, tag: str | None, message: str, text: str = "") -> None:
-        topic, _, name = plain(case_id).partition("/")
-        test = ElementTree.SubElement(suite, "testcase", classname=topic, name=name or topic)
-        if tag is not None:
-            lines = (line and plain(line) for line in text.splitlines())  # XML bars control codes
-            ElementTree.SubElement(test, tag, message=plain(message)).text = "\n".join(lines)
-
-    for outcome in run.outcomes:
-        column, case = run.column(outcome), outcome.case
-        if column == "failed":
-            add(
-                case.id,
-                "failure",
-                f"[{outcome.rule}] {outcome.reason}",
-                f"{outcome}\n{replay(case)}",
-            )
-        elif case.id not in run.stale:
-            reason = run.expected[case.id] if column == "expected" else outcome.reason
-            add(case.id, None if column == "passed" else "skipped", f"{column}: {reason}")
-    for case_id, fate in run.stale.items():
-        add(case_id, "failure", f"stale expected failure: {fate}")
-    suite.set("tests", str(len(suite)))
-    for attribute, tag in ("failures", "failure"), ("errors", "error"), ("skipped", "skipped"):
-        suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
-    root = ElementTree.Element("testsuites")
-    root.append(suite)
-    ElementTree.indent(root)
-    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))

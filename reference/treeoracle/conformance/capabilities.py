@@ -1,0 +1,127 @@
+"""What a build can do, as told by the small, ordinary cases that it answers."""
+
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+from functools import cache
+from itertools import chain
+
+from ..model.errors import InputError, brief
+from ..spec.criteria import CRITERIA
+from .cases import Case, CaseJson, golden_cases, golden_topics, matching_ids
+from .replies import Outcome, Status
+
+MOST_ROWS, MOST_FEATURES, MOST_CLASSES, LARGEST_VALUE = 30, 4, 5, 1000
+BASIC = ("-numeric", "-nominal")  # how the names end of which a build needs one
+PLAIN = (*BASIC, "-mixed", "-multiclass")  # and of those that take no option and no weights
+IMPLIED = {
+    "generative": {"n_trees", "max_features", "bootstrap", "min_samples_split"},
+    "n_trees": {"max_features", "bootstrap"},
+}
+
+
+def capability(case: Case) -> str | None:
+    """The one thing that the case asks for, such as `gini-numeric` or `entropy-max_depth`.
+
+    It is None for a case that is invalid, large or awkward, or that asks for several things.
+    """
+    table = case.input
+    if case.is_invalid or not is_small(table) or not is_ordinary(table):
+        return None
+    criterion = (table.get("options") or {}).get("criterion") or "gini"
+    asked, nominal = extras(table), len(table.get("nominal") or ())
+    kind = "numeric" if not nominal else "nominal" if nominal == len(table["data"][0]) else "mixed"
+    if asked:
+        return f"{criterion}-{asked.pop()}" if len(asked) == 1 and kind == "numeric" else None
+    n_classes = len(set(table.get("labels") or ())) if CRITERIA[criterion].needs_labels else 2
+    if not 2 <= n_classes <= MOST_CLASSES:
+        return None
+    return f"{criterion}-{kind}" + ("-multiclass" if n_classes > 2 else "")
+
+
+def is_small(table: CaseJson) -> bool:
+    data = table["data"]
+    return "repeat" not in table and len(data) <= MOST_ROWS and len(data[0]) <= MOST_FEATURES
+
+
+def is_ordinary(table: CaseJson) -> bool:
+    """Are all values and weights quarters of modest size, which any number format holds?"""
+    numbers = (x for row in (*table["data"], table.get("weights") or ()) for x in row)
+    return all(
+        isinstance(x, int | float) and abs(x) <= LARGEST_VALUE and x % 0.25 == 0 for x in numbers
+    )
+
+
+def extras(table: CaseJson) -> set[str]:
+    """The options and weights that a table needs, without those that another one implies."""
+    options = table.get("options") or {}
+    asked = {*options, *({"weights"} & table.keys())} - {"criterion", "seed"}
+    if options.get("min_samples_split") == 2:  # which is no limit
+        asked.remove("min_samples_split")
+    return asked.difference(*(IMPLIED[name] for name in asked & IMPLIED.keys()))
+
+
+@cache
+def golden_capabilities() -> dict[str, list[Case]]:
+    """The golden cases of each capability."""
+    cases: dict[str, list[Case]] = {}
+    for case in golden_cases():
+        if name := capability(case):
+            cases.setdefault(name, []).append(case)
+    return dict(sorted(cases.items()))
+
+
+def required_ids(names: Iterable[str], selected: Iterable[Case]) -> set[str]:
+    """The selected cases of these capabilities, topics or ids, in which * matches anything."""
+    ids, required = {case.id for case in selected}, set[str]()
+    for name in names:
+        groups = [own for key, own in golden_capabilities().items() if fnmatchcase(key, name)]
+        matches = {case.id for case in chain(*groups)} | set(matching_ids(name)) | (ids & {name})
+        if not matches:
+            raise InputError(
+                f"{brief(name)} is no capability, topic or id; the topics are {golden_topics()}; "
+                f"the capabilities are {', '.join(golden_capabilities())}"
+            )
+        required |= matches
+    if required and not required & ids:
+        raise InputError("none of the required cases is among those selected")
+    return required & ids
+
+
+def basic_capabilities() -> dict[str, list[Case]]:
+    return {name: cases for name, cases in golden_capabilities().items() if name.endswith(BASIC)}
+
+
+def has_basic_capability(ask: Callable[[Case], Outcome]) -> bool:
+    """Does the build give a tree, right or wrong, for each case of some basic capability?"""
+    groups = basic_capabilities().values()
+    return any(all(ask(case).problem is not None for case in cases) for cases in groups)
+
+
+def statuses_by_capability(outcomes: Iterable[Outcome]) -> dict[str, list[Status]]:
+    """For the capabilities of which every golden case is among the outcomes."""
+    status = {outcome.case.id: outcome.status for outcome in outcomes if not outcome.case.file}
+    return {
+        name: [status[case.id] for case in cases]
+        for name, cases in golden_capabilities().items()
+        if all(case.id in status for case in cases)
+    }
+
+
+class PlainCases:
+    """A build that answers one plain case of a capability may refuse no other.
+
+    Otherwise it could pass by refusing just those that it gets wrong.
+    """
+
+    def __init__(self) -> None:
+        self.answered: set[str] = set()
+
+    def note(self, outcome: Outcome) -> None:
+        name = capability(outcome.case) if outcome.problem is not None else None
+        if name is not None and name.endswith(PLAIN):
+            self.answered.add(name)
+
+    def enforce(self, outcome: Outcome) -> Outcome:
+        if outcome.status == "unsupported" and (name := capability(outcome.case)) in self.answered:
+            return outcome.as_required(f"it answers other plain cases of {name}")
+        return outcome

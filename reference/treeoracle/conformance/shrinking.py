@@ -1,0 +1,45 @@
+"""The tables that are one step simpler than a given one."""
+
+from collections.abc import Iterator
+
+from .cases import CaseJson
+from .tables import ranked, ranks
+
+
+def simpler(table: CaseJson) -> Iterator[CaseJson]:
+    """Valid tables with fewer options, rows, features or classes, or with plainer values."""
+    options, data, queries = table["options"], table["data"], table["queries"]
+    for key in ("weights", "nominal"):
+        if key in table:
+            yield {name: value for name, value in table.items() if name != key}
+    for key in options:
+        if key != "criterion" and not (key == "max_features" and "n_trees" in options):
+            yield table | {"options": {name: v for name, v in options.items() if name != key}}
+    if (plainer := ranked(data, range(len(data[0])))) != data:
+        yield table | {"data": plainer, "queries": plainer[: len(queries)]}
+    for i in range(len(queries)):
+        yield table | {"queries": queries[:i] + queries[i + 1 :]}
+    if len(data[0]) > options.get("max_features", 1):
+        yield from (_without_feature(table, j) for j in range(len(data[0])))
+    yield from _with_fewer_rows(table)
+    for c in range(1, max(table.get("labels", [0])) + 1):
+        yield table | {"labels": ranks([c - 1 if y == c else y for y in table["labels"]])}
+
+
+def _without_feature(table: CaseJson, j: int) -> CaseJson:
+    rest = {key: value for key, value in table.items() if key != "nominal"}
+    rest |= {key: [row[:j] + row[j + 1 :] for row in table[key]] for key in ("data", "queries")}
+    nominal = [k - (k > j) for k in table.get("nominal", ()) if k != j]
+    return rest | {"nominal": nominal} if nominal else rest
+
+
+def _with_fewer_rows(table: CaseJson) -> Iterator[CaseJson]:
+    n, keys = len(table["data"]), table.keys() & {"data", "labels", "weights"}
+    spans = [range(0, n // 2), range(n // 2, n), *([i] for i in range(n))]
+    pairs = [[i, j] for i in range(n) for j in range(i)] if n <= 10 else []
+    for dropped in [*spans, *pairs]:
+        kept = {key: [table[key][i] for i in range(n) if i not in dropped] for key in keys}
+        if "labels" in kept:
+            kept["labels"] = ranks(kept["labels"])
+        if 0 < len(kept["data"]) < n and any(kept.get("weights", [1])):
+            yield table | kept
