@@ -200,6 +200,11 @@ def test_the_bound_for_boxes_holds_at_its_extremes(criterion, values):
     assert_root_is_right({"options": {"criterion": criterion}, "data": column(*values)})
 
 
+def test_a_mistaken_count_is_screened_in_a_light_node_of_the_heaviest_tree():
+    level = root_level({"options": {"criterion": "loo"}, "data": column(0, 1, 3, 7)}, WrongCount())
+    assert_ranks(replace(level, N=np.array([2**53])), 0)
+
+
 def test_the_bound_for_entropy_holds_in_a_light_node_beside_a_heavy_one():
     case = {"options": {"criterion": "entropy"}, "data": column(*range(12))}
     case |= {"labels": [0, 1, 1, 0, 0, 1, 0, 1, 1, 1, 0, 1], "weights": [2**50] * 2 + [3] * 10}

@@ -39,7 +39,7 @@ def grow_model(dataset: Dataset, options: Options) -> Model:
     samples = (draw_sample(dataset, options, t, earlier, bootstrap) for t in range(size))
     with progress("growing", size) as show:
         for batch in ([s] for s in samples) if ensemble.looks_back else batches(samples):
-            roots = Level.roots(dataset, options, [_merged(table, options, s) for s in batch])
+            roots = Level.roots(dataset, options, [table.merged(s, options) for s in batch])
             trees.extend(_grow(table, roots, batch, lambda done: show(len(trees) + done)))
             earlier += [partial(_answer, tree, options, K) for tree in trees[len(earlier) :]]
             unseen += [sample.unseen(dataset) for sample in batch]
@@ -53,15 +53,6 @@ def grow_model(dataset: Dataset, options: Options) -> Model:
 
 def _answer(tree: Tree, options: Options, K: int, x: Floats) -> Answer:
     return tree.answer(int(tree.find(tree.shape, x[None])[0]), options.criterion, K)
-
-
-def _merged(table: Table, options: Options, sample: Sample) -> Sample:
-    """With one heavier row for all its copies, where no rule counts rows [weights.limits]."""
-    counts_rows = options.min_samples_leaf > 1 or options.min_samples_split > 2
-    if counts_rows or not options.criterion.is_pure(1) or table.stand_ins is None:
-        return sample
-    weights = np.bincount(table.stand_ins.take(sample.rows), sample.weights).astype(np.int64)
-    return replace(sample, rows=weights.nonzero()[0], weights=weights[weights > 0])
 
 
 def _grow(
@@ -97,11 +88,12 @@ def _grow(
         own = is_open[nodes].nonzero()[0]
         drawn = {} if all_draws is None else Drawn(own, all_draws[place[nodes[own]]])
         if all_counts is not None:
-            yield Tree(shape, all_counts.take(nodes), sample.box, drawn)
-            continue
-        leaves = find_nodes(shape, level.dataset.data[sample.rows])
-        labels = table.labels[sample.rows] * level.options.criterion.needs_labels
-        yield Tree(shape, SummedCounts(shape, leaves, labels, sample.weights), sample.box, drawn)
+            own_counts = all_counts.take(nodes) if len(samples) > 1 else all_counts
+        else:
+            leaves = find_nodes(shape, level.dataset.data[sample.rows])
+            labels = table.labels[sample.rows] * level.options.criterion.needs_labels
+            own_counts = SummedCounts(shape, leaves, labels, sample.weights)
+        yield Tree(shape, own_counts, sample.box, drawn)
 
 
 def _splits(level: Level, best: Candidates) -> Shape:

@@ -27,7 +27,7 @@ class Counts:
         if n_nodes * K <= 8 * len(keys) + 1024:
             table = np.zeros(n_nodes * K, np.int64)
             np.add.at(table, keys, 1 if weight is None else weight)
-            present = table.nonzero()[0]
+            present = (table != 0).nonzero()[0]
             counts = table[present]
         else:
             if weight is None or (weight == 1).all():

@@ -176,7 +176,7 @@ class Level:
 def stable_order(keys: NDArray[np.integer], greatest: int) -> Ints:
     """A stable argsort of each row of keys, from 0 to `greatest`."""
     shift = (keys.shape[-1] - 1).bit_length()
-    if greatest < 2**8 or greatest.bit_length() + shift > 32:  # narrow keys sort in linear time
+    if keys.size < 2**12 or greatest.bit_length() + shift > 32:  # narrow keys sort in linear time
         return keys.astype(np.min_scalar_type(greatest), copy=False).argsort(kind="stable")
     packed = keys.astype(np.uint32)  # quicker still are 32 bits that carry their own places
     packed <<= shift

@@ -13,11 +13,12 @@ from .screen import Screen, U
 class LooScreen(Screen):
     """With d = N - 1, or n - 1 by mistake, the score is -merit / (N^2 d), where
 
-        merit = a(nl) / vl + a(nr) / vr    and    a(k) = k ((k - 2) d + 2 (k - 1) (N - d)).
+        merit = a(nl) / vl + a(nr) / vr    and    a(k) = k ((k - 2) (2 N - d) + 2 (N - d)).
 
-    Error bound. The factors of a(k) are exact, and its two terms never differ in sign, so it is
-    within 3 U. Each width is within 2 U, and the quotient and the product round once: a term is
-    within 9 U, and the merit within 10 U of |left term| + |right term|.
+    Error bound. From k = 2 on, the terms of a(k) have one sign, and it is within 4 U. At k = 1
+    they cancel to -d, which is within 2 U if 2 N - d is exact or at most 2 d; otherwise the merit
+    is NaN. Each width is within 2 U, and the quotient and the product round once: a term is
+    within 10 U, and the merit within 11 U of |left term| + |right term|.
 
     The terms may cancel, but vl + vr = 1, so one volume is at least 1/2 and its term at most
     2 A, where A = 2 N n^2 bounds |a|. Hence |left| + |right| <= |merit| + 4 A. Comparing two
@@ -31,7 +32,9 @@ class LooScreen(Screen):
         self.lower, self.upper = level.boxes
         n, N = level.counts.total, level.N.astype(np.float64)
         self._d = ((n if wrong_count else level.N) - 1).astype(np.float64)
-        self._N, self._A = N, 2 * N * n * n
+        self._N, self._A, slope = N, 2 * N * n * n, 2 * N - self._d
+        slope[(slope >= 2**53) & (slope > 2 * self._d)] = np.nan
+        self._line = np.array([slope, 2 * (N - self._d)])
 
     def merits(self, cuts: Cuts) -> Floats:
         nodes, D = cuts.group.nodes, self.lower.shape[1]
@@ -39,7 +42,7 @@ class LooScreen(Screen):
         x = cuts.values(cuts.keys, feature.repeat(cuts.group.sizes, axis=1)).ravel()
         side = cuts.node, feature
         m, M = cuts.spread(self.lower[side]), cuts.spread(self.upper[side])
-        N, d = cuts.spread(self._N[nodes]), cuts.spread(self._d[nodes])
+        line = [cuts.spread(factor) for factor in self._line[:, nodes]]
         with np.errstate(all="ignore"):
             t = (x[:-1] + x[1:]) / 2  # which is the threshold wherever it is strictly between
             if (((t == x[1:]) | np.isinf(t)) & (x[:-1] < x[1:])).any():
@@ -51,14 +54,14 @@ class LooScreen(Screen):
                 left, right = np.where(t == m, 0, t), (width - t) + lost
             else:
                 left, right = np.subtract(t, m, out=m), np.subtract(M, t, out=M)
-            merit = _a(cuts.nl, N, d)
+            merit = _a(cuts.nl, *line)
             merit *= np.divide(width, left, out=left)
-            merit += _a(cuts.nr, N, d) * np.divide(width, right, out=right)
+            merit += _a(cuts.nr, *line) * np.divide(width, right, out=right)
             merit[np.isinf(merit) | (left == 0) | (right == 0)] = np.nan
         return merit
 
     def slack(self, node: Ints, merit: Floats) -> Floats:
-        return np.asarray(40 * U * (abs(merit) + 4 * self._A.take(node)))
+        return np.asarray(44 * U * (abs(merit) + 4 * self._A.take(node)))
 
     def gain(self, node: Ints, merit: Floats) -> Floats:
         N, n = self._N[node], self.level.counts.total[node]
@@ -66,7 +69,7 @@ class LooScreen(Screen):
             sides = self.upper[node] - self.lower[node]
             in_range = abs(np.log2(sides)).sum(axis=1) < 700
             scale = N * N * self._d[node] * sides.prod(axis=1)
-            return np.where(in_range, (merit - _a(n, N, self._d[node])) / scale, np.nan)
+            return np.where(in_range, (merit - _a(n, *self._line[:, node])) / scale, np.nan)
 
     def surely_tied(self, these: Candidates, those: Candidates) -> Mask:
         """Cuts with the same weight, threshold and side of the box have the same score."""
@@ -76,9 +79,9 @@ class LooScreen(Screen):
         return same
 
 
-def _a(weight: Ints, N: Floats, d: Floats) -> Floats:
+def _a(weight: Ints, slope: Floats, at_two: Floats) -> Floats:
     k = weight.astype(np.float64)
     a: Floats = k - 2
-    a *= d
-    a += (2 * k - 2) * (N - d)
+    a *= slope
+    a += at_two
     return np.multiply(a, k, out=a)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...model.counts import Counts
 from ...model.levels import stable_order
 from ...spec.arrays import Ints
+from ..candidates import run_lengths, run_starts
 from ..cuts import Cuts, Group
 
 FEW = 3  # where classes times cuts are fewer than so many per row, each class is counted in turn
@@ -71,20 +71,20 @@ class ClassSums:
         return [sums[0], whole - sums[1]] if self.apart else [whole + sums[0]]
 
     def _line_up(self, group: Group) -> None:
-        """Turning the tally round makes its entries come in the order of that stable sort."""
+        """That sort puts each class and node in the same stretch of every lane."""
         level, self._group = group.level, group
-        label, node = level.label[group.entries], level.node[group.entries] - group.nodes.start
-        shape = level.n_labels, len(group.sizes)
-        rows = weights = Counts.tally(label, node, None, *shape)
+        order = stable_order(level.label[group.entries], level.n_labels) + group.entries.start
+        node = level.node.take(order) - group.nodes.start
+        starts = run_starts(level.label.take(order) * len(group.sizes) + node)
+        totals = lengths = run_lengths(starts, len(order))
         if group.weighted:
-            weights = Counts.tally(label, node, level.weight[group.entries], *shape)
-        self._ends, self._totals = rows.count.cumsum()[:-1], weights.count[:-1]
-        self._total = weights.count.repeat(rows.count)
-        terms = self.f(weights.count)
+            totals = np.add.reduceat(level.weight.take(order), starts)
+        self._ends, self._totals, self._total = starts[1:], totals[:-1], totals.repeat(lengths)
+        terms = self.f(totals)
         self._whole = np.zeros(len(group.sizes), terms.dtype)
-        np.add.at(self._whole, rows.label, terms)
+        np.add.at(self._whole, node.take(starts), terms)
         if not group.weighted:  # then the steps are the same in every lane
-            self._unit_steps = self._steps(np.ones((1, len(label)), np.int64))
+            self._unit_steps = self._steps(np.ones((1, len(order)), np.int64))
 
     def _steps(self, weight: Ints) -> list[Ints]:
         """What each row adds to the left sum, and takes from the right one."""
