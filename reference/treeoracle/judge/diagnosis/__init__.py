@@ -1,0 +1,34 @@
+"""Naming the mistake behind a subject's faults. docs/diagnosis.md describes the method.
+
+`learner` is a learner made of steps, and the three files of mistakes each replace some. `replay`
+follows the subject's splits as such a learner, and `growth` and `responses` ask whether it would
+have done the same. `clues` lists those questions, `search` looks for the mistakes that answer them
+all, and `inquiry` puts the result into words.
+"""
+
+from collections.abc import Sequence
+
+from ..findings import Objection
+from ..problem import Problem
+from .clues import Fault, Subject
+from .inquiry import Inquiry, known_mistakes
+from .search import Search
+
+MOST_TOGETHER, EFFORT = 2, 10_000_000
+
+
+def diagnose(problem: Problem, objections: Sequence[Objection]) -> tuple[str, ...]:
+    """The causes under which a learner would have made this very subject, the likeliest first."""
+    faults = [
+        Fault(o.tree, o.node, o.ruling.verdict, o.ruling.rule, o.ruling.kind)
+        for o in objections
+        if o.ruling.fails(strict=False)
+    ]
+    if not faults:
+        return ()
+    subject = Subject(problem, faults)
+    search = Search(list(known_mistakes([problem])), MOST_TOGETHER, EFFORT)
+    first, *others = Inquiry([subject], search).causes(subject) or [""]
+    if others:
+        first += f" (one of {len(others) + 1} causes that fit these rows)"
+    return (first, *others) if first else ()

@@ -1,0 +1,174 @@
+"""A learner in binary64, as a list of steps. A mistake replaces one or two of them.
+
+The defaults are the rules of the specification. Nothing here decides a verdict.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from ...model.samples import Sample
+from ...spec.answers import vote
+from ...spec.arrays import Box, Floats, Ints, Mask
+from ...spec.boxes import contains
+from ...spec.criteria import Criterion
+from ...spec.draws import child_key, draw_features
+from ...spec.options import Options
+from ...spec.thresholds import midpoints
+from ..problem import Problem
+from .nodes import Cuts, Reached
+
+
+def shares(counts: Floats) -> Floats:
+    return np.asarray(counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1))
+
+
+def gini(p: Floats) -> Floats:
+    return np.asarray(1 - (p * p).sum(axis=-1))
+
+
+def entropy(p: Floats) -> Floats:
+    return np.asarray(-(p * np.log2(np.where(p > 0, p, 1))).sum(axis=-1))
+
+
+def cut_box(box: Box, j: int, t: float, side: int) -> Box:
+    corners = box[0].copy(), box[1].copy()
+    corners[1 - side][j] = t
+    return corners
+
+
+@dataclass(frozen=True)
+class Routing:
+    """The steps that decide which rows, box and key a node has."""
+
+    sample: Callable[[Problem, int], Sample] = lambda problem, t: problem.samples[t]
+    weights: Callable[[Ints], Ints] = lambda weights: weights  # in counts, but not in N
+    other_operator: bool = False
+    float32_inputs: bool = False
+    float32_thresholds: bool = False
+    root_box: Callable[[Box, Floats], Box] = lambda box, data: box
+    ignores_given_box: bool = False
+    child_box: Callable[[Box, int, float, int], Box] = cut_box
+    shrinks_boxes: bool = False
+    child_key: Callable[[int, int], int] = child_key
+
+
+@dataclass(frozen=True)
+class Placing:
+    """Where the threshold of each cut lies. Several rows give several thresholds; NaN is none."""
+
+    threshold: Callable[[Cuts], Floats] = lambda cuts: midpoints(cuts.a, cuts.b)
+    anywhere_in_the_gap: bool = False
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """Arrays have a row for each child, and a column for each candidate."""
+
+    impurity: Callable[[Floats], Floats] | None = None  # None leaves a step to the criterion
+    weigh: Callable[[Floats, Floats], Floats] = lambda k, impurity: (k * impurity).sum(axis=0)
+    left_volume: Callable[[Floats, Floats, Floats], Floats] | None = None  # of t, m and M
+    volumes: Callable[[Floats, Floats], Floats] = lambda v, width: v
+    left_out: Callable[[Floats, float, float], Floats] | None = None  # of k, n and N
+    weigh_errors: Callable[[Floats, Floats], Floats] = lambda k, errors: errors.sum(axis=0)
+    counted: Callable[[Reached, Ints, Floats], Floats] | None = None  # by feature and threshold
+    order: Callable[[Floats], Floats] = lambda scores: scores  # the lowest wins
+
+
+@dataclass(frozen=True)
+class Counting:
+    """The steps that scores and answers share."""
+
+    stored: Callable[[Floats], Floats] = lambda counts: counts
+    N: Callable[[Reached], float] = lambda node: node.N
+
+
+@dataclass(frozen=True)
+class Choosing:
+    """The steps that end growth, or say which candidates compete."""
+
+    criterion: Callable[[Criterion], Criterion] = lambda criterion: criterion
+    max_depth: Callable[[int | None], int | None] = lambda limit: limit
+    min_samples_split: Callable[[int], int] = lambda limit: limit
+    min_samples_leaf: Callable[[int], int] = lambda limit: limit
+    min_gain: Callable[[float | None], float | None] = lambda limit: limit
+    knows_nominal: bool = True
+    is_pure: Callable[[Reached], bool] = lambda node: (
+        node.box is None and np.count_nonzero(node.counts) == 1
+    )
+    size: Callable[[Reached], float] = lambda node: len(node.rows)
+    smaller_child: Callable[[Cuts], Floats | Ints] = lambda c: np.minimum(c.rows_left, c.rows_right)
+    limits_nominal_children: bool = True
+    apart: Callable[[Floats, Floats], Mask] = lambda a, b: a < b
+    tried: Callable[[Cuts, Mask, int], Mask] = lambda cuts, legal, min_samples_leaf: legal
+    worst_score: float = np.inf
+    features_to_try: Callable[[Options, int], int] = Options.features_to_try
+    draw: Callable[[list[int], int, Reached], Sequence[int]] | None = lambda usable, D_try, node: (
+        draw_features(usable, D_try, node.key)
+    )  # None for draws that cannot be repeated
+    features: Callable[[list[int], int], Sequence[int]] = lambda competing, D: competing
+    tolerance: float = 0.0  # of scores, as a share of their size
+    gain_divisor: Callable[[Reached, float], float] = lambda node, due: due
+    gain_may_equal: bool = False
+
+
+@dataclass(frozen=True)
+class Answering:
+    """The steps from a grown tree to an answer. Densities are logarithms."""
+
+    query: Callable[[Floats], Floats] = lambda x: x
+    queries_by_other_operator: bool = False
+    unseen: Callable[[list[Reached]], int | None] = lambda children: None
+    inside: Callable[[Box, Floats], Mask] = contains
+    probabilities: Callable[[Reached, Floats], Floats] = lambda node, counts: shares(counts)
+    density: Callable[[float, float, float], float] = lambda k, N, V: k - N - V
+    vote: Callable[[list[int]], int] = vote
+    pooled: Callable[[Floats], Floats] = lambda trees: trees.mean(axis=0)
+    pooled_density: Callable[[Floats], float] = lambda trees: float(
+        np.logaddexp.reduce(trees) - np.log(len(trees))
+    )
+    joint: Callable[[Floats, Floats], Floats] = lambda priors, logs: (
+        priors * np.exp(logs - logs.max())
+    )
+    without_density: Callable[[Floats], Floats] = lambda priors: priors
+    written: Callable[[Floats], Floats] = lambda values: values
+    credit: Callable[[float, Reached], float] = lambda fall, node: fall / node.N
+    in_bag_trees_vote: bool = False
+
+
+@dataclass(frozen=True)
+class Learner(Routing, Placing, Scoring, Counting, Choosing, Answering):
+    @cached_property
+    def changes(self) -> dict[str, object]:
+        """The steps that depart from the rules."""
+        steps = ((name, getattr(self, name)) for name in self.__dataclass_fields__)
+        return {name: step for name, step in steps if step != getattr(Learner, name)}
+
+    def departs_in(self, *groups: type) -> bool:
+        return any(hasattr(group, name) for group in groups for name in self.changes)
+
+    def joined(self, other: "Learner") -> "Learner":
+        return replace(self, **other.changes)  # type: ignore[arg-type]
+
+
+class Proof(IntEnum):
+    """How many bits of evidence it takes to name a mistake."""
+
+    COMMON = 1
+    LIKELY = 4
+    RARE = 6
+    LOOSE = 7  # it describes more than it explains, so it is named only if no other fits
+
+
+@dataclass(frozen=True, eq=False)
+class Mistake:
+    cause: str  # it reads on from "explained by"; the forms of one mistake share it
+    learner: Learner
+    proof: Proof = Proof.RARE
+
+
+def forms(cause: str, *learners: Learner, proof: Proof = Proof.RARE) -> list[Mistake]:
+    return [Mistake(cause, learner, proof) for learner in learners]

@@ -1,0 +1,145 @@
+"""Would a supposed learner, given the subject's splits, state and answer what the subject does?"""
+
+import numpy as np
+
+from ...model.claims import Answers
+from ...model.dataset import translate
+from ...spec.arrays import Floats
+from .growth import SAME_NUMBER
+from .nodes import Reached
+from .replay import Replay, branch
+from .scores import own_error
+
+
+def of_statements(replay: Replay, t: int, i: int) -> float:
+    """The box, counts, vote, probabilities and density that one node states."""
+    tree, node, order = replay.model.trees[t], replay.node(t, i), replay.problem.class_order
+    claims, counts = tree.claims, replay.learner.stored(node.counts)
+    if claims is None or not len(node.rows):
+        return 1
+    agree = [(claims.count.values[claims.count.nodes == i] == counts.sum()).all()]
+    if node.box is not None:
+        agree.append(i > 0 or tree.box is None or np.array_equal(tree.box, node.box))
+        for stated in claims.density.values[(claims.density.nodes == i) & tree.shape.is_leaf[i]]:
+            agree.append(_is_density(replay, stated, _log_density(replay, node)))
+        return SAME_NUMBER * all(agree)
+    p, classes = replay.learner.probabilities(node, counts), replay.model.schema.classes or ()
+    if (claims.counts.nodes == i).any():
+        agree.append(np.array_equal(tree.counts.dense(np.array([i]), node.K)[0], counts[order]))
+    for claim in claims.probabilities:
+        agree += [_is_close(replay, stated, p[order]) for stated in claim.values[claim.nodes == i]]
+    votes = translate(claims.prediction.values[claims.prediction.nodes == i].tolist(), classes)
+    return SAME_NUMBER * all([*agree, *(_is_vote(replay, c, p) for c in votes)])
+
+
+def of_answers(replay: Replay, said: Answers) -> float:
+    queries, model = said.queries.copy(), replay.model
+    for j, values in model.schema.categories.items() if len(queries) else ():
+        queries[:, j] = translate(queries[:, j].tolist(), values)
+    trees, agree = list(range(len(model.trees))), []
+    for q, x in enumerate(replay.learner.query(queries)):
+        if model.options.needs_labels:
+            p = _probabilities(replay, trees, x)
+            agree.append(said.probabilities is None or _is_close(replay, said.probabilities[q], p))
+            agree.append(said.predictions is None or _is_vote(replay, said.predictions[q], p))
+        else:
+            log = _forest_density(replay, trees, x)
+            agree.append(said.densities is None or _is_density(replay, said.densities[q], log))
+            stated = said.log_densities
+            agree.append(stated is None or bool(np.isclose(stated[q], log, 1e-12, 1e-12)))
+    if said.importances is not None and model.options.criterion.needs_labels:
+        agree.append(_is_close(replay, said.importances, _importances(replay), 1e-9))
+    return SAME_NUMBER * all(agree)
+
+
+def of_accuracy(replay: Replay) -> float:
+    """[forest.out_of_bag]"""
+    dataset, learner, right, total = replay.problem.dataset, replay.learner, 0, 0
+    bags = [set(replay.node(t, 0).rows.tolist()) for t in range(len(replay.model.trees))]
+    for row, weight in enumerate(dataset.weights.tolist()):
+        trees = [t for t, bag in enumerate(bags) if row not in bag or learner.in_bag_trees_vote]
+        if trees:
+            p = _probabilities(replay, trees, learner.query(dataset.data[row]))
+            right, total = right + weight * _is_vote(replay, dataset.labels[row], p), total + weight
+    stated = replay.model.out_of_bag_accuracy
+    return SAME_NUMBER * (stated is not None and total > 0 and abs(stated - right / total) < 1e-12)
+
+
+def _find(replay: Replay, t: int, x: Floats) -> Reached:
+    shape, learner, conventions, i = replay.shape(t), replay.learner, replay.for_queries, 0
+    while (test := shape.test(i)) is not None:
+        children = shape.children(i)
+        side: int | None = branch(test, x[[test.feature]], conventions).item()
+        if side == -1:
+            side = learner.unseen([replay.node(t, child) for child in children])
+        if side is None:
+            break
+        i = children[side]
+    return replay.node(t, i)
+
+
+def _log_density(replay: Replay, leaf: Reached) -> float:
+    learner = replay.learner
+    k = learner.stored(leaf.counts)[0]
+    return learner.density(np.log(k), np.log(learner.N(leaf)), leaf.log_volume)
+
+
+def _forest_density(replay: Replay, trees: list[int], x: Floats) -> float:
+    logs = np.full(len(trees), -np.inf)
+    for place, t in enumerate(trees):
+        if (box := replay.node(t, 0).box) is not None and replay.learner.inside(box, x):
+            logs[place] = _log_density(replay, _find(replay, t, x))
+    return replay.learner.pooled_density(logs)
+
+
+def _probabilities(replay: Replay, trees: list[int], x: Floats) -> Floats:
+    learner, ensemble = replay.learner, replay.options.ensemble
+    if not ensemble.by_class:
+        leaves = [_find(replay, t, x) for t in trees]
+        each = np.array([learner.probabilities(at, learner.stored(at.counts)) for at in leaves])
+        return each[0] if len(each) == 1 else learner.pooled(each)
+    priors = np.array(replay.problem.dataset.class_counts) / replay.problem.dataset.weights.sum()
+    forests = np.reshape(trees, (-1, ensemble.n_trees)).tolist()
+    logs = np.array([_forest_density(replay, forest, x) for forest in forests])
+    if logs.max() == -np.inf:
+        return learner.without_density(priors)
+    joint = learner.joint(priors, logs)
+    return np.asarray(joint / joint.sum())
+
+
+def _importances(replay: Replay) -> Floats:
+    credits = np.zeros(replay.node(0, 0).D)
+    for t, tree in enumerate(replay.model.trees):
+        for i in (~tree.shape.is_leaf).nonzero()[0].tolist():
+            own, *children = (
+                own_error(replay, replay.node(t, c)) for c in (i, *tree.shape.children(i))
+            )
+            credits[tree.shape.feature[i]] += replay.learner.credit(
+                own - sum(children), replay.node(t, i)
+            )
+    return credits / credits.sum() if credits.sum() > 1e-14 else 0 * credits
+
+
+def _tolerance(replay: Replay) -> float:
+    return 1e-6 if replay.conventions.float32_scores else 1e-13
+
+
+def _is_close(replay: Replay, stated: Floats, due: Floats, tolerance: float = 0) -> bool:
+    if stated.shape != due.shape:
+        return False
+    return bool((abs(stated - replay.learner.written(due)) <= _tolerance(replay) + tolerance).all())
+
+
+def _is_density(replay: Replay, stated: float, log: float) -> bool:
+    due = replay.learner.written(np.exp([log]))[0]
+    return bool(
+        stated == due
+        or abs(stated - due) <= _tolerance(replay) * (10 + abs(log)) * due + 1e-323 < np.inf
+    )
+
+
+def _is_vote(replay: Replay, stated: float, p: Floats) -> bool:
+    is_top = p >= p.max() * (1 - 1e-14)
+    if replay.conventions.any_tied_vote:
+        return stated in is_top.nonzero()[0]
+    return bool(stated == replay.learner.vote(is_top.astype(int).tolist()))

@@ -1,0 +1,175 @@
+"""Finding the fewest mistakes under which a learner agrees with every clue."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+from .clues import RIGHT, Aspect, Clue
+from .learner import Learner, Mistake, Proof
+
+# A build may have a mistake in its code for one criterion, or for one kind of tree.
+SCOPES = (
+    ("gini", "entropy"),
+    ("loo", "loo-uncorrected"),
+    ("gini",),
+    ("entropy",),
+    ("loo",),
+    ("loo-uncorrected",),
+)
+TEST_CELLS = 4000  # what any test costs, however small its node
+MOST_CELLS = 10_000_000  # of a node that can be tested
+PROBES, RANKED, RANKING_CLUES, KEPT = 6, 12, 16, 3
+
+
+class Term(NamedTuple):
+    mistake: Mistake
+    criteria: tuple[str, ...] = ()  # those that it is made under; empty for all
+
+    def __str__(self) -> str:
+        return self.mistake.cause + (
+            f" (under {' and '.join(self.criteria)})" if self.criteria else ""
+        )
+
+
+Supposition = tuple[Term, ...]
+
+
+def criterion_of(clue: Clue) -> str:
+    return clue.subject.problem.model.options.criterion.name
+
+
+class Search:
+    """It stops looking further once it has tested `effort` cells in vain."""
+
+    def __init__(self, mistakes: Sequence[Mistake], most_together: int, effort: int) -> None:
+        self.mistakes, self.most_together, self.effort = mistakes, most_together, effort
+        self.nearest: list[Supposition] = []  # the best of those that failed
+        self._bearing = {a: {m for m in mistakes if m.learner.departs_in(*a.value)} for a in Aspect}
+        self._learners: dict[tuple[Mistake, ...], Learner] = {(): RIGHT}
+        self._chances: dict[tuple[Clue, tuple[Mistake, ...]], float] = {}
+        self._refuters: list[Clue] = []
+
+    def _made(self, clue: Clue, supposition: Supposition) -> tuple[Mistake, ...]:
+        name, bearing = criterion_of(clue), self._bearing[clue.aspect]
+        return tuple(m for m, under in supposition if m in bearing and name in (under or [name]))
+
+    def learner(self, mistakes: tuple[Mistake, ...]) -> Learner:
+        if mistakes not in self._learners:
+            self._learners[mistakes] = reduce(Learner.joined, (m.learner for m in mistakes))
+        return self._learners[mistakes]
+
+    def chance(self, clue: Clue, supposition: Supposition) -> float:
+        key = clue, self._made(clue, supposition)
+        if key not in self._chances:
+            testable = clue.cells <= MOST_CELLS
+            self._chances[key] = clue.chance(self.learner(key[1])) if testable else 0
+            self.effort -= TEST_CELLS + clue.cells * testable
+        return self._chances[key]
+
+    def agrees(self, clue: Clue, supposition: Supposition) -> bool:
+        """A sound node is no evidence if even the right learner would not repeat it."""
+        if clue.faults:
+            return self.chance(clue, supposition) > 0
+        unaffected = not self._made(clue, supposition)
+        return unaffected or self.chance(clue, supposition) > 0 or not self.chance(clue, ())
+
+    def is_wrong(self, clue: Clue) -> bool:
+        return bool(clue.faults) and not self.chance(clue, ())
+
+    def explain(self, suspects: Sequence[Clue], sound: Sequence[Clue]) -> list[Supposition]:
+        """All the smallest suppositions that agree with these clues, if one of them is proven.
+
+        Each round adds a mistake to the few suppositions that came nearest in the round before.
+        """
+        suspects, sound = _in_testing_order(suspects), _in_testing_order(sound)
+        criteria = {criterion_of(clue) for clue in (*suspects, *sound)}
+        scopes = [(), *(scope for scope in SCOPES if criteria - set(scope))]
+        nearest: list[Supposition] = [()]
+        for _ in range(self.most_together):
+            grown: dict[Supposition, int] = {}
+            for base in nearest:
+                misfits = list(islice((c for c in suspects if not self.agrees(c, base)), PROBES))
+                grown |= self._extensions(base, misfits, scopes)
+            if found := self._confirmed(grown, suspects, sound):
+                proven = [s for s in found if self._is_proven(s, suspects)]
+                return [*proven, *(s for s in found if s not in proven)] if proven else []
+            clues = [*suspects[:RANKING_CLUES], *sound[:RANKING_CLUES], *self._refuters]
+            nearest = self._best(sorted(grown, key=lambda s: -grown[s]), clues)
+            self.nearest += nearest[:1]
+        return []
+
+    def _extensions(
+        self, base: Supposition, misfits: Sequence[Clue], scopes: Sequence[tuple[str, ...]]
+    ) -> dict[Supposition, int]:
+        """Each with the number of these clues that it agrees with, which is at least one."""
+        taken = {step for term in base for step in term.mistake.learner.changes}
+        found = {}
+        for mistake in self.mistakes:
+            if self.effort > 0 and taken.isdisjoint(mistake.learner.changes):
+                mended = [
+                    criterion_of(c) for c in misfits if self.agrees(c, (*base, Term(mistake)))
+                ]
+                for scope in scopes:
+                    if n := sum(name in (scope or [name]) for name in mended):
+                        found[*base, Term(mistake, scope)] = n
+        return found
+
+    def _confirmed(
+        self, grown: Iterable[Supposition], suspects: Sequence[Clue], sound: Sequence[Clue]
+    ) -> list[Supposition]:
+        """Of each set of causes, the first form and widest scope that hold."""
+        found: dict[frozenset[str], Supposition] = {}
+        own = {*suspects, *sound}
+        for supposition in sorted(grown, key=_looseness):
+            causes = frozenset(term.mistake.cause for term in supposition)
+            outdone = any(_looseness(known) < _looseness(supposition) for known in found.values())
+            if causes not in found and not outdone:
+                clues = (*(c for c in self._refuters if c in own), *suspects, *sound)
+                effort, refuter = (
+                    self.effort,
+                    next((c for c in clues if not self.agrees(c, supposition)), None),
+                )
+                if refuter is None:
+                    found[causes], self.effort = supposition, effort
+                elif refuter not in self._refuters:
+                    self._refuters.append(refuter)
+        return list(found.values())
+
+    def _is_proven(self, supposition: Supposition, suspects: Sequence[Clue]) -> bool:
+        """Is each mistake needed by more than chance would bring? Two together need more."""
+        for term in supposition:
+            rest = tuple(other for other in supposition if other != term)
+            due, bits = term.mistake.proof + 3 * len(rest), 0.0
+            for clue in suspects:
+                if bits < due and not self.agrees(clue, rest):
+                    bits -= math.log2(self.chance(clue, supposition))
+            if bits < due:
+                return False
+        return True
+
+    def _best(
+        self, suppositions: Sequence[Supposition], clues: Sequence[Clue]
+    ) -> list[Supposition]:
+        mistakes = set(islice(dict.fromkeys(s[-1].mistake for s in suppositions), RANKED))
+        misfits = {
+            s: sum(not self.agrees(clue, s) for clue in clues)
+            for s in suppositions
+            if s[-1].mistake in mistakes and self.effort > 0
+        }
+        best: dict[frozenset[str], Supposition] = {}
+        for supposition in sorted(misfits, key=lambda s: (misfits[s], _looseness(s))):
+            best.setdefault(frozenset(term.mistake.cause for term in supposition), supposition)
+        return list(best.values())[:KEPT]
+
+
+def _looseness(supposition: Supposition) -> int:
+    return sum(term.mistake.proof is Proof.LOOSE for term in supposition)
+
+
+def _in_testing_order(clues: Sequence[Clue]) -> list[Clue]:
+    """Mixed, and the first few by their cost, so that most suppositions fall to a small node."""
+    mixed = Random(0).sample(clues, len(clues))
+    return [*sorted(mixed[:64], key=lambda clue: clue.cells // TEST_CELLS), *mixed[64:]]
