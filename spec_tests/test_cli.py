@@ -131,7 +131,7 @@ def test_columns_are_matched_by_name(cli):
     ]
     Path("b.csv").write_text("\n".join(["Kind,extra,WIDTH,Length", *shuffled[1:]]))
     cli("grow", "a.csv", "-o", "t.json")
-    assert cli("check", "b.csv", "t.json", "--strict")[0] == 0
+    assert cli("check", "b.csv", "t.json", "--strict", "--ignore", "extra")[0] == 0
     assert cli("predict", "t.json", "b.csv") == cli("predict", "t.json", "a.csv")
     Path("b.csv").write_text(CLEAN.replace("width", "girth"))
     assert "no column 'width'" in cli("predict", "t.json", "b.csv")[2]

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ..fast.grow import grow_model
 from ..formats.files import FilePath, read_json
 from ..formats.frames import ColumnLike, TableLike
+from ..formats.limits import check_size
 from ..formats.training import read_training
 from ..formats.tree_reader import read_model
 from ..formats.values import Json, refuse_unknown
@@ -178,4 +179,6 @@ def load(path: FilePath) -> AnyModel:
     """Read a tree file or a forest file."""
     document = read_json(path)
     with located(path):
-        return public_model(read_model(document), document)
+        model = read_model(document)
+        check_size("the model", model.schema.n_features or model.features_used, "columns")
+        return public_model(model, document)

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from ..fast.answers import Predictor
-from ..formats.files import FilePath, json_lines, write_file
+from ..formats.file_size import bounded_document
+from ..formats.files import FilePath, check_writable, json_lines, write_file
 from ..formats.frames import Cells, TableLike, encode_queries, read_vector
-from ..formats.tree_writer import to_document
+from ..formats.limits import check_size
 from ..model.dataset import Label
 from ..model.errors import InputError, brief
 from ..model.importance import feature_importances
 from ..model.model import Model
-from ..model.routes import find_nodes
 from ..model.shape import Kind
 from ..show import graphviz, notebook, text
 from ..spec.arrays import Floats, Ints, Mask
@@ -34,7 +34,7 @@ class Estimator:
     def to_dict(self) -> dict[str, Any]:
         """The contents of the model's file."""
         loaded = self.document
-        return copy.deepcopy(loaded) if isinstance(loaded, dict) else to_document(self.model)
+        return copy.deepcopy(loaded) if isinstance(loaded, dict) else bounded_document(self.model)
 
     def save(self, path: FilePath) -> None:
         """Write the model as JSON. If that fails, a file already at `path` stays whole."""
@@ -45,10 +45,13 @@ class Estimator:
                     raise InputError(
                         f"a file holds text and numbers as labels, but not {brief(value)}"
                     )
+        check_writable(path)
+        document = self.document or self.to_dict()
         try:
-            content = json_lines(self.to_dict()) + "\n"
+            content = json_lines(document) + "\n"
         except (ValueError, TypeError) as error:
             raise InputError(f"JSON cannot hold this tree: {error}") from None
+        check_size("the model's file", len(content), "bytes")
         write_file(path, content)
 
     def refuse_if_member(self, verb: str) -> None:
@@ -71,11 +74,14 @@ class Estimator:
     @cached_property
     def _labels(self) -> tuple[Label, ...]:
         """The classes, which are 0, 1, 2 and so on if the file names none."""
+        if (classes := self.model.schema.classes) is not None:
+            return classes
         trees = self.model.trees
         listed = [tree.claims.counts.values.max(initial=0) for tree in trees if tree.claims]
         counted = [tree.counts.label.max(initial=0) + 1 for tree in trees]
-        K = max(len(trees) // self.model.options.ensemble.n_trees, *listed, *counted)
-        return self.model.schema.classes or tuple(range(int(K)))
+        K = int(max(len(trees) // self.model.options.ensemble.n_trees, *listed, *counted))
+        check_size("the model", K, "classes")
+        return tuple(range(K))
 
     @cached_property
     def _predictor(self) -> Predictor:
@@ -121,7 +127,9 @@ class Classifier(Estimator):
 
     def predict_proba(self, X: TableLike) -> Floats:
         """A row of class probabilities for each row of X."""
-        return self._predictor.probabilities(encode_queries(X, self.model))
+        data = encode_queries(X, self.model)
+        check_size("the answer", len(data) * len(self._labels), "cells", "; ask for fewer rows")
+        return self._predictor.probabilities(data)
 
 
 class _Decider(Classifier):
@@ -133,11 +141,13 @@ class _Decider(Classifier):
         return np.array(feature_importances(self.model, D))
 
 
-class DecisionTree(_Decider):
+class _SingleTree(Estimator):
     def apply(self, X: TableLike) -> Ints:
-        """The number of the node that answers for each row of X."""
-        return find_nodes(self.model.routes[0], encode_queries(X, self.model))
+        """The number of the node that answers for each row of X; -1 outside a density's box."""
+        return self.model.trees[0].find(self.model.routes[0], encode_queries(X, self.model))
 
+
+class DecisionTree(_Decider, _SingleTree):
     def predict(self, X: TableLike) -> Cells:
         """The class of each row of X. A file's own word comes before its counts."""
         nodes, (labels, known) = self.apply(X), self._predictions
@@ -186,7 +196,7 @@ class DensityEstimator(Estimator):
         return self._predictor.log_densities(encode_queries(X, self.model))
 
 
-class DensityTree(DensityEstimator):
+class DensityTree(DensityEstimator, _SingleTree):
     """A piecewise-constant density on boxes."""
 
 

@@ -59,6 +59,7 @@ def add_table_flags(parser: Parser, *, growing: bool = False) -> None:
     add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
     add("--header", action=argparse.BooleanOptionalAction, help="is the first row a header?")
     add("--keep-case", action="store_true", help="names that differ in letter case are distinct")
+    add("--keep-na", action="store_true", help="NA, ? and the like are names, not missing values")
 
 
 def _separator(text: str) -> str:
@@ -101,8 +102,9 @@ def _box(text: str) -> list[list[float]]:
 
 def read_table(arguments: argparse.Namespace) -> tuple[CsvTable, Roles]:
     a = arguments
-    table = CsvTable(a.data, Dialect(a.encoding, a.separator, a.decimal, a.header, a.keep_case))
-    return table, Roles(a.label, a.weights, getattr(a, "nominal", None) or (), a.ignore)
+    dialect = Dialect(a.encoding, a.separator, a.decimal, a.header, a.keep_case, a.keep_na)
+    roles = Roles(a.label, a.weights, getattr(a, "nominal", None) or (), a.ignore)
+    return CsvTable(a.data, dialect), roles
 
 
 def read_growth(arguments: argparse.Namespace) -> tuple[Training, Json]:

@@ -4,10 +4,15 @@ import argparse
 import io
 import os
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import TextIO
 
 from .. import __version__
-from ..model.errors import InputError, InternalError
+from ..formats.files import check_writable
+from ..formats.values import escaped
+from ..model.errors import InputError
 from . import builds, learning, trees
 from .arguments import Parser
 
@@ -34,22 +39,47 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        arguments = build_parser().parse_args(argv)
-        status: int = arguments.run(arguments)
-        sys.stdout.flush()
-    except (InputError, InternalError) as error:
-        print("treeoracle: error:", *str(error).splitlines(), file=sys.stderr)
-        return 2
+        return _run(argv)
     except KeyboardInterrupt:
         return 130
+    except InputError as error:
+        message = str(error)
+    except MemoryError:
+        message = "out of memory; try fewer rows, columns, classes or trees"
     except OSError as error:
-        # Keep Python from failing once more as it flushes standard output at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
         if isinstance(error, BrokenPipeError):  # the reader has had enough, as `head` does
             return 141
-        print(f"treeoracle: error: {error}", file=sys.stderr)
-        return 2
+        message = str(error)
+    except Exception as error:  # left to Python, it would exit 1, which blames the subject
+        origin = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{os.path.basename(origin.filename)}, line {origin.lineno}"
+        message = f"a fault of treeoracle itself ({type(error).__name__} in {place}): {error}"
+    try:
+        print("treeoracle: error:", escaped(" ".join(message.splitlines())), file=sys.stderr)
+    except OSError:
+        _discard(sys.stderr)
+    return 2
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    if sys.stderr is None:  # `print` would write errors to standard output
+        sys.stderr = io.StringIO()
+    if sys.stdout is None:
+        raise InputError("standard output is closed")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    arguments = build_parser().parse_args(argv)
+    for flag in ("output", "junit"):
+        if (path := getattr(arguments, flag, None)) is not None:
+            check_writable(path)
+    status: int = arguments.run(arguments)
+    sys.stdout.flush()
     return status
+
+
+def _discard(stream: TextIO) -> None:
+    """Keep Python from failing once more as it flushes the stream at exit."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

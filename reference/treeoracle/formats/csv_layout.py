@@ -1,123 +1,161 @@
 """Finding the table in a CSV file: its separator, its header and its rows."""
 
-import contextlib
 import csv
-import io
-import itertools
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, pairwise
+
+import numpy as np
 
 from ..model.errors import InputError, brief
 from ..model.progress import progress
-from .csv_cells import looks_numeric
+from .columns import Cells
+from .csv_cells import marks_of
+from .limits import check_table_size
 
 SEPARATORS = "\t;,|"  # where two fit equally, the earlier wins: commas may be decimal marks
-SAMPLE = 200  # rows that the layout is inferred from
+SAMPLE = 200  # rows that show the separator, and which columns hold numbers
 
 Row = tuple[int, list[str]]  # a line number and the cells that end on it
 
 
-@dataclass(frozen=True)
-class Layout:
-    header: list[str] | None
-    lines: list[int]
-    rows: list[list[str]]
-
-
-def read_layout(text: str, separator: str | None, header: bool | None) -> Layout:
-    """`separator` and `header` are inferred where they are None."""
-    chosen = separator or max(SEPARATORS, key=lambda candidate: _fit(text, candidate))
-    rows = []
-    with progress("reading", text.count("\n") + 1) as show:
-        for row in _rows(text, chosen):
-            rows.append(row)
-            show(row[0])
-    if not rows:
-        raise InputError("the file has no rows")
-    width = _usual_width(rows)
-    skipped = [
-        cells for _, cells in itertools.takewhile(lambda row: _is_title(row[1], width), rows)
-    ]
-    first_line, body = rows[0][0], rows[len(skipped) :] or rows
-    for line, cells in body:
-        if len(cells) != width and (len(cells) < width or any(map(str.strip, cells[width:]))):
-            raise InputError(f"line {line} has {len(cells)} cells, but other lines have {width}")
-    has_header = _has_header(body[:SAMPLE], width) if header is None else header
-    if skipped and not has_header and header is None:
-        raise InputError(
-            f"line {first_line}, {brief(chosen.join(skipped[0]))}, does not fit the {width} "
-            "columns below it. If it is a title, pass --no-header; if it heads one column "
-            "with decimal commas, pass --separator ';'"
-        )
-    names = [name.strip() for name in body[0][1][:width]] if has_header else None
-    body = body[has_header:]
-    if not body:
-        raise InputError("the file has a header but no rows")
-    return Layout(names, [line for line, _ in body], [cells for _, cells in body])
-
-
-def _rows(text: str, separator: str) -> Iterator[Row]:
+def cut(lines: list[str], separator: str, before: int = 0) -> Iterator[Row]:
     """The rows that hold something, other than a comment."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    ended = (line + "\n" for line in lines)
+    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
-            is_comment = len(cells) == 1 and cells[0].startswith("# ")
-            if any(map(str.strip, cells)) and not is_comment:
-                yield reader.line_num, cells
+            if any(map(str.strip, cells)) and not (len(cells) == 1 and cells[0].startswith("# ")):
+                yield before + reader.line_num, cells
     except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: {error}; is a quote left open?") from None
+        line = before + reader.line_num
+        raise InputError(f"line {line}: {error}; is a quote left open?") from None
 
 
-def _fit(text: str, separator: str) -> int:
-    """How many of the first rows this separator cuts into the same number of cells."""
+@dataclass(frozen=True)
+class Grid:
+    """`rows` says what the cells are. numpy only gets the same sooner, and reports no error."""
+
+    lines: list[str]
+    before: int  # lines of the file that come before these
+    separator: str
+    width: int
+
+    def rows(self) -> Iterator[Row]:
+        for line, cells in cut(self.lines, self.separator, self.before):
+            if len(cells) < self.width or any(map(str.strip, cells[self.width :])):
+                raise InputError(f"line {line} has {len(cells)} cells, but others {self.width}")
+            yield line, cells[: self.width]
+
+    def column(self, j: int, *, as_text: bool = True) -> Cells:
+        """The cells as they are spelt or, if that is not needed, perhaps as numbers."""
+        if self._by_numpy and not (as_text and self._by_numpy[j].dtype == float):
+            return self._by_numpy[j]
+        return self._by_rows[:, j]
+
+    @cached_property
+    def _by_rows(self) -> Cells:
+        flat: list[str] = []
+        with progress("reading", len(self.lines)) as show:
+            for line, cells in self.rows():
+                flat += cells
+                show(line - self.before)
+        return np.array(flat, object).reshape(-1, self.width)
+
+    @cached_property
+    def _by_numpy(self) -> list[Cells]:
+        """The outer columns stay text, since a label is usually there, and its spelling counts."""
+        inner = next(self.rows())[1][1:-1]
+        kinds = ["f8" if cell.strip("-. ")[:1].isdecimal() else "O" for cell in inner]
+        unusual = any('"' in line or len(line) > csv.field_size_limit() for line in self.lines)
+        # It takes a column of numbers for numpy to stop at a comment or an empty row.
+        if "f8" in kinds and self.separator != " " and not unusual:
+            with suppress(ValueError):
+                row = np.dtype(",".join(["O", *kinds, "O"]))
+                table = np.loadtxt(self.lines, row, None, self.separator, ndmin=1)
+                return [table[field] for field in row.names or ()]
+        return []
+
+
+def read_layout(text: str, separator: str | None, header: bool | None) -> tuple[list[str], Grid]:
+    """The header, empty if there is none, and the rows. What is None is inferred."""
+    if "\0" in text:
+        raise InputError("it is not plain text; if it is UTF-16, pass --encoding utf-16")
+    lines = text.replace("\ufeff", "").split("\n")  # files that were joined have a mark each
+    fits = {candidate: _fit(lines, candidate) for candidate in separator or SEPARATORS}
+    chosen = max(fits, key=lambda candidate: fits[candidate][0])
+    width, before = fits[chosen][1], 0
+    check_table_size("it", len(lines) - 2, width)
+    for line, cells in cut(lines, chosen):
+        is_short = width > 1 and sum(bool(cell.strip()) for cell in cells) < max(2, width - 1)
+        if not (is_short and cells[0].strip() and not marks_of(cells[0])):
+            break
+        before = line  # a title
+    else:
+        raise InputError("the file has no rows")
+    grid = Grid(lines[before:], before, chosen, width)
+    line, cells = next(grid.rows())
+    top, below = [cell.strip() for cell in cells], replace(grid, lines=lines[line:], before=line)
+    sample = [cells for _, cells in islice(below.rows(), SAMPLE)]
+    if width == 1 and not separator and any(re.search(r"\d +[-+.\d]", c) for [c] in sample):
+        raise InputError("spaces may separate its columns; pass --separator ' ' or --separator ,")
+    copies = below.lines.count(lines[line - 1]) if width > 1 else 0
+    if not (_is_header(top, sample, below, copies) if header is None else header):
+        if before and header is None:
+            raise InputError(
+                f"line {before} does not fit the {width} columns below it. If it is a title, "
+                "pass --no-header; if it heads one column with decimal commas, --separator ';'"
+            )
+        return [], grid
+    if copies:
+        raise InputError(f"the header, line {line}, comes again; if it is data, pass --no-header")
+    if not sample:
+        raise InputError("the file has a header but no rows")
+    return top, below
+
+
+def _fit(lines: list[str], separator: str) -> tuple[int, int]:
+    """How many of the first rows this separator cuts alike, and into how many cells."""
     widths: Counter[int] = Counter()
-    with contextlib.suppress(InputError):  # the rows before a bad quote still count
-        for _, cells in itertools.islice(_rows(text[: 1 << 20], separator), SAMPLE):
-            widths[len(cells)] += 1
-    count = max((n for width, n in widths.items() if width > 1), default=0)
-    return count if 2 * count >= widths.total() else 0
+    with suppress(InputError):  # the rows before a bad quote still count
+        widths.update(len(cells) for _, cells in islice(cut(lines, separator), SAMPLE))
+    width = max(widths, key=lambda width: (widths[width], width), default=1)
+    return widths[width] if width > 1 and 2 * widths[width] >= widths.total() else 0, width
 
 
-def _usual_width(rows: Sequence[Row]) -> int:
-    widths = Counter(len(cells) for _, cells in rows[:SAMPLE])
-    return max(widths, key=lambda width: (widths[width], width))
-
-
-def _is_title(cells: Sequence[str], width: int) -> bool:
-    filled = [cell for cell in cells if cell.strip()]
-    if len(filled) == 1 and width > 1:
-        return bool(cells[0].strip()) and not looks_numeric(filled[0])
-    return len(filled) < width - 1 and not looks_numeric(filled[0]) and bool(cells[0].strip())
-
-
-def _has_header(rows: Sequence[Row], width: int) -> bool:
-    """Names are words above columns of numbers or, failing those, words that never recur."""
-    (line, top), below = rows[0], [cells for _, cells in rows[1:]]
-    top = [cell.strip() for cell in top[:width]]
-    if not below:
-        return not any(map(looks_numeric, top))
-    unsure = f"cannot tell whether line {line} is a header; pass --header or --no-header"
-    numeric = [j for j in range(width) if 2 * sum(looks_numeric(r[j]) for r in below) > len(below)]
-    words = [j for j in numeric if not looks_numeric(top[j])]
-    texts = [j for j in range(width) if j not in numeric and top[j]]
-    recurring = [j for j in texts if any(cells[j].strip() == top[j] for cells in below)]
-    if words and (len(words) < len(numeric) or recurring):
-        cause = f"{brief(top[words[0]])} is not a number"
-        raise InputError(f"line {line}, column {words[0]} (counting from 0): {cause}; {unsure}")
-    if numeric and not words:
-        numbered = [top[j] for j in numeric] == [str(j) for j in numeric] and len(numeric) > 2
-        alone = len(below) >= 20 and texts and not recurring and _repetitive(below, texts)
-        if numbered or alone:
-            raise InputError(unsure)
+def _is_header(top: list[str], sample: list[list[str]], below: Grid, copies: int) -> bool:
+    """Names stand above columns of numbers, or never come again. Data is like the rows below."""
+    if not sample:
+        return not any(map(marks_of, top))
+    columns = list(zip(*sample, strict=True))
+    numeric = {j: c for j, c in enumerate(columns) if 2 * sum(map(bool, map(marks_of, c))) > len(c)}
+    words = [j for j in numeric if not marks_of(top[j])]
+    texts = [j for j, cell in enumerate(top) if cell and j not in numeric]
+    again = [j for j in texts if [*map(str.strip, below.column(j))].count(top[j]) > copies]
+    if len(words) == len(numeric) and not again:
+        return True
+    if not words and again and (numeric or again == texts):
         return False
-    if 0 < len(recurring) < len(texts):
-        raise InputError(unsure)
-    return not recurring
+    if numeric and not words and (copies or not texts) and not _could_be_names(top, numeric):
+        return False
+    cause = f", column {words[0]}: {brief(top[words[0]])} is not a number" if words else ""
+    raise InputError(f"line {below.before}{cause}; is it a header? Pass --header or --no-header")
 
 
-def _repetitive(rows: Sequence[Sequence[str]], columns: Sequence[int]) -> bool:
-    """Does every value of these columns come at least twice?"""
-    return len(rows) < SAMPLE - 1 and all(
-        min(Counter(cells[j] for cells in rows).values()) > 1 for j in columns
-    )
+def _could_be_names(top: list[str], columns: dict[int, tuple[str, ...]]) -> bool:
+    """As 0, 1 or 2019, 2020, 2021 could, or 400 and 410 above numbers of another form."""
+    numbers = [int(top[j]) for j in columns if re.fullmatch(r"\d{1,9}", top[j])]
+    steps = {b - a for a, b in pairwise(numbers)}
+    counts = numbers in ([0], [0, 1]) or (len(numbers) > 2 and len(steps) == 1 and min(steps) > 0)
+    odd = {top[j] for j, cells in columns.items() if _form(top[j]) not in map(_form, cells)}
+    are_odd = 2 * len(odd) > len(columns) and sum(map(len, columns.values())) > 3
+    return are_odd or (counts and len(numbers) == len(columns))
+
+
+def _form(number: str) -> str:
+    """Its digits before the decimal mark, and the mark: 000 for 400, 0. for -5.1."""
+    return re.sub(r"\d", "0", re.sub(r"(?<=[.,]).*", "", number.strip("-+ ")))

@@ -4,7 +4,8 @@ import csv
 import io
 from collections.abc import Iterable
 
-from .csv_cells import looks_numeric
+from .csv_cells import marks_of
+from .values import escaped
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> str:
@@ -17,6 +18,5 @@ def _inert(cell: object) -> object:
     """Keep a spreadsheet from running a label as a formula, and a terminal from obeying it."""
     if not isinstance(cell, str):
         return cell
-    if len(cell) > 1 and cell[0] in "=+-@\t\r" and not looks_numeric(cell):
-        cell = "'" + cell
-    return cell.replace("\x1b", "\\x1b")
+    is_formula = len(cell) > 1 and cell[0] in "=+-@" and not marks_of(cell)
+    return "'" * is_formula + escaped(cell)

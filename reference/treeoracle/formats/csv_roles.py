@@ -1,13 +1,16 @@
 """Which columns of a table are the features, the label and the weights."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..model.dataset import Categories, Schema
 from ..model.errors import InputError, brief
 from ..model.model import Model
 from ..spec.arrays import Floats
-from .csv_table import CsvTable
+from .csv_table import Column, CsvTable
 from .frames import Cells, Frame
+from .training import refuse_left_out
 
 
 @dataclass(frozen=True)
@@ -31,140 +34,100 @@ class Training:
 
 
 def for_growing(table: CsvTable, roles: Roles, *, labelled: bool, density: bool) -> Training:
-    label, weights = _find(table, roles.label), _find(table, roles.weights)
-    free = _free(table, roles, label, weights)
+    label, weights, free = _assign(table, roles, Schema())
     if label is None and labelled and free:
-        label = free.pop()
-        _check_default_label(table, label)
-    named = {table.find(column) for column in roles.nominal}
-    nominal = [i for i, j in enumerate(free) if j in named or table.holds_names(j)]
-    for i in nominal if density else ():
-        raise InputError(
-            f"{table.path}: {table.title(free[i])} holds names, and a density needs numbers; "
-            "leave it out with --ignore"
-        )
-    return Training(
-        X=table.frame(free, nominal, {}),
-        y=table.labels(label) if labelled and label is not None else None,
-        weights=None if weights is None else table.numbers(weights),
-        nominal=nominal,
-        label_name=_name(table, label),
-        weight_name=_name(table, weights),
-    )
-
-
-def _check_default_label(table: CsvTable, j: int) -> None:
-    """The last column is the label only if it could well be one."""
-    values = set(table.labels(j))
-    if any(isinstance(value, float) for value in values):
-        problem = "holds measurements, not classes"
-    elif len(values) == 1 and len(table.lines) > 10:
-        problem = "holds only one value"
-    else:
-        return
-    raise InputError(
-        f"{table.path}: the last {table.title(j)} {problem}; name the label with --label, "
-        "or pass --criterion loo for a density tree"
-    )
+        classes = set(labels := (label := free.pop()).labels())
+        are_amounts = any(isinstance(value, float) for value in classes)
+        if free and (are_amounts or (len(classes) == 1 and len(labels) > 10)):
+            holds = "measurements, not classes" if are_amounts else "only one value"
+            hint = "name the label with --label, or pass --criterion loo for a density tree"
+            raise InputError(f"{table.path}: the last {label.title} holds {holds}; {hint}")
+    named = set(map(table.find, roles.nominal))
+    for column in free:
+        if table.header and re.fullmatch(r"|Unnamed: \d+", table.header[column.j]):
+            raise InputError(f"{column.title} has no name; name it, or --ignore '{column.name}'")
+        if density and (column in named or column.holds_names):
+            raise InputError(f"{column.title} holds names, which no density can use; --ignore it")
+    nominal = {i: () for i, column in enumerate(free) if column in named or column.holds_names}
+    X, y = _frame(table, free, nominal), label.labels() if label and labelled else None
+    names = label.name if label else None, weights.name if weights else None
+    return Training(X, y, weights.numbers() if weights else None, list(nominal), *names)
 
 
 def for_checking(table: CsvTable, roles: Roles, model: Model) -> Training:
-    label = _find(
-        table, roles.label, model.schema.label_name if model.options.needs_labels else None
-    )
-    weights = _find(table, roles.weights, model.schema.weight_name)
-    if weights is None and model.schema.weight_name is not None:
-        raise InputError(
-            f"the tree was grown with weights {brief(model.schema.weight_name)}; pass --weights"
-        )
-    free = _free(table, roles, label, weights)
-    features = _by_name(table, model)
-    if label is None and model.options.needs_labels:
-        spare = free[-1:] if features is None else [j for j in free if j not in features]
-        if len(spare) != 1:
+    schema, labelled = model.schema, model.options.needs_labels
+    label, weights, free = _assign(table, roles, schema)
+    if weights is None and schema.weight_name is not None:
+        raise InputError(f"the tree has the weights {brief(schema.weight_name)}; pass --weights")
+    used = set(features := _by_name(table, schema))
+    if taken := used - set(free):
+        raise InputError(f"{taken.pop().title} is set aside, but is a feature of the tree")
+    spare = [column for column in free if column not in used]
+    if label is None and labelled:
+        if not spare or (features and len(spare) > 1):
             raise InputError(f"cannot tell which column of {table.path} is the label; pass --label")
-        label = spare[0]
-    if features is None:
-        features = _by_position(table, [j for j in free if j != label], model)
-    if label in features:
-        raise InputError(f"the label, {table.title(label or 0)}, is a feature of the tree")
-    nominal = {
-        *model.schema.categories,
-        *(i for i, j in enumerate(features) if table.holds_names(j)),
-    }
-    labelled = label is not None and model.options.needs_labels
-    return Training(
-        X=Frame(
-            table.frame(features, nominal, model.schema.categories).columns,
-            model.schema.feature_names
-            or (table.names and tuple(table.names[j] for j in features))
-            or None,
-        ),
-        y=table.labels(label or 0, model.schema.classes or _stated_labels(model))
-        if labelled
-        else None,
-        weights=None if weights is None else table.numbers(weights),
-        nominal=sorted(nominal),
-        label_name=_name(table, label),
-        weight_name=_name(table, weights),
-    )
+        label = spare.pop()
+    spare = _usable(spare, model)
+    refuse_left_out([str(column.name) for column in spare if features], schema)
+    features = features or _by_position(spare, schema)
+    nominal = {i: () for i, c in enumerate(features) if c.holds_names} | dict(schema.categories)
+    X = _frame(table, features, nominal)
+    # If a file lists no classes, its text predictions at least show that labels are text.
+    said = (value for t in model.trees if t.claims for value in t.claims.prediction.values)
+    known = schema.classes or sorted({value for value in said if isinstance(value, str)})
+    X = Frame(X.columns, schema.feature_names or X.names)
+    y = label.labels(known) if label and labelled else None
+    names = label.name if label else None, weights.name if weights else None
+    return Training(X, y, weights.numbers() if weights else None, sorted(nominal), *names)
 
 
 def for_predicting(table: CsvTable, roles: Roles, model: Model) -> Frame:
-    features = _by_name(table, model)
-    if features is None:
-        free = _free(table, roles, _find(table, roles.label), _find(table, roles.weights))
-        features = _by_position(table, free, model)
-    return Frame(
-        table.frame(features, model.schema.categories, model.schema.categories).columns, None
+    schema, classes = model.schema, model.schema.classes or ()
+    if not (features := _by_name(table, schema)):
+        free = _usable(_assign(table, roles, Schema())[2], model)
+        one_more = len(free) - 1 == schema.n_features
+        if one_more and (free[-1].holds_names or {*free[-1].labels(classes)} <= {*classes}):
+            free.pop()  # it can only be the label of the training table
+        features = _by_position(free, schema)
+    return Frame(_frame(table, features, schema.categories).columns, None)
+
+
+def _assign(
+    table: CsvTable, roles: Roles, own: Schema
+) -> tuple[Column | None, Column | None, list[Column]]:
+    """The label and the weights, as the user or else the tree names them, and the free columns."""
+    label, weights = (
+        table.find(given) if given is not None else table.match(recorded) if recorded else None
+        for given, recorded in ((roles.label, own.label_name), (roles.weights, own.weight_name))
     )
+    used = {label, weights, *map(table.find, roles.ignore)}
+    return label, weights, [column for column in table.columns if column not in used]
 
 
-def _stated_labels(model: Model) -> list[str]:
-    """The text predictions of a file that lists no classes, which show that labels are text."""
-    claims = (tree.claims.prediction.values for tree in model.trees if tree.claims)
-    return sorted({label for labels in claims for label in labels if isinstance(label, str)})
+def _usable(columns: list[Column], model: Model) -> list[Column]:
+    """No density could have been grown on a column of names."""
+    return [c for c in columns if model.options.criterion.needs_labels or not c.holds_names]
 
 
-def _find(table: CsvTable, given: str | None, recorded: str | None = None) -> int | None:
-    if given is not None:
-        return table.find(given)
-    return None if recorded is None else table.match(recorded)
+def _by_name(table: CsvTable, schema: Schema) -> list[Column]:
+    """The features, or nothing unless both the tree and the table have names."""
+    names = schema.feature_names if table.header else None
+    features = [table.find(name, by_number=False) for name in names or ()]
+    if len(set(features)) < len(features):
+        raise InputError(f"two features of the tree match one column of {table.path}")
+    return features
 
 
-def _free(table: CsvTable, roles: Roles, *taken: int | None) -> list[int]:
-    used = {*taken, *map(table.find, roles.ignore)}
-    return [j for j in range(len(table.columns)) if j not in used]
+def _by_position(free: list[Column], schema: Schema) -> list[Column]:
+    if (D := schema.n_features) not in (None, len(free)):
+        hint = "set aside others with --label or --ignore"
+        raise InputError(f"the tree has {D} features, but the table offers {len(free)}; {hint}")
+    return free
 
 
-def _name(table: CsvTable, j: int | None) -> str | None:
-    return table.names[j] if table.names and j is not None else None
-
-
-def _by_name(table: CsvTable, model: Model) -> list[int] | None:
-    if model.schema.feature_names is None or not table.names:
-        return None
-    return [table.find(name, by_number=False) for name in model.schema.feature_names]
-
-
-def _by_position(table: CsvTable, free: list[int], model: Model) -> list[int]:
-    """The free columns, less a last one that can only be the training table's label."""
-    if not free or model.schema.n_features == len(free):
-        return free
-    last = free[-1]
-    if model.schema.n_features is None:
-        return (
-            free[:-1]
-            if not model.options.criterion.needs_labels and table.holds_names(last)
-            else free
-        )
-    labels = set(model.schema.classes or ())
-    if len(free) == model.schema.n_features + 1 and (
-        table.holds_names(last)
-        or (labels and set(table.labels(last, model.schema.classes or ())) <= labels)
-    ):
-        return free[:-1]
-    raise InputError(
-        f"the tree has {model.schema.n_features} features, but {table.path} offers {len(free)} "
-        "columns; set aside others with --label or --ignore"
-    )
+def _frame(table: CsvTable, features: list[Column], nominal: Categories) -> Frame:
+    """`nominal` has the values known so far, by place among the features."""
+    if not features:
+        raise InputError(f"{table.path} has no column left for a feature; is --separator right?")
+    cells = [c.labels(nominal[i]) if i in nominal else c.numbers() for i, c in enumerate(features)]
+    return Frame(cells, tuple(str(column.name) for column in features) if table.header else None)

@@ -1,17 +1,24 @@
 """A CSV file as named columns."""
 
 import re
-from collections.abc import Collection, Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 
-from ..model.dataset import Categories, Label
+import numpy as np
+
+from ..model.dataset import Label
 from ..model.errors import InputError, brief, located
 from ..spec.arrays import Floats
-from .csv_cells import decimal_mark, fold, holds_names, read_names, read_numbers
+from .columns import Cells
+from .csv_cells import fold, marks_of, name_reader, read_number, read_numeric_name
 from .csv_layout import read_layout
 from .files import FilePath, read_text
-from .frames import Cells, Frame, Place, read_vector
+from .values import brief_list
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,65 @@ class Dialect:
     decimal: str | None = None
     header: bool | None = None
     keep_case: bool = False
+    keep_na: bool = False
+
+
+class Column:
+    def __init__(self, table: "CsvTable", j: int) -> None:
+        self.table, self.j, self.heading = table, j, table.header[j] if table.header else None
+        self.name = f"column {j}" if self.heading == "" else self.heading
+        self.title = f"column {brief(self.heading or j)}"
+        self.plain: Floats | None = None  # if its numbers are too plain to need a closer look
+        cells = table.grid.column(j, as_text=False)
+        with suppress(ValueError):
+            if cells.dtype == float or "_" not in "".join(cells):  # Python reads 1_0 as 10
+                numbers = cells.astype(np.float64)
+                self.plain = numbers if (abs(numbers) < 2**53).all() else None
+
+    @cached_property
+    def distinct(self) -> list[str]:
+        return list(dict.fromkeys(self.table.grid.column(self.j)))
+
+    @cached_property
+    def holds_names(self) -> bool:
+        """Is it plainly nominal? Cells such as $5, 12 cm or a date make it doubtful."""
+        if self.plain is not None or any(map(marks_of, self.distinct)):
+            return False
+        names = set(map(str.strip, self.distinct))
+        return 2 * sum(bool(re.match(r"\W*\d", name)) for name in names) <= len(names)
+
+    def is_margin(self) -> bool:
+        """Is it unnamed, and either empty or the row numbers that pandas and R write?"""
+        if self.heading or (self.heading is None and self.plain is not None):
+            return False
+        content = "".join(map(str.strip, self.distinct))
+        return not content or (self.j == 0 and self.heading == "" and content.isdecimal())
+
+    def numbers(self) -> Floats:
+        if self.plain is not None and self.table.mark == ".":
+            return self.plain
+        return self._read(partial(read_number, mark=self.table.mark)).astype(np.float64)
+
+    def labels(self, known: Sequence[Label] = ()) -> Cells:
+        """Labels or nominal values: numbers if all are, except for codes such as 007."""
+        mark, dialect = self.table.mark, self.table.dialect
+        cells = map(str.strip, self.distinct)
+        numbers = ((mark or ".") in marks_of(c) and not re.match(r"0\d", c) for c in cells)
+        if all(numbers) and not any(isinstance(name, str) for name in known):
+            return self._read(partial(read_numeric_name, mark=mark))
+        return self._read(name_reader(known, dialect.keep_case, dialect.keep_na))
+
+    def _read(self, read: Callable[[str], Label]) -> Cells:
+        cells, values = self.table.grid.column(self.j).tolist(), {}
+        for cell in self.distinct:
+            try:
+                if not cell.strip():
+                    raise InputError("the cell is empty")
+                values[cell] = read(unicodedata.normalize("NFC", cell.strip()))
+            except InputError as error:
+                line, _ = next(islice(self.table.grid.rows(), cells.index(cell), None))
+                raise InputError(f"{self.table.path}, row {line}, {self.title}: {error}") from None
+        return np.array([values[cell] for cell in cells], object)
 
 
 class CsvTable:
@@ -30,82 +96,40 @@ class CsvTable:
         self.path, self.dialect = path, dialect
         text = read_text(path, dialect.encoding, "name its encoding with --encoding")
         with located(path):
-            if "\0" in text:
-                raise InputError("it is not plain text; if it is UTF-16, pass --encoding utf-16")
-            layout = read_layout(text, dialect.separator, dialect.header)
-            self.lines, header = layout.lines, layout.header
-            columns = list(zip(*layout.rows, strict=False))
-            kept = [j for j, cells in enumerate(columns) if not _is_margin(cells, header, j)]
-            if not kept:
-                raise InputError("the file has no column of data")
-            self.columns = [columns[j] for j in kept]
-            self.names = header and tuple(header[j] or f"column {j}" for j in kept)
-            if self.names and len(set(self.names)) < len(self.names):
-                twice = next(name for name in self.names if self.names.count(name) > 1)
-                raise InputError(f"two columns are named {brief(twice)}")
+            self.header, self.grid = read_layout(text, dialect.separator, dialect.header)
+            columns = (Column(self, j) for j in range(self.grid.width))
+            self.columns = [column for column in columns if not column.is_margin()]
+        self.named = {c.name: c for c in self.columns if c.name is not None}
+        if self.header and len(self.named) < len(self.columns):
+            [(twice, _)] = Counter(column.name for column in self.columns).most_common(1)
+            raise InputError(f"{path}: two columns are named {brief(twice)}")
 
-    def match(self, name: str) -> int | None:
+    def match(self, name: str) -> Column | None:
         """The column of this name or, failing that, the one that is spelt nearly so."""
-        if not self.names:
-            return None
-        if name in self.names:
-            return self.names.index(name)
-        alike = [j for j, other in enumerate(self.names) if _fold(other) == _fold(name)]
+        if name in self.named:
+            return self.named[name]
+        alike = [column for other, column in self.named.items() if _fold(other) == _fold(name)]
         return alike[0] if len(alike) == 1 else None
 
-    def find(self, column: str, *, by_number: bool = True) -> int:
+    def find(self, name: str, *, by_number: bool = True) -> Column:
         """A column by its name, or by its number counting from 0 (from -1 at the end)."""
-        j, width = self.match(column), len(self.columns)
-        if j is None and by_number and re.fullmatch(r"-?\d{1,9}", column):
-            j = int(column) % width if -width <= int(column) < width else None
-        if j is None:
-            has = f"no header, and columns 0 to {width - 1}"
-            if self.names:
-                has = ", ".join(map(brief, self.names[:12])) + (", ..." if width > 12 else "")
-            raise InputError(f"{self.path} has no column {brief(column)}; it has {has}")
-        return j
-
-    def title(self, j: int) -> str:
-        return f"column {brief(self.names[j])}" if self.names else f"column {j} (counting from 0)"
-
-    def _place(self, j: int) -> Place:
-        return lambda row: f"{self.path}, row {self.lines[row]}, {self.title(j)}"
+        if column := self.match(name):
+            return column
+        width = len(self.columns)
+        if by_number and re.fullmatch(r"-?\d{1,9}", name) and -width <= int(name) < width:
+            return self.columns[int(name)]
+        has = brief_list(self.named) or f"no header, and columns 0 to {width - 1}"
+        raise InputError(f"{self.path} has no column {brief(name)}; it has {has}")
 
     @cached_property
-    def _mark(self) -> str | None:
-        return self.dialect.decimal or decimal_mark(self.columns)
-
-    def holds_names(self, j: int) -> bool:
-        return holds_names(self.columns[j])
-
-    def numbers(self, j: int) -> Floats:
-        return read_numbers(self.columns[j], self._mark, self._place(j))
-
-    def labels(self, j: int, known: Sequence[Label] = ()) -> Cells:
-        cells, keep_case = self.columns[j], self.dialect.keep_case
-        return read_vector(
-            read_names(cells, self._mark, self._place(j), known, keep_case), "labels"
-        )
-
-    def frame(self, columns: Sequence[int], nominal: Collection[int], known: Categories) -> Frame:
-        """These columns as features. `nominal` and `known` go by place among them."""
-        if not columns:
-            raise InputError(f"{self.path} has no column left to use as a feature")
-        cells = [
-            self.labels(j, known.get(i, ())) if i in nominal else self.numbers(j)
-            for i, j in enumerate(columns)
-        ]
-        return Frame(cells, tuple(self.names[j] for j in columns) if self.names else None)
+    def mark(self) -> str | None:
+        """By the first cell that only one mark can read. Semicolons often go with commas."""
+        commas = ("," in "".join(c.distinct) for c in self.columns if c.plain is None)
+        if self.dialect.decimal or not (self.grid.separator == ";" or any(commas)):
+            return self.dialect.decimal or "."
+        marks = (marks_of(c) for _, row in self.grid.rows() for c in row if "." in c or "," in c)
+        return next((own[0] for own in marks if len(own) == 1), None)
 
 
 def _fold(name: str) -> str:
     return re.sub(r"[\s_-]", "", fold(name))
-
-
-def _is_margin(cells: Sequence[str], header: Sequence[str] | None, j: int) -> bool:
-    """Is this an unnamed column that is empty, or that only numbers the rows?"""
-    if header is not None and j < len(header) and header[j]:
-        return False
-    if header is not None and j == 0 and cells[0] in ("0", "1"):
-        return list(cells) == [str(int(cells[0]) + i) for i in range(len(cells))]
-    return not any(map(str.strip, cells))

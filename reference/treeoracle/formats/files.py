@@ -2,16 +2,24 @@
 
 import json
 import os
+import tempfile
 from pathlib import Path
 
 from ..model.errors import InputError, brief, located
+from .limits import check_size
 
 FilePath = str | os.PathLike[str]
 
 
 def read_text(path: FilePath, encoding: str = "utf-8", advice: str = "save it as UTF-8") -> str:
     try:
-        return Path(path).read_text(encoding).removeprefix("\ufeff")
+        check_size(path, os.stat(path).st_size, "bytes")
+        with open(path, encoding=encoding) as file:
+            parts, size = [], 0
+            while part := file.read(2**24):  # a pipe has no size, and may have no end
+                check_size(path, size := size + len(part), "bytes")
+                parts.append(part)
+        return "".join(parts).removeprefix("\ufeff")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeError as error:
@@ -62,14 +70,30 @@ def _is_list_of_items(value: object) -> bool:
 _encode = json.JSONEncoder(allow_nan=False).encode
 
 
+def check_writable(path: FilePath) -> None:
+    """Fail now, before long work, if `write_file` would fail after it."""
+    if os.path.isdir(path) or not os.path.basename(path):
+        raise InputError(f"cannot write {brief(os.fspath(path))}: it is a folder")
+    try:
+        if not _is_device(path):
+            tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(path))).close()
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _is_device(path: FilePath) -> bool:
+    """Such as a pipe or a terminal, which cannot be replaced."""
+    return Path(path).exists() and not Path(path).is_file()
+
+
 def write_file(path: FilePath, content: str | bytes) -> None:
     """Write beside the target and rename, so that a failed write leaves the old file whole."""
     data = content.encode() if isinstance(content, str) else content
     try:
-        if Path(path).exists() and not Path(path).is_file():  # a pipe, a terminal
+        if _is_device(path):
             Path(path).write_bytes(data)
             return
-        target = Path(path).resolve()
+        target = Path(os.path.realpath(path))
         draft = target.with_name(f".treeoracle-{os.urandom(8).hex()}")
         try:
             with draft.open("xb") as file:

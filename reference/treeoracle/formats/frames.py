@@ -1,22 +1,24 @@
 """X, in any array-like form, checked into a matrix of binary64 values."""
 
-import math
-import numbers
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ..model.dataset import Categories, Label, translate
+from ..model.dataset import Categories, Label, Schema, translate
 from ..model.errors import InputError, brief
 from ..model.model import Model
-from ..spec.arrays import Floats, Ints
-
-Cells = NDArray[Any]
-Place = Callable[[int], str]  # from an index to the words that locate it
+from ..spec.arrays import Floats
+from .columns import Cells as Cells
+from .columns import Place, check_same_kind
+from .columns import numeric_column as numeric_column
+from .columns import read_vector as read_vector
+from .columns import sorted_codes as sorted_codes
+from .limits import check_table_size
 
 
 @dataclass(frozen=True)
@@ -25,51 +27,90 @@ class Frame:
 
     columns: Sequence[Cells] | Cells
     names: tuple[str, ...] | None
+    categorical: frozenset[int] = frozenset()  # the columns whose type says that they are nominal
+    is_numbered: bool = False  # a data frame whose columns are called 0, 1, 2, and so have no names
 
     def place(self, j: int) -> Place:
-        column = j if self.names is None else brief(self.names[j])
-        return lambda row: f"X, row {row}, column {column}"
+        return lambda row: f"X, row {row}, {self.title(j)}"
+
+    def title(self, j: int) -> str:
+        return f"column {brief(self.names[j] if self.names else j)}"
 
     def select(self, names: Sequence[str] | None) -> "Frame":
         """The named columns in that order. If either side has no names, position counts."""
-        if names is None or self.names is None:
+        if names is None or (self.names is None and not self.positions.keys() >= set(names)):
             return self
-        return Frame([self.columns[self.index(name)] for name in names], tuple(names))
+        chosen = [self.index(name) for name in names]
+        categorical = frozenset(i for i, j in enumerate(chosen) if j in self.categorical)
+        return Frame([self.columns[j] for j in chosen], tuple(names), categorical)
 
     def index(self, column: int | str) -> int:
         if isinstance(column, int) and column < len(self.columns):
             return column
-        if isinstance(column, str) and column in (self.names or ()):
-            return (self.names or ()).index(column)
+        if str(column) in self.positions:
+            return self.positions[str(column)]
         has = f"{len(self.columns)} columns" if self.names is None else brief(list(self.names))
         raise InputError(f"X has no column {brief(column)}; it has {has}")
 
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        names = _numbers(len(self.columns)) if self.is_numbered else self.names or ()
+        return {name: j for j, name in enumerate(names)}
 
-# A data frame of pandas or polars is array-like too.
+
+# A table of pandas, polars or pyarrow is array-like too.
 ColumnLike = ArrayLike | Sequence[Label]
-TableLike = ArrayLike | Sequence[Sequence[Label]] | Mapping[str, ColumnLike] | Frame
+TableLike = ArrayLike | Sequence[Sequence[Label]] | Mapping[Any, ColumnLike] | Frame
+
+
+def _numbers(D: int) -> tuple[str, ...]:
+    return tuple(map(str, range(D)))
 
 
 def read_frame(X: Any) -> Frame:
     """Take X apart into columns, without changing or rounding anything [input.shape]."""
     if isinstance(X, Frame):
         return X
-    if hasattr(X, "toarray"):
-        raise InputError("X is a sparse matrix; pass X.toarray()")
-    if isinstance(X, Mapping) or (hasattr(X, "columns") and not hasattr(X, "column_names")):
-        keys = list(X if isinstance(X, Mapping) else X.columns)
-        if len(set(keys)) < len(keys):
-            twice = next(key for key in keys if keys.count(key) > 1)
-            raise InputError(f"X has two columns named {brief(twice)}")
-        columns = [read_vector(X[key], f"X, column {brief(key)}") for key in keys]
-        if len({len(column) for column in columns}) > 1:
-            raise InputError(f"X has columns of different lengths: {brief([*map(len, columns)])}")
-        frame = Frame(columns, tuple(keys) if all(isinstance(k, str) for k in keys) else None)
-    else:
-        frame = Frame(_matrix(X).T, None)
+    for method, kind in ("toarray", "a sparse matrix"), ("collect", "a lazy table"):
+        if hasattr(type(X), method):
+            raise InputError(f"X is {kind}; pass X.{method}()")
+    keys = _keys(X)
+    frame = Frame(_matrix(X).T, None) if keys is None else _named_columns(X, list(keys))
     if len(frame.columns) == 0:
         raise InputError("X has no columns")
+    check_table_size("X", len(frame.columns[0]), len(frame.columns))
     return frame
+
+
+def _keys(X: Any) -> Any:
+    """What the columns are called, if they are."""
+    if isinstance(X, Mapping):
+        return X
+    if isinstance(X, np.ndarray):
+        return X.dtype.names
+    # pyarrow's `columns` are the columns themselves. pandas gives any column as an attribute.
+    return getattr(X, "column_names" if hasattr(type(X), "column_names") else "columns", None)
+
+
+def _named_columns(X: Any, keys: list[object]) -> Frame:
+    names = tuple(map(str, keys))
+    if len(set(names)) < len(names):
+        raise InputError(f"X has two columns named {brief(Counter(names).most_common(1)[0][0])}")
+    given = [X[key] for key in keys]
+    columns = [
+        read_vector(own, f"X, column {brief(key)}") for own, key in zip(given, keys, strict=True)
+    ]
+    if len({len(column) for column in columns}) > 1:
+        raise InputError(f"X has columns of different lengths: {brief([*map(len, columns)])}")
+    categorical = frozenset(j for j, own in enumerate(given) if _is_categorical(own))
+    is_numbered = names == _numbers(len(names)) and not any(isinstance(key, str) for key in keys)
+    return Frame(columns, None if is_numbered else names, categorical, is_numbered)
+
+
+def _is_categorical(column: Any) -> bool:
+    """By the name that pandas, polars or pyarrow gives to its type."""
+    kind = column.dtype if hasattr(column, "dtype") else getattr(column, "type", "")
+    return str(kind).startswith(("category", "Categorical", "Enum", "dictionary"))
 
 
 def _matrix(X: Any) -> Cells:
@@ -94,99 +135,20 @@ def _matrix(X: Any) -> Cells:
     # From a list, numpy turns numbers that stand beside text into text, and rounds large
     # integers that stand beside floats.
     if not isinstance(X, np.ndarray) and (
-        matrix.dtype.kind in "US" or (matrix.dtype.kind == "f" and (abs(matrix) >= 2**53).any())
+        matrix.dtype.kind in "US"
+        or (matrix.dtype.kind == "f" and (abs(matrix) >= np.float64(2**53)).any())
     ):
         return np.array(X, dtype=object)
     return matrix
 
 
-def read_vector(values: object, name: str) -> Cells:
-    """One value per row. A list keeps its Python objects as they are."""
-    if isinstance(values, list | tuple | range):
-        single = [cell[0] for cell in values if isinstance(cell, list) and len(cell) == 1]
-        cells = single if len(single) == len(values) else values
-        return np.fromiter(cells, dtype=object, count=len(cells))
-    if np.ma.is_masked(values):
-        raise InputError(f"{name} has masked values; missing values are refused")
-    vector: Cells = np.asarray(values)
-    if vector.shape[1:] == (1,):
-        return vector[:, 0]
-    if vector.ndim != 1:
-        raise InputError(f"{name} must hold one value per row, not {brief(values)}")
-    return vector
-
-
-def numeric_column(cells: Cells, place: Place) -> Floats:
-    """The cells as binary64. Each must be finite and be held exactly [input.finite]."""
-    if cells.dtype.kind in "biuf" and cells.dtype.itemsize <= 8:
-        column = cells.astype(np.float64, copy=False)
-        safe = np.isfinite(column) if cells.dtype.kind == "f" else abs(column) < 2**53
-        for row in np.flatnonzero(~safe).tolist():
-            _number(cells[row], place, row)
-        return column
-    return np.array([_number(cell, place, row) for row, cell in enumerate(cells)], np.float64)
-
-
-def _native(cell: object) -> Any:
-    """A numpy scalar as a Python one. Times stay, since some would turn into integers."""
-    return cell.item() if isinstance(cell, np.generic) and cell.dtype.kind not in "mM" else cell
-
-
-def _number(cell: object, place: Place, row: int) -> float:
-    cell = _native(cell)
-    if not isinstance(cell, numbers.Real | Decimal) or isinstance(cell, np.timedelta64):
-        raise InputError(f"{place(row)}: {brief(cell)} is not a number")
-    try:
-        number = float(cell)
-    except OverflowError:
-        raise InputError(f"{place(row)}: the number is too large for binary64") from None
-    if not math.isfinite(number):
-        raise InputError(f"{place(row)}: {number} is not a finite number")
-    if number != cell:
-        raise InputError(f"{place(row)}: binary64 cannot hold {brief(cell)} exactly")
-    return number
-
-
-def sorted_codes(cells: Cells, place: Place) -> tuple[tuple[Label, ...], Ints]:
-    """The distinct values in sorted order, and each cell's index among them [input.labels]."""
-    if cells.dtype.kind in "biuU" or (cells.dtype.kind == "f" and np.isfinite(cells).all()):
-        distinct = np.unique(cells)
-        return tuple(distinct.tolist()), distinct.searchsorted(cells).astype(np.int64, copy=False)
-    values = [_native(cell) for cell in cells]
-    try:
-        first_rows = {value: row for row, value in reversed(list(enumerate(values)))}
-        for row in sorted(row for value, row in first_rows.items() if _is_missing(value)):
-            raise InputError(f"{place(row)}: {brief(values[row])} is a missing or infinite value")
-        ordered = tuple(sorted(first_rows))
-    except TypeError as error:
-        row = next((i for i, v in enumerate(values) if type(v) is not type(values[0])), 0)
-        raise InputError(f"{place(row)}: {brief(values[row])} cannot be sorted: {error}") from None
-    index = {value: code for code, value in enumerate(ordered)}
-    return ordered, np.array([index[value] for value in values], np.int64)
-
-
-def _is_missing(value: object) -> bool:
-    # NaN differs from itself, and pandas's NA does not even answer with a truth value.
-    same = value == value
-    if value is None or not isinstance(same, bool | np.bool_) or not same:
-        return True
-    return isinstance(value, float) and math.isinf(value)
-
-
-def is_text(cells: Cells) -> bool:
-    """Is this a column of words, with nothing in it that reads as a number?"""
-    if cells.dtype.kind not in "OU" or len(cells) == 0 or not isinstance(cells[0], str):
-        return False
-    words = [cell for cell in cells.tolist() if isinstance(cell, str)]
-    others = (cell for cell in cells.tolist() if not isinstance(cell, str))
-    return all(map(_is_missing, others)) and not any(map(_reads_as_number, set(words)))
-
-
-def _reads_as_number(word: str) -> bool:
-    try:
-        return math.isfinite(float(word))
-    except ValueError:
-        return False
+def models_columns(frame: Frame, schema: Schema) -> Frame:
+    """In the model's order. Those of a model without names are called 0, 1, 2."""
+    if schema.feature_names is None and frame.names:
+        numbers = _numbers(len(frame.names))
+        if set(frame.names) == set(numbers):
+            return frame.select(numbers)
+    return frame.select(schema.feature_names)
 
 
 def encode(frame: Frame, nominal: Collection[int]) -> tuple[Floats, Categories]:
@@ -208,11 +170,12 @@ def encode(frame: Frame, nominal: Collection[int]) -> tuple[Floats, Categories]:
 def encode_queries(X: object, model: Model) -> Floats:
     """X as the trees know it: columns in their order, nominal values as their ranks."""
     schema, box = model.schema, model.trees[0].box
-    frame = read_frame(X).select(schema.feature_names)
+    frame = models_columns(read_frame(X), schema)
     D, expected = len(frame.columns), schema.n_features if box is None else len(box[0])
     if D != (needed := expected or max(D, model.features_used)):
         raise InputError(f"X has {D} columns, but the model needs {needed}")
     data, categories = encode(frame, schema.categories)
     for j, values in categories.items():
+        check_same_kind(values, schema.categories[j], f"X, {frame.title(j)}")
         data[:, j] = translate(values, schema.categories[j])[data[:, j].astype(np.int64)]
     return data

@@ -1,5 +1,6 @@
 """A training set, checked against the options that will be applied to it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -9,18 +10,11 @@ from ..model.errors import InputError
 from ..spec.arrays import Box, Floats, Ints
 from ..spec.boxes import contains
 from ..spec.options import Options
-from .frames import (
-    Cells,
-    Frame,
-    encode,
-    is_text,
-    numeric_column,
-    read_frame,
-    read_vector,
-    sorted_codes,
-)
+from .columns import Cells, check_same_kind, is_text, numeric_column, read_vector, sorted_codes
+from .frames import Frame, encode, models_columns, read_frame
+from .limits import check_size
 from .options import read_options
-from .values import Json
+from .values import Json, brief_list
 
 
 def read_training(X: object, y: object, weights: object, stated: Json) -> tuple[Dataset, Options]:
@@ -28,22 +22,43 @@ def read_training(X: object, y: object, weights: object, stated: Json) -> tuple[
     frame = read_frame(X)
     options = read_options(stated, frame.index)
     dataset = read_dataset(frame, y, weights, options)
+    n_trees = options.ensemble.n_trees
+    check_size("the forest", n_trees * len(dataset.data), "rows in all its trees")
     return dataset, replace(options, nominal=tuple(dataset.schema.categories))
 
 
 def training_frame(X: object, schema: Schema) -> Frame:
-    """The columns that a model was grown on, in its order."""
-    return read_frame(X).select(schema.feature_names)
+    """The columns that a model was grown on, in its order. X must have no others."""
+    given = read_frame(X)
+    frame = models_columns(given, schema)
+    if frame is not given:
+        refuse_left_out(sorted({*given.positions} - {*(frame.names or ())}), schema)
+    for j, known in schema.categories.items():
+        if j < len(frame.columns):
+            values, _ = sorted_codes(frame.columns[j], frame.place(j))
+            check_same_kind(values, known, f"X, {frame.title(j)}")
+    return frame
+
+
+def refuse_left_out(names: Iterable[str], schema: Schema) -> None:
+    """A tree that names only some features would be judged without its best rivals."""
+    if unused := [name for name in names if name not in (schema.label_name, schema.weight_name)]:
+        raise InputError(
+            f"the tree's feature_names leave out {brief_list(unused)}. If it was not grown on "
+            "such a column, pass that to --ignore or, in Python, leave it out of X"
+        )
 
 
 def read_dataset(frame: Frame, y: object, weights: object, options: Options) -> Dataset:
-    """A column that holds only words is nominal, whether the options say so or not."""
+    """A column of words, or a categorical one, is nominal whether the options say so or not."""
     n, D = len(frame.columns[0]), len(frame.columns)
     if n == 0:
         raise InputError("X has no rows")
-    nominal = set(map(frame.index, options.nominal))
+    nominal = {*map(frame.index, options.nominal), *frame.categorical}
     if options.criterion.needs_labels:
         nominal.update(j for j, cells in enumerate(frame.columns) if is_text(cells))
+    elif nominal:
+        raise InputError(f"X, {frame.title(min(nominal))} is categorical; a density needs numbers")
     data, categories = encode(frame, nominal)
     if options.features_to_try(D) > D:
         raise InputError(f"max_features is {options.max_features}, but X has {D} columns")
@@ -52,6 +67,7 @@ def read_dataset(frame: Frame, y: object, weights: object, options: Options) -> 
         if y is None:
             raise InputError("the labels y are missing; only density models go without")
         classes, labels = sorted_codes(_per_row(y, "y", n), lambda row: f"y, row {row}")
+        check_size("the label", len(classes), "classes", "; is it an id?")
     checked = (
         np.ones(n, np.int64) if weights is None else read_weights(_per_row(weights, "weights", n))
     )

@@ -3,6 +3,7 @@
 import difflib
 import math
 import numbers
+import re
 from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
@@ -70,3 +71,13 @@ def refuse_unknown(stated: Iterable[str], known: Collection[str], what: str) -> 
             close = difflib.get_close_matches(str(key), known, n=1)
             hint = f"did you mean {close[0]}?" if close else f"known: {', '.join(known)}"
             raise InputError(f"unknown {what} {brief(key)}; {hint}")
+
+
+def escaped(text: str) -> str:
+    """With the characters that a terminal would obey, or that reorder a line, spelt out."""
+    control = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+    return text if text.isprintable() else re.sub(control, lambda c: ascii(c[0])[1:-1], text)
+
+
+def brief_list(values: Collection[object]) -> str:
+    return ", ".join(map(brief, list(values)[:12])) + ", ..." * (len(values) > 12)

@@ -1,0 +1,135 @@
+"""One column of X, y or the weights, checked into numbers or into ranks."""
+
+import math
+import numbers
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.dataset import Label
+from ..model.errors import InputError, brief
+from ..spec.arrays import Floats, Ints
+from .limits import check_size
+
+Cells = NDArray[Any]
+Place = Callable[[int], str]  # from an index to the words that locate it
+
+
+def read_vector(values: Any, name: str) -> Cells:
+    """One value per row. A list keeps its Python objects as they are."""
+    if isinstance(values, list | tuple | range):
+        check_size(name, len(values), "rows")
+        single = [cell[0] for cell in values if isinstance(cell, list) and len(cell) == 1]
+        cells = single if len(single) == len(values) else values
+        return np.fromiter(cells, dtype=object, count=len(cells))
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked values; missing values are refused")
+    if hasattr(values, "to_pylist") and getattr(values, "null_count", None):
+        # pyarrow gives numpy some other value in place of a dictionary's null.
+        return read_vector(values.to_pylist(), name)
+    try:
+        vector: Cells = np.asarray(values)
+    except MemoryError:
+        raise
+    except Exception as error:  # each library has errors of its own
+        raise InputError(f"{name} cannot be made an array: {error}") from None
+    if vector.ndim == 0 or vector.shape[1:] not in ((), (1,)):
+        raise InputError(f"{name} must hold one value per row, not {brief(values)}")
+    check_size(name, len(vector), "rows")
+    return vector.reshape(-1)
+
+
+def numeric_column(cells: Cells, place: Place) -> Floats:
+    """The cells as binary64. Each must be finite and be held exactly [input.finite]."""
+    if cells.dtype.kind in "biuf" and cells.dtype.itemsize <= 8:
+        with np.errstate(invalid="ignore"):  # a signalling NaN is refused below
+            column = cells.astype(np.float64, copy=False)
+        safe = np.isfinite(column) if cells.dtype.kind == "f" else abs(column) < 2**53
+        for row in np.flatnonzero(~safe).tolist():
+            _number(cells[row], place, row)
+        return column
+    return np.array([_number(cell, place, row) for row, cell in enumerate(cells)], np.float64)
+
+
+def _native(cell: object) -> Any:
+    """A numpy scalar as a Python one. Times stay, since some would turn into integers."""
+    return cell.item() if isinstance(cell, np.generic) and cell.dtype.kind not in "mM" else cell
+
+
+def _number(cell: object, place: Place, row: int) -> float:
+    cell = _native(cell)
+    if not isinstance(cell, numbers.Real | Decimal) or isinstance(cell, np.timedelta64):
+        missing = "; missing values are refused" if _is_missing(cell) else ""
+        raise InputError(f"{place(row)}: {brief(cell)} is not a number{missing}")
+    try:
+        number = float(cell)
+    except OverflowError:
+        raise InputError(f"{place(row)}: the number is too large for binary64") from None
+    except ValueError:  # Decimal's signalling NaN
+        number = math.nan
+    if not math.isfinite(number):
+        missing = "; missing values are refused" if math.isnan(number) else ""
+        raise InputError(f"{place(row)}: {number} is not a finite number{missing}")
+    if number != cell:
+        raise InputError(f"{place(row)}: binary64 cannot hold {brief(cell)} exactly")
+    return number
+
+
+def sorted_codes(cells: Cells, place: Place) -> tuple[tuple[Label, ...], Ints]:
+    """The distinct values in sorted order, and each cell's index among them [input.labels]."""
+    if cells.dtype.kind in "biuU" or (cells.dtype.kind == "f" and np.isfinite(cells).all()):
+        distinct = np.unique(cells)
+        return tuple(distinct.tolist()), distinct.searchsorted(cells).astype(np.int64, copy=False)
+    given = list(cells)
+    try:
+        values = {cell: _native(cell) for cell in dict.fromkeys(given)}
+        if any(map(_is_missing, values.values())):
+            row = next(i for i, cell in enumerate(given) if _is_missing(_native(cell)))
+            shown = brief(_native(given[row]))
+            raise InputError(f"{place(row)}: {shown} is a missing or infinite value")
+        ordered = sorted(values, key=values.__getitem__)
+    except TypeError as error:
+        row = next((i for i, cell in enumerate(given) if type(cell) is not type(given[0])), 0)
+        raise InputError(f"{place(row)}: {brief(given[row])} cannot be sorted: {error}") from None
+    index = {cell: code for code, cell in enumerate(ordered)}
+    codes = np.fromiter(map(index.__getitem__, given), np.int64, len(given))
+    return tuple(values[cell] for cell in ordered), codes
+
+
+def _is_missing(value: object) -> bool:
+    # NaN differs from itself, and pandas's NA does not even answer with a truth value.
+    same = value == value  # an array answers with an array
+    if value is None or not isinstance(same, bool | np.bool_) or not same:
+        return not isinstance(same, np.ndarray)
+    return isinstance(value, float | np.floating) and bool(np.isinf(value))
+
+
+def is_text(cells: Cells) -> bool:
+    """Is this a column of words, with nothing in it that reads as a number?"""
+    if cells.dtype.kind not in "OUT" or not isinstance(cells[0], str):
+        return False
+    given = cells.tolist()
+    words = {cell for cell in given if isinstance(cell, str)}
+    others = (cell for cell in given if not isinstance(cell, str))
+    return all(map(_is_missing, others)) and not any(map(_reads_as_number, words))
+
+
+def _reads_as_number(word: str) -> bool:
+    try:
+        return math.isfinite(float(word))
+    except ValueError:
+        return False
+
+
+def check_same_kind(values: Sequence[Any], known: Sequence[Any], column: str) -> None:
+    """Beside a known 1, "1" is a mistake of type, and not a value that the model never saw."""
+    try:
+        sorted([*values[:1], *known[:1]])
+    except TypeError:
+        raise InputError(
+            f"{column} holds {brief(values[0])}, but the model knows its values as "
+            f"{type(known[0]).__name__}, such as {brief(known[0])}"
+        ) from None
