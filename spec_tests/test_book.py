@@ -1,12 +1,13 @@
 """The book names only things that exist. test_docs.py runs its examples and follows its links."""
 
 import json
+import math
 import re
 import runpy
 
 import pytest
 
-from helpers import ROOT
+from helpers import ROOT, example_table
 
 BOOK, FIGURES = ROOT / "docs" / "book", ROOT / "docs" / "figures"
 LINK = re.compile(r"\[`([^`]+)`\]\(([^)#]+)")
@@ -59,6 +60,42 @@ def test_the_rules_that_the_chapters_cite_exist():
     text = "".join(page.read_text("utf-8") for page in BOOK.glob("*.md"))
     cited = set(re.findall(rf"[`\[]((?:{families})\.(?!py\b)\w+)[`\]]", text))
     assert cited and cited <= RULES
+
+
+def table_rows(page, heading):
+    """The cells of the table that has this heading line."""
+    text = (BOOK / page).read_text("utf-8").partition(heading)[2].partition("\n\n")[0]
+    return [line.strip("| ").split(" | ") for line in text.splitlines()[2:]]
+
+
+def test_the_weather_table_is_worked_rightly():
+    X, y = example_table("weather.csv")
+    assert table_rows("1-splits.md", "| outlook | temperature") == [
+        [*row, label] for row, label in zip(X, y, strict=True)
+    ]
+    children, totals = [], []
+    for j, name in enumerate(["outlook", "temperature", "humidity", "windy"]):
+        terms, total = [], 0
+        for value in sorted({row[j] for row in X}):
+            labels = [label for row, label in zip(X, y, strict=True) if row[j] == value]
+            n, counts = len(labels), [labels.count(c) for c in "NP"]
+            E = sum(k / n * math.log2(n / k) for k in counts if k)
+            children.append([name, value, str(n), *(f"{k}/{n}" for k in counts), f"{E:.3f}"])
+            terms.append(f"{n}/14 · {E:.3f}")
+            total += n / 14 * E
+        totals.append([name, " + ".join(terms), f"{total:.3f}"])
+    assert table_rows("1-splits.md", "| attribute | child t") == children
+    assert table_rows("1-splits.md", "| attribute | Σ") == totals
+
+
+@pytest.mark.parametrize("chapter", range(1, 6))
+def test_every_exercise_has_an_answer_that_is_executed(chapter):
+    [page] = BOOK.glob(f"{chapter}-*.md")
+    asked = re.findall(r"^(\d)\. ", page.read_text("utf-8").partition("## Exercises")[2], re.M)
+    section = (BOOK / "answers.md").read_text("utf-8").split("## Chapter ")[chapter]
+    _, *parts = re.split(r"^\*\*(\d)\.\*\*", section, flags=re.M)
+    assert asked and parts[::2] == asked
+    assert all(">>> " in answer for answer in parts[1::2])
 
 
 def test_the_steps_to_a_build_name_topics_of_the_suite():

@@ -152,6 +152,7 @@ def test_without_labels_it_is_a_density_tree_with_densities_and_a_box():
         return check(root, WAITS, options={"min_samples_split": 5})
 
     assert report().headline.startswith("PASS (loo)")
+    assert report(right=2 / (5 * np.array([7.5])))
     assert faults(report(right=2 / 5)) == [(2, "leaf.density")]
     assert faults(report(top=11)) == [(0, "box.root")]
 

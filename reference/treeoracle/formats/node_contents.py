@@ -17,7 +17,7 @@ def attribute(node: object, name: str) -> Any:
     return getattr(node, name, None)
 
 
-def native(value: Any) -> object:
+def native(value: Any) -> Any:
     """A numpy scalar or array as a Python number or list."""
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
 
@@ -87,9 +87,10 @@ class NodeContents:
         """A leaf's density, or its class, or a list or dict of the classes' probabilities."""
         response = native(attribute(self.nodes[i], "response"))
         if not labelled:
-            return {"density": response}
-        if isinstance(response, Mapping):
-            return {"probabilities": self._in_class_order(response)}
+            is_wrapped = isinstance(response, list) and len(response) == 1  # as M - m is, for D = 1
+            return {"density": response[0] if is_wrapped else response}
+        if hasattr(response, "items"):  # a dict, or a Series of pandas
+            return {"probabilities": self._in_class_order(dict(response.items()))}
         if isinstance(response, list | tuple) and response not in self.classes:
             by_label = self._in_class_order(dict(enumerate(response)))
             return {"probabilities": by_label if self.lists_by_label else list(response)}

@@ -15,7 +15,7 @@ from .text import MOST_CLASSES_SHOWN, Wording, class_name
 from .trace import Step
 
 MOST_CHILDREN = 8  # of a nominal split
-WIDEST = 24  # letters in a column of names
+WIDEST, WIDEST_CLASSES = 24, 16  # letters in the first column, and over the class counts
 
 Table = list[list[str]]
 
@@ -52,9 +52,9 @@ def _aligned(table: Table) -> Iterator[str]:
 
 
 def _classes(step: Step, words: Wording) -> str:
-    present = list(words.tree.counts.of(step.number))[:WIDEST]
+    present = list(words.tree.counts.of(step.number))[:WIDEST_CLASSES]
     names = ", ".join(class_name(words.model, c) for c in present)
-    return f"[{names}]" if len(names) <= WIDEST else "class counts"
+    return f"[{names}]" if len(names) <= WIDEST_CLASSES else "class counts"
 
 
 def _counts(counts: Sequence[int]) -> str:
