@@ -12,6 +12,7 @@ from treeoracle.spec.gini import gini
 from treeoracle.spec.thresholds import midpoints
 
 from .expectations import exact
+from .nodes import node_formulas
 
 E, TINY, HUGE = 2.0**-52, 5e-324, sys.float_info.max
 COUNTS = [[1], [5, 0], [1, 1], [2, 1], [9, 5], [0, 3, 3], [1, 2, 3], [50, 50, 50], [1] * 7]
@@ -79,6 +80,7 @@ def formulas():
             for key in (0, 1)
         ],
     )
+    yield from node_formulas()
 
 
 def keys(seed, tree):

@@ -1,0 +1,135 @@
+"""The top-level statements of a solution, and what each reads, defines and calls."""
+
+import __future__
+
+import ast
+import dis
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tokenize import open as open_source
+from types import CodeType
+
+from ...formats.files import read_json
+from ...model.errors import InputError
+
+OWN = "<solution>"  # starts the file name of a solution's code, and the cell follows
+MAGIC = re.compile(r"^([ \t]*)(%+\w|!(?!=)|\?|[\w.]+\?+$|\w+ *= *[!%]).*", re.MULTILINE)
+NOT_PYTHON = re.compile(r"\s*%%(?!time\b|capture|prun|writefile)")
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+
+
+@dataclass(frozen=True)
+class Statement:
+    tree: ast.stmt
+    code: CodeType
+    reads: frozenset[str]  # global names, also in the bodies of its functions
+    defines: frozenset[str]  # or changes, as in `Tree.predict = ...`
+
+    @property
+    def place(self) -> str:
+        return place(self.code.co_filename, self.tree.lineno)
+
+
+def place(filename: str, line: int | str | None) -> str:
+    return f"{filename.removeprefix(OWN)}line {line}"
+
+
+def read_source(path: Path) -> tuple[list[Statement], dict[str, str]]:
+    """The statements, and the syntax error of each definition that is in a broken cell."""
+    statements, broken = list[Statement](), dict[str, str]()
+    for filename, text in _cells(path):
+        try:
+            body = _flattened(_parse(textwrap.dedent(text)))
+            statements += [_statement(tree, filename) for tree in body]
+        except (SyntaxError, ValueError, RecursionError) as error:
+            where = place(filename, getattr(error, "lineno", None) or 1)
+            problem = f"{where} has a syntax error: {getattr(error, 'msg', error)}"
+            if filename == OWN:
+                raise InputError(problem) from None
+            broken |= dict.fromkeys(re.findall(r"^(?:def|class) +(\w+)", text, re.M), problem)
+    return statements, broken
+
+
+def _cells(path: Path) -> list[tuple[str, str]]:
+    if path.suffix.lower() != ".ipynb":
+        try:
+            with open_source(path) as file:
+                return [(OWN, file.read())]
+        except (OSError, SyntaxError, UnicodeError) as error:
+            raise InputError(f"cannot read it: {getattr(error, 'strerror', error)}") from None
+    notebook = read_json(path)
+    try:
+        cells = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]  # type: ignore[index]
+        texts = ["".join(cell["source"]) for cell in cells]
+    except (KeyError, TypeError):
+        raise InputError("it is not a Jupyter notebook of format 4") from None
+    return [(f"{OWN}cell {i}, ", t) for i, t in enumerate(texts, 1) if not NOT_PYTHON.match(t)]
+
+
+def _parse(text: str) -> list[ast.stmt]:
+    try:
+        return ast.parse(text).body
+    except SyntaxError:
+        return ast.parse(MAGIC.sub(r"\1pass", text)).body
+
+
+def _flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """One import to a statement, so that a missing package does not take the others with it."""
+    for tree in body:
+        if isinstance(tree, ast.Import):
+            yield from (ast.copy_location(ast.Import([name]), tree) for name in tree.names)
+        elif isinstance(tree, ast.If) and "__name__" in ast.unparse(tree.test):
+            yield from _flattened(tree.body)
+        else:
+            yield tree
+
+
+def _statement(tree: ast.stmt, filename: str) -> Statement:
+    # Annotations stay text, so that they need no imports.
+    flags = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    code = compile(ast.Module([tree], []), filename, "exec", flags)
+    defines = {i.argval for i in dis.get_instructions(code) if i.opname == "STORE_NAME"}
+    for target in tree.targets if isinstance(tree, ast.Assign) else ():
+        if isinstance(target, ast.Attribute | ast.Subscript):
+            defines.add(words(target)[0])
+    if isinstance(tree, ast.ImportFrom) and tree.names[0].name == "*":
+        defines.add("*")
+    return Statement(tree, code, names_in(code, "LOAD_NAME", "LOAD_GLOBAL"), frozenset(defines))
+
+
+def names_in(code: CodeType, *operations: str) -> frozenset[str]:
+    own = frozenset(i.argval for i in dis.get_instructions(code) if i.opname in operations)
+    return own.union(*(names_in(c, *operations) for c in code.co_consts if isinstance(c, CodeType)))
+
+
+def words(tree: ast.AST) -> list[str]:
+    return re.findall(r"\w+", ast.unparse(tree)) or [""]
+
+
+def calls(tree: ast.AST) -> Iterator[list[str]]:
+    """The dotted name of each call that is made as this runs, and not later by its functions."""
+    if isinstance(tree, ast.Call):
+        yield words(tree.func)
+    for child in ast.iter_child_nodes(tree):
+        if not isinstance(child, FUNCTIONS):
+            yield from calls(child)
+
+
+def has_gap(tree: ast.AST) -> bool:
+    """Is there a place to fill in: `...` as a value or at a block's end, or an empty function?"""
+    for node in ast.walk(tree):
+        blocks = [getattr(node, name, None) for name in ("body", "orelse")]
+        ends = [block[-1] for block in blocks if isinstance(block, list) and block]
+        values = [end.value for end in ends if isinstance(end, ast.Expr)]
+        if isinstance(node, ast.Assign | ast.Return) and node.value:
+            values += node.value.elts if isinstance(node.value, ast.Tuple) else [node.value]
+        if any(isinstance(value, ast.Constant) and value.value is ... for value in values):
+            return True
+        if isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
+            work = node.body[ast.get_docstring(node) is not None :]
+            if all(ast.unparse(line) in ("pass", "return", "return None") for line in work):
+                return True
+    return False

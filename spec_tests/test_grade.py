@@ -1,0 +1,257 @@
+"""What `grade` says of right and wrong solutions. These run in the test's own process."""
+
+import json
+from contextlib import nullcontext
+from fractions import Fraction
+from itertools import pairwise
+
+import pytest
+
+from helpers import ROOT
+from treeoracle.conformance.grading.child import EXERCISE, Grader
+from treeoracle.conformance.grading.grades import PARTS, FileGrade, Grade, Status
+from treeoracle.conformance.grading.solution import Solution
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # wrong solutions divide by 0
+SPLIT, LEAF, PURE, DENSITY_SPLIT, DENSITY_LEAF, TREE, DENSITY_TREE = PARTS
+PLAIN, CAREFUL = (
+    (ROOT / f"spec_tests/solutions/{name}.py").read_text() for name in ("plain", "careful")
+)
+STARTER = (ROOT / "examples/starter.py").read_text()
+
+
+@pytest.fixture
+def grade(tmp_path):
+    """The grades of the named parts, or of all, after each pair of texts is swapped."""
+
+    def run(source, *swaps, only=PARTS, name="solution.py"):
+        for old, new in swaps:
+            assert old in source
+            source = source.replace(old, new)
+        (tmp_path / name).write_text(source)
+        solution = Solution(tmp_path / name, PARTS)
+        grades = {name: Grade(name, Status.PASS) for name in PARTS}
+        for part in EXERCISE:
+            if part.name in only:
+                grades[part.name] = Grader(part, solution, nullcontext).grade(grades)
+        return [grades[name] for name in only]
+
+    return run
+
+
+def named(grade):
+    return [mistake.partition(":")[0] for mistake in grade.mistakes]
+
+
+def verdicts(parts):
+    return [FileGrade("", parts, strict).status for strict in (False, True)]
+
+
+def test_plain_code_passes_with_advice_that_counts_only_under_strict(grade):
+    parts = grade(PLAIN)
+    assert [part.status for part in parts] == [Status.PASS] * 7
+    assert verdicts(parts) == [Status.PASS, Status.FAIL]
+    assert set(parts[0].advice) == {"no candidate", "neighbouring floats", "overflow"}
+    assert "never ends" not in str(parts[0]) and set(parts[-1].advice) == {"no candidate"}
+
+
+def test_careful_code_in_another_style_passes_under_strict(grade):
+    parts = grade(CAREFUL)
+    assert [(part.status, part.advice) for part in parts] == [(Status.PASS, {})] * 7
+
+
+ORIGIN = "(t - m[j]) / (M", "t / (M"
+N_MINUS_ONE = [
+    ("def loo_error(k, v, N):", "def loo_error(k, v, N, n):"),
+    ("(k - 1) / (N - 1)", "(k - 1) / (n - 1)"),
+    ("vl, N)", "vl, N, n)"),
+]
+AT_VALUES = "(values[:-1] + values[1:]) / 2", "values[:-1]"
+REPEATS = "np.unique(column)", "np.sort(column)"
+UNWEIGHTED = "len(classes) * (1 -", "(1 -"
+LAST = "for j in feature_indices:", "for j in feature_indices[-1:]:"
+RESET = (
+    "    lowest = np.inf\n    for j in feature_indices:",
+    "    for j in feature_indices:\n        lowest = 1e9",
+)
+SHRUNK = (
+    "    return left, right",
+    "    left.box = left.data.min(0), left.data.max(0)\n    return left, right",
+)
+LOADS = "class Node:", "labels = np.loadtxt('labels.txt')\n\nclass Node:"
+GLOBAL = (
+    "np.bincount(node.labels, minlength=10) / len(node.labels)",
+    "np.bincount(labels) / len(labels)",
+)
+N_AS_n = "(node, N, drawn)", "(node, len(node.data), drawn)"
+ONLY_LAST, WHOLE = "only the last drawn feature is scored", "counts taken from the whole data set"
+
+
+@pytest.mark.parametrize(
+    ("part", "swaps", "mistakes"),
+    [
+        (DENSITY_SPLIT, [ORIGIN], ["vl without - m"]),
+        (DENSITY_SPLIT, [ORIGIN, *N_MINUS_ONE], ["vl without - m", "n - 1 in place of N - 1"]),
+        (DENSITY_SPLIT, [("vl, N)", "vl, n)")], ["the node's n used as N"]),
+        (DENSITY_SPLIT, [("(n - nl,", "(N - nl,")], [WHOLE]),
+        (DENSITY_SPLIT, [SHRUNK, LAST], [ONLY_LAST, "child boxes shrunk to their rows"]),
+        (SPLIT, [AT_VALUES], ["thresholds at data values"]),
+        (SPLIT, [REPEATS], ["duplicates not removed"]),
+        (SPLIT, [UNWEIGHTED, RESET], [ONLY_LAST, "children not weighted by size"]),
+        (LEAF, [LOADS, GLOBAL], [WHOLE]),
+        (DENSITY_LEAF, [("(N * volume)", "N")], ["a density without the volume"]),
+        (DENSITY_LEAF, [("(N * volume)", "(len(node.data) * volume)")], ["the node's n used as N"]),
+        (TREE, [("len(node.labels) >= n_min and ", "")], ["n_min ignored"]),
+        (TREE, [(">= n_min", "> n_min")], ["n_min off by one"]),
+        (
+            DENSITY_TREE,
+            [N_AS_n, ("self.prior * ", "")],
+            ["the node's n used as N", "the prior is left out"],
+        ),
+    ],
+)
+def test_each_known_mistake_is_named_and_no_other(grade, part, swaps, mistakes):
+    [graded] = grade(PLAIN, *swaps, only=[part])
+    assert (graded.status, named(graded)) == (Status.FAIL, mistakes)
+
+
+@pytest.mark.parametrize(
+    ("part", "swap", "said"),
+    [
+        (SPLIT, ("lowest = np.inf", "lowest = 100"), "has no attribute 'feature'"),
+        (SPLIT, ("shares**2", "shares**3"), "which is not a best split"),
+        (SPLIT, ("return node.left, node.right", "return node.right, node.left"), "that order"),
+        (SPLIT, ("node.labels[~mask]", "node.labels[~mask][::-1]"), "right child's rows"),
+        (SPLIT, ("    mask =", "    node.data = node.data[::-1]\n    mask ="), "data was changed"),
+        (DENSITY_SPLIT, ("(m.copy(), M.copy()), (", "(m, M), ("), "node.box was changed"),
+        (LEAF, ("minlength=10)", "minlength=10)[::-1]"), "gives the probabilities {9: 1}"),
+        (PURE, ("len(set(node.labels)) == 1", "node.labels[0] == node.labels[-1]"), "several"),
+        (TREE, (" and not node_is_pure(node)", ""), "[stop.pure]"),
+        (TREE, ("replace=False", "replace=True"), "without replacement"),
+        (TREE, ("np.random.choice(D, int(np.sqrt(D)), replace=False)", "[0, 1, 2][:D]"), "anew"),
+        (TREE, ("stack.pop()", "stack[-1]"), "never ends"),
+        (DENSITY_TREE, ("x > self", "x >= self"), "gives the density 0,"),
+    ],
+)
+def test_any_other_slip_fails_without_a_cause(grade, part, swap, said):
+    [graded] = grade(PLAIN, swap, only=[part])
+    assert (graded.status, graded.mistakes) == (Status.FAIL, [])
+    assert said in "\n".join(graded.feedback)
+
+
+def test_a_mistake_that_is_made_only_sometimes_is_not_named(grade):
+    sometimes = "len(classes) * (1 -", "(len(classes) if classes.max(initial=0) < 9 else 1) * (1 -"
+    [graded] = grade(PLAIN, sometimes, only=[SPLIT])
+    assert (graded.status, graded.mistakes) == (Status.FAIL, [])
+
+
+def test_a_class_is_blamed_for_its_own_mistake_and_not_for_its_functions(grade):
+    _, tree = grade(PLAIN, UNWEIGHTED, only=[SPLIT, TREE])
+    assert tree.status == Status.WAITING
+    _, tree = grade(PLAIN, UNWEIGHTED, (">= n_min", ">= 20"), only=[SPLIT, TREE])
+    assert named(tree) == ["n_min ignored"]
+
+
+def test_a_notebook_loads_its_definitions_and_runs_no_work(grade, tmp_path):
+    touch = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    cells = [
+        "%matplotlib inline\n!pip install it's\nimport no_such_package as plt, numpy as np",
+        f"def get():\n    return {touch}\ntarget = get()\nK = len(np.unique(target))\n{touch}",
+        "def make_decision_leaf_node(node):\n    node.response = 0",
+        "def make_decision_leaf_node(node:\n",
+        "%%time\nONE = int(np.sqrt(1))\ndef same(f):\n    return f",
+        "@same\ndef make_decision_leaf_node(node: plt.Node):\n"
+        "    node.response = [ONE * np.mean(node.labels == c) for c in range(K)]",
+        "%%script false\ndef make_decision_leaf_node(node):\n    pass",
+        f"if __name__ == '__main__':\n    ONE = {touch}\n    plt.show()\nwhile True:\n    ONE = 2",
+        "def node_is_pure(node):\n    return plt.pure(node)",
+        "def make_density_leaf_node(node, N)\n    pass",
+    ]
+    notebook = {"cells": [{"cell_type": "code", "source": [cell]} for cell in cells]}
+    leaf, pure, broken, tree = grade(
+        json.dumps(notebook), only=[LEAF, PURE, DENSITY_LEAF, TREE], name="solution.ipynb"
+    )
+    assert (leaf.status, tree.status) == (Status.PASS, Status.ABSENT)
+    assert not (tmp_path / "ran").exists()
+    assert pure.status == broken.status == Status.UNUSABLE
+    assert "no_such_package" in pure.feedback[0] and "cell 10, line 1" in broken.feedback[0]
+
+
+@pytest.mark.parametrize(
+    "body", ["pass", "...", "node.response = ...", "raise NotImplementedError"]
+)
+def test_stubs_alone_are_never_a_pass(grade, body):
+    parts = grade(f"def {LEAF}(node):\n    {body}\ndef {PURE}(node):\n    {body}")
+    assert parts[1].status == parts[2].status == Status.TODO
+    assert verdicts(parts) == [Status.UNUSABLE] * 2
+
+
+def test_a_leftover_gap_does_not_excuse_a_wrong_answer(grade):
+    [leaf] = grade(f"def {LEAF}(node):\n    node.response = 0\n    ...", only=[LEAF])
+    assert leaf.status == Status.FAIL
+
+
+def test_the_starter_is_unfinished_as_it_stands(grade):
+    parts = grade(STARTER)
+    assert [part.status for part in parts].count(Status.PASS) == 1
+    assert verdicts(parts) == [Status.TODO, Status.FAIL]
+
+
+def test_the_starter_passes_once_it_is_filled_in(grade):
+    def body(name):
+        return PLAIN.split(f"def {name}(")[1].split("\n\n\n")[0].partition("\n")[2].strip()
+
+    def step(may_split, kind, N):
+        return (
+            f"if len(node.data) >= n_min and len(drawn := draw_features(node)) and {may_split}:\n"
+            f"            stack += make_{kind}_split_node(node, {N}drawn)\n"
+            f"        else:\n            make_{kind}_leaf_node(node, {N})"
+        )
+
+    inside = "all(self.root.box[0] <= x) and all(x <= self.root.box[1])"
+    answers = [
+        *(body(SPLIT), body(LEAF), step("not node_is_pure(node)", "decision", "")),
+        *(body(DENSITY_SPLIT), body(DENSITY_LEAF), step("True", "density", "N, ")),
+        f"return self.prior * find_leaf(self.root, x).response if {inside} else 0",
+    ]
+    swaps = [(f"raise NotImplementedError  # TO DO {i}", a) for i, a in enumerate(answers, 1)]
+    helpers = "".join(
+        f"\ndef {name}({parameters}):\n    {body(name)}"
+        for name, parameters in [
+            ("midpoints", "column"),
+            ("gini_error", "classes"),
+            ("loo_error", "k, v, N"),
+        ]
+    )
+    assert [part.status for part in grade(STARTER + helpers, *swaps)] == [Status.PASS] * 7
+
+
+def witness(vector, j, t):
+    """Gini from the pairs that disagree; the density's risk from its square and from each row."""
+    data, sides = vector["data"], [[], []]
+    for i, row in enumerate(data):
+        sides[row[j] > t].append(i)
+    if "labels" in vector:
+        y = vector["labels"]
+        return sum(Fraction(sum(y[a] != y[b] for a in s for b in s), len(s)) for s in sides)
+    N, t, (m, M) = vector["N"], Fraction(t), (Fraction(corner[j]) for corner in vector["box"])
+    risk = 0
+    for side, v in zip(sides, [(t - m) / (M - m), (M - t) / (M - m)], strict=True):
+        left_out = (len(side) - 1) / ((N - 1) * v)
+        risk += (len(side) / (N * v)) ** 2 * v - 2 * len(side) * left_out / N
+    return risk
+
+
+@pytest.mark.parametrize("name", ["decision-split", "density-split"])
+def test_the_vectors_list_every_best_split_and_none_is_near_another(name):
+    vectors = json.loads((ROOT / f"golden/formulas/{name}.json").read_text())["vectors"]
+    for vector in (v for v in vectors if "advice" not in v and len(v["data"]) < 100):
+        scores = {
+            (j, (a + b) / 2): witness(vector, j, (a + b) / 2)
+            for j in vector["features"]
+            for a, b in pairwise(sorted({row[j] for row in vector["data"]}))
+        }
+        best = Fraction(vector["exact"])
+        near = {cut for cut, score in scores.items() if score < best + Fraction(1, 10**7)}
+        assert near == {(cut["feature"], cut["threshold"]) for cut in vector["optima"]}
+        assert {scores[cut] for cut in near} == {best}
