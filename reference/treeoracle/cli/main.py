@@ -13,7 +13,7 @@ from .. import __version__
 from ..formats.files import check_writable
 from ..formats.values import escaped
 from ..model.errors import InputError
-from . import builds, learning, trees
+from . import builds, grading, learning, trees
 from .arguments import Parser
 
 EPILOG = """\
@@ -33,7 +33,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"treeoracle {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (trees, builds, learning):
+    for module in (trees, builds, grading, learning):
         module.add_commands(commands)
     return parser
 
