@@ -262,7 +262,7 @@ MISTAKES = {
         "stop.no_candidate",
         "if best is None:\n            return []",
         "if best is None:\n            best = 0, 0, 0.0",
-        "without a legal cut is split",
+        "a node that has no legal cut",
     ),
     "depth-one-too-deep": (
         "stop.max_depth",

@@ -6,15 +6,18 @@ from dataclasses import dataclass, field
 from itertools import cycle, islice
 from random import Random
 
-from ..judge.diagnosis.clues import Fault, Subject
+from ..fast.grow import grow_model
+from ..judge.diagnosis.clues import BROKE_DOWN, WRONG_ANSWER, Fault, Subject
 from ..judge.diagnosis.inquiry import Inquiry, known_mistakes
 from ..judge.diagnosis.search import Search
+from ..judge.problem import prepare
 from ..model.wording import count_of, plain
 from .cases import Case
-from .replies import Outcome
+from .protocol import read_request
+from .replies import REQUIRED, Outcome
 
 MOST_TOGETHER, EFFORT = 3, 30_000_000
-FURTHER_CASES, MOST_CELLS_VARIED = 48, 2000
+FURTHER_CASES, SMALL_CASE_CELLS = 48, 2000
 MOST_NAMED = 3
 
 
@@ -28,61 +31,69 @@ class Diagnosis:
 def diagnose_run(outcomes: Sequence[Outcome], ask: Callable[[Case], Outcome]) -> Diagnosis:
     """`outcomes` has every case of the run, passes too. `ask` puts a further case to the build."""
     failures = [outcome for outcome in outcomes if outcome.status == "failed"]
-    by_case, remarks = _accepted_input(failures), list[str]()
-    wrong = [o for o in failures if o.problem is not None and _faults(o) is not None]
+    explained, remarks = _accepted_input(failures), list[str]()
+    wrong = [(o, subject) for o in failures if (subject := _subject(o)) and subject.faults]
     if wrong:
-        judged = [o for o in (*outcomes, *_further(wrong, ask)) if o.problem is not None]
-        subjects = {o.case.id: _subject(o) for o in judged}
-        mistakes = list(known_mistakes([subject.problem for subject in subjects.values()]))
-        inquiry = Inquiry(list(subjects.values()), Search(mistakes, MOST_TOGETHER, EFFORT))
-        for outcome in wrong:
-            if causes := inquiry.causes(subjects[outcome.case.id]):
+        others = [o for o in outcomes if o.status == "passed"]
+        others += _further([o for o, _ in wrong if o.problem is not None], ask)
+        subjects = [*(subject for _, subject in wrong), *filter(None, map(_subject, others))]
+        mistakes = list(known_mistakes([subject.problem for subject in subjects]))
+        inquiry = Inquiry(subjects, Search(mistakes, MOST_TOGETHER, EFFORT))
+        for outcome, subject in wrong:
+            if causes := inquiry.causes(subject):
                 doubt = " (no case has told these apart)" if len(causes) > 1 else ""
-                by_case[outcome.case.id] = ", or by ".join(causes) + doubt
+                explained.append((outcome.case.id, ", or by ".join(causes) + doubt))
         if not inquiry.rivals and (near := inquiry.near_miss()):
-            remarks.append(
-                f"no cause accounts for the whole run; most wrong replies, but not all, are those "
-                f"of {near[0]}"
-            )
-    if by_case and (n := len(failures) - len(by_case)):
+            remarks.append(f"most of the wrong trees, but not all, are what would come of {near}")
+    if explained and (n := len(failures) - len(explained)):
         remarks.append(f"no cause was found for the other {count_of(n, 'failure')}")
-    return Diagnosis(dict(Counter(by_case.values()).most_common()), tuple(remarks), by_case)
+    counts = Counter(cause for _, cause in explained)
+    return Diagnosis(dict(counts.most_common()), tuple(remarks), dict(explained))
 
 
-def _accepted_input(failures: Sequence[Outcome]) -> dict[str, str]:
+def _accepted_input(failures: Sequence[Outcome]) -> list[tuple[str, str]]:
     """Invalid input needs no search: the cases say what was let through."""
     ids = [
         o.case.id for o in failures if o.case.is_invalid and o.rule == o.case.expected["rejected"]
     ]
     names = [plain(case_id.rpartition("/")[2]) for case_id in ids]
     listed = ", ".join(names[:MOST_NAMED] + ["..."] * (len(names) > MOST_NAMED))
-    return dict.fromkeys(ids, f"accepting invalid input ({listed})")
+    return [(case_id, f"accepting invalid input ({listed})") for case_id in ids]
 
 
-def _faults(outcome: Outcome) -> list[Fault] | None:
-    """Those of its trees. None if it fails, but only under strict."""
-    assert outcome.report is not None
-    findings, one_tree = outcome.report.findings, outcome.report.subject.is_one_tree
+def _subject(outcome: Outcome) -> Subject | None:
+    problem, report = outcome.problem, outcome.report
+    if problem is None or report is None:
+        return _stand_in(outcome) if outcome.status == "failed" else None
+    one_tree = problem.model.is_one_tree
     faults = [
         Fault(0 if one_tree else f.tree, f.node, f.verdict, f.rule, f.kind)
-        for f in findings
+        for f in report.findings
         if f.is_fault
     ]
-    return None if findings and not faults else faults
+    if outcome.status == "failed" and report.ok:
+        faults.append(Fault(None, 0, "wrong value", outcome.rule, WRONG_ANSWER))
+    return Subject(problem, faults, outcome.answers)
 
 
-def _subject(outcome: Outcome) -> Subject:
-    assert outcome.problem is not None and outcome.report is not None
-    wrong_answers = outcome.rule if outcome.status == "failed" and outcome.report.ok else None
-    return Subject(outcome.problem, _faults(outcome) or [], outcome.answers, wrong_answers)
+def _stand_in(outcome: Outcome) -> Subject | None:
+    """For a small, valid case on which the build broke down."""
+    case = outcome.case
+    if case.is_invalid or outcome.rule == REQUIRED or not _is_small(case):
+        return None
+    request = read_request(case.shared_request)
+    model = grow_model(request.dataset, request.options)
+    return Subject(prepare(model, request.dataset, strict=False, exhaustive=False), [BROKE_DOWN])
+
+
+def _is_small(case: Case) -> bool:
+    data = case.shared_request["data"]
+    return len(data) * len(data[0]) <= SMALL_CASE_CELLS
 
 
 def _further(failures: Sequence[Outcome], ask: Callable[[Case], Outcome]) -> Iterator[Outcome]:
-    """Variations of failed cases, on which the true cause shows again and its rivals part from it."""
-    random = Random(0)
-    small = [
-        o.case for o in failures if o.problem and o.problem.dataset.data.size <= MOST_CELLS_VARIED
-    ]
+    """Variations of failed cases: the true cause shows again there, and its rivals part from it."""
+    random, small = Random(0), [outcome.case for outcome in failures if _is_small(outcome.case)]
     n = min(FURTHER_CASES, 12 * len(small))
     for number, case in enumerate(islice(cycle(random.sample(small, len(small))), n)):
         outcome = ask(_varied(case, f"diagnosis/{number}", random))

@@ -28,6 +28,8 @@ class Aspect(Enum):
     THRESHOLD = Routing, Placing
     CHOICE = Routing, Placing, Scoring, Counting, Choosing
     RESPONSE = Routing, Counting, Answering
+    IMPORTANCE = Routing, Scoring, Counting, Answering
+    BREAKDOWN = Routing, Placing, Choosing
 
 
 class Fault(NamedTuple):
@@ -35,7 +37,11 @@ class Fault(NamedTuple):
     node: int
     verdict: Verdict
     rule: str
-    kind: str = ""
+    kind: str
+
+
+WRONG_ANSWER = "wrong answer"  # the kind of a fault in the answers to queries
+BROKE_DOWN = Fault(None, 0, "wrong", "protocol", "no tree")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,26 +60,28 @@ class Clue:
 
     def chance(self, learner: Learner) -> float:
         with np.errstate(all="ignore"):
-            return self.test(self.subject.replay(learner))
+            chance = self.test(self.subject.replay(learner))
+        # A right cut is no evidence for a mistake in stopping, nor a wrong gain for one in scores.
+        if chance and any(fault.rule.startswith("stop.") for fault in self.faults):
+            return 1 if learner.departs_in(Scoring) else max(chance, growth.SAME_STOP)
+        return chance
 
 
 class Subject:
-    """A judged tree or forest. `wrong_answers` is the rule that its answers break, if any."""
+    """A judged tree or forest.
+
+    Where a build broke down, the right tree stands in for its own, with the one fault BROKE_DOWN.
+    """
 
     def __init__(
-        self,
-        problem: Problem,
-        faults: Sequence[Fault],
-        answers: Answers | None = None,
-        wrong_answers: str | None = None,
+        self, problem: Problem, faults: Sequence[Fault], answers: Answers | None = None
     ) -> None:
-        self.problem, self.answers, self._memory = problem, answers, Memory(problem)
-        self._answer_faults = (
-            [Fault(None, 0, "wrong value", wrong_answers)] if wrong_answers else []
-        )
-        self.faults = [*faults, *self._answer_faults]
+        self.problem, self.faults, self._memory = problem, faults, Memory(problem)
         self._replays: dict[int, Replay] = {}
-        self.clues = [*self._node_clues(), *self._model_clues()]
+        if BROKE_DOWN in faults:
+            self.clues = [Clue(self, Aspect.BREAKDOWN, (0, 0), growth.of_breaking, faults)]
+        else:
+            self.clues = [*self._node_clues(), *(self._model_clues(answers) if answers else ())]
 
     def replay(self, learner: Learner) -> Replay:
         if id(learner) not in self._replays:
@@ -99,11 +107,18 @@ class Subject:
             if is_cut and not model.conventions.threshold_anywhere:
                 yield clue(Aspect.THRESHOLD, (t, i), partial(growth.of_threshold, t=t, i=i), grown)
 
-    def _model_clues(self) -> Iterator[Clue]:
-        if self.answers is None:  # only a case has them; other tables may be too large for this
-            return
-        test = partial(responses.of_answers, said=self.answers)
-        yield Clue(self, Aspect.RESPONSE, (0, 0), test, self._answer_faults)
+    def _model_clues(self, answers: Answers) -> Iterator[Clue]:
+        """These go row by row, so they are for the small tables of cases."""
+
+        def clue(aspect: Aspect, test: Callable[[Replay], float], rule: str | None) -> Clue:
+            own = [f for f in self.faults if f.tree is None and f.rule == rule]
+            return Clue(self, aspect, (0, 0), test, own)
+
+        rules = {fault.rule for fault in self.faults if fault.kind == WRONG_ANSWER}
+        rule = min(rules - {"importance.share"}, default=None)
+        yield clue(Aspect.RESPONSE, partial(responses.of_answers, said=answers), rule)
+        if answers.importances is not None and self.problem.model.options.criterion.needs_labels:
+            test = partial(responses.of_importances, stated=answers.importances)
+            yield clue(Aspect.IMPORTANCE, test, "importance.share")
         if self.problem.model.out_of_bag_accuracy is not None:
-            faults = [fault for fault in self.faults if fault.rule == "forest.out_of_bag"]
-            yield Clue(self, Aspect.RESPONSE, (0, 0), responses.of_accuracy, faults)
+            yield clue(Aspect.RESPONSE, responses.of_accuracy, "forest.out_of_bag")

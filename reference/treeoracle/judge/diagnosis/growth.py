@@ -11,7 +11,7 @@ from ...spec.arrays import Floats, Ints, Mask
 from ...spec.splits import AtMost, Test
 from ..rounding import BINARY32, BINARY64, near_midpoint
 from .learner import Scoring
-from .nodes import Reached
+from .nodes import Cuts, Reached
 from .replay import Replay
 from .scores import Scored, candidates, own_error, rounding, thresholds
 
@@ -49,33 +49,79 @@ def _is_at(replay: Replay, stated: float, due: Floats, a: Floats, b: Floats) -> 
 
 def of_choice(replay: Replay, t: int, i: int) -> float:
     node, test = replay.node(t, i), replay.shape(t).test(i)
-    learner, options = replay.learner, replay.options
-    if not len(node.rows):
+    if not len(node.rows) or _is_out_of_range(replay, node):
         return 1
-    too_deep = options.max_depth is not None and node.depth >= options.max_depth
-    if too_deep or learner.size(node) < options.min_samples_split or learner.is_pure(node):
+    if _stops(replay, node):
         return SAME_STOP * (test is None)
+    best, may_have_none = _winners(replay, t, i)
+    if test is None and may_have_none:
+        return SAME_STOP * (not replay.learner.breaks_without_a_cut)
+    may_stop, may_split = _gains(replay, node, best)
+    if replay.learner.limits_only_the_best:
+        small = (
+            np.array(
+                [
+                    _smallest_child(replay.cuts(node), *c)
+                    for c in zip(best.feature, best.cut, strict=True)
+                ]
+            )
+            < replay.options.min_samples_leaf
+        )
+        may_stop, may_split = may_stop | small, may_split & ~small
+    if test is None:
+        return SAME_STOP * bool(may_stop.any())
+    agrees = bool((may_split & _is_own(replay, node, test, best)).any())
+    return agrees * len(best.cut) / (len(replay.cuts(node).a) + 1)
+
+
+def of_breaking(replay: Replay) -> float:
+    """Would it break down on the way to this right tree, or split off no rows for ever?"""
+    for t, tree in enumerate(replay.model.trees):
+        for i in range(len(tree.shape)):
+            if len((node := replay.node(t, i)).rows) and not _stops(replay, node):
+                best, has_none = _winners(replay, t, i)
+                if has_none and replay.learner.breaks_without_a_cut:
+                    return SAME_NUMBER
+                best, cuts = best.only(best.cut >= 0), replay.cuts(node)
+                if not _parts(replay, best.threshold, cuts.a[best.cut], cuts.b[best.cut]).all():
+                    return SAME_NUMBER
+    return 0
+
+
+def _is_out_of_range(replay: Replay, node: Reached) -> bool:
+    """Where a wrong formula may overflow, what it gives depends on how it is written."""
+    if node.box is None or not replay.learner.departs_in(Scoring):
+        return False
+    return bool(abs(np.log10(node.box[1] - node.box[0])).max() > 150)
+
+
+def _stops(replay: Replay, node: Reached) -> bool:
+    learner, options = replay.learner, replay.options
+    is_pure = node.box is None and learner.is_pure(learner.stored(node.counts))
+    too_deep = options.max_depth is not None and node.depth >= options.max_depth
+    return is_pure or too_deep or learner.size(node) < options.min_samples_split
+
+
+def _winners(replay: Replay, t: int, i: int) -> tuple[Scored, bool]:
+    """The candidates that may come out best, and whether there may be none."""
+    node, learner = replay.node(t, i), replay.learner
     found = candidates(replay, node)
     competing, needed = _competing(replay, t, i, sorted(set(found.feature.tolist())))
     is_competing = np.zeros(node.D, bool)
     is_competing[competing] = True
     found = found.only(is_competing[found.feature])
-
-    # Each feature's best rank; enough of them must be no better than the winner's.
-    slack = found.size * rounding(replay, node)
-    rank = learner.order(found.score)
+    # A winner is the best of its feature, and enough other features are no better.
+    slack, rank = found.size * rounding(replay, node), learner.order(found.score)
     top = np.full(node.D, np.inf)
     np.minimum.at(top, found.feature, rank + slack + learner.tolerance * found.size)
     bar = np.sort(top[competing])[-needed] if needed else np.inf
-    wins = rank - slack <= np.minimum(top[found.feature], bar)
-    may_stop, may_split = _gains(replay, node, found.score, slack)
-    if test is None:
-        if not wins.any() or (np.isinf(bar) and replay.conventions.own_draws):
-            return SAME_STOP
-        return 0 if not (wins & may_stop).any() else 1 if _gain_is_open(replay) else SAME_STOP
-    if not (wins & may_split & _is_own(replay, node, test, found)).any():
-        return 0
-    return float(wins.sum() / (len(replay.cuts(node).a) + 1))
+    return found.only(rank - slack <= np.minimum(top[found.feature], bar)), bool(np.isinf(bar))
+
+
+def _smallest_child(cuts: Cuts, j: int, cut: int) -> int:
+    if cut < 0:
+        return int(cuts.run_rows[cuts.run_feature == j].min())
+    return int(min(cuts.rows_left[cut], cuts.rows_right[cut]))
 
 
 def _competing(replay: Replay, t: int, i: int, usable: list[int]) -> tuple[list[int], int]:
@@ -89,31 +135,27 @@ def _competing(replay: Replay, t: int, i: int, usable: list[int]) -> tuple[list[
         elif recorded is not None:
             usable = sorted(j for j in set(recorded) if j < node.D)
         else:
-            pool = list(learner.features(list(range(node.D)) if own_way else usable, node.D))
+            pool = list(learner.features(list(range(node.D)) if own_way else usable, node))
             return pool, min(D_try, len(pool))
-    competing = list(learner.features(usable, node.D))
+    competing = list(learner.features(usable, node))
     return competing, len(competing)
 
 
-def _gain_is_open(replay: Replay) -> bool:
-    """A wrong score does not say how the gain is then computed."""
-    return replay.options.min_gain is not None and replay.learner.departs_in(Scoring)
-
-
-def _gains(replay: Replay, node: Reached, score: Floats, slack: Floats) -> tuple[Mask, Mask]:
-    """For each candidate, if it is the best: may the node stay a leaf, and may it be split?"""
+def _gains(replay: Replay, node: Reached, best: Scored) -> tuple[Mask, Mask]:
+    """If each of these is the best: may the node stay a leaf, and may it be split?"""
     learner, declared, min_gain = replay.learner, replay.conventions, replay.options.min_gain
-    always = np.ones(len(score), bool)
-    if _gain_is_open(replay):
-        return always, always
+    always = np.ones(len(best.cut), bool)
+    if min_gain is not None and learner.departs_in(Scoring):
+        return always, always  # a wrong score does not say how the gain is then computed
     forgoes = declared.zero_gain_optional or declared.least_gain > 0
     if min_gain is None and not forgoes:
         return ~always, always
-    fall, N = own_error(replay, node) - score, learner.N(node)
+    fall, N = own_error(replay, node) - best.score, learner.N(node)
+    slack = 2 * best.size * rounding(replay, node)
     divisor = learner.gain_divisor(node, N if node.box is None else np.exp(node.log_volume))
     limit, forgone = (g * divisor if g else 0 for g in (min_gain, declared.least_gain))
-    may_stop = fall - 2 * slack <= max(limit, forgone)
-    may_split = always if min_gain is None else fall + 2 * slack >= limit
+    may_stop = fall - slack <= max(limit, forgone)
+    may_split = always if min_gain is None else fall + slack >= limit
     # Where nothing can round, a gain that equals the limit tells > from >= [rounding.gain].
     if min_gain is not None and (int(node.n) * int(N)).bit_count() == 1 and node.box is None:
         if learner.gain_may_equal:

@@ -1,23 +1,26 @@
 """What explains the faults of some subjects, in words."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from functools import partial
+from itertools import islice, product
 
 from ...model.errors import InputError
 from ..judgement import Judgement
 from ..problem import Problem
-from . import growth_mistakes, sample_mistakes, score_mistakes
-from .clues import Aspect, Clue, Fault, Subject
+from . import answer_mistakes, cut_mistakes, sample_mistakes, score_mistakes, stop_mistakes
+from .clues import WRONG_ANSWER, Aspect, Fault, Subject
 from .learner import Mistake
 from .search import Search, Supposition
 
 # If nothing explains everything, a fault of unknown cause need not hide the cause of another.
 PARTS = (
-    set(Aspect),
+    set(Aspect) - {Aspect.BREAKDOWN},
     {Aspect.THRESHOLD, Aspect.CHOICE},
     {Aspect.CHOICE},
     {Aspect.THRESHOLD},
     {Aspect.RESPONSE},
+    {Aspect.IMPORTANCE},
+    {Aspect.BREAKDOWN},
 )
 
 
@@ -27,17 +30,17 @@ def known_mistakes(problems: Sequence[Problem]) -> Iterator[Mistake]:
     less_than = problems[0].model.conventions.less_than
     if any(p.other_weights or (p.dataset.weights != 1).any() for p in problems):
         yield from sample_mistakes.of_weights(problems[0].other_weights)
-    yield from growth_mistakes.of_numbers(less_than)
+    yield from cut_mistakes.of_numbers(less_than)
     if any(o.criterion.needs_labels for o in options):
         yield from score_mistakes.of_impurities()
     if not all(o.criterion.needs_labels for o in options):
         yield from score_mistakes.of_densities()
-    yield from growth_mistakes.of_stops(problems)
-    yield from growth_mistakes.of_the_search()
+    yield from stop_mistakes.of_stops(problems)
+    yield from cut_mistakes.of_the_search()
     yield from score_mistakes.of_counts()
     if any(p.model.options.max_features != "all" or not p.model.is_one_tree for p in problems):
         yield from sample_mistakes.of_draws()
-    yield from sample_mistakes.of_answers(less_than)
+    yield from answer_mistakes.of_answers(less_than)
 
 
 class Inquiry:
@@ -54,7 +57,9 @@ class Inquiry:
         for part in PARTS:
             if (part := part & open_) and part not in tried:
                 tried.append(part)
-                own = [clue for a in Aspect if a in part for clue in suspects[a]]
+                # Whatever breaks a build must also fit the thresholds of the trees that it grew.
+                judged = part | {Aspect.THRESHOLD} if Aspect.BREAKDOWN in part else part
+                own = [clue for a in Aspect if a in judged for clue in suspects[a]]
                 if found := search.explain(own, [*innocent, *self.sound]):
                     self.rivals.append((part, found))
                     open_ -= part
@@ -95,8 +100,9 @@ class Inquiry:
         for clue in filter(self.search.is_wrong, subject.clues):
             for fault in clue.faults:
                 explained[fault] = explained.get(fault, True) and clue.aspect in aspects
+        unjudged = set() if subject.problem.model.answers else {WRONG_ANSWER}
         left = [fault for fault in subject.faults if not explained.get(fault)]
-        if stated := {f.kind for f in left if f.verdict == "wrong value" and f.kind}:
+        if stated := {f.kind for f in left if f.verdict == "wrong value"} - unjudged:
             stated -= self._still_stated(subject, terms)
         return sorted({fault.rule for fault in left if fault.kind not in stated})
 
@@ -109,15 +115,14 @@ class Inquiry:
         except InputError:
             return {fault.kind for fault in subject.faults}
 
-    def near_miss(self) -> tuple[str, int] | None:
-        """Mistakes that no sound node speaks against, and how many wrong subjects they would give."""
-        wrong, best = [s for s in self.subjects if self._wrong(s, set(Aspect))], None
-        for supposition in self.search.nearest:
-
-            def agree(clues: Sequence[Clue], supposition: Supposition = supposition) -> bool:
-                return all(self.search.agrees(clue, supposition) for clue in clues)
-
-            n = sum(agree(subject.clues) for subject in wrong)
-            if n >= max(10, 0.8 * len(wrong)) and agree(self.sound):
-                return ", together with ".join(map(str, supposition)), n
-        return best
+    def near_miss(self) -> str | None:
+        """Mistakes that give four in five of many wrong trees, and that no sound node refutes."""
+        wrong = [s for s in self.subjects if self._wrong(s, PARTS[0])]
+        for supposition in dict.fromkeys(self.search.nearest) if len(wrong) >= 20 else ():
+            agrees = partial(self.search.agrees, supposition=supposition)
+            misses = (subject for subject in wrong if not all(map(agrees, subject.clues)))
+            if next(islice(misses, len(wrong) // 5, None), None) is None and all(
+                map(agrees, self.sound)
+            ):
+                return ", together with ".join(map(str, supposition))
+        return None

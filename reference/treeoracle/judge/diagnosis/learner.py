@@ -6,7 +6,7 @@ The defaults are the rules of the specification. Nothing here decides a verdict.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from ...spec.options import Options
 from ...spec.thresholds import midpoints
 from ..problem import Problem
 from .nodes import Cuts, Reached
+
+SMALL_AMOUNTS = 1e-15, 1e-12, 1e-10, 1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2
 
 
 def shares(counts: Floats) -> Floats:
@@ -47,6 +49,7 @@ class Routing:
     sample: Callable[[Problem, int], Sample] = lambda problem, t: problem.samples[t]
     weights: Callable[[Ints], Ints] = lambda weights: weights  # in counts, but not in N
     other_operator: bool = False
+    swaps_children: bool = False
     float32_inputs: bool = False
     float32_thresholds: bool = False
     root_box: Callable[[Box, Floats], Box] = lambda box, data: box
@@ -62,6 +65,7 @@ class Placing:
 
     threshold: Callable[[Cuts], Floats] = lambda cuts: midpoints(cuts.a, cuts.b)
     anywhere_in_the_gap: bool = False
+    heeds_the_operator: bool = True  # under x < t, it takes b where the threshold would be a
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,8 @@ class Scoring:
 class Counting:
     """The steps that scores and answers share."""
 
+    criterion: Callable[[Criterion], Criterion] = lambda criterion: criterion
+    gain_divisor: Callable[[Reached, float], float] = lambda node, due: due
     stored: Callable[[Floats], Floats] = lambda counts: counts
     N: Callable[[Reached], float] = lambda node: node.N
 
@@ -90,18 +96,17 @@ class Counting:
 class Choosing:
     """The steps that end growth, or say which candidates compete."""
 
-    criterion: Callable[[Criterion], Criterion] = lambda criterion: criterion
     max_depth: Callable[[int | None], int | None] = lambda limit: limit
     min_samples_split: Callable[[int], int] = lambda limit: limit
     min_samples_leaf: Callable[[int], int] = lambda limit: limit
     min_gain: Callable[[float | None], float | None] = lambda limit: limit
     knows_nominal: bool = True
-    is_pure: Callable[[Reached], bool] = lambda node: (
-        node.box is None and np.count_nonzero(node.counts) == 1
-    )
+    is_pure: Callable[[Floats], bool] = lambda counts: bool(np.count_nonzero(counts) == 1)
     size: Callable[[Reached], float] = lambda node: len(node.rows)
     smaller_child: Callable[[Cuts], Floats | Ints] = lambda c: np.minimum(c.rows_left, c.rows_right)
     limits_nominal_children: bool = True
+    limits_only_the_best: bool = False
+    breaks_without_a_cut: bool = False
     apart: Callable[[Floats, Floats], Mask] = lambda a, b: a < b
     tried: Callable[[Cuts, Mask, int], Mask] = lambda cuts, legal, min_samples_leaf: legal
     worst_score: float = np.inf
@@ -109,9 +114,8 @@ class Choosing:
     draw: Callable[[list[int], int, Reached], Sequence[int]] | None = lambda usable, D_try, node: (
         draw_features(usable, D_try, node.key)
     )  # None for draws that cannot be repeated
-    features: Callable[[list[int], int], Sequence[int]] = lambda competing, D: competing
+    features: Callable[[list[int], Reached], Sequence[int]] = lambda competing, node: competing
     tolerance: float = 0.0  # of scores, as a share of their size
-    gain_divisor: Callable[[Reached, float], float] = lambda node, due: due
     gain_may_equal: bool = False
 
 
@@ -121,6 +125,7 @@ class Answering:
 
     query: Callable[[Floats], Floats] = lambda x: x
     queries_by_other_operator: bool = False
+    compares_queries_in_float32: bool = False
     unseen: Callable[[list[Reached]], int | None] = lambda children: None
     inside: Callable[[Box, Floats], Mask] = contains
     probabilities: Callable[[Reached, Floats], Floats] = lambda node, counts: shares(counts)
@@ -135,7 +140,7 @@ class Answering:
     )
     without_density: Callable[[Floats], Floats] = lambda priors: priors
     written: Callable[[Floats], Floats] = lambda values: values
-    credit: Callable[[float, Reached], float] = lambda fall, node: fall / node.N
+    credit: Callable[[float, Reached], float] = lambda gain, node: gain
     in_bag_trees_vote: bool = False
 
 
@@ -167,8 +172,11 @@ class Proof(IntEnum):
 class Mistake:
     cause: str  # it reads on from "explained by"; the forms of one mistake share it
     learner: Learner
-    proof: Proof = Proof.RARE
+    proof: Proof
 
 
-def forms(cause: str, *learners: Learner, proof: Proof = Proof.RARE) -> list[Mistake]:
+def _forms(proof: Proof, cause: str, *learners: Learner) -> list[Mistake]:
     return [Mistake(cause, learner, proof) for learner in learners]
+
+
+common, likely, rare, loose = (partial(_forms, proof) for proof in Proof)

@@ -21,6 +21,7 @@ class Reached:
     box: Box | None
     key: int
     depth: int = 0
+    used: frozenset[int] = frozenset()  # the features of the splits above it
     above: "Reached | None" = None  # the root, unless this is it
 
     @property
@@ -68,6 +69,7 @@ class Cuts:
         keys = (is_new.cumsum() - 1) * node.K + labels
         counts = np.bincount(keys, node.weights[order].ravel(), len(starts) * node.K)
 
+        self.node = node
         self.run_feature: Ints = starts // n_rows
         self.run_rows: Ints = np.diff(starts, append=x.size)
         self.run_counts: Floats = counts.reshape(-1, node.K).astype(np.float64)

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ...model.conventions import Conventions, to_float32
-from ...model.shape import Shape
+from ...model.shape import Kind, Shape
 from ...spec.arrays import Floats, Ints
 from ...spec.boxes import root_box
 from ...spec.options import Options
@@ -64,7 +64,7 @@ class Replay:
     def for_queries(self) -> Conventions:
         """Growth and prediction are separate code, so a mistake in one need not be in the other."""
         less_than = self.conventions.less_than != self.learner.queries_by_other_operator
-        rounds = self.model.conventions.float32_inputs
+        rounds = self.model.conventions.float32_inputs or self.learner.compares_queries_in_float32
         return replace(self.conventions, less_than=less_than, float32_inputs=rounds)
 
     def supposed_problem(self) -> Problem:
@@ -75,6 +75,10 @@ class Replay:
 
     def shape(self, t: int) -> Shape:
         return self.model.trees[t].shape
+
+    def children(self, t: int, i: int) -> list[int]:
+        children, is_cut = self.shape(t).children(i), self.shape(t).kind[i] == Kind.AT_MOST
+        return children[::-1] if self.learner.swaps_children and is_cut else children
 
     def node(self, t: int, i: int) -> Reached:
         shape, missing, at = self.shape(t), list[int](), i
@@ -106,7 +110,7 @@ class Replay:
         node, test, learner = self._nodes[t, i], self.shape(t).test(i), self.learner
         assert test is not None
         branches = branch(test, node.table[node.rows, test.feature], self.conventions)
-        for side, child in enumerate(self.shape(t).children(i)):
+        for side, child in enumerate(self.children(t, i)):
             own, box = branches == side, node.box
             if box is not None and isinstance(test, AtMost):
                 box = learner.child_box(box, test.feature, test.threshold, side)
@@ -115,7 +119,15 @@ class Replay:
             rows = node.rows[own], node.labels[own], node.weights[own]
             key = learner.child_key(node.key, side)
             self._nodes[t, child] = Reached(
-                node.table, *rows, node.N, node.K, box, key, node.depth + 1, node.root
+                node.table,
+                *rows,
+                node.N,
+                node.K,
+                box,
+                key,
+                node.depth + 1,
+                node.used | {test.feature},
+                node.root,
             )
 
 

@@ -6,6 +6,7 @@ from ...model.claims import Answers
 from ...model.dataset import translate
 from ...spec.arrays import Floats
 from .growth import SAME_NUMBER
+from .learner import Scoring
 from .nodes import Reached
 from .replay import Replay, branch
 from .scores import own_error
@@ -19,7 +20,8 @@ def of_statements(replay: Replay, t: int, i: int) -> float:
         return 1
     agree = [(claims.count.values[claims.count.nodes == i] == counts.sum()).all()]
     if node.box is not None:
-        agree.append(i > 0 or tree.box is None or np.array_equal(tree.box, node.box))
+        if i == 0 and tree.box is not None and replay.options.box is None:
+            agree.append(np.array_equal(tree.box, node.box))
         for stated in claims.density.values[(claims.density.nodes == i) & tree.shape.is_leaf[i]]:
             agree.append(_is_density(replay, stated, _log_density(replay, node)))
         return SAME_NUMBER * all(agree)
@@ -47,9 +49,21 @@ def of_answers(replay: Replay, said: Answers) -> float:
             agree.append(said.densities is None or _is_density(replay, said.densities[q], log))
             stated = said.log_densities
             agree.append(stated is None or bool(np.isclose(stated[q], log, 1e-12, 1e-12)))
-    if said.importances is not None and model.options.criterion.needs_labels:
-        agree.append(_is_close(replay, said.importances, _importances(replay), 1e-9))
     return SAME_NUMBER * all(agree)
+
+
+def of_importances(replay: Replay, stated: Floats) -> float:
+    learner, credits = replay.learner, np.zeros(replay.node(0, 0).D)
+    if learner.departs_in(Scoring):
+        return 1  # a wrong score does not say how the gain is then computed
+    for t, tree in enumerate(replay.model.trees):
+        for i in (~tree.shape.is_leaf).nonzero()[0].tolist():
+            node, *children = (replay.node(t, at) for at in (i, *tree.shape.children(i)))
+            fall = own_error(replay, node) - sum(own_error(replay, child) for child in children)
+            gain = fall / learner.gain_divisor(node, learner.N(node))
+            credits[tree.shape.feature[i]] += learner.credit(gain, node)
+    due = credits / credits.sum() if credits.sum() > 1e-14 else 0 * credits
+    return SAME_NUMBER * _is_close(replay, stated, due, 1e-9)
 
 
 def of_accuracy(replay: Replay) -> float:
@@ -68,7 +82,7 @@ def of_accuracy(replay: Replay) -> float:
 def _find(replay: Replay, t: int, x: Floats) -> Reached:
     shape, learner, conventions, i = replay.shape(t), replay.learner, replay.for_queries, 0
     while (test := shape.test(i)) is not None:
-        children = shape.children(i)
+        children = replay.children(t, i)
         side: int | None = branch(test, x[[test.feature]], conventions).item()
         if side == -1:
             side = learner.unseen([replay.node(t, child) for child in children])
@@ -105,19 +119,6 @@ def _probabilities(replay: Replay, trees: list[int], x: Floats) -> Floats:
         return learner.without_density(priors)
     joint = learner.joint(priors, logs)
     return np.asarray(joint / joint.sum())
-
-
-def _importances(replay: Replay) -> Floats:
-    credits = np.zeros(replay.node(0, 0).D)
-    for t, tree in enumerate(replay.model.trees):
-        for i in (~tree.shape.is_leaf).nonzero()[0].tolist():
-            own, *children = (
-                own_error(replay, replay.node(t, c)) for c in (i, *tree.shape.children(i))
-            )
-            credits[tree.shape.feature[i]] += replay.learner.credit(
-                own - sum(children), replay.node(t, i)
-            )
-    return credits / credits.sum() if credits.sum() > 1e-14 else 0 * credits
 
 
 def _tolerance(replay: Replay) -> float:

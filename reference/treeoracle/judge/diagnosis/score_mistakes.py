@@ -6,8 +6,17 @@ import numpy as np
 
 from ...spec.arrays import Box, Floats, Ints
 from ...spec.criteria import ENTROPY, GINI, LOO, LOO_UNCORRECTED, Criterion
-from .growth_mistakes import SMALL_AMOUNTS, common, likely
-from .learner import Learner, Mistake, cut_box, entropy, forms, gini
+from .learner import (
+    SMALL_AMOUNTS,
+    Learner,
+    Mistake,
+    common,
+    cut_box,
+    entropy,
+    gini,
+    likely,
+    rare,
+)
 from .nodes import Reached
 
 
@@ -31,11 +40,11 @@ def of_counts() -> Iterator[Mistake]:
         return Learner(stored=lambda counts: counts % 2**bits)
 
     for bits in 8, 16, 32:
-        yield from forms(f"counts that wrap round at {bits} bits", wrapping(bits))
-    yield from forms(
+        yield from rare(f"counts that wrap round at {bits} bits", wrapping(bits))
+    yield from rare(
         "counting the whole training set, not the node's rows", Learner(counted=_in_all_rows)
     )
-    yield from forms(
+    yield from rare(
         "N counting rows, not their weight", Learner(N=lambda node: len(node.root.rows))
     )
 
@@ -64,33 +73,34 @@ def of_impurities() -> Iterator[Mistake]:
         weighing(lambda k, impurity: impurity.sum(axis=0)),
         weighing(lambda k, impurity: impurity.mean(axis=0)),
     )
-    yield from forms(
+    yield from rare(
         "weighting each child by the other's size", weighing(lambda k, i: (k[::-1] * i).sum(axis=0))
     )
-    yield from forms(
+    yield from rare(
         "scoring only the left child",
         weighing(lambda k, i: k[0] * i[0]),
         weighing(lambda k, i: i[0]),
     )
-    yield from forms(
+    yield from rare(
         "scoring only the right child",
         weighing(lambda k, i: k[-1] * i[-1]),
         weighing(lambda k, i: i[-1]),
     )
-    yield from forms(
+    yield from rare(
         "weighting the children by their size twice", weighing(lambda k, i: (k * k * i).sum(axis=0))
     )
-    yield from forms(
+    yield from rare("scoring only the less pure child", weighing(lambda k, i: i.max(axis=0)))
+    yield from rare(
         "the misclassification rate, 1 - max p, in place of the impurity",
         Learner(impurity=lambda p: 1 - p.max(axis=-1)),
     )
-    yield from forms(
+    yield from rare(
         "Gini's formula for two classes, 2 p (1 - p), where there are more",
         share_of(0),
         share_of(-1),
         Learner(impurity=first_present),
     )
-    yield from forms(
+    yield from rare(
         "entropy in natural logarithms, not in bits",
         Learner(gain_divisor=lambda node, due: due / np.log(2)),
     )
@@ -133,49 +143,54 @@ def of_densities() -> Iterator[Mistake]:
         "the criterion being loo, not loo-uncorrected", _exchanged(LOO_UNCORRECTED, LOO)
     )
     yield from likely("the node's own n in place of N", Learner(N=lambda node: node.n))
-    yield from forms(
+    yield from rare(
         "N - 1 where the node's n - 1 is asked for",
         Learner(left_out=lambda k, n, N: (k - 1) / (N - 1)),
     )
-    yield from forms("N in place of N - 1", Learner(left_out=lambda k, n, N: (k - 1) / N))
-    yield from forms(
+    yield from rare("N in place of N - 1", Learner(left_out=lambda k, n, N: (k - 1) / N))
+    yield from rare(
         "leaving no row out: k in place of k - 1",
         Learner(left_out=lambda k, n, N: k / N),
         Learner(left_out=lambda k, n, N: k / (N - 1)),
     )
-    yield from forms(
+    yield from rare(
         "the factor 2 missing from the leave-one-out error",
         Learner(left_out=lambda k, n, N: (k - 1) / (N - 1) / 2),
     )
-    yield from forms("the children's volumes exchanged", Learner(volumes=lambda v, width: v[::-1]))
-    yield from forms(
+    yield from rare("the children's volumes exchanged", Learner(volumes=lambda v, width: v[::-1]))
+    yield from rare(
         "the children's widths in place of their volumes",
         Learner(volumes=lambda v, width: v * width),
     )
-    yield from forms(
+    yield from rare(
         "weighting the children's leave-one-out errors by their size",
         Learner(weigh_errors=lambda k, errors: (k * errors).sum(axis=0)),
     )
-    yield from forms(
-        "a search whose best score starts at 0, not at infinity", Learner(worst_score=0)
+    yield from rare(
+        "a search whose best score starts at 0, not at infinity",
+        *(Learner(worst_score=doubt) for doubt in (-1e-15, 1e-15)),
+    )
+    yield from rare(
+        "a default min_samples_split of 2 for densities, not 20",
+        Learner(min_samples_split=lambda limit: 2 if limit == 20 else limit),
     )
     yield from likely("child boxes shrunk to their rows", Learner(shrinks_boxes=True))
-    yield from forms("the left child keeping its parent's box", uncut(0))
-    yield from forms("the right child keeping its parent's box", uncut(1))
-    yield from forms(
+    yield from rare("the left child keeping its parent's box", uncut(0))
+    yield from rare("the right child keeping its parent's box", uncut(1))
+    yield from rare(
         "both children keeping their parent's box", Learner(child_box=lambda box, *_: box)
     )
-    yield from forms(
+    yield from rare(
         "boxes that are held as integers",
         Learner(child_box=lambda box, j, t, side: cut_box(box, j, np.trunc(t), side)),
     )
-    yield from forms("ignoring the given box", Learner(ignores_given_box=True))
-    yield from forms(
+    yield from rare("ignoring the given box", Learner(ignores_given_box=True))
+    yield from rare(
         "a root box that is padded beyond the data",
         *(padded(by, 0) for by in (*SMALL_AMOUNTS[1::2], 0.5, 1)),
         *(padded(0, share) for share in (0.01, 0.05, 0.1)),
     )
-    yield from forms(
+    yield from rare(
         "another side for a constant feature than [c - 1/2, c + 1/2]",
         constant_side(0, 1),
         constant_side(1, 1),

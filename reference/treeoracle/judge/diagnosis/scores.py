@@ -32,13 +32,17 @@ def rounding(replay: Replay, node: Reached) -> float:
 def thresholds(replay: Replay, cuts: Cuts) -> Floats:
     """A row of thresholds for each that the learner gives a cut."""
     t = np.atleast_2d(replay.learner.threshold(cuts))
-    return np.where(t == cuts.a, cuts.b, t) if replay.conventions.less_than else t
+    return (
+        np.where(t == cuts.a, cuts.b, t)
+        if replay.conventions.less_than and replay.learner.heeds_the_operator
+        else t
+    )
 
 
 def candidates(replay: Replay, node: Reached) -> Scored:
     """The legal ones that the learner tries, in all features."""
     learner, options, cuts = replay.learner, replay.options, replay.cuts(node)
-    least = options.min_samples_leaf
+    least = 1 if learner.limits_only_the_best else options.min_samples_leaf
     legal = (learner.smaller_child(cuts) >= least) & learner.apart(cuts.a, cuts.b)
     legal &= ~replay.conventions.merges(cuts.a, cuts.b)
     for j in options.nominal:

@@ -45,7 +45,8 @@ class Search:
     """It stops looking further once it has tested `effort` cells in vain."""
 
     def __init__(self, mistakes: Sequence[Mistake], most_together: int, effort: int) -> None:
-        self.mistakes, self.most_together, self.effort = mistakes, most_together, effort
+        self.mistakes, self.most_together = mistakes, most_together
+        self.effort = self._allowance = effort
         self.nearest: list[Supposition] = []  # the best of those that failed
         self._bearing = {a: {m for m in mistakes if m.learner.departs_in(*a.value)} for a in Aspect}
         self._learners: dict[tuple[Mistake, ...], Learner] = {(): RIGHT}
@@ -88,17 +89,19 @@ class Search:
         criteria = {criterion_of(clue) for clue in (*suspects, *sound)}
         scopes = [(), *(scope for scope in SCOPES if criteria - set(scope))]
         nearest: list[Supposition] = [()]
+        self.effort = max(self.effort, self._allowance // 4)
         for _ in range(self.most_together):
             grown: dict[Supposition, int] = {}
             for base in nearest:
                 misfits = list(islice((c for c in suspects if not self.agrees(c, base)), PROBES))
                 grown |= self._extensions(base, misfits, scopes)
             if found := self._confirmed(grown, suspects, sound):
-                proven = [s for s in found if self._is_proven(s, suspects)]
-                return [*proven, *(s for s in found if s not in proven)] if proven else []
+                proof = {s: self._proof(s, suspects) for s in found}
+                rivals = sorted((s for s in found if proof[s] > 0), key=lambda s: proof[s] < 1)
+                return rivals if max(proof.values()) >= 1 else []
             clues = [*suspects[:RANKING_CLUES], *sound[:RANKING_CLUES], *self._refuters]
             nearest = self._best(sorted(grown, key=lambda s: -grown[s]), clues)
-            self.nearest += nearest[:1]
+            self.nearest += [s for s in nearest[:1] if not _looseness(s)]
         return []
 
     def _extensions(
@@ -138,17 +141,17 @@ class Search:
                     self._refuters.append(refuter)
         return list(found.values())
 
-    def _is_proven(self, supposition: Supposition, suspects: Sequence[Clue]) -> bool:
-        """Is each mistake needed by more than chance would bring? Two together need more."""
+    def _proof(self, supposition: Supposition, suspects: Sequence[Clue]) -> float:
+        """The share of the evidence due that its least needed mistake has. Several need more."""
+        least = 1.0
         for term in supposition:
             rest = tuple(other for other in supposition if other != term)
             due, bits = term.mistake.proof + 3 * len(rest), 0.0
             for clue in suspects:
                 if bits < due and not self.agrees(clue, rest):
                     bits -= math.log2(self.chance(clue, supposition))
-            if bits < due:
-                return False
-        return True
+            least = min(least, bits / due)
+        return least
 
     def _best(
         self, suppositions: Sequence[Supposition], clues: Sequence[Clue]
