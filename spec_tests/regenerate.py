@@ -11,7 +11,7 @@ from helpers import ROOT
 from treeoracle.conformance.cases import VECTOR_FORMAT
 from treeoracle.formats.files import json_lines
 
-SUITE_VERSION = "1.0"
+SUITE_VERSION = "1.1"
 
 
 def vector(draft):

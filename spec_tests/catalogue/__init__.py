@@ -1,8 +1,8 @@
 """The inputs of the golden cases. `regenerate.py` has `spec` work out what is expected of each."""
 
-from . import decisions, densities, ensembles, invalid, limits, numbers
+from . import decisions, densities, ensembles, invalid, large, limits, numbers
 
 
 def all_cases():
-    for module in numbers, decisions, limits, densities, ensembles, invalid:
+    for module in numbers, decisions, limits, densities, ensembles, large, invalid:
         yield from module.cases()

@@ -12,6 +12,7 @@ def cases():
         for topic in impurity, nominal, weights:
             yield from topic(criterion)
     yield from prediction()
+    yield from prediction_under_other_criteria()
     yield from real_data()
 
 
@@ -201,6 +202,11 @@ def nominal(criterion):
             kinds,
             **keywords,
         )
+    for n, D, K in (8, 2, 2), (12, 3, 2), (20, 4, 2), (28, 4, 2), (15, 3, 3), (24, 4, 4):
+        dice = Dice(f"{criterion} all nominal {n}")
+        data, labels = [dice.numbers(D, 3) for _ in range(n)], dice.labels(n, K)
+        rules = f"{children} score.{criterion} split.best"
+        yield here(f"all-nominal-{n}-rows", rules, MIXED, data, labels, range(D))
     yield here(
         "weighted",
         f"{children} weights.scores weights.limits",
@@ -386,6 +392,37 @@ def prediction():
         [0, 0, 0, 1, 1, 1, 1],
         "0012211",
     )
+
+
+def prediction_under_other_criteria():
+    yield from (draft.under("entropy") for draft in prediction())
+    densities = [
+        ("query-on-the-threshold", "threshold.left", "x < t in prediction.", [0, 1, 8], []),
+        (
+            "query-beyond-float32",
+            "threshold.left number.exact",
+            "Queries rounded to float32.",
+            [16777216, 16777222, 16777240],
+            [],
+        ),
+        (
+            "far-outside-the-data",
+            "density.outside",
+            "Queries clipped to the box, or refused.",
+            [0, 1, 8],
+            [[-1e30], [1e30], [-0.0]],
+        ),
+        (
+            "each-node-reads-its-own-feature",
+            "threshold.left leaf.density",
+            "A query tested on the wrong feature.",
+            [[0, 10], [0, 12], [1, 10], [9, 40]],
+            [],
+        ),
+    ]
+    for name, rules, catches, data, queries in densities:
+        draft = case(f"prediction/{name}", rules, catches, data, queries=queries)
+        yield from map(draft.under, ("loo", "loo-uncorrected"))
 
 
 def real_data():

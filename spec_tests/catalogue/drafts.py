@@ -15,10 +15,16 @@ class Draft:
     rules: list
     catches: str
     input: dict
+    probed: bool = True  # with queries on and beside each threshold
 
     def variant(self, suffix, sentence, **changes):
         catches = f"{self.catches} {sentence}"
         return replace(self, id=f"{self.id}-{suffix}", catches=catches, input=self.input | changes)
+
+    def under(self, criterion):
+        """The same case for another criterion of its kind."""
+        options = self.input["options"] | {"criterion": criterion}
+        return self.variant(criterion, f"The criterion is {criterion}.", options=options)
 
     def mirrored(self):
         data = [[0 - x for x in row] for row in self.input["data"]]

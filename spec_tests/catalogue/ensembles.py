@@ -9,6 +9,11 @@ FOREST = "forest.trees draw.bootstrap draw.keys"
 def cases():
     for topic in draws, forests, generative:
         yield from topic()
+    for draft in forests():
+        if draft.input["options"]["criterion"] == "loo":
+            yield draft.under("loo-uncorrected")
+        elif "importances" not in draft.id:  # those come as a pair already
+            yield draft.under("entropy")
 
 
 def sample(name, n, D, K=None, spread=12):

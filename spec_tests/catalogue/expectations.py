@@ -57,7 +57,7 @@ class Solution:
         self.criterion, self.K = self.options.criterion, len(self.dataset.schema.classes or ())
         self.gains = [Fraction(0)] * self.dataset.data.shape[1]
         self.trees = [self.tree(root) for root in self.roots]
-        self.queries = self.make_queries()
+        self.queries = self.make_queries() if draft.probed else self.request["queries"]
 
     def tree(self, root):
         nodes = level_order(root)

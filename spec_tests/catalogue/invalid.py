@@ -1,9 +1,30 @@
 """Input that a build must refuse. The first rule of each case is the one that it breaks."""
 
+from dataclasses import replace
+
 from .drafts import case
+
+OTHER_CRITERION = {"gini": "entropy", "loo": "loo-uncorrected"}
+ALSO_WITHOUT_LABELS = {
+    *("nan-in-a-later-feature", "no-features", "short-row", "long-row", "too-few-weights"),
+    *("negative-weight", "fractional-weight", "all-weights-zero", "negative-depth"),
+    *("leaf-limit-zero", "split-limit-zero", "no-features-to-try"),
+}
 
 
 def cases():
+    drafts = list(first_forms())
+    yield from drafts
+    for draft in drafts:
+        criterion = draft.input["options"]["criterion"]
+        if criterion in OTHER_CRITERION:
+            yield draft.under(OTHER_CRITERION[criterion])
+        if draft.id.removeprefix("invalid/") in ALSO_WITHOUT_LABELS:
+            table = {key: value for key, value in draft.input.items() if key != "labels"}
+            yield replace(draft, input=table).under("loo")
+
+
+def first_forms():
     def bad(name, rule, what, data=(0, 1), labels="01", **keywords):
         return case(
             f"invalid/{name}", f"input.{rule}", f"Accepting {what}.", data, labels, **keywords

@@ -8,7 +8,6 @@ import os
 import shlex
 import signal
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..adapters import LIBRARIES, library_build, library_grants
-from ..formats.files import json_lines, write_file
+from ..formats.files import check_writable, json_lines, write_file
 from ..formats.options import read_allow_flags
 from ..model.errors import InputError
 from .arguments import Commands, Parser, add_allow_flag, add_command
@@ -90,17 +89,6 @@ def _names(flags: list[str]) -> list[str]:
     return [name.strip() for flag in flags for name in flag.split(",")]
 
 
-def _require_writable(path: str) -> None:
-    target = Path(path)
-    try:
-        if target.is_dir():
-            raise InputError(f"cannot write {path}: it is a folder")
-        if target.is_file() or not target.exists():  # so not a pipe or a terminal
-            tempfile.TemporaryFile(dir=target.resolve().parent).close()
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-
-
 @contextmanager
 def _build(arguments: argparse.Namespace) -> Iterator[BuildProcess]:
     from ..conformance.process import BuildProcess
@@ -151,8 +139,6 @@ def conform(arguments: argparse.Namespace) -> int:
     required = required_ids(_names(arguments.require), cases)
     path = arguments.expected_failures
     expected = read_expected_failures(path) if path else []
-    if arguments.junit:
-        _require_writable(arguments.junit)
     with _build(arguments) as build:
         run = run_suite(cases, build, arguments.strict, required, expected)
     replay = partial(_replay, arguments)
@@ -171,7 +157,8 @@ def fuzz(arguments: argparse.Namespace) -> int:
     from ..conformance.cases import as_vector
     from ..conformance.fuzz import Budget, Hunt
 
-    _require_writable(arguments.output or "fuzz-HASH.json")
+    if arguments.output is None:  # `main` has tried a path that is given
+        check_writable("fuzz-HASH.json")
     budget = Budget(
         seconds=arguments.seconds or SECONDS,
         tables=arguments.tables or math.inf,

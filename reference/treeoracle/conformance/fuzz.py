@@ -23,7 +23,7 @@ from .causes import Diagnosis, diagnose_run
 from .caveats import Caveats
 from .process import BuildProcess
 from .replies import PROTOCOL, REJECTED, REQUIRED, Outcome
-from .runner import Shortfall, with_confirmed_causes
+from .runner import Shortfall, with_cause
 from .shrinking import simpler
 from .tables import Tables
 
@@ -56,8 +56,8 @@ class Hunt:
     def exit_status(self) -> int:
         return 1 if self.found else 2 if self.shortfall else 0
 
-    def ask(self, case: Case, *, explain: bool = False) -> Outcome:
-        outcome = self.build.outcome(case, self.strict, explain=explain)
+    def ask(self, case: Case) -> Outcome:
+        outcome = self.build.outcome(case, self.strict, explain=False)
         self._plain.note(outcome)
         return self._plain.enforce(outcome)
 
@@ -70,14 +70,21 @@ class Hunt:
         tables = Tables(random.Random(str(seed)).randint, awkward=awkward, float32=float32)
         kept = self._search(_drawn(tables, kinds), budget) if kinds else []
         if self.found:
-            self.diagnosis = diagnose_run([*kept, *self.found.values()], self.ask)
-            self.found = {
-                n: with_confirmed_causes(o, self.diagnosis) for n, o in self.found.items()
-            }
+            self._diagnose(kept)
         else:
             lacks_basics = self.tally["unsupported"] > 0 and not has_basic_capability(self.ask)
             judged = self.tally["passed"] > 0
             self.shortfall = Shortfall.of(self.caveats, judged=judged, lacks_basics=lacks_basics)
+
+    def _diagnose(self, kept: list[Outcome]) -> None:
+        """Failures under one rule that turn out to have one cause are one failure."""
+        outcomes = {outcome.case.id: outcome for outcome in (*kept, *self.found.values())}
+        self.diagnosis = diagnose_run(list(outcomes.values()), self.ask)
+        first: dict[tuple[str, str], int] = {}
+        for n, failure in self.found.items():
+            cause = self.diagnosis.by_case.get(failure.case.id, failure.case.id)
+            first.setdefault((failure.rule, cause), n)
+        self.found = {n: with_cause(self.found[n], self.diagnosis) for n in first.values()}
 
     def _search(self, tables: Iterator[CaseJson], budget: Budget) -> list[Outcome]:
         """Returns the first outcomes."""
@@ -107,17 +114,10 @@ class Hunt:
         if min(self._shrinks[trial] for trial in trials) >= MOST_SHRINKS:
             return None
         self._shrinks.update(trials)
-        alike = [old for old in self.found.values() if old.rule == failure.rule]
-        seen = [_traits(old) for old in alike]
+        seen = [_traits(old) for old in self.found.values() if old.rule == failure.rule]
         for smallest in self._shrunk(failure):
             if _traits(smallest) in seen:
                 return None
-        if smallest.report is not None:
-            explained = self.ask(smallest.case, explain=True)
-            smallest = explained if explained.rule == smallest.rule else smallest
-        causes = {old.report.diagnosis for old in alike if old.report is not None} - {None}
-        if smallest.report is not None and smallest.report.diagnosis in causes:
-            return None
         rules = () if smallest.rule in (PROTOCOL, REJECTED, REQUIRED) else (smallest.rule,)
         return replace(smallest, case=replace(smallest.case, rules=rules))
 

@@ -85,7 +85,7 @@ def run_cases(
         for case in cases:
             hopeless = len(outcomes) >= MOST_SILENT_CASES or build.timeouts >= MOST_SILENT_TIMEOUTS
             if build.has_replied or not hopeless:
-                outcome = build.outcome(case, strict)
+                outcome = build.outcome(case, strict, explain=False)
             else:
                 outcome = Outcome(case, "failed", PROTOCOL, "not run: the build never replied")
             if outcome.status == "unsupported" and case.id in required:
@@ -110,13 +110,13 @@ def run_suite(
     refused = any(outcome.status == "unsupported" for outcome in outcomes)
     lacks_basics = refused and not has_basic_capability(lambda c: known.get(c.id) or ask(c))
     diagnosis = diagnose_run(outcomes, ask)
-    outcomes = [with_confirmed_causes(outcome, diagnosis) for outcome in outcomes]
+    outcomes = [with_cause(outcome, diagnosis) for outcome in outcomes]
     return Run(outcomes, expected, strict, diagnosis, lacks_basics)
 
 
-def with_confirmed_causes(outcome: Outcome, diagnosis: Diagnosis) -> Outcome:
-    """One small case fits many causes, so its report keeps only those that fit the run."""
-    if outcome.report is None:
+def with_cause(outcome: Outcome, diagnosis: Diagnosis) -> Outcome:
+    """One small case fits many causes, so its report names only one that fits the whole run."""
+    if outcome.report is None or outcome.report.ok or outcome.case.id not in diagnosis.by_case:
         return outcome
-    causes = tuple(cause for cause in outcome.report.causes if cause in diagnosis.causes)
+    causes = (diagnosis.by_case[outcome.case.id],)
     return replace(outcome, report=replace(outcome.report, causes=causes))
