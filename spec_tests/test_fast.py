@@ -195,7 +195,7 @@ class Unscreened(LeaveOneOut):
 
 
 def test_trees_of_different_weights_grow_together_without_a_screen():
-    case = repetitive_case("loo", 1, 12, n_trees=6, min_samples_split=2)
+    case = repetitive_case("loo", 1, 12, n_trees=6, min_samples_split=2, min_gain=0)
     _, dataset, options = grow_by_spec(case | {"weights": [300] + [1] * 11})
     options = replace(options, criterion=Unscreened())
     roots = grow_trees(dataset.data, dataset.labels, dataset.weights, options)

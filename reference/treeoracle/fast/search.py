@@ -39,7 +39,7 @@ class Search:
         rivals = (~self.scores.surely_tied(found, found[winners.take(place)])).nonzero()[0]
         if len(rivals) == 0:
             return
-        contested = np.unique(place[rivals])
+        contested = place[rivals[run_starts(place[rivals])]]
         groups = self.scores.groups(found[np.concatenate((winners[contested], rivals))]).tolist()
         leading = dict(zip(contested.tolist(), groups, strict=False))
         challenges = rivals.tolist(), place[rivals].tolist(), groups[len(contested) :]
