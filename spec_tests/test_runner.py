@@ -1,9 +1,7 @@
-"""`conform`, `serve` and `fuzz`, against builds that are right, wrong and unruly."""
+"""`conform` and `serve`, against builds that are right, wrong and unruly."""
 
 import json
-import os
 import shlex
-import shutil
 import signal
 import subprocess
 import sys
@@ -13,25 +11,12 @@ from xml.etree import ElementTree
 
 import pytest
 
+from builds.commands import PLAIN, REFERENCE, needs_node, unruly, wrong
 from helpers import ROOT
 from treeoracle.conformance import golden_cases, judge_reply, reference_reply
 
-BUILDS = Path(__file__).with_name("builds")
-REFERENCE = ["--", sys.executable, "-m", "treeoracle", "serve"]
-PLAIN = ["--", sys.executable, BUILDS / "plain.py"]
 THREE = ["--id", "thresholds/midpoint-of-two-rows,thresholds/midpoint-is-zero,gini/xor"]
-needs_node = pytest.mark.skipif(
-    not shutil.which("node") and not os.environ.get("CI"), reason="needs Node.js"
-)
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-
-
-def unruly(*arguments):
-    return ["--", sys.executable, BUILDS / "unruly.py", *arguments]
-
-
-def wrong(name):
-    return ["--", sys.executable, BUILDS / "mistakes.py", name]
 
 
 def statuses(output):
@@ -148,10 +133,10 @@ def test_failures_are_grouped_by_rule_with_a_command_that_replays_one(cli):
 
 
 def test_unsupported_is_no_failure_unless_required_and_no_pass_either(cli):
-    build = unruly("unsupported", "gini/")
-    assert cli("conform", *THREE, *build)[0] == 0
-    assert cli("conform", *THREE, "--require", "gini", *build)[0] == 1
-    assert cli("conform", "--id", "gini/xor,invalid/nan", *build)[0] == 2
+    build, two = unruly("unsupported", "entropy/"), ["--id", "*/xor"]
+    assert cli("conform", *two, *build)[0] == 0
+    assert cli("conform", *two, "--require", "entropy", *build)[0] == 1
+    assert cli("conform", "--id", "entropy/xor,invalid/nan", *build)[0] == 2
 
 
 @pytest.mark.parametrize(
@@ -160,7 +145,11 @@ def test_unsupported_is_no_failure_unless_required_and_no_pass_either(cli):
         ("# known\n\ngini/xor  we need a gain\nties/gini-first-wins  not selected\n", 0),
         ("gini/xor: fine\nthresholds/midpoint-is-zero  this passes\n", 1),
         ("gini/xor  fine\ngini/no-such-case  gone\n", 1),
+        ("* [growth.continue] we need a gain\n", 0),
+        ("gini/xor [split.best] another rule\n", 1),
+        ("* [growth.continue] fine\n*/midpoint-is-zer? [split.best] all of these pass\n", 1),
         ("", 1),
+        ("gini/xor [growth.continue]\n", 2),
         ("gini/xor\n", 2),
     ],
 )
@@ -170,6 +159,13 @@ def test_expected_failures_need_reasons_and_must_not_be_stale(cli, entries, stat
         cli("conform", *THREE, "--expected-failures", "known.txt", *wrong("zero-gain-refused"))[0]
         == status
     )
+
+
+@pytest.mark.parametrize(("rule", "status"), [("", 1), ("[growth.continue]", 1), ("[protocol]", 0)])
+def test_a_crash_is_expected_only_by_name(cli, rule, status):
+    Path("known.txt").write_text(f"gini/xor {rule} known")
+    call = ["--id", "gini/xor", "--expected-failures", "known.txt"]
+    assert cli("conform", *call, *unruly("crash", "xor"))[0] == status
 
 
 def test_the_junit_report_keeps_a_builds_words_as_text(cli):
@@ -232,30 +228,3 @@ def test_serve_outlives_lines_that_are_no_case():
     done = subprocess.run(REFERENCE[1:], input=lines, capture_output=True, check=True)
     kinds = [list(json.loads(line))[1] for line in done.stdout.splitlines()]
     assert kinds == ["rejected", "rejected", "unsupported", "rejected"]
-
-
-@pytest.mark.parametrize(
-    "mistake", ["last-cut-never-tried", "only-where-labels-change", "midpoint-rounds-up"]
-)
-def test_fuzz_finds_shrinks_and_saves_a_case_that_conform_replays(cli, mistake):
-    assert (
-        cli("fuzz", "--seconds", "600", "--tables", "3000", "-o", "found.json", *wrong(mistake))[0]
-        == 1
-    )
-    assert len(json.loads(Path("found.json").read_text())["input"]["data"]) <= 5
-    assert cli("conform", "--case", "found.json", *wrong(mistake))[0] == 1
-    assert cli("conform", "--case", "found.json", *PLAIN)[0] == 0
-
-
-def test_fuzz_is_repeatable_from_its_seed(cli):
-    runs = [cli("fuzz", "--seed", seed, *wrong("last-cut-never-tried")) for seed in (3, 3, 4)]
-    assert runs[0] == runs[1] != runs[2]
-
-
-@pytest.mark.parametrize(
-    "build",
-    [REFERENCE, pytest.param(["--", "node", "examples/javascript/build.js"], marks=needs_node)],
-)
-def test_fuzz_finds_nothing_in_a_right_build(cli, build):
-    status, output, _ = cli("fuzz", "--seconds", "600", "--tables", "350", *build)
-    assert (status, output[:29]) == (0, "PASS: no fault in 350 tables ")

@@ -10,7 +10,7 @@ from .capabilities import statuses_by_capability
 from .cases import golden_ids
 from .causes import Diagnosis
 from .expected import covering
-from .fuzz import Hunt
+from .fuzz import MOST_KEPT, Hunt
 from .replies import Outcome
 from .runner import Run, Shortfall
 
@@ -127,7 +127,12 @@ def hunt_as_text(hunt: Hunt, seed: int) -> str:
     counts = f"{found} in {count_of(tally.total(), 'table')} from seed {seed}"
     counts += f", {tally['unsupported']:,} of them unsupported"
     counts += "".join(f", {tally[name]:,} {name}" for name in ("failed", "expected") if tally[name])
-    lines = [*_explanations(hunt.diagnosis), *hunt.caveats.lines(verbose=False, noun="table")]
+    lines = [f"  {line}" for line in _explanations(hunt.diagnosis)]
+    if lines:
+        lines.insert(
+            0, f"among the first {min(MOST_KEPT, tally.total())} tables and the shrunk ones:"
+        )
+    lines += hunt.caveats.lines(verbose=False, noun="table")
     return "\n".join([*lines, *_verdict(bool(hunt.found), hunt.shortfall, hunt.strict, counts)])
 
 
