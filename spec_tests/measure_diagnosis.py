@@ -5,15 +5,18 @@
 A name is one in builds/mistakes.py, or several joined by +. By default, each is run alone.
 """
 
+import signal
 import sys
 import time
 from collections import Counter
+from statistics import median
 
 from builds.mistakes import MISTAKES, build
 from treeoracle.conformance import golden_cases, judge_reply
 from treeoracle.conformance.causes import diagnose_run
 from treeoracle.conformance.replies import PROTOCOL, Outcome
 
+BREAKDOWNS = ArithmeticError, AssertionError, LookupError, TimeoutError, TypeError, ValueError
 RIGHT, RIGHT_OUTCOMES = build(), {}
 
 
@@ -31,7 +34,7 @@ def run(reply_to, cases):
     def ask(case, known=(None, None)):
         try:
             reply = reply_to(case.shared_request)
-        except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
+        except BREAKDOWNS as error:
             return Outcome(case, "failed", PROTOCOL, repr(error))  # as a process it would crash
         return known[1] if reply == known[0] else judge_reply(case, reply, explain=False)
 
@@ -51,10 +54,27 @@ def grade(causes, truths):
     return "in part, or among others" if causes else "none"
 
 
+def impatient(reply_to):
+    """The same build, given up on after two seconds of CPU for a case."""
+
+    def give_up(*_):
+        raise TimeoutError
+
+    def reply(request):
+        signal.signal(signal.SIGVTALRM, give_up)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 2)
+        try:
+            return reply_to(request)
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+    return reply
+
+
 def main(names):
     cases, grades, seconds = golden_cases(), Counter(), []
     for name in names:
-        outcomes, ask = run(build(*name.split("+")), cases)
+        outcomes, ask = run(impatient(build(*name.split("+"))), cases)
         start = time.process_time()
         diagnosis = diagnose_run(outcomes, ask)
         seconds.append(time.process_time() - start)
@@ -67,9 +87,7 @@ def main(names):
             flush=True,
         )
     print(f"{len(names)} builds:", "; ".join(f"{n} {result}" for result, n in grades.most_common()))
-    print(
-        f"CPU per diagnosis: median {sorted(seconds)[len(names) // 2]:.1f} s, most {max(seconds):.1f} s"
-    )
+    print(f"CPU per diagnosis: median {median(seconds):.1f} s, most {max(seconds):.1f} s")
 
 
 if __name__ == "__main__":

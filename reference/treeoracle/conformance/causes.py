@@ -79,21 +79,22 @@ def _subject(outcome: Outcome) -> Subject | None:
 def _stand_in(outcome: Outcome) -> Subject | None:
     """For a small, valid case on which the build broke down."""
     case = outcome.case
-    if case.is_invalid or outcome.rule == REQUIRED or not _is_small(case):
+    if case.is_invalid or outcome.rule == REQUIRED or _cells(case) > SMALL_CASE_CELLS:
         return None
     request = read_request(case.shared_request)
     model = grow_model(request.dataset, request.options)
     return Subject(prepare(model, request.dataset, strict=False, exhaustive=False), [BROKE_DOWN])
 
 
-def _is_small(case: Case) -> bool:
+def _cells(case: Case) -> int:
     data = case.shared_request["data"]
-    return len(data) * len(data[0]) <= SMALL_CASE_CELLS
+    return len(data) * len(data[0])
 
 
 def _further(failures: Sequence[Outcome], ask: Callable[[Case], Outcome]) -> Iterator[Outcome]:
     """Variations of failed cases: the true cause shows again there, and its rivals part from it."""
-    random, small = Random(0), [outcome.case for outcome in failures if _is_small(outcome.case)]
+    random, cases = Random(0), sorted((outcome.case for outcome in failures), key=_cells)
+    small = [case for case in cases[: 1 + len(cases) * 3 // 4] if _cells(case) <= SMALL_CASE_CELLS]
     n = min(FURTHER_CASES, 12 * len(small))
     for number, case in enumerate(islice(cycle(random.sample(small, len(small))), n)):
         outcome = ask(_varied(case, f"diagnosis/{number}", random))

@@ -16,7 +16,8 @@ from .replay import Replay
 from .scores import Scored, candidates, own_error, rounding, thresholds
 
 SAME_NUMBER = 1 / 16  # the chance of agreeing in a threshold or a stated value
-SAME_STOP = 1 / 4  # and in whether a node is split
+SAME_CUT = 1 / 8  # at least, in a split, since wrong splits too tend to be good ones
+SAME_STOP = 1 / 4  # in whether a node is split
 
 
 def of_threshold(replay: Replay, t: int, i: int) -> float:
@@ -71,7 +72,7 @@ def of_choice(replay: Replay, t: int, i: int) -> float:
     if test is None:
         return SAME_STOP * bool(may_stop.any())
     agrees = bool((may_split & _is_own(replay, node, test, best)).any())
-    return agrees * len(best.cut) / (len(replay.cuts(node).a) + 1)
+    return agrees * max(SAME_CUT, len(best.cut) / (len(replay.cuts(node).a) + 1))
 
 
 def of_breaking(replay: Replay) -> float:
@@ -111,11 +112,13 @@ def _winners(replay: Replay, t: int, i: int) -> tuple[Scored, bool]:
     is_competing[competing] = True
     found = found.only(is_competing[found.feature])
     # A winner is the best of its feature, and enough other features are no better.
-    slack, rank = found.size * rounding(replay, node), learner.order(found.score)
+    doubt, rank = rounding(replay, node), learner.order(found.score)
     top = np.full(node.D, np.inf)
-    np.minimum.at(top, found.feature, rank + slack + learner.tolerance * found.size)
+    np.minimum.at(top, found.feature, rank + found.size * (doubt + learner.tolerance))
     bar = np.sort(top[competing])[-needed] if needed else np.inf
-    return found.only(rank - slack <= np.minimum(top[found.feature], bar)), bool(np.isinf(bar))
+    return found.only(rank - found.size * doubt <= np.minimum(top[found.feature], bar)), bool(
+        np.isinf(bar)
+    )
 
 
 def _smallest_child(cuts: Cuts, j: int, cut: int) -> int:

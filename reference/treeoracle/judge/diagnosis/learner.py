@@ -164,8 +164,8 @@ class Proof(IntEnum):
 
     COMMON = 1
     LIKELY = 4
-    RARE = 6
-    LOOSE = 7  # it describes more than it explains, so it is named only if no other fits
+    RARE = 7
+    LOOSE = 8  # it describes more than it explains, so it is named only if no other fits
 
 
 @dataclass(frozen=True, eq=False)

@@ -96,7 +96,9 @@ def _density_scores(
     scores = learner.weigh_errors(children[..., 0], (squares - means) / v)
     sizes = (squares + abs(means)) / abs(v)
     size = sizes[0] + sizes[1] * np.maximum(1, abs(vl / (1 - vl)))  # 1 - vl can lose its digits
-    return np.where((t == m) | (v == 0).any(axis=0), np.nan, scores), size
+    is_lost = abs(1 - vl) < 1e-15  # all of them, so that the cut may win or be skipped
+    scores = np.where((t == m) | (vl == 0), np.nan, np.where(is_lost, 0, scores))
+    return scores, np.where(is_lost, np.inf, size)
 
 
 def _terms(replay: Replay, node: Reached, k: Floats) -> tuple[Floats, Floats]:

@@ -87,37 +87,46 @@ class Search:
         """
         suspects, sound = _in_testing_order(suspects), _in_testing_order(sound)
         criteria = {criterion_of(clue) for clue in (*suspects, *sound)}
-        scopes = [(), *(scope for scope in SCOPES if criteria - set(scope))]
+        scopes = [
+            (),
+            *(scope for scope in SCOPES if criteria - set(scope) and criteria & set(scope)),
+        ]
         nearest: list[Supposition] = [()]
         self.effort = max(self.effort, self._allowance // 4)
         for _ in range(self.most_together):
-            grown: dict[Supposition, int] = {}
-            for base in nearest:
-                misfits = list(islice((c for c in suspects if not self.agrees(c, base)), PROBES))
-                grown |= self._extensions(base, misfits, scopes)
+            # What explains every clue explains the first, which is cheap to ask.
+            grown = self._extensions(nearest, suspects, 1, scopes)
             if found := self._confirmed(grown, suspects, sound):
                 proof = {s: self._proof(s, suspects) for s in found}
                 rivals = sorted((s for s in found if proof[s] > 0), key=lambda s: proof[s] < 1)
                 return rivals if max(proof.values()) >= 1 else []
+            if len(nearest[0]) + 1 < self.most_together:
+                grown = self._extensions(nearest, suspects, PROBES, scopes)
             clues = [*suspects[:RANKING_CLUES], *sound[:RANKING_CLUES], *self._refuters]
             nearest = self._best(sorted(grown, key=lambda s: -grown[s]), clues)
+            if not nearest:
+                break
             self.nearest += [s for s in nearest[:1] if not _looseness(s)]
         return []
 
     def _extensions(
-        self, base: Supposition, misfits: Sequence[Clue], scopes: Sequence[tuple[str, ...]]
+        self,
+        bases: Sequence[Supposition],
+        suspects: Sequence[Clue],
+        n_probes: int,
+        scopes: Sequence[tuple[str, ...]],
     ) -> dict[Supposition, int]:
-        """Each with the number of these clues that it agrees with, which is at least one."""
-        taken = {step for term in base for step in term.mistake.learner.changes}
+        """Those with one more mistake that mend some of a base's first misfits, and how many."""
         found = {}
-        for mistake in self.mistakes:
-            if self.effort > 0 and taken.isdisjoint(mistake.learner.changes):
-                mended = [
-                    criterion_of(c) for c in misfits if self.agrees(c, (*base, Term(mistake)))
-                ]
-                for scope in scopes:
-                    if n := sum(name in (scope or [name]) for name in mended):
-                        found[*base, Term(mistake, scope)] = n
+        for base in bases:
+            misfits = list(islice((c for c in suspects if not self.agrees(c, base)), n_probes))
+            taken = {step for term in base for step in term.mistake.learner.changes}
+            for mistake in self.mistakes:
+                if self.effort > 0 and taken.isdisjoint(mistake.learner.changes):
+                    mended = [c for c in misfits if self.agrees(c, (*base, Term(mistake)))]
+                    for scope in scopes:
+                        if n := sum(not scope or criterion_of(c) in scope for c in mended):
+                            found[*base, Term(mistake, scope)] = n
         return found
 
     def _confirmed(
@@ -131,10 +140,8 @@ class Search:
             outdone = any(_looseness(known) < _looseness(supposition) for known in found.values())
             if causes not in found and not outdone:
                 clues = (*(c for c in self._refuters if c in own), *suspects, *sound)
-                effort, refuter = (
-                    self.effort,
-                    next((c for c in clues if not self.agrees(c, supposition)), None),
-                )
+                effort = self.effort
+                refuter = next((c for c in clues if not self.agrees(c, supposition)), None)
                 if refuter is None:
                     found[causes], self.effort = supposition, effort
                 elif refuter not in self._refuters:
