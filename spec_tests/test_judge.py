@@ -180,6 +180,15 @@ def test_a_stated_root_box_is_checked():
     assert faults(check(tree, column(0, 1, 3))) == [(0, "box.root")]
 
 
+@pytest.mark.parametrize("exhaustive", [False, True])
+@pytest.mark.parametrize("threshold", [-math.inf, -1e308, 0, 3, math.inf])
+def test_a_cut_that_misses_the_inside_of_its_box_is_a_finding(threshold, exhaustive):
+    tree = stump(threshold, criterion="loo", min_samples_split=2, max_depth=None, min_gain=0)
+    tree["nodes"][1:] = {"density": 1}, {"density": 1}
+    report = check(tree, [[0, 0], [0, 1], [3, 5]], exhaustive=exhaustive)
+    assert faults(report)[0] == (0, "split.nonempty" if threshold else "box.zero_width")
+
+
 def test_a_child_without_width_is_wrong():
     tree = stump(1.0, criterion="loo", min_samples_split=2)
     assert faults(check(tree, column(1.0, 1 + E))) == [(0, "box.zero_width")]

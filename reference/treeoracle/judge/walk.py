@@ -45,6 +45,8 @@ class Walk:
             for stop, n in zip(STOPS, np.bincount(level.stops[stopped]).tolist(), strict=False):
                 self.tally[True, Ruling("justified", str(stop))] += n
             wanted = (level.sizes > 0) & ~stopped
+            if level.boxes is not None:  # nothing can be scored in a wrong tree's flat box
+                wanted &= (level.boxes[0] < level.boxes[1]).all(axis=1)
             if way is not None:
                 wanted &= numbers == (way[level.depth] if level.depth < len(way) else -1)
             if not wanted.any():

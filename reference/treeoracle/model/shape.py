@@ -167,6 +167,7 @@ class Shape:
         """From a row of corners per node to one per edge [box.children]."""
         corners = np.stack(boxes)[:, self.owner]
         # A left child gets a new upper corner, and a right child a new lower one.
-        changed = 1 - self.branch, np.arange(len(self.child)), self.feature[self.owner]
-        corners[changed] = self.threshold[self.owner]
+        side = np.arange(len(self.child)), self.feature[self.owner]
+        inside = self.threshold[self.owner].clip(*corners[:, *side])  # a wrong cut may miss the box
+        corners[1 - self.branch, *side] = inside
         return corners[0], corners[1]
