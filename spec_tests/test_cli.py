@@ -1,7 +1,7 @@
-"""`grow`, `check` and `predict`, and CSV files as people save them."""
+"""`grow`, `check` and `predict`: their columns, their output and their exit status."""
 
 import json
-import re
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,10 +10,10 @@ import pytest
 
 import treeoracle
 from helpers import example_table, stump
+from treeoracle.cli import trees
 
 IRIS = "examples/iris.csv"
 CLEAN = "length,width,kind\n1.5,1200,ant\n2.25,900,ant\n3,1100,bee\n4.5,2500.5,bee\n5,100,ant\n"
-GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
 def edit(path, change):
@@ -54,75 +54,6 @@ def test_every_kind_of_model_is_grown_checked_and_asked(cli, flags):
     assert cli("predict", "m.json", IRIS)[1].split() == [str(answer) for answer in answers.tolist()]
 
 
-@pytest.mark.parametrize(
-    ("content", "flags"),
-    [
-        (CLEAN.replace(",", ";"), ""),
-        (CLEAN.replace(",", "\t"), ""),
-        (CLEAN.replace(",", " , "), ""),
-        (GERMAN, ""),
-        (GERMAN.replace("1200", "1.200"), ""),
-        (CLEAN.replace("1200", '"1,200"'), ""),
-        (re.sub(r"(\d+)\.(\d+)", r'"\1,\2"', CLEAN), ""),
-        ("\ufeff" + CLEAN.replace("\n", "\r\n"), ""),
-        (CLEAN.replace("\n", "\n\n,,\n"), ""),
-        (CLEAN.replace("\n", ",\n"), ""),
-        ("Field notes\n\n" + CLEAN, ""),
-        ("Field notes;;\nsecond line;;\n" + GERMAN, ""),
-        (
-            "".join(f"{i if i >= 0 else ''},{line}\n" for i, line in enumerate(CLEAN.split(), -1)),
-            "",
-        ),
-        (CLEAN.encode("utf-16"), "--encoding utf-16"),
-    ],
-)
-def test_a_file_as_people_save_it_gives_the_same_tree(cli, content, flags):
-    Path("clean.csv").write_text(CLEAN)
-    Path("saved.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-    clean = cli("grow", "clean.csv")
-    assert "#1 length <= 2.625 -> ant  [ant: 2]" in clean[1]
-    assert cli("grow", "saved.csv", *flags.split()) == clean
-
-
-@pytest.mark.parametrize("content", [CLEAN, GERMAN])
-def test_a_file_without_a_header_loses_no_row(cli, content):
-    Path("bare.csv").write_text(content.partition("\n")[2])
-    assert "#1 x0 <= 2.625 -> ant  [ant: 2]" in cli("grow", "bare.csv")[1]
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (CLEAN.replace("900", "many"), "row 3, column 'width': 'many' is not a number"),
-        (CLEAN.replace("1200", "many"), "row 2, column 'width': 'many' is not a number"),
-        (CLEAN.replace("900", ""), "row 3, column 'width': the cell is empty"),
-        (CLEAN.replace("900", "nan"), "row 3, column 'width': 'nan'"),
-        (CLEAN.replace("900", "9_00"), "row 3, column 'width'"),
-        (CLEAN.replace("900", "9007199254740993"), "row 3, column 'width': binary64 cannot hold"),
-        (CLEAN.replace("900", "1e999"), "row 3, column 'width': binary64 cannot hold"),
-        (CLEAN.replace("900,ant", "900,"), "row 3, column 'kind': the cell is empty"),
-        (CLEAN.replace("900,ant", "900,Ant"), "differ only in letter case"),
-        (CLEAN.replace("900,", ""), "line 3 has 2 cells"),
-        (CLEAN.replace("width", "length"), "two columns are named 'length'"),
-        (CLEAN.partition("\n")[2].replace("1200", "many"), "line 1, column 1"),
-        ("x,y\n1 cm,a\n2 cm,b\n", "row 2, column 'x': '1 cm' is not a number"),
-        ("x;y\n1,200;a\n2,500;b\n", "decimal comma or a thousands separator"),
-        ("x\n1,5\n2,5\n3,5\n", "--separator"),
-        ("0,1,2,kind\n5,5,5,a\n6,6,6,b\n", "--header or --no-header"),
-        ("x,y\n1,0.5\n2,0.7\n", "holds measurements"),
-        (CLEAN.replace("900,ant", '900,"ant'), "is a quote left open"),
-        ("x,y\n", "no rows"),
-        ("", "no rows"),
-        ("x,y\n1,é\n".encode("cp1252"), "--encoding"),
-    ],
-)
-def test_a_doubtful_file_is_refused_in_one_line(cli, content, message):
-    Path("bad.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-    status, output, error = cli("grow", "bad.csv")
-    assert (status, output, error.count("\n")) == (2, "", 1)
-    assert message in error
-
-
 def test_columns_are_matched_by_name(cli):
     Path("a.csv").write_text(CLEAN)
     shuffled = [
@@ -135,6 +66,22 @@ def test_columns_are_matched_by_name(cli):
     assert cli("predict", "t.json", "b.csv") == cli("predict", "t.json", "a.csv")
     Path("b.csv").write_text(CLEAN.replace("width", "girth"))
     assert "no column 'width'" in cli("predict", "t.json", "b.csv")[2]
+
+
+def test_columns_that_a_tree_leaves_out_must_be_set_aside_by_the_caller(cli):
+    names = {"feature_names": ["sepal_width"], "label_name": "species"}
+    Path("t.json").write_text(json.dumps(stump(3.3499999999999996) | names))
+    status, _, error = cli("check", IRIS, "t.json", "--strict")
+    assert (status, "'sepal_length', 'petal_length', 'petal_width'" in error) == (2, True)
+    aside = ["--ignore=sepal_length", "--ignore=petal_length", "--ignore=petal_width"]
+    assert [cli("check", IRIS, "t.json", *aside[:k])[0] for k in (2, 3)] == [2, 0]
+    assert "set aside" in cli("check", IRIS, "t.json", *aside, "--ignore=sepal_width")[2]
+
+
+def test_a_tree_without_names_cannot_drop_a_column_of_words(cli):
+    Path("t.csv").write_text("x,colour,y\n0,red,a\n1,blue,b\n1,red,a\n")
+    Path("t.json").write_text(json.dumps(stump(0.5) | {"n_features": 1}))
+    assert [cli("check", "t.csv", "t.json", *f)[0] for f in ([], ["--ignore=colour"])] == [2, 0]
 
 
 def test_weights_and_numeric_labels(cli):
@@ -150,10 +97,12 @@ def test_a_bare_tree_is_checked_by_position(cli):
 
 
 def test_labels_stay_text_in_a_spreadsheet_and_a_terminal(cli):
-    Path("f.csv").write_text("x,y\n0,=1+1\n1,-\n2,\x1b[31m\n")
+    Path("f.csv").write_text('x,y\n0,=1+1\n1,-\n2,\x1b[31m\n3,"a\a\b\x9b\nb"\n', "utf-8")
     assert "\x1b" not in cli("grow", "f.csv")[1]
     cli("grow", "f.csv", "-o", "t.json")
-    assert cli("predict", "t.json", "f.csv")[1].split() == ["'=1+1", "-", "\\x1b[31m"]
+    labels = ["'=1+1", "-", r"\x1b[31m", r"a\x07\x08\x9b\nb"]
+    assert cli("predict", "t.json", "f.csv")[1].split() == labels
+    assert cli("predict", "t.json", "f.csv", "--proba")[1].replace("\n", "").isprintable()
 
 
 @pytest.mark.parametrize(
@@ -166,7 +115,10 @@ def test_labels_stay_text_in_a_spreadsheet_and_a_terminal(cli):
         (f"grow {IRIS} --criterion loo", "--ignore"),
         (f"grow {IRIS} --encoding klingon", "unknown encoding"),
         (f"grow {IRIS} -o {IRIS}", "would destroy the data"),
-        (f"grow {IRIS} -o nowhere/t.json", "cannot write"),
+        ("grow missing.csv -o nowhere/t.json", "cannot write nowhere/t.json"),
+        ("grow missing.csv -o examples", "it is a folder"),
+        ("conform --junit nowhere/r.xml -- no-such-build", "cannot write nowhere/r.xml"),
+        ("grow \x1b[2J.csv", r"cannot read \x1b[2J.csv"),
         (f"check {IRIS} {IRIS}", "not valid JSON"),
     ],
 )
@@ -177,7 +129,8 @@ def test_a_bad_call_exits_2_with_one_line(cli, arguments, message):
 
 
 @pytest.mark.parametrize(
-    "command", ["", "grow", "check", "predict", "conform", "fuzz", "serve", "explain", "plot"]
+    "command",
+    ["", "grow", "check", "predict", "conform", "fuzz", "serve", "grade", "explain", "plot"],
 )
 def test_each_help_has_an_example(cli, capsys, command):
     with pytest.raises(SystemExit, match="0"):
@@ -190,3 +143,32 @@ def test_the_module_is_the_command():
         [sys.executable, "-m", "treeoracle", "--version"], capture_output=True, text=True
     )
     assert done.stdout == f"treeoracle {treeoracle.__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (MemoryError(), "out of memory"),
+        (RecursionError("too deep"), "fault of treeoracle itself (RecursionError"),
+        (treeoracle.InternalError("two\nlines"), "two lines"),
+        (KeyError(3), "KeyError in test_cli.py"),
+    ],
+)
+def test_an_error_of_ours_never_blames_the_subject(cli, monkeypatch, error, message):
+    def fail(arguments):
+        raise error
+
+    monkeypatch.setattr(trees, "check_table", fail)
+    status, output, said = cli("check", IRIS, "examples/wrong_tree.json")
+    assert (status, output, said.count("\n"), message in said) == (2, "", 1, True)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it needs a shell")
+@pytest.mark.parametrize(
+    ("tail", "said"),
+    [(">&-", "treeoracle: error: standard output is closed\n"), ("--label nothing 2>&-", "")],
+)
+def test_a_closed_stream_exits_2(workspace, tail, said):
+    command = f'"$0" -m treeoracle check {IRIS} examples/wrong_tree.json {tail}'
+    done = subprocess.run(["sh", "-c", command, sys.executable], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (2, "", said)

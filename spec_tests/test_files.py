@@ -12,6 +12,7 @@ import treeoracle
 from helpers import column, example_table, grow_case, steps, stump, tree_file
 from treeoracle import InputError
 from treeoracle.conformance import strategies
+from treeoracle.formats.limits import LIMITS
 
 RELEASED = sorted(Path(__file__).with_name("released").glob("*.json"))
 
@@ -154,3 +155,30 @@ def test_a_tree_5000_levels_deep_grows_prints_saves_loads_predicts_and_is_judged
     assert len(text) < 200 * 10_001
     assert np.array_equal(tree.predict(X), y)
     assert treeoracle.check(tree, X, y, strict=True).splits["canonical"] == 5000
+
+
+def test_the_file_of_a_class_for_each_row_grows_with_the_rows_alone(tmp_path):
+    X, y = steps(1500), range(1500)
+    treeoracle.grow_decision_tree(X, y).save(tmp_path / "ids.json")
+    assert (tmp_path / "ids.json").stat().st_size < 200 * 1500
+    tree = treeoracle.load(tmp_path / "ids.json")
+    assert tree.predict(X).tolist() == list(y)
+    assert np.array_equal(tree.predict_proba(X), np.eye(1500))
+    assert treeoracle.check(tree, X, y, strict=True).ok
+
+
+def test_a_small_file_cannot_ask_for_huge_arrays(tmp_path):
+    with pytest.raises(InputError, match="2,000,000,001 classes, and the limit"):
+        reloaded(tree_file([{"counts": {"2000000000": 1}}]), tmp_path).predict([[0]])
+    with pytest.raises(InputError, match="columns, and the limit"):
+        reloaded(tree_file([{}]) | {"n_features": 2**40}, tmp_path)
+
+
+@pytest.mark.parametrize(("unit", "most"), [("nodes", 2), ("bytes", 100)])
+def test_a_model_past_the_limits_is_neither_saved_nor_loaded(tmp_path, monkeypatch, unit, most):
+    tree = treeoracle.grow_decision_tree(steps(2), [0, 1])
+    tree.save(tmp_path / "t.json")
+    monkeypatch.setitem(LIMITS, unit, most)
+    for use in tree.save, treeoracle.load:
+        with pytest.raises(InputError, match=f"{unit}, and the limit is {most}"):
+            use(tmp_path / "t.json")

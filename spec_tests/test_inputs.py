@@ -47,6 +47,12 @@ class DataFrame:
         ([0, 1], "not 1-D"),
         (np.zeros((2, 1, 1)), "not 3-D"),
         (None, "not 0-D"),
+        (np.broadcast_to(0.0, (10**9, 1)), "1,000,000,000 rows, and the limit"),
+        (np.broadcast_to(0.0, (2, 10**7)), "10,000,000 columns, and the limit"),
+        (np.broadcast_to(0.0, (10**6, 10**3)), "1,000,000,000 cells, and the limit"),
+        (np.array([[0], [0x7F800001]], np.uint32).view(np.float32), "row 1, column 0: nan"),
+        ([[0], [Decimal("sNaN")]], "row 1, column 0: nan"),
+        ({1: [0, 1], "1": [0, 1]}, "two columns named '1'"),
         (steps(3), "X has 3 rows, but y has 2"),
     ],
 )
@@ -156,3 +162,49 @@ def test_the_callers_arrays_are_never_changed(order):
     density = grow_density_tree(X, box=box, min_samples_split=2, weights=weights)
     assert density.density(X).all()
     assert all(treeoracle.check(model, X, y, weights=weights).ok for model in [*trees, density])
+
+
+def test_too_many_classes_or_trees_are_refused_before_growth():
+    X = np.arange(30_000)[:, None]
+    with pytest.raises(InputError, match=r"30,000 classes.*is it an id"):
+        grow_decision_tree(X, X)
+    with pytest.raises(InputError, match="3,000,000,000 rows in all its trees"):
+        treeoracle.grow_decision_forest(X, X % 2, n_trees=100_000)
+
+
+def test_the_fields_of_a_structured_array_go_by_name():
+    X = np.array([(1, 10, "p"), (2, 40, "p"), (3, 20, "q")], "i4,f8,U1")
+    tree = grow_decision_tree(X, [0, 1, 0])
+    assert "f1 <= 30.0" in str(tree)
+    assert tree.predict(X[["f2", "f1", "f0"]]).tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize(("known", "asked"), [([1, 2], ["1", "2"]), (["1", "2"], [1, 2])])
+def test_a_value_of_another_type_is_not_merely_unseen(known, asked):
+    tree = grow_decision_tree({"c": known}, [0, 1], nominal=["c"])
+    for ask in tree.predict, lambda X: treeoracle.check(tree, X, [0, 1]):
+        with pytest.raises(InputError, match=f"column 'c' holds {asked[0]!r}, but"):
+            ask({"c": asked})
+    assert tree.apply({"c": [known[1] * 2]}).tolist() == [0]
+
+
+def test_judging_needs_every_column_of_x_but_the_label_and_the_weights():
+    X = {"a": [0, 1, 2], "y": [0, 1, 1], "w": [1, 1, 1]}
+    tree = stump(0.5) | {"feature_names": ["a"], "label_name": "y", "weight_name": "w"}
+    assert treeoracle.check(tree, X, X["y"]).ok
+    with pytest.raises(InputError, match=r"leave out 'b'\."):
+        treeoracle.check(tree, X | {"b": [0, 0, 0]}, X["y"])
+
+
+def test_apply_finds_the_leaves_of_a_density_tree():
+    tree = grow_density_tree(column(0, 1, 4), min_samples_split=3)
+    t = tree.to_dict()["nodes"][0]["threshold"]
+    assert tree.apply(column(0, t, t + 0.1, 4, 4.1)).tolist() == [1, 1, 2, 2, -1]
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.longdouble, bool, np.uint8, object])
+@pytest.mark.parametrize("form", [np.asarray, list])
+def test_any_type_of_number_gives_the_tree_of_its_values(dtype, form):
+    X = np.array([[0, 1], [6e-8, 0], [255, 1], [1, 0]], np.float16).astype(dtype)
+    tree = grow_decision_tree(form(X), [0, 1, 1, 0], weights=np.ones(4, dtype))
+    assert tree.to_dict() == grow_decision_tree(X.astype(float), [0, 1, 1, 0]).to_dict()

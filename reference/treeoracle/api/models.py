@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..fast.answers import Predictor
+from ..fast.table import slices
 from ..formats.file_size import bounded_document
 from ..formats.files import FilePath, check_writable, json_lines, write_file
 from ..formats.frames import Cells, TableLike, encode_queries, read_vector
@@ -127,9 +128,12 @@ class Classifier(Estimator):
 
     def predict_proba(self, X: TableLike) -> Floats:
         """A row of class probabilities for each row of X."""
-        data = encode_queries(X, self.model)
-        check_size("the answer", len(data) * len(self._labels), "cells", "; ask for fewer rows")
-        return self._predictor.probabilities(data)
+        data, K = encode_queries(X, self.model), len(self._labels)
+        check_size("the answer", len(data) * K, "cells", "; ask for fewer rows")
+        answers = np.empty((len(data), K))
+        for part in slices(len(data), K // 64):  # so that only the answer itself is large
+            answers[part] = self._predictor.probabilities(data[part])
+        return answers
 
 
 class _Decider(Classifier):

@@ -69,7 +69,8 @@ def _run(argv: Sequence[str] | None) -> int:
     if sys.stdout is None:
         raise InputError("standard output is closed")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        encoding = "utf-8" if sys.stdout.encoding == "ascii" else None  # no locale is set
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     arguments = build_parser().parse_args(argv)
     for flag in ("output", "junit"):
         if (path := getattr(arguments, flag, None)) is not None:

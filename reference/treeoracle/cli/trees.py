@@ -3,6 +3,8 @@
 import argparse
 import sys
 
+import numpy as np
+
 from ..api.growing import load
 from ..api.models import DensityEstimator, GenerativeClassifier
 from ..formats.csv_output import csv_lines
@@ -22,6 +24,8 @@ from .arguments import (
     grow_table,
     read_table,
 )
+
+CELLS_AT_ONCE = 2**18  # of the answers, as Python objects
 
 
 def add_commands(commands: Commands) -> None:
@@ -79,14 +83,16 @@ def predict(arguments: argparse.Namespace) -> int:
     if isinstance(model, DensityEstimator):
         if arguments.proba:
             raise InputError("--proba needs a classifier, and this is a density model")
-        rows = (model.log_density(X) if arguments.log else model.density(X))[:, None].tolist()
+        answers = (model.log_density(X) if arguments.log else model.density(X))[:, None]
     elif arguments.log:
         raise InputError("--log needs a density model, and this is a classifier")
     elif arguments.proba:
-        rows = [model.classes.tolist(), *model.predict_proba(X).tolist()]
+        answers = model.predict_proba(X)
+        sys.stdout.write(csv_lines([model.classes.tolist()]))
     else:
-        rows = model.predict(X)[:, None].tolist()
-    sys.stdout.write(csv_lines(rows))
+        answers = model.predict(X)[:, None]
+    for part in np.array_split(answers, 1 + answers.size // CELLS_AT_ONCE):
+        sys.stdout.write(csv_lines(part.tolist()))
     if isinstance(model, GenerativeClassifier) and (outside := int(model.used_priors(X).sum())):
         print(
             f"{count_of(outside, 'row')} had zero density under every class and got the priors",

@@ -111,10 +111,11 @@ def is_text(cells: Cells) -> bool:
     """Is this a column of words, with nothing in it that reads as a number?"""
     if cells.dtype.kind not in "OUT" or not isinstance(cells[0], str):
         return False
-    given = cells.tolist()
-    words = {cell for cell in given if isinstance(cell, str)}
-    others = (cell for cell in given if not isinstance(cell, str))
-    return all(map(_is_missing, others)) and not any(map(_reads_as_number, words))
+    try:
+        distinct = set(cells.tolist())
+    except TypeError:  # such as a list, which is no word
+        return False
+    return all(not _reads_as_number(c) if isinstance(c, str) else _is_missing(c) for c in distinct)
 
 
 def _reads_as_number(word: str) -> bool:

@@ -21,6 +21,7 @@ SEPARATORS = "\t;,|"  # where two fit equally, the earlier wins: commas may be d
 SAMPLE = 200  # rows that show the separator, and which columns hold numbers
 
 Row = tuple[int, list[str]]  # a line number and the cells that end on it
+Sample = tuple[str, ...]  # the first cells of a column
 
 
 def cut(lines: list[str], separator: str, before: int = 0) -> Iterator[Row]:
@@ -71,7 +72,7 @@ class Grid:
         """The outer columns stay text, since a label is usually there, and its spelling counts."""
         inner = next(self.rows())[1][1:-1]
         kinds = ["f8" if cell.strip("-. ")[:1].isdecimal() else "O" for cell in inner]
-        unusual = any('"' in line or len(line) > csv.field_size_limit() for line in self.lines)
+        unusual = '"' in "".join(self.lines) or max(map(len, self.lines)) > csv.field_size_limit()
         # It takes a column of numbers for numpy to stop at a comment or an empty row.
         if "f8" in kinds and self.separator != " " and not unusual:
             with suppress(ValueError):
@@ -140,20 +141,24 @@ def _is_header(top: list[str], sample: list[list[str]], below: Grid, copies: int
         return True
     if not words and again and (numeric or again == texts):
         return False
-    if numeric and not words and (copies or not texts) and not _could_be_names(top, numeric):
+    lone = [] if copies else [columns[j] for j in texts]
+    if numeric and not (words or _could_be_names(top, numeric, lone)):
         return False
     cause = f", column {words[0]}: {brief(top[words[0]])} is not a number" if words else ""
     raise InputError(f"line {below.before}{cause}; is it a header? Pass --header or --no-header")
 
 
-def _could_be_names(top: list[str], columns: dict[int, tuple[str, ...]]) -> bool:
-    """As 0, 1 or 2019, 2020, 2021 could, or 400 and 410 above numbers of another form."""
-    numbers = [int(top[j]) for j in columns if re.fullmatch(r"\d{1,9}", top[j])]
-    steps = {b - a for a, b in pairwise(numbers)}
-    counts = numbers in ([0], [0, 1]) or (len(numbers) > 2 and len(steps) == 1 and min(steps) > 0)
-    odd = {top[j] for j, cells in columns.items() if _form(top[j]) not in map(_form, cells)}
-    are_odd = 2 * len(odd) > len(columns) and sum(map(len, columns.values())) > 3
-    return are_odd or (counts and len(numbers) == len(columns))
+def _could_be_names(top: list[str], numeric: dict[int, Sample], lone: list[Sample]) -> bool:
+    """Could these numbers head their columns? `lone` are those whose first word never recurs."""
+    wholes = [int(top[j]) for j in numeric if re.fullmatch(r"\d{1,9}", top[j])]
+    steps = {b - a for a, b in pairwise(wholes)}
+    is_series = wholes in ([0], [0, 1]) or (len(wholes) > 2 and len(steps) == 1)
+    if len(wholes) == len(numeric) and min(steps, default=1) > 0 and (is_series or lone):
+        return True
+    if any(len(cells) >= 5 * len(set(cells)) for cells in lone):  # the other words do recur
+        return True
+    odd = {top[j] for j, cells in numeric.items() if _form(top[j]) not in map(_form, cells)}
+    return 2 * len(odd) > len(numeric) and sum(map(len, numeric.values())) > 3
 
 
 def _form(number: str) -> str:

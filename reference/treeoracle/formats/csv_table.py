@@ -103,13 +103,13 @@ class CsvTable:
         if self.header and len(self.named) < len(self.columns):
             [(twice, _)] = Counter(column.name for column in self.columns).most_common(1)
             raise InputError(f"{path}: two columns are named {brief(twice)}")
+        self._folded: dict[str, Column | None] = {}
+        for name, column in self.named.items():
+            self._folded[_fold(name)] = None if _fold(name) in self._folded else column
 
     def match(self, name: str) -> Column | None:
         """The column of this name or, failing that, the one that is spelt nearly so."""
-        if name in self.named:
-            return self.named[name]
-        alike = [column for other, column in self.named.items() if _fold(other) == _fold(name)]
-        return alike[0] if len(alike) == 1 else None
+        return self.named.get(name) or self._folded.get(_fold(name))
 
     def find(self, name: str, *, by_number: bool = True) -> Column:
         """A column by its name, or by its number counting from 0 (from -1 at the end)."""

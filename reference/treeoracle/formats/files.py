@@ -13,8 +13,8 @@ FilePath = str | os.PathLike[str]
 
 def read_text(path: FilePath, encoding: str = "utf-8", advice: str = "save it as UTF-8") -> str:
     try:
-        check_size(path, os.stat(path).st_size, "bytes")
-        with open(path, encoding=encoding) as file:
+        check_size(path, Path(path).stat().st_size, "bytes")
+        with Path(path).open(encoding=encoding) as file:
             parts, size = [], 0
             while part := file.read(2**24):  # a pipe has no size, and may have no end
                 check_size(path, size := size + len(part), "bytes")

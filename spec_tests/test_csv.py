@@ -1,0 +1,230 @@
+"""A CSV file is read as it was meant, or refused by name, whatever its length."""
+
+import random
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from helpers import ROOT
+from treeoracle import InputError
+from treeoracle.formats.csv_table import CsvTable, Dialect
+
+CLEAN = "length,width,kind\n1.5,1200,ant\n2.25,900,ant\n3,1100,bee\n4.5,2500.5,bee\n5,100,ant\n"
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+HEADER, *FLOWERS = (ROOT / "examples/iris.csv").read_text().split()
+
+
+@pytest.mark.parametrize(
+    ("content", "flags"),
+    [
+        (CLEAN.replace(",", ";"), ""),
+        (CLEAN.replace(",", "\t"), ""),
+        (CLEAN.replace(",", " , "), ""),
+        (GERMAN, ""),
+        (GERMAN.replace("1200", "1.200"), ""),
+        (CLEAN.replace("1200", '"1,200"'), ""),
+        (re.sub(r"(\d+)\.(\d+)", r'"\1,\2"', CLEAN), ""),
+        ("\ufeff" + CLEAN.replace("\n", "\r\n"), ""),
+        (CLEAN.replace("\n", "\n\n,,\n"), ""),
+        (CLEAN.replace("\n", ",\n"), ""),
+        ("Field notes\n\n" + CLEAN, ""),
+        ("Field notes;;\nsecond line;;\n" + GERMAN, ""),
+        (
+            "".join(f"{i if i >= 0 else ''},{line}\n" for i, line in enumerate(CLEAN.split(), -1)),
+            "",
+        ),
+        (CLEAN.encode("utf-16"), "--encoding utf-16"),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_tree(cli, content, flags):
+    Path("clean.csv").write_text(CLEAN)
+    Path("saved.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    clean = cli("grow", "clean.csv")
+    assert "#1 length <= 2.625 -> ant  [ant: 2]" in clean[1]
+    assert cli("grow", "saved.csv", *flags.split()) == clean
+
+
+@pytest.mark.parametrize("content", [CLEAN, GERMAN])
+def test_a_file_without_a_header_loses_no_row(cli, content):
+    Path("bare.csv").write_text(content.partition("\n")[2])
+    assert "#1 x0 <= 2.625 -> ant  [ant: 2]" in cli("grow", "bare.csv")[1]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("900", "many"), "row 3, column 'width': 'many' is not a number"),
+        (CLEAN.replace("1200", "many"), "row 2, column 'width': 'many' is not a number"),
+        (CLEAN.replace("900", ""), "row 3, column 'width': the cell is empty"),
+        (CLEAN.replace("900", "nan"), "row 3, column 'width': 'nan'"),
+        (CLEAN.replace("900", "9_00"), "row 3, column 'width'"),
+        (CLEAN.replace("900", "9007199254740993"), "row 3, column 'width': binary64 cannot hold"),
+        (CLEAN.replace("900", "1e999"), "row 3, column 'width': binary64 cannot hold"),
+        (CLEAN.replace("900,ant", "900,"), "row 3, column 'kind': the cell is empty"),
+        (CLEAN.replace("900,ant", "900,Ant"), "differ only in letter case"),
+        (CLEAN.replace("900,", ""), "line 3 has 2 cells"),
+        (CLEAN.replace("width", "length"), "two columns are named 'length'"),
+        (CLEAN.partition("\n")[2].replace("1200", "many"), "line 1, column 1"),
+        ("x,y\n1 cm,a\n2 cm,b\n", "row 2, column 'x': '1 cm' is not a number"),
+        ("x;y\n1,200;a\n2,500;b\n", "decimal comma or a thousands separator"),
+        ("x\n1,5\n2,5\n3,5\n", "--separator"),
+        ("0,1,2,kind\n5,5,5,a\n6,6,6,b\n", "--header or --no-header"),
+        ("x,y\n1,0.5\n2,0.7\n", "holds measurements"),
+        (CLEAN.replace("900,ant", '900,"ant'), "is a quote left open"),
+        ("x,y\n", "no rows"),
+        ("", "no rows"),
+        ("x,y\n1,é\n".encode("cp1252"), "--encoding"),
+    ],
+)
+def test_a_doubtful_file_is_refused_in_one_line(cli, content, message):
+    Path("bad.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    status, output, error = cli("grow", "bad.csv")
+    assert (status, output, error.count("\n")) == (2, "", 1)
+    assert message in error
+
+
+def flowers(n, columns=slice(None)):
+    """n rows of iris, with all its classes from three rows upwards."""
+    return [",".join(FLOWERS[i * 53 % 150].split(",")[columns]) for i in range(n)]
+
+
+def grow(cli, lines, *flags):
+    Path("t.csv").write_text("\n".join(lines), "utf-8")
+    return cli("grow", "t.csv", "--max-depth", "2", *flags)
+
+
+@pytest.mark.parametrize("n", [3, 30, 300])
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [
+        ("400,410,420,430,label", slice(5)),
+        ("400.5,412.5,420.5,431.5,label", slice(5)),
+        ("2020,label", slice(3, 5)),
+        ("0,1,2,3", slice(4)),
+        ("1990,2000,2005", slice(3)),
+        ("0,1", slice(2, 4)),
+        ("0", slice(1)),
+    ],
+)
+def test_numbers_that_may_be_a_header_are_refused_at_any_length(cli, n, header, columns):
+    flags = [] if "label" in header else ["--criterion", "loo"]
+    status, _, error = grow(cli, [header, *flowers(n, columns)], *flags)
+    assert (status, "--header or --no-header" in error) == (2, True)
+    for flag, rows in ("--header", n), ("--no-header", n + 1):
+        assert grow(cli, [header, *flowers(n, columns)], *flags, flag)[0] == 0
+        table = CsvTable("t.csv", Dialect(header=flag == "--header"))
+        assert len(table.columns[0].numbers()) == rows
+
+
+@pytest.mark.parametrize("n", [2, 3, 30, 300])
+@pytest.mark.parametrize("columns", [slice(5), slice(4), slice(2), slice(1)])
+def test_measurements_without_a_header_are_all_rows(tmp_path, n, columns):
+    (tmp_path / "t.csv").write_text("\n".join(rows := flowers(n, columns)))
+    numbers = CsvTable(tmp_path / "t.csv", Dialect()).columns[0].numbers()
+    assert numbers.tolist() == [float(row.split(",")[0]) for row in rows]
+
+
+def test_a_first_word_that_recurs_only_far_below_is_data(cli):
+    lines = ["red,x", *["blue,y"] * 300, "red,y", "blue,x"]
+    assert "#0 all rows  [x: 2, y: 301]" in grow(cli, lines)[1]
+
+
+def test_a_header_that_comes_again_is_refused(cli):
+    assert "comes again" in grow(cli, ["colour,kind", "red,x", "blue,y"] * 2)[2]
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_row_numbers_in_any_order_are_no_feature(cli, quote):
+    order = random.Random(0).sample(range(150), 150)
+    lines = [f"{quote * 2},{HEADER}", *(f"{quote}{i}{quote},{FLOWERS[i]}" for i in order)]
+    assert grow(cli, lines) == grow(cli, [HEADER, *FLOWERS])
+
+
+@pytest.mark.parametrize(("heading", "name"), [("", "column 0"), ("Unnamed: 0", "Unnamed: 0")])
+def test_another_unnamed_column_must_be_set_aside(cli, heading, name):
+    lines = [f"{heading},{HEADER}", *(f"row{i},{row}" for i, row in enumerate(FLOWERS))]
+    assert f"--ignore '{name}'" in grow(cli, lines)[2]
+    assert grow(cli, lines, "--ignore", name) == grow(cli, [HEADER, *FLOWERS])
+
+
+@pytest.mark.parametrize("missing", ["NA", "?", "nan", "N/A", "NULL", "<NA>", "#DIV/0!"])
+@pytest.mark.parametrize(("row", "column"), [("red,{}", "kind"), ("{},x", "colour")])
+def test_a_missing_name_is_no_class_and_no_value(cli, missing, row, column):
+    lines = ["colour,kind", "red,x", "", row.format(missing), "blue,y"]
+    assert f"row 4, column '{column}': '{missing}' is a missing value" in grow(cli, lines)[2]
+    assert missing in grow(cli, lines, "--keep-na")[1]
+
+
+def test_the_marks_of_joined_exports_make_no_class(cli):
+    lines = ["\ufeffno,1", "no,2", "yes,8", "\ufeffyes,9", "no,3"]
+    assert "#2 x0 > 5.5 -> yes  [yes: 2]" in grow(cli, lines, "--label", "0")[1]
+
+
+def test_spaces_separate_only_when_asked(cli):
+    lines = [row.replace(",", " ") for row in FLOWERS]
+    assert "--separator ' '" in grow(cli, lines)[2]
+    assert grow(cli, lines, "--separator", " ") == grow(cli, FLOWERS)
+    assert "--separator" in grow(cli, ["100 200", "150 250"], "--criterion", "loo")[2]
+
+
+def test_points_among_semicolons_may_group_thousands(cli):
+    lines = ["x;y", "900;a", "1.200;b"]
+    assert "--decimal" in grow(cli, lines)[2]
+    assert "x <= 1050.0" in grow(cli, lines, "--decimal", ",")[1]
+
+
+def everything_read(path):
+    """Each column as numbers and as names, with the errors in place of what fails."""
+
+    def attempt(read):
+        try:
+            return read()
+        except InputError as error:
+            return str(error)
+
+    if isinstance(table := attempt(lambda: CsvTable(path, Dialect())), str):
+        return table
+    return [
+        (c.name, c.holds_names, repr(attempt(lambda read=read: read().tolist())))
+        for c in table.columns
+        for read in (c.numbers, c.labels)
+    ]
+
+
+ODD_CELLS = ["", " ", "1_0", "nan", "inf", "1e999", "1e-999", "-0", "007", "0x10", "1d3", "+.5"]
+ODD_CELLS += ["9007199254740993", "1e22", " 2 ", "\xa02", "\u0663", "\u22121", "1 000", "1,5", "x"]
+ODD_CELLS += ["0.1000000000000000055511151231257827", '"3"', ' "a"', "2#", "1\x0c", "1\x1f", "1j"]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_numpy_reads_the_same_values_and_errors(tmp_path, monkeypatch, separator):
+    def refuse(*arguments, **keywords):
+        raise ValueError
+
+    odd_rows = [["# note"], [""], [""] * 4, ["1"] * 3, ["1"] * 5, [*"111a", ""]]
+    odd_rows += [[*"111a"[:j], cell, *"111a"[j + 1 :]] for cell in ODD_CELLS for j in (1, 3)]
+    path, loadtxt, successes = tmp_path / "t.csv", np.loadtxt, []
+
+    def watched(*arguments, **keywords):
+        successes.append(loadtxt(*arguments, **keywords))
+        return successes[-1]
+
+    for odd in odd_rows:
+        rows = [[*"wxyz"], ["1", "2.5", "3", "a"], odd, ["4", "-5e-3", "6", "b"], [*"789c"]]
+        path.write_text("\n".join(map(separator.join, rows)), "utf-8")
+        monkeypatch.setattr(np, "loadtxt", watched)
+        quick = everything_read(path)
+        monkeypatch.setattr(np, "loadtxt", refuse)
+        assert quick == everything_read(path), odd
+    assert len(successes) > len(odd_rows) / 2
+
+
+def test_every_float_is_read_to_the_last_bit(tmp_path):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(300, 4)) * 10.0 ** rng.integers(-320, [15, 15, 300, 15], (300, 4))
+    lines = ["a,b,c,d", *(",".join(map(repr, row)) for row in values.tolist())]
+    (tmp_path / "t.csv").write_text("\n".join(lines))
+    columns = CsvTable(tmp_path / "t.csv", Dialect()).columns
+    assert np.array_equal([column.numbers() for column in columns], values.T)
