@@ -4,72 +4,184 @@ import numpy as np
 import pytest
 
 import treeoracle
-from builds.mistakes import build
+from builds.mistakes import MISTAKES, build
 from helpers import column, example_table, steps, stump, tree_file
+from measure_diagnosis import grade, run
 from treeoracle import check
+from treeoracle.conformance import golden_cases
+from treeoracle.conformance.causes import diagnose_run
+from treeoracle.judge.diagnosis import clues
 
 X, y = example_table("iris.csv")
+POINTS = example_table("two_gaussians.csv")[0][:120]
+NOISE = np.random.RandomState(0).randint(0, 3, len(POINTS)).tolist()
 LEAF = tree_file([{}])
-XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
-PAIR = [0, 1]
+
+
+def checked(*mistakes, **options):
+    """The report on the tree that a wrong build grows for POINTS."""
+    case = {"id": "", "options": {"criterion": "gini"} | options, "data": POINTS, "queries": []}
+    reply = build(*mistakes)(
+        case | ({} if options.get("criterion") == "loo" else {"labels": NOISE})
+    )
+    return check(tree_file(reply["nodes"], **options), POINTS, NOISE)
 
 
 @pytest.mark.parametrize(
-    ("mistake", "options", "cause"),
+    ("mistake", "options"),
     [
-        ("gini-for-entropy", {"criterion": "entropy"}, "being gini, not entropy"),
-        (
-            "volume-lacks-the-lower-corner",
-            {"criterion": "loo"},
-            "one mistake of loo-uncorrected: vl",
-        ),
-        (
-            "leave-one-out-within-the-node",
-            {"criterion": "loo"},
-            "one mistake of loo-uncorrected: the node's n",
-        ),
-        ("inputs-in-float32", {}, "inputs to float32"),
-        ("threshold-in-float32", {}, "float32 thresholds"),
-        ("threshold-on-the-lower-value", {}, "not at its midpoint"),
-        ("depth-one-too-deep", {"max_depth": 2}, "max_depth being off by one: it acts as 3"),
-        ("split-limit-one-too-high", {}, "min_samples_split being off by one"),
-        ("leaf-limit-one-too-high", {"min_samples_leaf": 3}, "min_samples_leaf being off by one"),
+        ("gini-for-entropy", {"criterion": "entropy"}),
+        ("children-unweighted", {}),
+        ("last-feature-never-tried", {}),
+        ("volume-lacks-the-lower-corner", {"criterion": "loo"}),
+        ("leave-one-out-within-the-node", {"criterion": "loo"}),
+        ("boxes-shrink", {"criterion": "loo"}),
+        ("inputs-in-float32", {}),
+        ("threshold-in-float32", {}),
+        ("threshold-on-the-lower-value", {}),
+        ("leaf-limit-left-only", {"min_samples_leaf": 3}),
     ],
 )
-def test_the_diagnosis_names_the_mistake(mistake, options, cause):
-    rows, labels = example_table("two_gaussians.csv")
-    rows, labels = rows[:200], np.random.RandomState(0).randint(0, 3, 200).tolist()
-    case = {"id": "", "options": {"criterion": "gini"} | options, "data": rows, "queries": []}
-    reply = build(mistake)(case | ({} if options.get("criterion") == "loo" else {"labels": labels}))
-    report = check(tree_file(reply["nodes"], **options), rows, labels)
-    assert cause in report.diagnosis
-    assert cause in str(report).splitlines()[0]
+def test_check_names_the_mistake(mistake, options):
+    report = checked(mistake, **options)
+    assert MISTAKES[mistake][3] in report.headline
 
 
 @pytest.mark.parametrize(
-    ("tree", "data", "cause"),
+    ("mistake", "limit", "acts_as"),
     [
-        (stump(0.5), (steps(3), [0, 0, 1]), "never trying the last legal cut"),
-        (stump(1.5), (steps(3), [1, 0, 0]), "never trying the first legal cut"),
-        (stump(1), (column(1 - 2**-53, 1), PAIR), "the other operator"),
-        (LEAF, XOR, "refusing splits that gain nothing"),
-        (tree_file([{"prediction": 1}]), (column(0, 0, 0), [0, 0, 1]), None),
+        ("depth-one-too-deep", {"max_depth": 2}, "3, not 2"),
+        ("split-limit-one-too-high", {"min_samples_split": 6}, "7, not 6"),
+        ("leaf-limit-one-too-high", {"min_samples_leaf": 3}, "4, not 3"),
     ],
 )
-def test_small_faults_are_diagnosed_too(tree, data, cause):
-    diagnosis = check(tree, *data).diagnosis
-    assert diagnosis is None if cause is None else cause in diagnosis
+def test_a_limit_that_is_off_by_one_is_given_with_its_value(mistake, limit, acts_as):
+    assert checked(mistake, **limit).causes == (
+        f"{min(limit)} being off by one: it acts as {acts_as}",
+    )
 
 
-def test_both_mistakes_are_recognised():
-    both = treeoracle.grow_density_tree(X, "loo-uncorrected")
-    assert "both mistakes" in check(both, X, options={"criterion": "loo"}).causes[-1]
+def test_two_mistakes_are_named_together():
+    mistakes = "children-unweighted", "threshold-on-the-lower-value"
+    assert grade(checked(*mistakes).causes, [MISTAKES[name][3] for name in mistakes]) == "true"
 
 
-def test_no_cause_is_offered_unless_it_explains_every_finding():
-    rows, labels = example_table("two_gaussians.csv")
-    document = treeoracle.grow_decision_tree(rows, labels, "entropy").to_dict()
+def test_where_several_causes_fit_the_first_says_so():
+    first, *others = check(stump(0.5), steps(3), [0, 0, 1]).causes
+    assert (
+        first
+        == f"never trying the last legal cut (one of {len(others) + 1} causes that fit these rows)"
+    )
+    assert "taking the worst split, not the best" in others
+
+
+def test_a_threshold_on_the_larger_value_means_the_other_operator():
+    assert "x < t" in " ".join(check(stump(1), column(1 - 2**-53, 1), [0, 1]).causes)
+
+
+def test_a_root_that_is_a_leaf_never_splits():
+    assert check(LEAF, X, y).causes == ("a learner that stops at the root: it never splits",)
+
+
+def test_no_single_change_to_a_right_tree_is_given_a_cause():
+    nodes = treeoracle.grow_decision_tree(X, y).to_dict()["nodes"]
+
+    def pruned(at, i=0, kept=None):
+        kept = [] if kept is None else kept
+        kept.append(node := {})
+        if i != at and "children" in nodes[i]:
+            node |= {key: nodes[i][key] for key in ("feature", "threshold")} | {"children": []}
+            for child in nodes[i]["children"]:
+                node["children"].append(len(kept))
+                pruned(at, child, kept)
+        return kept
+
+    for i in (i for i, node in enumerate(nodes) if i and "children" in node):
+        report = check(tree_file(pruned(i)), X, y)
+        assert (report.ok, report.causes) == (False, ())
+    assert check(tree_file([{"prediction": 1}]), column(0, 0, 0), [0, 0, 1]).causes == ()
+
+
+def test_float32_is_not_blamed_for_a_threshold_that_is_merely_close():
+    report = check(stump(0.05 + 1e-10), column(0, 0.1), [0, 1])
+    assert (report.ok, report.causes) == (False, ())
+
+
+def test_densities_that_follow_from_the_mistake_do_not_hide_it():
+    document = treeoracle.grow_density_tree(POINTS, "loo-uncorrected").to_dict()
+    document["options"]["criterion"] = "loo"
+    assert "both mistakes" in check(document, POINTS).causes[-1]
+    for node in document["nodes"]:
+        if "density" in node:
+            node["density"] *= len(POINTS)
+    assert check(document, POINTS).causes[-1].endswith("densities that are not divided by N")
+
+
+def test_counts_that_follow_from_the_mistake_do_not_hide_it():
+    weights = np.arange(len(X)) % 3 + 1
+    report = check(treeoracle.grow_decision_tree(X, y).to_dict(), X, y, weights=weights)
+    assert "leaf.counts" in {finding.rule for finding in report.findings}
+    assert report.causes == ("ignoring the row weights",)
+
+
+def test_a_second_fault_of_unknown_cause_is_admitted():
+    document = treeoracle.grow_decision_tree(POINTS, NOISE, "entropy").to_dict()
     document["options"]["criterion"] = "gini"
-    assert "entropy" in check(document, rows, labels).diagnosis
     document["nodes"][-1]["counts"][0] += 1
-    assert check(document, rows, labels).diagnosis is None
+    assert check(document, POINTS, NOISE).causes == (
+        "the criterion being entropy, not gini, together with a fault of unknown cause",
+    )
+
+
+def test_the_work_on_a_badly_wrong_tree_does_not_grow_with_the_table(monkeypatch):
+    cells, chance = [], clues.Clue.chance
+    monkeypatch.setattr(clues.Clue, "chance", lambda c, by: cells.append(c.cells) or chance(c, by))
+    random = np.random.RandomState(0)
+    rows, labels = random.randn(50_000, 2), random.randint(0, 2, 50_000)
+    assert check(stump(0.123), rows, labels).causes == ()
+    assert 0 < sum(cells) < 50 * max(cells)  # of some two hundred mistakes
+
+
+def diagnosed(reply_to, *topics):
+    cases = [case for case in golden_cases(*topics) if len(case.shared_request["data"]) <= 12]
+    outcomes, ask = run(reply_to, cases)
+    return diagnose_run(outcomes, ask), sum(outcome.status == "failed" for outcome in outcomes)
+
+
+@pytest.mark.parametrize(
+    ("mistakes", "topic"),
+    [
+        (["children-unweighted"], "gini"),
+        (["first-feature-never-tried", "tied-vote-to-the-last"], "gini"),
+        (["right-box-not-cut"], "boxes"),
+        (["midpoint-rounds-up"], "thresholds"),
+        (["priors-left-out"], "generative"),
+        (["negative-depth-accepted"], "invalid"),
+    ],
+)
+def test_a_run_names_the_true_causes_of_all_its_failures(mistakes, topic):
+    diagnosis, n_failed = diagnosed(build(*mistakes), topic)
+    assert grade(diagnosis.causes, [MISTAKES[name][3] for name in mistakes]) == "true"
+    assert sum(diagnosis.causes.values()) == len(diagnosis.by_case) == n_failed
+
+
+def test_a_build_that_never_splits_is_told_so():
+    diagnosis, n_failed = diagnosed(lambda case: {"id": case["id"], "nodes": [{}]}, "gini")
+    assert diagnosis.causes == {"a learner that stops at the root: it never splits": n_failed}
+
+
+def test_a_cause_is_not_named_if_the_build_passes_cases_that_it_would_fail():
+    right, wrong = build(), build("last-cut-never-tried")
+    diagnosis, n_failed = diagnosed(
+        lambda case: (wrong if len(case["data"]) % 2 else right)(case), "gini"
+    )
+    assert n_failed > 0
+    assert diagnosis.causes == {}
+
+
+def test_further_cases_tell_apart_what_one_case_cannot():
+    [case] = golden_cases("gini/xor")
+    outcomes, ask = run(build("zero-gain-refused"), [case])
+    unasked = diagnose_run(outcomes, lambda further: outcomes[0])
+    assert "no case has told these apart" in min(unasked.causes)
+    assert diagnose_run(outcomes, ask).causes == {"refusing splits that gain nothing": 1}

@@ -11,6 +11,7 @@ from ..judge.diagnosis.clues import BROKE_DOWN, WRONG_ANSWER, Fault, Subject
 from ..judge.diagnosis.inquiry import Inquiry, known_mistakes
 from ..judge.diagnosis.search import Search
 from ..judge.problem import prepare
+from ..model.errors import InputError
 from ..model.wording import count_of, plain
 from .cases import Case
 from .protocol import read_request
@@ -56,7 +57,7 @@ def _accepted_input(failures: Sequence[Outcome]) -> list[tuple[str, str]]:
     ids = [
         o.case.id for o in failures if o.case.is_invalid and o.rule == o.case.expected["rejected"]
     ]
-    names = [plain(case_id.rpartition("/")[2]) for case_id in ids]
+    names = sorted((plain(case_id.rpartition("/")[2]) for case_id in ids), key=len)
     listed = ", ".join(names[:MOST_NAMED] + ["..."] * (len(names) > MOST_NAMED))
     return [(case_id, f"accepting invalid input ({listed})") for case_id in ids]
 
@@ -97,7 +98,10 @@ def _further(failures: Sequence[Outcome], ask: Callable[[Case], Outcome]) -> Ite
     small = [case for case in cases[: 1 + len(cases) * 3 // 4] if _cells(case) <= SMALL_CASE_CELLS]
     n = min(FURTHER_CASES, 12 * len(small))
     for number, case in enumerate(islice(cycle(random.sample(small, len(small))), n)):
-        outcome = ask(_varied(case, f"diagnosis/{number}", random))
+        try:
+            outcome = ask(_varied(case, f"diagnosis/{number}", random))
+        except InputError:  # its weights have grown past the limit
+            continue
         if outcome.status == "failed" and outcome.problem is None:
             return  # a crash or a time-out is slow, and shows nothing
         yield outcome

@@ -40,7 +40,7 @@ class Fault(NamedTuple):
     kind: str
 
 
-WRONG_ANSWER = "wrong answer"  # the kind of a fault in the answers to queries
+WRONG_ANSWER = "wrong reply"  # the kind of a fault in a build's answers to a case's queries
 BROKE_DOWN = Fault(None, 0, "wrong", "protocol", "no tree")
 
 
@@ -84,6 +84,7 @@ class Subject:
             self.clues = [*self._node_clues(), *(self._model_clues(answers) if answers else ())]
 
     def replay(self, learner: Learner) -> Replay:
+        # A replay holds its learner, so no other can come by the same id.
         if id(learner) not in self._replays:
             self._replays[id(learner)] = Replay(self._memory, learner)
         return self._replays[id(learner)]

@@ -9,9 +9,10 @@ from ..judgement import Judgement
 from ..problem import Problem
 from . import answer_mistakes, cut_mistakes, sample_mistakes, score_mistakes, stop_mistakes
 from .clues import WRONG_ANSWER, Aspect, Fault, Subject
-from .learner import Mistake
+from .learner import Mistake, Placing
 from .search import Search, Supposition
 
+TOGETHER = ", together with "
 # If nothing explains everything, a fault of unknown cause need not hide the cause of another.
 PARTS = (
     set(Aspect) - {Aspect.BREAKDOWN},
@@ -52,32 +53,37 @@ class Inquiry:
         clues = [clue for subject in subjects for clue in subject.clues]
         self.sound = [clue for clue in clues if not clue.faults]
         suspects = {a: [c for c in clues if c.faults and c.aspect is a] for a in Aspect}
-        open_, tried = {a for a in Aspect if any(map(search.is_wrong, suspects[a]))}, []
-        innocent = [clue for a in Aspect if a not in open_ for clue in suspects[a]]
-        for part in PARTS:
-            if (part := part & open_) and part not in tried:
-                tried.append(part)
-                # Whatever breaks a build must also fit the thresholds of the trees that it grew.
-                judged = part | {Aspect.THRESHOLD} if Aspect.BREAKDOWN in part else part
-                own = [clue for a in Aspect if a in judged for clue in suspects[a]]
-                if found := search.explain(own, [*innocent, *self.sound]):
-                    self.rivals.append((part, found))
-                    open_ -= part
+        unexplained, tried = {a for a in Aspect if any(map(search.is_wrong, suspects[a]))}, []
+        innocent = [clue for a in Aspect if a not in unexplained for clue in suspects[a]]
+        for aspects in PARTS:
+            part = aspects & unexplained
+            if not part or part in tried:
+                continue
+            tried.append(part)
+            # What breaks a build, or moves its thresholds, must fit the thresholds that it states.
+            judged = part | {Aspect.THRESHOLD} if Aspect.BREAKDOWN in part else part
+            own = [clue for a in Aspect if a in judged for clue in suspects[a]]
+            found = search.explain(own, [*innocent, *self.sound])
+            if Aspect.THRESHOLD in unexplained - judged:
+                found = [
+                    s for s in found if not any(t.mistake.learner.departs_in(Placing) for t in s)
+                ]
+            if found:
+                self.rivals.append((part, found))
+                unexplained -= part
 
     def causes(self, subject: Subject) -> list[str]:
         """Each of the ways to explain a subject's faults; the likeliest is first."""
-        parts = [
-            (aspects, found) for aspects, found in self.rivals if self._wrong(subject, aspects)
-        ]
-        needed = [[self._needed(subject, aspects, s) for s in found] for aspects, found in parts]
-        aspects = {aspect for own, _ in parts for aspect in own}
+        parts = [(part, found) for part, found in self.rivals if self._wrong(subject, part)]
+        needed = [[self._needed(subject, part, s) for s in found] for part, found in parts]
+        aspects = {aspect for part, _ in parts for aspect in part}
         sentences = []
         for choice in product(*needed) if parts else ():
             terms = sum(choice, ())
             words = [*dict.fromkeys(map(str, terms))]
-            if rules := self._unexplained(subject, aspects, terms):
-                words.append(f"a fault of unknown cause [{', '.join(rules)}]")
-            sentences.append(", together with ".join(words))
+            if self._leaves_a_fault(subject, aspects, terms):
+                words.append("a fault of unknown cause")
+            sentences.append(TOGETHER.join(words))
         return list(dict.fromkeys(sentences))
 
     def _wrong(self, subject: Subject, aspects: set[Aspect]) -> bool:
@@ -94,35 +100,30 @@ class Inquiry:
                 supposition = rest
         return supposition
 
-    def _unexplained(self, subject: Subject, aspects: set[Aspect], terms: Supposition) -> list[str]:
-        """The rules that are still broken."""
+    def _leaves_a_fault(self, subject: Subject, aspects: set[Aspect], terms: Supposition) -> bool:
         explained: dict[Fault, bool] = {}
         for clue in filter(self.search.is_wrong, subject.clues):
             for fault in clue.faults:
                 explained[fault] = explained.get(fault, True) and clue.aspect in aspects
-        unjudged = set() if subject.problem.model.answers else {WRONG_ANSWER}
         left = [fault for fault in subject.faults if not explained.get(fault)]
-        if stated := {f.kind for f in left if f.verdict == "wrong value"} - unjudged:
-            stated -= self._still_stated(subject, terms)
-        return sorted({fault.rule for fault in left if fault.kind not in stated})
-
-    def _still_stated(self, subject: Subject, terms: Supposition) -> set[str]:
-        """The judge knows more kinds of stated value than the clues do, so it is asked again."""
+        if not left or any(f.verdict != "wrong value" or f.kind == WRONG_ANSWER for f in left):
+            return bool(left)
+        # The judge knows more kinds of stated value than the clues do, so it is asked again.
         learner = self.search.learner(tuple(term.mistake for term in terms))
+        kinds = {fault.kind for fault in left}
         try:
             objections = Judgement(subject.replay(learner).supposed_problem()).objections()
-            return {objection.ruling.kind for objection in objections}
+            return any(objection.ruling.kind in kinds for objection in objections)
         except InputError:
-            return {fault.kind for fault in subject.faults}
+            return True
 
     def near_miss(self) -> str | None:
         """Mistakes that give four in five of many wrong trees, and that no sound node refutes."""
-        wrong = [s for s in self.subjects if self._wrong(s, PARTS[0])]
+        wrong = [subject for subject in self.subjects if self._wrong(subject, PARTS[0])]
         for supposition in dict.fromkeys(self.search.nearest) if len(wrong) >= 20 else ():
             agrees = partial(self.search.agrees, supposition=supposition)
             misses = (subject for subject in wrong if not all(map(agrees, subject.clues)))
-            if next(islice(misses, len(wrong) // 5, None), None) is None and all(
-                map(agrees, self.sound)
-            ):
-                return ", together with ".join(map(str, supposition))
+            misses_too_many = any(islice(misses, len(wrong) // 5, None))
+            if not misses_too_many and all(map(agrees, self.sound)):
+                return TOGETHER.join(map(str, supposition))
         return None

@@ -97,7 +97,8 @@ def _density_scores(
     sizes = (squares + abs(means)) / abs(v)
     size = sizes[0] + sizes[1] * np.maximum(1, abs(vl / (1 - vl)))  # 1 - vl can lose its digits
     is_lost = abs(1 - vl) < 1e-15  # all of them, so that the cut may win or be skipped
-    scores = np.where((t == m) | (vl == 0), np.nan, np.where(is_lost, 0, scores))
+    is_flat = (t == m) | (vl == 0) | (vl == 1) & ((t == M) | (M - t == m))
+    scores = np.where(is_flat, np.nan, np.where(is_lost, 0, scores))
     return scores, np.where(is_lost, np.inf, size)
 
 
