@@ -201,7 +201,9 @@ def test_the_bound_for_boxes_holds_at_its_extremes(criterion, values):
 
 
 def test_a_mistaken_count_is_screened_in_a_light_node_of_the_heaviest_tree():
-    level = root_level({"options": {"criterion": "loo"}, "data": column(0, 1e-9, 7)}, WrongCount())
+    level = root_level(
+        {"options": {"criterion": "loo"}, "data": column(0, 1e-9, 3, 7)}, WrongCount()
+    )
     assert_ranks(replace(level, N=np.array([2**53])), 0)
 
 
