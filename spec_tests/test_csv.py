@@ -29,6 +29,7 @@ HEADER, *FLOWERS = (ROOT / "examples/iris.csv").read_text().split()
         ("\ufeff" + CLEAN.replace("\n", "\r\n"), ""),
         (CLEAN.replace("\n", "\n\n,,\n"), ""),
         (CLEAN.replace("\n", ",\n"), ""),
+        (CLEAN.replace("\n", ",,,\n"), ""),
         ("Field notes\n\n" + CLEAN, ""),
         ("Field notes;;\nsecond line;;\n" + GERMAN, ""),
         (
@@ -173,6 +174,10 @@ def test_points_among_semicolons_may_group_thousands(cli):
     lines = ["x;y", "900;a", "1.200;b"]
     assert "--decimal" in grow(cli, lines)[2]
     assert "x <= 1050.0" in grow(cli, lines, "--decimal", ",")[1]
+
+
+def test_a_comma_in_a_name_is_no_decimal_mark(cli):
+    assert "x <= 1.375" in grow(cli, ["x,y", '1.250,"a, b"', "1.500,c"])[1]
 
 
 def everything_read(path):

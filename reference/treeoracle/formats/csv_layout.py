@@ -49,7 +49,7 @@ class Grid:
     def rows(self) -> Iterator[Row]:
         for line, cells in cut(self.lines, self.separator, self.before):
             if len(cells) < self.width or any(map(str.strip, cells[self.width :])):
-                raise InputError(f"line {line} has {len(cells)} cells, but others {self.width}")
+                raise InputError(f"line {line} has {len(cells)} cells, not {self.width}")
             yield line, cells[: self.width]
 
     def column(self, j: int, *, as_text: bool = True) -> Cells:
@@ -89,15 +89,9 @@ def read_layout(text: str, separator: str | None, header: bool | None) -> tuple[
     lines = text.replace("\ufeff", "").split("\n")  # files that were joined have a mark each
     fits = {candidate: _fit(lines, candidate) for candidate in separator or SEPARATORS}
     chosen = max(fits, key=lambda candidate: fits[candidate][0])
-    width, before = fits[chosen][1], 0
+    width = fits[chosen][1]
     check_table_size("it", len(lines) - 2, width)
-    for line, cells in cut(lines, chosen):
-        is_short = width > 1 and sum(bool(cell.strip()) for cell in cells) < max(2, width - 1)
-        if not (is_short and cells[0].strip() and not marks_of(cells[0])):
-            break
-        before = line  # a title
-    else:
-        raise InputError("the file has no rows")
+    before = _end_of_titles(list(islice(cut(lines, chosen), SAMPLE)))
     grid = Grid(lines[before:], before, chosen, width)
     line, cells = next(grid.rows())
     top, below = [cell.strip() for cell in cells], replace(grid, lines=lines[line:], before=line)
@@ -128,6 +122,19 @@ def _fit(lines: list[str], separator: str) -> tuple[int, int]:
     return widths[width] if width > 1 and 2 * widths[width] >= widths.total() else 0, width
 
 
+def _end_of_titles(rows: list[Row]) -> int:
+    """A title starts with a word in the first column, and fills far fewer cells than a row."""
+    if not rows:
+        raise InputError("the file has no rows")
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
+    end, enough = 0, min(max(filled), max(2, max(filled) - 1))
+    for (line, cells), count in zip(rows, filled, strict=True):
+        if count >= enough or not cells[0].strip() or marks_of(cells[0]):
+            break
+        end = line
+    return end
+
+
 def _is_header(top: list[str], sample: list[list[str]], below: Grid, copies: int) -> bool:
     """Names stand above columns of numbers, or never come again. Data is like the rows below."""
     if not sample:
@@ -144,8 +151,8 @@ def _is_header(top: list[str], sample: list[list[str]], below: Grid, copies: int
     lone = [] if copies else [columns[j] for j in texts]
     if numeric and not (words or _could_be_names(top, numeric, lone)):
         return False
-    cause = f", column {words[0]}: {brief(top[words[0]])} is not a number" if words else ""
-    raise InputError(f"line {below.before}{cause}; is it a header? Pass --header or --no-header")
+    cause = f", column {words[0]}: {brief(top[words[0]])} is not a number, so it" if words else ""
+    raise InputError(f"line {below.before}{cause} may be a header; pass --header or --no-header")
 
 
 def _could_be_names(top: list[str], numeric: dict[int, Sample], lone: list[Sample]) -> bool:

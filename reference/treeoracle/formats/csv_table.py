@@ -124,7 +124,8 @@ class CsvTable:
     @cached_property
     def mark(self) -> str | None:
         """By the first cell that only one mark can read. Semicolons often go with commas."""
-        commas = ("," in "".join(c.distinct) for c in self.columns if c.plain is None)
+        cells = (cell for c in self.columns if c.plain is None for cell in c.distinct)
+        commas = ("," in cell and marks_of(cell) for cell in cells)
         if self.dialect.decimal or not (self.grid.separator == ";" or any(commas)):
             return self.dialect.decimal or "."
         marks = (marks_of(c) for _, row in self.grid.rows() for c in row if "." in c or "," in c)
