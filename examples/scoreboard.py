@@ -10,14 +10,16 @@ import json
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from treeoracle.adapters import library_grants
 from treeoracle.conformance import Case, Outcome, golden_cases
 from treeoracle.conformance.process import BuildProcess
 from treeoracle.conformance.runner import Run, run_cases
 from treeoracle.conformance.summary import by_topic, conventions_used
+from treeoracle.model.conventions import Grants
 
 EXAMPLES = Path(__file__).resolve().parent
 PAGE = EXAMPLES.parent / "docs" / "libraries.md"
@@ -29,6 +31,10 @@ TIMEOUT = 60  # seconds per case, so that a busy machine fails nobody
 class Library:
     build: Sequence[str]
     print_version: Sequence[str]
+    grants: Callable[[], Grants] = dict  # as with --allow
+
+    def process(self) -> BuildProcess:
+        return BuildProcess(self.build, TIMEOUT, self.grants())
 
     def version(self) -> str:
         return subprocess.check_output(self.print_version, text=True, cwd=EXAMPLES / "ml-cart")
@@ -38,6 +44,7 @@ def python_library(package: str) -> Library:
     return Library(
         [sys.executable, "-m", "treeoracle", "serve", "--library", package],
         [sys.executable, "-c", f"import {package}; print({package}.__version__)"],
+        lambda: library_grants(package),
     )
 
 
@@ -49,6 +56,7 @@ LIBRARIES = {
     "rpart": Library(
         ["Rscript", str(EXAMPLES / "rpart" / "build.R")],
         ["Rscript", "-e", "library(jsonlite); cat(format(packageVersion('rpart')))"],
+        lambda: {"least_gain": 1e-9},
     ),
     "ml-cart": Library(
         ["node", str(EXAMPLES / "ml-cart" / "build.js")],
@@ -67,11 +75,13 @@ class Departure:
     y: str  # a digit per row
     query: float | None = None
     weights: list[int] | None = None
+    max_depth: int | None = None
 
     @property
     def case(self) -> Case:
         table = {
-            "options": {"criterion": "gini"},
+            "options": {"criterion": "gini"}
+            | ({"max_depth": self.max_depth} if self.max_depth else {}),
             "data": [row if isinstance(row, list) else [row] for row in self.x],
             "labels": [int(digit) for digit in self.y],
             "queries": [] if self.query is None else [[self.query]],
@@ -80,11 +90,10 @@ class Departure:
         return Case("departure", (), self.behaviour, table | weights, {})
 
     def __str__(self) -> str:
-        if len(self.y) > 10 and len(set(self.y)) == 1:
-            return f"{len(self.y)} rows of one class"
         query = "" if self.query is None else f"; query {self.query}"
         weights = f"; weights {self.weights}" if self.weights else ""
-        return f"x = {json.dumps(self.x)[1:-1]}; y = {' '.join(self.y)}{query}{weights}"
+        depth = f"; max_depth {self.max_depth}" if self.max_depth else ""
+        return f"x = {json.dumps(self.x)[1:-1]}; y = {' '.join(self.y)}{query}{weights}{depth}"
 
 
 E = 2.0**-52
@@ -104,8 +113,14 @@ DEPARTURES = [
         [[0, 0], [0, 0], [0, 1], [1, 1]],
         "0101",
     ),
-    Departure("LightGBM", "puts a bin's edge on the next value", [1, 1 + 2 * E], "01"),
-    Departure("LightGBM", "overflows in a bin's edge", [1e308, 1.6e308], "01"),
+    Departure(
+        "LightGBM",
+        "skips a cut where its estimate of a child's rows is below 0",
+        [0, 1, 2, 3, 4],
+        "10000",
+        weights=[1, 8, 8, 4, 4],
+        max_depth=1,
+    ),
     Departure("rpart", "rounds the midpoint down to the lower value", [1, 1 + E], "01"),
     Departure("rpart", "overflows in the midpoint", [1e308, 1.6e308], "01"),
     Departure("rpart", "raises an error on a single class", [0, 1], "00"),
@@ -113,7 +128,6 @@ DEPARTURES = [
     Departure("ml-cart", "stops where a gain equals the parent's", [*range(8)], "01001101"),
     Departure("ml-cart", "rounds the midpoint down to the lower value", [1, 1 + E], "01"),
     Departure("ml-cart", "overflows in the midpoint", [1e308, 1.6e308], "01"),
-    Departure("ml-cart", "adds up a probability row by row", [0] * 54, "0" * 54),
 ]
 
 
@@ -140,6 +154,7 @@ def convention_rows(runs: Mapping[str, Run]) -> Iterator[list[object]]:
         needed = conventions_used(run)
         reports = (outcome.report for outcome in run.outcomes if outcome.report is not None)
         declared = {c for report in reports for c in report.subject.conventions.declared()}
+        declared |= needed.keys()
         yield [name, ", ".join(f"`{c}` ({needed.get(c, 0)})" for c in sorted(declared))]
 
 
@@ -153,8 +168,8 @@ def failure_rows(runs: Mapping[str, Run]) -> Iterator[list[object]]:
 
 def verdict(outcome: Outcome) -> str:
     report = outcome.report
-    if outcome.status == "passed" and report is not None and report.conventions:
-        return "passes under " + ", ".join(f"`{name}`" for name in report.conventions)
+    if outcome.status == "passed" and outcome.conventions:
+        return "passes under " + ", ".join(f"`{name}`" for name in outcome.conventions)
     if report is not None and report.findings:
         return f"{report.findings[0].kind} (`{outcome.rule}`)"
     return outcome.reason.partition(":")[0] or outcome.status
@@ -164,8 +179,8 @@ def scoreboard(cases: Sequence[Case], names: Iterable[str]) -> str:
     runs, versions, departures = {}, [], []
     for name in names:
         versions.append(f"{name} {LIBRARIES[name].version().strip()}")
-        with BuildProcess(LIBRARIES[name].build, TIMEOUT) as build:
-            runs[name] = Run(run_cases(cases, build, strict=False), {}, strict=False)
+        with LIBRARIES[name].process() as build:
+            runs[name] = Run(run_cases(cases, build, strict=False), (), strict=False)
             for departure in (d for d in DEPARTURES if d.library == name):
                 outcome = build.outcome(departure.case, strict=False)
                 departures.append([name, departure.behaviour, str(departure), verdict(outcome)])

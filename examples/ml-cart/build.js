@@ -18,13 +18,28 @@ function lacks({ options: { criterion, ...limits }, nominal, weights }) {
   return null;
 }
 
-// A leaf's distribution ends at the last class that it holds.
-function probabilities(distribution, nClasses) {
-  const shares = distribution.getRow(0);
-  return Array.from({ length: nClasses }, (_, c) => shares[c] ?? 0);
+// It adds 1 / n to a share once for each row, so a share this near to a whole number of the leaf's
+// rows is read as that. LightGBM's adapter has the same allowance.
+const BLUR = 1e-12;
+
+// From a leaf's distribution, which ends at the last class that it holds, to its probabilities.
+function leafReader(root, rows, nClasses) {
+  const sizes = new Map();
+  for (const row of rows) {
+    const leaf = root.classify(row);
+    sizes.set(leaf, (sizes.get(leaf) ?? 0) + 1);
+  }
+  return (distribution) => {
+    const [shares, n] = [distribution.getRow(0), sizes.get(distribution)];
+    return Array.from({ length: nClasses }, (_, c) => {
+      const share = shares[c] ?? 0;
+      const whole = Math.round(share * n) / n;
+      return Math.abs(share - whole) < BLUR ? whole : share;
+    });
+  };
 }
 
-function flatten(root, nClasses) {
+function flatten(root, probabilities) {
   const queue = [root];
   const nodes = [];
   for (const node of queue) {
@@ -32,7 +47,7 @@ function flatten(root, nClasses) {
       const children = [queue.push(node.left) - 1, queue.push(node.right) - 1];
       nodes.push({ feature: node.splitColumn, threshold: node.splitValue, children });
     } else {
-      nodes.push({ probabilities: probabilities(node.distribution, nClasses) });
+      nodes.push({ probabilities: probabilities(node.distribution) });
     }
   }
   return nodes;
@@ -53,12 +68,12 @@ function answer(request) {
   } catch (error) {
     return { rejected: String(error) };
   }
-  const nClasses = new Set(labels).size;
+  const probabilities = leafReader(tree.root, rows, new Set(labels).size);
   return {
-    nodes: flatten(tree.root, nClasses),
+    nodes: flatten(tree.root, probabilities),
     conventions: CONVENTIONS,
     predictions: queries.length ? tree.predict(queries) : [],
-    probabilities: queries.map((row) => probabilities(tree.root.classify(row), nClasses)),
+    probabilities: queries.map((row) => probabilities(tree.root.classify(row))),
   };
 }
 

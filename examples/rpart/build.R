@@ -1,5 +1,5 @@
 # rpart as a protocol build. It needs the packages rpart and jsonlite:
-#   treeoracle conform -- Rscript examples/rpart/build.R
+#   treeoracle conform --allow least_gain=1e-9 -- Rscript examples/rpart/build.R
 
 library(rpart)
 library(jsonlite)
@@ -8,6 +8,7 @@ SPLITS <- list(gini = "gini", entropy = "information")
 LEAST <- list(max_depth = 0, min_samples_split = 2, min_samples_leaf = 1) # the options that it has
 DEEPEST <- 30 # it numbers the children of node i as 2i and 2i + 1, in 32 bits
 CONVENTIONS <- list(less_than = TRUE, zero_gain_optional = TRUE)
+LEAST_SHARE <- 1e-10 # a split must improve by more than this share of the largest so far
 
 `%or%` <- function(value, default) if (is.null(value)) default else value
 
@@ -22,9 +23,13 @@ lacks <- function(case) {
   if (!is.null(case$nominal)) return("one child per nominal value")
   if (identical(options$max_depth, 0L)) return("max_depth 0")
   if (any(weights %% 1 != 0)) return("fractional weights, which it accepts")
-  if (any(weights == 0) && any(weights > 0)) return("rows of weight 0, which it counts")
+  # Its search leaves such rows out, so weightless_rows_count does not describe it.
+  if (any(weights == 0) && (options$min_samples_split %or% 2) > 2) {
+    return("rows of weight 0, which it counts towards minsplit alone")
+  }
   if (length(unique(lengths(case$data))) > 1) return("ragged rows, which no data frame holds")
-  if (any(is.nan(as.numeric(unlist(case$data))))) return("NaN, which it takes for a missing value")
+  values <- as.numeric(unlist(c(case$data, case$queries)))
+  if (!all(is.finite(values))) return("NaN and infinities, which it takes for missing values")
   NULL
 }
 
@@ -62,17 +67,25 @@ flatten <- function(fit, n_classes) {
   })
 }
 
+# rpart's improvement is a gain times the total weight, and its entropy is in nats.
+least_gain <- function(fit, criterion) {
+  if (is.null(fit$splits) || nrow(fit$splits) == 0) return(0)
+  unit <- fit$frame$wt[1] * if (criterion == "entropy") log(2) else 1
+  LEAST_SHARE * max(fit$splits[, "improve"]) / unit
+}
+
 answer <- function(case) {
   unsupported <- lacks(case)
   if (!is.null(unsupported)) return(list(unsupported = unsupported))
   fit <- tryCatch(grow(case), error = conditionMessage)
-  if (is.character(fit)) return(list(rejected = fit))
+  if (is.character(fit)) return(list(rejected = fit, conventions = list(needs_two_classes = TRUE)))
   # Only a chain of empty children gets that deep with so few rows.
   bottomed_out <- max(as.numeric(rownames(fit$frame))) >= 2^DEEPEST && length(case$data) > DEEPEST
   if (bottomed_out && (case$options$max_depth %or% Inf) > DEEPEST) {
     return(list(unsupported = paste("trees deeper than", DEEPEST)))
   }
-  reply <- list(nodes = flatten(fit, length(attr(fit, "ylevels"))), conventions = CONVENTIONS)
+  conventions <- c(CONVENTIONS, least_gain = least_gain(fit, case$options$criterion))
+  reply <- list(nodes = flatten(fit, length(attr(fit, "ylevels"))), conventions = conventions)
   if (length(case$queries) > 0) {
     queries <- as_frame(case$queries)
     reply$predictions <- I(unname(predict(fit, queries, type = "vector")) - 1)

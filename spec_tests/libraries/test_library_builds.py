@@ -12,9 +12,8 @@ from helpers import ROOT
 from treeoracle import InputError, check
 from treeoracle.adapters import library_build
 from treeoracle.conformance import golden_cases, judge_reply
-from treeoracle.conformance.process import BuildProcess
-from treeoracle.conformance.runner import Run, run_cases
-from treeoracle.conformance.summary import diagnoses
+from treeoracle.conformance.runner import run_cases, run_suite
+from treeoracle.model.errors import InternalError
 
 SCOREBOARD = runpy.run_path(str(ROOT / "examples" / "scoreboard.py"))
 PACKAGES = {
@@ -28,27 +27,27 @@ VERDICTS = {
     "scikit-learn": ["min_gap", "float32_inputs"],
     "mlpack": ["split.best", "protocol"],
     "XGBoost": ["split.nonempty", "stop.pure"],
-    "LightGBM": ["stop.pure", *["growth.continue"] * 3],
-    "rpart": ["split.nonempty", "split.nonempty", "rejected"],
-    "ml-cart": ["split.best", *["growth.continue"] * 3, "leaf.probabilities"],
+    "LightGBM": ["stop.pure", "growth.continue", "split.best"],
+    "rpart": ["split.nonempty", "split.nonempty", "needs_two_classes"],
+    "ml-cart": ["split.best", *["growth.continue"] * 3],
 }
 
 
-def command_of(name):
+def installed(name):
     library = SCOREBOARD["LIBRARIES"][name]
     if name in PACKAGES:
         pytest.importorskip(PACKAGES[name])
-        return library.build
+        return library
     try:
         library.version()
     except (OSError, subprocess.CalledProcessError):
         pytest.skip(f"needs {name}")
-    return library.build
+    return library
 
 
 def run(name, *patterns):
-    with BuildProcess(command_of(name), 60) as build:
-        return Run(run_cases(golden_cases(*patterns), build, strict=False), {}, strict=False)
+    with installed(name).process() as build:
+        return run_suite(golden_cases(*patterns), build, strict=False)
 
 
 def passed(run):
@@ -58,9 +57,9 @@ def passed(run):
 @pytest.mark.parametrize("name", VERDICTS)
 def test_each_known_departure_is_found_or_counted_under_its_convention(name):
     cases = [d.case for d in SCOREBOARD["DEPARTURES"] if d.library == name]
-    with BuildProcess(command_of(name), 60) as build:
+    with installed(name).process() as build:
         outcomes = run_cases(cases, build, strict=False)
-    assert [o.rule or " ".join(o.report.conventions) for o in outcomes] == VERDICTS[name]
+    assert [o.rule or " ".join(o.conventions) for o in outcomes] == VERDICTS[name]
 
 
 def test_scikit_learn_fails_no_golden_case_and_answers_every_query():
@@ -76,7 +75,7 @@ def test_scikit_learn_fails_no_golden_case_and_answers_every_query():
         ("XGBoost", ["thresholds", "ties", "gini", "weights", "prediction", "real-data", "stops"]),
         ("LightGBM", ["ties", "near-ties", "weights", "prediction"]),
         ("rpart", ["ties", "gini", "entropy", "weights", "prediction", "real-data"]),
-        ("ml-cart", ["prediction"]),
+        ("ml-cart", ["prediction", "near-ties"]),
     ],
 )
 def test_a_build_passes_the_topics_that_its_faults_do_not_touch(name, topics):
@@ -89,13 +88,15 @@ def test_a_build_passes_the_topics_that_its_faults_do_not_touch(name, topics):
 def test_the_last_cut_explains_every_wrong_tree_of_mlpack():
     result = run("mlpack")
     wrong_trees = sum(outcome.report is not None for outcome in result.failures)
-    assert diagnoses(result) == {"never trying the last legal cut": wrong_trees}
+    assert result.diagnosis.causes["never trying the last legal cut"] == wrong_trees
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
 @pytest.mark.parametrize("name", ["mlpack", "ml-cart"])
 def test_fuzzing_finds_a_wrong_tree_in_five_rows_or_fewer(cli, name, seed):
-    status, output, _ = cli("fuzz", "--seed", seed, "-o", "found.json", "--", *command_of(name))
+    status, output, _ = cli(
+        "fuzz", "--seed", seed, "--failures", 1, "-o", "found.json", "--", *installed(name).build
+    )
     found = json.loads(Path("found.json").read_text())
     assert status == 1, output
     assert len(found["input"]["data"]) <= 5
@@ -112,7 +113,7 @@ def test_invalid_input_reaches_the_library_unless_it_is_accepted_on_purpose(pack
 
 
 def test_the_scoreboard_has_versions_scores_and_live_verdicts():
-    command_of("mlpack")
+    installed("mlpack")
     text = SCOREBOARD["scoreboard"](golden_cases("thresholds/gini-last-cut"), ["mlpack"])
     assert f"mlpack {sys.modules['mlpack'].__version__}" in text
     assert "| thresholds | 1 | 0 / 1 |" in text
@@ -124,6 +125,35 @@ def test_a_missing_library_is_an_unusable_call(cli, monkeypatch):
     status, _, errors = cli("conform", "--library", "mlpack")
     assert status == 2
     assert "mlpack is not installed" in errors
+
+
+@pytest.mark.parametrize(
+    ("package", "version"),
+    [
+        ("sklearn", "1.3.2"),
+        ("sklearn", "2.0rc1"),
+        ("lightgbm", "3.3.5"),
+        ("mlpack", "4.5.0"),
+        ("xgboost", "1.6.2"),
+    ],
+)
+def test_a_version_outside_the_adapters_range_is_unusable(cli, monkeypatch, package, version):
+    monkeypatch.setattr(pytest.importorskip(package), "__version__", version)
+    status, _, errors = cli("conform", "--library", package)
+    assert status == 2
+    assert f"{version} is installed, but its adapter supports the versions from" in errors
+    with pytest.raises(InputError, match="supports the versions from"):
+        check(type("Model", (), {"__module__": package})(), [[0]], [0])
+
+
+def test_an_adapters_crash_is_no_verdict(monkeypatch):
+    model = pytest.importorskip("sklearn.tree").DecisionTreeClassifier().fit([[0], [1]], [0, 1])
+    monkeypatch.setattr("treeoracle.adapters.scikit_learn._tree", lambda *_: 1 / 0)
+    with pytest.raises(InternalError, match="ZeroDivisionError"):
+        check(model, [[0], [1]], [0, 1])
+    reply = library_build("sklearn")(golden_cases("thresholds/gini-last-cut")[0].request)
+    assert reply["adapter_error"] is True
+    assert reply["unsupported"].startswith("adapter error: ZeroDivisionError")
 
 
 def test_an_unknown_model_or_library_is_refused():

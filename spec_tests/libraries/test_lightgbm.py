@@ -45,6 +45,20 @@ def test_a_limit_on_leaves_excuses_only_a_tree_that_reached_it(table):
     assert rules_broken(roomier, *table) == {"growth.continue"}
 
 
+def test_the_order_of_best_first_growth_is_judged(wine):
+    X, y = wine[0], wine[1] // 2 + (wine[0][:, 0] > 13.5) == 1
+    text = train(X, y, max_depth=2, num_leaves=4).model_to_string()
+    deeper = lightgbm.Booster(model_str=text.replace("[max_depth: 2]", "[max_depth: -1]"))
+    assert rules_broken(deeper, X, y) == {"growth.best_first"}
+
+
+def test_the_wrappers_own_answers_are_checked(table):
+    model = lightgbm.LGBMRegressor(n_estimators=1, max_depth=2, **PLAIN).fit(*table)
+    right = model.predict
+    model.predict = lambda X, **keywords: right(X[:, ::-1], **keywords)
+    assert rules_broken(model, *table) == {"threshold.left", "leaf.probabilities"}
+
+
 def test_weights_are_judged_and_not_forgotten(table):
     weights = np.random.default_rng(0).integers(1, 5, len(table[1]))
     booster = train(*table, weights, min_data_in_leaf=0, max_depth=2)
@@ -65,7 +79,11 @@ def test_the_wrapper_frames_and_sparse_input_are_judged(table):
 
 @pytest.mark.parametrize(
     ("key", "value", "rule"),
-    [("threshold", "1e9", "split.nonempty"), ("leaf_value", "0.5", "leaf.probabilities")],
+    [
+        ("threshold", "1e9", "split.nonempty"),
+        ("leaf_value", "0.5", "leaf.probabilities"),
+        ("internal_count", "7", "leaf.counts"),
+    ],
 )
 def test_a_corrupted_model_is_caught(table, key, value, rule):
     text = re.sub(r"tree_sizes=.*\n", "", train(*table, max_depth=2).model_to_string())
@@ -107,6 +125,9 @@ def test_data_outside_the_rules_is_refused_by_name(table):
         ("regression", X, X[:, 0].copy()),
         ("missing values", holes, y),
         ("binning", np.array([[1.0], [1 + 2.0**-52]]), np.array([0, 1])),
+        ("binning", np.array([[1.0], [1 + 2.0**-51]]), np.array([0, 1])),
+        ("binning", np.array([[-1e308], [-1.6e308]]), np.array([0, 1])),
+        ("rounds to float32", np.array([[2**30], [2**30 + 1]]), np.array([0, 1])),
     ]:
         with pytest.raises(InputError, match=name):
             check(train(rows, labels), rows, labels)
@@ -115,3 +136,10 @@ def test_data_outside_the_rules_is_refused_by_name(table):
         check(lightgbm.train(PLAIN, kinds, 1), X.round(), y)
     with pytest.raises(InputError, match="unfitted"):
         check(lightgbm.LGBMRegressor(), X, y)
+
+
+def test_ordered_categories_are_refused_since_it_splits_their_codes():
+    pandas = pytest.importorskip("pandas")
+    X, y = pandas.DataFrame({"size": pandas.Categorical([5, 9], ordered=True)}), np.arange(2)
+    with pytest.raises(InputError, match="categorical"):
+        check(train(X, y), X, y)

@@ -24,7 +24,7 @@ def test_the_last_cut_explains_every_finding_on_real_data(real_data):
     name, X, y = real_data
     n = {"iris": 4, "wine": 2, "breast_cancer": 2, "digits": 25}[name]
     headline = f"FAIL (gini): all {n} findings are explained by {LAST_CUT}"
-    assert check(train(X, y), X, y).headline == headline
+    assert check(train(X, y), X, y).headline.startswith(headline)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def test_the_last_cut_explains_every_finding_on_real_data(real_data):
 def test_under_other_parameters_no_other_fault_is_found(real_data, parameters):
     _, X, y = real_data
     report = check(fit(X, y, maximum_depth=5, **parameters), X, y)
-    assert report.ok or LAST_CUT in report.causes
+    assert report.ok or any(LAST_CUT in cause for cause in report.causes)
 
 
 def test_each_form_of_a_model_is_judged():
@@ -47,6 +47,17 @@ def test_weights_are_judged():
     weights = np.array([1.0] * 9 + [5.0] * 3)
     assert_conforms(fit(weights=weights[:, None], maximum_depth=2), X, Y, weights=weights)
     assert not check(fit(maximum_depth=2), X, Y, weights=weights).ok
+
+
+def test_rows_of_weight_0_count_towards_the_leaf_size():
+    weights = np.array([1.0] * 10 + [0.0] * 2)
+    assert_conforms(fit(weights=weights[:, None], minimum_leaf_size=2), X, Y, weights=weights)
+
+
+def test_its_own_answers_are_checked():
+    model = fit()
+    model.predict = lambda X: np.zeros(len(X), int)
+    assert [finding.rule for finding in check(model, X, Y).findings] == ["leaf.vote"]
 
 
 def test_a_report_says_which_options_it_assumed():
@@ -96,7 +107,6 @@ def test_what_is_outside_the_rules_is_refused_by_name():
         ("RandomForestModelType", forest, Y, {}),
         ("minimum_gain_split", fit(minimum_gain_split=0.1), Y, {}),
         ("labels other than", fit(), Y + 1, {}),
-        ("weight 0", fit(weights=weights[:, None]), Y, {"weights": weights}),
         ("fractional weights", fit(), Y, {"weights": weights + 0.5}),
     ]:
         with pytest.raises(InputError, match=name):

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -96,7 +98,7 @@ def test_a_frame_is_matched_by_name_and_labels_may_be_text(wine, make):
     X, y = pandas.DataFrame(wine[0]).add_prefix("f"), np.array(["c", "a", "b"])[wine[1]]
     report = assert_conforms(make().fit(X, y), X[X.columns[::-1]], y)
     assert report.subject.schema.feature_names == tuple(X.columns)
-    assert report.subject.classes == ("a", "b", "c")
+    assert report.subject.schema.classes == ("a", "b", "c")
 
 
 def misplace_threshold(arrays):
@@ -119,6 +121,22 @@ def miscount(arrays):
     arrays.weighted_n_node_samples[-1] += 1
 
 
+def miscount_root(arrays):
+    arrays.weighted_n_node_samples[0] += 0.5
+
+
+def miscount_rows(arrays):
+    arrays.n_node_samples[0] += 1
+
+
+def blur_impurity(arrays):
+    arrays.impurity[1] += 1e-12
+
+
+def misstate_depth(arrays):
+    arrays.max_depth += 1
+
+
 @pytest.mark.parametrize("make", [tree, forest])
 @pytest.mark.parametrize(
     ("corrupt", "rule"),
@@ -128,6 +146,10 @@ def miscount(arrays):
         (blur_leaf, "leaf.probabilities"),
         (swap_classes, "leaf.vote"),
         (miscount, "leaf.counts"),
+        (miscount_root, "leaf.counts"),
+        (miscount_rows, "leaf.counts"),
+        (blur_impurity, "leaf.counts"),
+        (misstate_depth, "file.tree"),
     ],
 )
 def test_a_corrupted_model_is_caught(wine, make, corrupt, rule):
@@ -150,14 +172,156 @@ def test_no_parameter_excuses_stopping_sooner_than_it_says(wine, fitted, claimed
     assert not check(tree(**fitted).fit(*wine).set_params(**claimed), *wine).ok
 
 
-def test_the_out_of_bag_score_is_checked_where_it_means_the_same(wine):
+def rules_broken(model, *data, **keywords):
+    return {finding.rule for finding in check(model, *data, **keywords).findings}
+
+
+@pytest.mark.parametrize("make", [tree, forest])
+@pytest.mark.parametrize(
+    ("fitted", "claimed", "rule"),
+    [
+        ({}, {"ccp_alpha": 0.05}, "growth.ccp_alpha"),
+        ({"max_depth": 1}, {"ccp_alpha": 1e-6}, "growth.ccp_alpha"),
+        ({"max_depth": 1}, {"ccp_alpha": 1e-6, "max_leaf_nodes": 30}, "growth.ccp_alpha"),
+        ({}, {"max_leaf_nodes": 3}, "growth.best_first"),
+        ({"max_features": 2}, {"max_features": None}, "draw.features"),
+    ],
+)
+def test_parameters_that_the_trees_did_not_follow_are_found(wine, make, fitted, claimed, rule):
+    model = make(**fitted).fit(*wine)
+    for estimator in model, *getattr(model, "estimators_", ()):
+        estimator.set_params(max_depth=None, **claimed)
+    assert rule in rules_broken(model, *wine)
+
+
+def test_a_tree_that_grew_level_by_level_is_not_best_first(wine):
+    X, y = wine[0][:, 2:5], wine[1]
+    model = tree(max_depth=3).fit(X, y)
+    limits = {"max_depth": None, "max_leaf_nodes": model.get_n_leaves()}
+    assert tree(**limits).fit(X, y).get_depth() > 3
+    assert rules_broken(model.set_params(**limits), X, y) == {"growth.best_first"}
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+def test_each_level_of_pruning_passes_as_itself_alone(wine, criterion):
+    path = tree(criterion=criterion).cost_complexity_pruning_path(*wine).ccp_alphas
+    for alpha in path:
+        assert_conforms(tree(criterion=criterion, ccp_alpha=alpha).fit(*wine), *wine)
+    for neighbours in itertools.pairwise(np.unique(path.round(9)) + 1e-8):
+        for fitted, claimed in itertools.permutations(neighbours):
+            model = tree(criterion=criterion, ccp_alpha=fitted).fit(*wine)
+            assert rules_broken(model.set_params(ccp_alpha=claimed), *wine) == {"growth.ccp_alpha"}
+
+
+@pytest.mark.parametrize(
+    ("fitted", "claimed", "rule"),
+    [
+        ({}, {"n_estimators": 4}, "forest.trees"),
+        ({"max_depth": 1}, {"max_depth": None}, "forest.trees"),
+        ({}, {"criterion": "entropy"}, "forest.trees"),
+        ({}, {"ccp_alpha": 0.1}, "forest.trees"),
+        ({}, {"bootstrap": False}, "forest.trees"),
+        ({"bootstrap": False}, {"bootstrap": True}, "forest.trees"),
+        ({"max_samples": 0.5}, {"max_samples": None}, "draw.bootstrap"),
+        ({}, {"max_samples": 100}, "draw.bootstrap"),
+        ({}, {"class_weight": {0: 2}}, "draw.bootstrap"),
+    ],
+)
+def test_a_forest_that_contradicts_its_trees_fails(wine, fitted, claimed, rule):
+    assert rules_broken(forest(**fitted).fit(*wine).set_params(**claimed), *wine) == {rule}
+
+
+def test_the_weights_that_a_forest_draws_by_are_those_given(wine):
+    weights = whole_weights(len(wine[1])) / 2
+    model = forest(class_weight="balanced", max_samples=0.7).fit(*wine, sample_weight=weights)
+    assert_conforms(model, *wine, weights=weights)
+    assert rules_broken(model, *wine, weights=weights[::-1]) == {"draw.bootstrap"}
+    assert "pass them as weights=" in str(assert_conforms(model, *wine))
+
+
+@pytest.mark.parametrize("make", [tree, forest])
+@pytest.mark.parametrize(
+    ("method", "spoil", "rules"),
+    [
+        ("predict", lambda labels: np.append(labels[0] + 7, labels[1:]), {"leaf.vote"}),
+        ("predict_proba", lambda shares: shares * (1 - 1e-12), {"leaf.probabilities"}),
+        ("apply", lambda leaves: leaves - 1, {"threshold.left"}),
+    ],
+)
+def test_a_models_own_answers_are_held_to_its_nodes(wine, make, method, spoil, rules):
+    model = make().fit(*wine)
+    right = getattr(model, method)
+    setattr(model, method, lambda X: spoil(right(X)))
+    assert rules_broken(model, *wine) == (
+        rules if make is tree or method == "apply" else {"forest.vote"}
+    )
+
+
+def test_answers_of_another_shape_are_a_finding(wine):
     model = forest(40, oob_score=True).fit(*wine)
-    assert_conforms(model, *wine)
+    model.apply = lambda X: np.zeros((len(X), 2), int)
+    model.oob_decision_function_ = model.oob_decision_function_[1:]
+    assert rules_broken(model, *wine) == {"file.tree", "forest.out_of_bag"}
+
+
+def test_a_score_left_over_from_an_earlier_fit_is_only_listed(wine):
+    model = forest(40, oob_score=True).fit(*wine).set_params(oob_score=False, max_depth=1)
+    assert "not checked: oob_score_" in str(assert_conforms(model.fit(*wine), *wine))
+
+
+def test_the_caller_may_still_grant_pruning_of_their_own(wine):
+    model = tree(max_depth=1).fit(*wine).set_params(max_depth=None)
+    assert "pruning was right" in str(assert_conforms(model, *wine, conventions={"pruned": True}))
+
+
+def test_answers_that_are_wrong_only_at_a_threshold_are_found():
+    class Strict(trees.DecisionTreeClassifier):
+        def predict(self, X):
+            return super().predict(np.nextafter(np.float32(X), np.float32(np.inf)))
+
+    X, y = np.c_[[1.0, 2, 3, 4]], [0, 0, 1, 1]
+    model = Strict().fit(X, y)
+    assert model.score(X, y) == 1
+    assert rules_broken(model, X, y) == {"threshold.left"}
+
+
+@pytest.mark.parametrize("make", [tree, forest])
+def test_importances_are_checked(wine, make):
+    model = make().fit(*wine)
+    changed = {"feature_importances_": np.roll(model.feature_importances_, 1)}
+    model.__class__ = type("Changed", (type(model),), changed)
+    assert rules_broken(model, *wine) == {"importance.share"}
+
+
+def test_a_forest_that_gains_nothing_raises_no_false_alarm():
+    X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+    assert_conforms(forest(bootstrap=False, max_depth=1).fit(X, y), X, y)
+
+
+def test_the_out_of_bag_answers_are_checked(wine):
+    model = forest(40, oob_score=True, max_depth=2).fit(*wine)
+    assert "out-of-bag" not in str(assert_conforms(model, *wine))
     model.oob_score_ -= 0.01
-    assert [finding.rule for finding in check(model, *wine).findings] == ["forest.out_of_bag"]
+    assert rules_broken(model, *wine) == {"forest.out_of_bag"}
+    model.oob_score_, model.oob_decision_function_ = (
+        model.score(*wine),
+        model.predict_proba(wine[0]),
+    )
+    assert rules_broken(model, *wine) == {"forest.out_of_bag"}
+
+
+def test_a_score_that_counts_rows_without_an_answer_is_reported_with_the_right_one(wine):
     with pytest.warns(UserWarning, match="OOB"):
-        model = forest(3, oob_score=True).fit(*wine)
-    assert "oob_score_" in assert_conforms(model, *wine).unchecked[0]
+        model = forest(oob_score=True).fit(*wine)
+    always = sorted(set.intersection(*map(set, model.estimators_samples_)))
+    right = np.delete(model.oob_decision_function_.argmax(axis=1) == wine[1], always).mean()
+    text = str(assert_conforms(model, *wine))
+    assert f"counts {len(always)} rows that every tree drew" in text
+    assert f"it is {right:.4f}" in text
+    model.oob_score_ = right
+    assert "every tree drew" not in str(assert_conforms(model, *wine))
+    model.oob_score_ += 0.01
+    assert rules_broken(model, *wine) == {"forest.out_of_bag"}
 
 
 @pytest.mark.parametrize("max_samples", [None, 100])
@@ -228,9 +392,7 @@ def test_forgotten_or_fractional_weights_are_refused(wine):
             check(tree().fit(*wine, sample_weight=weights / 2), *wine, weights=passed)
 
 
-def test_a_model_that_contradicts_its_parameters_is_refused(wine):
-    with pytest.raises(InputError, match="max_leaf_nodes is 3"):
-        check(tree().fit(*wine).set_params(max_leaf_nodes=3), *wine)
+def test_a_forest_that_was_continued_with_other_parameters_is_refused(wine):
     model = forest(warm_start=True).fit(*wine).set_params(n_estimators=4, max_depth=1)
     with pytest.raises(InputError, match="different parameters"):
         check(model.fit(*wine), *wine)

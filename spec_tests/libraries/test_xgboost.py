@@ -38,8 +38,24 @@ def test_weights_are_judged_and_not_forgotten(table):
         check(model, *table)
     with pytest.raises(InputError, match="min_child_weight"):
         check(fit(*table, weights, min_child_weight=3), *table, weights=weights)
-    with pytest.raises(InputError, match="weight 0"):
-        check(fit(*table, weights - 1), *table, weights=weights - 1)
+
+
+def test_rows_of_weight_0_give_thresholds():
+    X, y, weights = np.c_[[0.0, 1, 4]], [0, 0, 1], [1, 0, 1]
+    assert_conforms(fit(X, y, weights), X, y, weights=weights)
+    assert not check(fit(X, y, weights), X, y, True, weights=weights).ok
+
+
+@pytest.mark.filterwarnings("ignore:.*updater")
+def test_another_updater_is_refused_though_the_booster_forgets_it(table):
+    with pytest.raises(InputError, match="updater"):
+        check(fit(*table, updater="grow_quantile_histmaker").get_booster(), *table)
+
+
+def test_the_wrappers_own_answers_are_checked(table):
+    model = fit(*table)
+    model.predict = lambda X, **keywords: np.full(len(X), 0.5)
+    assert check(model, *table).findings[0].kind == "wrong answer"
 
 
 def test_a_frame_is_matched_by_name(table):
@@ -71,7 +87,8 @@ def test_the_overflow_of_a_midpoint_is_found():
 
 def test_a_misdescribed_model_is_diagnosed(table):
     X, y = np.array([[1], [1 + 2.0**-23]]), [0, 1]
-    assert "other operator" in check(fit(X, y), X, y, conventions={"less_than": False}).diagnosis
+    assert_conforms(fit(X, y), X, y)
+    assert not check(fit(X, y), X, y, conventions={"less_than": False}).ok
     report = check(fit(*table), *table, conventions={"float32_thresholds": False})
     assert "float32 thresholds" in report.diagnosis
 

@@ -84,8 +84,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     most = int(parameters["num_leaves"])
     conventions = replace(CONVENTIONS, pruned=int(fields["num_leaves"]) >= most)
     schema = Schema((0, 1), {}, booster.num_feature(), names)
-    whole = arguments.model([tree], options, conventions, schema)
-    whole = replace(whole, pruning=Pruning(max_leaf_nodes=most))
+    whole = arguments.model([tree], options, conventions, schema, Pruning(max_leaf_nodes=most))
     return Export(with_answers(whole, dataset.data, partial(_answers, model, fields)), dataset)
 
 

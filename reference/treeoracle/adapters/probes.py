@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model.claims import Answers
+from ..model.claims import Answers, Restated
 from ..model.conventions import to_float32
 from ..model.model import Model
 from ..spec.arrays import Floats, Ints
@@ -18,7 +18,7 @@ FEWEST_ROWS, FEWEST_THRESHOLDS = 2048, 512
 
 def with_answers(model: Model, data: Floats, ask: Callable[[Floats], Answers]) -> Model:
     """Ask about the training rows, and the last value on each side of the thresholds."""
-    D = data.shape[1]
+    D, K = data.shape[1], model.schema.n_classes
     if model.schema.n_features != D or model.features_used > D:
         return model  # the judge will refuse it
     splits, T = (~model.joined[0].is_leaf).nonzero()[0], len(model.trees)
@@ -30,6 +30,11 @@ def with_answers(model: Model, data: Floats, ask: Callable[[Floats], Answers]) -
         return model  # and this too
     with warnings.catch_warnings(action="ignore"):  # such as that the columns have lost their names
         answers = ask(queries if finite.all() else queries[finite.all(axis=1)])
+    n = len(answers.queries)
+    for name, due in ("predictions", (n,)), ("probabilities", (n, K)), ("leaves", (n, T)):
+        if (given := getattr(answers, name)) is not None and given.shape != due:
+            fact = Restated("file.tree", f"the shape of its {name}", given.shape, "that due", due)
+            return replace(model, restated=(*model.restated, fact))
     gaps = []
     if len(rows) < len(data) or len(nodes) < len(splits):
         gaps.append(

@@ -45,11 +45,9 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         if not (others := samples.bootstrap_of_member(model, dataset)):
             samples.expect_rows(exported[0], weights)
     schema = Schema(classes, {}, model.n_features_in_, names)
-    whole = replace(
-        arguments.model(exported, options, parameters.conventions_of(members), schema),
-        pruning=parameters.pruning_of(members[0]),
-        restated=tuple(claims.restated(model, members)),
-    )
+    conventions, pruning = parameters.conventions_of(members), parameters.pruning_of(members[0])
+    whole = arguments.model(exported, options, conventions, schema, pruning)
+    whole = replace(whole, restated=tuple(claims.restated(model, members)))
     if samples.resamples(model):
         whole = _with_bootstrap(whole, model, dataset, arguments.weights)
     if all(fact.agrees for fact in whole.restated):  # or else its own code may not even run
@@ -105,8 +103,8 @@ def _with_bootstrap(whole: Model, forest: Foreign, dataset: Dataset, weights: ob
         restated += samples.restated_chances(forest, dataset, weights)
         if weights is None and forest._sample_weight is not None:
             gaps.append("the weights by which it drew its rows; pass them as weights=")
-    if callable(forest.oob_score):
-        gaps.append("oob_score_, which comes from a scorer of the caller's own")
+    if hasattr(forest, "oob_score_") and (callable(forest.oob_score) or not forest.oob_score):
+        gaps.append("oob_score_, which comes from the caller's own scorer or from an earlier fit")
     return replace(
         whole,
         resampling=samples.resampling(forest),

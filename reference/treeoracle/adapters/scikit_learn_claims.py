@@ -58,7 +58,7 @@ def _of_forest(forest: Foreign) -> Iterator[Restated]:
 
 def out_of_bag(forest: Foreign) -> OutOfBag | None:
     """A scorer of the caller's own makes the score anything."""
-    if not hasattr(forest, "oob_score_"):
+    if not forest.oob_score or not hasattr(forest, "oob_score_"):
         return None
     score = None if callable(forest.oob_score) else float(forest.oob_score_)
     return OutOfBag(np.asarray(forest.oob_decision_function_, np.float64), score)

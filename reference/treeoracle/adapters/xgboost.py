@@ -31,7 +31,7 @@ from .tasks import Task, lacks, rejections
 
 xgboost = importlib.import_module("xgboost")
 
-VERSIONS = "2.0", "4"
+VERSIONS = "1.7", "4"
 PLAIN: boosting.Settings = {
     "other boosters": {"booster": "gbtree"},
     "other objectives": {"objective": "reg:squarederror", "scale_pos_weight": 1},

@@ -72,10 +72,13 @@ class ClaimChecks:
 
     def _predictions(self) -> Rulings:
         claim, majority = self.claims.prediction, self.truth.counts.majority
-        stated = translate(claim.values.tolist(), self.classes)
-        for i, node in self._among(claim.nodes, stated != majority[claim.nodes]):
-            counts = self.truth.counts.of(node)
-            is_tied = counts.get(stated[i]) == counts[majority[node]]
+        due = np.fromiter(self.classes, object)[majority[claim.nodes]]
+        for i, node in self._among(claim.nodes, claim.values != due):
+            counts, [stated] = (
+                self.truth.counts.of(node),
+                translate([claim.values[i]], self.classes),
+            )
+            is_tied = counts.get(stated) == counts[majority[node]]
             if is_tied and self.problem.model.conventions.any_tied_vote:
                 yield node, by_convention("any_tied_vote", "leaf.vote")
             else:

@@ -44,7 +44,7 @@ class ModelChecks:
                 )
         for t in range(len(model.trees)):
             yield from self._statistics(t)
-            if model.pruning is not None and model.conventions.pruned:
+            if model.pruning is not None:
                 checks = PruningChecks(self.problem, model.pruning, self.impurities, t)
                 yield from checks.objections()
                 self._unchecked |= checks.unchecked

@@ -29,6 +29,9 @@ def rulings(problem: Problem, truth: Model) -> Iterator[Ruling]:
             yield wrong(RULE, "wrong accuracy", stated, true)
     if claim is None:
         return
+    if not _has_a_row_each(claim, dataset):
+        yield Ruling("wrong value", RULE, "wrong answers", "they are not one per row and class")
+        return
     ends = np.full((len(unseen), len(dataset.data)), -1)
     for own, tree, route, rows in zip(ends, truth.trees, truth.routes, unseen, strict=True):
         own[rows] = tree.find(route, dataset.data[rows])
@@ -43,6 +46,10 @@ def rulings(problem: Problem, truth: Model) -> Iterator[Ruling]:
             yield wrong(RULE, "wrong accuracy", claim.score, scores[0])
 
 
+def _has_a_row_each(claim: OutOfBag, dataset: Dataset) -> bool:
+    return claim.probabilities.shape == (len(dataset.data), dataset.schema.n_classes)
+
+
 def _scores(claim: OutOfBag, dataset: Dataset) -> tuple[float, float]:
     """Without the rows that every tree drew, and with them as votes for the first class."""
     right = claim.probabilities.argmax(axis=1) == dataset.labels
@@ -52,7 +59,7 @@ def _scores(claim: OutOfBag, dataset: Dataset) -> tuple[float, float]:
 
 def unchecked(problem: Problem) -> Iterator[str]:
     dataset, claim = problem.dataset, problem.model.out_of_bag
-    if claim is None:
+    if claim is None or not _has_a_row_each(claim, dataset):
         return
     if not dataset.weights.all():
         yield "the out-of-bag probabilities of rows of weight 0, whose draws leave no trace"

@@ -16,6 +16,7 @@ from ..model.levels import Level
 from ..model.rows import NodeRows
 from ..model.shape import Shape
 from ..spec.arrays import Floats, Ints
+from ..spec.criteria.impurity import ImpurityCriterion
 from .candidates import NodeCandidates
 from .findings import Objection, Ruling
 from .impurities import Impurities
@@ -25,6 +26,7 @@ from .rounding import BINARY64, score_range
 
 ORDER, COST = "growth.best_first", "growth.ccp_alpha"
 MOST_REGROWN, DEEPEST_REGROWN = 20_000, 100  # nodes in a tree, and levels below a leaf
+TIES = "that one order of growth suits all leaves at once, where splits have equal gains"
 ONE_SPLIT = "whether ccp_alpha cut away a branch that only its later splits made worth keeping"
 
 
@@ -91,6 +93,9 @@ class PruningChecks:
             weakest_above[going] = np.minimum(weakest_above[going], gains[at[going]])
             other = weakest_below[shape.child[edge + 1 - 2 * shape.branch[edge]]]
             is_later = other + 2 * self.doubt < weakest_above[going]
+            is_tied = ~is_later & (other <= weakest_above[going] + 2 * self.doubt)
+            if self.most is not None and (is_tied & (other < self.errors[leaves[going]])).any():
+                self.unchecked.add(TIES)
             later[going] = np.minimum(later[going], np.where(is_later, other, np.inf))
             at[going], depth[going] = shape.owner[edge], depth[going] + 1
         if self.most is not None and self.n_leaves >= self.most:  # so nothing was pruned
@@ -155,6 +160,8 @@ class PruningChecks:
     def _worth(self, node: Level, candidates: NodeCandidates, top: int) -> float:
         """The least, over all ties, of what its best branch gains beyond alpha per added leaf."""
         rivals, least = self._rivals(candidates), math.inf
+        criterion = candidates.options.criterion
+        assert isinstance(criterion, ImpurityCriterion)
         if rivals.objection() is None:
             return 0.0
         for c in _choices(candidates, rivals):
@@ -164,10 +171,7 @@ class PruningChecks:
             children = node.descend(Shape.of([split.test], range(n)))
             worth = float(candidates.gain(split.score)) - self.alpha * (n - 1)
             for i, summary in enumerate(split.children):
-                error = candidates.options.criterion.gain(
-                    summary, 0 * split.score, candidates.N, None
-                )
-                if float(error) > self.alpha:
+                if float(criterion.error(summary)) > self.alpha * candidates.N:
                     worth += self._regrown(children.only(np.arange(n) == i), top)
             if worth <= 0:
                 return 0.0
