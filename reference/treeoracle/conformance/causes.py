@@ -17,7 +17,7 @@ from .cases import Case
 from .protocol import read_request
 from .replies import REQUIRED, Outcome
 
-MOST_TOGETHER, EFFORT = 3, 30_000_000
+MOST_TOGETHER, EFFORT = 3, 20_000_000
 FURTHER_CASES, SMALL_CASE_CELLS = 48, 2000
 MOST_NAMED = 3
 

@@ -14,7 +14,8 @@ from .clues import Fault, Subject
 from .inquiry import Inquiry, known_mistakes
 from .search import Search
 
-MOST_TOGETHER, EFFORT = 2, 10_000_000
+EFFORT = 10_000_000
+MOST_CELLS_FOR_PAIRS = 200_000  # in a larger table, mistakes are tried only alone
 
 
 def diagnose(problem: Problem, objections: Sequence[Objection]) -> tuple[str, ...]:
@@ -27,7 +28,8 @@ def diagnose(problem: Problem, objections: Sequence[Objection]) -> tuple[str, ..
     if not faults:
         return ()
     subject = Subject(problem, faults)
-    search = Search(list(known_mistakes([problem])), MOST_TOGETHER, EFFORT)
+    most_together = 2 if problem.dataset.data.size <= MOST_CELLS_FOR_PAIRS else 1
+    search = Search(list(known_mistakes([problem])), most_together, EFFORT)
     first, *others = Inquiry([subject], search).causes(subject) or [""]
     if others:
         first += f" (one of {len(others) + 1} causes that fit these rows)"

@@ -56,7 +56,7 @@ class Clue:
     def cells(self) -> int:
         """A measure of the work that a test takes."""
         node = self.subject.replay(RIGHT).node(*self.place)
-        return len(node.rows) * (1 if self.aspect is Aspect.RESPONSE else node.D * (node.K + 2))
+        return len(node.rows) * (node.K + 2) * (node.D if Choosing in self.aspect.value else 1)
 
     def chance(self, learner: Learner) -> float:
         with np.errstate(all="ignore"):

@@ -97,7 +97,7 @@ def of_numbers(less_than: bool) -> Iterator[Mistake]:
     )
     yield from rare(
         "adding two values as bytes, which wraps round at 256",
-        placed(lambda a, b: np.where((a >= 0) & (b < 256), (a + b) % 256 / 2, midpoints(a, b))),
+        *rounded(lambda a, b: np.where((a >= 0) & (b < 256), (a + b) % 256 / 2, midpoints(a, b))),
     )
     digits = (
         learner
@@ -139,19 +139,24 @@ def of_the_search() -> Iterator[Mistake]:
         yield trying(lambda c, legal: ~c.outermost(c.a < c.b, end))
         yield trying(lambda c, legal: ~c.outermost(c.a < c.b, end) | c.alone(c.a < c.b))
 
+    def picking(which: Callable[[list[int], Reached], list[int]]) -> Iterator[Learner]:
+        yield Learner(features=which)
+        yield Learner(features=which, features_unless_drawn=True)
+
     def only(part: slice) -> Iterator[Learner]:
-        yield Learner(features=lambda competing, node: competing[part])
-        yield Learner(
-            features=lambda competing, node: [j for j in competing if j in range(node.D)[part]]
+        yield from picking(lambda competing, node: competing[part])
+        yield from picking(
+            lambda competing, node: [j for j in competing if j in range(node.D)[part]]
         )
 
-    def without(end: int, unless_alone: bool) -> Learner:
-        def features(competing: list[int], node: Reached) -> list[int]:
-            return [
-                j for j in competing if j != range(node.D)[end] or (unless_alone and node.D == 1)
-            ]
+    def without(end: int) -> Iterator[Learner]:
+        def rest(competing: list[int], node: Reached) -> list[int]:
+            return [j for j in competing if j != range(node.D)[end]]
 
-        return Learner(features=features)
+        yield from picking(rest)
+        yield from picking(
+            lambda competing, node: competing if node.D == 1 else rest(competing, node)
+        )
 
     def boundaries(cuts: Cuts, legal: Mask) -> Mask:
         both = cuts.run_counts[cuts.run] + cuts.run_counts[cuts.run + 1]
@@ -159,9 +164,7 @@ def of_the_search() -> Iterator[Mistake]:
 
     for end, name in (-1, "last"), (0, "first"):
         yield from common(f"never trying the {name} legal cut", *skipping(end))
-        yield from likely(
-            f"never trying the {name} feature", without(end, True), without(end, False)
-        )
+        yield from likely(f"never trying the {name} feature", *without(end))
     for name, part in ("first", slice(1)), ("last", slice(-1, None)):
         yield from likely(f"trying only one feature, the {name}", *only(part))
     yield from rare(

@@ -25,14 +25,12 @@ def of_threshold(replay: Replay, t: int, i: int) -> float:
     assert isinstance(test, AtMost)
     if not len(node.rows):
         return 1
-    cuts = replay.cuts(node)
-    own = (cuts.feature == test.feature).nonzero()[0]
+    cuts = replay.cuts(node, test.feature)
     if replay.learner.anywhere_in_the_gap:
-        return SAME_NUMBER * bool(_parts(replay, test.threshold, cuts.a[own], cuts.b[own]).any())
-    placed = thresholds(replay, cuts)[:, own]
-    return SAME_NUMBER * bool(
-        _is_at(replay, test.threshold, placed, cuts.a[own], cuts.b[own]).any()
-    )
+        fits = _parts(replay, test.threshold, cuts.a, cuts.b)
+    else:
+        fits = _is_at(replay, test.threshold, thresholds(replay, cuts), cuts.a, cuts.b)
+    return SAME_NUMBER * bool(fits.any())
 
 
 def _parts(replay: Replay, t: Floats | float, a: Floats, b: Floats) -> Mask:
@@ -84,7 +82,8 @@ def of_breaking(replay: Replay) -> float:
                 if has_none and replay.learner.breaks_without_a_cut:
                     return SAME_NUMBER
                 best, cuts = best.only(best.cut >= 0), replay.cuts(node)
-                if not _parts(replay, best.threshold, cuts.a[best.cut], cuts.b[best.cut]).all():
+                parts = _parts(replay, best.threshold, cuts.a[best.cut], cuts.b[best.cut]).all()
+                if not parts or np.isinf(thresholds(replay, cuts)).any():
                     return SAME_NUMBER
     return 0
 
@@ -140,7 +139,8 @@ def _competing(replay: Replay, t: int, i: int, usable: list[int]) -> tuple[list[
         else:
             pool = list(learner.features(list(range(node.D)) if own_way else usable, node))
             return pool, min(D_try, len(pool))
-    competing = list(learner.features(usable, node))
+    is_spared = learner.features_unless_drawn and options.max_features != "all"
+    competing = usable if is_spared else list(learner.features(usable, node))
     return competing, len(competing)
 
 

@@ -9,7 +9,7 @@ from ..judgement import Judgement
 from ..problem import Problem
 from . import answer_mistakes, cut_mistakes, sample_mistakes, score_mistakes, stop_mistakes
 from .clues import WRONG_ANSWER, Aspect, Fault, Subject
-from .learner import Mistake, Placing
+from .learner import Mistake, Placing, Proof
 from .search import Search, Supposition
 
 TOGETHER = ", together with "
@@ -29,6 +29,7 @@ def known_mistakes(problems: Sequence[Problem]) -> Iterator[Mistake]:
     """Those that could show in these problems, the likeliest first."""
     options = [problem.model.options for problem in problems]
     less_than = problems[0].model.conventions.less_than
+    yield from stop_mistakes.NEVER_SPLITS  # which takes no work to try
     if any(p.other_weights or (p.dataset.weights != 1).any() for p in problems):
         yield from sample_mistakes.of_weights(problems[0].other_weights)
     yield from cut_mistakes.of_numbers(less_than)
@@ -68,6 +69,8 @@ class Inquiry:
                 found = [
                     s for s in found if not any(t.mistake.learner.departs_in(Placing) for t in s)
                 ]
+            if Aspect.CHOICE in unexplained - judged:  # then no gap can be called the right one
+                found = [s for s in found if all(t.mistake.proof is not Proof.LOOSE for t in s)]
             if found:
                 self.rivals.append((part, found))
                 unexplained -= part

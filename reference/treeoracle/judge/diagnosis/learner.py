@@ -115,6 +115,7 @@ class Choosing:
         draw_features(usable, D_try, node.key)
     )  # None for draws that cannot be repeated
     features: Callable[[list[int], Reached], Sequence[int]] = lambda competing, node: competing
+    features_unless_drawn: bool = False  # `features` is passed over where max_features is set
     tolerance: float = 0.0  # of scores, as a share of their size
     gain_may_equal: bool = False
 

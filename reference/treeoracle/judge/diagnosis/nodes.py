@@ -29,10 +29,6 @@ class Reached:
         return self.above or self
 
     @property
-    def data(self) -> Floats:
-        return self.table[self.rows]
-
-    @property
     def D(self) -> int:
         return int(self.table.shape[1])
 
@@ -54,13 +50,14 @@ class Reached:
 
 
 class Cuts:
-    """Every gap between neighbouring values in a node, by feature and then ascending.
+    """Every gap between neighbouring values in a node, or in `only` one feature, in order.
 
     A run is the rows that share one value of one feature. Gap i follows the run `run[i]`.
     """
 
-    def __init__(self, node: Reached) -> None:
-        n_rows, columns = len(node.rows), node.data.T
+    def __init__(self, node: Reached, only: int | None = None) -> None:
+        data = node.table[node.rows] if only is None else node.table[node.rows, only, None]
+        n_rows, columns, first = len(node.rows), data.T, only or 0
         order = columns.argsort(kind="stable")
         x = np.take_along_axis(columns, order, axis=1)
         is_new = np.ones(x.shape, bool)
@@ -70,19 +67,19 @@ class Cuts:
         counts = np.bincount(keys, node.weights[order].ravel(), len(starts) * node.K)
 
         self.node = node
-        self.run_feature: Ints = starts // n_rows
+        self.run_feature: Ints = first + starts // n_rows
         self.run_rows: Ints = np.diff(starts, append=x.size)
         self.run_counts: Floats = counts.reshape(-1, node.K).astype(np.float64)
         self.run: Ints = np.flatnonzero(starts[1:] % n_rows)
         after = starts[self.run + 1]
-        self.feature: Ints = after // n_rows
+        self.feature: Ints = first + after // n_rows
         self.a: Floats = x.ravel()[after - 1]
         self.b: Floats = x.ravel()[after]
         self.label_changes: Mask = labels[after - 1] != labels[after]
         self.rows_left: Ints = after % n_rows
         self.rows_right: Ints = n_rows - self.rows_left
         running = self.run_counts.astype(np.int64).cumsum(axis=0)[self.run]
-        left = running - self.feature[:, None] * node.counts.astype(np.int64)
+        left = running - (after // n_rows)[:, None] * node.counts.astype(np.int64)
         self.children: Floats = np.stack([left, node.counts - left])  # (2, cuts, K)
         self.sizes: Floats = self.children.sum(axis=-1)
 

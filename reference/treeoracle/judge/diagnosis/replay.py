@@ -1,6 +1,5 @@
 """Following the subject's own splits as a supposed learner would."""
 
-from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import cached_property, lru_cache
 
@@ -26,7 +25,7 @@ class Memory:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.nodes: dict[tuple[object, ...], dict[Place, Reached]] = {}
-        self.cuts: Callable[[Reached], Cuts] = lru_cache(16)(Cuts)
+        self.cuts = lru_cache(16)(Cuts)
 
 
 class Replay:

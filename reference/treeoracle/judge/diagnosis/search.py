@@ -21,6 +21,7 @@ SCOPES = (
 )
 TEST_CELLS = 4000  # what any test costs, however small its node
 MOST_CELLS = 10_000_000  # of a node that can be tested
+MOST_SOUND_CELLS = 400_000  # and of one that is worth testing, though it has no fault
 PROBES, RANKED, RANKING_CLUES, KEPT = 6, 12, 16, 3
 
 
@@ -73,7 +74,10 @@ class Search:
     def agrees(self, clue: Clue, supposition: Supposition) -> bool:
         """A sound node is no evidence if even the right learner would not repeat it."""
         if clue.faults:
+            self.chance(clue, ())  # it is needed later, and the node's cuts are at hand now
             return self.chance(clue, supposition) > 0
+        if clue.cells > MOST_SOUND_CELLS:
+            return True
         unaffected = not self._made(clue, supposition)
         return unaffected or self.chance(clue, supposition) > 0 or not self.chance(clue, ())
 
@@ -92,16 +96,17 @@ class Search:
             *(scope for scope in SCOPES if criteria - set(scope) and criteria & set(scope)),
         ]
         nearest: list[Supposition] = [()]
-        self.effort = max(self.effort, self._allowance // 4)
-        for _ in range(self.most_together):
+        self.effort = max(self.effort, self._allowance // 8)
+        for size in range(1, self.most_together + 1):
             # What explains every clue explains the first, which is cheap to ask.
             grown = self._extensions(nearest, suspects, 1, scopes)
             if found := self._confirmed(grown, suspects, sound):
                 proof = {s: self._proof(s, suspects) for s in found}
                 rivals = sorted((s for s in found if proof[s] > 0), key=lambda s: proof[s] < 1)
                 return rivals if max(proof.values()) >= 1 else []
-            if len(nearest[0]) + 1 < self.most_together:
-                grown = self._extensions(nearest, suspects, PROBES, scopes)
+            if size == self.most_together:
+                break
+            grown = self._extensions(nearest, suspects, PROBES, scopes)
             clues = [*suspects[:RANKING_CLUES], *sound[:RANKING_CLUES], *self._refuters]
             nearest = self._best(sorted(grown, key=lambda s: -grown[s]), clues)
             if not nearest:
@@ -138,7 +143,7 @@ class Search:
         for supposition in sorted(grown, key=_looseness):
             causes = frozenset(term.mistake.cause for term in supposition)
             outdone = any(_looseness(known) < _looseness(supposition) for known in found.values())
-            if causes not in found and not outdone:
+            if causes not in found and not outdone and self.effort > -self._allowance // 4:
                 clues = (*(c for c in self._refuters if c in own), *suspects, *sound)
                 effort = self.effort
                 refuter = next((c for c in clues if not self.agrees(c, supposition)), None)

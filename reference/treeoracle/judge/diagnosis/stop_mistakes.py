@@ -15,6 +15,10 @@ from .learner import (
 )
 from .nodes import Cuts
 
+NEVER_SPLITS = common(
+    "a learner that stops at the root: it never splits", Learner(max_depth=lambda _: 0)
+)
+
 
 def of_stops(problems: Sequence[Problem]) -> Iterator[Mistake]:
     def off_by_one(name: str, step: int, least: int, moves_least: bool) -> list[Mistake]:
@@ -45,9 +49,6 @@ def of_stops(problems: Sequence[Problem]) -> Iterator[Mistake]:
     def side(rows: Callable[[Cuts], Floats | Ints]) -> Learner:
         return Learner(smaller_child=rows)
 
-    yield from common(
-        "a learner that stops at the root: it never splits", Learner(max_depth=lambda _: 0)
-    )
     yield from common("refusing splits that gain nothing", at_least(0))
     for name, least in ("max_depth", 0), ("min_samples_split", 2), ("min_samples_leaf", 1):
         yield from off_by_one(name, -1, least, True)
