@@ -124,6 +124,13 @@ DEPARTURES = [
     Departure("rpart", "rounds the midpoint down to the lower value", [1, 1 + E], "01"),
     Departure("rpart", "overflows in the midpoint", [1e308, 1.6e308], "01"),
     Departure("rpart", "raises an error on a single class", [0, 1], "00"),
+    Departure(
+        "rpart",
+        "forgoes a gain below 1e-10 of an earlier one",
+        [0, 1, 2, 3],
+        "0120",
+        weights=[10**11, 10**11, 1, 1],
+    ),
     Departure("ml-cart", "cuts only where neighbouring labels differ", [0, 1, 2, 1, 2], "00111"),
     Departure("ml-cart", "stops where a gain equals the parent's", [*range(8)], "01001101"),
     Departure("ml-cart", "rounds the midpoint down to the lower value", [1, 1 + E], "01"),

@@ -28,7 +28,7 @@ VERDICTS = {
     "mlpack": ["split.best", "protocol"],
     "XGBoost": ["split.nonempty", "stop.pure"],
     "LightGBM": ["stop.pure", "growth.continue", "split.best"],
-    "rpart": ["split.nonempty", "split.nonempty", "needs_two_classes"],
+    "rpart": ["split.nonempty", "split.nonempty", "needs_two_classes", "least_gain"],
     "ml-cart": ["split.best", *["growth.continue"] * 3],
 }
 

@@ -39,6 +39,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     if type(fitted).__name__ != "DecisionTreeModelType":
         raise Unsupported(f"cannot judge mlpack's {type(model).__name__}: pass a decision tree")
     tree, shares, D = _read(fitted)
+    refuse({"an unfitted model": not D})
     dataset, K = arguments.dataset(None), shares.shape[1]
     expect_labels(dataset, K, f"labels other than the model's 0 to {K - 1}")
     options, conventions = _parameters(model) if wrapped else ({}, CONVENTIONS)
@@ -112,9 +113,7 @@ def _read(fitted: Foreign) -> tuple[Tree, Floats, int]:
     """
     text, _, info = fitted._get_cpp_params().decode().rpartition('"info"')
     is_categorical = re.findall("true|false", info.partition("]")[0])
-    refuse(
-        {"categorical features": "true" in is_categorical, "an unfitted model": not is_categorical}
-    )
+    refuse({"categorical features": "true" in is_categorical})
     children: list[list[int]] = []
     fields: list[list[float]] = []  # per node: splitDimension, dimensionType, and each elem
     unfinished: list[int] = []
