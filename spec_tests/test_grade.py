@@ -10,7 +10,9 @@ import pytest
 from helpers import ROOT
 from treeoracle.conformance.grading.child import EXERCISE, Grader
 from treeoracle.conformance.grading.grades import PARTS, FileGrade, Grade, Status
+from treeoracle.conformance.grading.report import feedback
 from treeoracle.conformance.grading.solution import Solution
+from treeoracle.model.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # wrong solutions divide by 0
 SPLIT, LEAF, PURE, DENSITY_SPLIT, DENSITY_LEAF, TREE, DENSITY_TREE = PARTS
@@ -52,7 +54,7 @@ def test_plain_code_passes_with_advice_that_counts_only_under_strict(grade):
     assert [part.status for part in parts] == [Status.PASS] * 7
     assert verdicts(parts) == [Status.PASS, Status.FAIL]
     assert set(parts[0].advice) == {"no candidate", "neighbouring floats", "overflow"}
-    assert "never ends" not in str(parts[0]) and set(parts[-1].advice) == {"no candidate"}
+    assert set(parts[-1].advice) == {"no candidate"}
 
 
 def test_careful_code_in_another_style_passes_under_strict(grade):
@@ -124,11 +126,16 @@ def test_each_known_mistake_is_named_and_no_other(grade, part, swaps, mistakes):
         (SPLIT, ("node.labels[~mask]", "node.labels[~mask][::-1]"), "right child's rows"),
         (SPLIT, ("    mask =", "    node.data = node.data[::-1]\n    mask ="), "data was changed"),
         (DENSITY_SPLIT, ("(m.copy(), M.copy()), (", "(m, M), ("), "node.box was changed"),
+        (DENSITY_SPLIT, ("k / (N * v)", "k * (N * v)"), "which is not a best split"),
         (LEAF, ("minlength=10)", "minlength=10)[::-1]"), "gives the probabilities {9: 1}"),
         (PURE, ("len(set(node.labels)) == 1", "node.labels[0] == node.labels[-1]"), "several"),
         (TREE, (" and not node_is_pure(node)", ""), "[stop.pure]"),
         (TREE, ("replace=False", "replace=True"), "without replacement"),
-        (TREE, ("np.random.choice(D, int(np.sqrt(D)), replace=False)", "[0, 1, 2][:D]"), "anew"),
+        (
+            TREE,
+            ("np.random.choice(D, int(np.sqrt(D)), replace=False)", "range(int(D**0.5))"),
+            "anew",
+        ),
         (TREE, ("stack.pop()", "stack[-1]"), "never ends"),
         (DENSITY_TREE, ("x > self", "x >= self"), "gives the density 0,"),
     ],
@@ -143,6 +150,11 @@ def test_a_mistake_that_is_made_only_sometimes_is_not_named(grade):
     sometimes = "len(classes) * (1 -", "(len(classes) if classes.max(initial=0) < 9 else 1) * (1 -"
     [graded] = grade(PLAIN, sometimes, only=[SPLIT])
     assert (graded.status, graded.mistakes) == (Status.FAIL, [])
+
+
+def test_a_class_with_functions_of_other_names_is_judged_by_its_trees(grade):
+    [tree] = grade(PLAIN, (DENSITY_SPLIT, "split"), ("risk < best", "True"), only=[DENSITY_TREE])
+    assert (tree.status, tree.mistakes) == (Status.FAIL, [])
 
 
 def test_a_class_is_blamed_for_its_own_mistake_and_not_for_its_functions(grade):
@@ -184,6 +196,21 @@ def test_stubs_alone_are_never_a_pass(grade, body):
     parts = grade(f"def {LEAF}(node):\n    {body}\ndef {PURE}(node):\n    {body}")
     assert parts[1].status == parts[2].status == Status.TODO
     assert verdicts(parts) == [Status.UNUSABLE] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [("a.py", "\ndef (", "line 2 has a syntax error"), ("a.ipynb", "[]", "not a Jupyter notebook")],
+)
+def test_a_file_that_cannot_be_loaded_is_refused(grade, name, text, said):
+    with pytest.raises(InputError, match=said):
+        grade(text, name=name)
+
+
+def test_a_solution_cannot_write_to_the_terminal(grade):
+    parts = grade(f"def {PURE}(node):\n    raise ValueError(chr(27) + '[2J')")
+    printed = "\n".join(feedback(FileGrade("\x1b.py", parts, False)))
+    assert "line 2 raised ValueError" in printed and "\x1b" not in printed
 
 
 def test_a_leftover_gap_does_not_excuse_a_wrong_answer(grade):

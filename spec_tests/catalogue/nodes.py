@@ -1,7 +1,7 @@
 """Vectors for one node: its best split, or its answer as a leaf. docs/grade.md has the format."""
 
 from fractions import Fraction
-from itertools import count, product
+from itertools import product
 
 import numpy as np
 
@@ -54,6 +54,11 @@ def decision_splits():
     yield case("xor", [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0], [1, 0])
     yield case("repeated-rows", [[1], [1], [2], [2], [3]], [0, 1, 1, 1, 0])
     yield case("close-values", [[1], [1 + 2**-22], [2]], [0, 1, 1])
+    # The best of many cuts comes late, and the best of many features comes last.
+    yield case("many-values", [[x] for x in range(70)], [1] * 2 + [0] * 65 + [2] * 3)
+    wide = [[i % 2] * 15 + [i // 2] for i in range(4)]
+    yield case("many-features", wide, [0, 0, 1, 1], [9, 3, 0, 12, 5, 7, 1, 15])
+    yield case("many-rows-of-a-class", [[0]] * 258 + [[1]] * 4 + [[2]] * 3, [0] * 261 + [1] * 4)
     yield from drawn_splits(labelled=True)
     for name, (kind, data) in BROKEN.items():
         yield case(name, data, [0, 1]) | {"advice": kind}
@@ -72,7 +77,16 @@ def density_splits():
     yield case("mirror-tie", [[1], [2], [4], [5]], [[0], [6]], 9)
     yield case("close-values", [[1], [1 + 2**-22]], [[0], [3]], 4)
     yield case("thin-child", [[0], [0], [2**-12], [1], [5]], [[0], [8]], 7)
+    yield case("many-values", [[2 * x] for x in range(65)] + [[129]] * 5, [[-2], [130]], 90)
+    wide = [[i] * 15 + [i * i] for i in range(4)]
+    yield case("many-features", wide, [[0] * 16, [3] * 15 + [40]], 6, [9, 3, 0, 12, 5, 7, 1, 15])
     yield from drawn_splits(labelled=False)
+    # N seldom decides the split. In these it does, for right code or for code with another mistake.
+    for n, seeds in (4, [19, 30, 37, 53, 59, 70, 97]), (5, [8, 11, 73]), (6, [42]), (8, [10]):
+        for seed in seeds:
+            yield {"id": f"N-decides-{n}x1-{seed}"} | drawn_node(
+                seed, (n, 1, 1, 17), "whole", False
+            )
     for name, (kind, data) in BROKEN.items():
         D, M = len(data[0]), 1.7e308 if kind == "overflow" else 5
         yield case(name, data, [[0] * D, [M] * D], 4) | {"advice": kind}
@@ -82,12 +96,17 @@ def drawn_splits(labelled):
     """The first table of each size and scale whose best split is clear of rounding."""
 
     def first(size, scale, fits):
-        cases = (drawn_node(seed, size, scale, labelled) for seed in count())
+        cases = (drawn_node(seed, size, scale, labelled) for seed in range(1000))
         return next(case for case in cases if (lead := lead_of(case)) and fits(lead))
 
     for size, scale in [*product(SIZES, SCALES), ((300, 2, 2, 17), "whole")]:
         yield {"id": f"{scale}-{size[0]}x{size[1]}"} | first(size, scale, lambda lead: lead > 1e-5)
-    yield {"id": "close-race"} | first((20, 2, 2, 17), "whole", lambda lead: 1e-5 < lead < 5e-4)
+    race = first((20, 2, 2, 17), "whole", lambda lead: 1e-5 < lead < 5e-4)
+    yield {"id": "close-race"} | race
+    # Mirrored and with its features reversed, the runner-up comes on the other side of the best.
+    race |= {"data": (-np.array(race["data"])).tolist(), "features": race["features"][::-1]}
+    race |= {} if labelled else {"box": (-np.array(race["box"])[::-1]).tolist()}
+    yield {"id": "close-race-reversed"} | race
 
 
 def drawn_node(seed, size, scale, labelled):
@@ -151,12 +170,12 @@ def solved(case):
 def decision_leaves():
     written = ["0", "3", "00", "22", "01", "10", "110", "101", "022", "111", "021", "1102", "7377"]
     written += ["99994", "55555", "2020131", "8" * 30 + "6", "0123456789" + "9"]
-    for digits in [*written, "1" * 260 + "0" * 40]:
+    for digits in [*written, "1" * 260 + "0" * 40, "4" * 120 + "5"]:
         labels = list(map(int, digits))
         counts = tuple(np.bincount(labels).tolist())
         yield {
             "id": f"labels-{digits}" if len(digits) < 12 else f"rows-{len(digits)}",
-            "data": [[i % 7] for i in range(len(labels))],
+            "data": [[i % 7, 1] for i in range(len(labels))],
             "labels": labels,
             "probabilities": list(map(exact, GINI.leaf(counts, len(labels), None))),
             "pure": GINI.is_pure(len(set(labels))),

@@ -4,6 +4,8 @@ import argparse
 
 from ..formats.csv_output import csv_lines
 from ..formats.files import json_lines
+from ..model.errors import InputError
+from ..model.wording import plain
 from .arguments import Commands, add_command
 from .builds import _seconds
 
@@ -33,8 +35,11 @@ def grade(arguments: argparse.Namespace) -> int:
         print(json_lines(report.to_json(grades)))
     elif arguments.csv:
         print(csv_lines(report.class_rows(grades)), end="")
+    elif len(grades) > 1:
+        print("\n".join(report.class_table(grades)))
+    elif grades[0].problem:
+        raise InputError(f"{plain(grades[0].file)}: {plain(grades[0].problem)}")
     else:
-        lines = report.class_table(grades) if len(grades) > 1 else report.feedback(grades[0])
-        print("\n".join(lines))
+        print("\n".join(report.feedback(grades[0])))
     found = {graded.status for graded in grades}
     return 1 if Status.FAIL in found else 2 if Status.UNUSABLE in found else 0

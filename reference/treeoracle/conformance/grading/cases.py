@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 from json import loads
 from typing import Any, Generic, TypeVar
 
@@ -19,6 +20,8 @@ from .mistakes import Mistake, Way
 from .solution import Solution
 
 MOST_ROWS_SHOWN = 40
+BOX_FORMS: Sequence[Any] = tuple, np.array, list, np.ndarray.tolist
+FEATURE_FORMS: Sequence[Any] = np.array, list
 Answer = TypeVar("Answer")
 
 
@@ -89,22 +92,21 @@ class Part(ABC, Generic[Answer]):
         yield from ()
 
 
-def call(solution: Solution, name: str, case: Case, *arguments: object) -> tuple[Any, Any]:
-    """Give a function a Node of the solution's own. Return that, and what the function returns."""
+def call(solution: Solution, name: str, case: Case) -> tuple[Any, Any]:
+    """Give a function a Node of the solution's own. Return that, and what the function returns.
 
-    def call_with(**fields: object) -> tuple[Any, Any]:
+    The template has a box as a pair of arrays, and the features as an array. Code that raises
+    an error on those may keep them in another form, so it is offered the others in turn.
+    """
+    errors, box = [], np.array(case.node.box)
+    for as_features, as_box in product(FEATURE_FORMS, BOX_FORMS if case.node.box else [None]):
+        fields = {"box": as_box(box.copy())} if as_box else {"labels": np.array(case.node.labels)}
         node = solution.node(data=case.node.data.copy(), **fields)
-        return node, solution.names[name](node, *arguments)
-
-    if case.node.labels is not None:
-        return call_with(labels=case.node.labels.copy())
-    # The template's box is a pair of arrays. Code that cannot use one may keep its boxes otherwise.
-    errors = []
-    box = np.array(case.node.box)
-    for form in tuple(box.copy()), box.copy(), list(box.copy()), box.tolist():
+        arguments = [case.N] if as_box else []
+        arguments += [as_features(case.features)] if case.features else []
         try:
-            return call_with(box=form)
-        except (TypeError, AttributeError) as error:
+            return node, solution.names[name](node, *arguments)
+        except (TypeError, AttributeError, ValueError) as error:
             errors.append(error)
     raise errors[0]
 

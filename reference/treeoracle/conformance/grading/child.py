@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,25 +24,21 @@ from . import mistakes
 from .cases import Case, Part, Unreadable, table
 from .grades import PARTS, Grade, Status
 from .leaves import LeafFunction, PurityFunction
-from .mistakes import CUTS, FEATURES, RIGHT, Mistake, Way
+from .mistakes import RIGHT, Mistake, Way
 from .runner import GRADES, PROBLEM, TRACE, read_grades
 from .solution import Solution, describe
 from .splits import SplitFunction
 from .trees import TreeClass
 
 MOST_MEMORY, LARGEST_FILE = 2 << 30, 64 << 20  # bytes
-N_MIN = (Mistake.N_MIN_IGNORED, Mistake.N_MIN_FIXED, Mistake.N_MIN_ABOVE)
-DENSITY_SEARCH = [FEATURES, CUTS, mistakes.VOLUMES + mistakes.VOLUMES_OF_ROWS, mistakes.ERRORS]
-DENSITY = [[Mistake.NO_VOLUME, Mistake.SHRUNK], [Mistake.N_IS_n, Mistake.NO_N]]
-DENSITY_LOOP = [N_MIN, [Mistake.N_IS_n], [Mistake.NO_PRIOR], [Mistake.NO_OUTSIDE]]
 EXERCISE: Sequence[Part[Any]] = (
-    SplitFunction(PARTS[0], "decision-split", [FEATURES, CUTS, mistakes.IMPURITIES]),
+    SplitFunction(PARTS[0], "decision-split", mistakes.DECISION_SPLIT),
     LeafFunction(PARTS[1], "decision-leaf", [[Mistake.COUNTS]]),
     PurityFunction(PARTS[2], "decision-leaf"),
-    SplitFunction(PARTS[3], "density-split", [*DENSITY_SEARCH, [Mistake.SHRUNK]]),
-    LeafFunction(PARTS[4], "density-leaf", DENSITY),
-    TreeClass(PARTS[5], "decision-tree", [N_MIN], helpers=PARTS[:3]),
-    TreeClass(PARTS[6], "density-tree", DENSITY_LOOP, helpers=PARTS[3:5]),
+    SplitFunction(PARTS[3], "density-split", mistakes.DENSITY_SPLIT),
+    LeafFunction(PARTS[4], "density-leaf", mistakes.DENSITY_LEAF),
+    TreeClass(PARTS[5], "decision-tree", [mistakes.N_MIN], helpers=PARTS[:3]),
+    TreeClass(PARTS[6], "density-tree", mistakes.DENSITY_TREE, helpers=PARTS[3:5]),
 )
 REMOVED_FROM_NUMPY = {
     **{"float": float, "int": int, "bool": bool, "object": object, "str": str, "math": math},
@@ -53,7 +50,7 @@ REMOVED_FROM_NUMPY = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
     case: Case
     answer: Any = None
@@ -67,6 +64,7 @@ class Grader:
 
     def __init__(self, part: Part[Any], solution: Solution, guard: Callable[[Grade], Any]) -> None:
         self.part, self.solution, self.guard = part, solution, guard
+        self._fault = cache(self._find_fault)
 
     def grade(self, earlier: Mapping[str, Grade]) -> Grade:
         name, solution = self.part.name, self.solution
@@ -98,6 +96,8 @@ class Grader:
             ]
 
         name, trials = self.part.name, try_all(own_rows=False)
+        if if_interrupted.status == Status.WAITING:  # an exception may be a helper's doing
+            trials = [trial for trial in trials if trial.error is None]
         failures = [trial for trial in trials if self._fault(trial, RIGHT)]
         if not failures:
             return Grade(name, Status.PASS, len(trials))
@@ -111,8 +111,10 @@ class Grader:
         way = self._explain(trials)
         if way is None and self.solution.unset:
             way = self._explain(try_all(own_rows=True))
-            way = None if way is None else way | {Mistake.WHOLE_DATA}
-        words = {m.value.partition(":")[0]: m.value for m in Mistake if m in (way or ())}
+            # On the node's own rows a global N is n, which says nothing of the solution.
+            way = None if way is None or Mistake.N_IS_n in way else way | {Mistake.WHOLE_DATA}
+        causes = (way or RIGHT) - {Mistake.FLAT}
+        words = {m.value.partition(":")[0]: m.value for m in Mistake if m in causes}
         first = failures[0]
         feedback = [*table(first.case), *(self._fault(first, RIGHT) or "").splitlines()]
         feedback += self.part.working(first.case, first.answer)
@@ -145,16 +147,16 @@ class Grader:
             except BaseException as error:
                 return Trial(case, None, type(error), describe(error), self.solution.missing(error))
 
-    def _fault(self, trial: Trial, way: Way) -> str | None:
+    def _find_fault(self, trial: Trial, way: Way) -> str | None:
         if trial.error is None:
             return self.part.fault(trial.case, trial.answer, way)
         return None if way and self.part.may_crash(trial.case, trial.error, way) else trial.problem
 
     def _explain(self, trials: list[Trial]) -> Way | None:
         """The fewest mistakes that account for every trial, the passes included."""
-        order = sorted(trials, key=lambda trial: not self._fault(trial, RIGHT))
         if sum(trial.error is None for trial in trials) < len(trials) / 4:
             return None  # too little was seen
+        order = list(trials)
         for way in mistakes.ways(self.part.steps):
             misfit = next((trial for trial in order if self._fault(trial, way)), None)
             if misfit is None:
@@ -204,7 +206,11 @@ def main(path: Path, seconds: float) -> None:
         return
     for part in EXERCISE:
         if part.name not in grades:
-            grades[part.name] = Grader(part, solution, guard).grade(grades)
+            try:
+                grades[part.name] = Grader(part, solution, guard).grade(grades)
+            except Exception as error:  # outside the solution's code, so it is not to blame
+                problem = f"its answers cannot be judged: {error!r}"
+                grades[part.name] = Grade(part.name, Status.UNUSABLE, feedback=[problem])
             record(grades[part.name])
 
 

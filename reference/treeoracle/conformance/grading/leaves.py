@@ -50,7 +50,7 @@ def wrong_density(response: Response, due: float) -> str | None:
 
 class LeafFunction(Part[Response]):
     def attempt(self, solution: Solution, case: Case) -> Response:
-        node, _ = call(solution, self.name, case, *([case.N] if case.node.box else []))
+        node, _ = call(solution, self.name, case)
         response = read_response(read(node, "node.response"), "node.response", not case.node.box)
         if problem := changed(case, node):
             raise Unreadable(problem)
@@ -83,8 +83,8 @@ class LeafFunction(Part[Response]):
             shares = [f"{p * n}/{n} for class {c}" for c, p in enumerate(case.response) if p]
             yield f"the shares are {', '.join(shares)}"
         else:
-            V = " * ".join(f"{side:.8g}" for side in box[1] - box[0])
-            yield f"the density is n / (N V) = {n} / ({case.N} * {V}) = {float(case.response[0]):.8g}"
+            V, density = " * ".join(f"{side:.8g}" for side in box[1] - box[0]), case.response[0]
+            yield f"the density is n / (N V) = {n} / ({case.N} * {V}) = {float(density):.8g}"
 
 
 class PurityFunction(Part[bool | None]):

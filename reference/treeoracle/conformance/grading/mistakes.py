@@ -1,5 +1,6 @@
 """The known mistakes, and the splits that code which makes some of them would choose."""
 
+import math
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from fractions import Fraction
@@ -41,6 +42,7 @@ class Mistake(Enum):
     SHRUNK_VOLUMES = f"{_SHRUNK} (you score each child by the range of its rows)"
     SHRUNK_SIDES = f"{_SHRUNK} (you score each child up to its last row)"
     SHRUNK_PARENT = f"{_SHRUNK} (you take m and M from the node's rows)"
+    FLAT = "a child without volume wins"  # it only follows from others, so it is never named
     N_MINUS_ONE = "n - 1 in place of N - 1: a row is left out of the whole training set"
     N_IS_n = "the node's n used as N: N is the size of the whole training set, at every depth"
     RIGHT_FROM_N = "counts taken from the whole data set: nr is n - nl, not N - nl"
@@ -58,15 +60,27 @@ class Mistake(Enum):
 Way = frozenset[Mistake]
 RIGHT: Way = frozenset()
 
-# The steps of the search for a split.
-FEATURES = (Mistake.LAST_FEATURE, Mistake.FIRST_FEATURE, Mistake.ALL_FEATURES, Mistake.POSITIONS)
 ON_ROWS = (Mistake.AT_VALUES, Mistake.AT_VALUES_LESS)
 ON_ROWS_TOO = (Mistake.REPEATS, Mistake.REPEATS_LESS, Mistake.REPEATS_COUNTED)
-CUTS = (*ON_ROWS, *ON_ROWS_TOO, Mistake.NO_FIRST_CUT, Mistake.NO_LAST_CUT)
-IMPURITIES = (Mistake.UNWEIGHTED, Mistake.ENTROPY, Mistake.HIGHEST)
 VOLUMES = (Mistake.ORIGIN, Mistake.ORIGIN_LEFT)
-VOLUMES_OF_ROWS = (Mistake.SHRUNK_VOLUMES, Mistake.SHRUNK_SIDES, Mistake.SHRUNK_PARENT)
-ERRORS = (Mistake.N_MINUS_ONE, Mistake.N_IS_n, Mistake.RIGHT_FROM_N, Mistake.HIGHEST)
+
+# The steps of each part of the exercise, each with the mistakes that exclude one another there.
+SEARCH = [
+    [Mistake.LAST_FEATURE, Mistake.FIRST_FEATURE, Mistake.ALL_FEATURES, Mistake.POSITIONS],
+    [*ON_ROWS, *ON_ROWS_TOO, Mistake.NO_FIRST_CUT, Mistake.NO_LAST_CUT],
+]
+DECISION_SPLIT = [*SEARCH, [Mistake.UNWEIGHTED], [Mistake.ENTROPY], [Mistake.HIGHEST]]
+DENSITY_SPLIT = [
+    *SEARCH,
+    [*VOLUMES, Mistake.SHRUNK_VOLUMES, Mistake.SHRUNK_SIDES, Mistake.SHRUNK_PARENT],
+    [Mistake.N_MINUS_ONE, Mistake.N_IS_n],
+    [Mistake.RIGHT_FROM_N, Mistake.HIGHEST],
+    [Mistake.SHRUNK],
+    [Mistake.FLAT],
+]
+DENSITY_LEAF = [[Mistake.NO_VOLUME, Mistake.SHRUNK], [Mistake.N_IS_n, Mistake.NO_N]]
+N_MIN = [Mistake.N_MIN_IGNORED, Mistake.N_MIN_FIXED, Mistake.N_MIN_ABOVE]
+DENSITY_TREE = [N_MIN, [Mistake.N_IS_n], [Mistake.NO_PRIOR], [Mistake.NO_OUTSIDE]]
 MOST_AT_ONCE = 4
 
 
@@ -79,7 +93,7 @@ def ways(steps: Sequence[Sequence[Mistake]]) -> list[Way]:
 def candidates(
     node: Node, N: int, drawn: Sequence[int], way: Way
 ) -> Iterator[tuple[int, float, float | None]]:
-    """Each feature, threshold and score. A child without rows or volume leaves no score."""
+    """Each feature, threshold and score; None where NaN or rounding decides."""
     features = {
         Mistake.LAST_FEATURE: drawn[-1:],
         Mistake.FIRST_FEATURE: drawn[:1],
@@ -92,7 +106,7 @@ def candidates(
                 yield j, t, None
                 continue
             e = _impurity(node, left, way) if node.box is None else _loo(node, N, j, t, left, way)
-            yield j, t, -e if e and Mistake.HIGHEST in way else e
+            yield j, t, -e if e and e < math.inf and Mistake.HIGHEST in way else e
 
 
 def _cuts(x: Floats, way: Way) -> list[tuple[float, Mask]]:
@@ -127,9 +141,11 @@ def _loo(node: Node, N: int, j: int, t: float, left: Mask, way: Way) -> float | 
     if Mistake.SHRUNK_VOLUMES in way:
         children = node.data[left], node.data[~left]
         vl, vr = (volume((d.min(axis=0), d.max(axis=0))) / volume(node.box) for d in children)
+    nr = (N if Mistake.RIGHT_FROM_N in way else n) - nl
+    if flat := [k for k, v in ((nl, vl), (nr, vr)) if v == 0]:  # only one row's error is above 0
+        return -math.inf if Mistake.FLAT in way and min(flat) > 1 else math.inf
     if min(abs(vl), abs(vr)) < 1e-12:
         return None
-    nr = (N if Mistake.RIGHT_FROM_N in way else n) - nl
     error = (LOO_UNCORRECTED if Mistake.N_MINUS_ONE in way else LOO).error
     N = n if Mistake.N_IS_n in way else N
     return float(error(nl, vl, n, N) + error(nr, vr, n, N))

@@ -19,8 +19,10 @@ REMEDIES = {
 def feedback(graded: FileGrade) -> Iterator[str]:
     present = [part for part in graded.parts if part.status != Status.ABSENT]
     passed = sum(part.status == Status.PASS for part in present)
-    summary = graded.problem or f"{passed} of {count_of(len(present), 'part')} passed"
-    yield f"{graded.status.upper()} {plain(graded.file)}: {plain(summary)}"
+    summary = f"{passed} of {count_of(len(present), 'part')} passed"
+    if graded.status == Status.UNUSABLE and not passed:
+        summary = "there is nothing to grade yet"
+    yield f"{graded.status.upper()} {plain(graded.file)}: {summary}"
     for part in graded.parts:
         counted = f"{part.cases - part.failed} of {part.cases} cases" if part.cases else ""
         said = counted if part.status == Status.FAIL else "; ".join(part.feedback) or counted

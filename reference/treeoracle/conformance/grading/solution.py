@@ -13,15 +13,15 @@ from typing import Any
 import numpy as np
 
 from ...spec.arrays import Floats, Ints
-from .source import OWN, Statement, calls, has_gap, names_in, place, read_source, words
+from .source import OWN, Statement, calls, has_gap, names_in, place, read_source
 
 # A statement is left out if it makes a call with such a name, or into such a package.
 WORK = re.compile(
     r"_*(load|read|fetch|download|open|input|genfromtxt|from(file|regex)|url|system|Popen|run"
-    r"|train|fit|predict|plot|show|save|sleep|exit|make_\w+_node"
+    r"|train|fit|predict|plot|show|save|sleep|exit|make_de\w+_node"
     r"|(rand|randn|randint|random|integers|choice|permutation|uniform|\w*normal)$)"
 )
-WORK_PACKAGES = re.compile(r"sklearn|pandas|polars|matplotlib|pylab|seaborn|torch|keras|requests")
+WORK_PACKAGES = re.compile(r"datasets|matplotlib|pylab|seaborn|plotly|requests")
 
 
 class Bunch(dict[str, object]):
@@ -42,7 +42,7 @@ class Solution:
         self.unset = set[str]().union(*stored, *(s.defines for s in self.left_out))
         module = sys.modules["solution"] = ModuleType("solution")  # dataclasses look it up
         self.names: dict[str, Any] = vars(module)
-        self.names.update(np=np, Node=type("Node", (), {}), __file__=str(path))
+        self.names["__file__"] = str(path)
         self.load(np.arange(10.0)[:, None], np.arange(10))
 
     def _needed_by(self, names: set[str]) -> list[Statement]:
@@ -56,8 +56,10 @@ class Solution:
         pending, followed = list(calls(tree)), set[str]()
         for name in pending:
             origins = [s.tree for s in self.statements if name[0] in s.defines - followed]
-            imports = [t for t in origins if isinstance(t, ast.Import | ast.ImportFrom)]
-            if WORK.match(name[-1]) or any(WORK_PACKAGES.match(words(t)[1]) for t in imports):
+            imports = [
+                ast.unparse(t) for t in origins if isinstance(t, ast.Import | ast.ImportFrom)
+            ]
+            if WORK.match(name[-1]) or any(map(WORK_PACKAGES.search, imports)):
                 return True
             followed.add(name[0])
             pending += [c for t in origins if isinstance(t, ast.FunctionDef) for c in calls(t)]
@@ -67,11 +69,14 @@ class Solution:
         """Run the definitions, with this table in place of the data set that is not loaded."""
         stand_ins = {
             r"(n|num)_?(class|label)": 10,
-            r"(n|num)(_|$)": None,
+            r"(n|num)_?(feature|dim)": data.shape[1],
             r".*(label|target)|y(_|train|$)": labels,
             r".*(digits|data_?set)$": Bunch(data=data, target=labels, target_names=np.arange(10)),
             r".*(data|features)|x(_|train|$)": data,
         }
+        for name in self.unset:
+            self.names.pop(name, None)
+        self.names.update(np=np, Node=type("Node", (), {}))
         for statement in self.needed:
             if statement in self.left_out:
                 why = f"{statement.place} loads data, trains or plots, so it is not run"
@@ -79,9 +84,9 @@ class Solution:
             else:
                 self._run(statement)
             for name in self.unset & (statement.defines | statement.reads):
-                fitting = (v for pattern, v in stand_ins.items() if re.match(pattern, name, re.I))
-                if (stand_in := next(fitting, None)) is not None:
-                    self.names[name] = stand_in
+                fitting = [v for pattern, v in stand_ins.items() if re.match(pattern, name, re.I)]
+                if fitting and self.names.get(name) is None:
+                    self.names[name] = fitting[0]
 
     def _run(self, statement: Statement) -> None:
         try:
@@ -106,10 +111,11 @@ class Solution:
 
     def node(self, **fields: object) -> Any:
         """One of the solution's own Nodes, whatever its constructor asks for."""
-        parameters = inspect.signature(self.names["Node"]).parameters.values()
+        make = eval("Node", self.names)  # a NameError, if its class could not be loaded
+        parameters = inspect.signature(make).parameters.values()
         named = [p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
         given = {p.name: fields.get(p.name) for p in named if p.default is p.empty}
-        node = self.names["Node"](**given)
+        node = make(**given)
         for name, value in fields.items():
             setattr(node, name, value)
         return node

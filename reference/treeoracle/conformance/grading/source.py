@@ -7,6 +7,7 @@ import dis
 import re
 import textwrap
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from tokenize import open as open_source
@@ -79,8 +80,11 @@ def _parse(text: str) -> list[ast.stmt]:
 def _flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
     """One import to a statement, so that a missing package does not take the others with it."""
     for tree in body:
-        if isinstance(tree, ast.Import):
-            yield from (ast.copy_location(ast.Import([name]), tree) for name in tree.names)
+        if isinstance(tree, ast.Import | ast.ImportFrom):
+            for name in tree.names:
+                single = copy(tree)
+                single.names = [name]
+                yield single
         elif isinstance(tree, ast.If) and "__name__" in ast.unparse(tree.test):
             yield from _flattened(tree.body)
         else:

@@ -1,5 +1,6 @@
 """make_decision_split_node and make_density_split_node."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
@@ -30,8 +31,7 @@ class Cut:
 
 class SplitFunction(Part[Cut | None]):
     def attempt(self, solution: Solution, case: Case) -> Cut | None:
-        N = [] if case.node.box is None else [case.N]
-        node, returned = call(solution, self.name, case, *N, np.array(case.features))
+        node, returned = call(solution, self.name, case)
         if not case.optima and getattr(node, "feature", None) is None:
             return None
         j, D = read(node, "node.feature"), case.node.data.shape[1]
@@ -69,8 +69,9 @@ class SplitFunction(Part[Cut | None]):
         return answer.untidy or _wrong_rows(case, answer, cut, way) or _wrong_box(case, answer, way)
 
     def may_crash(self, case: Case, error: type[BaseException], way: Way) -> bool:
-        scores = [e for _, _, e in candidates(case.node, case.N, case.features, way)]
-        return not scores or (None in scores and error in (ZeroDivisionError, ValueError))
+        scores = {e for _, _, e in candidates(case.node, case.N, case.features, way)}
+        unscored = scores & {None, np.inf, -np.inf}
+        return scores == unscored or (bool(unscored) and error in (ZeroDivisionError, ValueError))
 
     def working(self, case: Case, answer: Cut | None) -> Iterator[str]:
         tests = {"best": case.optima[0]}
@@ -99,12 +100,12 @@ def _same(case: Case, a: AtMost, b: AtMost) -> bool:
 
 
 def _could_choose(case: Case, test: AtMost, way: Way) -> bool:
-    """A candidate without a score may be skipped, or may win with a NaN or an infinity."""
+    """A candidate without a score may be skipped, or may win."""
     tried = list(candidates(case.node, case.N, case.features, way))
-    scores = [e for _, _, e in tried if e is not None]
+    scores = [e for _, _, e in tried if e is not None and e < np.inf]
     if not scores:
         return True
-    limit = min(scores) + CLOSE * abs(min(scores)) + 1e-15
+    limit = min(scores) * (1 + math.copysign(CLOSE, min(scores))) + 1e-15
     return any((e is None or e <= limit) and _same(case, test, AtMost(j, t)) for j, t, e in tried)
 
 

@@ -27,7 +27,7 @@ from .solution import Solution
 
 PRIOR = 0.25
 TABLES = [(4, 1, 3), (5, 1, 2), (6, 1, 6), (6, 1, 7), (8, 2, 4), (12, 3, 4), (16, 5, 5)]
-TABLES += [(24, 9, 3), (40, 4, 4), (30, 1, 25)]  # rows, features and n_min
+TABLES += [(24, 9, 3), (20, 4, 4), (30, 1, 25), (50, 2, 2)]  # rows, features and n_min
 GRANTS = dict.fromkeys(
     ["unlucky_draws", "any_constant_side", "any_tied_vote", "float32_scores"], True
 )
@@ -184,8 +184,12 @@ def _problem(case: Case, root: Any, calls: Calls) -> tuple[Problem, list[object]
 
 
 def _wrong_calls(case: Case, calls: Calls, way: Way) -> str | None:
-    for name, n, N in calls.sizes:
-        if N not in (None, case.N) and not (Mistake.N_IS_n in way and n == N):
+    get_n = {name for name, _, _ in calls.sizes} if Mistake.N_IS_n in way else set()
+    get_n -= {name for name, n, N in calls.sizes if n != N}
+    if Mistake.N_IS_n in way and not get_n:
+        return "no function gets n as its N"
+    for name, _, N in calls.sizes:
+        if N not in (None, case.N) and name not in get_n:
             return f"train calls {name} with N = {N}, but the training set has {case.N} rows"
     D = case.node.data.shape[1]
     for features in calls.drawn.values():
@@ -193,8 +197,7 @@ def _wrong_calls(case: Case, calls: Calls, way: Way) -> str | None:
             return f"train draws the features {features}; draw them without replacement"
         if len(features) < isqrt(D):
             return f"train draws the features {features}, but must draw {isqrt(D)} of the {D}"
-    draws = {frozenset(features) for features in calls.drawn.values()}
-    # By chance, 10 draws of 3 features out of 9 are all alike once in 10^17 times.
-    if D >= 9 and len(calls.drawn) >= 10 and len(draws) == 1 and len(*draws) < D:
-        return f"every node gets the features {sorted(*draws)}; draw them anew for each"
+    unused = set(range(D)).difference(*calls.drawn.values())
+    if unused and D * (1 - isqrt(D) / D) ** len(calls.drawn) < 1e-7 and D > 1:  # its chance
+        return f"no node gets feature {min(unused)}; draw from all of them, anew for each node"
     return None

@@ -1,0 +1,65 @@
+"""`treeoracle grade`, with its child processes."""
+
+import csv
+import json
+import os
+import select
+import sys
+from pathlib import Path
+
+import pytest
+
+LEAF = "def make_decision_leaf_node(node):\n    node.response = np.bincount(node.labels).argmax()\n"
+
+
+def solution(name, body):
+    """A purity function with this body, between two right functions."""
+    Path(name).write_text(
+        f"import os, sys, subprocess\n{LEAF}def node_is_pure(node):\n    {body}\n"
+        "def make_density_leaf_node(node, N):\n"
+        "    node.response = np.float(len(node.data)) / N / np.product(node.box[1] - node.box[0])\n"
+    )
+    return name
+
+
+def test_whatever_one_function_does_the_others_are_graded(cli):
+    bodies = {
+        "loops.py": "while True:\n        try: print('x' * 999)\n        except: pass",
+        "dies.py": "os._exit(0)",
+        "exits.py": "open('litter', 'w'); sys.exit(0) if len(node.data) > 1 else input()",
+    }
+    if sys.platform == "linux":
+        bodies["hoards.py"] = "return len(bytearray(8 << 30)) and len(set(node.labels)) == 1"
+    status, out, errors = cli(
+        "grade", "--json", "--timeout", 1, *map(solution, bodies, bodies.values())
+    )
+    assert (status, errors) == (1, "") and not Path("litter").exists()
+    said = ["ran out of its 1 s in line", "crashed Python", "EOFError", "MemoryError"]
+    for file, words in zip(json.loads(out)["files"], said, strict=False):
+        assert [part["status"] for part in file["parts"][1:5]] == ["pass", "fail", "absent", "pass"]
+        assert words in file["parts"][2]["feedback"][-1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads a pipe that a process would hold")
+def test_no_process_is_left_behind(cli, workspace):
+    os.mkfifo("pipe")
+    reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
+    start = f"subprocess.Popen(['sleep', '60'], stdout=open({str(workspace / 'pipe')!r}, 'w'))"
+    assert (
+        cli("grade", solution("starts.py", f"{start}; return len(set(node.labels)) == 1"))[0] == 0
+    )
+    assert select.select([reader], [], [], 20)[0] and os.read(reader, 1) == b""
+    os.close(reader)
+
+
+def test_the_class_table_has_a_row_for_every_file_and_stays_text(cli):
+    Path("=1+1.py").write_text(LEAF)
+    Path("empty.py").write_text("print('nothing')")
+    files = ["=1+1.py", "empty.py", "missing.py"]
+    status, out, _ = cli("grade", "--csv", *files)
+    rows = list(csv.DictReader(out.splitlines()))
+    assert status == 2
+    assert [row["file"] for row in rows] == ["'=1+1.py", *files[1:]]
+    assert [row["verdict"] for row in rows] == ["pass", *["unusable"] * 2]
+    notes = ["", "defines none of", "cannot read"]
+    assert all(note in row["notes"] for note, row in zip(notes, rows, strict=True))
