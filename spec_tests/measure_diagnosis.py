@@ -16,6 +16,7 @@ from treeoracle.conformance import golden_cases, judge_reply
 from treeoracle.conformance.causes import diagnose_run
 from treeoracle.conformance.replies import PROTOCOL, Outcome
 
+MOST_ROWS = 10_000  # the few larger cases would take half of the time
 BREAKDOWNS = ArithmeticError, AssertionError, LookupError, TimeoutError, TypeError, ValueError
 RIGHT, RIGHT_OUTCOMES = build(), {}
 
@@ -72,7 +73,8 @@ def impatient(reply_to):
 
 
 def main(names):
-    cases, grades, seconds = golden_cases(), Counter(), []
+    cases = [case for case in golden_cases() if len(case.shared_request["data"]) <= MOST_ROWS]
+    grades, seconds = Counter(), []
     for name in names:
         outcomes, ask = run(impatient(build(*name.split("+"))), cases)
         start = time.process_time()

@@ -34,7 +34,8 @@ def diagnose_run(outcomes: Sequence[Outcome], ask: Callable[[Case], Outcome]) ->
     failures = [outcome for outcome in outcomes if outcome.status == "failed"]
     explained, remarks = _accepted_input(failures), list[str]()
     wrong = [(o, subject) for o in failures if (subject := _subject(o)) and subject.faults]
-    if wrong:
+    # Where every case breaks down, nothing sets those of one mistake apart.
+    if wrong and any(outcome.problem is not None for outcome in outcomes):
         others = [o for o in outcomes if o.status == "passed"]
         others += _further([o for o, _ in wrong if o.problem is not None], ask)
         subjects = [*(subject for _, subject in wrong), *filter(None, map(_subject, others))]

@@ -51,6 +51,7 @@ class Clue:
     place: tuple[int, int]
     test: Callable[[Replay], float]  # as in `growth`
     faults: Sequence[Fault]  # those that it may be the reason for
+    n_nodes: int = 1  # that its test visits
 
     @cached_property
     def cells(self) -> int:
@@ -78,8 +79,11 @@ class Subject:
     ) -> None:
         self.problem, self.faults, self._memory = problem, faults, Memory(problem)
         self._replays: dict[int, Replay] = {}
+        self._size = sum(len(tree.shape) for tree in problem.model.trees)
         if BROKE_DOWN in faults:
-            self.clues = [Clue(self, Aspect.BREAKDOWN, (0, 0), growth.of_breaking, faults)]
+            self.clues = [
+                Clue(self, Aspect.BREAKDOWN, (0, 0), growth.of_breaking, faults, self._size)
+            ]
         else:
             self.clues = [*self._node_clues(), *(self._model_clues(answers) if answers else ())]
 
@@ -94,7 +98,7 @@ class Subject:
         for fault in self.faults:
             if fault.tree is not None:
                 by_place.setdefault((fault.tree, fault.node), []).append(fault)
-        step = 1 + sum(len(tree.shape) for tree in model.trees) // MOST_SOUND_NODES
+        step = 1 + self._size // MOST_SOUND_NODES
         sound = (
             (t, i) for t, tree in enumerate(model.trees) for i in range(0, len(tree.shape), step)
         )
@@ -113,7 +117,7 @@ class Subject:
 
         def clue(aspect: Aspect, test: Callable[[Replay], float], rule: str | None) -> Clue:
             own = [f for f in self.faults if f.tree is None and f.rule == rule]
-            return Clue(self, aspect, (0, 0), test, own)
+            return Clue(self, aspect, (0, 0), test, own, self._size)
 
         rules = {fault.rule for fault in self.faults if fault.kind == WRONG_ANSWER}
         rule = min(rules - {"importance.share"}, default=None)

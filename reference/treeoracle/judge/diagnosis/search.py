@@ -68,7 +68,7 @@ class Search:
         if key not in self._chances:
             testable = clue.cells <= MOST_CELLS
             self._chances[key] = clue.chance(self.learner(key[1])) if testable else 0
-            self.effort -= TEST_CELLS + clue.cells * testable
+            self.effort -= TEST_CELLS * clue.n_nodes + clue.cells * testable
         return self._chances[key]
 
     def agrees(self, clue: Clue, supposition: Supposition) -> bool:
@@ -107,7 +107,11 @@ class Search:
             if size == self.most_together:
                 break
             grown = self._extensions(nearest, suspects, PROBES, scopes)
-            clues = [*suspects[:RANKING_CLUES], *sound[:RANKING_CLUES], *self._refuters]
+            clues = [
+                *suspects[:RANKING_CLUES],
+                *sound[:RANKING_CLUES],
+                *self._refuters[-RANKING_CLUES:],
+            ]
             nearest = self._best(sorted(grown, key=lambda s: -grown[s]), clues)
             if not nearest:
                 break
@@ -187,4 +191,7 @@ def _looseness(supposition: Supposition) -> int:
 def _in_testing_order(clues: Sequence[Clue]) -> list[Clue]:
     """Mixed, and the first few by their cost, so that most suppositions fall to a small node."""
     mixed = Random(0).sample(clues, len(clues))
-    return [*sorted(mixed[:64], key=lambda clue: clue.cells // TEST_CELLS), *mixed[64:]]
+    return [
+        *sorted(mixed[:64], key=lambda clue: clue.n_nodes + clue.cells // TEST_CELLS),
+        *mixed[64:],
+    ]
