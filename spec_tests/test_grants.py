@@ -162,3 +162,31 @@ def test_a_tree_whose_siblings_were_merged_passes(table, depth):
 def test_only_a_constant_feature_may_have_another_side(box, density, ok):
     tree = tree_file([{"density": density}], criterion="loo") | {"box": box}
     assert excuses("any_constant_side", tree, np.c_[column(0, 2), [5, 5]]) == ok
+
+
+def test_a_convention_about_samples_is_counted_only_where_it_is_needed():
+    name = "weightless_rows_count"
+    report = check(stump(0.5, conventions={name: True}), steps(3), [0, 1, 1], weights=[1, 1, 0])
+    assert (report.ok, report.conventions) == (True, {})
+    report = check(stump(0.5, conventions={name: True}), steps(3), [0, 0, 1], weights=[0, 1, 1])
+    assert (report.findings[0].rule, report.conventions) == ("split.nonempty", {})
+
+
+def test_a_merged_branch_must_be_the_best_one_and_may_end_for_lack_of_gain():
+    # Only the first feature parts the classes. The second would leave both sides voting 0.
+    rows, labels = np.c_[[0, 0, 0, 0, 1], [0, 0, 1, 1, 1]], [0, 0, 0, 0, 1]
+    assert not excuses("merged_leaves", tree_file([{}], max_depth=1), rows, labels)
+    # The children of the one cut hold equal rows, so they have no candidate.
+    assert excuses("merged_leaves", tree_file([{}]), column(0, 0, 0, 1), [0, 0, 1, 0])
+
+
+def test_a_hidden_cut_and_an_unknown_draw_may_excuse_a_split_together():
+    rows, labels = np.c_[[0, 0.01, 1], [0, 1, 2]], [0, 1, 1]
+    tree, hidden = stump(0.505, max_features=1), {"min_gap": 0.1}
+    assert check(tree, rows, labels, conventions=hidden).conventions == {"min_gap": 1}
+
+
+def test_a_finding_shows_a_better_split_that_the_build_could_see():
+    rows, labels = column(0, 0.01, 1, 2), [0, 1, 1, 1]
+    [finding] = check(stump(1.5), rows, labels, conventions={"min_gap": 0.1}).findings
+    assert finding.best.threshold == 0.505

@@ -14,6 +14,7 @@ from helpers import example_table, grow_case, steps, stump, tree_file
 from treeoracle import InternalError, check
 from treeoracle.conformance import golden_cases, judge_reply, reference_reply, strategies
 from treeoracle.judge import audited
+from treeoracle.judge.exhaustive import ExactPredictor
 from treeoracle.model.proposals import Ranking, Standing
 
 X, y = example_table("iris.csv")
@@ -146,3 +147,16 @@ def test_an_internal_error_is_no_verdict_on_the_command_line(cli, monkeypatch):
     assert (status, out, error.count("\n")) == (2, "", 1)
     assert "--exhaustive" in error
     assert cli(*arguments, "--exhaustive")[0] == 1
+
+
+def test_a_rank_for_an_illegal_candidate_is_an_internal_error(monkeypatch):
+    lying(monkeypatch, ranking=lambda said: replace(said, merit=np.zeros(len(said.merit))))
+    with pytest.raises(InternalError, match="an illegal candidate is ranked"):
+        check(tree_file([{}], criterion="loo", min_samples_split=2), [[1.0], [1 + 2.0**-52]])
+
+
+@pytest.mark.parametrize("side", [1e-200, 3.0, 1e200])
+def test_exact_log_densities_reach_beyond_binary64(side):
+    model = treeoracle.grow_density_tree([[0, 0], [side, side]]).model
+    logs = ExactPredictor(model).log_densities(np.array([[0.0, 0], [-1, 0]]))
+    assert logs.tolist() == pytest.approx([-2 * np.log(side), -np.inf], rel=1e-14)

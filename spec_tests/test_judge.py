@@ -294,3 +294,12 @@ def test_assert_conforms_raises_the_report():
     assert treeoracle.assert_conforms(stump(5.5), *TIED).ok
     with pytest.raises(AssertionError, match=r"sub-optimal split \[split.best\]"):
         treeoracle.assert_conforms(stump(2.5), *TIED)
+
+
+def test_a_leaf_that_no_row_reaches_is_not_counted_as_justified():
+    assert check(stump(9), steps(2), [0, 1]).leaves["justified"] == 1
+
+
+def test_neighbouring_nominal_splits_are_each_in_order():
+    X, y = example_table("weather.csv")
+    assert check(treeoracle.grow_decision_tree(X, y), X, y, strict=True).splits["canonical"] == 3

@@ -196,3 +196,42 @@ def test_no_sample_is_invented():
     with pytest.raises(InputError, match="tree 0: its bootstrap sample is not stated"):
         check(file, steps(4), [0, 0, 0, 1])
     assert check(file, steps(4), [0, 0, 0, 1], options={"bootstrap": False}).ok
+
+
+def test_only_rows_with_weight_are_drawn():
+    weights = (np.arange(400) < 300) * 1
+    assert check(forest([bootstrap(0, 300, 300)], weights), X, y, weights=weights).ok
+    short = forest([bootstrap(0, 300, 299)], weights)
+    assert "299 of the 300 draws" in str(check(short, X, y, weights=weights))
+
+
+def test_a_sample_of_other_rows_is_refused():
+    with pytest.raises(InputError, match="X has 399 rows, but weights has 400"):
+        check(forest([bootstrap(0)]), X[1:], y[1:])
+
+
+def test_each_of_the_ten_tests_of_features_gets_a_tenth_of_the_risk():
+    tree = SimpleNamespace(shape=treeoracle.grow_decision_tree(X, y, max_depth=0).model.routes[0])
+    sample = SimpleNamespace(rows=y, weights=y)
+    model = SimpleNamespace(options=Options(max_features=4), trees=[tree] * 2)
+    problem = SimpleNamespace(dataset=SimpleNamespace(data=X), model=model, samples=[sample] * 2)
+    for stake, expected in (0.99e10, 0), (1.01e10, 4):
+        ranks = FeatureRanks(problem)
+        ranks._log_stakes[:] = math.log(stake)
+        ranks._log_rarity[:] = math.log(stake * 2**3)  # there are ways to pick copies among 2 trees
+        assert len(list(ranks.objections(1e-9))) == expected
+
+
+def test_a_pruned_tree_says_that_its_draws_were_not_tested():
+    for features, seed, untested in (4, None, True), (4, 0, False), ("all", None, False):
+        file = treeoracle.grow_decision_tree(X, y, max_depth=1, max_features=features).to_dict()
+        file["nodes"][0].pop("features", None)
+        report = check(file, X, y, options={"seed": seed}, conventions={"pruned": True})
+        assert ("whether the feature draws are plausible" in str(report)) == untested
+
+
+def test_recorded_features_must_be_the_seeds_own():
+    file = treeoracle.grow_decision_tree(X, y, max_depth=1, max_features=2).to_dict()
+    root = file["nodes"][0]
+    root["features"] = [root["feature"], min({*range(16)} - {*root["features"]})]
+    assert "the seed draws" in str(check(file, X, y))
