@@ -54,7 +54,9 @@ class Inquiry:
         clues = [clue for subject in subjects for clue in subject.clues]
         self.sound = [clue for clue in clues if not clue.faults]
         suspects = {a: [c for c in clues if c.faults and c.aspect is a] for a in Aspect}
-        unexplained, tried = {a for a in Aspect if any(map(search.is_wrong, suspects[a]))}, []
+        # The last nodes are the smallest, and so the quickest to test.
+        unexplained = {a for a in Aspect if any(map(search.is_wrong, reversed(suspects[a])))}
+        tried: list[set[Aspect]] = []
         innocent = [clue for a in Aspect if a not in unexplained for clue in suspects[a]]
         for aspects in PARTS:
             part = aspects & unexplained

@@ -77,6 +77,7 @@ class Scoring:
     left_volume: Callable[[Floats, Floats, Floats], Floats] | None = None  # of t, m and M
     volumes: Callable[[Floats, Floats], Floats] = lambda v, width: v
     left_out: Callable[[Floats, float, float], Floats] | None = None  # of k, n and N
+    N_is_the_nodes: bool = False
     weigh_errors: Callable[[Floats, Floats], Floats] = lambda k, errors: errors.sum(axis=0)
     counted: Callable[[Reached, Ints, Floats], Floats] | None = None  # by feature and threshold
     order: Callable[[Floats], Floats] = lambda scores: scores  # the lowest wins

@@ -142,7 +142,11 @@ def of_densities() -> Iterator[Mistake]:
     yield from common(
         "the criterion being loo, not loo-uncorrected", _exchanged(LOO_UNCORRECTED, LOO)
     )
-    yield from likely("the node's own n in place of N", Learner(N=lambda node: node.n))
+    yield from likely(
+        "the node's own n in place of N",
+        Learner(N=lambda node: node.n),
+        Learner(N_is_the_nodes=True),
+    )
     yield from rare(
         "N - 1 where the node's n - 1 is asked for",
         Learner(left_out=lambda k, n, N: (k - 1) / (N - 1)),

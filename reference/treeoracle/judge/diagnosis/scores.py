@@ -104,7 +104,8 @@ def _density_scores(
 
 def _terms(replay: Replay, node: Reached, k: Floats) -> tuple[Floats, Floats]:
     """The two terms of [score.loo] at a volume of 1."""
-    learner, N = replay.learner, replay.learner.N(node)
+    learner = replay.learner
+    N = node.n if learner.N_is_the_nodes else learner.N(node)
     if learner.left_out is not None:
         left_out = learner.left_out(k, node.n, N)
     else:
