@@ -45,8 +45,8 @@ def export_model(model: object, arguments: Arguments) -> Export:
                 ) from error
             return export
     raise InputError(
-        f"cannot judge a {type(model).__name__}: pass a tree, a tree file's dict, or a fitted "
-        "model of scikit-learn, mlpack, XGBoost or LightGBM"
+        f"cannot judge a {type(model).__name__}: pass a tree, a root Node, a tree file's dict, "
+        "or a fitted model of scikit-learn, mlpack, XGBoost or LightGBM"
     )
 
 

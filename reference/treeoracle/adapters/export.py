@@ -11,7 +11,7 @@ import numpy as np
 from ..formats.frames import read_frame
 from ..formats.node_reader import check_is_tree
 from ..formats.options import read_options
-from ..formats.training import read_dataset
+from ..formats.training import read_dataset, training_frame
 from ..formats.values import Json
 from ..model.claims import Claims, Pruning, Stated
 from ..model.conventions import Conventions
@@ -58,18 +58,15 @@ class Arguments:
         return hasattr(self.X, "toarray")
 
     def dataset(self, names: Sequence[str] | None, *, weighted: bool = True) -> Dataset:
-        frame = read_frame(self.X.toarray() if self.is_sparse else self.X).select(names)
+        X = self.X.toarray() if self.is_sparse else self.X
+        frame = training_frame(X, Schema(feature_names=tuple(names))) if names else read_frame(X)
         for j, cells in enumerate(frame.columns):
             if cells.dtype.kind == "f" and np.isnan(cells).any():
                 place = frame.place(j)(int(np.isnan(cells).argmax()))
                 raise Unsupported(f"cannot judge missing values: {place} is NaN")
         dataset = read_dataset(frame, self.y, self.weights if weighted else None, Options())
-        refuse(
-            {
-                f"categorical features: column {j} of X holds text": True
-                for j in dataset.schema.categories
-            }
-        )
+        texts = dataset.schema.categories
+        refuse({f"categorical features: column {j} of X holds names": True for j in texts})
         return dataset
 
     def model(

@@ -18,6 +18,11 @@ Cells = NDArray[Any]
 Place = Callable[[int], str]  # from an index to the words that locate it
 
 
+def is_masked(values: object) -> bool:
+    """Only an array with a mask is worth the time that numpy takes to load `ma`."""
+    return hasattr(values, "mask") and np.ma.is_masked(values)
+
+
 def read_vector(values: Any, name: str) -> Cells:
     """One value per row. A list keeps its Python objects as they are."""
     if isinstance(values, list | tuple | range):
@@ -25,7 +30,7 @@ def read_vector(values: Any, name: str) -> Cells:
         single = [cell[0] for cell in values if isinstance(cell, list) and len(cell) == 1]
         cells = single if len(single) == len(values) else values
         return np.fromiter(cells, dtype=object, count=len(cells))
-    if np.ma.is_masked(values):
+    if is_masked(values):
         raise InputError(f"{name} has masked values; missing values are refused")
     if hasattr(values, "to_pylist") and getattr(values, "null_count", None):
         # pyarrow gives numpy some other value in place of a dictionary's null.

@@ -14,7 +14,7 @@ from ..model.errors import InputError, brief
 from ..model.model import Model
 from ..spec.arrays import Floats
 from .columns import Cells as Cells
-from .columns import Place, check_same_kind
+from .columns import Place, check_same_kind, is_masked
 from .columns import numeric_column as numeric_column
 from .columns import read_vector as read_vector
 from .columns import sorted_codes as sorted_codes
@@ -114,7 +114,7 @@ def _is_categorical(column: Any) -> bool:
 
 
 def _matrix(X: Any) -> Cells:
-    if np.ma.is_masked(X):
+    if is_masked(X):
         i, j, *_ = np.argwhere(np.atleast_2d(X.mask)).tolist()[0]
         raise InputError(f"X, row {i}, column {j} is masked; missing values are refused")
     try:

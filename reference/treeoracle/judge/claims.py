@@ -58,17 +58,14 @@ class ClaimChecks:
             )
         if stated.label.max(initial=0) >= K:
             raise InputError(f"counts name class {stated.label.max()}; the data has {K} classes")
-        node, label = (
-            np.append(stated.node, true.node),
-            np.append(self.order[stated.label], true.label),
-        )
-        left = Counts.tally(node, label, np.append(stated.count, -true.count), len(true.total), K)
+        due = true.take(nodes)
+        node = np.append(stated.node, nodes[due.node])
+        label = np.append(self.order[stated.label], due.label)
+        left = Counts.tally(node, label, np.append(stated.count, -due.count), len(true.total), K)
         for _, i in self._among(nodes, left.n_classes[nodes] > 0):
             said, counts = (c.dense(np.array([i]), K)[0] for c in (stated, true))
-            yield (
-                i,
-                wrong("leaf.counts", "wrong counts", said.tolist(), counts[self.order].tolist()),
-            )
+            lists = said.tolist(), counts[self.order].tolist()
+            yield i, wrong("leaf.counts", "wrong counts", *lists)
 
     def _predictions(self) -> Rulings:
         claim, majority = self.claims.prediction, self.truth.counts.majority
