@@ -183,9 +183,14 @@ def test_the_junit_report_keeps_a_builds_words_as_text(cli):
         ([], "name one build"),
         (["--", "./absent"], "cannot start"),
         (["--topic", "x", *PLAIN], "the topics are"),
+        (["--allow", "prune", *PLAIN], "did you mean pruned"),
+        (["--topic", "gini", "--require", "loo-box", *PLAIN], "none of the required"),
+        (["--case", "columns.json", *PLAIN], "data must be a list of rows"),
     ],
 )
 def test_a_bad_call_exits_2(cli, arguments, message):
+    case = {"format": "treeoracle-case/1", "id": "a", "data": {"x": [0, 1]}, "labels": [0, 1]}
+    Path("columns.json").write_text(json.dumps(case))
     status, _, error = cli("conform", *arguments)
     assert status == 2
     assert message in error

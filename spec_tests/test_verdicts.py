@@ -167,6 +167,13 @@ def test_a_sample_that_is_not_stated_is_not_made_up():
     assert (outcome.status, outcome.unjudged, outcome.report) == ("unsupported", True, None)
 
 
+def test_a_run_with_a_forest_that_cannot_be_judged_is_no_pass(cli):
+    call = ["--id", "gini/xor,forests/many-samples-gini"]
+    status, output, _ = cli("conform", *call, *evasive("keeps-its-samples"))
+    assert status == 2
+    assert "bootstrap samples are not stated" in output
+
+
 def test_unknown_keys_are_named_and_misspelt_answers_are_checked(cli):
     status, output, _ = cli("conform", "--id", XOR.id, *evasive("misspells"))
     assert status == 1

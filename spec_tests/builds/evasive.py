@@ -28,6 +28,11 @@ def misspells(case):
     return {"prediction": [99] * len(right.pop("predictions")), "took_ms": 3, **right}
 
 
+def keeps_its_samples(case):
+    own_seed = case | {"options": case["options"] | {"seed": 99}}
+    return reply(own_seed) | {"conventions": {"features_unknown": True}}
+
+
 def three_faults(case):
     """It ignores weights and max_depth, and overflows beyond float32."""
     if any(abs(x) > 3.5e38 for row in case["data"] for x in row):
@@ -50,6 +55,7 @@ BUILDS = {
     "pruned": leaves_only(pruned=True),
     "least-gain": leaves_only(least_gain=0.5),
     "misspells": misspells,
+    "keeps-its-samples": keeps_its_samples,
     "one-class-only": refuses(lambda case: len(set(case.get("labels", [0, 1]))) > 1),
     "two-classes-only": refuses(lambda case: max(case.get("labels") or [0]) > 1),
     "nominal-only": refuses(not_all_nominal),

@@ -125,6 +125,9 @@ def load_case(path: FilePath) -> Case:
     with located(path):
         case = _case(document, str(path))
         if not case.is_invalid:
+            rows = case.input.get("data")
+            if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
+                raise InputError("data must be a list of rows, each a list of numbers")
             request = read_request(case.shared_request)
             for t in range(request.options.ensemble.size(request.dataset.schema.n_classes)):
                 draw_sample(request.dataset, request.options, t, (), bootstrap)

@@ -161,5 +161,5 @@ def _drawn(tables: Tables, kinds: list[str]) -> Iterator[CaseJson]:
         if n < SMALLEST_FIRST:
             yield tiny.case(criterion, (), all_nominal=kind == "nominal")
         else:
-            larger = replace(tables, max_rows=(8, 30)[n % 2])
+            larger = replace(tables, max_rows=(6, 10, 30)[n % 3])
             yield larger.case(criterion, all_nominal=kind == "nominal")
