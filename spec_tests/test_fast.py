@@ -16,6 +16,7 @@ from treeoracle.conformance import strategies
 from treeoracle.fast import cuts, grow, table
 from treeoracle.fast.answers import Predictor, leaf_densities
 from treeoracle.fast.draws import bootstrap, draw
+from treeoracle.model import counts
 from treeoracle.model.levels import Level
 from treeoracle.model.samples import draw_sample
 from treeoracle.spec.answers import answer, vote
@@ -151,7 +152,7 @@ def test_counts_that_are_summed_on_demand_are_the_same(criterion, options, monke
     case = repetitive_case(criterion, 9, **options) | {"weights": np.arange(50) % 4}
     case |= {"nominal": [1]} if criterion == "gini" else {}
     kept = grow_case(case).model
-    monkeypatch.setattr(grow, "MOST_COUNTS", -(10**9))
+    monkeypatch.setattr(counts, "MOST_COUNTS", -(10**9))
     for mine, theirs in zip(grow_case(case).model.trees, kept.trees, strict=True):
         assert type(mine.counts) is not type(theirs.counts)
         for field in ("first", "label", "count", "total", "majority"):
@@ -161,7 +162,7 @@ def test_counts_that_are_summed_on_demand_are_the_same(criterion, options, monke
 
 def test_memory_stays_small_with_as_many_classes_as_rows(monkeypatch):
     # Every cut ties, so the tree is a chain, and a count per node and class would take 5 MB.
-    monkeypatch.setattr(grow, "MOST_COUNTS", 0)
+    monkeypatch.setattr(counts, "MOST_COUNTS", 0)
     ids = np.arange(800)
     tracemalloc.start()
     model = grow_case({"options": {}, "data": ids[:, None], "labels": ids}).model

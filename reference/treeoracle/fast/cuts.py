@@ -60,24 +60,24 @@ class Cuts:
     """Those of a group's lanes, segment after segment, with the lowest threshold first.
 
     `ranks` is (lanes, rows), and `feature` (lanes, nodes). With `boundaries_only`, a cut is left
-    out if it parts two rows of one class, each of which is alone with its value.
+    out if it parts two rows of one class, and there is a legal cut on the far side of each.
     """
 
     def __init__(self, group: Group, ranks: Words, feature: Ints, boundaries_only: bool) -> None:
         self.group, self.feature = group, feature
-        self.keys: Words = ranks.astype(group.keys.dtype)
-        self.keys <<= group.rank_shift
+        self.keys: Words = np.left_shift(ranks, group.rank_shift, dtype=group.keys.dtype)
         self.keys |= group.keys
         self.keys.sort()
 
         flat, is_cut = self.keys.ravel(), np.zeros(ranks.size, bool)
         change = flat[:-1] ^ flat[1:]
         np.greater_equal(change, 1 << group.rank_shift, out=is_cut[:-1])
+        lanes = is_cut.reshape(ranks.shape)
+        lanes &= group.allowed
         if boundaries_only:
             change &= (1 << group.rank_shift) - (1 << group.label_shift)
             is_cut[1:-1] &= (change[1:] != 0) | ~(is_cut[:-2] & is_cut[2:])
-        # Per cut, the last row on its left.
-        self.position = (is_cut.reshape(ranks.shape) & group.allowed).ravel().nonzero()[0]
+        self.position = is_cut.nonzero()[0]  # per cut, the last row on its left
 
         self.lane_starts = np.arange(0, ranks.size, ranks.shape[1])[:, None]
         starts = self.lane_starts + group.starts

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.counts import Counts, SummedCounts
+from ..model.counts import Counts, SummedCounts, room_for_counts
 from ..model.dataset import Dataset
 from ..model.levels import Level, stable_order
 from ..model.model import Model
 from ..model.progress import progress
 from ..model.routes import find_nodes
-from ..model.samples import Sample, accuracy, batches, draw_sample
+from ..model.samples import Sample, accuracy, batches, draw_sample, may_merge
 from ..model.shape import Kind, Shape, offsets, spans
 from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints, Mask
@@ -25,12 +25,11 @@ from .candidates import Candidates
 from .draws import bootstrap, draw
 from .search import Search, Table, usable_features
 
-MOST_COUNTS = 1 << 22  # with more entries, and 16 for each row, only the leaves' counts are kept
-
 
 def grow_model(dataset: Dataset, options: Options) -> Model:
     """The trees of `spec.forests.growth.grow_trees`."""
     table, ensemble, K = Table(dataset), options.ensemble, dataset.schema.n_classes
+    stand_ins = table.stand_ins if may_merge(options) else None
     trees: list[Tree] = []
     earlier: list[Oracle] = []
     unseen: list[Mask] = []
@@ -39,7 +38,8 @@ def grow_model(dataset: Dataset, options: Options) -> Model:
     samples = (draw_sample(dataset, options, t, earlier, bootstrap) for t in range(size))
     with progress("growing", size) as show:
         for batch in ([s] for s in samples) if ensemble.looks_back else batches(samples):
-            roots = Level.roots(dataset, options, [table.merged(s, options) for s in batch])
+            merged = batch if stand_ins is None else [s.merged(stand_ins) for s in batch]
+            roots = Level.roots(dataset, options, merged)
             trees.extend(_grow(table, roots, batch, lambda done: show(len(trees) + done)))
             earlier += [partial(_answer, tree, options, K) for tree in trees[len(earlier) :]]
             unseen += [sample.unseen(dataset) for sample in batch]
@@ -60,14 +60,16 @@ def _grow(
 ) -> Iterator[Tree]:
     """Grow from these roots. `report` hears how many trees' worth of rows are in leaves."""
     n_rows, tree = len(level.row), np.arange(len(level))
-    room = MOST_COUNTS + 16 * n_rows
+    room = room_for_counts(n_rows)
     counts, trees, searched, shapes, draws = [], [], [], [], []
-    while len(level):
+    while True:
         is_open = level.stops == 0
         trees.append(tree)
         searched.append(is_open)
         if (room := room - len(level.counts.label)) >= 0:
             counts.append(level.counts)
+        if not is_open.any():
+            break
         level, competing = level.only(is_open), None
         if level.options.max_features != "all":
             competing = draw(level, usable_features(table, level))
@@ -75,6 +77,7 @@ def _grow(
         shapes.append(_splits(level, Search(table, level, competing).best()))
         level, tree = level.descend(shapes[-1]), tree[is_open].take(shapes[-1].owner)
         report(len(samples) * (1 - len(level.row) / n_rows))
+    report(len(samples))
 
     # Within each tree, the nodes are already in level order.
     tree, is_open = np.concatenate(trees), np.concatenate(searched)

@@ -21,7 +21,9 @@ class Scan:
         self.table, self.level = table, level.grouped()
         self.screen = screen_for(self.level)
         self.competing = np.ones((len(level), table.D), bool) if competing is None else competing
-        self._lanes = None if competing is None and not level.options.nominal else self._as_lanes()
+        self._lanes = None
+        if level.options.nominal or not (competing is None or competing.all()):
+            self._lanes = self._as_lanes()
 
     def _as_lanes(self) -> Ints:
         """(lanes, nodes): each node's numeric features, and then the table's constant column."""
@@ -57,9 +59,7 @@ class Scan:
             vouched[part.node, part.feature] = ~np.isnan(part.merit)
             if not by_feature:
                 np.fmax.at(bar, part.node, part.merit)
-        # Under a limit on leaves, the cut that would beat an inner one may be illegal.
-        boundaries_only = self.screen.concave and level.options.min_samples_leaf == 1
-        boundaries_only &= bool(level.counts.n_classes.min(initial=2) > 1)
+        boundaries_only = self.screen.concave and level.counts.n_classes.min(initial=2) > 1
         for cuts in all_cuts(self.table, self.level, nodes, self._lanes, boundaries_only):
             merit, segment = self.screen.merits(cuts), cuts.counts.nonzero()[0]
             top = np.fmax.reduceat(merit, cuts.first.take(segment))

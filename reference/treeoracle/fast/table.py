@@ -1,15 +1,12 @@
 """A dataset's columns as ranks, which pack into sort keys."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..model.dataset import Dataset
-from ..model.samples import Sample
 from ..spec.arrays import Floats, Ints, Mask
-from ..spec.options import Options
 
 Words = NDArray[np.unsignedinteger]
 BLOCK = 1 << 16  # elements handled in one step, so that temporaries stay in the cache
@@ -78,17 +75,8 @@ class Table:
         padded[:, : ranks.shape[1]] = ranks
         return np.ascontiguousarray(padded.view(np.uint64).T)
 
-    def merged(self, sample: Sample, options: Options) -> Sample:
-        """With one heavier row for all its copies, where no rule counts rows [weights.limits]."""
-        counts_rows = options.min_samples_leaf > 1 or options.min_samples_split > 2
-        if counts_rows or not options.criterion.is_pure(1) or self._stand_ins is None:
-            return sample
-        weights = np.bincount(self._stand_ins.take(sample.rows), sample.weights).astype(np.int64)
-        rows = (weights > 0).nonzero()[0]
-        return replace(sample, rows=rows, weights=weights.take(rows))
-
     @cached_property
-    def _stand_ins(self) -> Ints | None:
+    def stand_ins(self) -> Ints | None:
         """For each row, an equal one that stands for all its copies. None if copies are few."""
         if not self.has_repeats.all():
             return None

@@ -5,6 +5,8 @@ sample that starts at the root and keeps in step with the size of the work. Wher
 disagree there is an internal error, and no verdict.
 """
 
+from collections.abc import Sequence
+from functools import cached_property
 from random import Random
 
 import numpy as np
@@ -14,7 +16,9 @@ from ..fast.search import Search, Table, usable_features
 from ..model.dataset import Dataset
 from ..model.levels import Level
 from ..model.proposals import Comparison, Standing
+from ..model.samples import Sample, may_merge
 from ..spec.arrays import Floats, Ints, Mask
+from ..spec.options import Options
 from .candidates import NodeCandidates, disagreement, list_candidates
 
 # The audit's effort, in candidates scored exactly. A tiny table is audited whole.
@@ -29,8 +33,26 @@ class Audited:
     leaf_densities = staticmethod(answers.leaf_densities)
 
     def __init__(self, dataset: Dataset, rows_repeat: bool) -> None:
-        self.rows_repeat = rows_repeat
+        self.dataset, self.rows_repeat = dataset, rows_repeat
+        self.copies = 1.0  # rows for each that is left after merging
         self.table, self.credit, self.random = Table(dataset), float(FIRST_CREDIT), Random(0)
+
+    def merged(self, samples: Sequence[Sample], options: Options) -> list[Sample]:
+        """With one heavier row for all its copies, if that changes no ruling."""
+        if not may_merge(options) or self._stand_ins is None:
+            return list(samples)
+        merged = [sample.merged(self._stand_ins) for sample in samples]
+        self.copies = sum(len(s.rows) for s in samples) / sum(len(s.rows) for s in merged)
+        return merged
+
+    @cached_property
+    def _stand_ins(self) -> Ints | None:
+        """Every one is audited, so that the nodes hold just what the data gives them."""
+        if (rows := self.table.stand_ins) is not None:
+            for own in self.dataset.data, self.dataset.labels:
+                if not np.array_equal(own.take(rows, axis=0), own):
+                    raise disagreement("which rows are copies of each other")
+        return rows
 
     def search(self, level: Level) -> "AuditedSearch":
         return AuditedSearch(self, level)
@@ -58,11 +80,15 @@ class AuditedSearch:
 
     def compare(self, competing: Mask, feature: Ints, below: Floats) -> Comparison:
         method = self.method
-        self._search = Search(method.table, self.level, None if competing.all() else competing)
+        self._search = Search(method.table, self.level, competing)
         proposal = self._search.compare(feature, below)
-        method.credit += self.level.sizes @ competing.sum(axis=1) / CELLS_PER_CREDIT
-        for i in method.random.sample(range(len(feature)), min(len(feature), FIRST_CREDIT)):
-            if method.credit > 0:
+        cells = self.level.sizes * competing.sum(axis=1)
+        for depth in self.level.depths:
+            method.credit += cells[depth].sum() * method.copies / CELLS_PER_CREDIT
+            nodes = range(len(feature))[depth] if method.credit > 0 else ()
+            for i in method.random.sample(nodes, min(len(nodes), FIRST_CREDIT)):
+                if method.credit <= 0:
+                    break
                 candidates = self.candidates(i)
                 own = candidates.find(feature[i], below[i])
                 self._audit_features(i, candidates, own, competing[i], proposal)

@@ -1,4 +1,4 @@
-"""The rulings on the open nodes of one level. Those that are plainly right pass in bulk."""
+"""The rulings on the open nodes of a grouped level. Those that are plainly right pass in bulk."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -57,11 +57,11 @@ class LevelRulings:
         np.minimum.at(self.smallest, splits.owner, child_sizes)
         self.handed_on = np.bincount(splits.owner, child_sizes, len(level))
         x = level.values(splits.feature)
-        goes_right = x > route.threshold.take(level.node)
-        self.below, above = np.full(len(level), -np.inf), np.full(len(level), np.inf)
-        np.maximum.at(self.below, level.node, np.where(goes_right, -np.inf, x))
-        np.minimum.at(above, level.node, np.where(goes_right, x, np.inf))
-        cut = (splits.kind == Kind.AT_MOST) & (self.smallest > 0)
+        # Each side's values are hidden from the other behind an infinity. `np.where` is slower.
+        limit = np.array([np.inf, -np.inf]).take(x > route.threshold.repeat(level.sizes))
+        self.below = np.maximum.reduceat(np.minimum(x, limit), level.bounds[:-1])
+        above = np.minimum.reduceat(np.maximum(x, limit), level.bounds[:-1])
+        cut = (splits.kind == Kind.AT_MOST.value) & (self.smallest > 0)
         self.grade = np.full(len(level), EXACT)
         self.grade[cut] = grade(
             splits.threshold[cut], self.below[cut], above[cut], self.conventions
@@ -113,26 +113,33 @@ class LevelRulings:
     def objections(self, tally: Tally) -> Iterator[Objection]:
         """Count every node, and yield those that fail."""
         trees, numbers = (place.tolist() for place in self.places)
-        for i, ruling in self.draws.faults.items():
-            yield Objection(trees[i], numbers[i], ruling)
-        for i in self._pass_the_plain(tally).nonzero()[0].tolist():
-            candidates = self.search.candidates(i)
-            if self.problem.skipped is not None:
-                candidates = without_skipped(self.problem.skipped, candidates)
-            own = None
-            if not self.splits.is_leaf[i] and self.smallest[i] > 0:
-                own = candidates.find(self.splits.feature[i], self.below[i])
-            ruling, best = self._rule(i, candidates, own)
-            candidates.check_ranking()
-            tally[bool(self.splits.is_leaf[i]), ruling] += 1
-            if ruling.fails(self.problem.strict):
-                splits = [None if c is None else candidates.split(c) for c in (own, best)]
-                yield Objection(trees[i], numbers[i], ruling, *splits)
+        doubtful = self._pass_the_plain(tally)
+        for depth in self.level.depths:
+            for i, ruling in self.draws.faults.items():
+                if depth.start <= i < depth.stop:
+                    yield Objection(trees[i], numbers[i], ruling)
+            for i in (doubtful[depth].nonzero()[0] + depth.start).tolist():
+                yield from self._examine(i, trees[i], numbers[i], tally)
+
+    def _examine(self, i: int, tree: int, number: int, tally: Tally) -> Iterator[Objection]:
+        candidates = self.search.candidates(i)
+        if self.problem.skipped is not None:
+            candidates = without_skipped(self.problem.skipped, candidates)
+        own = None
+        if not self.splits.is_leaf[i] and self.smallest[i] > 0:
+            own = candidates.find(self.splits.feature[i], self.below[i])
+        ruling, best = self._rule(i, candidates, own)
+        candidates.check_ranking()
+        tally[bool(self.splits.is_leaf[i]), ruling] += 1
+        if ruling.fails(self.problem.strict):
+            splits = [None if c is None else candidates.split(c) for c in (own, best)]
+            yield Objection(tree, number, ruling, *splits)
 
     def _pass_the_plain(self, tally: Tally) -> Mask:
         """Count the nodes that pass as they stand, and return the others."""
         said, is_leaf, feature = self.comparison, self.splits.is_leaf, self.splits.feature
-        n_better, n_usable = (said.standing == Standing.BETTER).sum(1), (said.standing > 0).sum(1)
+        n_better = (said.standing == Standing.BETTER.value).sum(axis=1)
+        n_usable = (said.standing > 0).sum(axis=1)
         ended = is_leaf & (n_better == 0)
         tally[True, Ruling("justified", Stop.NO_CANDIDATE.value)] += int(
             (ended & (n_usable == 0)).sum()
@@ -144,7 +151,7 @@ class LevelRulings:
         drawable = D if self.conventions.own_draws else n_usable
         needed = np.minimum(self.level.options.features_to_try(D), drawable)
         excused = self.draws.unknown & (drawable - n_better >= needed)
-        is_tied = said.standing == Standing.TIED
+        is_tied = said.standing == Standing.TIED.value
         plain = is_tied[np.arange(len(feature)), feature] & ~is_leaf & said.gains_enough
         plain &= ((n_better == 0) | excused) & ~self.suspect
         plain[list(self.illegal)] = False
@@ -165,7 +172,7 @@ class LevelRulings:
         if self.stops[i]:
             return self.illegal[i], None
         examination = Examination(candidates, self.conventions, bool(self.draws.unknown[i]))
-        proposed = (self.comparison.standing[i] == Standing.BETTER).any()
+        proposed = (self.comparison.standing[i] == Standing.BETTER.value).any()
         if self.problem.skipped is None and proposed != examination.has_better(own):
             raise disagreement("whether a node has a better split")
         if self.splits.is_leaf[i]:

@@ -1,20 +1,34 @@
 """Following some trees of the subject together, and judging each node on the rows that reach it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..model.counts import Counts
+from ..model.counts import Counts, SummedCounts, room_for_counts
 from ..model.levels import STOPS, Level
+from ..model.routes import find_nodes
 from ..model.shape import Shape, offsets
 from ..model.tree import Tree
 from ..spec.arrays import Ints
+from .audited import Audited
 from .feature_ranks import FeatureRanks
 from .findings import Objection, Ruling
 from .level import LevelRulings, Tally
 from .problem import Problem
+
+TOGETHER = 1 << 19  # several depths are judged at once, until they have about so many cells
+
+
+@dataclass(frozen=True)
+class OpenNodes:
+    """Those of one depth that are split, or that no stop rule ends."""
+
+    level: Level
+    numbers: Ints
+    stops: Ints
+    child_sizes: Ints  # per edge; 0 for a child without weight
 
 
 class Walk:
@@ -28,19 +42,52 @@ class Walk:
         self.shape = Shape.join([replace(t.shape, child=t.shape.child + n) for t, n in starts])
         self.tally: Tally = Counter()
         self.unknown_draws = 0  # nodes judged without knowing their features
+        self.route = replace(
+            self.shape, threshold=problem.model.conventions.last_left(self.shape.threshold)
+        )
+        self.samples = [problem.samples[t] for t in members]
         self._counts: list[tuple[Ints, Counts]] = []
+        self._room = room_for_counts(sum(len(sample.rows) for sample in self.samples))
 
     def objections(
         self, report: Callable[[float], None] = lambda done: None, only: int | None = None
     ) -> Iterator[Objection]:
         """Judge from the top, going on below wrong nodes; or judge `only` one node."""
-        problem, model, shape = self.problem, self.problem.model, self.shape
-        samples = [problem.samples[t] for t in self.members]
-        level, numbers = Level.roots(problem.dataset, model.options, samples), self.first[:-1]
+        problem, samples, most_entries = self.problem, self.samples, 0
+        if isinstance(problem.method, Audited):
+            most_entries = TOGETHER // (problem.dataset.data.shape[1] + 16)
+            if not self._counts_rows():
+                samples = problem.method.merged(samples, problem.model.options)
+        roots = Level.roots(problem.dataset, problem.model.options, samples)
+        waiting: list[OpenNodes] = []
+        n_entries = 0
+        for found in self._open_nodes(roots, only):
+            if only in (None, found.numbers[0]):
+                waiting.append(found)
+                n_entries += len(found.level.row)
+            if n_entries > most_entries:
+                yield from self._judge(waiting)
+                report(len(self.members) * (1 - len(found.level.row) / len(roots.row)))
+                waiting, n_entries = [], 0
+        if waiting:
+            yield from self._judge(waiting)
+        report(len(self.members))
+
+    def _counts_rows(self) -> bool:
+        """Does a supposed mistake, or the test of the draws, tell two copies from one row?"""
+        if self.problem.skipped is not None:
+            return True
+        draws = self.problem.model.options.max_features != "all"
+        return draws and self.ranks is not None and self.ranks._clusters.size > 0
+
+    def _open_nodes(self, level: Level, only: int | None) -> Iterator[OpenNodes]:
+        """Send the rows down from the roots, and count the leaves that a stop rule justifies."""
+        shape, numbers = self.shape, self.first[:-1]
         way = None if only is None else [0, *shape.child[shape.path(only)]]
-        n_rows = len(level.row)
         while len(numbers):
-            self._counts.append((numbers, level.counts))
+            self._room -= len(level.counts.label) * level.options.criterion.needs_labels
+            if self._room >= 0:
+                self._counts.append((numbers, level.counts))
             stopped = shape.is_leaf[numbers] & (level.stops > 0) & (level.sizes > 0)
             for stop, n in zip(STOPS, np.bincount(level.stops[stopped]).tolist(), strict=False):
                 self.tally[True, Ruling("justified", str(stop))] += n
@@ -52,29 +99,44 @@ class Walk:
             if not wanted.any():
                 return
             stops, level, numbers = level.stops[wanted], level.only(wanted), numbers[wanted]
-            splits = shape.take(numbers)
-            route = replace(splits, threshold=model.conventions.last_left(splits.threshold))
-            children = level.descend(route, cuts=splits)
-            if only in (None, numbers[0]):
-                member = self.first.searchsorted(numbers, "right") - 1
-                places = member + self.members.start, numbers - self.first[member]
-                sizes = children.sizes * (children.counts.total > 0)
-                rulings = LevelRulings(problem, level, places, stops, splits, route, sizes)
-                self.unknown_draws += int(rulings.draws.unknown.sum())
-                if self.ranks is not None and rulings.draws.unseeded:
-                    self.ranks.add(level, places[0], rulings.own, rulings.standing_of_all())
-                yield from rulings.objections(self.tally)
-            level, numbers = children, splits.child
-            report(len(self.members) * (1 - len(level.row) / n_rows))
+            route = self.route.take(numbers)
+            children = level.descend(route, None if level.boxes is None else shape.take(numbers))
+            yield OpenNodes(level, numbers, stops, children.sizes * (children.counts.total > 0))
+            level, numbers = children, route.child
+
+    def _judge(self, depths: Sequence[OpenNodes]) -> Iterator[Objection]:
+        level = Level.join([own.level for own in depths])
+        parts = [(own.numbers, own.stops, own.child_sizes) for own in depths]
+        numbers, stops, sizes = map(np.concatenate, zip(*parts, strict=True))
+        member = self.first.searchsorted(numbers, "right") - 1
+        places = member + self.members.start, numbers - self.first[member]
+        splits = self.shape.take(numbers)
+        route = replace(splits, threshold=self.route.threshold.take(numbers))
+        rulings = LevelRulings(self.problem, level, places, stops, splits, route, sizes)
+        self.unknown_draws += int(rulings.draws.unknown.sum())
+        if self.ranks is not None and rulings.draws.unseeded:
+            standing = rulings.standing_of_all()
+            for own, nodes in zip(depths, level.depths, strict=True):
+                self.ranks.add(own.level, places[0][nodes], rulings.own[nodes], standing[nodes])
+        return rulings.objections(self.tally)
 
     def true_trees(self) -> Iterator[Tree]:
         """After the walk: the subject's splits, with the counts and the box that are true."""
+        counts = self._kept_counts() if self._room >= 0 else self._summed_counts()
+        for tree, own, sample in zip(self.trees, counts, self.samples, strict=True):
+            yield Tree(tree.shape, own, sample.box)
+
+    def _kept_counts(self) -> Iterator[Counts]:
         numbers = np.concatenate([numbers for numbers, _ in self._counts])
         empty = Counts(np.zeros(2, np.int64), *np.zeros((2, 0), np.int64))
         found = Counts.join([*(counts for _, counts in self._counts), empty])
         place = np.full(len(self.shape), len(numbers))  # a node that no row reaches is empty
         place[numbers] = np.arange(len(numbers))
-        for t, tree, own in zip(
-            self.members, self.trees, np.split(place, self.first[1:-1]), strict=True
-        ):
-            yield Tree(tree.shape, found.take(own), self.problem.samples[t].box)
+        return map(found.take, np.split(place, self.first[1:-1]))
+
+    def _summed_counts(self) -> Iterator[Counts]:
+        dataset = self.problem.dataset
+        for t, sample in zip(self.members, self.samples, strict=True):
+            route = self.problem.model.routes[t]
+            ends = find_nodes(route, dataset.data[sample.rows])
+            yield SummedCounts(route, ends, dataset.labels[sample.rows], sample.weights)

@@ -11,6 +11,12 @@ import numpy as np
 from ..spec.arrays import Ints
 from .shape import Shape, offsets, spans
 
+MOST_COUNTS = 1 << 22  # trees with more entries, and 16 for each row, get `SummedCounts`
+
+
+def room_for_counts(n_rows: int) -> int:
+    return MOST_COUNTS + 16 * n_rows
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -65,8 +71,11 @@ class Counts:
     @cached_property
     def majority(self) -> Ints:
         """The first of each node's largest classes [leaf.vote]; -1 where nothing is counted."""
-        ranked = np.append(self.label[np.lexsort((-self.count, self.node))], -1)
-        return np.where(self.n_classes > 0, ranked[self.first[:-1]], -1)
+        most = np.zeros(len(self.n_classes), np.int64)
+        np.maximum.at(most, self.node, self.count)
+        largest = (self.count == most.take(self.node)).nonzero()[0]
+        first = np.append(self.label.take(largest), -1).take(largest.searchsorted(self.first[:-1]))
+        return np.where(self.n_classes > 0, first, -1)
 
     def of(self, node: int) -> dict[int, int]:
         entries = slice(self.first[node], self.first[node + 1])
@@ -92,16 +101,16 @@ class SummedCounts(Counts):
     """
 
     def __init__(self, shape: Shape, leaf: Ints, label: Ints, weight: Ints) -> None:
-        """`leaf`, `label` and `weight` are per row."""
+        """`leaf`, `label` and `weight` are per row. A wrong tree may leave a row at a split."""
         generations = list(shape.generations())
         self._sizes = np.bincount(leaf, minlength=len(shape))
         for nodes, splits in reversed(generations):
             np.add.at(self._sizes, nodes[splits.owner], self._sizes[splits.child])
-        # With the leaves from left to right, every node's rows lie together.
+        # With the leaves from left to right, every node's rows lie together, its children's last.
         self._starts = np.zeros(len(shape), np.int64)
         for nodes, splits in generations:
             before = offsets(self._sizes[splits.child])
-            shift = self._starts[nodes] - before[splits.first[:-1]]
+            shift = self._starts[nodes] + self._sizes[nodes] - before[splits.first[1:]]
             self._starts[splits.child] = before[:-1] + shift[splits.owner]
         order = self._starts[leaf].argsort()
         self._label, self._weight = label[order], weight[order]

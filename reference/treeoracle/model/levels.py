@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import cast
 
 import numpy as np
@@ -26,7 +28,7 @@ STOPS: list[Stop | None] = [None, *Stop]
 
 @dataclass(frozen=True)
 class Level:
-    """Some nodes of one depth. An entry is one row in one node; entries are in no order."""
+    """Some nodes, from one depth on. An entry is one row in one node; entries are in no order."""
 
     dataset: Dataset
     options: Options
@@ -39,6 +41,7 @@ class Level:
     node: Ints
     row: Ints
     weight: Ints
+    deeper: tuple[int, ...] = ()  # in a joined level, the first node of each further depth
 
     @staticmethod
     def roots(dataset: Dataset, options: Options, samples: Sequence[Sample]) -> Level:
@@ -50,6 +53,30 @@ class Level:
         row = np.concatenate([sample.rows for sample in samples])
         weight = np.concatenate([sample.weights for sample in samples])
         return Level(dataset, options, 0, N, keys, boxes, node, row, weight)
+
+    @staticmethod
+    def join(levels: Sequence[Level]) -> Level:
+        """Those of successive depths as one, so that they can be searched together."""
+        if len(levels) == 1:
+            return levels[0]
+        top, first = levels[0], offsets(np.array([len(level) for level in levels])).tolist()
+        numbered = zip(levels, first, strict=False)
+        parts = [(own.N, own.keys, own.node + n, own.row, own.weight) for own, n in numbered]
+        N, keys, node, row, weight = map(np.concatenate, zip(*parts, strict=True))
+        boxes = None
+        if top.boxes is not None:
+            lower, upper = np.concatenate([own.boxes for own in levels if own.boxes], axis=1)
+            boxes = lower, upper
+        deeper = tuple(first[1:-1])
+        return Level(top.dataset, top.options, top.depth, N, keys, boxes, node, row, weight, deeper)
+
+    def depth_of(self, i: int) -> int:
+        return self.depth + bisect(self.deeper, i)
+
+    @property
+    def depths(self) -> list[slice]:
+        """The nodes of each depth."""
+        return [slice(*ends) for ends in pairwise((0, *self.deeper, len(self)))]
 
     def __len__(self) -> int:
         return len(self.N)
@@ -122,8 +149,9 @@ class Level:
         """One node as `spec` has it before the search."""
         entries = self.entries(i)
         labels = self.label[entries] if self.options.criterion.needs_labels else None
-        data, weights = self.dataset.data[self.row[entries]], self.weight[entries]
-        return Node(data, labels, self.box(i), weights, depth=self.depth, key=int(self.keys[i]))
+        data, weights = self.dataset.data[self.row.take(entries)], self.weight.take(entries)
+        depth, key = self.depth_of(i), int(self.keys[i])
+        return Node(data, labels, self.box(i), weights, depth=depth, key=key)
 
     def grouped(self) -> Level:
         """The same nodes, with their entries in the order of the nodes."""
@@ -131,7 +159,7 @@ class Level:
         return self if in_order else self.only(np.ones(len(self), bool))
 
     def only(self, wanted: Mask) -> Level:
-        """The wanted nodes, numbered afresh and grouped."""
+        """The wanted nodes, which must be of one depth, numbered afresh and grouped."""
         nodes = wanted.nonzero()[0]
         number, sizes = np.arange(len(nodes)), self.sizes.take(nodes)
         place = np.full(len(self), len(nodes), np.min_scalar_type(len(nodes)))
@@ -141,7 +169,8 @@ class Level:
         boxes = None if self.boxes is None else (self.boxes[0][nodes], self.boxes[1][nodes])
         per_node = self.N.take(nodes), self.keys.take(nodes), boxes
         entries = node, self.row.take(kept), self.weight.take(kept)
-        level = Level(self.dataset, self.options, self.depth, *per_node, *entries)
+        depth = self.depth_of(nodes.item(0) if len(nodes) else 0)
+        level = Level(self.dataset, self.options, depth, *per_node, *entries)
         vars(level)["sizes"] = sizes  # what is known need not be counted again
         if "counts" in vars(self):
             vars(level)["counts"] = (

@@ -1,7 +1,7 @@
 """The rows that each tree of a model is grown on, as in `spec.forests.growth`."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,11 +33,23 @@ class Sample:
             box = options.criterion.root_box(dataset.data[rows])  # only then is a copy worth it
         return Sample(rows, weights[rows], box, root_key(options.seed or 0, t))
 
+    def merged(self, stand_ins: Ints) -> "Sample":
+        """With the weight of each row given to an equal one that stands in for it."""
+        weights = np.bincount(stand_ins.take(self.rows), self.weights).astype(np.int64)
+        rows = (weights > 0).nonzero()[0]
+        return replace(self, rows=rows, weights=weights.take(rows))
+
     def unseen(self, dataset: Dataset) -> Mask:
         """The rows with weight that are not in this sample."""
         unseen: Mask = dataset.weights > 0
         unseen[self.rows] = False
         return unseen
+
+
+def may_merge(options: Options) -> bool:
+    """Does one heavier row do for its copies, since no rule counts rows [weights.limits]?"""
+    counts_rows = options.min_samples_leaf > 1 or options.min_samples_split > 2
+    return not counts_rows and options.criterion.is_pure(1)
 
 
 def draw_sample(

@@ -79,9 +79,9 @@ class Shape:
         return len(self.feature)
 
     def test(self, node: int) -> Test | None:
-        if self.kind[node] == Kind.AT_MOST:
+        if (kind := self.kind.item(node)) == Kind.AT_MOST:
             return AtMost(self.feature.item(node), self.threshold.item(node))
-        if self.kind[node] == Kind.BY_VALUE:
+        if kind == Kind.BY_VALUE:
             values = self.value[self.first[node] : self.first[node + 1]]
             return ByValue(self.feature.item(node), tuple(values.tolist()))
         return None
@@ -124,8 +124,8 @@ class Shape:
         """The edges from the root down to a node, or the last `most` of them."""
         edges: list[int] = []
         while node != 0 and len(edges) != most:
-            edges.append(int(self.parent_edge[node]))
-            node = int(self.owner[edges[-1]])
+            edges.append(self.parent_edge.item(node))
+            node = self.owner.item(edges[-1])
         return edges[::-1]
 
     def take(self, nodes: Ints) -> Shape:
@@ -148,7 +148,7 @@ class Shape:
         edges = self.first.take(nodes) + (x > self.threshold.take(nodes))  # [threshold.left]
         if self._nominal_edges is not None:
             keys, targets = self._nominal_edges
-            at = np.flatnonzero(self.kind.take(nodes) == Kind.BY_VALUE)
+            at = np.flatnonzero(self.kind.take(nodes) == Kind.BY_VALUE.value)
             wanted = x[at].astype(np.int64) * len(self) + nodes[at]
             found = keys.searchsorted(wanted).clip(max=len(keys) - 1)
             edges[at] = np.where(keys[found] == wanted, targets[found], -1)

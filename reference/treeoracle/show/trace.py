@@ -10,6 +10,8 @@ from functools import partial
 
 import numpy as np
 
+from ..fast.candidates import Candidates
+from ..fast.scan import Scan
 from ..fast.search import Search, Table
 from ..model.dataset import Dataset
 from ..model.errors import InternalError
@@ -23,7 +25,6 @@ from ..spec.draws import child_key, root_key
 from ..spec.growth import turns
 from ..spec.node import Node, Stop
 from ..spec.splits import Observer, Split
-from ..spec.thresholds import midpoints
 
 FEW = 24  # a node with no more candidates than this shows them all
 TOP = 5
@@ -76,14 +77,19 @@ def can_be_scored(node: Node) -> bool:
 
 def rank(model: Model, node: Node, number: int, N: int) -> Ranking:
     """The candidates of the features that competed in that node."""
+    return _search(model, node, number, N).ranking(0)
+
+
+def _search(model: Model, node: Node, number: int, N: int) -> Search:
     n, D = node.data.shape
     labels = np.zeros(n, np.int64) if node.labels is None else node.labels
     dataset = Dataset(node.data, labels, node.row_weights, model.schema)
     level = Level.roots(
         dataset, model.options, [Sample(np.arange(n), dataset.weights, node.box, 0)]
     )
-    competing = np.isin(np.arange(D), _competing(model, node, number))
-    return Search(Table(dataset), replace(level, N=np.array([N])), competing[None]).ranking(0)
+    competing = np.zeros((1, D), bool)
+    competing[0, list(_competing(model, node, number))] = True
+    return Search(Table(dataset), replace(level, N=np.array([N])), competing)
 
 
 def _competing(model: Model, node: Node, number: int) -> tuple[int, ...]:
@@ -96,25 +102,33 @@ class Recorder(Observer):
         self.splits: list[Split] = []
         self.n_spared = 0
         self._wanted: dict[int, list[float]] | None = None
-        self._rank = partial(rank, model, node, number, model.trees[0].N)
-        self._top, self._nominal = top, model.options.nominal
+        self._search, self._top = partial(_search, model, node, number, model.trees[0].N), top
 
     def shortlist(self, j: int, tj: list[float]) -> list[float]:
         if self._wanted is None:
-            ranking, self._wanted = self._rank(), {}
-            merits = np.sort(ranking.merit[~np.isnan(ranking.merit)])
-            floor = merits[-(self._top or FEW) :].min(initial=np.inf) - ranking.slack
-            spared = (ranking.merit < floor) & ~np.isin(ranking.feature, self._nominal)
-            thresholds = midpoints(ranking.below[~spared], ranking.above[~spared])
-            for feature, t in zip(
-                ranking.feature[~spared].tolist(), thresholds.tolist(), strict=True
-            ):
+            scan, parts, n, n_ranked = self._search().scan, [], 0, 0
+            for part in scan.everything(range(1)):
+                n, n_ranked = n + len(part), n_ranked + int((~np.isnan(part.merit)).sum())
+                parts.append(_best_few(scan, part, self._top or FEW))
+            kept = Candidates.join(parts)
+            if n_ranked > (self._top or FEW):
+                kept = _best_few(scan, kept, self._top or TOP)
+            self._wanted, self.n_spared = {}, n - len(kept)
+            for feature, t in zip(kept.feature.tolist(), kept.threshold.tolist(), strict=True):
                 self._wanted.setdefault(feature, []).append(t)
-            self.n_spared = int(spared.sum())
         return self._wanted.get(j, [])
 
     def scored(self, split: Split) -> None:
         self.splits.append(split)
+
+
+def _best_few(scan: Scan, found: Candidates, k: int) -> Candidates:
+    """Without the thresholds that are surely worse than k other candidates."""
+    if len(found) <= k:
+        return found
+    kth = -np.partition(-found.merit, k - 1)[k - 1 : k]  # NaN comes last, and then drops nothing
+    worse = found.merit < scan.floor(found.node[:1], kth)
+    return found[(~worse | found.is_nominal).nonzero()[0]]
 
 
 def trace(
