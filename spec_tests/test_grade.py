@@ -120,7 +120,7 @@ def test_each_known_mistake_is_named_and_no_other(grade, part, swaps, mistakes):
 @pytest.mark.parametrize(
     ("part", "swap", "said"),
     [
-        (SPLIT, ("lowest = np.inf", "lowest = 100"), "has no attribute 'feature'"),
+        (SPLIT, ("lowest = np.inf", "lowest = 1"), "has no attribute 'feature'"),
         (SPLIT, ("shares**2", "shares**3"), "which is not a best split"),
         (SPLIT, ("return node.left, node.right", "return node.right, node.left"), "that order"),
         (SPLIT, ("node.labels[~mask]", "node.labels[~mask][::-1]"), "right child's rows"),
@@ -146,6 +146,14 @@ def test_any_other_slip_fails_without_a_cause(grade, part, swap, said):
     assert said in "\n".join(graded.feedback)
 
 
+def test_code_that_is_written_for_lists_is_given_lists(grade):
+    check = (
+        "    best = np.inf",
+        "    if not feature_indices:\n        return None\n    best = np.inf",
+    )
+    assert grade(PLAIN, check, only=[DENSITY_SPLIT])[0].status == Status.PASS
+
+
 def test_a_mistake_that_is_made_only_sometimes_is_not_named(grade):
     sometimes = "len(classes) * (1 -", "(len(classes) if classes.max(initial=0) < 9 else 1) * (1 -"
     [graded] = grade(PLAIN, sometimes, only=[SPLIT])
@@ -158,9 +166,10 @@ def test_a_class_with_functions_of_other_names_is_judged_by_its_trees(grade):
 
 
 def test_a_class_is_blamed_for_its_own_mistake_and_not_for_its_functions(grade):
-    _, tree = grade(PLAIN, UNWEIGHTED, only=[SPLIT, TREE])
+    wrong_leaf = " / len(node.labels)", ""
+    _, tree = grade(PLAIN, wrong_leaf, only=[LEAF, TREE])
     assert tree.status == Status.WAITING
-    _, tree = grade(PLAIN, UNWEIGHTED, (">= n_min", ">= 20"), only=[SPLIT, TREE])
+    _, tree = grade(PLAIN, wrong_leaf, (">= n_min", ">= 20"), only=[LEAF, TREE])
     assert named(tree) == ["n_min ignored"]
 
 

@@ -105,9 +105,13 @@ def call(solution: Solution, name: str, case: Case) -> tuple[Any, Any]:
         arguments = [case.N] if as_box else []
         arguments += [as_features(case.features)] if case.features else []
         try:
-            return node, solution.names[name](node, *arguments)
+            returned = solution.names[name](node, *arguments)
         except (TypeError, AttributeError, ValueError) as error:
             errors.append(error)
+            continue
+        # Code that is written for lists takes the array [0] for an empty one.
+        if as_features is list or list(case.features) != [0] or getattr(node, "left", None):
+            return node, returned
     raise errors[0]
 
 

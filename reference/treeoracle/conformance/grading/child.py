@@ -87,6 +87,8 @@ class Grader:
         return grade if grade.mistakes else waiting
 
     def _verdict(self, if_interrupted: Grade) -> Grade:
+        """`if_interrupted` is the grade that holds if a call never returns."""
+
         def try_all(own_rows: bool) -> list[Trial]:
             cases = [case for case in self.part.cases() if not case.advice]
             lines = if_interrupted.feedback
@@ -154,7 +156,7 @@ class Grader:
 
     def _explain(self, trials: list[Trial]) -> Way | None:
         """The fewest mistakes that account for every trial, the passes included."""
-        if sum(trial.error is None for trial in trials) < len(trials) / 4:
+        if sum(trial.error is None for trial in trials) < len(trials) / 2:
             return None  # too little was seen
         order = list(trials)
         for way in mistakes.ways(self.part.steps):

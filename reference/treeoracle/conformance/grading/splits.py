@@ -71,15 +71,19 @@ class SplitFunction(Part[Cut | None]):
     def may_crash(self, case: Case, error: type[BaseException], way: Way) -> bool:
         scores = {e for _, _, e in candidates(case.node, case.N, case.features, way)}
         unscored = scores & {None, np.inf, -np.inf}
-        return scores == unscored or (bool(unscored) and error in (ZeroDivisionError, ValueError))
+        if error is ValueError and scores:  # numpy's, on a child without rows
+            return None in scores
+        return scores == unscored or (bool(unscored) and error is ZeroDivisionError)
 
     def working(self, case: Case, answer: Cut | None) -> Iterator[str]:
         tests = {"best": case.optima[0]}
         if answer is not None and not any(_same(case, answer.test, best) for best in case.optima):
             tests = {"yours": answer.test, **tests}
         for whose, test in tests.items():
-            split = score(case.node, test, case.N, case.options) if _parts(case, test) else None
-            outcome = f"scores {rounded(split.score, 6)}" if split else "leaves a child empty"
+            x = case.node.data[:, test.feature]
+            in_gap = x.min() < test.threshold < x.max() and test.threshold not in x
+            split = score(case.node, test, case.N, case.options) if in_gap else None
+            outcome = f"scores {rounded(split.score, 6)}" if split else "is not between two values"
             stray = "" if test.feature in case.features else ", and its feature was not drawn"
             yield f"{whose + ':':6} {_words(test)} {outcome}{stray}"
             yield from _sums(case, split) if split else ()
@@ -87,11 +91,6 @@ class SplitFunction(Part[Cut | None]):
 
 def _words(test: AtMost) -> str:
     return f"x{test.feature} <= {shown(test.threshold)}"
-
-
-def _parts(case: Case, test: AtMost) -> bool:
-    x = case.node.data[:, test.feature]
-    return bool(x.min() <= test.threshold < x.max())
 
 
 def _same(case: Case, a: AtMost, b: AtMost) -> bool:

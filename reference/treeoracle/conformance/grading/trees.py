@@ -138,7 +138,7 @@ class TreeClass(Part[Grown]):
         findings = [f for f in result.findings if trusted or f.rule in LOOP_RULES]
         if findings:
             _, said = Report.of(replace(result, findings=(findings[0],))).text().split("\n\n", 1)
-            return f"the tree is wrong: {said}".replace("min_samples_split ends", "n_min ends")
+            return f"the tree is wrong: {said}".replace("stop.min_samples_split ends", "n_min ends")
 
         truth, queries = result.subject, answer.queries
         [tree], [route] = truth.trees, truth.routes
