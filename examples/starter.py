@@ -8,16 +8,28 @@ A node has `data`, an array with n rows and D columns. In a decision tree it als
 whole numbers from 0. In a density tree it has `box`: the pair (m, M) of its lower and upper corner.
 A split node gets `feature`, `threshold`, `left` and `right`. A leaf gets `response` instead.
 """
-# mypy: ignore-errors
 
 import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
 
 
 class Node:
     """Its attributes are set as the tree grows."""
 
+    data: Floats
+    labels: Ints
+    box: tuple[Floats, Floats]
+    feature: int
+    threshold: float
+    left: "Node"
+    right: "Node"
+    response: Floats | float
 
-def find_leaf(root, x):
+
+def find_leaf(root: Node, x: Floats) -> Node:
     """The leaf that the row x ends up in."""
     node = root
     while hasattr(node, "feature"):
@@ -25,7 +37,7 @@ def find_leaf(root, x):
     return node
 
 
-def draw_features(node):
+def draw_features(node: Node) -> Ints:
     """The floor of sqrt(D) features, at random among those that vary in the node.
 
     There are none if all of its rows are equal, and then the node must be a leaf.
@@ -37,12 +49,12 @@ def draw_features(node):
 # Decision trees: chapters 1 and 2 of the book.
 
 
-def node_is_pure(node):
+def node_is_pure(node: Node) -> bool:
     """Do all of the node's rows have one class? This one is done for you."""
     return len(np.unique(node.labels)) == 1
 
 
-def make_decision_split_node(node, feature_indices):
+def make_decision_split_node(node: Node, feature_indices: Ints) -> tuple[Node, Node]:
     """Split the node where nl * Gini(left) + nr * Gini(right) is lowest, and return (left, right).
 
     For each feature j in feature_indices, try the midpoints t between its neighbouring distinct
@@ -51,27 +63,27 @@ def make_decision_split_node(node, feature_indices):
     raise NotImplementedError  # TO DO 1
 
 
-def make_decision_leaf_node(node):
+def make_decision_leaf_node(node: Node) -> None:
     """Set node.response to an array whose entry c is the share of class c among the rows."""
     raise NotImplementedError  # TO DO 2
 
 
 class DecisionTree:
-    def train(self, data, labels, n_min=20):
+    def train(self, data: Floats, labels: Ints, n_min: int = 20) -> None:
         self.root = Node()
         self.root.data, self.root.labels = data, labels
         stack = [self.root]
         while stack:
             self.grow(stack.pop(), stack, n_min)
 
-    def grow(self, node, stack, n_min):
+    def grow(self, node: Node, stack: list[Node], n_min: int) -> None:
         """Split the node and push its children, or make it a leaf.
 
         It is a leaf if it has fewer than n_min rows, is pure, or has no feature to draw.
         """
         raise NotImplementedError  # TO DO 3
 
-    def predict(self, x):
+    def predict(self, x: Floats) -> Floats | float:
         """The class probabilities of one row."""
         return find_leaf(self.root, x).response
 
@@ -79,7 +91,7 @@ class DecisionTree:
 # Density trees: chapter 3.
 
 
-def make_density_split_node(node, N, feature_indices):
+def make_density_split_node(node: Node, N: int, feature_indices: Ints) -> tuple[Node, Node]:
     """Split the node where the children's leave-one-out errors add up least; return (left, right).
 
     The thresholds are those of a decision tree. N is the size of the whole training set, and a
@@ -92,13 +104,13 @@ def make_density_split_node(node, N, feature_indices):
     raise NotImplementedError  # TO DO 4
 
 
-def make_density_leaf_node(node, N):
+def make_density_leaf_node(node: Node, N: int) -> None:
     """Set node.response to the density: the leaf's share of the N rows, over its box's volume."""
     raise NotImplementedError  # TO DO 5
 
 
 class DensityTree:
-    def train(self, data, prior, n_min=20):
+    def train(self, data: Floats, prior: float, n_min: int = 20) -> None:
         self.prior = prior
         m, M = data.min(axis=0).astype(float), data.max(axis=0).astype(float)
         M[m == M] += 1  # a box without volume would hold no density
@@ -108,10 +120,10 @@ class DensityTree:
         while stack:
             self.grow(stack.pop(), stack, len(data), n_min)
 
-    def grow(self, node, stack, N, n_min):
+    def grow(self, node: Node, stack: list[Node], N: int, n_min: int) -> None:
         """As in a decision tree, except that no node is pure."""
         raise NotImplementedError  # TO DO 6
 
-    def predict(self, x):
+    def predict(self, x: Floats) -> float:
         """The prior times the density at one row. Outside the root's box, the density is 0."""
         raise NotImplementedError  # TO DO 7
