@@ -90,12 +90,15 @@ def test_the_tree_schema_takes_the_shortest_file_and_refuses_broken_ones():
 
 def test_every_rule_has_a_vector_and_every_vector_cites_rules():
     assert len(set(RULES)) == len(RULES)
-    assert {rule for path in VECTORS for rule in read(path)["rules"]} == set(RULES)
+    only_in_libraries = {"growth.best_first", "growth.ccp_alpha"}  # no case has such an option
+    cited = {rule for path in VECTORS for rule in read(path)["rules"]}
+    assert cited == set(RULES) - only_in_libraries
 
 
 def test_code_and_docs_cite_only_rules_that_exist():
     families = "|".join({rule.partition(".")[0] for rule in RULES})
-    citation = re.compile(rf'(?<![\w\])])["\[]((?:{families})\.(?!py\b)[a-z_]+)["\]]')
+    opening = r'(?<![\w\])])(?:"|(?<!\w\()\[)'  # not an index, or a list passed to a function
+    citation = re.compile(rf'{opening}((?:{families})\.(?!py\b)[a-z_]+)["\]]')
     files = [
         *ROOT.glob("reference/**/*.py"),
         *ROOT.glob("docs/**/*.md"),

@@ -118,6 +118,8 @@ def test_require_takes_topics_and_globs_and_names_what_it_knows():
     cases = golden_cases()
     assert required_ids(["*"], cases) == {case.id for case in cases}
     assert required_ids(["gini"], cases) == {case.id for case in golden_cases("gini")}
+    gini = {c.id for c in golden_cases("prediction") if c.input["options"]["criterion"] == "gini"}
+    assert required_ids(["prediction"], cases) == gini < required_ids(["prediction/*"], cases)
     assert required_ids(["loo-*"], cases) > required_ids(["loo-box"], cases)
     with pytest.raises(InputError, match=r"the capabilities are .*gini-numeric"):
         required_ids(["gini-numerical"], cases)

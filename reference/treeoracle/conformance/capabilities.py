@@ -7,7 +7,7 @@ from itertools import chain
 
 from ..model.errors import InputError, brief
 from ..spec.criteria import CRITERIA
-from .cases import Case, CaseJson, golden_cases, golden_topics, matching_ids
+from .cases import Case, CaseJson, golden_cases, golden_ids, golden_topics, matching_ids
 from .replies import Outcome, Status
 
 MOST_ROWS, MOST_FEATURES, MOST_CLASSES, LARGEST_VALUE = 30, 4, 5, 1000
@@ -75,7 +75,8 @@ def required_ids(names: Iterable[str], selected: Iterable[Case]) -> set[str]:
     ids, required = {case.id for case in selected}, set[str]()
     for name in names:
         groups = [own for key, own in golden_capabilities().items() if fnmatchcase(key, name)]
-        matches = {case.id for case in chain(*groups)} | set(matching_ids(name)) | (ids & {name})
+        matches = {case.id for case in chain(*groups)} | (ids & {name})
+        matches |= {i for i in matching_ids(name) if fnmatchcase(i, name) or not _is_restated(i)}
         if not matches:
             raise InputError(
                 f"{brief(name)} is no capability, topic or id; the topics are {golden_topics()}; "
@@ -85,6 +86,12 @@ def required_ids(names: Iterable[str], selected: Iterable[Case]) -> set[str]:
     if required and not required & ids:
         raise InputError("none of the required cases is among those selected")
     return required & ids
+
+
+def _is_restated(case_id: str) -> bool:
+    """Is it another case under a further criterion? To require a topic is not to require that."""
+    originals = (case_id.removesuffix(f"-{criterion}") for criterion in CRITERIA)
+    return any(other != case_id and other in golden_ids() for other in originals)
 
 
 def basic_capabilities() -> dict[str, list[Case]]:
