@@ -66,13 +66,11 @@ def test_two_mistakes_are_named_together():
     assert grade(checked(*mistakes).causes, [MISTAKES[name][3] for name in mistakes]) == "true"
 
 
-def test_where_several_causes_fit_the_first_says_so():
-    first, *others = check(stump(0.5), steps(3), [0, 0, 1]).causes
-    assert (
-        first
-        == f"never trying the last legal cut (one of {len(others) + 1} causes that fit these rows)"
-    )
-    assert "taking the worst split, not the best" in others
+def test_where_several_causes_fit_the_report_says_so():
+    report = check(stump(0.5), steps(3), [0, 0, 1])
+    assert report.diagnosis == "never trying the last legal cut"
+    assert "taking the worst split, not the best" in report.causes
+    assert f"or, on these rows, by {report.causes[1]}" in str(report)
 
 
 def test_a_threshold_on_the_larger_value_means_the_other_operator():

@@ -30,7 +30,4 @@ def diagnose(problem: Problem, objections: Sequence[Objection]) -> tuple[str, ..
     subject = Subject(problem, faults)
     most_together = 2 if problem.dataset.data.size <= MOST_CELLS_FOR_PAIRS else 1
     search = Search(list(known_mistakes([problem])), most_together, EFFORT)
-    first, *others = Inquiry([subject], search).causes(subject) or [""]
-    if others:
-        first += f" (one of {len(others) + 1} causes that fit these rows)"
-    return (first, *others) if first else ()
+    return tuple(Inquiry([subject], search).causes(subject))

@@ -16,6 +16,7 @@ from .learner import (
     likely,
     loose,
     rare,
+    tiny,
 )
 from .nodes import Cuts, Reached
 
@@ -186,7 +187,7 @@ def of_the_search() -> Iterator[Mistake]:
         "taking the last legal cut, whatever it scores",
         Learner(order=lambda scores: np.linspace(1e100, 0, len(scores))),
     )
-    yield from loose(
+    yield from tiny(
         "missing splits that are better by under a millionth, as if comparing scores too coarsely",
         Learner(tolerance=1e-6),
     )

@@ -9,7 +9,7 @@ from ..judgement import Judgement
 from ..problem import Problem
 from . import answer_mistakes, cut_mistakes, sample_mistakes, score_mistakes, stop_mistakes
 from .clues import WRONG_ANSWER, Aspect, Fault, Subject
-from .learner import Mistake, Placing, Proof
+from .learner import Mistake, Placing
 from .search import Search, Supposition
 
 TOGETHER = ", together with "
@@ -72,7 +72,7 @@ class Inquiry:
                     s for s in found if not any(t.mistake.learner.departs_in(Placing) for t in s)
                 ]
             if Aspect.CHOICE in unexplained - judged:  # then no gap can be called the right one
-                found = [s for s in found if all(t.mistake.proof is not Proof.LOOSE for t in s)]
+                found = [s for s in found if not any(t.mistake.is_loose for t in s)]
             if found:
                 self.rivals.append((part, found))
                 unexplained -= part

@@ -167,7 +167,9 @@ class Proof(IntEnum):
     COMMON = 1
     LIKELY = 4
     RARE = 7
-    LOOSE = 8  # it describes more than it explains, so it is named only if no other fits
+    # These two describe more than they explain, so they are named only if no other fits.
+    TINY = 2  # a slip so small that chance seldom gives it
+    LOOSE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,9 +178,13 @@ class Mistake:
     learner: Learner
     proof: Proof
 
+    @property
+    def is_loose(self) -> bool:
+        return self.proof in (Proof.TINY, Proof.LOOSE)
+
 
 def _forms(proof: Proof, cause: str, *learners: Learner) -> list[Mistake]:
     return [Mistake(cause, learner, proof) for learner in learners]
 
 
-common, likely, rare, loose = (partial(_forms, proof) for proof in Proof)
+common, likely, rare, tiny, loose = (partial(_forms, proof) for proof in Proof)

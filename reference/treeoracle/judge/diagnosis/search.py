@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from .clues import RIGHT, Aspect, Clue
-from .learner import Learner, Mistake, Proof
+from .learner import Learner, Mistake
 
 # A build may have a mistake in its code for one criterion, or for one kind of tree.
 SCOPES = (
@@ -100,10 +100,9 @@ class Search:
         for size in range(1, self.most_together + 1):
             # What explains every clue explains the first, which is cheap to ask.
             grown = self._extensions(nearest, suspects, 1, scopes)
-            if found := self._confirmed(grown, suspects, sound):
-                proof = {s: self._proof(s, suspects) for s in found}
-                rivals = sorted((s for s in found if proof[s] > 0), key=lambda s: proof[s] < 1)
-                return rivals if max(proof.values()) >= 1 else []
+            if proofs := self._confirmed(grown, suspects, sound):
+                rivals = sorted(proofs, key=lambda s: proofs[s] < 1)
+                return rivals if proofs[rivals[0]] == 1 else []
             if size == self.most_together:
                 break
             grown = self._extensions(nearest, suspects, PROBES, scopes)
@@ -130,8 +129,12 @@ class Search:
         for base in bases:
             misfits = list(islice((c for c in suspects if not self.agrees(c, base)), n_probes))
             taken = {step for term in base for step in term.mistake.learner.changes}
+            # Every mistake gets its turn alone, lest a rival be named for coming earlier.
+            is_owed = (
+                not base and n_probes == 1 and all(c.cells <= MOST_SOUND_CELLS for c in misfits)
+            )
             for mistake in self.mistakes:
-                if self.effort > 0 and taken.isdisjoint(mistake.learner.changes):
+                if (is_owed or self.effort > 0) and taken.isdisjoint(mistake.learner.changes):
                     mended = [c for c in misfits if self.agrees(c, (*base, Term(mistake)))]
                     for scope in scopes:
                         if n := sum(not scope or criterion_of(c) in scope for c in mended):
@@ -140,22 +143,30 @@ class Search:
 
     def _confirmed(
         self, grown: Iterable[Supposition], suspects: Sequence[Clue], sound: Sequence[Clue]
-    ) -> list[Supposition]:
-        """Of each set of causes, the first form and widest scope that hold."""
-        found: dict[frozenset[str], Supposition] = {}
+    ) -> dict[Supposition, float]:
+        """Of each set of causes, the first form and widest scope that hold, with its `_proof`."""
+        proofs: dict[Supposition, float] = {}
         own = {*suspects, *sound}
         for supposition in sorted(grown, key=_looseness):
-            causes = frozenset(term.mistake.cause for term in supposition)
-            outdone = any(_looseness(known) < _looseness(supposition) for known in found.values())
-            if causes not in found and not outdone and self.effort > -self._allowance // 4:
-                clues = (*(c for c in self._refuters if c in own), *suspects, *sound)
-                effort = self.effort
-                refuter = next((c for c in clues if not self.agrees(c, supposition)), None)
-                if refuter is None:
-                    found[causes], self.effort = supposition, effort
-                elif refuter not in self._refuters:
-                    self._refuters.append(refuter)
-        return list(found.values())
+            outdone = any(
+                _causes(known) == _causes(supposition)
+                or (proof == 1 and _looseness(known) < _looseness(supposition))
+                for known, proof in proofs.items()
+            )
+            if outdone or (len(supposition) > 1 and self.effort < -self._allowance // 4):
+                continue
+            effort = self.effort
+            if not self._holds(supposition, [*(c for c in self._refuters if c in own), *suspects]):
+                continue
+            if (proof := self._proof(supposition, suspects)) and self._holds(supposition, sound):
+                proofs[supposition], self.effort = proof, effort
+        return proofs
+
+    def _holds(self, supposition: Supposition, clues: Sequence[Clue]) -> bool:
+        refuter = next((clue for clue in clues if not self.agrees(clue, supposition)), None)
+        if refuter is not None and refuter not in self._refuters:
+            self._refuters.append(refuter)
+        return refuter is None
 
     def _proof(self, supposition: Supposition, suspects: Sequence[Clue]) -> float:
         """The share of the evidence due that its least needed mistake has. Several need more."""
@@ -180,12 +191,16 @@ class Search:
         }
         best: dict[frozenset[str], Supposition] = {}
         for supposition in sorted(misfits, key=lambda s: (misfits[s], _looseness(s))):
-            best.setdefault(frozenset(term.mistake.cause for term in supposition), supposition)
+            best.setdefault(_causes(supposition), supposition)
         return list(best.values())[:KEPT]
 
 
+def _causes(supposition: Supposition) -> frozenset[str]:
+    return frozenset(term.mistake.cause for term in supposition)
+
+
 def _looseness(supposition: Supposition) -> int:
-    return sum(term.mistake.proof is Proof.LOOSE for term in supposition)
+    return sum(term.mistake.is_loose for term in supposition)
 
 
 def _in_testing_order(clues: Sequence[Clue]) -> list[Clue]:

@@ -12,6 +12,7 @@ from .learner import (
     likely,
     loose,
     rare,
+    tiny,
 )
 from .nodes import Cuts
 
@@ -68,7 +69,7 @@ def of_stops(problems: Sequence[Problem]) -> Iterator[Mistake]:
         yield from rare(f"never splitting fewer than {n} rows, whatever the options ask", *fixed(n))
     yield from rare("taking a max_depth of 0 for no limit", Learner(max_depth=lambda d: d or None))
     yield from rare("taking a min_gain of 0 for no limit", Learner(min_gain=lambda g: g or None))
-    yield from loose("a tolerance added to min_gain", *map(raised, (1e-12, 1e-9, 1e-7)))
+    yield from tiny("a tolerance added to min_gain", *map(raised, (1e-12, 1e-9, 1e-7)))
     yield from loose("refusing splits that gain very little", *map(at_least, SMALL_AMOUNTS[1::2]))
     yield from loose(
         "taking nearly pure nodes for pure",
