@@ -25,7 +25,7 @@ from .model.errors import InputError, InternalError
 from .show.explanation import Explanation
 from .show.report import Report
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "DecisionForest",

@@ -10,9 +10,10 @@ import numpy as np
 
 from ..fast.answers import Predictor
 from ..fast.table import slices
+from ..formats.columns import Cells, read_vector
 from ..formats.file_size import bounded_document
 from ..formats.files import FilePath, check_writable, json_lines, write_file
-from ..formats.frames import Cells, TableLike, encode_queries, read_vector
+from ..formats.frames import TableLike, encode_queries
 from ..formats.limits import check_size
 from ..model.dataset import Label
 from ..model.errors import InputError, brief

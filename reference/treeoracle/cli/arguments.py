@@ -62,6 +62,12 @@ def add_table_flags(parser: Parser, *, growing: bool = False) -> None:
     add("--keep-na", action="store_true", help="NA, ? and the like are names, not missing values")
 
 
+def seconds(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal() or not 0 < float(text) <= 1e6:
+        raise argparse.ArgumentTypeError("it must be a positive number of seconds")
+    return float(text)
+
+
 def _separator(text: str) -> str:
     separator = "\t" if text in ("tab", "\\t") else text
     if len(separator) != 1 or separator in '"\r\n':

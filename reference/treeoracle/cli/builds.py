@@ -19,7 +19,7 @@ from ..adapters import LIBRARIES, library_build, library_grants
 from ..formats.files import check_writable, json_lines, write_file
 from ..formats.options import read_allow_flags
 from ..model.errors import InputError
-from .arguments import Commands, Parser, add_allow_flag, add_command
+from .arguments import Commands, Parser, add_allow_flag, add_command, seconds
 
 if TYPE_CHECKING:
     from ..conformance.process import BuildProcess
@@ -46,7 +46,7 @@ def add_commands(commands: Commands) -> None:
     _add_build_flags(parser)
     add = partial(parser.add_argument)
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
-    add("--seconds", type=_seconds, metavar="S", help=f"stop after this long (default: {SECONDS})")
+    add("--seconds", type=seconds, metavar="S", help=f"stop after this long (default: {SECONDS})")
     add("--tables", type=_count, metavar="N", help="stop after this many tables")
     add("--failures", type=_count, metavar="N", help="stop after this many distinct failures")
     add("--known", action="append", default=[], metavar="RULE", help="pass over its failures")
@@ -69,14 +69,8 @@ def _add_build_flags(parser: Parser) -> None:
     parser.add_argument("--strict", action="store_true", help="pass only the canonical tree")
     add_allow_flag(parser)
     parser.add_argument(
-        "--timeout", type=_seconds, default=10, metavar="S", help="seconds per case (default: 10)"
+        "--timeout", type=seconds, default=10, metavar="S", help="seconds per case (default: 10)"
     )
-
-
-def _seconds(text: str) -> float:
-    if not text.replace(".", "", 1).isdecimal() or not 0 < float(text) <= 1e6:
-        raise argparse.ArgumentTypeError("it must be a positive number of seconds")
-    return float(text)
 
 
 def _count(text: str) -> int:

@@ -6,8 +6,7 @@ from ..formats.csv_output import csv_lines
 from ..formats.files import json_lines
 from ..model.errors import InputError
 from ..model.wording import plain
-from .arguments import Commands, add_command
-from .builds import _seconds
+from .arguments import Commands, add_command, seconds
 
 
 def add_commands(commands: Commands) -> None:
@@ -18,7 +17,7 @@ def add_commands(commands: Commands) -> None:
     add("files", nargs="+", metavar="SOLUTION", help="a Python file or a Jupyter notebook")
     add("--strict", action="store_true", help="advice and unfinished parts fail too")
     limit = "seconds for each function or class (default: 10)"
-    add("--timeout", type=_seconds, default=10, metavar="S", help=limit)
+    add("--timeout", type=seconds, default=10, metavar="S", help=limit)
     add = parser.add_mutually_exclusive_group().add_argument
     add("--json", action="store_true", help="print the grades and all feedback as JSON")
     add("--csv", action="store_true", help="print the class table as CSV")

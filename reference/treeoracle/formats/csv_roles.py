@@ -8,8 +8,9 @@ from ..model.dataset import Categories, Schema
 from ..model.errors import InputError, brief
 from ..model.model import Model
 from ..spec.arrays import Floats
+from .columns import Cells
 from .csv_table import Column, CsvTable
-from .frames import Cells, Frame
+from .frames import Frame
 from .training import refuse_left_out
 
 

@@ -13,11 +13,15 @@ from ..model.dataset import Categories, Label, Schema, translate
 from ..model.errors import InputError, brief
 from ..model.model import Model
 from ..spec.arrays import Floats
-from .columns import Cells as Cells
-from .columns import Place, check_same_kind, is_masked
-from .columns import numeric_column as numeric_column
-from .columns import read_vector as read_vector
-from .columns import sorted_codes as sorted_codes
+from .columns import (
+    Cells,
+    Place,
+    check_same_kind,
+    is_masked,
+    numeric_column,
+    read_vector,
+    sorted_codes,
+)
 from .limits import check_table_size
 
 

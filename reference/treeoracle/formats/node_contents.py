@@ -8,7 +8,7 @@ import numpy as np
 from ..model.dataset import Label, Schema
 from ..model.errors import InputError, located
 from ..spec.arrays import Ints
-from .frames import read_vector, sorted_codes
+from .columns import read_vector, sorted_codes
 from .training import read_weights
 from .values import Json, as_float
 

@@ -13,7 +13,7 @@ from ..spec.forests.ensemble import ONE_TREE, Ensemble
 from ..spec.forests.forest import Forest
 from ..spec.forests.generative import Generative
 from ..spec.options import Options
-from .frames import numeric_column
+from .columns import numeric_column
 from .values import Json, amount, flag, json_object, refuse_unknown, whole
 
 LIMITS = ("max_depth", "min_samples_split", "min_samples_leaf", "min_gain")

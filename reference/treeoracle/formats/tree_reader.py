@@ -13,7 +13,7 @@ from ..model.model import Model
 from ..model.tree import Tree
 from ..spec.forests.ensemble import ONE_TREE
 from ..spec.options import Options
-from .frames import read_vector, sorted_codes
+from .columns import read_vector, sorted_codes
 from .node_reader import read_claims, read_counts, read_drawn, read_shape
 from .options import read_box, read_conventions, read_options
 from .training import read_weights

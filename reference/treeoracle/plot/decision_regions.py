@@ -9,7 +9,8 @@ from matplotlib.colors import ListedColormap
 
 from ..api.models import Classifier, DecisionTree, GenerativeClassifier
 from ..api.roots import RootOptions
-from ..formats.frames import Cells, ColumnLike, Frame, TableLike, read_vector, sorted_codes
+from ..formats.columns import Cells, read_vector, sorted_codes
+from ..formats.frames import ColumnLike, Frame, TableLike
 from ..model.dataset import Label, translate
 from ..model.errors import InputError
 from ..model.wording import plain
