@@ -63,7 +63,4 @@ def run_starts(keys: Ints) -> Ints:
 
 def run_lengths(starts: Ints, end: int) -> Ints:
     """Given where each run starts, and where the last ends."""
-    lengths = -starts
-    lengths[:-1] += starts[1:]
-    lengths[-1:] += end
-    return lengths
+    return np.concatenate((starts[1:], (end,))) - starts

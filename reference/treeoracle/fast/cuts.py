@@ -80,7 +80,7 @@ class Cuts:
         self.position = is_cut.nonzero()[0]  # per cut, the last row on its left
 
         self.lane_starts = np.arange(0, ranks.size, ranks.shape[1])[:, None]
-        starts = self.lane_starts + group.starts
+        self.starts = starts = self.lane_starts + group.starts
         # Per segment: its node, its first cut and its number of cuts.
         self.node = np.arange(group.nodes.start, group.nodes.stop)[None].repeat(len(ranks), axis=0)
         self.first = self.position.searchsorted(starts.ravel())
@@ -113,7 +113,8 @@ class Cuts:
         each segment, and so cannot overflow.
         """
         if totals is not None and len(totals) > 1:
-            amounts[:, self.group.starts[1:]] -= totals[:-1]
+            before = totals[None, :-1].repeat(len(amounts), axis=0)
+            np.subtract.at(amounts.ravel(), self.starts[:, 1:].ravel(), before.ravel())
         sums: Ints = amounts.cumsum(axis=1, out=amounts).take(self.position)
         return sums
 
@@ -130,9 +131,8 @@ class Cuts:
         return values
 
     def candidates(self, merit: Floats, chosen: Ints) -> Candidates:
-        per_segment = run_lengths(chosen.searchsorted(self.first), len(chosen))
-        node = self.node.repeat(per_segment)
-        feature = self.feature.repeat(per_segment)
+        segment = np.arange(len(self.counts)).repeat(self.counts).take(chosen)
+        node, feature = self.node.take(segment), self.feature.take(segment)
         neighbours = self.position.take(chosen) + np.arange(2)[:, None]
         below, above = self.values(self.keys.take(neighbours), feature)
         return Candidates(node, feature, below, above, self.nl.take(chosen), merit.take(chosen))

@@ -91,9 +91,6 @@ class Scan:
             merit = self.screen.nominal_merits(children, first)
             legal = np.minimum.reduceat(n_rows, first) >= level.options.min_samples_leaf
             legal &= run_lengths(first, len(node)) > 1
-            feature, nl, no_value = (
-                np.full(len(first), j),
-                np.zeros_like(first),
-                np.zeros(len(first)),
-            )
+            feature, nl = np.full(len(first), j), np.zeros_like(first)
+            no_value = np.zeros(len(first))
             yield Candidates(node[first], feature, no_value, no_value, nl, merit)[legal]

@@ -5,11 +5,11 @@ import numpy as np
 from ..model.levels import Level
 from ..model.proposals import Comparison, Ranking, Standing
 from ..spec.arrays import Floats, Ints, Mask
-from .candidates import Candidates, run_lengths, run_starts
+from .candidates import NONE, Candidates, run_lengths, run_starts
 from .exact import Scores
 from .scan import Scan
 from .screens import screen_for
-from .table import Table
+from .table import Table, per_block
 
 __all__ = ["Search", "Table", "usable_features"]
 
@@ -20,6 +20,7 @@ class Search:
     def __init__(self, table: Table, level: Level, competing: Mask | None = None) -> None:
         self.scan = Scan(table, level, competing)
         self.table, self.level, self.scores = table, self.scan.level, Scores(self.scan.screen)
+        self._listed, self._all = range(0), NONE
 
     def best(self) -> Candidates:
         """The split that `spec` gives each node that does not stay a leaf."""
@@ -98,8 +99,12 @@ class Search:
         return signs
 
     def ranking(self, i: int) -> Ranking:
-        found = Candidates.join(list(self.scan.everything(range(i, i + 1))))
-        found = found.in_tie_order(self.table.D)
+        if i not in self._listed:  # a small node's neighbours come at little extra cost
+            bounds, D = self.level.bounds, self.table.D
+            stop = int(bounds.searchsorted(bounds[i] + per_block(16 * D))) - 1
+            self._listed = range(i, max(i + 1, stop))
+            self._all = Candidates.join(list(self.scan.everything(self._listed))).in_tie_order(D)
+        found = self._all[slice(*self._all.node.searchsorted([i, i + 1]))]
         slack = np.fmax.reduce(self.scan.screen.slack(found.node, found.merit), initial=0.0)
         return Ranking(found.feature, found.below, found.above, found.merit, float(slack))
 

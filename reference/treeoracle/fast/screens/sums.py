@@ -65,7 +65,7 @@ class ClassSums:
         steps = self._unit_steps if cuts.weight is None else self._steps(cuts.weight.take(order))
         placed, sums = np.empty(order.shape, self._whole.dtype), []
         for step in steps:
-            placed.ravel()[order] = step
+            placed.ravel()[order.ravel()] = np.broadcast_to(step, order.shape).ravel()
             sums.append(cuts.left_sums(placed, self._whole if self.apart else None))
         whole = cuts.spread(self._whole)
         return [sums[0], whole - sums[1]] if self.apart else [whole + sums[0]]

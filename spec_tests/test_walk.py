@@ -1,0 +1,62 @@
+"""The short cuts of the walk down a subject's trees change nothing in a report."""
+
+import numpy as np
+import pytest
+
+from helpers import grow_case
+from treeoracle import InternalError, check
+from treeoracle.fast.table import Table
+from treeoracle.judge import walk
+from treeoracle.model import counts
+
+RNG = np.random.RandomState(0)
+X, Y = RNG.randint(0, 3, (120, 3)), RNG.randint(0, 3, 120)  # most rows are copies
+OTHER_X, OTHER_Y = RNG.randint(0, 4, X.shape), RNG.permutation(Y)
+
+
+def grown(**options):
+    return grow_case({"options": options, "data": X, "labels": Y}).to_dict()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({}, {"min_samples_leaf": 4}, {"min_samples_split": 9}),
+        {"criterion": "entropy", "n_trees": 2, "max_features": 2},
+    ],
+)
+def test_copies_and_joined_depths_give_the_exhaustive_report(options, monkeypatch):
+    file = grown(**options)
+    for labels in Y, OTHER_Y:
+        plain = check(file, X, labels, exhaustive=True)
+        assert bool(plain) == (labels is Y)
+        for together in 0, 3000, 10**6:
+            monkeypatch.setattr(walk, "TOGETHER", together)
+            assert check(file, X, labels).to_dict() == plain.to_dict()
+
+
+@pytest.mark.parametrize("keys", [X, np.c_[X[:, 1:], Y]], ids=["labels", "values"])
+def test_merging_rows_that_differ_is_an_internal_error(keys, monkeypatch):
+    file = grown()
+    _, first, same = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    monkeypatch.setattr(Table, "stand_ins", first[same.ravel()])
+    with pytest.raises(InternalError, match="copies"):
+        check(file, X, Y)
+
+
+def test_counts_are_summed_on_demand_even_where_rows_stop_at_a_split(monkeypatch):
+    file = grow_case({"options": {}, "data": X, "labels": Y, "nominal": [0, 1]}).to_dict()
+    kept = check(file, OTHER_X, Y).to_dict()
+    assert "wrong children" in str(kept)
+    monkeypatch.setattr(counts, "MOST_COUNTS", -(10**9))
+    assert check(file, OTHER_X, Y).to_dict() == kept
+
+
+def test_the_walk_does_not_hold_a_count_for_each_node_and_class(monkeypatch):
+    # Every cut ties, so the tree is a chain with 400^2 / 2 counts.
+    monkeypatch.setattr(counts, "MOST_COUNTS", 0)
+    ids = np.arange(400)
+    tree = grow_case({"options": {}, "data": ids[:, None], "labels": ids})
+    report = check(tree, ids[:, None], ids)
+    assert report
+    assert isinstance(report.subject.trees[0].counts, counts.SummedCounts)
