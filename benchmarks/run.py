@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
+import warnings
 from collections.abc import Iterator, Mapping
 from functools import partial
 from importlib import import_module
@@ -65,6 +66,17 @@ def forests() -> Iterator[Row]:
         yield titled(name, table), *cells
 
 
+def judged(fit: Job, table: Table) -> Row:
+    """The time to judge what `fit` returns, the time of `fit`, and their ratio."""
+    fitted: list[object] = []
+    jobs: dict[str, Job] = {
+        "growing": lambda: fitted.append(fit()),
+        "judging": lambda: treeoracle.assert_conforms(fitted[-1], *table),
+    }
+    theirs, own = race(jobs).values()
+    return seconds(own), seconds(theirs), f"{theirs / own:.2f}"
+
+
 def judging() -> Iterator[Row]:
     yield "table", "scikit-learn's", "judging it", "growing it", "growing / judging"
     for name, load in (REAL | SYNTHETIC).items():
@@ -73,9 +85,7 @@ def judging() -> Iterator[Row]:
         if name in REAL:
             fits["forest"] = peers.sklearn_forest(table, "gini")
         for subject, fit in fits.items():
-            judge = partial(treeoracle.assert_conforms, fit(), *table)
-            own, _, theirs, ratio = versus(judge, {"growing": fit})
-            yield titled(name, table), subject, own, theirs, ratio
+            yield titled(name, table), subject, *judged(fit, table)
 
 
 def shapes() -> Iterator[Row]:
@@ -185,6 +195,7 @@ def commands() -> Iterator[Row]:
 if __name__ == "__main__":
     if os.environ.get("OMP_NUM_THREADS") != "1":
         sys.exit("set OMP_NUM_THREADS=1 and OPENBLAS_NUM_THREADS=1, as `tox -e benchmarks` does")
+    warnings.filterwarnings("ignore", "The number of unique classes")  # scikit-learn's
     reports = {f.__name__: f for f in (trees, forests, judging, shapes, scale, calls, commands)}
     if not reports.keys() >= set(sys.argv[1:]):
         sys.exit(f"the tables are: {', '.join(reports)}")

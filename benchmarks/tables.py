@@ -67,7 +67,7 @@ def odd_shapes() -> dict[str, Table]:
         "few distinct values": (np.round(X / 3), y),
         "many features": synthetic(5000, D=1000),
         "1,000 classes": (X[:20_000, :10], thousandths),
-        "every label different": (X[:2000, :5], np.arange(2000)),
+        "every label different": (X[:1000, :5], np.arange(1000)),
         "pure noise": (X, np.random.default_rng(0).integers(0, 2, 50_000)),
         "a chain": (np.arange(5000.0)[:, None], np.arange(5000) % 2),
         "one column 20 times": (X[:20_000, [0] * 20], y[:20_000]),

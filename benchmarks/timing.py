@@ -11,7 +11,7 @@ import numpy as np
 from peers import GROWERS, Criterion, Job
 from tables import Table
 
-MOST_TURNS, SECONDS_EACH = 30, 1.0
+MOST_TURNS, SECONDS_EACH = 30, 0.6
 
 
 def race(
