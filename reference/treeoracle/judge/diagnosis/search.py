@@ -22,6 +22,7 @@ SCOPES = (
 TEST_CELLS = 4000  # what any test costs, however small its node
 MOST_CELLS = 10_000_000  # of a node that can be tested
 MOST_SOUND_CELLS = 400_000  # and of one that is worth testing, though it has no fault
+SMALL_CELLS = 100_000  # and of one at which every mistake can be tried
 PROBES, RANKED, RANKING_CLUES, KEPT = 6, 12, 16, 3
 
 
@@ -130,9 +131,7 @@ class Search:
             misfits = list(islice((c for c in suspects if not self.agrees(c, base)), n_probes))
             taken = {step for term in base for step in term.mistake.learner.changes}
             # Every mistake gets its turn alone, lest a rival be named for coming earlier.
-            is_owed = (
-                not base and n_probes == 1 and all(c.cells <= MOST_SOUND_CELLS for c in misfits)
-            )
+            is_owed = not base and n_probes == 1 and all(c.cells <= SMALL_CELLS for c in misfits)
             for mistake in self.mistakes:
                 if (is_owed or self.effort > 0) and taken.isdisjoint(mistake.learner.changes):
                     mended = [c for c in misfits if self.agrees(c, (*base, Term(mistake)))]
