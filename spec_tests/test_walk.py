@@ -60,3 +60,12 @@ def test_the_walk_does_not_hold_a_count_for_each_node_and_class(monkeypatch):
     report = check(tree, ids[:, None], ids)
     assert report
     assert isinstance(report.subject.trees[0].counts, counts.SummedCounts)
+
+
+def test_a_node_of_a_joined_level_keeps_its_own_depth():
+    # After one more split 0 0 | 1 0 0 still has one vote, and after two it has not.
+    rows, labels = np.arange(9)[:, None], [1, 1, 1, 1, 0, 0, 1, 0, 0]
+    nodes = [{"feature": 0, "threshold": 3.5, "children": [1, 2]}, {}, {}]
+    for max_depth, passes in (2, True), (3, False):
+        file = {"format": "treeoracle-tree/1", "options": {"max_depth": max_depth}, "nodes": nodes}
+        assert check(file, rows, labels, conventions={"merged_leaves": True}).ok == passes
