@@ -183,3 +183,12 @@ def test_further_cases_tell_apart_what_one_case_cannot():
     unasked = diagnose_run(outcomes, lambda further: outcomes[0])
     assert "no case has told these apart" in min(unasked.causes)
     assert diagnose_run(outcomes, ask).causes == {"refusing splits that gain nothing": 1}
+
+
+def test_a_large_sound_node_refutes_a_cause_too():
+    random = np.random.RandomState(0)
+    rows, labels = random.normal(size=(3000, 30)), random.randint(0, 10, 3000)
+    stump = treeoracle.grow_decision_tree(rows, labels, max_depth=1, min_samples_leaf=500)
+    report = check(stump, rows, labels, options={"max_depth": None})
+    assert not report.ok
+    assert not any("never splits" in cause for cause in report.causes)

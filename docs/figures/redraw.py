@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 from random import Random
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from matplotlib import pyplot
@@ -15,9 +15,11 @@ from PIL import Image
 
 import treeoracle
 from treeoracle import plot
-from treeoracle.formats.csv_roles import Roles, Training, for_growing
+from treeoracle.formats.columns import Cells
+from treeoracle.formats.csv_roles import Roles, for_growing
 from treeoracle.formats.csv_table import CsvTable, Dialect
 from treeoracle.formats.files import write_file
+from treeoracle.formats.frames import Frame
 from treeoracle.plot.canvas import BLUE, VERMILION
 from treeoracle.spec.entropy import entropy
 from treeoracle.spec.gini import gini
@@ -27,9 +29,16 @@ Rows = tuple[list[list[float]], list[int]]
 Number = TypeVar("Number", float, Fraction)
 
 
-def example(name: str) -> Training:
+class Example(NamedTuple):
+    X: Frame
+    y: Cells
+
+
+def example(name: str) -> Example:
     table = CsvTable(HERE.parent.parent / "examples" / name, Dialect())
-    return for_growing(table, Roles(), labelled=True, density=False)
+    training = for_growing(table, Roles(), labelled=True, density=False)
+    assert training.y is not None
+    return Example(training.X, training.y)
 
 
 def panels(n: int, width: float = 10) -> list[Axes]:

@@ -66,11 +66,14 @@ class Report(Result):
         total = f"FAIL ({mode}): {count_of(len(self.findings), 'finding')}"
         if self.diagnosis is None:
             return total
+        cause = self.diagnosis
+        if len(self.causes) > 1:
+            cause += f" (one of {len(self.causes)} causes that fit these rows)"
         subject = "it is" if faults == 1 else f"all {faults:,} findings are"
         if faults < len(self.findings):
-            return f"{total}; those that fail without strict are explained by {self.diagnosis}"
+            return f"{total}; those that fail without strict are explained by {cause}"
         lead = f"{total};" if faults == 1 else f"FAIL ({mode}):"
-        return f"{lead} {subject} explained by {self.diagnosis}"
+        return f"{lead} {subject} explained by {cause}"
 
     def text(self, most: int | None = SCREENFUL) -> str:
         """The report with at most `most` findings in full; None shows them all."""

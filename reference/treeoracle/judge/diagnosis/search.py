@@ -21,7 +21,6 @@ SCOPES = (
 )
 TEST_CELLS = 4000  # what any test costs, however small its node
 MOST_CELLS = 10_000_000  # of a node that can be tested
-MOST_SOUND_CELLS = 400_000  # and of one that is worth testing, though it has no fault
 SMALL_CELLS = 100_000  # and of one at which every mistake can be tried
 PROBES, RANKED, RANKING_CLUES, KEPT = 6, 12, 16, 3
 
@@ -77,10 +76,11 @@ class Search:
         if clue.faults:
             self.chance(clue, ())  # it is needed later, and the node's cuts are at hand now
             return self.chance(clue, supposition) > 0
-        if clue.cells > MOST_SOUND_CELLS:
+        if not self._made(clue, supposition):
             return True
-        unaffected = not self._made(clue, supposition)
-        return unaffected or self.chance(clue, supposition) > 0 or not self.chance(clue, ())
+        if clue.cells > MOST_CELLS:  # it might refute the supposition, which so stays unproven
+            return False
+        return self.chance(clue, supposition) > 0 or not self.chance(clue, ())
 
     def is_wrong(self, clue: Clue) -> bool:
         return bool(clue.faults) and not self.chance(clue, ())
@@ -205,6 +205,7 @@ def _looseness(supposition: Supposition) -> int:
 def _in_testing_order(clues: Sequence[Clue]) -> list[Clue]:
     """Mixed, and the first few by their cost, so that most suppositions fall to a small node."""
     mixed = Random(0).sample(clues, len(clues))
+    mixed.sort(key=lambda clue: not clue.faults and clue.cells > SMALL_CELLS)
     return [
         *sorted(mixed[:64], key=lambda clue: clue.n_nodes + clue.cells // TEST_CELLS),
         *mixed[64:],
