@@ -10,7 +10,6 @@ import pytest
 
 import treeoracle
 from helpers import E, column, density_node, example_table, level_order, steps, tree_file
-from treeoracle.judge.half_mistakes import WrongCount, WrongVolume
 from treeoracle.spec import Node, Options, grow, make_decision_split_node, make_density_split_node
 from treeoracle.spec.attributes import choose_attribute
 from treeoracle.spec.bits import Bits, log2
@@ -52,12 +51,10 @@ def test_leaving_one_out_divides_by_the_whole_training_set():
     ("criterion", "vl", "el"),
     [
         ("loo", Fraction(1, 2), Fraction(-2, 25)),
-        (WrongVolume(), Fraction(5, 6), Fraction(-6, 125)),
-        (WrongCount(), Fraction(1, 2), Fraction(-16, 75)),
         ("loo-uncorrected", Fraction(5, 6), Fraction(-16, 125)),
     ],
 )
-def test_each_mistake_can_be_made_alone(criterion, vl, el):
+def test_a_childs_volume_and_error_with_and_without_the_mistakes(criterion, vl, el):
     split = score(density_node(2, 4, 6, 8), AtMost(0, 5), 5, Options(criterion))
     assert (split.volumes[0], split.errors[0]) == (vl, el)
 

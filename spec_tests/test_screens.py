@@ -15,7 +15,6 @@ from treeoracle.conformance import golden_cases, strategies
 from treeoracle.fast.draws import bootstrap
 from treeoracle.fast.screens import entropy
 from treeoracle.fast.search import Search, Table, usable_features
-from treeoracle.judge.half_mistakes import WrongCount, WrongVolume
 from treeoracle.model.levels import Level
 from treeoracle.model.proposals import Standing
 from treeoracle.model.samples import draw_sample
@@ -24,9 +23,8 @@ from treeoracle.spec.criteria import CRITERIA
 from treeoracle.spec.criteria.loo import LeaveOneOut
 
 
-def root_level(case, criterion=None):
+def root_level(case):
     _, dataset, options = grow_by_spec(case | {"options": case["options"] | {"max_depth": 0}})
-    options = replace(options, criterion=criterion or options.criterion)
     return Level.roots(dataset, options, [draw_sample(dataset, options, 0, [], bootstrap)])
 
 
@@ -91,7 +89,7 @@ def assert_ranks(level, i):
         assert all(node.scores[key] < node.scores[other] for other in worse)
         slack = screen.slack(np.array([i]), np.array([merit]))
         if level.boxes is not None:  # the gain's own rounding would hide a fault in this bound
-            mistaken = level.options.criterion.name in ("loo-uncorrected", "loo-wrong-count")
+            mistaken = level.options.criterion.name == "loo-uncorrected"
             d = (node.node.weight() if mistaken else node.N) - 1
             assert abs(Fraction(merit) + node.scores[key] * node.N**2 * d) <= slack[0] / 4
         with np.errstate(all="ignore"):
@@ -125,17 +123,9 @@ def test_comparisons_and_rankings_are_right_at_every_level(case, seed):
         level = level.descend(splits)
 
 
-@given(awkward_cases(["loo"]), st.sampled_from([WrongVolume(), WrongCount()]))
-def test_the_screens_for_half_mistakes_are_right(case, criterion):
-    level = root_level(case, criterion)
-    for _, splits in grow_case(case).model.trees[0].shape.generations():
-        assert_ranks(level, 0)
-        level = level.descend(splits)
-
-
-def assert_root_is_right(case, criterion=None):
+def assert_root_is_right(case):
     """Its ranking, its best split, and the comparison with each candidate in turn."""
-    level = root_level(case, criterion)
+    level = root_level(case)
     search, node, D = Search(Table(level.dataset), level), Scored(level, 0), len(case["data"][0])
     assert_ranks(level, 0)
     best = search.best()
@@ -201,9 +191,7 @@ def test_the_bound_for_boxes_holds_at_its_extremes(criterion, values):
 
 
 def test_a_mistaken_count_is_screened_in_a_light_node_of_the_heaviest_tree():
-    level = root_level(
-        {"options": {"criterion": "loo"}, "data": column(0, 1e-9, 3, 7)}, WrongCount()
-    )
+    level = root_level({"options": {"criterion": "loo-uncorrected"}, "data": column(0, 1e-9, 3, 7)})
     assert_ranks(replace(level, N=np.array([2**53])), 0)
 
 

@@ -80,13 +80,13 @@ class FeatureRanks:
 
     def _is_blurred(self, level: Level) -> Mask:
         """Which nodes hold values that the build takes for equal, and so may rank otherwise?"""
-        clusters = self._clusters[level.row]
+        clusters = self.clusters[level.row]
         entry, j = (clusters >= 0).nonzero()
         keys = np.sort(clusters[entry, j] * len(level) + level.node[entry])
         return np.bincount(keys[1:][keys[1:] == keys[:-1]] % len(level), minlength=len(level)) > 0
 
     @cached_property
-    def _clusters(self) -> Ints:
+    def clusters(self) -> Ints:
         """For each row and each column that has such values: the number of their cluster, or -1."""
         data, conventions = self.problem.dataset.data, self.problem.model.conventions
         columns = []

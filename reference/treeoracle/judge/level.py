@@ -16,12 +16,10 @@ from .examine import CANONICAL, TIED, UNLUCKY, Examination
 from .findings import Objection, Ruling, by_convention, worst
 from .merging import may_be_merged
 from .problem import Problem
-from .skipped import may_be_skipped, without_skipped
 from .thresholds import EXACT, GRADES, grade
 
 UNSORTED = Ruling("tied", "nominal.children", "unsorted children", "the values are not in order")
 FLAT = Ruling("wrong", "box.zero_width", "flat child", "a child has no width")
-UNTRIED = Ruling("wrong", "split.best", "cut not tried", "this cut is supposed untried")
 CHOICES = CANONICAL, TIED, UNLUCKY
 
 Tally = Counter[tuple[bool, Ruling]]  # by whether the node is a leaf, and its ruling
@@ -69,9 +67,6 @@ class LevelRulings:
         self.unsorted = np.zeros(len(level), bool)
         falls = (splits.value[1:] < splits.value[:-1]) & (splits.branch[1:] > 0)
         self.unsorted[splits.owner[1:][falls]] = True
-        self.suspect = self.unsorted.copy()
-        if self.problem.skipped is not None:
-            self.suspect |= may_be_skipped(self.problem.skipped, level, x, self.below, above)
 
     def _illegal(self) -> dict[int, Ruling]:
         """The splits that could not be right, whatever they score. The last reason counts."""
@@ -123,8 +118,6 @@ class LevelRulings:
 
     def _examine(self, i: int, tree: int, number: int, tally: Tally) -> Iterator[Objection]:
         candidates = self.search.candidates(i)
-        if self.problem.skipped is not None:
-            candidates = without_skipped(self.problem.skipped, candidates)
         own = None
         if not self.splits.is_leaf[i] and self.smallest[i] > 0:
             own = candidates.find(self.splits.feature[i], self.below[i])
@@ -141,10 +134,8 @@ class LevelRulings:
         n_better = (said.standing == Standing.BETTER.value).sum(axis=1)
         n_usable = (said.standing > 0).sum(axis=1)
         ended = is_leaf & (n_better == 0)
-        tally[True, Ruling("justified", Stop.NO_CANDIDATE.value)] += int(
-            (ended & (n_usable == 0)).sum()
-        )
-        tally[True, Ruling("justified", Stop.MIN_GAIN.value)] += int((ended & (n_usable > 0)).sum())
+        for stop, holds in (Stop.NO_CANDIDATE, n_usable == 0), (Stop.MIN_GAIN, n_usable > 0):
+            tally[True, Ruling("justified", stop.value)] += int((ended & holds).sum())
 
         # Unless its draw is known, a split needs only enough features that are no better.
         D = said.standing.shape[1]
@@ -153,7 +144,7 @@ class LevelRulings:
         excused = self.draws.unknown & (drawable - n_better >= needed)
         is_tied = said.standing == Standing.TIED.value
         plain = is_tied[np.arange(len(feature)), feature] & ~is_leaf & said.gains_enough
-        plain &= ((n_better == 0) | excused) & ~self.suspect
+        plain &= ((n_better == 0) | excused) & ~self.unsorted
         plain[list(self.illegal)] = False
         is_first = said.is_first & (is_tied.argmax(axis=1) == feature)
         kinds = np.where(n_better > 0, 2, 1 - is_first) * len(GRADES) + self.grade
@@ -173,7 +164,7 @@ class LevelRulings:
             return self.illegal[i], None
         examination = Examination(candidates, self.conventions, bool(self.draws.unknown[i]))
         proposed = (self.comparison.standing[i] == Standing.BETTER.value).any()
-        if self.problem.skipped is None and proposed != examination.has_better(own):
+        if proposed != examination.has_better(own):
             raise disagreement("whether a node has a better split")
         if self.splits.is_leaf[i]:
             ruling, best = examination.of_leaf()
@@ -184,8 +175,7 @@ class LevelRulings:
                     return by_convention("merged_leaves", ruling.rule), best
             return ruling, best
         if i in self.illegal or own is None:
-            unscored = FLAT if self.problem.skipped is None else UNTRIED
-            return self.illegal.get(i, unscored), examination.best
+            return self.illegal.get(i, FLAT), examination.best
         choice, better = examination.of_split(own)
         rulings = [choice, GRADES[self.grade[i]], UNSORTED if self.unsorted[i] else CANONICAL]
         return worst(*rulings, examination.of_gain(own)), better

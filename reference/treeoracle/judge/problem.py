@@ -15,7 +15,6 @@ from ..spec.arrays import Ints
 from .audited import Audited
 from .exhaustive import Exhaustive
 from .samples import OF_SAMPLES, keeps_weightless_rows, samples_of
-from .skipped import Skipped
 
 Method = Exhaustive | Audited
 
@@ -30,7 +29,6 @@ class Problem:
     asked: Conventions  # by the subject; `model` has those that count
     strict: bool = False
     false_alarm: float = 1e-9  # the most that its chance may be, for an honest subject's draws
-    skipped: Skipped | None = None
     # Other row weights that would be worth a try if the subject fails, by description.
     other_weights: Mapping[str, Ints] = field(default_factory=dict)
 

@@ -34,7 +34,7 @@ class OpenNodes:
 class Walk:
     """The trees' nodes are numbered through, one tree after another."""
 
-    def __init__(self, problem: Problem, members: range, ranks: FeatureRanks | None = None) -> None:
+    def __init__(self, problem: Problem, members: range, ranks: FeatureRanks | None) -> None:
         self.problem, self.members, self.ranks = problem, members, ranks
         self.trees = [problem.model.trees[t] for t in members]
         self.first = offsets(np.array([len(tree.shape) for tree in self.trees]))
@@ -49,10 +49,8 @@ class Walk:
         self._counts: list[tuple[Ints, Counts]] = []
         self._room = room_for_counts(sum(len(sample.rows) for sample in self.samples))
 
-    def objections(
-        self, report: Callable[[float], None] = lambda done: None, only: int | None = None
-    ) -> Iterator[Objection]:
-        """Judge from the top, going on below wrong nodes; or judge `only` one node."""
+    def objections(self, report: Callable[[float], None]) -> Iterator[Objection]:
+        """Judge from the top, going on below wrong nodes. `report` hears of the trees done."""
         problem, samples, most_entries = self.problem, self.samples, 0
         if isinstance(problem.method, Audited):
             most_entries = TOGETHER // (problem.dataset.data.shape[1] + 16)
@@ -61,10 +59,9 @@ class Walk:
         roots = Level.roots(problem.dataset, problem.model.options, samples)
         waiting: list[OpenNodes] = []
         n_entries = 0
-        for found in self._open_nodes(roots, only):
-            if only in (None, found.numbers[0]):
-                waiting.append(found)
-                n_entries += len(found.level.row)
+        for found in self._open_nodes(roots):
+            waiting.append(found)
+            n_entries += len(found.level.row)
             if n_entries > most_entries:
                 yield from self._judge(waiting)
                 report(len(self.members) * (1 - len(found.level.row) / len(roots.row)))
@@ -74,16 +71,13 @@ class Walk:
         report(len(self.members))
 
     def _counts_rows(self) -> bool:
-        """Does a supposed mistake, or the test of the draws, tell two copies from one row?"""
-        if self.problem.skipped is not None:
-            return True
+        """Does the test of the draws tell two copies from one row?"""
         draws = self.problem.model.options.max_features != "all"
-        return draws and self.ranks is not None and self.ranks._clusters.size > 0
+        return draws and self.ranks is not None and self.ranks.clusters.size > 0
 
-    def _open_nodes(self, level: Level, only: int | None) -> Iterator[OpenNodes]:
+    def _open_nodes(self, level: Level) -> Iterator[OpenNodes]:
         """Send the rows down from the roots, and count the leaves that a stop rule justifies."""
         shape, numbers = self.shape, self.first[:-1]
-        way = None if only is None else [0, *shape.child[shape.path(only)]]
         while len(numbers):
             self._room -= len(level.counts.label) * level.options.criterion.needs_labels
             if self._room >= 0:
@@ -94,8 +88,6 @@ class Walk:
             wanted = (level.sizes > 0) & ~stopped
             if level.boxes is not None:  # nothing can be scored in a wrong tree's flat box
                 wanted &= (level.boxes[0] < level.boxes[1]).all(axis=1)
-            if way is not None:
-                wanted &= numbers == (way[level.depth] if level.depth < len(way) else -1)
             if not wanted.any():
                 return
             stops, level, numbers = level.stops[wanted], level.only(wanted), numbers[wanted]

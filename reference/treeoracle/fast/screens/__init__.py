@@ -13,9 +13,7 @@ SCREENS: dict[str, Callable[[Level], Screen]] = {
     "gini": GiniScreen,
     "entropy": EntropyScreen,
     "loo": LooScreen,
-    "loo-uncorrected": partial(LooScreen, wrong_volume=True, wrong_count=True),
-    "loo-wrong-volume": partial(LooScreen, wrong_volume=True),
-    "loo-wrong-count": partial(LooScreen, wrong_count=True),
+    "loo-uncorrected": partial(LooScreen, uncorrected=True),
 }
 
 

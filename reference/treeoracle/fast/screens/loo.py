@@ -1,4 +1,4 @@
-"""The screen for the leave-one-out error, and for its known mistakes."""
+"""The screen for the leave-one-out error, and for its uncorrected form."""
 
 import numpy as np
 
@@ -26,12 +26,12 @@ class LooScreen(Screen):
     underflow and its own rounding. What overflows or divides by zero becomes NaN.
     """
 
-    def __init__(self, level: Level, wrong_volume: bool = False, wrong_count: bool = False) -> None:
+    def __init__(self, level: Level, uncorrected: bool = False) -> None:
         assert level.boxes is not None
-        self.level, self.wrong_volume = level, wrong_volume
+        self.level, self.uncorrected = level, uncorrected
         self.lower, self.upper = level.boxes
         n, N = level.counts.total, level.N.astype(np.float64)
-        self._d = ((n if wrong_count else level.N) - 1).astype(np.float64)
+        self._d = ((n if uncorrected else level.N) - 1).astype(np.float64)
         self._N, self._A, slope = N, 2 * N * n * n, 2 * N - self._d
         slope[(slope >= 2**53) & (slope > 2 * self._d)] = np.nan
         self._line = np.array([slope, 2 * (N - self._d)])
@@ -48,7 +48,7 @@ class LooScreen(Screen):
             if (((t == x[1:]) | np.isinf(t)) & (x[:-1] < x[1:])).any():
                 t = midpoints(x[:-1], x[1:])
             t, width = t.take(cuts.position), M - m
-            if self.wrong_volume:
+            if self.uncorrected:
                 # M - m - t can cancel, so what M - m lost in rounding is put back (two-sum).
                 lost = (M - (width - (width - M))) - (m + (width - M))
                 left, right = np.where(t == m, 0, t), (width - t) + lost
