@@ -44,8 +44,14 @@ def test_an_exhaustive_check_runs_no_line_of_fast(grow):
     file = grow(rows, labels).to_dict()
     assert "fast" in packages_run_by(lambda: check(file, rows, labels, True))
     assert "fast" not in packages_run_by(lambda: check(file, rows, labels, True, exhaustive=True))
-    wrong = [row[::-1] for row in rows], labels  # which runs the diagnosis too
-    assert "fast" not in packages_run_by(lambda: not check(file, *wrong, exhaustive=True))
+
+
+@pytest.mark.parametrize("criterion", ["entropy", "loo"])
+def test_nor_does_its_diagnosis(criterion):
+    tree = stump(1.5, criterion=criterion, min_samples_split=2)
+    wrong = tree, [[1], [2], [3], [9]], None if criterion == "loo" else [0, 0, 0, 1]
+    packages = packages_run_by(lambda: not check(*wrong, exhaustive=True))
+    assert "diagnosis" in packages and "fast" not in packages
 
 
 def test_a_small_case_is_judged_exhaustively():

@@ -1,6 +1,7 @@
 """What `fast` tells the judge is held to scoring every candidate in `spec`'s arithmetic."""
 
 import math
+import sys
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, product
@@ -23,8 +24,9 @@ from treeoracle.spec.criteria import CRITERIA
 from treeoracle.spec.criteria.loo import LeaveOneOut
 
 
-def root_level(case):
+def root_level(case, criterion=None):
     _, dataset, options = grow_by_spec(case | {"options": case["options"] | {"max_depth": 0}})
+    options = replace(options, criterion=criterion or options.criterion)
     return Level.roots(dataset, options, [draw_sample(dataset, options, 0, [], bootstrap)])
 
 
@@ -123,9 +125,9 @@ def test_comparisons_and_rankings_are_right_at_every_level(case, seed):
         level = level.descend(splits)
 
 
-def assert_root_is_right(case):
+def assert_root_is_right(case, criterion=None):
     """Its ranking, its best split, and the comparison with each candidate in turn."""
-    level = root_level(case)
+    level = root_level(case, criterion)
     search, node, D = Search(Table(level.dataset), level), Scored(level, 0), len(case["data"][0])
     assert_ranks(level, 0)
     best = search.best()
@@ -184,6 +186,8 @@ def test_cuts_of_a_box_that_differ_in_one_detail_do_not_tie(ulps):
         ("loo", (0, 2 / 3, 1)),  # the two terms of a merit cancel
         ("loo", (0, 1e-9, 3e-9, 0.7)),  # one term dwarfs the counts
         ("loo-uncorrected", (-1.2e308, -1e308, 3e307)),  # M - m - t overflows
+        ("loo", (5e-324, 2, sys.float_info.max)),  # a merit less its slack overflows
+        ("loo-uncorrected", (-sys.float_info.max, 1, 2, 2)),  # so does the sum of two
     ],
 )
 def test_the_bound_for_boxes_holds_at_its_extremes(criterion, values):

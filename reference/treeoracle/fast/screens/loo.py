@@ -23,7 +23,8 @@ class LooScreen(Screen):
     The terms may cancel, but vl + vr = 1, so one volume is at least 1/2 and its term at most
     2 A, where A = 2 N n^2 bounds |a|. Hence |left| + |right| <= |merit| + 4 A. Comparing two
     merits doubles the bound, and the slack doubles it again to cover second-order terms,
-    underflow and its own rounding. What overflows or divides by zero becomes NaN.
+    underflow and its own rounding. What divides by zero, or is so large that a sum of merits
+    could overflow, becomes NaN.
     """
 
     def __init__(self, level: Level, uncorrected: bool = False) -> None:
@@ -57,7 +58,7 @@ class LooScreen(Screen):
             merit = _a(cuts.nl, *line)
             merit *= np.divide(width, left, out=left)
             merit += _a(cuts.nr, *line) * np.divide(width, right, out=right)
-            merit[np.isinf(merit) | (left == 0) | (right == 0)] = np.nan
+            merit[(abs(merit) > 2.0**1000) | (left == 0) | (right == 0)] = np.nan
         return merit
 
     def slack(self, node: Ints, merit: Floats) -> Floats:
