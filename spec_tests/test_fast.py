@@ -227,6 +227,12 @@ def test_an_ensemble_may_look_back_and_combine_in_its_own_way():
     assert Predictor(model).votes(dataset.data).tolist() == expected
 
 
+def test_the_exact_answer_of_one_tree_is_that_of_its_leaf():
+    roots, dataset, options = grow_by_spec(repetitive_case("gini", 3, 24, max_depth=1))
+    expected = [answer(roots[0], x, options.criterion, 3) for x in dataset.data]
+    assert grow.grow_model(dataset, options).exact_answers(dataset.data) == expected
+
+
 def encoded(queries, dataset):
     rows = np.array(queries, float)
     for j, values in dataset.schema.categories.items():

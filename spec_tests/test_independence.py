@@ -1,6 +1,7 @@
 """The judge does not trust the grower: exhaustively it never runs it, and otherwise audits it."""
 
 import sys
+import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
@@ -166,3 +167,14 @@ def test_exact_log_densities_reach_beyond_binary64(side):
     model = treeoracle.grow_density_tree([[0, 0], [side, side]]).model
     logs = ExactPredictor(model).log_densities(np.array([[0.0, 0], [-1, 0]]))
     assert logs.tolist() == pytest.approx([-2 * np.log(side), -np.inf], rel=1e-14)
+
+
+def test_the_audit_holds_no_count_for_each_class_of_thousands_of_tied_candidates():
+    rows, labels = steps(3000), np.arange(3000)
+    tree = treeoracle.grow_decision_tree(rows, labels, max_depth=1)
+    tracemalloc.start()
+    try:
+        assert check(tree, rows, labels, strict=True).ok
+        assert tracemalloc.get_traced_memory()[1] < 8 * 3000 * 3000  # which is one such table
+    finally:
+        tracemalloc.stop()

@@ -25,6 +25,7 @@ from .candidates import NodeCandidates, disagreement, list_candidates
 FIRST_CREDIT = 32
 CELLS_PER_CREDIT = 200_000  # of each level
 MOST_PROBES, MOST_FEATURES = 16, 4  # in one node
+MOST_COUNTS = 1_000_000  # class counts to settle one feature, as when thousands of classes all tie
 
 
 class Audited:
@@ -111,6 +112,9 @@ class AuditedSearch:
                 raise disagreement(f"whether feature {j} has a legal candidate")
             if competing[j] and not _same_candidates(listed, candidates, j):
                 raise disagreement(f"which candidates feature {j} has")
+            contenders = candidates.contenders(candidates.of_feature(j))
+            if len(contenders) * len(candidates.summary) > MOST_COUNTS:
+                continue  # its ranking is still probed
             standing, is_first = candidates.standing(j, own)
             is_own = own is not None and ranking.feature[own] == j
             if said.standing[i, j] != standing or (is_own and said.is_first[i] != is_first):

@@ -105,12 +105,16 @@ class NodeCandidates:
     def is_usable(self, j: int) -> bool:
         return any(map(self.split, self.of_feature(j).tolist()))
 
+    def contenders(self, among: Ints) -> Ints:
+        """Those that the ranking does not rule out as the best of these."""
+        merit = self.ranking.merit[among]
+        floor = np.fmax.reduce(merit, initial=-np.inf) - self.ranking.slack
+        return among.compress(~(merit < floor))
+
     def optima(self, among: Ints | None = None) -> list[int]:
         """The legal candidates with the lowest score, in the order of [ties.first]."""
         among = np.arange(len(self)) if among is None else among
-        merit = self.ranking.merit[among]
-        floor = np.fmax.reduce(merit, initial=-np.inf) - self.ranking.slack
-        scores = {c: self.score(c) for c in among[~(merit < floor)].tolist() if self.split(c)}
+        scores = {c: self.score(c) for c in self.contenders(among).tolist() if self.split(c)}
         lowest = min(scores.values(), default=None)
         return [c for c, score in scores.items() if score is lowest or score == lowest]
 
