@@ -123,6 +123,7 @@ class Solution:
 
 def describe(error: BaseException) -> str:
     """An exception, and the last line of the solution that it passed through."""
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(OWN)]
-    where = place(frames[-1].filename, frames[-1].lineno) if frames else "the call"
+    lines = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
+    own = [(file, line) for file, line in lines if file.startswith(OWN)]
+    where = place(*own[-1]) if own else "the call"
     return f"{where} raised {type(error).__name__}: {str(error)[:200]}".removesuffix(": ")
