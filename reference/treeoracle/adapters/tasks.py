@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from ..conformance.protocol import options_of
+from ..conformance.protocol import adapter_error, options_of
 from ..formats.options import read_options
 from ..formats.tree_writer import tree_object
 from ..formats.values import Json
@@ -103,6 +103,5 @@ def reply(answer: Callable[[Task], Json], request: Json) -> Json:
     except InputError as gap:
         body = {"unsupported": str(gap)}
     except Exception as error:  # ours, so it must not count against the library
-        reason = f"adapter error: {type(error).__name__}: {error}"
-        body = {"unsupported": reason, "adapter_error": True}
+        body = adapter_error(error)
     return {"id": request.get("id"), **body}

@@ -141,3 +141,9 @@ def read_reply(document: object, case_id: str) -> Reply:
     if stated.get("adapter_error") is True:
         raise InternalError(f"no verdict, since {plain(case_id)} ended in an {reply.reason}")
     return reply
+
+
+def adapter_error(error: Exception) -> dict[str, object]:
+    """The body of a reply that blames our own code, and so ends the run without a verdict."""
+    reason = f"adapter error: {type(error).__name__}: {error}"
+    return {"unsupported": reason, "adapter_error": True}

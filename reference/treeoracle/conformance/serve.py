@@ -14,7 +14,7 @@ from ..formats.values import Json, json_object
 from ..model.errors import InputError
 from ..model.importance import feature_importances
 from ..spec.arrays import Floats
-from .protocol import CASE_FORMAT, read_request
+from .protocol import CASE_FORMAT, adapter_error, read_request
 
 Build = Callable[[Json], Json]  # from a case to its reply
 
@@ -64,5 +64,4 @@ def _reply(build: Build, line: str) -> str:
     try:
         return json.dumps(build(request))
     except Exception as error:  # it is ours, and a crash would count against the subject
-        reason = f"adapter error: {type(error).__name__}: {error}"
-        return json.dumps(name | {"unsupported": reason, "adapter_error": True})
+        return json.dumps(name | adapter_error(error))
