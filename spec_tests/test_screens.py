@@ -20,7 +20,6 @@ from treeoracle.model.levels import Level
 from treeoracle.model.proposals import Standing
 from treeoracle.model.samples import draw_sample
 from treeoracle.spec.choice import legal_splits
-from treeoracle.spec.criteria import CRITERIA
 from treeoracle.spec.criteria.loo import LeaveOneOut
 
 
@@ -102,7 +101,7 @@ def assert_ranks(level, i):
             assert not node.gain(key) > Fraction(most) + margin
 
 
-def awkward_cases(criteria=tuple(CRITERIA)):
+def awkward_cases(criteria=("gini", "entropy", "loo", "loo-uncorrected")):
     """With weights that nearly tie, or of all magnitudes at once, or as they come."""
 
     def weigh(case):

@@ -11,6 +11,8 @@ from .api.growing import (
     grow_density_forest,
     grow_density_tree,
     grow_generative_classifier,
+    grow_regression_forest,
+    grow_regression_tree,
     load,
 )
 from .api.models import (
@@ -19,6 +21,8 @@ from .api.models import (
     DensityForest,
     DensityTree,
     GenerativeClassifier,
+    RegressionForest,
+    RegressionTree,
 )
 from .judge.findings import Finding
 from .model.errors import InputError, InternalError
@@ -37,6 +41,8 @@ __all__ = [
     "GenerativeClassifier",
     "InputError",
     "InternalError",
+    "RegressionForest",
+    "RegressionTree",
     "Report",
     "assert_conforms",
     "check",
@@ -46,5 +52,7 @@ __all__ = [
     "grow_density_forest",
     "grow_density_tree",
     "grow_generative_classifier",
+    "grow_regression_forest",
+    "grow_regression_tree",
     "load",
 ]

@@ -42,7 +42,7 @@ def row_weights(model: Foreign, dataset: Dataset) -> Ints:
         refuse({FRACTIONAL: is_forest and (dataset.weights != 1).any()})  # it balances them too
     weights = dataset.weights * _class_factors(stated, dataset)
     refuse({FRACTIONAL: (weights % 1).any()})
-    return read_weights(weights)
+    return np.asarray(read_weights(weights), np.int64)
 
 
 def _class_factors(stated: Foreign, dataset: Dataset) -> Floats:

@@ -61,7 +61,7 @@ class Task:
         lacks({"values beyond float32": beyond})
 
     def reply(self, trees: Sequence[Tree], conventions: Conventions, **answers: object) -> Json:
-        objects = [tree_object(tree, Schema()) for tree in trees]
+        objects = [tree_object(tree, Schema(), Options()) for tree in trees]
         body = {"trees": objects} if "n_trees" in self.options else objects[0]
         return {**body, "conventions": conventions.declared(), **answers}
 

@@ -22,11 +22,15 @@ from .models import (
     DensityForest,
     DensityTree,
     GenerativeClassifier,
+    RegressionForest,
+    RegressionTree,
     public_model,
 )
 
 DecisionCriterion = Literal["gini", "entropy"]
 DensityCriterion = Literal["loo", "loo-uncorrected"]
+RegressionCriterion = Literal["squared_error", "absolute_error", "poisson"]
+NominalSplits = Literal["multiway", "subset"]
 MaxFeatures = int | Literal["sqrt", "all"] | None  # None is "all"
 
 
@@ -35,6 +39,13 @@ class Limits(TypedDict, total=False):
     min_samples_split: int
     min_samples_leaf: int
     min_gain: float | None
+    max_leaf_nodes: int | None
+    ccp_alpha: float
+
+
+class LabelledKeywords(Limits, total=False):
+    missing: bool
+    nominal_splits: NominalSplits
 
 
 def grow_decision_tree(
@@ -50,15 +61,53 @@ def grow_decision_tree(
     nominal: Sequence[int | str] = (),
     max_features: MaxFeatures = None,
     seed: int = 0,
+    missing: bool = False,
+    nominal_splits: NominalSplits = "multiway",
+    max_leaf_nodes: int | None = None,
+    ccp_alpha: float = 0.0,
 ) -> DecisionTree:
     """Grow the exact decision tree of the rows X and their labels y.
 
     >>> grow_decision_tree([[1], [2], [4]], ["no", "no", "yes"]).predict([[3], [3.1]]).tolist()
     ['no', 'yes']
     """
-    limits = _limits(max_depth, min_samples_split, min_samples_leaf, min_gain)
-    options = {"criterion": _decision(criterion), "nominal": nominal, "seed": seed}
+    limits = _limits(
+        max_depth, min_samples_split, min_samples_leaf, min_gain, max_leaf_nodes, ccp_alpha
+    )
+    options = {"criterion": _criterion(criterion, "decision"), "nominal": nominal, "seed": seed}
+    options |= {"missing": missing, "nominal_splits": nominal_splits}
     return DecisionTree(_grow(X, y, weights, limits, max_features, options))
+
+
+def grow_regression_tree(
+    X: TableLike,
+    y: ColumnLike,
+    criterion: RegressionCriterion = "squared_error",
+    max_depth: int | None = None,
+    min_samples_split: int = 2,
+    min_samples_leaf: int = 1,
+    min_gain: float | None = None,
+    *,
+    weights: ArrayLike | None = None,
+    nominal: Sequence[int | str] = (),
+    max_features: MaxFeatures = None,
+    seed: int = 0,
+    missing: bool = False,
+    nominal_splits: NominalSplits = "multiway",
+    max_leaf_nodes: int | None = None,
+    ccp_alpha: float = 0.0,
+) -> RegressionTree:
+    """Grow the exact regression tree of the rows X and their targets y.
+
+    >>> grow_regression_tree([[1], [2], [4]], [1, 2, 9], max_depth=1).predict([[3], [5]]).tolist()
+    [1.5, 9.0]
+    """
+    limits = _limits(
+        max_depth, min_samples_split, min_samples_leaf, min_gain, max_leaf_nodes, ccp_alpha
+    )
+    options = {"criterion": _criterion(criterion, "regression"), "nominal": nominal, "seed": seed}
+    options |= {"missing": missing, "nominal_splits": nominal_splits}
+    return RegressionTree(_grow(X, y, weights, limits, max_features, options))
 
 
 def grow_density_tree(
@@ -73,14 +122,18 @@ def grow_density_tree(
     weights: ArrayLike | None = None,
     max_features: MaxFeatures = None,
     seed: int = 0,
+    max_leaf_nodes: int | None = None,
+    ccp_alpha: float = 0.0,
 ) -> DensityTree:
     """Grow the exact density tree of the rows X.
 
     >>> grow_density_tree([[0], [1], [4]]).density([[2], [5]]).tolist()
     [0.25, 0.0]
     """
-    limits = _limits(max_depth, min_samples_split, min_samples_leaf, min_gain)
-    options = {"criterion": _density(criterion), "box": box, "seed": seed}
+    limits = _limits(
+        max_depth, min_samples_split, min_samples_leaf, min_gain, max_leaf_nodes, ccp_alpha
+    )
+    options = {"criterion": _criterion(criterion, "density"), "box": box, "seed": seed}
     return DensityTree(_grow(X, None, weights, limits, max_features, options))
 
 
@@ -95,11 +148,31 @@ def grow_decision_forest(
     weights: ArrayLike | None = None,
     nominal: Sequence[int | str] = (),
     bootstrap: bool = True,
-    **limits: Unpack[Limits],
+    **limits: Unpack[LabelledKeywords],
 ) -> DecisionForest:
     """Grow decision trees on bootstrap samples, with features drawn afresh at each node."""
-    options = _forest(n_trees, bootstrap, seed) | {"criterion": _decision(criterion)}
+    options = _forest(n_trees, bootstrap, seed) | {"criterion": _criterion(criterion, "decision")}
     return DecisionForest(
+        _grow(X, y, weights, limits, max_features, options | {"nominal": nominal})
+    )
+
+
+def grow_regression_forest(
+    X: TableLike,
+    y: ColumnLike,
+    n_trees: int = 20,
+    max_features: MaxFeatures = "sqrt",
+    seed: int = 0,
+    *,
+    criterion: RegressionCriterion = "squared_error",
+    weights: ArrayLike | None = None,
+    nominal: Sequence[int | str] = (),
+    bootstrap: bool = True,
+    **limits: Unpack[LabelledKeywords],
+) -> RegressionForest:
+    """Grow regression trees on bootstrap samples, with features drawn afresh at each node."""
+    options = _forest(n_trees, bootstrap, seed) | {"criterion": _criterion(criterion, "regression")}
+    return RegressionForest(
         _grow(X, y, weights, limits, max_features, options | {"nominal": nominal})
     )
 
@@ -117,7 +190,10 @@ def grow_density_forest(
     **limits: Unpack[Limits],
 ) -> DensityForest:
     """Grow density trees on bootstrap samples, each in its sample's range unless `box` is given."""
-    options = _forest(n_trees, bootstrap, seed) | {"criterion": _density(criterion), "box": box}
+    options = _forest(n_trees, bootstrap, seed) | {
+        "criterion": _criterion(criterion, "density"),
+        "box": box,
+    }
     return DensityForest(_grow(X, None, weights, limits, max_features, options))
 
 
@@ -135,7 +211,7 @@ def grow_generative_classifier(
 ) -> GenerativeClassifier:
     """Grow a density forest for each class or, with `n_trees=1`, a plain density tree."""
     options = _forest(n_trees, bootstrap, seed) | {
-        "criterion": _density(criterion),
+        "criterion": _criterion(criterion, "density"),
         "generative": True,
     }
     if max_features == "auto":
@@ -151,21 +227,17 @@ def _forest(n_trees: int | None, bootstrap: bool | None, seed: int) -> dict[str,
     return {"n_trees": 20 if n_trees is None else n_trees, "bootstrap": bootstrap, "seed": seed}
 
 
-def _decision(criterion: object, labelled: bool = True) -> str:
-    names = [name for name, known in CRITERIA.items() if known.needs_labels == labelled]
-    if criterion is not None and not (isinstance(criterion, str) and criterion in names):
-        raise InputError(f"criterion must be {' or '.join(names)}, not {brief(criterion)}")
-    return criterion or names[0]
-
-
-def _density(criterion: object) -> str:
-    return _decision(criterion, labelled=False)
+def _criterion(given: object, kind: str) -> str:
+    names = [name for name, known in CRITERIA.items() if known.kind == kind]
+    if given is not None and not (isinstance(given, str) and given in names):
+        raise InputError(f"criterion must be {' or '.join(names)}, not {brief(given)}")
+    return given or names[0]
 
 
 def _grow(
     X: object, y: object, weights: object, limits: Json, features: object, rest: Json
 ) -> Model:
-    refuse_unknown(limits, Limits.__annotations__, "keyword")
+    refuse_unknown(limits, LabelledKeywords.__annotations__, "keyword")
     options = {"max_features": "all" if features is None else features, **limits, **rest}
     return grow(X, y, weights, options)
 

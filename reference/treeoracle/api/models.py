@@ -43,7 +43,7 @@ class Estimator:
         self.refuse_if_member("save")
         for values in (self.model.schema.classes or (), *self.model.schema.categories.values()):
             for value in values:
-                if not isinstance(value, str | int | float):
+                if not isinstance(value, str | int | float | None):
                     raise InputError(
                         f"a file holds text and numbers as labels, but not {brief(value)}"
                     )
@@ -108,6 +108,11 @@ def _need_counts(nodes: Mask | bool, totals: Ints, purpose: str) -> None:
         raise InputError(f"node {silent.argmax()} states no counts, so there are no {purpose}")
 
 
+def _need_numbers(nodes: Mask | bool, numbers: Floats, key: str, purpose: str) -> None:
+    if (silent := nodes & ~np.isfinite(numbers)).any():
+        raise InputError(f"node {silent.argmax()} states no {key}, so there are no {purpose}")
+
+
 def _label_array(labels: Sequence[Label]) -> Cells:
     """Labels in a native array if that changes none of them, and as objects otherwise."""
     if {type(label) for label in labels} in ({str}, {int}, {float}, {bool}):
@@ -137,11 +142,15 @@ class Classifier(Estimator):
         return answers
 
 
-class _Decider(Classifier):
+class _Supervised(Estimator):
     def feature_importances(self) -> Floats:
         """Each feature's share of the total gain."""
         for tree in self.model.trees:
             _need_counts(True, tree.counts.total, "importances")
+            if tree.claims is not None and tree.fits is not None:
+                _need_numbers(True, tree.fits.values, "prediction", "importances")
+                if self.model.options.criterion.name != "poisson":
+                    _need_numbers(True, tree.fits.deviations, "impurity", "importances")
         D = self.model.schema.n_features or self.model.features_used
         return np.array(feature_importances(self.model, D))
 
@@ -152,7 +161,7 @@ class _SingleTree(Estimator):
         return self.model.trees[0].find(self.model.routes[0], encode_queries(X, self.model))
 
 
-class DecisionTree(_Decider, _SingleTree):
+class DecisionTree(Classifier, _Supervised, _SingleTree):
     def predict(self, X: TableLike) -> Cells:
         """The class of each row of X. A file's own word comes before its counts."""
         nodes, (labels, known) = self.apply(X), self._predictions
@@ -173,7 +182,7 @@ class DecisionTree(_Decider, _SingleTree):
         return _label_array(labels.tolist()), known
 
 
-class DecisionForest(_Decider):
+class DecisionForest(Classifier, _Supervised):
     @property
     def out_of_bag_accuracy(self) -> float | None:
         """The accuracy on training rows, each put to the trees that did not draw it."""
@@ -183,6 +192,31 @@ class DecisionForest(_Decider):
     def trees(self) -> list[DecisionTree]:
         """The members, to print and to ask. Save and check the forest as a whole."""
         return [DecisionTree(model, is_member=True) for model in self._members()]
+
+
+class Regressor(_Supervised):
+    def predict(self, X: TableLike) -> Floats:
+        """The value for each row of X."""
+        return self._predictor.values(encode_queries(X, self.model))
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        for tree in self.model.trees:
+            assert tree.fits is not None
+            answering = tree.shape.kind != Kind.AT_MOST
+            _need_numbers(answering, tree.fits.values, "prediction", "answers")
+        return Predictor(self.model)
+
+
+class RegressionTree(Regressor, _SingleTree):
+    """A piecewise-constant fit to numeric targets."""
+
+
+class RegressionForest(Regressor):
+    @property
+    def trees(self) -> list[RegressionTree]:
+        """The members, to print and to ask. Save and check the forest as a whole."""
+        return [RegressionTree(model, is_member=True) for model in self._members()]
 
 
 class GenerativeClassifier(Classifier):
@@ -212,18 +246,26 @@ class DensityForest(DensityEstimator):
         return [DensityTree(model, is_member=True) for model in self._members()]
 
 
-AnyModel = DecisionTree | DensityTree | DecisionForest | DensityForest | GenerativeClassifier
-# By the name of the ensemble, and whether the criterion needs labels.
-CLASSES: dict[tuple[str, bool], type[AnyModel]] = {
-    ("tree", True): DecisionTree,
-    ("tree", False): DensityTree,
-    ("forest", True): DecisionForest,
-    ("forest", False): DensityForest,
-    ("generative", False): GenerativeClassifier,
+AnyModel = (
+    DecisionTree
+    | DensityTree
+    | DecisionForest
+    | DensityForest
+    | GenerativeClassifier
+    | RegressionTree
+    | RegressionForest
+)
+# By the name of the ensemble, and the kind of the criterion.
+CLASSES: dict[tuple[str, str], type[AnyModel]] = {
+    ("tree", "decision"): DecisionTree,
+    ("tree", "density"): DensityTree,
+    ("forest", "decision"): DecisionForest,
+    ("forest", "density"): DensityForest,
+    ("tree", "regression"): RegressionTree,
+    ("forest", "regression"): RegressionForest,
+    ("generative", "density"): GenerativeClassifier,
 }
 
 
 def public_model(model: Model, document: object = None) -> AnyModel:
-    return CLASSES[model.options.ensemble.name, model.options.criterion.needs_labels](
-        model, document
-    )
+    return CLASSES[model.options.ensemble.name, model.options.criterion.kind](model, document)

@@ -88,7 +88,9 @@ def plot(arguments: argparse.Namespace) -> int:
             raise InputError("--strict is for judging a file; name one with --tree")
         (model, training), report = grow_table(a), None
     else:
-        if flags := ["--" + key.replace("_", "-") for key in KEYS if getattr(a, key) is not None]:
+        if flags := [
+            "--" + key.replace("_", "-") for key in KEYS if getattr(a, key, None) is not None
+        ]:
             raise InputError(f"{flags[0]} is for growing; with --tree the file states the options")
         report, training = check_table(a)
         model = public_model(report.subject)

@@ -49,6 +49,8 @@ def read_request(request: Json) -> Request:
     D = encode(frame, ())[0].shape[1]
     options = {"seed": 0, **options_of(request)}
     training = read_training(frame, request.get("labels"), request.get("weights"), options)
+    if training[0].factors is not None:
+        raise InputError("the weights must be whole numbers that add up to at most 2^53")
     queries = encode(read_frame(request.get("queries") or np.zeros((0, D))), ())[0]
     if queries.shape[1] != D:
         raise InputError(f"the queries have {queries.shape[1]} columns, but the data has {D}")

@@ -71,7 +71,7 @@ def limits(draw: st.DrawFn) -> CaseJson:
 def cases(
     draw: st.DrawFn,
     /,
-    criteria: Sequence[str] = tuple(CRITERIA),
+    criteria: Sequence[str] = tuple(name for name, c in CRITERIA.items() if c.kind != "regression"),
     extras: Sequence[str] = EXTRAS,
     **shape: Unpack[Size],
 ) -> CaseJson:

@@ -9,6 +9,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
+from ..model.counts import ratios
 from ..model.model import Model
 from ..model.tree import Tree
 from ..spec.answers import vote
@@ -49,6 +50,14 @@ class Predictor:
             return self._shares(0, self._find(0, data))
         return self._poll(data, None)[1]
 
+    def values(self, data: Floats) -> Floats:
+        """The answers of regression [forest.value]."""
+        total, T = np.zeros(len(data)), len(self.model.trees)
+        for t, tree in enumerate(self.model.trees):
+            assert tree.fits is not None
+            total += (tree.fits.values / T).take(self._find(t, data))
+        return total
+
     def densities(self, data: Floats) -> Floats:
         total, T = np.zeros(len(data)), len(self.model.trees)
         for t, (values, _) in enumerate(self._leaves):
@@ -70,7 +79,7 @@ class Predictor:
         counts = self.model.trees[t].counts
         if len(nodes) > len(counts.total):
             return self._shares(t, np.arange(len(counts.total))).take(nodes, axis=0)
-        return counts.dense(nodes, self.K) / np.maximum(counts.total[nodes, None], 1)
+        return ratios(counts.dense(nodes, self.K), counts.total[nodes, None])
 
     @cached_property
     def _leaves(self) -> list[tuple[Floats, Floats]]:
@@ -113,7 +122,7 @@ class Predictor:
         logs = np.stack([self._log_mean(forest, data) for forest in forests], axis=1)
         unsupported = np.isneginf(logs).all(axis=1)
         logs[unsupported] = 0
-        logs += np.log(counts)
+        logs += [math.log(count.numerator) - math.log(count.denominator) for count in counts]
         top = logs.max(axis=1, keepdims=True)
         joint = np.exp(logs - top)
         joint /= joint.sum(axis=1, keepdims=True)

@@ -21,8 +21,11 @@ def densities_and_logs(tree: Tree) -> tuple[Floats, Floats]:
     lower, upper = (fraction * 2.0**53).astype(np.int64).astype(object) << (exponent - unit)
     volumes, powers = (upper - lower).prod(axis=1).tolist(), (unit - 53).sum(axis=1).tolist()
     counts = tree.counts.total[leaves].tolist()
+    sum_of_leaves = sum(counts)  # N, in the unit of the counts
     for leaf, k, V, power in zip(leaves.tolist(), counts, volumes, powers, strict=True):
-        values[leaf], logs[leaf] = _quotient(k << max(0, -power), tree.N * V << max(0, power))
+        values[leaf], logs[leaf] = _quotient(
+            k << max(0, -power), sum_of_leaves * V << max(0, power)
+        )
     return values, logs
 
 

@@ -15,6 +15,7 @@ from ..model.progress import progress
 from ..model.routes import find_nodes
 from ..model.samples import Sample, accuracy, batches, draw_sample, may_merge
 from ..model.shape import Kind, Shape, offsets, spans
+from ..model.slow import grow_by_spec, needs_spec
 from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.forests.ensemble import Answer, Oracle
@@ -28,8 +29,10 @@ from .search import Search, Table, usable_features
 
 def grow_model(dataset: Dataset, options: Options) -> Model:
     """The trees of `spec.forests.growth.grow_trees`."""
+    if needs_spec(dataset, options):
+        return grow_by_spec(dataset, options)
     table, ensemble, K = Table(dataset), options.ensemble, dataset.schema.n_classes
-    stand_ins = table.stand_ins if may_merge(options) else None
+    stand_ins = table.stand_ins if may_merge(dataset, options) else None
     trees: list[Tree] = []
     earlier: list[Oracle] = []
     unseen: list[Mask] = []

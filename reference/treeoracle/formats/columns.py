@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from ..model.dataset import Label
 from ..model.errors import InputError, brief
-from ..spec.arrays import Floats, Ints
+from ..spec.arrays import Floats, Ints, Mask
 from .limits import check_size
 
 Cells = NDArray[Any]
 Place = Callable[[int], str]  # from an index to the words that locate it
+ALLOW_MISSING = "; to let it mean a missing value, pass missing=True or --missing"
 
 
 def is_masked(values: object) -> bool:
@@ -47,16 +48,21 @@ def read_vector(values: Any, name: str) -> Cells:
     return vector.reshape(-1)
 
 
-def numeric_column(cells: Cells, place: Place) -> Floats:
-    """The cells as binary64. Each must be finite and be held exactly [input.finite]."""
+def numeric_column(cells: Cells, place: Place, advice: str = "") -> Floats:
+    """The cells as binary64. Each must be finite and be held exactly [input.finite].
+
+    `advice` ends the message about a missing value.
+    """
     if cells.dtype.kind in "biuf" and cells.dtype.itemsize <= 8:
         with np.errstate(invalid="ignore"):  # a signalling NaN is refused below
             column = cells.astype(np.float64, copy=False)
         safe = np.isfinite(column) if cells.dtype.kind == "f" else abs(column) < 2**53
         for row in np.flatnonzero(~safe).tolist():
-            _number(cells[row], place, row)
+            _number(cells[row], place, row, advice)
         return column
-    return np.array([_number(cell, place, row) for row, cell in enumerate(cells)], np.float64)
+    return np.array(
+        [_number(cell, place, row, advice) for row, cell in enumerate(cells)], np.float64
+    )
 
 
 def _native(cell: object) -> Any:
@@ -64,10 +70,10 @@ def _native(cell: object) -> Any:
     return cell.item() if isinstance(cell, np.generic) and cell.dtype.kind not in "mM" else cell
 
 
-def _number(cell: object, place: Place, row: int) -> float:
+def _number(cell: object, place: Place, row: int, advice: str) -> float:
     cell = _native(cell)
     if not isinstance(cell, numbers.Real | Decimal) or isinstance(cell, np.timedelta64):
-        missing = "; missing values are refused" if _is_missing(cell) else ""
+        missing = advice if _is_missing(cell) else ""
         raise InputError(f"{place(row)}: {brief(cell)} is not a number{missing}")
     try:
         number = float(cell)
@@ -76,17 +82,17 @@ def _number(cell: object, place: Place, row: int) -> float:
     except ValueError:  # Decimal's signalling NaN
         number = math.nan
     if not math.isfinite(number):
-        missing = "; missing values are refused" if math.isnan(number) else ""
+        missing = advice if math.isnan(number) else ""
         raise InputError(f"{place(row)}: {number} is not a finite number{missing}")
     if number != cell:
         raise InputError(f"{place(row)}: binary64 cannot hold {brief(cell)} exactly")
     return number
 
 
-def sorted_codes(cells: Cells, place: Place) -> tuple[tuple[Label, ...], Ints]:
+def sorted_codes(cells: Cells, place: Place, advice: str = "") -> tuple[tuple[Label, ...], Ints]:
     """The distinct values in sorted order, and each cell's index among them [input.labels]."""
     if cells.dtype.kind in "biuU" or (cells.dtype.kind == "f" and np.isfinite(cells).all()):
-        distinct = np.unique(cells)
+        distinct, _ = np.unique(cells, return_counts=True)  # without counts it loads numpy.ma
         return tuple(distinct.tolist()), distinct.searchsorted(cells).astype(np.int64, copy=False)
     given = list(cells)
     try:
@@ -94,7 +100,7 @@ def sorted_codes(cells: Cells, place: Place) -> tuple[tuple[Label, ...], Ints]:
         if any(map(_is_missing, values.values())):
             row = next(i for i, cell in enumerate(given) if _is_missing(_native(cell)))
             shown = brief(_native(given[row]))
-            raise InputError(f"{place(row)}: {shown} is a missing or infinite value")
+            raise InputError(f"{place(row)}: {shown} is a missing or infinite value{advice}")
         ordered = sorted(values, key=values.__getitem__)
     except TypeError as error:
         row = next((i for i, cell in enumerate(given) if type(cell) is not type(given[0])), 0)
@@ -112,9 +118,21 @@ def _is_missing(value: object) -> bool:
     return isinstance(value, float | np.floating) and bool(np.isinf(value))
 
 
+def absent(cells: Cells) -> Mask:
+    """Which cells are missing values [input.missing]? An infinity is none."""
+    if cells.dtype.kind != "O":
+        return np.asarray(cells != cells)
+    return np.array(
+        [_is_missing(c) and not (isinstance(c, float) and c == c) for c in map(_native, cells)],
+        bool,
+    )
+
+
 def is_text(cells: Cells) -> bool:
     """Is this a column of words, with nothing in it that reads as a number?"""
-    if cells.dtype.kind not in "OUT" or not isinstance(cells[0], str):
+    if cells.dtype.kind not in "OUT":
+        return False
+    if not isinstance(next((c for c in cells if not _is_missing(c)), None), str):
         return False
     try:
         distinct = set(cells.tolist())
@@ -133,7 +151,7 @@ def _reads_as_number(word: str) -> bool:
 def check_same_kind(values: Sequence[Any], known: Sequence[Any], column: str) -> None:
     """Beside a known 1, "1" is a mistake of type, and not a value that the model never saw."""
     try:
-        sorted([*values[:1], *known[:1]])
+        sorted(value for value in (*values[:1], *known[:1]) if value is not None)
     except TypeError:
         raise InputError(
             f"{column} holds {brief(values[0])}, but the model knows its values as "

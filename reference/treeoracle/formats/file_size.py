@@ -34,4 +34,4 @@ def _thin(tree: Tree) -> Tree:
     answers = tree.shape.kind != Kind.AT_MOST
     kept = tree.counts.take(np.flatnonzero(answers))
     first = offsets(np.where(answers, tree.counts.n_classes, 0))
-    return replace(tree, counts=Counts(first, kept.label, kept.count))
+    return replace(tree, counts=Counts(first, kept.label, kept.count, kept.unit))

@@ -12,10 +12,12 @@ from numpy.typing import ArrayLike
 from ..model.dataset import Categories, Label, Schema, translate
 from ..model.errors import InputError, brief
 from ..model.model import Model
-from ..spec.arrays import Floats
+from ..spec.arrays import Floats, Ints
 from .columns import (
+    ALLOW_MISSING,
     Cells,
     Place,
+    absent,
     check_same_kind,
     is_masked,
     numeric_column,
@@ -155,20 +157,33 @@ def models_columns(frame: Frame, schema: Schema) -> Frame:
     return frame.select(schema.feature_names)
 
 
-def encode(frame: Frame, nominal: Collection[int]) -> tuple[Floats, Categories]:
+def encode(
+    frame: Frame, nominal: Collection[int], missing: bool = False
+) -> tuple[Floats, Categories]:
     """The (n, D) matrix, with each nominal value replaced by its rank, and those values."""
     whole = frame.columns
     plain = isinstance(whole, np.ndarray) and whole.dtype == np.float64 and not nominal
-    if plain and np.isfinite(whole).all():
+    if plain and (not np.isinf(whole).any() if missing else np.isfinite(whole).all()):
         return np.asarray(whole).T, {}
     columns = np.empty((len(frame.columns), len(frame.columns[0])))
     categories = {}
     for j, cells in enumerate(frame.columns):
+        rows: Ints | slice = slice(None)
+        place = frame.place(j)
+        if missing and (is_absent := absent(cells)).any():
+            rows = (~is_absent).nonzero()[0]
+            place = _among(place, rows)
         if j in nominal:
-            categories[j], columns[j] = sorted_codes(cells, frame.place(j))
+            values, codes = sorted_codes(cells[rows], place, ALLOW_MISSING * (not missing))
+            categories[j] = values if len(codes) == len(cells) else (*values, None)
+            columns[j], columns[j, rows] = len(values), codes
         else:
-            columns[j] = numeric_column(cells, frame.place(j))
+            columns[j], columns[j, rows] = np.nan, numeric_column(cells[rows], place, ALLOW_MISSING)
     return columns.T, categories
+
+
+def _among(place: Place, rows: Ints) -> Place:
+    return lambda i: place(rows.item(i))
 
 
 def encode_queries(X: object, model: Model) -> Floats:
@@ -178,7 +193,7 @@ def encode_queries(X: object, model: Model) -> Floats:
     D, expected = len(frame.columns), schema.n_features if box is None else len(box[0])
     if D != (needed := expected or max(D, model.features_used)):
         raise InputError(f"X has {D} columns, but the model needs {needed}")
-    data, categories = encode(frame, schema.categories)
+    data, categories = encode(frame, schema.categories, model.options.missing)
     for j, values in categories.items():
         check_same_kind(values, schema.categories[j], f"X, {frame.title(j)}")
         data[:, j] = translate(values, schema.categories[j])[data[:, j].astype(np.int64)]

@@ -52,7 +52,10 @@ def read_root(root: object, options: Options, schema: Schema, *, weighted: bool 
         box = read_box(attribute(root, "box"))
         if (D := schema.n_features or max(len(box[0]), shape.feature.max() + 1)) != len(box[0]):
             raise InputError(f"the root's box has {len(box[0])} features, but there are {D}")
-    counts, claims = read_counts(stated, labelled, None), read_claims(stated, labelled, None)
+    counts, claims = (
+        read_counts(stated, labelled, None),
+        read_claims(stated, options.criterion, None),
+    )
     return Model(
         replace(options, nominal=tuple(sorted(categories))),
         (Tree(shape, counts, box, read_drawn(stated), claims),),

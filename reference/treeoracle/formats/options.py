@@ -18,7 +18,13 @@ from .values import Json, amount, flag, json_object, refuse_unknown, whole
 
 LIMITS = ("max_depth", "min_samples_split", "min_samples_leaf", "min_gain")
 FOREST_KEYS = ("n_trees", "bootstrap", "generative")
-KEYS = ("criterion", *LIMITS, "nominal", "box", "max_features", "seed", *FOREST_KEYS)
+BEYOND = (
+    "missing",
+    "nominal_splits",
+    "max_leaf_nodes",
+    "ccp_alpha",
+)  # stated only where they are set
+KEYS = ("criterion", *LIMITS, "nominal", "box", "max_features", "seed", *FOREST_KEYS, *BEYOND)
 MAX_TREES = 100_000
 
 
@@ -39,6 +45,11 @@ def read_options(stated: Json, column: Callable[[int | str], int] = int) -> Opti
         raise InputError(f"a generative classifier needs criterion loo, not {name}")
     if len(nominal) and not criterion.needs_labels:
         raise InputError("density trees take no nominal features")
+    if (missing := flag("missing", given.get("missing", False))) and not criterion.needs_labels:
+        raise InputError("density trees take no missing values")
+    if (kind := given.get("nominal_splits", "multiway")) not in ("multiway", "subset"):
+        raise InputError(f"nominal_splits must be 'multiway' or 'subset', not {brief(kind)}")
+    most_leaves = given.get("max_leaf_nodes")
     if "box" in given and (ensemble.by_class or criterion.needs_labels):
         raise InputError("box is an option of density trees and density forests only")
     columns = {
@@ -56,6 +67,10 @@ def read_options(stated: Json, column: Callable[[int | str], int] = int) -> Opti
         box=read_box(given["box"]) if "box" in given else None,
         seed=whole("seed", given["seed"], 0, 2**64 - 1) if "seed" in given else None,
         ensemble=ensemble,
+        missing=missing,
+        nominal_splits="subset" if kind == "subset" else "multiway",
+        max_leaf_nodes=None if most_leaves is None else whole("max_leaf_nodes", most_leaves, 1),
+        ccp_alpha=amount("ccp_alpha", given.get("ccp_alpha", 0.0)),
     )
 
 
@@ -97,6 +112,7 @@ def stated_options(options: Options) -> dict[str, object]:
     """As a file states them."""
     ensemble = options.ensemble
     stated = {"criterion": options.criterion.name} | {key: getattr(options, key) for key in LIMITS}
+    stated |= {k: getattr(options, k) for k in BEYOND if getattr(options, k) != getattr(Options, k)}
     if options.nominal:
         stated["nominal"] = list(options.nominal)
     if options.box is not None:

@@ -5,12 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model.dataset import Dataset, Schema, check_total_weight
+from ..model.dataset import MAX_WEIGHT, Dataset, Schema
 from ..model.errors import InputError
 from ..spec.arrays import Box, Floats, Ints
 from ..spec.boxes import contains
+from ..spec.criteria.poisson import Poisson
 from ..spec.options import Options
-from .columns import Cells, check_same_kind, is_text, numeric_column, read_vector, sorted_codes
+from ..spec.rationals import exactly
+from ..spec.subsets import MOST_VALUES, order_suffices
+from .columns import (
+    Cells,
+    absent,
+    check_same_kind,
+    is_text,
+    numeric_column,
+    read_vector,
+    sorted_codes,
+)
 from .frames import Frame, encode, models_columns, read_frame
 from .limits import check_size
 from .options import read_options
@@ -35,7 +46,7 @@ def training_frame(X: object, schema: Schema) -> Frame:
         refuse_left_out(sorted({*given.positions} - {*(frame.names or ())}), schema)
     for j, known in schema.categories.items():
         if j < len(frame.columns):
-            values, _ = sorted_codes(frame.columns[j], frame.place(j))
+            values, _ = sorted_codes(frame.columns[j][~absent(frame.columns[j])], frame.place(j))
             check_same_kind(values, known, f"X, {frame.title(j)}")
     return frame
 
@@ -59,35 +70,62 @@ def read_dataset(frame: Frame, y: object, weights: object, options: Options) -> 
         nominal.update(j for j, cells in enumerate(frame.columns) if is_text(cells))
     elif nominal:
         raise InputError(f"X, {frame.title(min(nominal))} is categorical; a density needs numbers")
-    data, categories = encode(frame, nominal)
+    data, categories = encode(frame, nominal, options.missing)
     if options.features_to_try(D) > D:
         raise InputError(f"max_features is {options.max_features}, but X has {D} columns")
-    classes, labels = None, np.zeros(n, np.int64)
-    if options.needs_labels:
-        if y is None:
-            raise InputError("the labels y are missing; only density models go without")
+    classes, labels, targets = None, np.zeros(n, np.int64), None
+    if options.needs_labels and y is None:
+        raise InputError("the labels y are missing; only density models go without")
+    if options.has_classes:
         classes, labels = sorted_codes(_per_row(y, "y", n), lambda row: f"y, row {row}")
         check_size("the label", len(classes), "classes", "; is it an id?")
-    checked = (
+    elif options.needs_labels:
+        targets = _targets(_per_row(y, "y", n), options)
+    given = (
         np.ones(n, np.int64) if weights is None else read_weights(_per_row(weights, "weights", n))
     )
+    schema = Schema(classes, categories, D, frame.names)
+    factors = given.astype(np.float64) if given.dtype.kind == "f" else None
+    wholes = (given if factors is None else given > 0).astype(np.int64)
+    dataset = Dataset(data, labels, wholes, schema, targets, factors)
     if options.box is not None:
-        _check_box(options.box, data, checked)
-    return Dataset(data, labels, checked, Schema(classes, categories, D, frame.names))
+        _check_box(options.box, data, dataset.weights)
+    if not options.is_multiway:
+        _check_subsets(dataset, options, frame)
+    return dataset
 
 
-def read_weights(weights: object) -> Ints:
-    """Whole numbers, none negative and not all zero [input.weights]."""
+def _targets(cells: Cells, options: Options) -> Floats:
+    """[input.targets]"""
+    y = numeric_column(cells, lambda row: f"y, row {row}") + 0.0
+    if isinstance(options.criterion, Poisson) and (y < 0).any():
+        row = np.argmax(y < 0)
+        raise InputError(f"y, row {row}: {y[row]} is negative, and poisson needs 0 or more")
+    return y
+
+
+def read_weights(weights: object) -> Ints | Floats:
+    """None negative and not all zero [input.weights]. They are integers if they count rows."""
     column = numeric_column(read_vector(weights, "weights"), lambda row: f"weights, row {row}")
-    if (bad := (column < 0) | (column != np.floor(column))).any():
-        raise InputError(
-            f"weights, row {bad.argmax()}: {column[bad.argmax()]} is not a whole number, 0 or "
-            "more; fractional weights are not supported"
-        )
+    if (bad := column < 0).any():
+        raise InputError(f"weights, row {bad.argmax()}: {column[bad.argmax()]} is negative")
     if not column.any():
         raise InputError("all weights are 0")
-    check_total_weight(sum(map(int, column.tolist())))
-    return column.astype(np.int64)
+    are_counts = (column == np.floor(column)).all() and exactly(column).sum() <= MAX_WEIGHT
+    return column.astype(np.int64) if are_counts else column + 0.0
+
+
+def _check_subsets(dataset: Dataset, options: Options, frame: Frame) -> None:
+    """[subset.limit]"""
+    used = dataset.weights > 0
+    y = dataset.labels if dataset.targets is None else dataset.targets
+    for j in () if order_suffices(y[used], options) else dataset.schema.categories:
+        if (k := len(np.unique(dataset.data[used, j]))) > MOST_VALUES:
+            raise InputError(
+                f"X, {frame.title(j)} has {k:,} values, and the limit for subset splits is "
+                f"{MOST_VALUES} where every partition must be tried: with over two classes, "
+                "absolute_error, poisson with a target of 0, or min_samples_leaf above 1"
+            )
 
 
 def _per_row(values: object, name: str, n: int) -> Cells:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
@@ -13,8 +14,16 @@ from ..model.model import Model
 from ..model.tree import Tree
 from ..spec.forests.ensemble import ONE_TREE
 from ..spec.options import Options
+from ..spec.splits import Amount
 from .columns import read_vector, sorted_codes
-from .node_reader import read_claims, read_counts, read_drawn, read_shape
+from .node_reader import (
+    read_claims,
+    read_counts,
+    read_drawn,
+    read_node_weights,
+    read_shape,
+    stated_fits,
+)
 from .options import read_box, read_conventions, read_options
 from .training import read_weights
 from .tree_writer import FOREST_FORMAT, TREE_FORMAT
@@ -23,7 +32,7 @@ from .values import Json, amount, as_floats, json_object, whole
 MAX_NESTING = 16  # a forest file needs 7
 HEADER = {"format", "options", "conventions", "n_features", "feature_names", "classes"}
 HEADER |= {"label_name", "weight_name", "$schema"}
-NODE_KEYS = {"feature", "threshold", "values", "children", "features", "count", "n_rows"}
+NODE_KEYS = {"feature", "threshold", "missing", "values", "children", "features", "count", "n_rows"}
 
 
 def read_model(document: object, changes: Json | None = None) -> Model:
@@ -64,7 +73,8 @@ def read_trees(document: Json, options: Options, schema: Schema) -> Model:
     for t, member in enumerate(members):
         with nullcontext() if ensemble == ONE_TREE else located(f"tree {t}"):
             trees.append(_tree(member, options, schema))
-    accuracy = document.get("out_of_bag_accuracy") if labelled and ensemble != ONE_TREE else None
+    votes = options.criterion.has_classes and ensemble != ONE_TREE
+    accuracy = document.get("out_of_bag_accuracy") if votes else None
     shares = document.get("importances") if labelled else None
     model = Model(
         options,
@@ -88,9 +98,13 @@ def _tree(member: Json, options: Options, schema: Schema) -> Tree:
     if box is not None and len(box[0]) <= shape.feature.max():
         raise InputError(f"feature {shape.feature.max()} is used, but the box has {len(box[0])}")
     weights = member.get("weights") if _states_samples(options) else None
-    claims = read_claims(nodes, labelled, None if weights is None else read_weights(weights))
-    counts = read_counts(nodes, labelled, schema.n_classes if schema.classes else None)
-    return Tree(shape, counts, box, read_drawn(nodes), claims)
+    claims = read_claims(
+        nodes, options.criterion, None if weights is None else read_weights(weights)
+    )
+    has_classes = options.criterion.has_classes
+    counts = read_counts(nodes, has_classes, schema.n_classes if schema.classes else None)
+    fits = stated_fits(claims, counts) if options.criterion.kind == "regression" else None
+    return Tree(shape, counts, box, read_drawn(nodes), claims, fits)
 
 
 def _states_samples(options: Options) -> bool:
@@ -99,9 +113,11 @@ def _states_samples(options: Options) -> bool:
 
 def _unknown_keys(document: Json, members: Sequence[Json], options: Options) -> Iterator[str]:
     of_tree = {"nodes", "weights"} if _states_samples(options) else {"nodes"}
-    if options.criterion.needs_labels:
+    if options.criterion.has_classes:
         of_node, of_all = {"counts", "prediction", "probabilities", "impurity"}, {"importances"}
         of_ensemble = {"trees", "out_of_bag_accuracy"}
+    elif options.criterion.needs_labels:
+        of_node, of_all, of_ensemble = {"prediction", "impurity"}, {"importances"}, {"trees"}
     else:
         of_node, of_tree, of_all = {"density"}, of_tree | {"box"}, set()
         of_ensemble = {"trees", "class_counts"} if options.needs_labels else {"trees"}
@@ -134,17 +150,22 @@ def _categories(members: Sequence[Json], nominal: Sequence[int]) -> Categories:
     for j in nominal:
         lists = [node.get("values") for node in nodes if node.get("feature") == j]
         values = [value for listed in lists if isinstance(listed, list) for value in listed]
+        values = [v for own in values for v in (own if isinstance(own, list) else [own])]
+        present = [value for value in values if value is not None]
         with located(f"feature {j}"):
-            categories[j], _ = sorted_codes(read_vector(values, "values"), lambda _: "values")
+            names, _ = sorted_codes(read_vector(tuple(present), "values"), lambda _: "values")
+        categories[j] = names if len(present) == len(values) else (*names, None)
     return categories
 
 
-def _class_counts(stated: object, K: int) -> tuple[int, ...] | None:
+def _class_counts(stated: object, K: int) -> tuple[Amount, ...] | None:
     if stated is None:
         return None
     if not isinstance(stated, list) or len(stated) != K:
         raise InputError(f"class_counts must list {K} counts, not {brief(stated)}")
-    return tuple(whole("each of class_counts", count, 1) for count in stated)
+    if not all(weights := read_node_weights(stated)):
+        raise InputError(f"each of class_counts must be above 0, not {brief(stated)}")
+    return tuple(w if isinstance(w, int) else Fraction(w) for w in weights)
 
 
 def _objects(document: Json, key: str) -> list[Json]:

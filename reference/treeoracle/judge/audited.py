@@ -15,9 +15,11 @@ from ..fast import answers, draws
 from ..fast.search import Search, Table, usable_features
 from ..model.dataset import Dataset
 from ..model.levels import Level
+from ..model.measuring import measured
 from ..model.proposals import Comparison, Standing
 from ..model.samples import Sample, may_merge
-from ..spec.arrays import Floats, Ints, Mask
+from ..model.shape import Shape
+from ..spec.arrays import Ints, Mask
 from ..spec.options import Options
 from .candidates import NodeCandidates, disagreement, list_candidates
 
@@ -30,6 +32,7 @@ MOST_COUNTS = 1_000_000  # class counts to settle one feature, as when thousands
 
 class Audited:
     bootstrap = staticmethod(draws.bootstrap)
+    measured = staticmethod(measured)
     predictor = answers.Predictor
     leaf_densities = staticmethod(answers.leaf_densities)
 
@@ -40,7 +43,7 @@ class Audited:
 
     def merged(self, samples: Sequence[Sample], options: Options) -> list[Sample]:
         """With one heavier row for all its copies, if that changes no ruling."""
-        if not may_merge(options) or self._stand_ins is None:
+        if not may_merge(self.dataset, options) or self._stand_ins is None:
             return list(samples)
         merged = [sample.merged(self._stand_ins) for sample in samples]
         self.copies = sum(len(s.rows) for s in samples) / sum(len(s.rows) for s in merged)
@@ -76,11 +79,12 @@ class AuditedSearch:
         return self._usable
 
     def candidates(self, i: int) -> NodeCandidates:
-        node, N = self.level.spec_node(i), int(self.level.N[i])
+        node, N = self.level.spec_node(i), self.level.N.item(i)
         return NodeCandidates(node, N, self.level.options, self._search.ranking(i))
 
-    def compare(self, competing: Mask, feature: Ints, below: Floats) -> Comparison:
+    def compare(self, competing: Mask, own_splits: Shape) -> Comparison:
         method = self.method
+        feature, below = np.where(own_splits.is_leaf, -1, own_splits.feature), own_splits.threshold
         self._search = Search(method.table, self.level, competing)
         proposal = self._search.compare(feature, below)
         cells = self.level.sizes * competing.sum(axis=1)
@@ -91,7 +95,7 @@ class AuditedSearch:
                 if method.credit <= 0:
                     break
                 candidates = self.candidates(i)
-                own = candidates.find(feature[i], below[i])
+                own = candidates.find(own_splits.test(i))
                 self._audit_features(i, candidates, own, competing[i], proposal)
                 self._audit_ranking(candidates, own)
                 method.credit -= max(1, len(candidates.scored))

@@ -8,42 +8,60 @@ from ..model.errors import InternalError
 from ..model.proposals import Ranking, Standing
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.bits import Exact
+from ..spec.choice import score
 from ..spec.criteria import Criterion
+from ..spec.missing import with_missing_side
 from ..spec.node import Node
 from ..spec.options import Options
-from ..spec.splits import AtMost, ByValue, Split, Summary, Test
+from ..spec.rationals import Rationals
+from ..spec.splits import PRESENT, Amount, AtMost, ByValue, OneOf, Split, Summary, Test
+from ..spec.subsets import subsets_of
 from ..spec.thresholds import midpoints
 
 
 def list_candidates(node: Node, options: Options, features: Mask) -> Ranking:
     """Those of these features, none of them ranked."""
     feature: list[int] = []
-    gaps: list[Floats] = [np.zeros((2, 0))]
+    gaps: list[Floats] = [np.zeros((3, 0))]
+    subsets: dict[int, OneOf] = {}
     for j in features.nonzero()[0].tolist():
-        dj, n_rows = np.unique(node.data[:, j], return_counts=True)
-        if j in options.nominal:
-            cuts = np.flatnonzero(len(dj) > 1 and options.enough_rows(n_rows))
+        if j not in options.nominal:
+            own = _cuts(node.data[:, j], options.min_samples_leaf)
+        elif options.is_multiway:
+            _, n_rows = np.unique(node.data[:, j], return_counts=True)
+            own = np.zeros((3, int(len(n_rows) > 1 and options.enough_rows(n_rows))))
         else:
-            left = n_rows.cumsum()[:-1]
-            smaller = np.minimum(left, len(node.data) - left)
-            cuts = np.flatnonzero(smaller >= options.min_samples_leaf)
-        feature += [j] * len(cuts)
-        gaps.append(dj[np.array([cuts, cuts + 1])])
-    below, above = np.concatenate(gaps, axis=1)
-    return Ranking(np.array(feature, np.int64), below, above, np.full(len(feature), np.nan), 0)
+            tests = subsets_of(node, j, options)
+            subsets |= dict(enumerate(tests, len(feature)))
+            own = np.zeros((3, len(tests)))
+        feature += [j] * own.shape[1]
+        gaps.append(own)
+    below, above, side = np.concatenate(gaps, axis=1)
+    merit = np.full(len(feature), np.nan)
+    return Ranking(np.array(feature, np.int64), below, above, merit, 0, side > 0, subsets)
+
+
+def _cuts(x: Floats, least: int) -> Floats:
+    """A column for each that leaves enough rows: below, above, and 1 if NaN goes left."""
+    dj, n_rows = np.unique(np.where(np.isnan(x), PRESENT, x), return_counts=True)
+    cuts, left = np.array([dj[:-1], dj[1:], np.zeros(len(dj) - 1)]), n_rows.cumsum()[:-1]
+    if dj[-1] == PRESENT:  # [missing.candidates]
+        cuts = np.append(cuts, cuts[:, :-1] + [[0], [0], [1]], axis=1)
+        left = np.append(left, left[:-1] + n_rows[-1])
+    return cuts.compress(np.minimum(left, len(x) - left) >= least, axis=1)
 
 
 class NodeCandidates:
     """A candidate is known by its index in the ranking, which only says where to look first."""
 
-    def __init__(self, node: Node, N: int, options: Options, ranking: Ranking) -> None:
+    def __init__(self, node: Node, N: Amount, options: Options, ranking: Ranking) -> None:
         self.node, self.N, self.options, self.ranking = node, N, options, ranking
         self.scored: dict[int, Split | None] = {}
         self.is_numeric: Mask = np.ones(len(ranking.feature), bool)
         for j in options.nominal:
             self.is_numeric[ranking.feature == j] = False
-        self._labels = np.zeros(len(node.data), np.int64) if node.labels is None else node.labels
-        self._n_classes = int(self._labels.max()) + 1
+        is_regression = options.criterion.kind == "regression"
+        self._are_counts = not is_regression and not isinstance(node.weights, Rationals)
 
     def __len__(self) -> int:
         return len(self.ranking.feature)
@@ -51,23 +69,60 @@ class NodeCandidates:
     def of_feature(self, j: int) -> Ints:
         return np.arange(*self.ranking.feature.searchsorted([j, j + 1]))
 
-    def find(self, j: int, below: float) -> int | None:
-        """The legal candidate of feature j that sends the values up to `below` left, if any."""
-        own = self.of_feature(j)
-        same = own if j in self.options.nominal else own[self.ranking.below[own] == below]
-        return next((c for c in same.tolist() if self.split(c) is not None), None)
+    def find(self, test: Test | None) -> int | None:
+        """The legal candidate that parts the rows as a test does, if any.
+
+        The test is as `Search.compare` takes it. Of the partitions that a ranking leaves out,
+        because they cannot win, this one is added.
+        """
+        if test is None:
+            return None
+        ranking, own = self.ranking, self.of_feature(test.feature)
+        if isinstance(test, AtMost):
+            sides = False if ranking.missing_left is None else ranking.missing_left[own]
+            own = own[(ranking.below[own] == test.threshold) & (sides == test.missing_left)]
+        elif isinstance(test, OneOf) and len(own):
+            same = [c for c in own.tolist() if ranking.subsets[c] == test]
+            own = np.array(same or [self._add(test, own.item(-1) + 1)])
+        return next((c for c in own.tolist() if self.split(c) is not None), None)
+
+    def _add(self, test: OneOf, c: int) -> int:
+        """Put it in the ranking at c, unranked."""
+        old = self.ranking
+        self.ranking = Ranking(
+            np.insert(old.feature, c, test.feature),
+            np.insert(old.below, c, 0),
+            np.insert(old.above, c, 0),
+            np.insert(old.merit, c, np.nan),
+            old.slack,
+            None if old.missing_left is None else np.insert(old.missing_left, c, False),
+            {i + (i >= c): other for i, other in old.subsets.items()} | {c: test},
+        )
+        self.scored = {i + (i >= c): split for i, split in self.scored.items()}
+        self.is_numeric = np.insert(self.is_numeric, c, False)
+        return c
+
+    def test(self, c: int) -> Test:
+        ranking, j, gap = self.ranking, self.ranking.feature.item(c), slice(c, c + 1)
+        if j in self.options.nominal:
+            return ranking.subsets.get(c) or ByValue(
+                j, tuple(np.unique(self.node.data[:, j]).tolist())
+            )
+        if ranking.above[c] == PRESENT:
+            return AtMost(j, PRESENT)
+        t = midpoints(ranking.below[gap], ranking.above[gap]).item()
+        cut = AtMost(j, t, ranking.missing_left is not None and ranking.missing_left.item(c))
+        return with_missing_side(cut, self.node.data[:, j]) if self.options.missing else cut
 
     def split(self, c: int) -> Split | None:
-        """None if the criterion cannot score it, which makes it illegal."""
+        """None if it is not legal."""
         if c not in self.scored:
-            j, gap = self.ranking.feature.item(c), slice(c, c + 1)
-            x = self.node.data[:, j]
-            test: Test
-            if j in self.options.nominal:
-                test = ByValue(j, tuple(np.unique(x).tolist()))
-            else:
-                test = AtMost(j, midpoints(self.ranking.below[gap], self.ranking.above[gap]).item())
-            children, box = self._summaries(test.branch(x), test.n_children), self.node.box
+            test, box = self.test(c), self.node.box
+            if not self._are_counts or isinstance(test, OneOf):
+                self.scored[c] = score(self.node, test, self.N, self.options)
+                return self.scored[c]
+            branch = test.branch(self.node.data[:, test.feature])
+            children = self._counts(branch, test.n_children)
             if not all(children):  # under `weightless_rows_count`, rows need not have weight
                 self.scored[c] = None
             elif box is None:
@@ -84,11 +139,26 @@ class NodeCandidates:
 
     @cached_property
     def summary(self) -> Summary:
-        return self._summaries(np.zeros_like(self._labels), 1)[0]
+        if not self._are_counts:
+            return self.options.criterion.summary(self.node)
+        return self._counts(np.zeros_like(self._labels), 1)[0]
 
-    def _summaries(self, child: Ints, n_children: int) -> tuple[Summary, ...]:
+    @cached_property
+    def _labels(self) -> Ints:
+        labels = self.node.labels
+        return (
+            np.zeros(len(self.node.data), np.int64)
+            if labels is None
+            else np.asarray(labels, np.int64)
+        )
+
+    @cached_property
+    def _n_classes(self) -> int:
+        return int(self._labels.max()) + 1
+
+    def _counts(self, child: Ints, n_children: int) -> tuple[Summary, ...]:
         """For each child, the weights of the classes that it holds."""
-        K, weights = self._n_classes, self.node.row_weights
+        K, weights = self._n_classes, np.asarray(self.node.row_weights)
         if n_children == 2:
             table = np.bincount(child * K + self._labels, weights, 2 * K).reshape(2, K).tolist()
         else:  # whose table could be far larger than the node

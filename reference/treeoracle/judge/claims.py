@@ -36,6 +36,8 @@ class ClaimChecks:
             stated = count.values.item(i)
             stated = int(stated) if stated.is_integer() else stated
             yield node, wrong("leaf.counts", "wrong counts", stated, totals.item(node))
+        if self.truth.fits is not None:
+            return
         if self.truth.box is None:
             yield from self._counts()
             yield from self._predictions()

@@ -8,8 +8,10 @@ from functools import cache
 import numpy as np
 
 from ..model.levels import Level
+from ..model.measuring import measured
 from ..model.model import Model
 from ..model.proposals import Comparison
+from ..model.shape import Shape
 from ..model.tree import Tree
 from ..spec.answers import vote
 from ..spec.arrays import Floats, Ints, Mask
@@ -21,6 +23,7 @@ from .findings import decimal
 
 class Exhaustive:
     bootstrap = staticmethod(draw_bootstrap)
+    measured = staticmethod(measured)
 
     def search(self, level: Level) -> "ExactSearch":
         return ExactSearch(level)
@@ -49,21 +52,25 @@ class ExactSearch:
         listing = list_candidates(
             node, options, self.competing[i] if features is None else features
         )
-        return NodeCandidates(node, int(self.level.N[i]), options, listing)
+        return NodeCandidates(node, self.level.N.item(i), options, listing)
 
     def usable(self) -> Mask:
         """(nodes, D): which features have a legal candidate."""
         nodes, features = map(range, self.competing.shape)
         return np.array([[*map(self.listed(i).is_usable, features)] for i in nodes])
 
-    def compare(self, competing: Mask, feature: Ints, below: Floats) -> Comparison:
-        """As `fast.search.Search.compare`."""
+    def compare(self, competing: Mask, own_splits: Shape) -> Comparison:
+        """Each node's own split against its rivals. One that is no candidate is given as a leaf.
+
+        A threshold is given as the greatest value that goes left, and `missing_left` only where
+        the node has missing values. A subset has just the node's values, the least on the left.
+        """
         self.competing = competing
         standing = np.zeros(competing.shape, np.int64)
-        is_first, gains_enough = np.zeros((2, len(feature)), bool)
+        is_first, gains_enough = np.zeros((2, len(competing)), bool)
         for i, features in enumerate(competing):
             candidates = self.candidates(i)
-            own = candidates.find(feature[i], below[i])
+            own = candidates.find(own_splits.test(i))
             gains_enough[i] = own is not None and candidates.gains_enough(own)
             for j in features.nonzero()[0]:
                 standing[i, j], first = candidates.standing(j, own)
@@ -82,6 +89,9 @@ class ExactPredictor:
 
     def probabilities(self, data: Floats) -> Floats:
         return np.array(self.answers(data), np.float64)
+
+    def values(self, data: Floats) -> Floats:
+        return np.array([float(value) for (value,) in self.answers(data)])
 
     def densities(self, data: Floats) -> Floats:
         return np.array([_rounded(density) for (density,) in self.answers(data)])

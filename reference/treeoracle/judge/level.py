@@ -16,9 +16,43 @@ from .examine import CANONICAL, TIED, UNLUCKY, Examination
 from .findings import Objection, Ruling, by_convention, worst
 from .merging import may_be_merged
 from .problem import Problem
-from .thresholds import EXACT, GRADES, grade
+from .thresholds import GRADES
+from .tracing import Traces
 
-UNSORTED = Ruling("tied", "nominal.children", "unsorted children", "the values are not in order")
+UNSORTED = {
+    Kind.AT_MOST: Ruling(
+        "tied", "missing.candidates", "mirrored split", "the present values go right"
+    ),
+    Kind.BY_VALUE: Ruling(
+        "tied", "nominal.children", "unsorted children", "the values are not in order"
+    ),
+    Kind.ONE_OF: Ruling(
+        "tied",
+        "subset.candidates",
+        "unsorted children",
+        "the least value goes right, or it lists values that the node lacks",
+    ),
+}
+NOT_BY_VALUE = Ruling(
+    "wrong",
+    "nominal.children",
+    "wrong children",
+    "a nominal split has one child for each value present, and at least two",
+)
+NOT_A_SUBSET = Ruling(
+    "wrong",
+    "subset.candidates",
+    "wrong children",
+    "a subset split has two children, and lists each value present for one of them",
+)
+ZERO_SUM = Ruling("wrong", "split.positive_sum", "child of zeros", "all targets of a child are 0")
+WRONG_SIDE = Ruling(
+    "wrong",
+    "missing.unseen",
+    "wrong side for missing values",
+    "the node saw no missing value, so one goes to the child with more rows; right, if equal",
+)
+ANY_SIDE = by_convention("any_missing_side", "missing.unseen")
 FLAT = Ruling("wrong", "box.zero_width", "flat child", "a child has no width")
 CHOICES = CANONICAL, TIED, UNLUCKY
 
@@ -43,34 +77,16 @@ class LevelRulings:
         self.conventions = problem.model.conventions
         self.search = problem.method.search(level)
         self.draws = settle_draws(problem.model, level, places, self.search.usable)
-        self._trace_splits(route, child_sizes)
+        self.traces = Traces(level, splits, route, child_sizes, self.conventions)
         self.illegal = self._illegal()
-        self.own = np.where(splits.is_leaf | (self.smallest == 0), -1, splits.feature)
-        self.comparison = self.search.compare(self.draws.competing, self.own, self.below)
-
-    def _trace_splits(self, route: Shape, child_sizes: Ints) -> None:
-        """What each split did with its rows, and so which candidate it is."""
-        level, splits = self.level, self.splits
-        self.smallest = level.sizes.copy()
-        np.minimum.at(self.smallest, splits.owner, child_sizes)
-        self.handed_on = np.bincount(splits.owner, child_sizes, len(level))
-        x = level.values(splits.feature)
-        # Each side's values are hidden from the other behind an infinity. `np.where` is slower.
-        limit = np.array([np.inf, -np.inf]).take(x > route.threshold.repeat(level.sizes))
-        self.below = np.maximum.reduceat(np.minimum(x, limit), level.bounds[:-1])
-        above = np.minimum.reduceat(np.maximum(x, limit), level.bounds[:-1])
-        cut = (splits.kind == Kind.AT_MOST.value) & (self.smallest > 0)
-        self.grade = np.full(len(level), EXACT)
-        self.grade[cut] = grade(
-            splits.threshold[cut], self.below[cut], above[cut], self.conventions
-        )
-        self.unsorted = np.zeros(len(level), bool)
-        falls = (splits.value[1:] < splits.value[:-1]) & (splits.branch[1:] > 0)
-        self.unsorted[splits.owner[1:][falls]] = True
+        own_splits = self.traces.own_splits
+        self.own = np.where(own_splits.is_leaf, -1, splits.feature)
+        self.comparison = self.search.compare(self.draws.competing, own_splits)
 
     def _illegal(self) -> dict[int, Ruling]:
         """The splits that could not be right, whatever they score. The last reason counts."""
         level, splits, nodes = self.level, self.splits, np.arange(len(self.level))
+        smallest = self.traces.smallest
         least, found = level.options.min_samples_leaf, dict[int, Ruling]()
 
         def where(holds: Mask) -> list[int]:
@@ -82,18 +98,15 @@ class LevelRulings:
         for i in where(~self.draws.competing[nodes, splits.feature]):
             detail = f"the draw is {self.draws.competing[i].nonzero()[0].tolist()}"
             found[i] = Ruling("wrong", "draw.features", "feature not drawn", detail)
-        for i in where(self.smallest < least):
-            detail = (
-                f"a child has {self.smallest[i]} of the {least} rows that min_samples_leaf asks for"
-            )
+        for i in where(smallest < least):
+            detail = f"a child has {smallest[i]} of the {least} rows that min_samples_leaf asks for"
             found[i] = Ruling("wrong", "split.min_samples_leaf", "child too small", detail)
-        for i in where((self.handed_on < level.sizes) | (splits.fan < 2)):
-            detail = "a nominal split has one child for each value present, and at least two"
-            found[i] = Ruling("wrong", "nominal.children", "wrong children", detail)
+        misfit = NOT_BY_VALUE if level.options.is_multiway else NOT_A_SUBSET
+        found |= dict.fromkeys(where(self.traces.misfit | (splits.fan < 2)), misfit)
         for i in where(self.stops > 0):
             rule = str(STOPS[self.stops[i]])
             found[i] = Ruling("wrong", rule, "should have been a leaf", f"{rule} ends growth here")
-        for i in where(self.smallest == 0):
+        for i in where(smallest == 0):
             found[i] = Ruling("wrong", "split.nonempty", "empty child", "a child gets no rows")
         return found
 
@@ -103,7 +116,7 @@ class LevelRulings:
         if self.draws.competing.all():
             return self.comparison.standing
         search = self.problem.method.search(self.level)
-        return search.compare(everything, self.own, self.below).standing
+        return search.compare(everything, self.traces.own_splits).standing
 
     def objections(self, tally: Tally) -> Iterator[Objection]:
         """Count every node, and yield those that fail."""
@@ -118,9 +131,7 @@ class LevelRulings:
 
     def _examine(self, i: int, tree: int, number: int, tally: Tally) -> Iterator[Objection]:
         candidates = self.search.candidates(i)
-        own = None
-        if not self.splits.is_leaf[i] and self.smallest[i] > 0:
-            own = candidates.find(self.splits.feature[i], self.below[i])
+        own = candidates.find(self.traces.own_splits.test(i))
         ruling, best = self._rule(i, candidates, own)
         candidates.check_ranking()
         tally[bool(self.splits.is_leaf[i]), ruling] += 1
@@ -144,10 +155,10 @@ class LevelRulings:
         excused = self.draws.unknown & (drawable - n_better >= needed)
         is_tied = said.standing == Standing.TIED.value
         plain = is_tied[np.arange(len(feature)), feature] & ~is_leaf & said.gains_enough
-        plain &= ((n_better == 0) | excused) & ~self.unsorted
+        plain &= ((n_better == 0) | excused) & ~self.traces.unsorted & ~self.traces.wrong_side
         plain[list(self.illegal)] = False
         is_first = said.is_first & (is_tied.argmax(axis=1) == feature)
-        kinds = np.where(n_better > 0, 2, 1 - is_first) * len(GRADES) + self.grade
+        kinds = np.where(n_better > 0, 2, 1 - is_first) * len(GRADES) + self.traces.grade
         for kind in np.unique(kinds[plain]).tolist():
             ruling = worst(CHOICES[kind // len(GRADES)], GRADES[kind % len(GRADES)])
             if ruling.fails(self.problem.strict):
@@ -175,7 +186,15 @@ class LevelRulings:
                     return by_convention("merged_leaves", ruling.rule), best
             return ruling, best
         if i in self.illegal or own is None:
-            return self.illegal.get(i, FLAT), examination.best
+            return self.illegal.get(i) or self._refusal(candidates), examination.best
         choice, better = examination.of_split(own)
-        rulings = [choice, GRADES[self.grade[i]], UNSORTED if self.unsorted[i] else CANONICAL]
-        return worst(*rulings, examination.of_gain(own)), better
+        rulings = [choice, GRADES[self.traces.grade[i]], examination.of_gain(own)]
+        if self.traces.unsorted[i]:
+            rulings.append(UNSORTED[Kind(self.splits.kind[i])])
+        if self.traces.wrong_side[i]:
+            rulings.append(ANY_SIDE if self.conventions.any_missing_side else WRONG_SIDE)
+        return worst(*rulings), better
+
+    def _refusal(self, candidates: NodeCandidates) -> Ruling:
+        """Why a split that leaves enough rows is still no candidate."""
+        return ZERO_SUM if candidates.node.box is None else FLAT

@@ -39,7 +39,7 @@ def _inquire(problem: Problem, node: Level, vote: int) -> Inquiry:
     if node.stops[0]:
         return True
     search, D = problem.method.search(node), node.dataset.data.shape[1]
-    search.compare(np.ones((1, D), bool), np.array([-1]), np.zeros(1))
+    search.compare(np.ones((1, D), bool), Shape.of([None], []))
     candidates, drawn = search.candidates(0), node.options.features_to_try(D) < D
     examination = Examination(candidates, problem.model.conventions, drawn)
     if not examination.of_leaf()[0].fails(strict=False):

@@ -11,7 +11,9 @@ from ..model.errors import InputError, brief
 from ..model.model import Model
 from ..model.samples import Sample
 from ..model.shape import Kind, Shape
+from ..model.slow import needs_spec
 from ..spec.arrays import Ints
+from ..spec.splits import OneOf
 from .audited import Audited
 from .exhaustive import Exhaustive
 from .samples import OF_SAMPLES, keeps_weightless_rows, samples_of
@@ -72,6 +74,7 @@ def prepare(
     options = replace(model.options, nominal=tuple(categories))
     model = replace(model, options=options, trees=tuple(trees), schema=schema)
     method: Method = Exhaustive()
+    exhaustive = exhaustive or needs_spec(dataset, options)
     if not exhaustive and not keeps_weightless_rows(model, dataset):  # which `fast` does not take
         method = Audited(dataset, rows_repeat=model.conventions.duplicates_count)
     samples, order = (
@@ -116,10 +119,15 @@ def _in_the_models_classes(dataset: Dataset, model: Model) -> Dataset:
 
 def _in_ranks(shape: Shape, own: Categories, categories: Categories) -> Shape:
     """The shape with its nominal values ranked as in the data."""
-    value = shape.value.copy()
+    value, subsets = shape.value.copy(), None if shape.subsets is None else shape.subsets.copy()
     for j, values in categories.items():
         if ((shape.feature == j) & (shape.kind == Kind.AT_MOST)).any():
             raise InputError(f"the tree puts a threshold on feature {j}, which holds text")
-        edges = shape.feature[shape.owner] == j
-        value[edges] = translate(own.get(j, ()), values)[value[edges]]
-    return replace(shape, value=value)
+        ranks = translate(own.get(j, ()), values)
+        edges = (shape.feature[shape.owner] == j) & (value >= 0)
+        value[edges] = ranks[value[edges]]
+        for i in ((shape.feature == j) & (shape.kind == Kind.ONE_OF)).nonzero()[0]:
+            assert subsets is not None
+            sides = (ranks[list(side)].tolist() for side in (subsets[i].left, subsets[i].right))
+            subsets[i] = OneOf(j, *(tuple(sorted(side)) for side in sides))
+    return replace(shape, value=value, subsets=subsets)

@@ -122,7 +122,7 @@ class PruningChecks:
     def _candidates(self, node: Level) -> NodeCandidates:
         search = self.problem.method.search(node)
         competing = np.ones((1, node.dataset.data.shape[1]), bool)
-        search.compare(competing, np.array([-1]), np.zeros(1))
+        search.compare(competing, Shape.of([None], []))
         return search.candidates(0)
 
     def _rivals(self, candidates: NodeCandidates, limit: float = 0.0) -> Rivals:

@@ -92,7 +92,7 @@ def _findings(problem: Problem, objections: list[Objection]) -> list[Finding]:
 
     def choice(test: Test, split: Split | None, less_than: bool = False) -> Choice:
         threshold = test.threshold if isinstance(test, AtMost) else None
-        condition = wording.describe(test, model.schema, less_than=less_than)
+        condition = wording.describe(test, model.schema, None, less_than, model.options.missing)
         return Choice(test.feature, threshold, condition, split.score if split else None)
 
     def finding(objection: Objection) -> Finding:

@@ -11,11 +11,11 @@ import numpy as np
 
 from ..spec.arrays import Box, Floats, Mask
 from ..spec.bits import Exact
-from ..spec.criteria import Criterion
 from ..spec.criteria.entropy import Entropy
 from ..spec.criteria.gini import Gini
 from ..spec.criteria.loo import LeaveOneOut
-from ..spec.splits import Split
+from ..spec.criteria.regression import RegressionCriterion
+from ..spec.splits import Amount, Split
 from .candidates import NodeCandidates
 
 BINARY64, BINARY32 = Fraction(1, 2**53), Fraction(1, 2**24)
@@ -44,17 +44,17 @@ def _gini(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Ra
 def _entropy(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
     n, counts = sum(split.sizes), [count for child in split.children for count in child]
     exact = for_gain and _cannot_round(node.N, n, *split.sizes, *counts)
-    return _within(node, split, 0 if exact else u * (1 + for_gain) * n.bit_length())
+    return _within(node, split, 0 if exact else u * (1 + for_gain) * int(n).bit_length())
 
 
-def _within(node: NodeCandidates, split: Split, per_step: Fraction | int) -> Range:
+def _within(node: NodeCandidates, split: Split, per_step: Amount) -> Range:
     error = (len(split.children) * (len(node.summary) + 1) + 12) * per_step
     return split.score - error, split.score + error
 
 
-def _cannot_round(N: int, *divisors: int) -> bool:
+def _cannot_round(N: Amount, *divisors: Amount) -> bool:
     """Is every step to the gain exact, in any order, if it divides by these?"""
-    return N <= 2**10 and all(d.bit_count() == 1 for d in (N, *divisors))
+    return N <= 2**10 and all(isinstance(d, int) and d.bit_count() == 1 for d in (N, *divisors))
 
 
 def _leave_one_out(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
@@ -75,7 +75,16 @@ def _leave_one_out(node: NodeCandidates, split: Split, u: Fraction, for_gain: bo
     return low, None if abs(vr) <= doubt else high
 
 
-BOUNDS: dict[type[Criterion], Bound] = {Gini: _gini, Entropy: _entropy, LeaveOneOut: _leave_one_out}
+def _exact(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
+    return split.score, split.score
+
+
+BOUNDS: dict[type, Bound] = {
+    RegressionCriterion: _exact,
+    Gini: _gini,
+    Entropy: _entropy,
+    LeaveOneOut: _leave_one_out,
+}
 
 
 def near_midpoint(t: Floats, midpoint: Floats, a: Floats, b: Floats, u: Fraction) -> Mask:
@@ -84,7 +93,7 @@ def near_midpoint(t: Floats, midpoint: Floats, a: Floats, b: Floats, u: Fraction
         return abs(t - midpoint) <= 4 * float(u) * np.maximum(abs(a), abs(b)) + SMALLEST[u]
 
 
-def density_tolerance(box: Box, N: int, u: Fraction) -> Floats:
+def density_tolerance(box: Box, N: Amount, u: Fraction) -> Floats:
     """The relative error allowed in the density of each box [rounding.value]."""
     lower, upper = box
     with np.errstate(all="ignore"):

@@ -10,6 +10,7 @@ from .rounding import BINARY32, BINARY64, near_midpoint
 
 RULE = "threshold.midpoint"
 EXACT = 0
+ANYWHERE = by_convention("threshold_anywhere", RULE)
 GRADES = (
     Ruling("canonical", RULE),
     Ruling(
@@ -21,7 +22,7 @@ GRADES = (
     by_convention("less_than", "threshold.left"),
     by_convention("float32_inputs", RULE),
     by_convention("float32_thresholds", RULE),
-    by_convention("threshold_anywhere", RULE),
+    ANYWHERE,
     Ruling("wrong", RULE, "misplaced threshold", "the threshold is not the midpoint of its gap"),
 )
 
@@ -43,3 +44,9 @@ def grade(t: Floats, a: Floats, b: Floats, conventions: Conventions) -> Ints:
         np.full(len(t), True),
     ]
     return np.asarray(np.argmax(fits, axis=0))
+
+
+def grade_of_present(t: Floats, conventions: Conventions) -> Ints:
+    """As `grade`, for cuts that part the present from the missing. Their gap has no middle."""
+    finite = GRADES.index(ANYWHERE) if conventions.threshold_anywhere else len(GRADES) - 1
+    return np.where(np.isinf(t), EXACT, finite)

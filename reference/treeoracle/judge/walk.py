@@ -79,7 +79,7 @@ class Walk:
         """Send the rows down from the roots, and count the leaves that a stop rule justifies."""
         shape, numbers = self.shape, self.first[:-1]
         while len(numbers):
-            self._room -= len(level.counts.label) * level.options.criterion.needs_labels
+            self._room -= len(level.counts.label) * level.options.criterion.has_classes
             if self._room >= 0:
                 self._counts.append((numbers, level.counts))
             stopped = shape.is_leaf[numbers] & (level.stops > 0) & (level.sizes > 0)
@@ -115,8 +115,12 @@ class Walk:
     def true_trees(self) -> Iterator[Tree]:
         """After the walk: the subject's splits, with the counts and the box that are true."""
         counts = self._kept_counts() if self._room >= 0 else self._summed_counts()
-        for tree, own, sample in zip(self.trees, counts, self.samples, strict=True):
-            yield Tree(tree.shape, own, sample.box)
+        problem, trees = self.problem, zip(self.members, self.trees, strict=True)
+        for (t, tree), own, sample in zip(trees, counts, self.samples, strict=True):
+            truth, route = Tree(tree.shape, own, sample.box), problem.model.routes[t]
+            yield problem.method.measured(
+                truth, route, problem.dataset, problem.model.options, sample
+            )
 
     def _kept_counts(self) -> Iterator[Counts]:
         numbers = np.concatenate([numbers for numbers, _ in self._counts])

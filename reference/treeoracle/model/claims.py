@@ -36,9 +36,10 @@ class Claims:
     prediction: Stated[np.object_] = field(default=nothing(np.object_))
     probabilities: Sequence[Stated[np.float64]] = ()  # lists of one length stand together
     density: Stated[np.float64] = field(default=nothing(np.float64))
-    weights: Ints | None = None  # the tree's bootstrap sample, per row
+    weights: Ints | Floats | None = None  # the tree's bootstrap sample, per row
     impurity: Stated[np.float64] = field(default=nothing(np.float64))
     n_rows: Stated[np.float64] = field(default=nothing(np.float64))
+    value: Stated[np.float64] = field(default=nothing(np.float64))  # a regression node's prediction
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Answers:
     """What a build answers to queries, one entry for each, and says of its features."""
 
     queries: Floats
-    predictions: Floats | None = None  # class indices
+    predictions: Floats | None = None  # class indices, or the values of regression
     probabilities: Sequence[Floats] | Floats | None = None
     densities: Floats | None = None
     log_densities: Floats | None = None

@@ -36,6 +36,7 @@ class Conventions:
     merged_leaves: bool = False
     any_constant_side: bool = False
     needs_two_classes: bool = False
+    any_missing_side: bool = False
 
     def declared(self) -> dict[str, bool | float]:
         return {name: value for name, value in vars(self).items() if value}
@@ -68,7 +69,7 @@ class Conventions:
             if self.float32_inputs:  # such a build may also add the gap in float32
                 a, b = to_float32(a), to_float32(b)
                 reach = np.maximum(a + self.min_gap, to_float32(a + np.float32(self.min_gap)))
-        return b <= reach
+        return (b <= reach) & (b < np.inf)  # a missing value is like no other
 
     def last_left(self, thresholds: Floats) -> Floats:
         """The largest input that each threshold sends left, so that x <= t can route for all."""
@@ -83,7 +84,7 @@ class Conventions:
                 ends = np.stack([below, np.nextafter(below, np.float32(np.inf))])
                 halfway = ends.astype(np.float64).clip(-(2.0**128), 2.0**128).mean(axis=0)
                 t = np.where(to_float32(halfway) == below, halfway, np.nextafter(halfway, -np.inf))
-        return t
+        return np.where(thresholds == np.inf, thresholds, t)
 
 
 def to_float32(values: Floats) -> Floats:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..spec.arrays import Ints
+from ..spec.arrays import Floats, Ints
+from ..spec.splits import Amount
 from .shape import Shape, offsets, spans
 
 MOST_COUNTS = 1 << 22  # trees with more entries, and 16 for each row, get `SummedCounts`
@@ -18,13 +20,30 @@ def room_for_counts(n_rows: int) -> int:
     return MOST_COUNTS + 16 * n_rows
 
 
+def nearest(amount: Amount) -> float:
+    """The nearest binary64, or an infinity beyond their range."""
+    try:
+        return float(amount)
+    except OverflowError:
+        return math.inf if amount > 0 else -math.inf
+
+
+def ratios(above: Ints, below: Ints) -> Floats:
+    """Quotients of counts, correctly rounded. What has nothing below has nothing above."""
+    return np.asarray(above / np.maximum(below, 1), np.float64)
+
+
 @dataclass(frozen=True)
 class Counts:
-    """Only classes that are present take up room."""
+    """Only classes that are present take up room.
+
+    With real weights, `count` and `total` hold Python's integers, and are in the `unit`.
+    """
 
     first: Ints  # per node, and one more: where its entries start
     label: Ints  # per entry, ascending within a node
     count: Ints  # per entry
+    unit: Amount = 1
 
     @staticmethod
     def tally(node: Ints, label: Ints, weight: Ints | None, n_nodes: int, K: int) -> Counts:
@@ -47,6 +66,7 @@ class Counts:
 
     @staticmethod
     def join(parts: Sequence[Counts]) -> Counts:
+        """Whole counts only."""
         return Counts(
             offsets(np.concatenate([part.n_classes for part in parts])),
             np.concatenate([part.label for part in parts]),
@@ -64,31 +84,38 @@ class Counts:
 
     @cached_property
     def total(self) -> Ints:
-        total = np.zeros(len(self.n_classes), np.int64)
+        total = np.zeros(len(self.n_classes), self.count.dtype)
         np.add.at(total, self.node, self.count)
         return total
 
     @cached_property
     def majority(self) -> Ints:
         """The first of each node's largest classes [leaf.vote]; -1 where nothing is counted."""
-        most = np.zeros(len(self.n_classes), np.int64)
+        most = np.zeros(len(self.n_classes), self.count.dtype)
         np.maximum.at(most, self.node, self.count)
         largest = (self.count == most.take(self.node)).nonzero()[0]
         first = np.append(self.label.take(largest), -1).take(largest.searchsorted(self.first[:-1]))
         return np.where(self.n_classes > 0, first, -1)
 
-    def of(self, node: int) -> dict[int, int]:
+    def of(self, node: int) -> dict[int, Amount]:
+        """The true weight of each class that is present."""
         entries = slice(self.first[node], self.first[node + 1])
-        return dict(zip(self.label[entries].tolist(), self.count[entries].tolist(), strict=True))
+        counts = self.count[entries].tolist()
+        weights = counts if self.unit == 1 else [count * self.unit for count in counts]
+        return dict(zip(self.label[entries].tolist(), weights, strict=True))
+
+    def weight(self, node: int) -> Amount:
+        return int(self.total[node]) * self.unit
 
     def take(self, nodes: Ints) -> Counts:
         lengths = self.n_classes[nodes]
         entries = spans(self.first[nodes], lengths)
-        return Counts(offsets(lengths), self.label[entries], self.count[entries])
+        return Counts(offsets(lengths), self.label[entries], self.count[entries], self.unit)
 
     def dense(self, nodes: Ints, K: int) -> Ints:
         """A row of K counts for each of these nodes."""
-        chosen, table = self.take(nodes), np.zeros((len(nodes), K), np.int64)
+        chosen = self.take(nodes)
+        table = np.zeros((len(nodes), K), chosen.count.dtype)
         table[chosen.node, chosen.label] = chosen.count
         return table
 
@@ -120,7 +147,7 @@ class SummedCounts(Counts):
         node, label = np.arange(len(nodes)).repeat(self._sizes[nodes]), self._label[rows]
         return Counts.tally(node, label, self._weight[rows], len(nodes), label.max(initial=0) + 1)
 
-    def of(self, node: int) -> dict[int, int]:
+    def of(self, node: int) -> dict[int, Amount]:
         return self.take(np.array([node])).of(0)
 
     def _gathered(self, field: str) -> Ints:

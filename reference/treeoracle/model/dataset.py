@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..spec.arrays import Floats, Ints
+from ..spec.rationals import Rationals, exactly
+from ..spec.splits import Amount
 from .errors import InputError
 
 Label = Hashable  # a class, or a value of a nominal feature, as the user wrote it
+# A missing nominal value is one more value, None, which ranks last [missing.nominal].
 Categories = Mapping[int, tuple[Label, ...]]  # the values of each nominal feature, by rank
 
 MAX_WEIGHT = 2**53  # so that every count is exact in binary64, and so in any JSON parser
@@ -32,13 +35,25 @@ class Schema:
 
 @dataclass(frozen=True)
 class Dataset:
-    data: Floats  # (n, D); a nominal feature holds the ranks of its values
+    data: (
+        Floats  # (n, D); a nominal feature holds the ranks of its values, and another may hold NaN
+    )
     labels: Ints  # (n,) class indices; all 0 where there are no classes
-    weights: Ints  # (n,), possibly 0
+    weights: Ints  # (n,), possibly 0; with real weights, 0 or 1
     schema: Schema
+    targets: Floats | None = None  # (n,), for regression
+    factors: Floats | None = None  # (n,) real weights, by which the whole ones are multiplied
+
+    def true_weights(self, rows: Ints, wholes: Ints) -> Rationals:
+        """Those of some rows, given their whole weights in a tree."""
+        own = Rationals(wholes)
+        return own if self.factors is None else own * exactly(self.factors.take(rows))
 
     @property
-    def class_counts(self) -> tuple[int, ...]:
+    def class_counts(self) -> tuple[Amount, ...]:
+        if self.factors is not None:
+            weights = exactly(self.factors)
+            return tuple(weights[self.labels == c].sum() for c in range(self.schema.n_classes))
         return tuple(np.bincount(self.labels, self.weights).astype(np.int64).tolist())
 
 

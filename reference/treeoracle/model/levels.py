@@ -34,7 +34,7 @@ class Level:
     options: Options
     depth: int
     # Per node:
-    N: Ints  # the weight of its whole tree
+    N: Ints  # the weight of its whole tree; with real weights, an exact Fraction as an object
     keys: Keys  # of no meaning unless features are drawn
     boxes: Box | None
     # Per entry:
@@ -46,6 +46,8 @@ class Level:
     @staticmethod
     def roots(dataset: Dataset, options: Options, samples: Sequence[Sample]) -> Level:
         N = np.array([sample.weights.sum() for sample in samples])
+        if dataset.factors is not None:
+            N = np.array([dataset.true_weights(s.rows, s.weights).sum() for s in samples], object)
         keys = np.array([sample.key for sample in samples], np.uint64)
         corners = np.array([sample.box for sample in samples if sample.box is not None])
         boxes = (corners[:, 0], corners[:, 1]) if len(corners) else None
@@ -84,12 +86,12 @@ class Level:
     @property
     def n_labels(self) -> int:
         """How many classes `label` can name."""
-        return self.dataset.schema.n_classes if self.options.criterion.needs_labels else 1
+        return self.dataset.schema.n_classes if self.options.criterion.has_classes else 1
 
     @cached_property
     def label(self) -> Ints:
-        """Per entry. A criterion that needs no labels sees one class."""
-        labelled = self.options.criterion.needs_labels
+        """Per entry. A criterion without classes sees one."""
+        labelled = self.options.criterion.has_classes
         return self.dataset.labels.take(self.row) if labelled else np.zeros_like(self.row)
 
     @cached_property
@@ -119,12 +121,22 @@ class Level:
     def stops(self) -> Ints:
         """Per node, the place in STOPS of `reason_to_stop`, which is asked once for each kind."""
         least = self.options.min_samples_split  # of a size, the rules ask only if it is below this
-        kind = 2 * self.counts.n_classes + (self.sizes >= least)
+        kind = 2 * self._n_distinct() + (self.sizes >= least)
         places = np.bincount(kind)
         for k in places.nonzero()[0].tolist():
             reason = reason_to_stop(least - 1 + k % 2, k // 2, self.depth, self.options)
             places[k] = STOPS.index(reason)
         return places.take(kind)
+
+    def _n_distinct(self) -> Ints:
+        """Each node's number of labels. Of targets, it only matters whether there are two."""
+        if self.dataset.targets is None:
+            return self.counts.n_classes
+        y, any_one = self.dataset.targets.take(self.row), np.zeros(len(self))
+        any_one[self.node] = y
+        distinct = (self.sizes > 0).astype(np.int64)
+        distinct[self.node[y != any_one.take(self.node)]] = 2
+        return distinct
 
     def values(self, features: Ints) -> Floats:
         """Per entry, its value of one feature per node."""
@@ -148,10 +160,16 @@ class Level:
     def spec_node(self, i: int) -> Node:
         """One node as `spec` has it before the search."""
         entries = self.entries(i)
-        labels = self.label[entries] if self.options.criterion.needs_labels else None
-        data, weights = self.dataset.data[self.row.take(entries)], self.weight.take(entries)
-        depth, key = self.depth_of(i), int(self.keys[i])
-        return Node(data, labels, self.box(i), weights, depth=depth, key=key)
+        rows, depth, key = self.row.take(entries), self.depth_of(i), int(self.keys[i])
+        node = Node(self.dataset.data[rows], None, self.box(i), depth=depth, key=key)
+        if self.options.criterion.has_classes:
+            node.labels = self.label[entries]
+        elif self.dataset.targets is not None:
+            node.labels = self.dataset.targets.take(rows)
+        node.weights = wholes = self.weight.take(entries)
+        if self.dataset.factors is not None:
+            node.weights = self.dataset.true_weights(rows, wholes)
+        return node
 
     def grouped(self) -> Level:
         """The same nodes, with their entries in the order of the nodes."""

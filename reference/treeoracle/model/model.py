@@ -9,6 +9,7 @@ import numpy as np
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.forests.ensemble import ONE_TREE, Answer
 from ..spec.options import Options
+from ..spec.splits import Amount
 from .claims import Answers, OutOfBag, Pruning, Restated
 from .conventions import Conventions
 from .dataset import Schema
@@ -29,7 +30,7 @@ class Model:
     options: Options
     trees: tuple[Tree, ...]
     schema: Schema
-    class_counts: tuple[int, ...] | None = None  # of a generative classifier
+    class_counts: tuple[Amount, ...] | None = None  # of a generative classifier
     out_of_bag_accuracy: float | None = None  # of a decision forest
     conventions: Conventions = field(default_factory=Conventions)
     resampling: Resampling = field(default_factory=Resampling)

@@ -1,9 +1,11 @@
 """What a search says of the candidates in some nodes. `fast` proposes these to the judge."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from ..spec.arrays import Floats, Ints, Mask
+from ..spec.splits import OneOf
 
 
 class Standing(IntEnum):
@@ -32,8 +34,8 @@ class Comparison:
 class Ranking:
     """The candidates of one node that leave enough rows, in the order in which they compete.
 
-    A threshold lies between the neighbouring values `below` and `above`. A nominal feature has
-    one candidate, for which those two mean nothing.
+    A threshold lies between the neighbouring values `below` and `above`, which is infinite where
+    the cut parts the present from the missing. For a nominal feature those two mean nothing.
     """
 
     feature: Ints
@@ -42,3 +44,5 @@ class Ranking:
     # Higher is better. NaN where floating point cannot tell; only such a one may prove illegal.
     merit: Floats
     slack: float  # a candidate whose merit is more than this below another's has a worse score
+    missing_left: Mask | None = None  # None if that holds for no candidate
+    subsets: Mapping[int, OneOf] = field(default_factory=dict)  # by index

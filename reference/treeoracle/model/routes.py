@@ -12,7 +12,7 @@ STRIDE = 4  # steps between the times that finished rows are set aside
 def find_nodes(shape: Shape, data: Floats) -> Ints:
     """`spec.answers.find_node` for each row."""
     found, D = np.empty(len(data), np.int64), data.shape[1]
-    has_nominal = (shape.value >= 0).any()
+    has_nominal = (shape.kind >= Kind.BY_VALUE.value).any()
     # Each node has two slots, which hold the first slots of its left and right child. A node
     # without a threshold leads back to itself.
     at_most = (shape.kind == Kind.AT_MOST.value).nonzero()[0]
@@ -30,9 +30,12 @@ def find_nodes(shape: Shape, data: Floats) -> Ints:
             row_starts = rows * D
             for _ in range(STRIDE):
                 before, x = slots, chunk.take(row_starts + feature.take(slots))
-                slots = onward.take(before + (x > threshold.take(before)))  # [threshold.left]
+                goes_left = x <= threshold.take(before)  # [threshold.left]
+                if shape.missing_left is not None:
+                    goes_left |= np.isnan(x) & shape.missing_left.take(before >> 1)
+                slots = onward.take(before + ~goes_left)
                 if has_nominal:
-                    at = (shape.kind.take(before >> 1) == Kind.BY_VALUE.value).nonzero()[0]
+                    at = (shape.kind.take(before >> 1) >= Kind.BY_VALUE.value).nonzero()[0]
                     edges = shape.follow(before[at] >> 1, x[at])
                     slots[at[edges >= 0]] = 2 * shape.child[edges[edges >= 0]]  # [nominal.unseen]
             found[start + rows] = slots >> 1

@@ -11,6 +11,7 @@ from ..spec.forests.ensemble import Oracle
 from ..spec.forests.forest import out_of_bag_accuracy
 from ..spec.forests.growth import Bootstrap, times_drawn
 from ..spec.options import Options
+from ..spec.rationals import exactly
 from .dataset import Dataset, check_total_weight
 from .errors import InputError, brief
 
@@ -46,10 +47,11 @@ class Sample:
         return unseen
 
 
-def may_merge(options: Options) -> bool:
+def may_merge(dataset: Dataset, options: Options) -> bool:
     """Does one heavier row do for its copies, since no rule counts rows [weights.limits]?"""
     counts_rows = options.min_samples_leaf > 1 or options.min_samples_split > 2
-    return not counts_rows and options.criterion.is_pure(1)
+    is_plain = options.criterion.has_classes and dataset.factors is None and not options.missing
+    return is_plain and not counts_rows
 
 
 def draw_sample(
@@ -64,7 +66,15 @@ def draw_sample(
     times = times_drawn(t, own, options, draw)
     if np.dot(times, own.astype(np.float64)) > 2.0**52:  # beyond this, a product could wrap round
         check_total_weight(int(times.astype(object) @ own))
-    return Sample.of(dataset, options, t, own * times)
+    sample = Sample.of(dataset, options, t, own * times)
+    if dataset.factors is not None and not options.criterion.needs_labels:
+        N = dataset.true_weights(sample.rows, sample.weights).sum()
+        if N <= 1:
+            raise InputError(
+                f"the weights of a density tree's rows add up to {float(N)}. A weight counts rows, "
+                "and one row is left out, so the total must be above 1; scale the weights up"
+            )
+    return sample
 
 
 def batches(samples: Iterable[Sample]) -> Iterator[list[Sample]]:
@@ -83,5 +93,6 @@ def batches(samples: Iterable[Sample]) -> Iterator[list[Sample]]:
 def accuracy(dataset: Dataset, votes: Ints) -> float | None:
     """[forest.out_of_bag], given each row's class, or -1 if every tree drew it."""
     right, wrong = votes == dataset.labels, (votes >= 0) & (votes != dataset.labels)
-    share = out_of_bag_accuracy(dataset.weights[right].tolist(), dataset.weights[wrong].tolist())
+    weights = dataset.weights if dataset.factors is None else exactly(dataset.factors).wholes
+    share = out_of_bag_accuracy(weights[right].tolist(), weights[wrong].tolist())
     return None if share is None else float(share)

@@ -8,9 +8,10 @@ from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..spec.arrays import Box, Floats, Ints, Mask
-from ..spec.splits import AtMost, ByValue, Test
+from ..spec.splits import AtMost, ByValue, OneOf, Test
 
 
 class Kind(IntEnum):
@@ -19,6 +20,7 @@ class Kind(IntEnum):
     LEAF = 0
     AT_MOST = 1
     BY_VALUE = 2
+    ONE_OF = 3
 
 
 def offsets(lengths: Ints) -> Ints:
@@ -43,23 +45,34 @@ class Shape:
     threshold: Floats  # per node; 0 unless its kind is AT_MOST
     first: Ints  # per node, and one more
     child: Ints  # per edge
-    value: Ints  # per edge: the rank of its nominal value, or -1
+    value: Ints  # per edge: the rank of its nominal value, or -1 unless its kind is BY_VALUE
+    # Per node, and None where no node has one:
+    missing_left: Mask | None = None  # does a threshold send NaN left?
+    subsets: NDArray[np.object_] | None = None  # its test, if that is a `OneOf`
 
     @staticmethod
     def of(tests: Sequence[Test | None], child: Sequence[int]) -> Shape:
         """From each node's test, and the children of all of them, node after node."""
         kind, feature, fan = np.zeros((3, len(tests)), np.int64)
         threshold, value = np.zeros(len(tests)), []
+        missing_left, subsets = np.zeros(len(tests), bool), np.full(len(tests), None)
         for i, test in enumerate(tests):
             if isinstance(test, AtMost):
                 kind[i], feature[i], fan[i] = Kind.AT_MOST.value, test.feature, 2
-                threshold[i] = test.threshold
+                threshold[i], missing_left[i] = test.threshold, test.missing_left
                 value += [-1, -1]
             elif isinstance(test, ByValue):
                 kind[i], feature[i], fan[i] = Kind.BY_VALUE.value, test.feature, test.n_children
                 value += map(int, test.values)
+            elif isinstance(test, OneOf):
+                kind[i], feature[i], fan[i], subsets[i] = Kind.ONE_OF.value, test.feature, 2, test
+                value += [-1, -1]
         edges = np.array(child, np.int64), np.array(value, np.int64)
-        return Shape(kind, feature, threshold, offsets(fan), *edges)
+        sides = missing_left if missing_left.any() else None
+        has_subsets = (kind == Kind.ONE_OF.value).any()
+        return Shape(
+            kind, feature, threshold, offsets(fan), *edges, sides, subsets if has_subsets else None
+        )
 
     @staticmethod
     def binary(is_split: Mask, feature: Ints, threshold: Floats, children: Ints) -> Shape:
@@ -72,19 +85,30 @@ class Shape:
     def join(shapes: Sequence[Shape]) -> Shape:
         """The nodes of each in turn. `child` keeps the numbers that it has."""
         parts = [(s.kind, s.feature, s.threshold, s.fan, s.child, s.value) for s in shapes]
-        kind, feature, threshold, fan, *edges = map(np.concatenate, zip(*parts, strict=True))
-        return Shape(kind, feature, threshold, offsets(fan), *edges)
+        kind, feature, threshold, fan, child, value = map(np.concatenate, zip(*parts, strict=True))
+        sides = subsets = None
+        if any(s.missing_left is not None for s in shapes):
+            sides = np.concatenate([s.sends_missing_left for s in shapes])
+        if any(s.subsets is not None for s in shapes):
+            own = [np.full(len(s), None) if s.subsets is None else s.subsets for s in shapes]
+            subsets = np.concatenate(own)
+        return Shape(kind, feature, threshold, offsets(fan), child, value, sides, subsets)
 
     def __len__(self) -> int:
         return len(self.feature)
 
     def test(self, node: int) -> Test | None:
         if (kind := self.kind.item(node)) == Kind.AT_MOST:
-            return AtMost(self.feature.item(node), self.threshold.item(node))
+            missing_left = self.missing_left is not None and self.missing_left.item(node)
+            return AtMost(self.feature.item(node), self.threshold.item(node), missing_left)
         if kind == Kind.BY_VALUE:
             values = self.value[self.first[node] : self.first[node + 1]]
             return ByValue(self.feature.item(node), tuple(values.tolist()))
-        return None
+        return None if self.subsets is None else self.subsets.item(node)
+
+    @property
+    def sends_missing_left(self) -> Mask:
+        return np.zeros(len(self), bool) if self.missing_left is None else self.missing_left
 
     @cached_property
     def is_leaf(self) -> Mask:
@@ -133,7 +157,9 @@ class Shape:
         fan = self.fan[nodes]
         edges = spans(self.first[nodes], fan)
         tests = self.kind[nodes], self.feature[nodes], self.threshold[nodes]
-        return Shape(*tests, offsets(fan), self.child[edges], self.value[edges])
+        sides = None if self.missing_left is None else self.missing_left[nodes]
+        subsets = None if self.subsets is None else self.subsets[nodes]
+        return Shape(*tests, offsets(fan), self.child[edges], self.value[edges], sides, subsets)
 
     def generations(self) -> Iterator[tuple[Ints, Shape]]:
         """The nodes of each depth in turn, with their splits."""
@@ -145,10 +171,13 @@ class Shape:
 
     def follow(self, nodes: Ints, x: Floats) -> Ints:
         """The edge that each value takes from its split; -1 for an unseen nominal value."""
-        edges = self.first.take(nodes) + (x > self.threshold.take(nodes))  # [threshold.left]
+        goes_left = x <= self.threshold.take(nodes)  # [threshold.left]
+        if self.missing_left is not None:
+            goes_left |= np.isnan(x) & self.missing_left.take(nodes)
+        edges = self.first.take(nodes) + ~goes_left
         if self._nominal_edges is not None:
             keys, targets = self._nominal_edges
-            at = np.flatnonzero(self.kind.take(nodes) == Kind.BY_VALUE.value)
+            at = np.flatnonzero(self.kind.take(nodes) >= Kind.BY_VALUE.value)
             wanted = x[at].astype(np.int64) * len(self) + nodes[at]
             found = keys.searchsorted(wanted).clip(max=len(keys) - 1)
             edges[at] = np.where(keys[found] == wanted, targets[found], -1)
@@ -157,9 +186,15 @@ class Shape:
     @cached_property
     def _nominal_edges(self) -> tuple[Ints, Ints] | None:
         edges = (self.value >= 0).nonzero()[0]
+        values = self.value[edges]
+        if self.subsets is not None and (nodes := self.subsets.nonzero()[0]).size:
+            sides = [side for test in self.subsets[nodes] for side in (test.left, test.right)]
+            own = (self.first[nodes, None] + [0, 1]).repeat([len(side) for side in sides])
+            edges = np.append(edges, own)
+            values = np.append(values, [int(value) for side in sides for value in side])
         if len(edges) == 0:
             return None
-        keys = self.value[edges] * len(self) + self.owner[edges]
+        keys = values * len(self) + self.owner[edges]
         by_key = keys.argsort()
         return keys[by_key], edges[by_key]
 

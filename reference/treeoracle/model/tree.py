@@ -11,8 +11,10 @@ from ..spec.arrays import Box, Floats, Ints
 from ..spec.boxes import contains
 from ..spec.criteria import Criterion
 from ..spec.forests.ensemble import Answer
+from ..spec.splits import Amount
 from .claims import Claims
 from .counts import Counts
+from .fits import Fits
 from .routes import find_nodes
 from .shape import Shape
 
@@ -24,15 +26,17 @@ class Tree:
     """Node 0 is the root."""
 
     shape: Shape
-    counts: Counts  # a density tree has one class
+    counts: Counts  # a density tree has one class, and so has a regression tree
     box: Box | None = None
     drawn: Mapping[int, Sequence[int]] = field(default_factory=dict)  # features, by node
     claims: Claims | None = None  # None if we grew or counted it, so that it is all true
+    fits: Fits | None = None  # of a regression tree
 
     @cached_property
-    def N(self) -> int:
+    def N(self) -> Amount:
         """The weight of the leaves, since a file may state no other."""
-        return sum(self.counts.total[self.shape.is_leaf].tolist())
+        total: int = sum(self.counts.total[self.shape.is_leaf].tolist())
+        return total * self.counts.unit
 
     @cached_property
     def boxes(self) -> Box:
@@ -55,7 +59,9 @@ class Tree:
 
     def answer(self, node: int, criterion: Criterion, n_classes: int) -> Answer:
         """`spec.answers.answer` for a row that ends up there."""
-        summary = [0] * (n_classes if criterion.needs_labels else 1)
+        if self.fits is not None:  # its value is rounded once, as a threshold is [leaf.value]
+            return [Fraction(np.nan_to_num(self.fits.values[node]))]
+        summary: list[Amount] = [0] * (n_classes if criterion.has_classes else 1)
         for c, count in ({} if node == OUTSIDE else self.counts.of(node)).items():
             summary[c] = count
         if not any(summary):  # outside the box, or in a wrong tree's empty leaf

@@ -1,6 +1,6 @@
 """The words for names, counts and splits, which findings, traces and pictures all use."""
 
-from ..spec.splits import AtMost, Test
+from ..spec.splits import PRESENT, AtMost, ByValue, Test
 from .dataset import Schema
 from .model import Model
 from .shape import Shape
@@ -20,15 +20,32 @@ def feature_name(schema: Schema, j: int) -> str:
     return f"x{j}" if schema.feature_names is None else plain(schema.feature_names[j])
 
 
-def describe(test: Test, schema: Schema, branch: int | None = None, less_than: bool = False) -> str:
-    """A split as a whole, or what a row must satisfy to take one branch of it."""
-    name = feature_name(schema, test.feature)
+def describe(
+    test: Test,
+    schema: Schema,
+    branch: int | None = None,
+    less_than: bool = False,
+    missing: bool = False,
+) -> str:
+    """A split as a whole, or what a row must satisfy to take one branch of it.
+
+    With `missing`, a threshold also says which way a missing value goes.
+    """
+    name, side = feature_name(schema, test.feature), branch or 0
     if isinstance(test, AtMost):
+        if missing and test.threshold == PRESENT and not test.missing_left:
+            return f"{name} is {('present', 'missing')[side]}"
         signs = ("<", ">=") if less_than else ("<=", ">")
-        return f"{name} {signs[branch or 0]} {test.threshold!r}"
-    if branch is None:
-        return f"{name}, by value"
-    return f"{name} = {plain(schema.categories[test.feature][int(test.values[branch])])}"
+        takes_missing = missing and test.missing_left == (side == 0)
+        return f"{name} {signs[side]} {test.threshold!r}" + " or missing" * takes_missing
+    if isinstance(test, ByValue):
+        if branch is None:
+            return f"{name}, by value"
+        value = schema.categories[test.feature][int(test.values[branch])]
+        return f"{name} is missing" if value is None else f"{name} = {plain(value)}"
+    values = [schema.categories[test.feature][int(v)] for v in (test.left, test.right)[side]]
+    words = ["(missing)" if value is None else plain(value) for value in values]
+    return f"{name} in {{{', '.join(words)}}}"
 
 
 def conditions(model: Model, shape: Shape, node: int) -> list[str]:
@@ -36,7 +53,8 @@ def conditions(model: Model, shape: Shape, node: int) -> list[str]:
     test, less_than = shape.test(node), model.conventions.less_than
     if test is None:
         return []
-    return [describe(test, model.schema, i, less_than) for i in range(test.n_children)]
+    missing = model.options.missing
+    return [describe(test, model.schema, i, less_than, missing) for i in range(test.n_children)]
 
 
 def path(model: Model, shape: Shape, node: int, most: int) -> list[str]:
@@ -46,5 +64,5 @@ def path(model: Model, shape: Shape, node: int, most: int) -> list[str]:
         test = shape.test(shape.owner.item(edge))
         assert test is not None
         branch, less_than = shape.branch.item(edge), model.conventions.less_than
-        words.append(describe(test, model.schema, branch, less_than))
+        words.append(describe(test, model.schema, branch, less_than, model.options.missing))
     return ["...", *words[1:]] if len(words) > most else words

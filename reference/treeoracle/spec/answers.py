@@ -26,20 +26,20 @@ def find_node(root: Node, x: Floats) -> Node:
 
 
 def answer(root: Node, x: Floats, criterion: Criterion, n_classes: int) -> list[Fraction]:
-    """A probability for each class or, from a density tree, one density.
+    """A probability for each class, or else one density or one value.
 
     Outside the root's box the density is 0 [density.outside].
     """
     if root.box is not None and not contains(root.box, x):
         return [Fraction(0)]
     node = find_node(root, x)
-    counts = [node.weight()]
-    if criterion.needs_labels:
-        counts = [node.weight(np.asarray(node.labels) == c) for c in range(n_classes)]
-    return criterion.leaf(tuple(counts), root.weight(), node.box)
+    summary = criterion.summary(node)
+    if criterion.has_classes:  # those that the node lacks have a probability too
+        summary = tuple(node.weight(np.asarray(node.labels) == c) for c in range(n_classes))
+    return criterion.leaf(summary, root.weight(), node.box)
 
 
-def vote(amounts: Sequence[int] | Sequence[Fraction]) -> int:
+def vote(amounts: Sequence[int | Fraction]) -> int:
     """The class with the most; among equals, the first [leaf.vote].
 
     >>> vote([1, 3, 3])

@@ -33,14 +33,15 @@ def choose_attribute(
     best = None
     for j in attributes:
         assert isinstance(criterion, ImpurityCriterion)
-        values, n_rows = np.unique(node.data[:, j], return_counts=True)
-        if len(values) < 2 or not options.enough_rows(n_rows):
+        values = np.unique(node.data[:, j])
+        rows = [node.data[:, j] == value for value in values]
+        if len(values) < 2 or not options.allows(node, rows):
             continue
         test = ByValue(j, tuple(values.tolist()))
-        children = tuple(criterion.summary(node, node.data[:, j] == value) for value in values)
+        children = tuple(criterion.summary(node, own) for own in rows)
         # The entropy of each child, and then their weighted total.
         E = [criterion.impurity(counts) for counts in children]
-        weighted = [Fraction(sum(counts), n) * E_i for counts, E_i in zip(children, E, strict=True)]
+        weighted = [Fraction(node.weight(own), n) * E_i for own, E_i in zip(rows, E, strict=True)]
         E_total = total(weighted)
         observer.scored(Split(test, children, tuple(e * n * criterion.scale(n) for e in weighted)))
         if E_total < E_min:

@@ -9,10 +9,12 @@ is 0 only if no term is left. If it is not 0, enough digits will show its sign.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 from functools import cached_property, lru_cache
+
+E = -1  # stands for e among the bases: its greatest common divisor with any other is 1
 
 
 class Bits:
@@ -24,20 +26,22 @@ class Bits:
     True
     """
 
+    base, symbol = 2, "log2"  # of the logarithm
+
     def __init__(self, terms: Mapping[int, Fraction]) -> None:
-        self.terms = {base: factor for base, factor in terms.items() if factor and base > 1}
+        self.terms = {base: factor for base, factor in terms.items() if factor and base != 1}
 
     def __add__(self, other: Exact | int) -> Bits:
         return _sum([self, other])
 
     def __mul__(self, other: Fraction | int) -> Bits:
-        return Bits({base: factor * other for base, factor in self.terms.items()})
+        return type(self)({base: factor * other for base, factor in self.terms.items()})
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __neg__(self) -> Bits:
-        return Bits({base: -factor for base, factor in self.terms.items()})
+        return self * -1
 
     def __sub__(self, other: Exact | int) -> Bits:
         return self + -other
@@ -56,20 +60,22 @@ class Bits:
         return self._compare(other) > 0
 
     def __float__(self) -> float:
-        return float(self.decimal())
+        if math.isinf(value := float(self.decimal())):
+            raise OverflowError("too large for a float")  # as a Fraction does
+        return value
 
     def __repr__(self) -> str:
         # Parting small factors from the rest is only for the reader's sake.
         small = [d for d in range(2, 200) if any(base % d == 0 for base in self.terms)]
         parts = [
-            str(factor) if base == 2 else f"{factor}*log2({base})"
+            str(factor) if base == self.base else f"{factor}*{self.symbol}({base})"
             for base, factor in sorted(self.coprime(small).terms.items())
         ]
         return " + ".join(parts).replace("+ -", "- ").replace(" 1*", " ") or "0"
 
     def _compare(self, other: Exact | int) -> int:
         """The sign of self - other."""
-        theirs = other if isinstance(other, Bits) else Bits({2: Fraction(other)})
+        theirs = other if isinstance(other, Bits) else type(self)({self.base: Fraction(other)})
         (a, a_error), (b, b_error) = self._estimate, theirs._estimate
         if abs(a - b) > a_error + b_error:  # as most numbers do, which then need no more digits
             return 1 if a > b else -1
@@ -80,7 +86,10 @@ class Bits:
     @cached_property
     def _estimate(self) -> tuple[float, float]:
         """The value in binary64, and far more than its rounding and underflow can come to."""
-        parts = [float(factor) * math.log2(base) for base, factor in self.terms.items()]
+        try:
+            parts = [float(x) * _log(base) / _log(self.base) for base, x in self.terms.items()]
+        except OverflowError:
+            return 0, math.inf
         return sum(parts), 1e-13 * len(parts) * sum(map(abs, parts)) + 1e-290
 
     def coprime(self, divisors: Iterable[int] = ()) -> Bits:
@@ -103,7 +112,7 @@ class Bits:
                 g, y = math.gcd(a, b), done.pop(b)
                 parts = (a // g, x), (b // g, y), (g, x + y)
                 waiting += [(base, factor) for base, factor in parts if base > 1]
-        return Bits(done)
+        return type(self)(done)
 
     def decimal(self) -> Decimal:
         """The value, right to 20 digits however much its terms cancel."""
@@ -119,7 +128,7 @@ class Bits:
                 size = sum(map(abs, parts), start=Decimal(0))
                 error = (size * (len(parts) + 3)).scaleb(1 - precision)
                 if abs(value) >= error.scaleb(20):
-                    return value / _ln(2, precision)
+                    return value / _ln(self.base, precision)
             number, precision = number.coprime(), 2 * precision
 
 
@@ -141,13 +150,18 @@ def total(numbers: Iterable[Exact]) -> Exact:
 
 @lru_cache(maxsize=1 << 14)
 def _ln(base: int, precision: int) -> Decimal:
-    return Context(prec=precision).ln(base)
+    return Decimal(1) if base == E else Context(prec=precision).ln(base)
 
 
-def _sum(numbers: Iterable[Exact | int]) -> Bits:
+def _log(base: int) -> float:
+    return 1.0 if base == E else math.log(base)
+
+
+def _sum(numbers: Sequence[Exact | int]) -> Bits:
+    kind = next(type(number) for number in numbers if isinstance(number, Bits))
     terms: dict[int, Fraction] = {}
     for number in numbers:
-        added = number.terms if isinstance(number, Bits) else {2: Fraction(number)}  # r log2(2)
+        added = number.terms if isinstance(number, Bits) else {kind.base: Fraction(number)}
         for base, factor in added.items():
             terms[base] = terms[base] + factor if base in terms else factor
-    return Bits(terms)
+    return kind(terms)

@@ -10,7 +10,7 @@ from .choice import final_choice, split_by
 from .criteria.impurity import ImpurityCriterion
 from .node import Node
 from .options import Options
-from .splits import NOBODY, AtMost, Observer, Split
+from .splits import NOBODY, Amount, AtMost, Observer, Split
 from .thresholds import thresholds_between
 
 DEFAULTS = Options("gini")
@@ -20,7 +20,7 @@ def make_decision_split_node(
     node: Node,
     feature_indices: Iterable[int],
     options: Options = DEFAULTS,
-    N: int | None = None,
+    N: Amount | None = None,
     observer: Observer = NOBODY,
 ) -> tuple[Node, ...]:
     """Give `node` its best split, and return the children, which go on the stack.
@@ -43,7 +43,7 @@ def make_decision_split_node(
     e_min: Exact | float = math.inf
     j_min, t_min = None, None
     for j in features:
-        if j in options.nominal:
+        if not options.is_plain(node, j):
             continue
         # The candidates lie between the feature's distinct values.
         x = node.data[:, j].astype(np.float64)
@@ -51,7 +51,7 @@ def make_decision_split_node(
         tj = thresholds_between(dj)
         for t in observer.shortlist(j, tj):
             left_indices = x <= t
-            if not options.enough_rows([left_indices.sum(), (~left_indices).sum()]):
+            if not options.allows(node, [left_indices, ~left_indices]):
                 continue
             nl = node.weight(left_indices)
             ll = criterion.summary(node, left_indices)  # the left labels, counted by class
@@ -65,9 +65,9 @@ def make_decision_split_node(
                 j_min = j
                 t_min = t
 
-    # A nominal feature may do better still, or the node may have to stay a leaf.
+    # Another kind of split may do better still, or the node may have to stay a leaf.
     test = final_choice(node, j_min, t_min, features, N or n, options, observer)
-    if not isinstance(test, AtMost):
+    if not isinstance(test, AtMost) or options.missing:
         return split_by(node, test)
 
     # Create the children, and hand each its rows.

@@ -11,7 +11,7 @@ from .choice import final_choice
 from .criteria.loo import LeaveOneOut
 from .node import Node
 from .options import Options
-from .splits import NOBODY, AtMost, Observer, Split
+from .splits import NOBODY, Amount, AtMost, Observer, Split
 from .thresholds import thresholds_between
 
 DEFAULTS = Options("loo")
@@ -19,7 +19,7 @@ DEFAULTS = Options("loo")
 
 def make_density_split_node(
     node: Node,
-    N: int,
+    N: Amount,
     feature_indices: Iterable[int],
     options: Options = DEFAULTS,
     observer: Observer = NOBODY,
@@ -52,7 +52,7 @@ def make_density_split_node(
         tj = thresholds_between(dj)
         for t in observer.shortlist(j, tj):
             left_indices = x <= t
-            if not options.enough_rows([left_indices.sum(), (~left_indices).sum()]):
+            if not options.allows(node, [left_indices, ~left_indices]):
                 continue
             nl = node.weight(left_indices)
             nr = n - nl

@@ -6,7 +6,7 @@ from fractions import Fraction
 from .bits import Exact, log2, total
 
 
-def entropy(counts: Sequence[int]) -> Exact:
+def entropy(counts: Sequence[int | Fraction]) -> Exact:
     """The information in the class of one row, in bits [score.entropy].
 
         E = - sum of p log2 p, with p = count / n and 0 log2 0 = 0

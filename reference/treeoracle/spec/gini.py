@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 
-def gini(counts: Sequence[int]) -> Fraction:
+def gini(counts: Sequence[int | Fraction]) -> Fraction:
     """The chance that two rows, drawn with replacement, differ in class [score.gini].
 
         G = 1 - sum of p^2, with p = count / n

@@ -10,7 +10,7 @@ from .draws.features import choose_features
 from .draws.generator import child_key
 from .node import Node, Stop
 from .options import Options
-from .splits import NOBODY, Observer
+from .splits import NOBODY, Amount, Observer
 
 
 def grow(root: Node, options: Options) -> Node:
@@ -21,7 +21,7 @@ def grow(root: Node, options: Options) -> Node:
 
 
 def turns(
-    stack: list[Node], N: int, options: Options, observer: Observer = NOBODY
+    stack: list[Node], N: Amount, options: Options, observer: Observer = NOBODY
 ) -> Iterator[Node]:
     """The stack loop, which yields each node once it is split or left a leaf [growth.stack].
 

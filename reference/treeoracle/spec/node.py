@@ -8,7 +8,8 @@ from enum import StrEnum
 import numpy as np
 
 from .arrays import Box, Floats, Ints, Mask
-from .splits import AtMost, Test
+from .rationals import Weights, exactly
+from .splits import Amount, AtMost, Test
 
 
 class Stop(StrEnum):
@@ -26,16 +27,16 @@ class Node:
     """Some training rows and, once the node is split, its test and its children."""
 
     data: Floats = field(default_factory=lambda: np.empty((0, 0)))  # (n, D)
-    labels: Ints | None = None  # (n,); decision trees only
+    labels: Ints | Floats | None = None  # (n,) classes or targets; none in a density tree
     box: Box | None = None  # density trees only
-    weights: Ints | None = None  # (n,), all positive; None weighs every row 1
+    weights: Weights | None = None  # (n,), all positive; None weighs every row 1
 
     feature: int | None = None  # a leaf has none
     threshold: float | None = None
     left: Node | None = field(default=None, repr=False)
     right: Node | None = field(default=None, repr=False)
 
-    # A split that is not at a threshold has another test, and may have more than two children.
+    # A split that is not plainly x <= t has another test, and may have more than two children.
     other_test: Test | None = None
     middle: tuple[Node, ...] = field(default=(), repr=False)
 
@@ -47,7 +48,7 @@ class Node:
 
     @property
     def test(self) -> Test | None:
-        if self.feature is not None and self.threshold is not None:
+        if self.other_test is None and self.feature is not None and self.threshold is not None:
             return AtMost(self.feature, self.threshold)
         return self.other_test
 
@@ -56,12 +57,12 @@ class Node:
         return tuple(child for child in (self.left, *self.middle, self.right) if child is not None)
 
     @property
-    def row_weights(self) -> Ints:
+    def row_weights(self) -> Weights:
         return np.ones(len(self.data), np.int64) if self.weights is None else self.weights
 
-    def weight(self, rows: Mask | slice = slice(None)) -> int:
+    def weight(self, rows: Mask | slice = slice(None)) -> Amount:
         """The number of rows, or of chosen rows, each counted by its weight [weights.scores]."""
-        return int(self.row_weights[rows].sum())
+        return exactly(self.row_weights[rows]).sum()
 
     def subset(self, rows: Mask) -> Node:
         """A new node that holds the chosen rows."""

@@ -1,15 +1,18 @@
 """Everything but the data that decides what is grown."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from .arrays import Box
+import numpy as np
+
+from .arrays import Box, Mask
 from .bits import Exact
 from .criteria import GINI, Criterion, criterion_named
 from .forests.ensemble import ONE_TREE, Ensemble
+from .node import Node
 
 
 class _CriterionField:
@@ -34,15 +37,37 @@ class Options:
     min_gain: float | None = None
     nominal: tuple[int, ...] = ()  # the features whose values are names, not amounts
     max_features: int | Literal["sqrt", "all"] = "all"
+    missing: bool = False  # may a value be NaN?
+    nominal_splits: Literal["multiway", "subset"] = "multiway"
 
-    # These say how each tree's root comes about, so only `forests.growth` reads them.
+    # These say how a tree's root comes about, and what is kept of the grown tree. So only
+    # `forests.growth` reads them.
     box: Box | None = None
     seed: int | None = None  # not stated: growth takes 0, and the judge assumes nothing
     ensemble: Ensemble = ONE_TREE
+    max_leaf_nodes: int | None = None
+    ccp_alpha: float = 0.0
 
     @property
     def needs_labels(self) -> bool:
         return self.criterion.needs_labels or self.ensemble.by_class
+
+    @property
+    def has_classes(self) -> bool:
+        return self.criterion.has_classes or self.ensemble.by_class
+
+    @property
+    def is_multiway(self) -> bool:
+        return self.nominal_splits == "multiway"
+
+    def is_plain(self, node: Node, j: int) -> bool:
+        """Is feature j a number in every row of the node?"""
+        return j not in self.nominal and not (self.missing and np.isnan(node.data[:, j]).any())
+
+    def allows(self, node: Node, children: Sequence[Mask]) -> bool:
+        """May the node's rows be parted so?"""
+        allowed = all(self.criterion.allows(node, rows) for rows in children)
+        return allowed and self.enough_rows(int(rows.sum()) for rows in children)
 
     def enough_rows(self, children: Iterable[int]) -> bool:
         """Does every child have `min_samples_leaf` rows [split.min_samples_leaf]?

@@ -1,15 +1,31 @@
 """The kinds of test that part a node's rows, and a test with its score."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Floats, Ints
 from .bits import Exact, total
 
-Summary = tuple[int, ...]  # what a criterion needs to know of some rows: the weight of each class
+Amount = int | Fraction  # a weight, or a sum of some
+Summary = tuple[Amount, ...]  # what a criterion needs to know of some rows: each class's weight
+PRESENT = math.inf  # the threshold that parts the values that are present from the missing ones
+
+
+class Fit(NamedTuple):
+    """The summary of some rows in a regression tree."""
+
+    weight: Amount
+    value: Amount  # what a leaf of them predicts [leaf.value]
+    deviation: Amount = 0  # the targets' mean loss about that value, where that is rational
+
+
+def weight_of(summary: Summary) -> Amount:
+    return summary.weight if isinstance(summary, Fit) else sum(summary)
 
 
 @dataclass(frozen=True)
@@ -18,11 +34,14 @@ class AtMost:
 
     feature: int
     threshold: float
+    missing_left: bool = False  # does NaN go left [missing.side]?
     n_children = 2
 
     def branch(self, x: Floats) -> Ints:
         """The child, counting from 0, that each value of the feature goes to."""
-        return (x.astype(np.float64) > self.threshold).astype(np.int64)
+        x = x.astype(np.float64)
+        goes_right = x > self.threshold if self.missing_left else ~(x <= self.threshold)
+        return goes_right.astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -42,7 +61,24 @@ class ByValue:
         return np.array([children.get(value, -1) for value in x.tolist()], np.int64)
 
 
-Test = AtMost | ByValue
+@dataclass(frozen=True)
+class OneOf:
+    """Some values of a nominal feature go to the left child, and the others that the node saw go
+    to the right [subset.candidates].
+    """
+
+    feature: int
+    left: tuple[float, ...]
+    right: tuple[float, ...]
+    n_children = 2
+
+    def branch(self, x: Floats) -> Ints:
+        """As for `ByValue`."""
+        children = dict.fromkeys(self.left, 0) | dict.fromkeys(self.right, 1)
+        return np.array([children.get(value, -1) for value in x.tolist()], np.int64)
+
+
+Test = AtMost | ByValue | OneOf
 
 
 @dataclass(frozen=True)
@@ -63,9 +99,9 @@ class Split:
         return self.test.threshold if isinstance(self.test, AtMost) else None
 
     @property
-    def sizes(self) -> tuple[int, ...]:
+    def sizes(self) -> tuple[Amount, ...]:
         """nl and nr."""
-        return tuple(map(sum, self.children))
+        return tuple(map(weight_of, self.children))
 
     @cached_property
     def score(self) -> Exact:

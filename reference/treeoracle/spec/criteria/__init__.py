@@ -1,13 +1,27 @@
 """The ways to score a split, one to a file."""
 
+from .absolute_error import AbsoluteError
 from .criterion import Criterion
 from .entropy import Entropy
 from .gini import Gini
 from .loo import LeaveOneOut
 from .loo_uncorrected import UncorrectedLeaveOneOut
+from .poisson import Poisson
+from .squared_error import SquaredError
 
 GINI, ENTROPY, LOO, LOO_UNCORRECTED = Gini(), Entropy(), LeaveOneOut(), UncorrectedLeaveOneOut()
-CRITERIA = {criterion.name: criterion for criterion in (GINI, ENTROPY, LOO, LOO_UNCORRECTED)}
+CRITERIA: dict[str, Criterion] = {
+    criterion.name: criterion
+    for criterion in (
+        GINI,
+        ENTROPY,
+        LOO,
+        LOO_UNCORRECTED,
+        SquaredError(),
+        AbsoluteError(),
+        Poisson(),
+    )
+}
 
 __all__ = ["CRITERIA", "ENTROPY", "GINI", "LOO", "LOO_UNCORRECTED", "Criterion", "criterion_named"]
 

@@ -3,19 +3,31 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import Literal
 
-from ..arrays import Box, Floats, Mask
+from ..arrays import Box, Floats, Ints, Mask
 from ..bits import Exact
 from ..node import Node
-from ..splits import Split, Summary, Test
+from ..splits import Amount, Split, Summary, Test
+
+TreeKind = Literal["decision", "regression", "density"]
 
 
 class Criterion(ABC):
     """N is the weight of the tree's whole training set, and `box` the node's, if it has one."""
 
     name: str
-    needs_labels: bool
+    kind: TreeKind  # of the trees that it grows
     default_min_samples_split = 2
+
+    @property
+    def needs_labels(self) -> bool:
+        """Classes, or the targets of regression."""
+        return self.kind != "density"
+
+    @property
+    def has_classes(self) -> bool:
+        return self.kind == "decision"
 
     @abstractmethod
     def summary(self, node: Node, rows: Mask | slice = slice(None)) -> Summary:
@@ -23,12 +35,12 @@ class Criterion(ABC):
 
     @abstractmethod
     def split(
-        self, test: Test, children: Sequence[Summary], N: int, box: Box | None
+        self, test: Test, children: Sequence[Summary], N: Amount, box: Box | None
     ) -> Split | None:
         """The candidate with each child's error, or None if this criterion cannot score it."""
 
     @abstractmethod
-    def gain(self, node: Summary, score: Exact, N: int, box: Box | None) -> Exact:
+    def gain(self, node: Summary, score: Exact, N: Amount, box: Box | None) -> Exact:
         """How much a split with this score improves on leaving the node whole [stop.min_gain]."""
 
     @abstractmethod
@@ -36,8 +48,16 @@ class Criterion(ABC):
         """Has a node with so many distinct labels nothing left to learn [stop.pure]?"""
 
     @abstractmethod
-    def leaf(self, node: Summary, N: int, box: Box | None) -> list[Fraction]:
-        """A leaf's answer: a probability for each class, or one density."""
+    def leaf(self, node: Summary, N: Amount, box: Box | None) -> list[Fraction]:
+        """A leaf's answer: a probability for each class, or else one density or one value."""
+
+    def allows(self, node: Node, rows: Mask) -> bool:
+        """May these rows of the node make a child?"""
+        return True
+
+    def follows_the_mean(self, labels: Ints | Floats) -> bool:
+        """With these labels, is an error strictly concave in one mean, and any child allowed?"""
+        return False
 
     def root_box(self, data: Floats) -> Box | None:
         """The box of a tree that is grown on these rows, if its nodes have boxes."""

@@ -12,5 +12,5 @@ class Entropy(ImpurityCriterion):
     name = "entropy"
     impurity = staticmethod(entropy)
 
-    def scale(self, n: int) -> Fraction:
+    def scale(self, n: int | Fraction) -> Fraction:
         return Fraction(1, n)

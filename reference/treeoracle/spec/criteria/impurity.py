@@ -6,53 +6,56 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Box, Mask
+from ..arrays import Box, Floats, Ints, Mask
 from ..bits import Exact
 from ..node import Node
-from ..splits import Split, Summary, Test
-from .criterion import Criterion
+from ..rationals import exactly
+from ..splits import Amount, Split, Summary, Test, weight_of
+from .criterion import Criterion, TreeKind
 
 
-def shares(amounts: Sequence[int] | Sequence[Fraction]) -> list[Fraction]:
+def shares(amounts: Sequence[Amount]) -> list[Fraction]:
     """Each class's share of the total [leaf.probabilities]."""
     whole = sum(amounts)
     return [Fraction(amount, whole) for amount in amounts]
 
 
 class ImpurityCriterion(Criterion):
-    needs_labels = True
+    kind: TreeKind = "decision"
 
     @staticmethod
     @abstractmethod
-    def impurity(counts: Sequence[int]) -> Exact:
+    def impurity(counts: Sequence[Amount]) -> Exact:
         """How mixed the classes are: 0 if there is only one."""
 
-    def scale(self, n: int) -> Fraction:
+    def scale(self, n: Amount) -> Fraction:
         """In a node of weight n, the score is (el + er) times this. It changes no order."""
         return Fraction(1)
 
     def summary(self, node: Node, rows: Mask | slice = slice(None)) -> Summary:
         """The weight of each of the node's classes, in their order [leaf.counts]."""
         assert node.labels is not None
-        classes, codes = np.unique(node.labels, return_inverse=True)
-        counts = np.bincount(codes[rows], node.row_weights[rows], minlength=len(classes))
-        return tuple(map(int, counts))
+        labels, weights = node.labels[rows], exactly(node.row_weights[rows])
+        return tuple(weights[labels == c].sum() for c in np.unique(node.labels))
 
     def error(self, counts: Summary) -> Exact:
         """n times the impurity."""
-        return sum(counts) * self.impurity(counts)
+        return weight_of(counts) * self.impurity(counts)
 
-    def split(self, test: Test, children: Sequence[Summary], N: int, box: Box | None) -> Split:
-        scale = self.scale(sum(map(sum, children)))
-        errors = tuple(sum(counts) * scale * self.impurity(counts) for counts in children)
+    def split(self, test: Test, children: Sequence[Summary], N: Amount, box: Box | None) -> Split:
+        scale = self.scale(sum(map(weight_of, children)))
+        errors = tuple(weight_of(counts) * scale * self.impurity(counts) for counts in children)
         return Split(test, tuple(children), errors)
 
-    def gain(self, node: Summary, score: Exact, N: int, box: Box | None) -> Exact:
+    def gain(self, node: Summary, score: Exact, N: Amount, box: Box | None) -> Exact:
         """The fall in error per training row: (n * impurity - (el + er)) / N."""
-        return (self.error(node) - score * (1 / self.scale(sum(node)))) * Fraction(1, N)
+        return (self.error(node) - score * (1 / self.scale(weight_of(node)))) * Fraction(1, N)
 
     def is_pure(self, n_labels: int) -> bool:
         return n_labels == 1
 
-    def leaf(self, node: Summary, N: int, box: Box | None) -> list[Fraction]:
+    def leaf(self, node: Summary, N: Amount, box: Box | None) -> list[Fraction]:
         return shares(node)
+
+    def follows_the_mean(self, labels: Ints | Floats) -> bool:
+        return len(np.unique(labels)) <= 2

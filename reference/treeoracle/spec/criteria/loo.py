@@ -16,13 +16,13 @@ from ..arrays import Box, Floats, Mask
 from ..bits import Exact
 from ..boxes import root_box, volume
 from ..node import Node
-from ..splits import AtMost, Split, Summary, Test
+from ..splits import Amount, AtMost, Split, Summary, Test
 from .criterion import Criterion
 
 
 class LeaveOneOut(Criterion):
     name = "loo"
-    needs_labels = False
+    kind = "density"
     default_min_samples_split = 20
 
     def left_volume(self, t: float, m: float, M: float) -> Fraction:
@@ -36,7 +36,7 @@ class LeaveOneOut(Criterion):
         """
         return (Fraction(t) - Fraction(m)) / (Fraction(M) - Fraction(m))
 
-    def error(self, k: int, v: Fraction, n: int, N: int) -> Fraction:
+    def error(self, k: Amount, v: Fraction, n: Amount, N: Amount) -> Fraction:
         """What a child of weight k and volume v adds to the score [score.loo].
 
         Its parent's weight, n, plays no part: a row is left out of the whole training set.
@@ -50,7 +50,7 @@ class LeaveOneOut(Criterion):
         return (node.weight(rows),)
 
     def split(
-        self, test: Test, children: Sequence[Summary], N: int, box: Box | None
+        self, test: Test, children: Sequence[Summary], N: Amount, box: Box | None
     ) -> Split | None:
         assert isinstance(test, AtMost) and box is not None
         (nl,), (nr,) = children
@@ -61,7 +61,7 @@ class LeaveOneOut(Criterion):
         errors = self.error(nl, vl, nl + nr, N), self.error(nr, 1 - vl, nl + nr, N)
         return Split(test, tuple(children), errors, (vl, 1 - vl))
 
-    def gain(self, node: Summary, score: Exact, N: int, box: Box | None) -> Exact:
+    def gain(self, node: Summary, score: Exact, N: Amount, box: Box | None) -> Exact:
         """The fall in risk: (the node's own error at v = 1, less the score) / its true volume."""
         assert box is not None
         (n,) = node
@@ -70,7 +70,7 @@ class LeaveOneOut(Criterion):
     def is_pure(self, n_labels: int) -> bool:
         return False
 
-    def leaf(self, node: Summary, N: int, box: Box | None) -> list[Fraction]:
+    def leaf(self, node: Summary, N: Amount, box: Box | None) -> list[Fraction]:
         """k / (N V): a leaf spreads its share of the rows evenly over its box [leaf.density]."""
         assert box is not None
         return [sum(node) / (N * volume(box))]

@@ -5,6 +5,9 @@ Each has a mistake [score.loo_uncorrected]. They are here so that such code can 
 
 from fractions import Fraction
 
+from ..arrays import Mask
+from ..node import Node
+from ..splits import Amount
 from .loo import LeaveOneOut
 
 
@@ -19,6 +22,10 @@ class UncorrectedLeaveOneOut(LeaveOneOut):
         """
         return Fraction(t) / (Fraction(M) - Fraction(m))
 
-    def error(self, k: int, v: Fraction, n: int, N: int) -> Fraction:
+    def error(self, k: Amount, v: Fraction, n: Amount, N: Amount) -> Fraction:
         """n - 1 stands for N - 1, as if the parent held the whole training set."""
         return k / (N * v) * (Fraction(k, N) - 2 * Fraction(k - 1, n - 1))
+
+    def allows(self, node: Node, rows: Mask) -> bool:
+        """With real weights, n - 1 can be 0 in a node of several rows [weights.density]."""
+        return node.weight() != 1

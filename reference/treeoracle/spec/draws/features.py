@@ -3,10 +3,11 @@
 from ..choice import legal_splits
 from ..node import Node
 from ..options import Options
+from ..splits import Amount
 from .generator import draw_features
 
 
-def choose_features(node: Node, N: int, options: Options) -> tuple[int, ...]:
+def choose_features(node: Node, N: Amount, options: Options) -> tuple[int, ...]:
     """All D features, or D_try of those that have a legal split here [draw.features]."""
     D = node.data.shape[1]
     if options.max_features == "all":

@@ -6,8 +6,9 @@ from fractions import Fraction
 from typing import ClassVar
 
 from ..arrays import Floats, Ints
+from ..splits import Amount
 
-Answer = list[Fraction]  # a probability for each class, or one density
+Answer = list[Fraction]  # a probability for each class, or one density, or one value
 Oracle = Callable[[Floats], Answer]  # a grown tree, which answers for a row
 
 
@@ -31,7 +32,7 @@ class Ensemble:
         """The weight of each training row in tree t, before any bootstrap."""
         return weights
 
-    def combine(self, answers: Sequence[Answer], class_counts: Sequence[int]) -> Answer:
+    def combine(self, answers: Sequence[Answer], class_counts: Sequence[Amount]) -> Answer:
         """The answer for a row, given each tree's, and the weight of each class in training."""
         return answers[0]
 

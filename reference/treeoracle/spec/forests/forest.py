@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from ..splits import Amount
 from .ensemble import Answer, Ensemble
 
 
@@ -11,12 +12,12 @@ class Forest(Ensemble):
 
     name = "forest"
 
-    def combine(self, answers: Sequence[Answer], class_counts: Sequence[int]) -> Answer:
+    def combine(self, answers: Sequence[Answer], class_counts: Sequence[Amount]) -> Answer:
         return mean(answers)
 
 
 def mean(answers: Sequence[Answer]) -> Answer:
-    """The trees' mean probability of each class [forest.vote], or density [forest.density]."""
+    """The trees' mean probability of each class [forest.vote], density or value [forest.value]."""
     return [sum(column, start=Fraction(0)) / len(answers) for column in zip(*answers, strict=True)]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..arrays import Floats, Ints
 from ..criteria.impurity import shares
+from ..splits import Amount
 from .ensemble import Answer, Ensemble, Oracle
 from .forest import mean
 
@@ -19,7 +20,7 @@ class Generative(Ensemble):
         own: Ints = weights * (labels == t // self.n_trees)
         return own
 
-    def combine(self, answers: Sequence[Answer], class_counts: Sequence[int]) -> Answer:
+    def combine(self, answers: Sequence[Answer], class_counts: Sequence[Amount]) -> Answer:
         """Bayes' rule: each class's share of prior times density [generative.vote].
 
         A row that has zero density under every class gets the priors [generative.priors].

@@ -11,13 +11,25 @@ from ..draws.generator import draw_bootstrap, root_key, tree_key
 from ..growth import grow
 from ..node import Node
 from ..options import Options
+from ..rationals import exactly
 from .ensemble import Oracle
 
 Bootstrap = Callable[[int, int], Sequence[int] | Ints]  # as `draw_bootstrap`
 
 
-def grow_trees(data: Floats, labels: Ints, weights: Ints, options: Options) -> list[Node]:
-    """The root of each tree. `labels` are class indices, and all 0 where there are no classes."""
+def grow_trees(
+    data: Floats,
+    labels: Ints,
+    weights: Ints,
+    options: Options,
+    targets: Floats | None = None,
+    factors: Floats | None = None,
+) -> list[Node]:
+    """The root of each tree. `labels` are class indices, and all 0 where there are no classes.
+
+    Real weights come as `factors`, by which the whole `weights` are multiplied.
+    """
+    y = labels if options.criterion.has_classes else targets
     K, criterion = int(labels.max()) + 1, options.criterion
     roots: list[Node] = []
     for t in range(options.ensemble.size(K)):
@@ -26,7 +38,9 @@ def grow_trees(data: Floats, labels: Ints, weights: Ints, options: Options) -> l
         ]
         own = options.ensemble.weights(t, data, labels, weights, earlier)
         own = own * times_drawn(t, own, options)
-        everything = Node(data, labels if criterion.needs_labels else None, weights=own)
+        everything = Node(
+            data, y, weights=own if factors is None else exactly(own) * exactly(factors)
+        )
         root = everything.subset(own > 0)  # a row of weight 0 is as if absent [weights.limits]
         root.box = options.box or criterion.root_box(root.data)
         root.key = root_key(options.seed or 0, t)

@@ -1,8 +1,9 @@
 """Feature importances."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
-from ..bits import Exact, total
+from ..bits import Bits, Exact, total
 
 
 def importances(gains: Sequence[Exact]) -> list[float]:
@@ -10,9 +11,14 @@ def importances(gains: Sequence[Exact]) -> list[float]:
 
     If nothing was gained, every share is 0.
 
-    >>> from fractions import Fraction
     >>> importances([Fraction(1, 2), Fraction(0), Fraction(1, 6)])
     [0.75, 0.0, 0.25]
     """
-    whole = float(total(gains))
-    return [float(gain) / whole if whole else 0.0 for gain in gains]
+    whole = _digits(total(gains))
+    # The gains of a regression tree can leave the range of floats, so they are scaled first.
+    unit = Fraction(2) ** (whole.numerator.bit_length() - whole.denominator.bit_length())
+    return [float(_digits(gain) / unit) / float(whole / unit) if whole else 0.0 for gain in gains]
+
+
+def _digits(gain: Exact) -> Fraction:
+    return Fraction(gain.decimal()) if isinstance(gain, Bits) else gain

@@ -1,0 +1,64 @@
+"""Exact sums of many binary64 numbers, such as real weights and targets [number.exact]."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Floats, Ints, Mask
+from .splits import Amount
+
+
+@dataclass(frozen=True)
+class Rationals:
+    """Whole numbers times one unit. They add up far sooner than a Fraction for each would.
+
+    >>> print((exactly(np.array([0.5, 0.25])) * exactly(np.array([3, 1]))).sum())
+    7/4
+    """
+
+    wholes: Ints  # or Python's integers, as objects, where 64 bits are too few
+    unit: Amount = 1
+
+    def __len__(self) -> int:
+        return len(self.wholes)
+
+    def __getitem__(self, rows: Mask | Ints | slice) -> Rationals:
+        return Rationals(self.wholes[rows], self.unit)
+
+    def __mul__(self, other: Rationals) -> Rationals:
+        fits = self._digits() + other._digits() < 63
+        wholes = self.wholes if fits else self.wholes.astype(object)
+        return Rationals(wholes * other.wholes, self.unit * other.unit)
+
+    def sum(self) -> Amount:
+        total: Amount = sum(self.wholes.tolist()) * self.unit
+        return total.numerator if total.denominator == 1 else total
+
+    def _digits(self) -> int:
+        """No whole number here has more binary digits."""
+        return (
+            63 if self.wholes.dtype == object else int(abs(self.wholes).max(initial=0)).bit_length()
+        )
+
+
+Weights = NDArray[np.int64] | NDArray[np.float64] | Rationals
+
+
+def exactly(numbers: Ints | Floats | Rationals) -> Rationals:
+    """Each finite binary64 is a whole number times a power of two. The least is the unit."""
+    if isinstance(numbers, Rationals):
+        return numbers
+    if numbers.dtype.kind != "f":
+        return Rationals(numbers.astype(np.int64, copy=False))
+    fraction, top = np.frexp(numbers.astype(np.float64))
+    digits = (fraction * 2.0**53).astype(np.int64)
+    zeros = np.frexp(digits & -digits)[1].clip(min=1) - 1  # at the end of the digits
+    power, used = top - 53 + zeros, digits != 0
+    least = int(power.min(where=used, initial=1023))
+    odd = digits >> zeros
+    wholes = odd if top.max(where=used, initial=least) - least < 63 else odd.astype(object)
+    return Rationals(wholes << (power - least) * used, Fraction(2) ** least)
