@@ -7,6 +7,7 @@ from itertools import cycle, islice
 from random import Random
 
 from ..fast.grow import grow_model
+from ..judge.diagnosis import is_covered
 from ..judge.diagnosis.clues import BROKE_DOWN, WRONG_ANSWER, Fault, Subject
 from ..judge.diagnosis.inquiry import Inquiry, known_mistakes
 from ..judge.diagnosis.search import Search
@@ -67,6 +68,8 @@ def _subject(outcome: Outcome) -> Subject | None:
     problem, report = outcome.problem, outcome.report
     if problem is None or report is None:
         return _stand_in(outcome) if outcome.status == "failed" else None
+    if not is_covered(problem):
+        return None
     one_tree = problem.model.is_one_tree
     faults = [
         Fault(0 if one_tree else f.tree, f.node, f.verdict, f.rule, f.kind)
@@ -85,7 +88,8 @@ def _stand_in(outcome: Outcome) -> Subject | None:
         return None
     request = read_request(case.shared_request)
     model = grow_model(request.dataset, request.options)
-    return Subject(prepare(model, request.dataset, strict=False, exhaustive=False), [BROKE_DOWN])
+    problem = prepare(model, request.dataset, strict=False, exhaustive=False)
+    return Subject(problem, [BROKE_DOWN]) if is_covered(problem) else None
 
 
 def _cells(case: Case) -> int:
@@ -113,7 +117,7 @@ def _varied(case: Case, name: str, random: Random) -> Case:
     request = {key: value for key, value in case.request.items() if key not in ("format", "id")}
     n = len(request["data"])
     rows = [*range(n), *random.choices(range(n), k=random.randint(0, min(n, 8)))]
-    for key in {"data", "labels", "weights"} & request.keys():
+    for key in {"data", "labels", "targets", "weights"} & request.keys():
         request[key] = [request[key][i] for i in rows]
     data = request["data"] = [list(row) for row in request["data"]]
     for row in data[n:]:
