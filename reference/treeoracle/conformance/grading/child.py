@@ -133,7 +133,7 @@ class Grader:
 
     def _try(self, case: Case, if_interrupted: Grade, own_rows: bool = False) -> Trial:
         data, labels = case.node.data, case.node.labels
-        labels = np.zeros(len(data), np.int64) if labels is None else labels
+        labels = np.zeros(len(data), np.int64) if labels is None else np.asarray(labels, np.int64)
         if not own_rows:
             data = np.vstack([data, data[np.arange(10) % len(data)] + 0.25])
             labels = np.append(labels, np.arange(10))

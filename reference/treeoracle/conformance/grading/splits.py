@@ -119,7 +119,7 @@ def _wrong_rows(case: Case, answer: Cut, cut: AtMost, way: Way) -> str | None:
         return sorted((rows[rows[:, cut.feature] != cut.threshold] if on_a_row else rows).tolist())
 
     for side, rows, due in zip(SIDES, answer.rows, [goes_left, ~goes_left], strict=True):
-        if listed(rows) != listed(whole[due]):
+        if listed(rows) != listed(np.asarray(whole[due], np.float64)):
             what = "rows" if node.labels is None else "rows, each with its label last,"
             return f"the {side} child's {what} are {shown(rows)}, not {shown(whole[due])}"
     return None
