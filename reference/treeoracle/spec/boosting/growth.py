@@ -1,0 +1,37 @@
+"""Growing a booster by the plain loops."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..answers import answer
+from ..arrays import Floats, Ints
+from ..draws.generator import root_key
+from ..growth import grow
+from ..node import Node
+from ..options import Options
+from ..pruning import prune
+from ..rationals import Rationals
+from ..splits import AtMost
+from .bins import binned, edge_at
+from .ensemble import Boosting
+
+
+def boost(data: Floats, y: Ints | Floats, w: Rationals, options: Options) -> list[Node]:
+    """The root of each tree, round after round. All weights are positive."""
+    boosting = options.ensemble
+    assert isinstance(boosting, Boosting)
+    bins = binned(data, boosting.bin_edges)
+
+    def one_tree(t: int, g: Floats, h: Floats) -> tuple[Node, Floats]:
+        root = prune(grow(Node(bins, np.column_stack([g, h]), weights=w), options), options)
+        return root, np.array([float(answer(root, x, options.criterion, 1)[0]) for x in bins])
+
+    roots = boosting.rounds(boosting.start(y, w), y, one_tree)
+    nodes = list(roots)
+    for node in nodes:
+        nodes += node.children
+        if isinstance(test := node.test, AtMost):
+            node.threshold = edge_at(test.feature, test.threshold, boosting.bin_edges)
+            node.other_test = replace(test, threshold=node.threshold)
+    return roots
