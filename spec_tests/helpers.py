@@ -42,13 +42,15 @@ def stump(threshold, feature=0, conventions=None, **options):
 
 
 def _arguments(case):
-    return case["data"], case.get("labels"), case.get("weights"), {"seed": 0, **options_of(case)}
+    y = case.get("targets", case.get("labels"))
+    return case["data"], y, case.get("weights"), {"seed": 0, **options_of(case)}
 
 
 def grow_by_spec(case):
     """The roots that `spec` alone grows for a protocol case, its training set and its options."""
     dataset, options = read_training(*_arguments(case))
-    return grow_trees(dataset.data, dataset.labels, dataset.weights, options), dataset, options
+    rows, real = (dataset.data, dataset.labels, dataset.weights), (dataset.targets, dataset.factors)
+    return grow_trees(*rows, options, *real), dataset, options
 
 
 def grow_case(case):

@@ -51,7 +51,7 @@ class Case:
         """The same without the copying, for a reader that changes nothing."""
         request: CaseJson = {"format": CASE_FORMAT, "id": self.id, **self.input}
         if repeat := request.pop("repeat", None):
-            for key in {"data", "labels"} & request.keys():
+            for key in {"data", "labels", "targets"} & request.keys():
                 rows = zip(request[key], repeat, strict=False)
                 request[key] = [row for row, times in rows for _ in range(times)]
         return request
@@ -105,10 +105,9 @@ def _case(document: object, file: str | None = None) -> Case:
     if not isinstance(given, dict) or not isinstance(expected, dict):
         raise InputError("input and expected must be objects")
     if (repeat := given.get("repeat")) is not None:
-        if not all(
-            isinstance(x, list) for x in (repeat, given.get("data"), given.get("labels", []))
-        ):
-            raise InputError("repeat, data and labels must be lists")
+        repeated = given.get("data"), given.get("labels", []), given.get("targets", [])
+        if not all(isinstance(x, list) for x in (repeat, *repeated)):
+            raise InputError("repeat, data, labels and targets must be lists")
         whole("the sum of repeat", sum(whole("repeat", n, 1) for n in repeat), 1, MOST_REPEATS)
     return Case(name, tuple(rules), str(vector.get("catches", "")), given, expected, file)
 
@@ -125,10 +124,14 @@ def load_case(path: FilePath) -> Case:
     with located(path):
         case = _case(document, str(path))
         if not case.is_invalid:
-            rows = case.input.get("data")
-            if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
-                raise InputError("data must be a list of rows, each a list of numbers")
-            request = read_request(case.shared_request)
-            for t in range(request.options.ensemble.size(request.dataset.schema.n_classes)):
-                draw_sample(request.dataset, request.options, t, (), bootstrap)
+            check_valid(case)
     return case
+
+
+def check_valid(case: Case) -> None:
+    rows = case.input.get("data")
+    if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
+        raise InputError("data must be a list of rows, each a list of numbers")
+    request = read_request(case.shared_request)
+    for t in range(request.options.ensemble.size(request.dataset.schema.n_classes)):
+        draw_sample(request.dataset, request.options, t, (), bootstrap)

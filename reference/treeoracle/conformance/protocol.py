@@ -10,19 +10,24 @@ from ..formats.frames import encode, read_frame
 from ..formats.options import read_conventions
 from ..formats.training import read_training
 from ..formats.tree_reader import read_trees
-from ..formats.values import Json, as_floats, json_object
+from ..formats.values import Json, as_floats, flag, json_object, whole
 from ..model.claims import Answers
 from ..model.conventions import Conventions, Grants
 from ..model.dataset import Dataset, Schema
 from ..model.errors import InputError, InternalError, brief
 from ..model.model import Model
 from ..model.wording import plain
-from ..spec.arrays import Floats
+from ..spec.arrays import Floats, Ints
+from ..spec.criteria import CRITERIA
 from ..spec.options import Options
 
 CASE_FORMAT = "treeoracle-case/1"
 BODIES = ("nodes", "trees", "rejected", "unsupported")
 TREE_KEYS = ("nodes", "trees", "box", "out_of_bag_accuracy", "conventions")
+# Only cases have these options. They tell a build that does not know them to say `unsupported`.
+MARKERS = ("regression", "real_weights")
+REGRESSION_CRITERIA = tuple(name for name, c in CRITERIA.items() if c.kind == "regression")
+PER_ROW = ("data", "labels", "targets", "weights")
 CLASS_ANSWERS, DENSITY_ANSWERS = ("predictions", "probabilities"), ("densities", "log_densities")
 
 
@@ -39,19 +44,26 @@ class Request:
 
 def options_of(request: Json) -> Json:
     """The options of a case as a tree file states them, `nominal` among them."""
-    options = json_object("options", request.get("options") or None)
+    stated = json_object("options", request.get("options") or None)
+    options = {key: value for key, value in stated.items() if key not in MARKERS}
     return {**options, "nominal": request["nominal"]} if "nominal" in request else options
 
 
 def read_request(request: Json) -> Request:
+    stated = json_object("options", request.get("options") or None)
+    regression, real, missing = (flag(k, stated.get(k, False)) for k in (*MARKERS, "missing"))
+    if regression != (stated.get("criterion") in REGRESSION_CRITERIA):
+        raise InputError("a case states regression if, and only if, its criterion is of regression")
     # Cases hold numbers only, so text is a non-finite number and never a nominal value.
     frame = read_frame(request.get("data"))
-    D = encode(frame, ())[0].shape[1]
-    options = {"seed": 0, **options_of(request)}
-    training = read_training(frame, request.get("labels"), request.get("weights"), options)
-    if training[0].factors is not None:
-        raise InputError("the weights must be whole numbers that add up to at most 2^53")
-    queries = encode(read_frame(request.get("queries") or np.zeros((0, D))), ())[0]
+    D = encode(frame, (), missing)[0].shape[1]
+    y = request.get("targets" if regression else "labels")
+    training = read_training(frame, y, request.get("weights"), {"seed": 0, **options_of(request)})
+    if training[0].factors is not None and not real:
+        raise InputError(
+            "without real_weights, the weights must be whole numbers that add up to at most 2^53"
+        )
+    queries = encode(read_frame(request.get("queries") or np.zeros((0, D))), (), missing)[0]
     if queries.shape[1] != D:
         raise InputError(f"the queries have {queries.shape[1]} columns, but the data has {D}")
     return Request(*training, queries)
@@ -86,8 +98,11 @@ class Reply:
 
         Answers under a misspelt key are kept under the right one, so that they are checked.
         """
-        answers = [*(CLASS_ANSWERS if request.options.needs_labels else DENSITY_ANSWERS)]
-        answers += ["importances"] if request.options.criterion.needs_labels else []
+        options = request.options
+        answers = [*(CLASS_ANSWERS if options.has_classes else DENSITY_ANSWERS)]
+        if options.criterion.kind == "regression":
+            answers = ["predictions"]
+        answers += ["importances", "leaves"] if options.criterion.needs_labels else []
         known = {"id", *BODIES, *TREE_KEYS, *answers}
         kept = {key: value for key, value in self.stated.items() if key in known}
         unknown: dict[str, str | None] = {str(k): None for k in self.stated if k not in known}
@@ -117,7 +132,7 @@ class Reply:
             return stated
 
         predictions, probabilities, densities, logs = map(listed, CLASS_ANSWERS + DENSITY_ANSWERS)
-        importances = self.stated.get("importances")
+        importances, leaves = self.stated.get("importances"), listed("leaves")
         return Answers(
             queries,
             predictions=as_floats(predictions) if predictions else None,
@@ -125,7 +140,17 @@ class Reply:
             densities=as_floats(densities) if densities else None,
             log_densities=as_floats([-np.inf if x is None else x for x in logs]) if logs else None,
             importances=None if importances is None else as_floats(importances),
+            leaves=self._leaves(leaves) if leaves else None,
         )
+
+    def _leaves(self, stated: list[object]) -> Ints:
+        trees = self.stated.get("trees")
+        rows = stated if isinstance(trees, list) else [[node] for node in stated]
+        T = len(trees) if isinstance(trees, list) else 1
+        lists = [row for row in rows if isinstance(row, list) and len(row) == T]
+        if len(lists) < len(rows):
+            raise Garbled(f"leaves must list, for each query, a node of each of the {T} trees")
+        return np.array([[whole("each of leaves", node, 0) for node in row] for row in lists])
 
 
 def read_reply(document: object, case_id: str) -> Reply:

@@ -111,7 +111,7 @@ def judge_body(case: Case, reply: Reply, strict: bool, allowed: Grants, explain:
 def _judge_rejection(
     case: Case, request: Request, reply: Reply, strict: bool, allowed: Grants
 ) -> Outcome:
-    dataset, labelled = request.dataset, request.options.criterion.needs_labels
+    dataset, labelled = request.dataset, request.options.criterion.has_classes
     one_class = labelled and np.ptp(dataset.labels[dataset.weights > 0]) == 0
     if one_class and reply.conventions(allowed).needs_two_classes and not strict:
         return Outcome(case, "passed", conventions=("needs_two_classes",))

@@ -30,9 +30,12 @@ def reference_reply(request: Json) -> dict[str, Any]:
     reply.pop("box", None)
     if case.options.criterion.needs_labels and not model.is_one_tree:
         reply["importances"] = feature_importances(model, case.dataset.data.shape[1])
+    if case.options.criterion.has_classes and not model.is_one_tree:
         reply["out_of_bag_accuracy"] = model.out_of_bag_accuracy
     predictor, data = Predictor(model), encode_queries(case.queries, model)
-    if len(data) and case.options.needs_labels:
+    if len(data) and case.options.criterion.kind == "regression":
+        reply["predictions"] = predictor.values(data).tolist()
+    elif len(data) and case.options.has_classes:
         classes = model.schema.classes or ()
         reply["predictions"] = [classes[c] for c in predictor.votes(data)]
         reply["probabilities"] = predictor.probabilities(data).tolist()

@@ -15,8 +15,8 @@ from typing import TypedDict, Unpack
 
 from hypothesis import strategies as st
 
-from ..spec.criteria import CRITERIA
 from .cases import CaseJson
+from .tables import ALL_EXTRAS as ALL_EXTRAS
 from .tables import EXTRAS, Table, Tables
 
 
@@ -71,9 +71,13 @@ def limits(draw: st.DrawFn) -> CaseJson:
 def cases(
     draw: st.DrawFn,
     /,
-    criteria: Sequence[str] = tuple(name for name, c in CRITERIA.items() if c.kind != "regression"),
+    criteria: Sequence[str] = ("gini", "entropy", "loo", "loo-uncorrected"),
     extras: Sequence[str] = EXTRAS,
     **shape: Unpack[Size],
 ) -> CaseJson:
-    """The `input` of a valid protocol case. Other keywords go to `tables`."""
+    """The `input` of a valid protocol case. Other keywords go to `tables`.
+
+    By default it is one that a build for suite 1.0 understands. `criteria` may also name those of
+    regression, and `extras` any of `ALL_EXTRAS`.
+    """
     return _tables(draw, **shape).case(draw(st.sampled_from(criteria)), extras)

@@ -29,7 +29,24 @@ LIMITS: dict[str, Sequence[float]] = {
     "min_samples_leaf": range(2, 5),
     "min_gain": [0.0, 0.01, 0.125],
 }
-EXTRAS = ("limits", "weights", "nominal", "max_features", "forest")
+PRUNING: dict[str, Sequence[float]] = {
+    "max_leaf_nodes": [3, 2, 4, 5, 8, 1],
+    "ccp_alpha": [2.0**-4, 2.0**-6, 0.01, 0.1, 0.25, 1.0, 2.0**-10],
+}
+# Targets are drawn as columns are. Their squares, even when weighted, stay within binary64.
+PLAIN_TARGETS = [(0.0, 1.0), (1.0, 1.0), (-3.0, 0.5), (0.0, 0.1), (20.0, 7.0)]
+AWKWARD_TARGETS = [(1e9, 1.0), (-1e6, 0.01), (0.0, 1e-12), (0.0, 1e30), (2.0**24, 1.0)]
+WHOLE_WEIGHTS = [[1, 2, 0, 3, 1000], [1, 2, 3, 4]]
+REAL_WEIGHTS = [[0.5, 1, 0.25, 1.5, 2.75], [0.1, 0.2, 0.3, 0.7, 0], [1 / 3, 2 / 3, 1, 0.001]]
+AWKWARD_WEIGHTS = [[1e-9, 1, 0.5, 1e9], [1e-30, 3e-30, 2e-30], [2.0**53, 1e17, 3e16]]
+MOST_PARTED = 7  # values of a feature with subset splits
+
+# A case has each extra one time in so many.
+ODDS = {**dict.fromkeys(LIMITS, 12), "weights": 5, "nominal": 6, "max_features": 8, "forest": 10}
+ODDS |= {"missing": 3, "real_weights": 5, "subsets": 6, "max_leaf_nodes": 6, "ccp_alpha": 6}
+NOT_FOR_DENSITIES = ("nominal", "subsets", "missing")
+EXTRAS = ("limits", "weights", "nominal", "max_features", "forest")  # those of suite 1.0
+ALL_EXTRAS = (*EXTRAS, "missing", "real_weights", "subsets", *PRUNING)
 
 
 @dataclass(frozen=True)
@@ -70,6 +87,21 @@ class Tables:
         highest = self.between(1, max_classes - 1) if max_classes > 1 else 0
         return ranks([self.between(0, highest) for _ in range(n_rows)])
 
+    def targets(self, n_rows: int, criterion: str) -> list[float]:
+        is_awkward = self.awkward and self.one_in(6)
+        origin, step = self.choice(AWKWARD_TARGETS if is_awkward else PLAIN_TARGETS)
+        spread = self.choice([3, 12, 1])
+        targets = [origin + step * self.between(0, spread) for _ in range(n_rows)]
+        return [abs(y) for y in targets] if criterion == "poisson" else targets
+
+    def weights(self, n_rows: int, choices: Sequence[float]) -> list[float]:
+        weights = [self.choice(choices) for _ in range(n_rows)]
+        return weights if any(weights) else [choices[0], *weights[1:]]
+
+    def with_gaps(self, data: Table) -> list[list[float | None]]:
+        odds = self.choice([3, 6, 2])
+        return [[None if self.one_in(odds) else x for x in row] for row in data]
+
     def limits(self) -> CaseJson:
         names = {self.choice(list(LIMITS)) for _ in range(self.between(0, 2))}
         return {name: self.choice(LIMITS[name]) for name in sorted(names)}
@@ -77,33 +109,51 @@ class Tables:
     def case(
         self, criterion: str, extras: Collection[str] = EXTRAS, *, all_nominal: bool = False
     ) -> CaseJson:
-        """The `input` of a valid protocol case."""
+        """The `input` of a valid protocol case, which has some of the extras."""
+        allowed = {*extras, *(LIMITS if "limits" in extras else ())}
+        chosen = [name for name, odds in ODDS.items() if name in allowed and self.one_in(odds)]
+        return self.case_with(criterion, chosen, all_nominal=all_nominal)
 
-        def uses(extra: str, one_in: int) -> bool:
-            return extra in extras and self.one_in(one_in)
-
-        data = self.rows()
+    def case_with(self, criterion: str, extras: Collection[str], *, all_nominal: bool) -> CaseJson:
+        """The same with all of them that apply to the criterion. `limits` is not one."""
+        data, kind = self.rows(), CRITERIA[criterion].kind
         n, D = len(data), len(data[0])
         options: CaseJson = {"criterion": criterion}
         case: CaseJson = {"options": options, "data": data}
-        if CRITERIA[criterion].needs_labels:
-            case["labels"] = self.labels(n)
-            if all_nominal or uses("nominal", 6):
-                case["nominal"] = list(range(D)) if all_nominal else [self.between(0, D - 1)]
-                case["data"] = ranked(data, case["nominal"])
-        else:
+        if kind == "density":
             options["min_samples_split"] = 2
-        if uses("limits", 3):
-            options |= self.limits()
-        if uses("weights", 5):
-            weights = [self.choice([1, 2, 0, 3, 1000]) for _ in range(n)]
-            case["weights"] = weights if any(weights) else [1, *weights[1:]]
-        forest = uses("forest", 10)
-        if forest or uses("max_features", 8):
+            extras = [name for name in extras if name not in NOT_FOR_DENSITIES]
+        elif kind == "regression":
+            options["regression"], case["targets"] = True, self.targets(n, criterion)
+        else:
+            case["labels"] = self.labels(n)
+        if all_nominal or "nominal" in extras or "subsets" in extras:
+            case["nominal"] = list(range(D)) if all_nominal else [self.between(0, D - 1)]
+            # Each further value doubles the partitions that the judge has to score.
+            most = MOST_PARTED if "subsets" in extras else n
+            case["data"] = ranked(data, case["nominal"], most)
+        if "subsets" in extras:
+            options["nominal_splits"] = "subset"
+        options |= {
+            k: self.choice(values) for k, values in (LIMITS | PRUNING).items() if k in extras
+        }
+        if "forest" in extras or "max_features" in extras:
             options |= {"max_features": self.between(1, D), "seed": self.between(1, 1000)}
-        if forest:
+        if "forest" in extras:
             options["n_trees"] = self.between(1, 3)
-        return case | {"queries": [list(row) for row in case["data"][:4]]}
+        if "real_weights" in extras:
+            is_awkward = self.awkward and self.one_in(6)
+            weights = self.weights(n, self.choice(AWKWARD_WEIGHTS if is_awkward else REAL_WEIGHTS))
+            if kind == "density" and ("forest" in extras or sum(weights) < 2):
+                weights = [w + 1.25 if w else 0 for w in weights]  # [weights.density]
+            options["real_weights"], case["weights"] = True, weights
+        elif "weights" in extras:
+            case["weights"] = self.weights(n, self.choice(WHOLE_WEIGHTS))
+        queries = case["data"][:4]
+        if "missing" in extras:
+            options["missing"], case["data"] = True, self.with_gaps(case["data"])
+            queries = [*queries[:2], *self.with_gaps(queries), [None] * D]
+        return case | {"queries": [list(row) for row in queries]}
 
 
 def ranks(values: Sequence[float]) -> list[int]:
@@ -111,8 +161,11 @@ def ranks(values: Sequence[float]) -> list[int]:
     return [distinct.index(value) for value in values]
 
 
-def ranked(data: Table, features: Collection[int]) -> Table:
-    """With the values of these features replaced by 0, 1, 2, ..."""
-    columns = enumerate(zip(*data, strict=True))
-    changed = (ranks(column) if j in features else column for j, column in columns)
-    return [list(row) for row in zip(*changed, strict=True)]
+def ranked(data: Table, features: Collection[int], most: int = sys.maxsize) -> Table:
+    """With these features' values replaced by 0, 1, 2, ..., starting again at `most`."""
+    rows = [list(row) for row in data]
+    for j in features:
+        present = [row for row in rows if row[j] is not None]
+        for row, rank in zip(present, ranks([row[j] for row in present]), strict=True):
+            row[j] = rank % most
+    return rows
