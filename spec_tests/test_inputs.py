@@ -38,7 +38,7 @@ class DataFrame:
         ([["a"], [None]], "row 1, column 0: None is a missing"),
         ([[1j], [2j]], "row 0, column 0: 1j is not a number"),
         (np.array([[1], [2]], "datetime64[ns]"), "row 0, column 0: .* is not a number"),
-        (np.ma.masked_equal([[0], [9]], 9), "row 1, column 0 is masked"),
+        (np.ma.masked_equal([[0], [9]], 9), "row 1, column 0: None is not a number; .* --missing"),
         (DataFrame(age=[1, math.nan]), "row 1, column 'age'"),
         ([[0, 1], [2]], "ragged: row 1 has 1 values"),
         ([], "no rows"),

@@ -16,11 +16,13 @@ from PIL import Image
 import treeoracle
 from treeoracle import plot
 from treeoracle.formats.columns import Cells
+from treeoracle.formats.csv_layout import Dialect
 from treeoracle.formats.csv_roles import Roles, for_growing
-from treeoracle.formats.csv_table import CsvTable, Dialect
+from treeoracle.formats.csv_table import CsvTable
 from treeoracle.formats.files import write_file
 from treeoracle.formats.frames import Frame
 from treeoracle.plot.canvas import BLUE, VERMILION
+from treeoracle.spec import Options
 from treeoracle.spec.entropy import entropy
 from treeoracle.spec.gini import gini
 
@@ -36,7 +38,7 @@ class Example(NamedTuple):
 
 def example(name: str) -> Example:
     table = CsvTable(HERE.parent.parent / "examples" / name, Dialect())
-    training = for_growing(table, Roles(), labelled=True, density=False)
+    training = for_growing(table, Roles(), Options())
     assert training.y is not None
     return Example(training.X, training.y)
 

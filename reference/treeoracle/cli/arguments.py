@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NoReturn, TypeAlias
@@ -9,11 +10,14 @@ from typing import NoReturn, TypeAlias
 from ..api.checking import check
 from ..api.growing import grow, load
 from ..api.models import AnyModel, public_model
-from ..formats.csv_roles import Roles, Training, for_checking, for_growing
-from ..formats.csv_table import CsvTable, Dialect
-from ..formats.options import KEYS, read_allow_flags
-from ..formats.values import Json
-from ..model.errors import InputError
+from ..formats.columns import are_measurements
+from ..formats.csv_layout import Dialect
+from ..formats.csv_roles import REGRESSION, Roles, Training, for_checking, for_growing
+from ..formats.csv_table import CsvTable
+from ..formats.options import KEYS, read_allow_flags, read_options
+from ..formats.tree_reader import read_model
+from ..formats.values import Json, escaped
+from ..model.errors import InputError, located
 from ..show.report import Report
 from ..spec.criteria import CRITERIA
 
@@ -39,6 +43,10 @@ def add_command(
     return parser
 
 
+def remark(text: str) -> None:
+    print("treeoracle:", escaped(text), file=sys.stderr)
+
+
 def add_allow_flag(parser: Parser) -> None:
     grant = "grant a convention, such as pruned or least_gain=1e-7; repeatable"
     parser.add_argument(
@@ -48,8 +56,8 @@ def add_allow_flag(parser: Parser) -> None:
 
 def add_table_flags(parser: Parser, *, growing: bool = False) -> None:
     add = parser.add_argument_group("columns, by name or by number from 0").add_argument
-    add("--label", metavar="COLUMN", help="the classes (default: the last column)")
-    add("--weights", metavar="COLUMN", help="whole-number row weights")
+    add("--label", metavar="COLUMN", help="the classes or targets (default: the last column)")
+    add("--weights", metavar="COLUMN", help="row weights: any numbers, 0 or more")
     add("--ignore", metavar="COLUMN", action="append", default=[], help="leave out; repeatable")
     if growing:
         add("--nominal", metavar="COLUMN", action="append", help="treat as names; repeatable")
@@ -75,15 +83,33 @@ def _separator(text: str) -> str:
     return separator
 
 
-def add_growth_flags(parser: Parser, *, forests: bool = False) -> None:
-    """The table, and all that decides what grows on it."""
-    parser.add_argument("data", metavar="DATA.csv")
-    add = parser.add_argument_group("growth").add_argument
-    add("--criterion", type=str.lower, choices=CRITERIA, help="loo grows densities (default: gini)")
+def add_rule_flags(parser: Parser, heading: str) -> None:
+    """The options that say which splits and leaves are right."""
+    add = parser.add_argument_group(heading).add_argument
+    kinds = "default: gini. loo is for densities, and the last three are for regression"
+    add("--criterion", type=_word, choices=CRITERIA, help=kinds)
     add("--max-depth", type=int, metavar="N", help="the root is at depth 0")
     add("--min-samples-split", type=int, metavar="N", help="default: 2; 20 for densities")
     add("--min-samples-leaf", type=int, metavar="N", help="default: 1")
     add("--min-gain", type=float, metavar="G", help="split only for a gain above this")
+    add("--max-leaf-nodes", type=int, metavar="N", help="split best first, up to N leaves")
+    add("--ccp-alpha", type=float, metavar="A", help="prune what gains no more than A per leaf")
+    add("--missing", action="store_const", const=True, help="allow empty cells, NA and the like")
+    ways = "a child per value (the default), or two groups of values"
+    add("--nominal-splits", type=str.lower, choices=["multiway", "subset"], help=ways)
+
+
+def _word(text: str) -> str:
+    """With hyphens or underscores, whichever the criterion's name has."""
+    names = {name.replace("-", "_"): name for name in CRITERIA}
+    return names.get(text.lower().replace("-", "_"), text)
+
+
+def add_growth_flags(parser: Parser, *, forests: bool = False) -> None:
+    """The table, and all that decides what grows on it."""
+    parser.add_argument("data", metavar="DATA.csv")
+    add_rule_flags(parser, "growth")
+    add = parser.add_argument_group("the root box and random draws").add_argument
     add("--box", type=_box, metavar="LOW:HIGH,...", help="a density's root box: --box=-1:1,0:5")
     add("--max-features", type=_count_or_word, metavar="N", help="a number, sqrt or all")
     add("--seed", type=int, metavar="N", help="of the random draws (default: 0)")
@@ -106,26 +132,32 @@ def _box(text: str) -> list[list[float]]:
     return [list(corner) for corner in zip(*sides, strict=True)]
 
 
-def read_table(arguments: argparse.Namespace) -> tuple[CsvTable, Roles]:
+def read_table(
+    arguments: argparse.Namespace, missing: bool, are_queries: bool = False
+) -> tuple[CsvTable, Roles]:
     a = arguments
-    dialect = Dialect(a.encoding, a.separator, a.decimal, a.header, a.keep_case, a.keep_na)
+    stated = a.encoding, a.separator, a.decimal, a.header, a.keep_case, a.keep_na
     roles = Roles(a.label, a.weights, getattr(a, "nominal", None) or (), a.ignore)
-    return CsvTable(a.data, dialect), roles
+    return CsvTable(a.data, Dialect(*stated, missing, are_queries)), roles
+
+
+def given_options(arguments: argparse.Namespace) -> dict[str, object]:
+    return {key: v for key, v in vars(arguments).items() if key in KEYS and v is not None}
 
 
 def read_growth(arguments: argparse.Namespace) -> tuple[Training, Json]:
     """The training set and the options that the growth flags describe."""
-    options = {key: getattr(arguments, key, None) for key in KEYS}
-    output = getattr(arguments, "output", None)
-    table, roles = read_table(arguments)
+    stated, output = given_options(arguments), getattr(arguments, "output", None)
+    options = read_options(stated | {"nominal": None})
+    table, roles = read_table(arguments, options.missing)
     if output and os.path.isfile(output) and os.path.samefile(output, arguments.data):
         raise InputError(f"{output} is the data file; writing to it would destroy the data")
-    density = not CRITERIA[
-        arguments.criterion or ("loo" if options["generative"] else "gini")
-    ].needs_labels
-    labelled = not density or bool(options["generative"])
-    training = for_growing(table, roles, labelled=labelled, density=density)
-    return training, options | {"nominal": training.nominal}
+    training = for_growing(table, roles, options)
+    y = training.y if options.has_classes and "criterion" not in stated else None
+    if y is not None and are_measurements(classes := set(y), len(y)):
+        doubt = f"each of the label's {len(classes):,} numbers is taken as a class"
+        remark(f"{doubt}; if they are measurements, {REGRESSION}")
+    return training, stated | {"nominal": training.nominal}
 
 
 def grow_table(arguments: argparse.Namespace) -> tuple[AnyModel, Training]:
@@ -136,8 +168,11 @@ def grow_table(arguments: argparse.Namespace) -> tuple[AnyModel, Training]:
 
 
 def check_table(arguments: argparse.Namespace) -> tuple[Report, Training]:
-    subject = load(arguments.tree)
-    training = for_checking(*read_table(arguments), subject.model)
+    """Any options among the flags replace the file's."""
+    subject, changes = load(arguments.tree), given_options(arguments)
+    with located(arguments.tree):
+        model = read_model(subject.document, changes) if changes else subject.model
+    training = for_checking(*read_table(arguments, model.options.missing), model)
     X, y, exhaustive = training.X, training.y, getattr(arguments, "exhaustive", False)
     grants = subject.model.conventions.capped(read_allow_flags(arguments.allow))
     report = check(
@@ -146,6 +181,7 @@ def check_table(arguments: argparse.Namespace) -> tuple[Report, Training]:
         y,
         arguments.strict,
         weights=training.weights,
+        options=changes,
         conventions=grants,
         exhaustive=exhaustive,
     )

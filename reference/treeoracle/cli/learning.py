@@ -1,11 +1,9 @@
 """The commands `explain` and `plot`."""
 
 import argparse
-import sys
 
 from ..api import explaining
 from ..api.models import public_model
-from ..formats.options import KEYS
 from ..model.errors import InputError
 from ..show.explanation import MAX_STEPS
 from .arguments import (
@@ -16,6 +14,7 @@ from .arguments import (
     check_table,
     grow_table,
     read_growth,
+    remark,
 )
 
 
@@ -88,15 +87,13 @@ def plot(arguments: argparse.Namespace) -> int:
             raise InputError("--strict is for judging a file; name one with --tree")
         (model, training), report = grow_table(a), None
     else:
-        if flags := [
-            "--" + key.replace("_", "-") for key in KEYS if getattr(a, key, None) is not None
-        ]:
-            raise InputError(f"{flags[0]} is for growing; with --tree the file states the options")
+        if a.nominal:
+            raise InputError("--nominal is for growing; with --tree the file states the options")
         report, training = check_table(a)
         model = public_model(report.subject)
     request = Request(model, training, report, a.feature, a.node, a.member)
-    for remark in request.write(a.kind, a.output):
-        print(f"treeoracle: {remark}", file=sys.stderr)
+    for text in request.write(a.kind, a.output):
+        remark(text)
     if report is not None:
-        print(report.headline)
+        print(*report.verdict_lines, sep="\n")
     return 0 if report is None or report.ok else 1

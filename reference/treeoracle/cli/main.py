@@ -27,7 +27,7 @@ exit status: 0 right; 1 the subject is wrong; 2 unusable input or call, or nothi
 def build_parser() -> argparse.ArgumentParser:
     parser = Parser(
         prog="treeoracle",
-        description="Grow exact decision and density trees, and judge anyone else's.",
+        description="Grow exact decision, regression and density trees, and judge anyone else's.",
         epilog=EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

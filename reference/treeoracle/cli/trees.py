@@ -6,7 +6,7 @@ import sys
 import numpy as np
 
 from ..api.growing import load
-from ..api.models import DensityEstimator, GenerativeClassifier
+from ..api.models import Classifier, DensityEstimator, GenerativeClassifier
 from ..formats.csv_output import csv_lines
 from ..formats.csv_roles import for_predicting
 from ..formats.files import json_lines
@@ -19,10 +19,12 @@ from .arguments import (
     add_allow_flag,
     add_command,
     add_growth_flags,
+    add_rule_flags,
     add_table_flags,
     check_table,
     grow_table,
     read_table,
+    remark,
 )
 
 CELLS_AT_ONCE = 2**18  # of the answers, as Python objects
@@ -35,6 +37,7 @@ def add_commands(commands: Commands) -> None:
         grow,
         "examples/iris.csv --label species --max-depth 2 -o tree.json",
         "examples/iris.csv --criterion loo --ignore species",
+        "examples/rents.csv --criterion squared_error --missing --max-leaf-nodes 4",
     )
     parser.add_argument("-o", "--output", metavar="TREE.json", help="save it, instead of printing")
     add_growth_flags(parser, forests=True)
@@ -47,6 +50,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--exhaustive", action="store_true", help="score every candidate exactly")
     parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
     parser.add_argument("--all", action="store_true", help="show every finding in full")
+    add_rule_flags(parser, "options to judge by, in place of those that the file states")
     add_table_flags(parser)
 
     parser = add_command(commands, "predict", predict, "tree.json examples/iris.csv --proba")
@@ -54,6 +58,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("data", metavar="DATA.csv")
     parser.add_argument("--proba", action="store_true", help="a column for each class")
     parser.add_argument("--log", action="store_true", help="the logarithm of the density")
+    parser.add_argument("--missing", action="store_true", help="implied by a tree grown with it")
     add_table_flags(parser)
 
 
@@ -77,16 +82,26 @@ def check(arguments: argparse.Namespace) -> int:
 
 
 def predict(arguments: argparse.Namespace) -> int:
-    """Print a class or a density for each row of a table."""
+    """Print a class, a value or a density for each row of a table."""
     model = load(arguments.tree)
-    X = for_predicting(*read_table(arguments), model.model)
+    options = model.model.options
+    kind = "classifier" if options.has_classes else f"{options.criterion.kind} model"
+    if arguments.proba and not isinstance(model, Classifier):
+        raise InputError(f"--proba needs a classifier, and this is a {kind}")
+    if arguments.log and not isinstance(model, DensityEstimator):
+        raise InputError(f"--log needs a density model, and this is a {kind}")
+    if arguments.missing and not options.missing:
+        raise InputError(f"{arguments.tree} has no way for missing values; grow it with --missing")
+    table, roles = read_table(arguments, options.missing, are_queries=True)
+    X = for_predicting(table, roles, model.model)
+    if empty := table.grid.empty_rows():
+        fate = (
+            "answered, with every value missing" if options.missing else "skipped, with no answer"
+        )
+        remark(f"{count_of(len(empty), 'empty row')}, from line {empty[0]} on: {fate}")
     if isinstance(model, DensityEstimator):
-        if arguments.proba:
-            raise InputError("--proba needs a classifier, and this is a density model")
         answers = (model.log_density(X) if arguments.log else model.density(X))[:, None]
-    elif arguments.log:
-        raise InputError("--log needs a density model, and this is a classifier")
-    elif arguments.proba:
+    elif isinstance(model, Classifier) and arguments.proba:
         answers = model.predict_proba(X)
         sys.stdout.write(csv_lines([model.classes.tolist()]))
     else:

@@ -2,7 +2,8 @@
 
 import math
 import numbers
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -12,16 +13,25 @@ from numpy.typing import NDArray
 from ..model.dataset import Label
 from ..model.errors import InputError, brief
 from ..spec.arrays import Floats, Ints, Mask
+from ..spec.splits import Amount
 from .limits import check_size
 
 Cells = NDArray[Any]
 Place = Callable[[int], str]  # from an index to the words that locate it
-ALLOW_MISSING = "; to let it mean a missing value, pass missing=True or --missing"
+NEVER_MISSING = "; a label, a target or a weight is never missing"
 
 
 def is_masked(values: object) -> bool:
     """Only an array with a mask is worth the time that numpy takes to load `ma`."""
     return hasattr(values, "mask") and np.ma.is_masked(values)
+
+
+def unmasked(values: Any) -> Cells:
+    """A masked array as a plain one, with NaN or None for what is masked."""
+    are_floats = values.dtype.kind == "f"
+    cells: Cells = np.array(values.data, None if are_floats else object)
+    cells[values.mask] = np.nan if are_floats else None
+    return cells
 
 
 def read_vector(values: Any, name: str) -> Cells:
@@ -32,8 +42,12 @@ def read_vector(values: Any, name: str) -> Cells:
         cells = single if len(single) == len(values) else values
         return np.fromiter(cells, dtype=object, count=len(cells))
     if is_masked(values):
-        raise InputError(f"{name} has masked values; missing values are refused")
-    if hasattr(values, "to_pylist") and getattr(values, "null_count", None):
+        values = unmasked(values)
+    elif (
+        hasattr(values, "to_pylist")
+        and getattr(values, "null_count", 0)
+        and not _are_floats(values)
+    ):
         # pyarrow gives numpy some other value in place of a dictionary's null.
         return read_vector(values.to_pylist(), name)
     try:
@@ -45,7 +59,19 @@ def read_vector(values: Any, name: str) -> Cells:
     if vector.ndim == 0 or vector.shape[1:] not in ((), (1,)):
         raise InputError(f"{name} must hold one value per row, not {brief(values)}")
     check_size(name, len(vector), "rows")
+    were_cast = vector.dtype.kind == "f" and hasattr(values, "to_list") and not _are_floats(values)
+    if were_cast and np.isnan(vector).any():  # pandas and polars make floats of integers with nulls
+        return read_vector(values.to_list(), name)
     return vector.reshape(-1)
+
+
+def type_name(column: Any) -> str:
+    """As pandas, polars or pyarrow calls its type."""
+    return str(column.dtype if hasattr(column, "dtype") else getattr(column, "type", ""))
+
+
+def _are_floats(column: object) -> bool:
+    return type_name(column).lower().startswith(("float", "double"))
 
 
 def numeric_column(cells: Cells, place: Place, advice: str = "") -> Floats:
@@ -60,6 +86,10 @@ def numeric_column(cells: Cells, place: Place, advice: str = "") -> Floats:
         for row in np.flatnonzero(~safe).tolist():
             _number(cells[row], place, row, advice)
         return column
+    if cells.dtype == object and set(map(type, cells)) <= {int, float, bool}:
+        with suppress(OverflowError):
+            if (abs(column := cells.astype(np.float64)) < 2**53).all():
+                return column
     return np.array(
         [_number(cell, place, row, advice) for row, cell in enumerate(cells)], np.float64
     )
@@ -73,8 +103,7 @@ def _native(cell: object) -> Any:
 def _number(cell: object, place: Place, row: int, advice: str) -> float:
     cell = _native(cell)
     if not isinstance(cell, numbers.Real | Decimal) or isinstance(cell, np.timedelta64):
-        missing = advice if _is_missing(cell) else ""
-        raise InputError(f"{place(row)}: {brief(cell)} is not a number{missing}")
+        raise InputError(f"{place(row)}: {brief(cell)} is not a number{advice * _is_missing(cell)}")
     try:
         number = float(cell)
     except OverflowError:
@@ -97,9 +126,9 @@ def sorted_codes(cells: Cells, place: Place, advice: str = "") -> tuple[tuple[La
     given = list(cells)
     try:
         values = {cell: _native(cell) for cell in dict.fromkeys(given)}
-        if any(map(_is_missing, values.values())):
-            row = next(i for i, cell in enumerate(given) if _is_missing(_native(cell)))
-            shown = brief(_native(given[row]))
+        if any(map(_is_no_label, values.values())):
+            row = next(i for i, cell in enumerate(given) if _is_no_label(_native(cell)))
+            shown, advice = brief(_native(given[row])), advice * _is_missing(given[row])
             raise InputError(f"{place(row)}: {shown} is a missing or infinite value{advice}")
         ordered = sorted(values, key=values.__getitem__)
     except TypeError as error:
@@ -111,21 +140,30 @@ def sorted_codes(cells: Cells, place: Place, advice: str = "") -> tuple[tuple[La
 
 
 def _is_missing(value: object) -> bool:
-    # NaN differs from itself, and pandas's NA does not even answer with a truth value.
-    same = value == value  # an array answers with an array
-    if value is None or not isinstance(same, bool | np.bool_) or not same:
-        return not isinstance(same, np.ndarray)
-    return isinstance(value, float | np.floating) and bool(np.isinf(value))
+    if value is None or isinstance(value, Decimal):
+        return value is None or value.is_nan()
+    # NaN and NaT differ from themselves, and pandas's NA does not even answer with a truth value.
+    same = value == value
+    if isinstance(same, np.ndarray):  # an array answers with an array
+        return same.ndim == 0 and is_masked(value)
+    return not (isinstance(same, bool | np.bool_) and same)
+
+
+def _is_no_label(value: object) -> bool:
+    return _is_missing(value) or (isinstance(value, float | np.floating) and bool(np.isinf(value)))
 
 
 def absent(cells: Cells) -> Mask:
     """Which cells are missing values [input.missing]? An infinity is none."""
-    if cells.dtype.kind != "O":
+    if cells.dtype.kind not in "OT":
         return np.asarray(cells != cells)
-    return np.array(
-        [_is_missing(c) and not (isinstance(c, float) and c == c) for c in map(_native, cells)],
-        bool,
-    )
+    return np.array([type(cell) not in (str, int) and _is_missing(cell) for cell in cells], bool)
+
+
+def are_measurements(classes: Collection[object], n_rows: Amount) -> bool:
+    """Are these distinct labels numbers, and too many to be meant as classes?"""
+    are_many = len(classes) > 20 or len(classes) > max(5, n_rows // 2)
+    return are_many and all(isinstance(label, int | float) for label in classes)
 
 
 def is_text(cells: Cells) -> bool:

@@ -16,6 +16,13 @@ NUMBER = {
     for mark, group in (".,", ",.")
 }
 MISSING = re.compile(r"\?|NA|na|<NA>|\\N|(?i:#?n/a|nan|null)|#[A-Z/0]+[!?]")  # as #DIV/0! is
+NO_NUMBER = ("None", ".", "-nan")  # these may be names, so they are missing only among numbers
+
+
+def is_gap(cell: str) -> bool:
+    """Does it stand for a missing value in a column of numbers?"""
+    text = cell.strip()
+    return not text or text in NO_NUMBER or bool(MISSING.fullmatch(text))
 
 
 def marks_of(cell: str) -> list[str]:
@@ -23,10 +30,9 @@ def marks_of(cell: str) -> list[str]:
     return [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(cell.strip())]
 
 
-def read_number(cell: str, mark: str | None) -> float:
+def read_number(cell: str, mark: str | None, hint: str = "") -> float:
     """`mark` is None if the file does not show which decimal mark it uses."""
     if not (marks := marks_of(cell)):
-        hint = "" if MISSING.fullmatch(cell) else "; if the column holds names, pass --nominal"
         raise InputError(f"{brief(cell)} is not a number{hint}")
     if mark is None and re.search("[.,]", cell):
         kind = "comma" if "," in cell else "point"
@@ -48,7 +54,7 @@ def read_numeric_name(cell: str, mark: str | None) -> int | float:
     return int(number) if number.is_integer() else number
 
 
-def name_reader(known: Sequence[Label], keep_case: bool, keep_na: bool) -> Callable[[str], Label]:
+def name_reader(known: Sequence[Label], keep_case: bool) -> Callable[[str], Label]:
     """Reads the cells of one column as text, or as the one of `known` that is spelt so."""
     exact = {str(name): name for name in known}
     folded = {fold(text): name for text, name in exact.items()}
@@ -56,8 +62,6 @@ def name_reader(known: Sequence[Label], keep_case: bool, keep_na: bool) -> Calla
     def read(cell: str) -> Label:
         if cell in exact:
             return exact[cell]
-        if MISSING.fullmatch(cell) and not keep_na:
-            raise InputError(f"{brief(cell)} is a missing value; if it is a name, pass --keep-na")
         name = cell if keep_case else folded.setdefault(fold(cell), cell)
         if name != cell and not known:
             raise InputError(

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,7 +14,7 @@ import numpy as np
 from ..model.errors import InputError, brief
 from ..model.progress import progress
 from .columns import Cells
-from .csv_cells import marks_of
+from .csv_cells import is_gap, marks_of
 from .limits import check_table_size
 
 SEPARATORS = "\t;,|"  # where two fit equally, the earlier wins: commas may be decimal marks
@@ -24,13 +24,33 @@ Row = tuple[int, list[str]]  # a line number and the cells that end on it
 Sample = tuple[str, ...]  # the first cells of a column
 
 
-def cut(lines: list[str], separator: str, before: int = 0) -> Iterator[Row]:
-    """The rows that hold something, other than a comment."""
+@dataclass(frozen=True)
+class Dialect:
+    """What the user says about a file. None leaves it to be inferred."""
+
+    encoding: str = "utf-8"
+    separator: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    keep_case: bool = False
+    keep_na: bool = False
+    missing: bool = False  # may a feature's value be missing?
+    are_queries: bool = False
+
+    @property
+    def keeps_empty_rows(self) -> bool:
+        """A query may lack every value. A training row has at least its label."""
+        return self.missing and self.are_queries
+
+
+def cut(lines: list[str], separator: str, before: int = 0, empty: bool = False) -> Iterator[Row]:
+    """The rows that are no comments, and that hold something unless the `empty` are wanted."""
     ended = (line + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
-            if any(map(str.strip, cells)) and not (len(cells) == 1 and cells[0].startswith("# ")):
+            is_comment = len(cells) == 1 and cells[0].startswith("# ")
+            if (empty or any(map(str.strip, cells))) and not is_comment:
                 yield before + reader.line_num, cells
     except csv.Error as error:
         line = before + reader.line_num
@@ -45,12 +65,26 @@ class Grid:
     before: int  # lines of the file that come before these
     separator: str
     width: int
+    keeps_empty: bool = False  # is a row of empty cells a row?
 
     def rows(self) -> Iterator[Row]:
-        for line, cells in cut(self.lines, self.separator, self.before):
+        for line, cells in cut(self.lines, self.separator, self.before, self.keeps_empty):
             if len(cells) < self.width or any(map(str.strip, cells[self.width :])):
-                raise InputError(f"line {line} has {len(cells)} cells, not {self.width}")
+                if any(map(str.strip, cells)):
+                    raise InputError(f"line {line} has {len(cells)} cells, not {self.width}")
+                if len(cells) <= 1 < self.width:  # a blank line
+                    continue
+                cells = [""] * self.width
             yield line, cells[: self.width]
+
+    def empty_rows(self) -> list[int]:
+        """The lines of those with only empty cells. In one column, that is any blank line."""
+        filler = f' \t"{self.separator}'
+        return [
+            number
+            for number, line in enumerate(self.lines, self.before + 1)
+            if not line.strip(filler) and (self.width == 1 or self.separator in line)
+        ]
 
     def column(self, j: int, *, as_text: bool = True) -> Cells:
         """The cells as they are spelt or, if that is not needed, perhaps as numbers."""
@@ -70,28 +104,64 @@ class Grid:
     @cached_property
     def _by_numpy(self) -> list[Cells]:
         """The outer columns stay text, since a label is usually there, and its spelling counts."""
-        inner = next(self.rows())[1][1:-1]
-        kinds = ["f8" if cell.strip("-. ")[:1].isdecimal() else "O" for cell in inner]
+        sample = [cells for _, cells in islice(self.rows(), SAMPLE)]
+        inner = list(zip(*sample, strict=True))[1:-1]
+        firsts = (next((cell for cell in cells if not is_gap(cell)), "0") for cells in inner)
+        kinds = ["O", *("f8" if c.strip("-. ")[:1].isdecimal() else "O" for c in firsts), "O"]
         unusual = '"' in "".join(self.lines) or max(map(len, self.lines)) > csv.field_size_limit()
         # It takes a column of numbers for numpy to stop at a comment or an empty row.
         if "f8" in kinds and self.separator != " " and not unusual:
             with suppress(ValueError):
-                row = np.dtype(",".join(["O", *kinds, "O"]))
-                table = np.loadtxt(self.lines, row, None, self.separator, ndmin=1)
-                return [table[field] for field in row.names or ()]
+                return self._load(self.lines, kinds)
+            if self.keeps_empty or not self.empty_rows():
+                with suppress(ValueError):
+                    return self._with_gaps(kinds, {""}.union(*(filter(is_gap, c) for c in inner)))
         return []
 
+    def _with_gaps(self, kinds: list[str], gaps: set[str]) -> list[Cells]:
+        """numpy reads only nan as a missing number, so the inner gaps are spelt so for it."""
+        between = self.separator
+        spellings = [(between + gap + between, f"{between}nan{between}") for gap in gaps]
 
-def read_layout(text: str, separator: str | None, header: bool | None) -> tuple[list[str], Grid]:
-    """The header, empty if there is none, and the rows. What is None is inferred."""
+        def filled(line: str) -> str:
+            for gap, nan in spellings:
+                line = line.replace(gap, nan).replace(gap, nan)  # neighbours share a separator
+            return line
+
+        columns = self._load(map(filled, self.lines), kinds)
+        if words := [j for j in range(1, self.width - 1) if kinds[j] == "O"]:
+            for j, own in zip(
+                words, self._load(self.lines, ["O"] * len(words), words), strict=True
+            ):
+                columns[j] = own
+        return columns
+
+    def _load(
+        self, lines: Iterable[str], kinds: list[str], only: list[int] | None = None
+    ) -> list[Cells]:
+        row = np.dtype([(str(j), kind) for j, kind in enumerate(kinds)])
+        table = np.loadtxt(lines, row, None, self.separator, usecols=only, ndmin=1)
+        return [table[field] for field in row.names or ()]
+
+
+def read_layout(text: str, dialect: Dialect) -> tuple[list[str], Grid]:
+    """The header, empty if there is none, and the rows."""
     if "\0" in text:
         raise InputError("it is not plain text; if it is UTF-16, pass --encoding utf-16")
+    separator, header, empty = dialect.separator, dialect.header, dialect.keeps_empty_rows
     lines = text.replace("\ufeff", "").split("\n")  # files that were joined have a mark each
-    fits = {candidate: _fit(lines, candidate) for candidate in separator or SEPARATORS}
+    if not lines[-1]:
+        lines.pop()
+    fits = {candidate: _fit(lines, candidate, empty) for candidate in separator or SEPARATORS}
     chosen = max(fits, key=lambda candidate: fits[candidate][0])
     width = fits[chosen][1]
-    check_table_size("it", len(lines) - 2, width)
-    before = _end_of_titles(list(islice(cut(lines, chosen), SAMPLE)))
+    check_table_size("it", len(lines) - 1, width)
+    whole, first = Grid(lines, 0, chosen, width, empty), list(islice(cut(lines, chosen), SAMPLE))
+    if not first:
+        if not any(whole.rows()):
+            raise InputError("the file has no rows")
+        return [], whole
+    before = _end_of_titles(first)
     grid = Grid(lines[before:], before, chosen, width)
     line, cells = next(grid.rows())
     top, below = [cell.strip() for cell in cells], replace(grid, lines=lines[line:], before=line)
@@ -100,32 +170,33 @@ def read_layout(text: str, separator: str | None, header: bool | None) -> tuple[
         raise InputError("spaces may separate its columns; pass --separator ' ' or --separator ,")
     copies = below.lines.count(lines[line - 1]) if width > 1 else 0
     if not (_is_header(top, sample, below, copies) if header is None else header):
+        if dialect.missing and all(len(cells) == width for at, cells in first if at <= before):
+            return [], whole  # what looked like titles are rows with many gaps
         if before and header is None:
             raise InputError(
                 f"line {before} does not fit the {width} columns below it. If it is a title, "
                 "pass --no-header; if it heads one column with decimal commas, --separator ';'"
             )
-        return [], grid
+        return [], replace(grid, keeps_empty=empty)
     if copies:
         raise InputError(f"the header, line {line}, comes again; if it is data, pass --no-header")
-    if not sample:
+    if not any((below := replace(below, keeps_empty=empty)).rows()):
         raise InputError("the file has a header but no rows")
     return top, below
 
 
-def _fit(lines: list[str], separator: str) -> tuple[int, int]:
+def _fit(lines: list[str], separator: str, empty: bool) -> tuple[int, int]:
     """How many of the first rows this separator cuts alike, and into how many cells."""
     widths: Counter[int] = Counter()
     with suppress(InputError):  # the rows before a bad quote still count
-        widths.update(len(cells) for _, cells in islice(cut(lines, separator), SAMPLE))
+        rows = (cells for _, cells in cut(lines, separator, empty=empty) if cells)
+        widths.update(map(len, islice(rows, SAMPLE)))
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     return widths[width] if width > 1 and 2 * widths[width] >= widths.total() else 0, width
 
 
 def _end_of_titles(rows: list[Row]) -> int:
     """A title starts with a word in the first column, and fills far fewer cells than a row."""
-    if not rows:
-        raise InputError("the file has no rows")
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
     end, enough = 0, min(max(filled), max(2, max(filled) - 1))
     for (line, cells), count in zip(rows, filled, strict=True):
@@ -137,16 +208,23 @@ def _end_of_titles(rows: list[Row]) -> int:
 
 def _is_header(top: list[str], sample: list[list[str]], below: Grid, copies: int) -> bool:
     """Names stand above columns of numbers, or never come again. Data is like the rows below."""
+    if all(map(is_gap, top)):
+        return False
     if not sample:
         return not any(map(marks_of, top))
-    columns = list(zip(*sample, strict=True))
+    columns = [tuple(c for c in cells if not is_gap(c)) for cells in zip(*sample, strict=True)]
     numeric = {j: c for j, c in enumerate(columns) if 2 * sum(map(bool, map(marks_of, c))) > len(c)}
+    numeric |= {j: () for j, cells in enumerate(columns) if not cells and marks_of(top[j])}
+    # A gap above numbers says nothing, unless those are the row numbers of pandas or R.
+    is_index = not top[0] and columns[0][:2] in (("0", "1"), ("1", "2"))
+    gaps = [j for j in numeric if is_gap(top[j]) and not (j == 0 and is_index)]
+    numeric = {j: cells for j, cells in numeric.items() if j not in gaps}
     words = [j for j in numeric if not marks_of(top[j])]
-    texts = [j for j, cell in enumerate(top) if cell and j not in numeric]
+    texts = [j for j, cell in enumerate(top) if not is_gap(cell) and j not in numeric]
     again = [j for j in texts if [*map(str.strip, below.column(j))].count(top[j]) > copies]
-    if len(words) == len(numeric) and not again:
+    if len(words) == len(numeric) and not again and (words or not gaps):
         return True
-    if not words and again and (numeric or again == texts):
+    if not words and again and (numeric or gaps or again == texts):
         return False
     lone = [] if copies else [columns[j] for j in texts]
     if numeric and not (words or _could_be_names(top, numeric, lone)):
@@ -164,7 +242,7 @@ def _could_be_names(top: list[str], numeric: dict[int, Sample], lone: list[Sampl
         return True
     if any(len(cells) >= 5 * len(set(cells)) for cells in lone):  # the other words do recur
         return True
-    odd = {top[j] for j, cells in numeric.items() if _form(top[j]) not in map(_form, cells)}
+    odd = {top[j] for j, own in numeric.items() if own and _form(top[j]) not in map(_form, own)}
     return 2 * len(odd) > len(numeric) and sum(map(len, numeric.values())) > 3
 
 

@@ -4,14 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..model.dataset import Categories, Schema
+from ..model.dataset import Categories, Label, Schema
 from ..model.errors import InputError, brief
 from ..model.model import Model
 from ..spec.arrays import Floats
+from ..spec.options import Options
 from .columns import Cells
 from .csv_table import Column, CsvTable
-from .frames import Frame
+from .frames import Frame, missing_advice
 from .training import refuse_left_out
+
+REGRESSION = "pass --criterion squared_error for a regression tree"
 
 
 @dataclass(frozen=True)
@@ -34,15 +37,13 @@ class Training:
     weight_name: str | None
 
 
-def for_growing(table: CsvTable, roles: Roles, *, labelled: bool, density: bool) -> Training:
+def for_growing(table: CsvTable, roles: Roles, options: Options) -> Training:
     label, weights, free = _assign(table, roles, Schema())
-    if label is None and labelled and free:
-        classes = set(labels := (label := free.pop()).labels())
-        are_amounts = any(isinstance(value, float) for value in classes)
-        if free and (are_amounts or (len(classes) == 1 and len(labels) > 10)):
-            holds = "measurements, not classes" if are_amounts else "only one value"
-            hint = "name the label with --label, or pass --criterion loo for a density tree"
-            raise InputError(f"{table.path}: the last {label.title} holds {holds}; {hint}")
+    density = not options.criterion.needs_labels
+    if label is None and options.needs_labels and free:
+        label = free.pop()
+        if free and options.has_classes:
+            _refuse_unlikely_label(label)
     named = set(map(table.find, roles.nominal))
     for column in free:
         if table.header and re.fullmatch(r"|Unnamed: \d+", table.header[column.j]):
@@ -50,9 +51,26 @@ def for_growing(table: CsvTable, roles: Roles, *, labelled: bool, density: bool)
         if density and (column in named or column.holds_names):
             raise InputError(f"{column.title} holds names, which no density can use; --ignore it")
     nominal = {i: () for i, column in enumerate(free) if column in named or column.holds_names}
-    X, y = _frame(table, free, nominal), label.labels() if label and labelled else None
+    X, y = _frame(table, free, nominal, options), _labels(label, options)
     names = label.name if label else None, weights.name if weights else None
     return Training(X, y, weights.numbers() if weights else None, list(nominal), *names)
+
+
+def _refuse_unlikely_label(last: Column) -> None:
+    classes = set(labels := last.labels())
+    are_amounts = any(isinstance(value, float) for value in classes)
+    if are_amounts or (len(classes) == 1 and len(labels) > 10):
+        holds = f"measurements, not classes; {REGRESSION}," if are_amounts else "only one value;"
+        hint = "name the label with --label, or pass --criterion loo for a density tree"
+        raise InputError(f"{last.table.path}: the last {last.title} holds {holds} {hint}")
+
+
+def _labels(label: Column | None, options: Options, known: Sequence[Label] = ()) -> Cells | None:
+    if label is None or not options.needs_labels:
+        return None
+    if options.has_classes:
+        return label.labels(known)
+    return label.numbers(hint=f", as a target of {options.criterion} must be; is --label right?")
 
 
 def for_checking(table: CsvTable, roles: Roles, model: Model) -> Training:
@@ -72,25 +90,32 @@ def for_checking(table: CsvTable, roles: Roles, model: Model) -> Training:
     refuse_left_out([str(column.name) for column in spare if features], schema)
     features = features or _by_position(spare, schema)
     nominal = {i: () for i, c in enumerate(features) if c.holds_names} | dict(schema.categories)
-    X = _frame(table, features, nominal)
+    X = _frame(table, features, nominal, model.options)
     # If a file lists no classes, its text predictions at least show that labels are text.
     said = (value for t in model.trees if t.claims for value in t.claims.prediction.values)
     known = schema.classes or sorted({value for value in said if isinstance(value, str)})
     X = Frame(X.columns, schema.feature_names or X.names)
-    y = label.labels(known) if label and labelled else None
+    y = _labels(label, model.options, known)
     names = label.name if label else None, weights.name if weights else None
     return Training(X, y, weights.numbers() if weights else None, sorted(nominal), *names)
 
 
 def for_predicting(table: CsvTable, roles: Roles, model: Model) -> Frame:
-    schema, classes = model.schema, model.schema.classes or ()
+    schema = model.schema
     if not (features := _by_name(table, schema)):
         free = _usable(_assign(table, roles, Schema())[2], model)
-        one_more = len(free) - 1 == schema.n_features
-        if one_more and (free[-1].holds_names or {*free[-1].labels(classes)} <= {*classes}):
-            free.pop()  # it can only be the label of the training table
+        while len(free) > (schema.n_features or len(free)) and free[-1].is_empty:
+            free.pop()  # each line ends with a separator, or has room for the answer
+        if len(free) - 1 == schema.n_features and _is_label(free[-1], model):
+            free.pop()
         features = _by_position(free, schema)
-    return Frame(_frame(table, features, schema.categories).columns, None)
+    return Frame(_frame(table, features, schema.categories, model.options).columns, None)
+
+
+def _is_label(last: Column, model: Model) -> bool:
+    """Can a column beyond the features only be the label of the training table?"""
+    classes = model.schema.classes or ()
+    return last.holds_names or {*last.labels(classes, None)} <= {*classes, None}
 
 
 def _assign(
@@ -126,9 +151,14 @@ def _by_position(free: list[Column], schema: Schema) -> list[Column]:
     return free
 
 
-def _frame(table: CsvTable, features: list[Column], nominal: Categories) -> Frame:
+def _frame(table: CsvTable, features: list[Column], nominal: Categories, options: Options) -> Frame:
     """`nominal` has the values known so far, by place among the features."""
     if not features:
         raise InputError(f"{table.path} has no column left for a feature; is --separator right?")
-    cells = [c.labels(nominal[i]) if i in nominal else c.numbers() for i, c in enumerate(features)]
+    advice = None if options.missing else missing_advice(options, table.dialect.are_queries)
+    hint = "; if the column holds names, pass --nominal"
+    cells = [
+        column.labels(nominal[i], advice) if i in nominal else column.numbers(advice, hint)
+        for i, column in enumerate(features)
+    ]
     return Frame(cells, tuple(str(column.name) for column in features) if table.header else None)

@@ -1,11 +1,10 @@
 """A CSV file as named columns."""
 
+import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 
@@ -14,23 +13,11 @@ import numpy as np
 from ..model.dataset import Label
 from ..model.errors import InputError, brief, located
 from ..spec.arrays import Floats
-from .columns import Cells
-from .csv_cells import fold, marks_of, name_reader, read_number, read_numeric_name
-from .csv_layout import read_layout
+from .columns import NEVER_MISSING, Cells
+from .csv_cells import MISSING, fold, is_gap, marks_of, name_reader, read_number, read_numeric_name
+from .csv_layout import Dialect, read_layout
 from .files import FilePath, read_text
 from .values import brief_list
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """What the user says about a file. None leaves it to be inferred."""
-
-    encoding: str = "utf-8"
-    separator: str | None = None
-    decimal: str | None = None
-    header: bool | None = None
-    keep_case: bool = False
-    keep_na: bool = False
 
 
 class Column:
@@ -38,12 +25,7 @@ class Column:
         self.table, self.j, self.heading = table, j, table.header[j] if table.header else None
         self.name = f"column {j}" if self.heading == "" else self.heading
         self.title = f"column {brief(self.heading or j)}"
-        self.plain: Floats | None = None  # if its numbers are too plain to need a closer look
-        cells = table.grid.column(j, as_text=False)
-        with suppress(ValueError):
-            if cells.dtype == float or "_" not in "".join(cells):  # Python reads 1_0 as 10
-                numbers = cells.astype(np.float64)
-                self.plain = numbers if (abs(numbers) < 2**53).all() else None
+        self.plain = _plain_numbers(table.grid.column(j, as_text=False))
 
     @cached_property
     def distinct(self) -> list[str]:
@@ -52,43 +34,94 @@ class Column:
     @cached_property
     def holds_names(self) -> bool:
         """Is it plainly nominal? Cells such as $5, 12 cm or a date make it doubtful."""
-        if self.plain is not None or any(map(marks_of, self.distinct)):
+        if self.plain is not None and not (self.is_void and self._names()):
             return False
-        names = set(map(str.strip, self.distinct))
-        return 2 * sum(bool(re.match(r"\W*\d", name)) for name in names) <= len(names)
+        names = self._names()
+        are_words = 2 * sum(bool(re.match(r"\W*\d", name)) for name in names) <= len(names)
+        return are_words and not any(map(marks_of, names))
+
+    @cached_property
+    def is_void(self) -> bool:
+        """Does it hold nothing but gaps?"""
+        return self.plain is not None and bool(np.isnan(self.plain).all())
+
+    @cached_property
+    def is_empty(self) -> bool:
+        return self.is_void and not any(map(str.strip, self.distinct))
 
     def is_margin(self) -> bool:
         """Is it unnamed, and either empty or the row numbers that pandas and R write?"""
-        if self.heading or (self.heading is None and self.plain is not None):
+        if self.heading is None:  # columns then go by position, so one of gaps keeps its place
+            return self.is_empty and not self.table.dialect.missing
+        if self.heading:
             return False
-        content = "".join(map(str.strip, self.distinct))
-        return not content or (self.j == 0 and self.heading == "" and content.isdecimal())
+        return self.is_empty or (self.j == 0 and "".join(map(str.strip, self.distinct)).isdecimal())
 
-    def numbers(self) -> Floats:
-        if self.plain is not None and self.table.mark == ".":
+    def numbers(self, advice: str | None = NEVER_MISSING, hint: str = "") -> Floats:
+        """`advice` ends the refusal of a gap; None allows gaps. `hint` ends that of a word."""
+        is_plain = self.plain is not None and self.table.mark == "."
+        if self.plain is not None and is_plain and not (advice and np.isnan(self.plain).any()):
             return self.plain
-        return self._read(partial(read_number, mark=self.table.mark)).astype(np.float64)
+        read = partial(read_number, mark=self.table.mark, hint=hint)
+        return self._read(read, is_gap, advice).astype(np.float64)
 
-    def labels(self, known: Sequence[Label] = ()) -> Cells:
+    def labels(self, known: Sequence[Label] = (), advice: str | None = NEVER_MISSING) -> Cells:
         """Labels or nominal values: numbers if all are, except for codes such as 007."""
-        mark, dialect = self.table.mark, self.table.dialect
-        cells = map(str.strip, self.distinct)
-        numbers = ((mark or ".") in marks_of(c) and not re.match(r"0\d", c) for c in cells)
-        if all(numbers) and not any(isinstance(name, str) for name in known):
-            return self._read(partial(read_numeric_name, mark=mark))
-        return self._read(name_reader(known, dialect.keep_case, dialect.keep_na))
+        mark, known = self.table.mark, [name for name in known if name is not None]
+        numbers = ((mark or ".") in marks_of(c) and not re.match(r"0\d", c) for c in self._names())
+        read: Callable[[str], Label] = partial(read_numeric_name, mark=mark)
+        if not all(numbers) or any(isinstance(name, str) for name in known):
+            read = name_reader(known, self.table.dialect.keep_case)
+        spelt = set(known)
+        return self._read(read, lambda c: c not in spelt and self._is_no_name(c), advice, True)
 
-    def _read(self, read: Callable[[str], Label]) -> Cells:
-        cells, values = self.table.grid.column(self.j).tolist(), {}
+    def _names(self) -> set[str]:
+        return {cell for cell in map(str.strip, self.distinct) if not self._is_no_name(cell)}
+
+    def _is_no_name(self, cell: str) -> bool:
+        return not cell or (bool(MISSING.fullmatch(cell)) and not self.table.dialect.keep_na)
+
+    def _read(
+        self,
+        read: Callable[[str], Label],
+        is_missing: Callable[[str], bool],
+        advice: str | None,
+        are_names: bool = False,
+    ) -> Cells:
+        cells, values = self.table.grid.column(self.j).tolist(), dict[str, Label]()
         for cell in self.distinct:
+            text = unicodedata.normalize("NFC", cell.strip())
             try:
-                if not cell.strip():
-                    raise InputError("the cell is empty")
-                values[cell] = read(unicodedata.normalize("NFC", cell.strip()))
+                if not is_missing(text):
+                    values[cell] = read(text)
+                elif advice is not None:
+                    cause = f"{brief(text)} is a missing value" if text else "the cell is empty"
+                    as_name = "; if it is a name, pass --keep-na" * (are_names and bool(text))
+                    raise InputError(cause + advice + as_name)
             except InputError as error:
                 line, _ = next(islice(self.table.grid.rows(), cells.index(cell), None))
                 raise InputError(f"{self.table.path}, row {line}, {self.title}: {error}") from None
-        return np.array([values[cell] for cell in cells], object)
+        return np.array([*map(values.get, cells)], object)
+
+
+def _plain_numbers(cells: Cells) -> Floats | None:
+    """The numbers, with NaN for gaps, if all are too plain to need a closer look."""
+    if cells.dtype != float:
+        try:
+            numbers = np.fromiter(map(_plain_number, cells), np.float64, len(cells))
+        except ValueError:
+            return None
+        return None if "_" in "".join(cells) else _plain_numbers(numbers)  # Python reads 1_0 as 10
+    return None if (abs(cells) >= 2**53).any() else cells.copy()
+
+
+def _plain_number(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        if is_gap(cell):
+            return math.nan
+        raise
 
 
 class CsvTable:
@@ -96,9 +129,13 @@ class CsvTable:
         self.path, self.dialect = path, dialect
         text = read_text(path, dialect.encoding, "name its encoding with --encoding")
         with located(path):
-            self.header, self.grid = read_layout(text, dialect.separator, dialect.header)
+            self.header, self.grid = read_layout(text, dialect)
             columns = (Column(self, j) for j in range(self.grid.width))
             self.columns = [column for column in columns if not column.is_margin()]
+        while (
+            self.columns and not (self.header or dialect.are_queries) and self.columns[-1].is_empty
+        ):
+            self.columns.pop()  # each line ends with a separator
         self.named = {c.name: c for c in self.columns if c.name is not None}
         if self.header and len(self.named) < len(self.columns):
             [(twice, _)] = Counter(column.name for column in self.columns).most_common(1)

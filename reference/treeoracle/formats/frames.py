@@ -13,8 +13,8 @@ from ..model.dataset import Categories, Label, Schema, translate
 from ..model.errors import InputError, brief
 from ..model.model import Model
 from ..spec.arrays import Floats, Ints
+from ..spec.options import Options
 from .columns import (
-    ALLOW_MISSING,
     Cells,
     Place,
     absent,
@@ -23,6 +23,8 @@ from .columns import (
     numeric_column,
     read_vector,
     sorted_codes,
+    type_name,
+    unmasked,
 )
 from .limits import check_table_size
 
@@ -114,15 +116,14 @@ def _named_columns(X: Any, keys: list[object]) -> Frame:
 
 
 def _is_categorical(column: Any) -> bool:
-    """By the name that pandas, polars or pyarrow gives to its type."""
-    kind = column.dtype if hasattr(column, "dtype") else getattr(column, "type", "")
-    return str(kind).startswith(("category", "Categorical", "Enum", "dictionary"))
+    return type_name(column).startswith(("category", "Categorical", "Enum", "dictionary"))
 
 
 def _matrix(X: Any) -> Cells:
     if is_masked(X):
-        i, j, *_ = np.argwhere(np.atleast_2d(X.mask)).tolist()[0]
-        raise InputError(f"X, row {i}, column {j} is masked; missing values are refused")
+        X = unmasked(X)
+    elif isinstance(X, list | tuple) and any(map(is_masked, X)):  # numpy would drop the masks
+        X = [unmasked(row) if is_masked(row) else row for row in X]
     try:
         matrix = np.asarray(X)
     except ValueError:
@@ -157,8 +158,16 @@ def models_columns(frame: Frame, schema: Schema) -> Frame:
     return frame.select(schema.feature_names)
 
 
+def missing_advice(options: Options, are_queries: bool = False) -> str:
+    """What to say of a missing value that the options do not allow."""
+    if not options.criterion.needs_labels:
+        return "; density trees take no missing values"
+    how = "grow the model with" if are_queries else "pass"
+    return f"; to allow missing values, {how} --missing (in Python, missing=True)"
+
+
 def encode(
-    frame: Frame, nominal: Collection[int], missing: bool = False
+    frame: Frame, nominal: Collection[int], missing: bool = False, advice: str = ""
 ) -> tuple[Floats, Categories]:
     """The (n, D) matrix, with each nominal value replaced by its rank, and those values."""
     whole = frame.columns
@@ -174,11 +183,11 @@ def encode(
             rows = (~is_absent).nonzero()[0]
             place = _among(place, rows)
         if j in nominal:
-            values, codes = sorted_codes(cells[rows], place, ALLOW_MISSING * (not missing))
+            values, codes = sorted_codes(cells[rows], place, advice)
             categories[j] = values if len(codes) == len(cells) else (*values, None)
             columns[j], columns[j, rows] = len(values), codes
         else:
-            columns[j], columns[j, rows] = np.nan, numeric_column(cells[rows], place, ALLOW_MISSING)
+            columns[j], columns[j, rows] = np.nan, numeric_column(cells[rows], place, advice)
     return columns.T, categories
 
 
@@ -193,7 +202,8 @@ def encode_queries(X: object, model: Model) -> Floats:
     D, expected = len(frame.columns), schema.n_features if box is None else len(box[0])
     if D != (needed := expected or max(D, model.features_used)):
         raise InputError(f"X has {D} columns, but the model needs {needed}")
-    data, categories = encode(frame, schema.categories, model.options.missing)
+    advice = missing_advice(model.options, are_queries=True)
+    data, categories = encode(frame, schema.categories, model.options.missing, advice)
     for j, values in categories.items():
         check_same_kind(values, schema.categories[j], f"X, {frame.title(j)}")
         data[:, j] = translate(values, schema.categories[j])[data[:, j].astype(np.int64)]

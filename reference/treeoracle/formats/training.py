@@ -14,6 +14,7 @@ from ..spec.options import Options
 from ..spec.rationals import exactly
 from ..spec.subsets import MOST_VALUES, order_suffices
 from .columns import (
+    NEVER_MISSING,
     Cells,
     absent,
     check_same_kind,
@@ -22,7 +23,7 @@ from .columns import (
     read_vector,
     sorted_codes,
 )
-from .frames import Frame, encode, models_columns, read_frame
+from .frames import Frame, encode, missing_advice, models_columns, read_frame
 from .limits import check_size
 from .options import read_options
 from .values import Json, brief_list
@@ -70,15 +71,18 @@ def read_dataset(frame: Frame, y: object, weights: object, options: Options) -> 
         nominal.update(j for j, cells in enumerate(frame.columns) if is_text(cells))
     elif nominal:
         raise InputError(f"X, {frame.title(min(nominal))} is categorical; a density needs numbers")
-    data, categories = encode(frame, nominal, options.missing)
+    data, categories = encode(frame, nominal, options.missing, missing_advice(options))
     if options.features_to_try(D) > D:
         raise InputError(f"max_features is {options.max_features}, but X has {D} columns")
     classes, labels, targets = None, np.zeros(n, np.int64), None
     if options.needs_labels and y is None:
-        raise InputError("the labels y are missing; only density models go without")
+        what = "labels" if options.has_classes else "targets"
+        raise InputError(f"the {what} y are missing; only density models go without")
     if options.has_classes:
-        classes, labels = sorted_codes(_per_row(y, "y", n), lambda row: f"y, row {row}")
-        check_size("the label", len(classes), "classes", "; is it an id?")
+        cells = _per_row(y, "y", n)
+        classes, labels = sorted_codes(cells, lambda row: f"y, row {row}", NEVER_MISSING)
+        advice = "; is it an id, or a measurement for the criterion squared_error?"
+        check_size("the label", len(classes), "classes", advice)
     elif options.needs_labels:
         targets = _targets(_per_row(y, "y", n), options)
     given = (
@@ -97,7 +101,7 @@ def read_dataset(frame: Frame, y: object, weights: object, options: Options) -> 
 
 def _targets(cells: Cells, options: Options) -> Floats:
     """[input.targets]"""
-    y = numeric_column(cells, lambda row: f"y, row {row}") + 0.0
+    y = numeric_column(cells, lambda row: f"y, row {row}", NEVER_MISSING) + 0.0
     if isinstance(options.criterion, Poisson) and (y < 0).any():
         row = np.argmax(y < 0)
         raise InputError(f"y, row {row}: {y[row]} is negative, and poisson needs 0 or more")
@@ -106,7 +110,8 @@ def _targets(cells: Cells, options: Options) -> Floats:
 
 def read_weights(weights: object) -> Ints | Floats:
     """None negative and not all zero [input.weights]. They are integers if they count rows."""
-    column = numeric_column(read_vector(weights, "weights"), lambda row: f"weights, row {row}")
+    cells = read_vector(weights, "weights")
+    column = numeric_column(cells, lambda row: f"weights, row {row}", NEVER_MISSING)
     if (bad := column < 0).any():
         raise InputError(f"weights, row {bad.argmax()}: {column[bad.argmax()]} is negative")
     if not column.any():

@@ -69,7 +69,7 @@ class Layout:
         self.heading = [title(model), f"tree {t}" * (last > 0)]
         self.findings: dict[int, list[Finding]] = {}
         if isinstance(subject, Report):
-            self.heading.append(subject.headline)
+            self.heading += subject.verdict_lines
             for finding in subject.findings:
                 if finding.tree in (None, t):
                     self.findings.setdefault(finding.node, []).append(finding)

@@ -49,7 +49,7 @@ class View:
             frame.names or model.schema.feature_names,
         )
         # Ranked afresh, so that a nominal value which the model never saw has a place too.
-        self.data, self.categories = encode(frame, model.schema.categories)
+        self.data, self.categories = encode(frame, model.schema.categories, model.options.missing)
         if len(self.data) == 0:
             raise InputError("X has no rows")
         if features is None:

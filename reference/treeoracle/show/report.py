@@ -1,12 +1,18 @@
 """The judge's report, as an object, as text and as JSON."""
 
+import json
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
+from ..formats.columns import are_measurements
+from ..formats.options import stated_options
 from ..judge.findings import Choice, Finding, decimal
 from ..judge.result import Result
 from ..model.wording import count_of
+from ..spec.options import Options
 from . import notebook
 
 REPORT_FORMAT = "treeoracle-report/1"
@@ -29,6 +35,25 @@ class Report(Result):
     def diagnosis(self) -> str | None:
         return self.causes[0] if self.causes else None
 
+    @property
+    def options(self) -> dict[str, object]:
+        """Those that it was judged under, other than the criterion and the defaults."""
+        options, schema = self.subject.options, self.subject.schema
+        least = options.criterion.default_min_samples_split
+        usual = stated_options(Options(options.criterion, min_samples_split=least))
+        # A column of words is nominal by default.
+        nominal = [j for j, own in schema.categories.items() if not isinstance(own[0], str)]
+        stated = stated_options(replace(options, nominal=tuple(nominal)))
+        if options.seed is None:
+            stated.pop("seed", None)
+        return {key: value for key, value in stated.items() if value != usual.get(key)}
+
+    @property
+    def verdict_lines(self) -> list[str]:
+        """The headline and, since loose options let nearly any tree pass, those of a pass."""
+        parts = (f"{key} {_setting(value)}" for key, value in self.options.items())
+        return [self.headline] + [f"options: {', '.join(parts)}"] * bool(self.ok and self.options)
+
     def __bool__(self) -> bool:
         return self.ok
 
@@ -38,6 +63,8 @@ class Report(Result):
             "format": REPORT_FORMAT,
             "ok": self.ok,
             "strict": self.strict,
+            "criterion": self.subject.options.criterion.name,
+            "options": self.options,
             "diagnosis": self.diagnosis,
             "causes": list(self.causes),
             **{name: dict(getattr(self, name)) for name in counts},
@@ -49,7 +76,7 @@ class Report(Result):
         return self.text()
 
     def __repr__(self) -> str:
-        return f"<Report: {self.headline}>"
+        return f"<Report: {'; '.join(self.verdict_lines)}>"
 
     def _repr_html_(self) -> str:
         headline, *lines = self.text(20).split("\n")
@@ -77,7 +104,15 @@ class Report(Result):
 
     def text(self, most: int | None = SCREENFUL) -> str:
         """The report with at most `most` findings in full; None shows them all."""
-        lines = [self.headline, *(f"or, on these rows, by {cause}" for cause in self.causes[1:3])]
+        lines = self.verdict_lines + [
+            f"or, on these rows, by {cause}" for cause in self.causes[1:3]
+        ]
+        classes = self.subject.schema.classes or ()
+        if not self.ok and are_measurements(classes, self.subject.trees[0].N):
+            lines.append(
+                f"each of the label's {len(classes):,} numbers was taken as a class; "
+                "a regression tree needs its criterion stated, such as squared_error"
+            )
         counts = {"splits": self.splits, "leaves": self.leaves, "conventions": self.conventions}
         for name, tally in counts.items():
             parts = [f"{n:,} {key}" for key, n in tally.items() if n]
@@ -99,6 +134,10 @@ class Report(Result):
                 places = ", ".join(map(_place, rest[:6])) + (", ..." if len(rest) > 6 else "")
                 lines.append(f"  {'also' if shown[g] else 'at'} {places}")
         return "\n".join(lines)
+
+
+def _setting(value: object) -> str:
+    return value if isinstance(value, str) else textwrap.shorten(json.dumps(value), WIDEST_SCORE)
 
 
 def _place(finding: Finding) -> str:

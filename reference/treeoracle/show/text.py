@@ -1,6 +1,8 @@
 """Trees as text, under their column and class names."""
 
+import math
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -9,8 +11,12 @@ from ..fast.answers import leaf_densities
 from ..model.model import Model
 from ..model.tree import Tree
 from ..model.wording import conditions, count_of, path, plain
+from ..spec.criteria import Criterion
+from ..spec.criteria.absolute_error import AbsoluteError
 from ..spec.criteria.impurity import ImpurityCriterion
-from .numbers import rounded
+from ..spec.criteria.poisson import Poisson
+from ..spec.splits import Summary
+from .numbers import amount, digits_for, rounded
 
 MAX_INDENT = 24  # deeper nodes state their depth, so that the text grows with the nodes alone
 MOST_CLASSES_SHOWN = 10
@@ -20,8 +26,13 @@ def class_name(model: Model, c: int) -> str:
     return plain(c if model.schema.classes is None else model.schema.classes[c])
 
 
+def value_name(criterion: Criterion) -> str:
+    """What the nodes of a regression tree predict [leaf.value]."""
+    return "median" if isinstance(criterion, AbsoluteError) else "mean"
+
+
 @lru_cache(maxsize=1024)  # most nodes of a large tree are small, and their counts recur
-def _impurity(criterion: ImpurityCriterion, counts: tuple[int, ...]) -> str:
+def _impurity(criterion: ImpurityCriterion, counts: Summary) -> str:
     return f"{criterion.name} {rounded(criterion.impurity(counts))}"
 
 
@@ -38,18 +49,45 @@ class Wording:
     def contents(self, node: int) -> str:
         """The rows of a node, if the tree states them."""
         counts = self.tree.counts.of(node)
-        if not self.model.options.criterion.needs_labels or len(counts) > MOST_CLASSES_SHOWN:
-            return count_of(sum(counts.values()), "row") if counts else ""
-        return ", ".join([f"{class_name(self.model, c)}: {count}" for c, count in counts.items()])
+        if self.model.options.criterion.has_classes and len(counts) <= MOST_CLASSES_SHOWN:
+            return ", ".join(
+                [f"{class_name(self.model, c)}: {amount(k)}" for c, k in counts.items()]
+            )
+        if not counts:
+            return ""
+        weight = sum(counts.values())
+        is_real = self.tree.counts.count.dtype == object
+        size = f"weight {amount(weight)}" if is_real else count_of(int(weight), "row")
+        if self.tree.fits is None or self.shape.is_leaf[node] or not (value := self._value(node)):
+            return size
+        return f"{size}, {value_name(self.model.options.criterion)} {value}"
 
     def impurity(self, node: int) -> str:
-        """That of a decision node, if the tree states its class counts."""
+        """That of a decision or regression node, if the tree states enough."""
         criterion, counts = self.model.options.criterion, self.tree.counts.of(node)
         if not isinstance(criterion, ImpurityCriterion) or not counts:
             return ""
-        return _impurity(criterion, tuple(sorted(counts.values())))
+        if (fits := self.tree.fits) is None:
+            return _impurity(criterion, tuple(sorted(counts.values())))
+        # Poisson's needs the targets themselves, which a tree does not keep.
+        if isinstance(criterion, Poisson) or np.isnan(fits.deviations[node]):
+            return ""
+        return f"{criterion.name} {rounded(Fraction(fits.of(node).deviation))}"
+
+    def _value(self, node: int) -> str:
+        """What a regression node predicts, if the tree states it."""
+        assert self.tree.fits is not None
+        value = self.tree.fits.values.item(node)
+        return rounded(Fraction(value), self._digits) if math.isfinite(value) else ""
+
+    @cached_property
+    def _digits(self) -> int:
+        assert self.tree.fits is not None
+        return digits_for(self.tree.fits.values)
 
     def answer(self, leaf: int) -> str:
+        if self.tree.fits is not None:
+            return self._value(leaf) or "leaf"
         if leaf in self._values:
             value = self._values[leaf]
             return (
@@ -73,7 +111,7 @@ class Wording:
 
 def title(model: Model) -> str:
     options = model.options
-    name = f"{'Decision' if options.criterion.needs_labels else 'Density'} {options.ensemble.name}"
+    name = f"{options.criterion.kind.capitalize()} {options.ensemble.name}"
     name = "Generative classifier" if options.ensemble.by_class else name
     parts = [] if model.is_one_tree else [count_of(len(model.trees), "tree")]
     parts.append(_size(model.trees))
