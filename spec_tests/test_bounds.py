@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from helpers import density_node, steps
-from treeoracle.judge.candidates import NodeCandidates, list_candidates
+from treeoracle.judge.candidates import NodeCandidates
+from treeoracle.judge.listing import list_candidates
 from treeoracle.judge.rounding import score_range
 from treeoracle.spec import Node, Options
 

@@ -21,7 +21,8 @@ from ..model.samples import Sample, may_merge
 from ..model.shape import Shape
 from ..spec.arrays import Ints, Mask
 from ..spec.options import Options
-from .candidates import NodeCandidates, disagreement, list_candidates
+from .candidates import NodeCandidates, disagreement
+from .listing import list_candidates
 
 # The audit's effort, in candidates scored exactly. A tiny table is audited whole.
 FIRST_CREDIT = 32
@@ -131,7 +132,7 @@ class AuditedSearch:
         everything = range(len(candidates))
         probes = self.method.random.sample(everything, min(len(everything), MOST_PROBES))
         for c in [*probes, *([] if own is None else everything[max(0, own - 1) : own + 2])]:
-            candidates.split(c)
+            candidates.is_legal(c)
         candidates.check_ranking()
 
 

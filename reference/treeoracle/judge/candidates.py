@@ -1,54 +1,26 @@
 """The candidates of one node, scored from its rows in `spec`'s arithmetic."""
 
+import math
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ..model.errors import InternalError
 from ..model.proposals import Ranking, Standing
-from ..spec.arrays import Floats, Ints, Mask
+from ..spec.arrays import Ints, Mask
 from ..spec.bits import Exact
-from ..spec.choice import score
 from ..spec.criteria import Criterion
 from ..spec.missing import with_missing_side
 from ..spec.node import Node
 from ..spec.options import Options
-from ..spec.rationals import Rationals
-from ..spec.splits import PRESENT, Amount, AtMost, ByValue, OneOf, Split, Summary, Test
-from ..spec.subsets import subsets_of
+from ..spec.splits import PRESENT, Amount, AtMost, ByValue, OneOf, Split, Summary, Test, weight_of
 from ..spec.thresholds import midpoints
+from .summaries import Summaries, summaries_of
 
-
-def list_candidates(node: Node, options: Options, features: Mask) -> Ranking:
-    """Those of these features, none of them ranked."""
-    feature: list[int] = []
-    gaps: list[Floats] = [np.zeros((3, 0))]
-    subsets: dict[int, OneOf] = {}
-    for j in features.nonzero()[0].tolist():
-        if j not in options.nominal:
-            own = _cuts(node.data[:, j], options.min_samples_leaf)
-        elif options.is_multiway:
-            _, n_rows = np.unique(node.data[:, j], return_counts=True)
-            own = np.zeros((3, int(len(n_rows) > 1 and options.enough_rows(n_rows))))
-        else:
-            tests = subsets_of(node, j, options)
-            subsets |= dict(enumerate(tests, len(feature)))
-            own = np.zeros((3, len(tests)))
-        feature += [j] * own.shape[1]
-        gaps.append(own)
-    below, above, side = np.concatenate(gaps, axis=1)
-    merit = np.full(len(feature), np.nan)
-    return Ranking(np.array(feature, np.int64), below, above, merit, 0, side > 0, subsets)
-
-
-def _cuts(x: Floats, least: int) -> Floats:
-    """A column for each that leaves enough rows: below, above, and 1 if NaN goes left."""
-    dj, n_rows = np.unique(np.where(np.isnan(x), PRESENT, x), return_counts=True)
-    cuts, left = np.array([dj[:-1], dj[1:], np.zeros(len(dj) - 1)]), n_rows.cumsum()[:-1]
-    if dj[-1] == PRESENT:  # [missing.candidates]
-        cuts = np.append(cuts, cuts[:, :-1] + [[0], [0], [1]], axis=1)
-        left = np.append(left, left[:-1] + n_rows[-1])
-    return cuts.compress(np.minimum(left, len(x) - left) >= least, axis=1)
+ANY_TEST = AtMost(0, 0)  # without a box, a score follows from the children alone
+FEW_ROWS = 256  # in a node of no more, many candidates part the rows alike
 
 
 class NodeCandidates:
@@ -56,18 +28,21 @@ class NodeCandidates:
 
     def __init__(self, node: Node, N: Amount, options: Options, ranking: Ranking) -> None:
         self.node, self.N, self.options, self.ranking = node, N, options, ranking
-        self.scored: dict[int, Split | None] = {}
-        self.is_numeric: Mask = np.ones(len(ranking.feature), bool)
-        for j in options.nominal:
-            self.is_numeric[ranking.feature == j] = False
-        is_regression = options.criterion.kind == "regression"
-        self._are_counts = not is_regression and not isinstance(node.weights, Rationals)
+        self.scored: dict[int, Split | None] = {}  # their tests may be ANY_TEST
+        self._by_rows: dict[bytes, Split | None] = {}
 
     def __len__(self) -> int:
         return len(self.ranking.feature)
 
+    @property
+    def is_numeric(self) -> Mask:
+        numeric = np.ones(self.node.data.shape[1], bool)
+        for j in self.options.nominal:
+            numeric[j] = False
+        return numeric.take(self.ranking.feature)
+
     def of_feature(self, j: int) -> Ints:
-        return np.arange(*self.ranking.feature.searchsorted([j, j + 1]))
+        return np.arange(*self.ranking.feature.searchsorted((j, j + 1)).tolist())
 
     def find(self, test: Test | None) -> int | None:
         """The legal candidate that parts the rows as a test does, if any.
@@ -78,13 +53,14 @@ class NodeCandidates:
         if test is None:
             return None
         ranking, own = self.ranking, self.of_feature(test.feature)
+        same = own.tolist() if isinstance(test, ByValue) else []
         if isinstance(test, AtMost):
-            sides = False if ranking.missing_left is None else ranking.missing_left[own]
-            own = own[(ranking.below[own] == test.threshold) & (sides == test.missing_left)]
+            there = own[ranking.below.take(own) == test.threshold].tolist()
+            same = [c for c in there if self._sends_missing_left(c) == test.missing_left]
         elif isinstance(test, OneOf) and len(own):
             same = [c for c in own.tolist() if ranking.subsets[c] == test]
-            own = np.array(same or [self._add(test, own.item(-1) + 1)])
-        return next((c for c in own.tolist() if self.split(c) is not None), None)
+            same = same or [self._add(test, own.item(-1) + 1)]
+        return next(filter(self.is_legal, same), None)
 
     def _add(self, test: OneOf, c: int) -> int:
         """Put it in the ranking at c, unranked."""
@@ -99,72 +75,90 @@ class NodeCandidates:
             {i + (i >= c): other for i, other in old.subsets.items()} | {c: test},
         )
         self.scored = {i + (i >= c): split for i, split in self.scored.items()}
-        self.is_numeric = np.insert(self.is_numeric, c, False)
         return c
+
+    def _sends_missing_left(self, c: int) -> bool:
+        return self.ranking.missing_left is not None and self.ranking.missing_left.item(c)
 
     def test(self, c: int) -> Test:
         ranking, j, gap = self.ranking, self.ranking.feature.item(c), slice(c, c + 1)
+        x = self.node.data[:, j]
         if j in self.options.nominal:
-            return ranking.subsets.get(c) or ByValue(
-                j, tuple(np.unique(self.node.data[:, j]).tolist())
-            )
-        if ranking.above[c] == PRESENT:
+            return ranking.subsets.get(c) or ByValue(j, tuple(np.unique(x).tolist()))
+        if ranking.above.item(c) == PRESENT:
             return AtMost(j, PRESENT)
         t = midpoints(ranking.below[gap], ranking.above[gap]).item()
-        cut = AtMost(j, t, ranking.missing_left is not None and ranking.missing_left.item(c))
-        return with_missing_side(cut, self.node.data[:, j]) if self.options.missing else cut
+        cut = AtMost(j, t, self._sends_missing_left(c))
+        return with_missing_side(cut, x) if self.options.missing else cut
 
     def split(self, c: int) -> Split | None:
         """None if it is not legal."""
-        if c not in self.scored:
-            test, box = self.test(c), self.node.box
-            if not self._are_counts or isinstance(test, OneOf):
-                self.scored[c] = score(self.node, test, self.N, self.options)
-                return self.scored[c]
-            branch = test.branch(self.node.data[:, test.feature])
-            children = self._counts(branch, test.n_children)
-            if not all(children):  # under `weightless_rows_count`, rows need not have weight
-                self.scored[c] = None
-            elif box is None:
-                self.scored[c] = Split(test, children, _errors(self.options.criterion, children))
-            else:
-                self.scored[c] = self.options.criterion.split(test, children, self.N, box)
-        return self.scored[c]
+        scored = self._scored(c)
+        if scored is not None and scored.test is ANY_TEST:
+            scored = self.scored[c] = replace(scored, test=self.test(c))
+        return scored
+
+    def parts(self, c: int) -> Split:
+        """The split of a legal candidate, for a caller that will not look at its test."""
+        scored = self._scored(c)
+        assert scored is not None
+        return scored
+
+    def is_legal(self, c: int) -> bool:
+        return self._scored(c) is not None
 
     def score(self, c: int) -> Exact:
         """Of a legal candidate."""
-        split = self.split(c)
-        assert split is not None
-        return split.score
+        return self.parts(c).score
+
+    def _scored(self, c: int) -> Split | None:
+        if c not in self.scored:
+            j = self.ranking.feature.item(c)
+            if j in self.options.nominal or self.node.box is not None:
+                self.scored[c] = self.of_test(self.test(c))
+            else:
+                x, below = self.node.data[:, j], self.ranking.below.item(c)
+                goes_left = ~(x > below) if self._sends_missing_left(c) else x <= below
+                self.scored[c] = self._of_cut(goes_left)
+        return self.scored[c]
+
+    def of_test(self, test: Test) -> Split | None:
+        """As `spec.choice.score`."""
+        branch, summaries = test.branch(self.node.data[:, test.feature]), self._summaries
+        if not self.options.enough_rows(np.bincount(branch).tolist()):
+            return None
+        if test.n_children == 2:
+            children = summaries.of_sides(branch == 0)
+        else:
+            children = tuple(summaries.of(branch == i) for i in range(test.n_children))
+        if not self._allows(children, (branch == i for i in range(test.n_children))):
+            return None
+        return self.options.criterion.split(test, children, self.N, self.node.box)
+
+    def _of_cut(self, goes_left: Mask) -> Split | None:
+        """Of a listed threshold, which leaves enough rows, in a node without a box."""
+        key = goes_left.tobytes() if len(goes_left) <= FEW_ROWS else None
+        if key is not None and key in self._by_rows:
+            return self._by_rows[key]
+        children, split = self._summaries.of_sides(goes_left), None
+        if self._allows(children, (goes_left, ~goes_left)):
+            is_real = type(children[0][0]) is not int or self.options.criterion.kind != "decision"
+            split = (_split if is_real else _known_split)(self.options.criterion, children)
+        if key is not None:
+            self._by_rows[key] = split
+        return split
+
+    def _allows(self, children: tuple[Summary, ...], rows: Iterable[Mask]) -> bool:
+        """Under `weightless_rows_count`, a child's rows need not have weight."""
+        return all(children) and all(self.options.criterion.allows(self.node, own) for own in rows)
 
     @cached_property
+    def _summaries(self) -> Summaries:
+        return summaries_of(self.node, self.options.criterion)
+
+    @property
     def summary(self) -> Summary:
-        if not self._are_counts:
-            return self.options.criterion.summary(self.node)
-        return self._counts(np.zeros_like(self._labels), 1)[0]
-
-    @cached_property
-    def _labels(self) -> Ints:
-        labels = self.node.labels
-        return (
-            np.zeros(len(self.node.data), np.int64)
-            if labels is None
-            else np.asarray(labels, np.int64)
-        )
-
-    @cached_property
-    def _n_classes(self) -> int:
-        return int(self._labels.max()) + 1
-
-    def _counts(self, child: Ints, n_children: int) -> tuple[Summary, ...]:
-        """For each child, the weights of the classes that it holds."""
-        K, weights = self._n_classes, np.asarray(self.node.row_weights)
-        if n_children == 2:
-            table = np.bincount(child * K + self._labels, weights, 2 * K).reshape(2, K).tolist()
-        else:  # whose table could be far larger than the node
-            rows = (np.bincount(self._labels, weights * (child == i)) for i in range(n_children))
-            table = [counts[counts > 0].tolist() for counts in rows]
-        return tuple(tuple(map(int, filter(None, counts))) for counts in table)
+        return self._summaries.whole
 
     def gain(self, score: Exact) -> Exact:
         return self.options.criterion.gain(self.summary, score, self.N, self.node.box)
@@ -173,7 +167,7 @@ class NodeCandidates:
         return self.options.min_gain is None or self.options.enough_gain(self.gain(self.score(c)))
 
     def is_usable(self, j: int) -> bool:
-        return any(map(self.split, self.of_feature(j).tolist()))
+        return any(map(self.is_legal, self.of_feature(j).tolist()))
 
     def contenders(self, among: Ints) -> Ints:
         """Those that the ranking does not rule out as the best of these."""
@@ -184,9 +178,14 @@ class NodeCandidates:
     def optima(self, among: Ints | None = None) -> list[int]:
         """The legal candidates with the lowest score, in the order of [ties.first]."""
         among = np.arange(len(self)) if among is None else among
-        scores = {c: self.score(c) for c in self.contenders(among).tolist() if self.split(c)}
-        lowest = min(scores.values(), default=None)
-        return [c for c, score in scores.items() if score is lowest or score == lowest]
+        legal = list(filter(self.is_legal, self.contenders(among).tolist()))
+        if len(legal) < 2:
+            return legal
+        scores = list(map(self.score, legal))
+        distinct = {id(score): score for score in scores}  # exact comparisons are dear
+        lowest = min(distinct.values())
+        is_lowest = {key: score is lowest or score == lowest for key, score in distinct.items()}
+        return [c for c, score in zip(legal, scores, strict=True) if is_lowest[id(score)]]
 
     def standing(self, j: int, own: int | None) -> tuple[Standing, bool]:
         """How feature j stands to the candidate `own`, and whether that is j's first optimum."""
@@ -201,23 +200,24 @@ class NodeCandidates:
 
     def check_ranking(self) -> None:
         """No candidate that has been scored may rank far below one that is no better."""
-        merit = self.ranking.merit
-        ranked = [c for c in self.scored if not np.isnan(merit[c])]
-        if not all(map(self.split, ranked)):
+        merits = ((self.ranking.merit.item(c), c) for c in self.scored)
+        ranked = sorted(pair for pair in merits if not math.isnan(pair[0]))
+        if not all(self.is_legal(c) for _, c in ranked):
             raise disagreement("an illegal candidate is ranked")
-        lowest = np.inf  # the least merit among those that score no worse
-        for c in sorted(ranked, key=lambda c: (self.score(c), merit[c])):
-            lowest = min(lowest, merit[c])
-            if lowest < merit[c] - self.ranking.slack:
+        n_below, lowest = 0, None  # those that rank far below this one, and their best score
+        for merit, c in ranked:
+            while ranked[n_below][0] < merit - self.ranking.slack:
+                score = self.score(ranked[n_below][1])
+                n_below, lowest = n_below + 1, score if lowest is None else min(lowest, score)
+            if lowest is not None and not self.score(c) < lowest:
                 raise disagreement("a candidate is ranked below a worse one")
 
 
-@lru_cache(maxsize=1 << 12)
-def _errors(criterion: Criterion, children: tuple[Summary, ...]) -> tuple[Exact, ...]:
-    """Without a box they follow from the counts alone, which small nodes keep repeating."""
-    split = criterion.split(AtMost(0, 0), children, sum(map(sum, children)), None)
-    assert split is not None
-    return split.errors
+def _split(criterion: Criterion, children: tuple[Summary, ...]) -> Split | None:
+    return criterion.split(ANY_TEST, children, sum(map(weight_of, children)), None)
+
+
+_known_split = lru_cache(maxsize=1 << 12)(_split)  # small nodes keep repeating their whole counts
 
 
 def disagreement(what: str) -> InternalError:

@@ -17,8 +17,9 @@ from ..spec.answers import vote
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.criteria import LOO
 from ..spec.draws import draw_bootstrap
-from .candidates import NodeCandidates, list_candidates
+from .candidates import NodeCandidates
 from .findings import decimal
+from .listing import list_candidates
 
 
 class Exhaustive:

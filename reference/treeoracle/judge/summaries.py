@@ -1,0 +1,150 @@
+"""What `Criterion.summary` says of a node and its parts, with their shared work done once."""
+
+from abc import ABC, abstractmethod
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from ..spec.arrays import Floats, Ints, Mask
+from ..spec.criteria import Criterion
+from ..spec.criteria.poisson import Poisson
+from ..spec.criteria.squared_error import SquaredError
+from ..spec.node import Node
+from ..spec.rationals import Rationals, exactly
+from ..spec.splits import Amount, Fit, Summary
+
+NOTHING: Summary = ()  # that of rows without weight
+
+
+class Summaries(ABC):
+    """Unlike those of `spec`, counts leave out the classes that are absent."""
+
+    def __init__(self, node: Node, criterion: Criterion) -> None:
+        self.node, self.criterion = node, criterion
+
+    @abstractmethod
+    def of(self, rows: Mask) -> Summary: ...
+
+    @cached_property
+    def whole(self) -> Summary:
+        return self.of(np.ones(len(self.node.data), bool))
+
+    def of_sides(self, goes_left: Mask) -> tuple[Summary, ...]:
+        return self.of(goes_left), self.of(~goes_left)
+
+
+def summaries_of(node: Node, criterion: Criterion) -> Summaries:
+    if type(criterion) in (SquaredError, Poisson):
+        return Moments(node, criterion)
+    if criterion.kind == "regression":
+        return Fits(node, criterion)
+    return (RealCounts if isinstance(node.weights, Rationals) else WholeCounts)(node, criterion)
+
+
+class Fits(Summaries):
+    """Each is fitted afresh, as a median must be."""
+
+    def of(self, rows: Mask) -> Summary:
+        rows = rows & (exactly(self.node.row_weights).wholes > 0)
+        return self.criterion.summary(self.node, rows) if rows.any() else NOTHING
+
+
+class WholeCounts(Summaries):
+    """Whole weights total at most 2^53, so binary64 adds them exactly."""
+
+    def __init__(self, node: Node, criterion: Criterion) -> None:
+        super().__init__(node, criterion)
+        self._labels, self._weights = _classes(node), np.asarray(node.row_weights, np.float64)
+        self._totals = np.bincount(self._labels, self._weights)
+
+    def of(self, rows: Mask) -> Summary:
+        return _present(np.bincount(self._labels, self._weights * rows))
+
+    def of_sides(self, goes_left: Mask) -> tuple[Summary, ...]:
+        left = np.bincount(self._labels, self._weights * goes_left)
+        return _present(left), _present(self._totals - left)
+
+
+def _classes(node: Node) -> Ints:
+    """A criterion without classes sees one."""
+    labels = np.zeros(len(node.data)) if node.labels is None else node.labels
+    return np.asarray(labels, np.int64)
+
+
+def _present(counts: Floats) -> Summary:
+    return tuple(map(int, filter(None, counts.tolist())))
+
+
+class Sums(Summaries):
+    """A summary that follows from some sums of whole numbers. Only the smaller side is added up."""
+
+    @abstractmethod
+    def sums(self, rows: Mask | slice) -> list[int]: ...
+
+    @abstractmethod
+    def summary(self, sums: list[int]) -> Summary: ...
+
+    def of(self, rows: Mask) -> Summary:
+        return self.summary(self.sums(rows))
+
+    @cached_property
+    def _totals(self) -> list[int]:
+        return self.sums(slice(None))
+
+    @cached_property
+    def whole(self) -> Summary:
+        return self.summary(self._totals)
+
+    def of_sides(self, goes_left: Mask) -> tuple[Summary, ...]:
+        is_left = 2 * np.count_nonzero(goes_left) <= len(goes_left)
+        smaller = self.sums(goes_left if is_left else ~goes_left)
+        larger = [whole - part for whole, part in zip(self._totals, smaller, strict=True)]
+        sides = self.summary(smaller), self.summary(larger)
+        return sides if is_left else sides[::-1]
+
+
+class RealCounts(Sums):
+    def __init__(self, node: Node, criterion: Criterion) -> None:
+        super().__init__(node, criterion)
+        weights, self._labels = exactly(node.row_weights), _classes(node)
+        self._wholes, self._unit = weights.wholes.astype(object), weights.unit
+        self._n_classes = int(self._labels.max()) + 1
+
+    def sums(self, rows: Mask | slice) -> list[int]:
+        table = np.zeros(self._n_classes, object)
+        np.add.at(table, self._labels[rows], self._wholes[rows])
+        return list(table)
+
+    def summary(self, sums: list[int]) -> Summary:
+        return tuple(_amount(count, self._unit) for count in sums if count)
+
+
+class Moments(Sums):
+    """The sums of w, of w y and, for squared error, of w y^2."""
+
+    def __init__(self, node: Node, criterion: Criterion) -> None:
+        super().__init__(node, criterion)
+        assert node.labels is not None
+        w, y = exactly(node.row_weights), exactly(np.asarray(node.labels, np.float64))
+        self._weight_unit, self._unit = w.unit, y.unit
+        self._terms, targets = [w.wholes.astype(object)], y.wholes.astype(object)
+        for _ in range(2 if type(criterion) is SquaredError else 1):
+            self._terms.append(self._terms[-1] * targets)
+
+    def sums(self, rows: Mask | slice) -> list[int]:
+        return [sum(terms[rows].tolist()) for terms in self._terms]
+
+    def summary(self, sums: list[int]) -> Summary:
+        n, first, *second = sums
+        if n == 0:
+            return NOTHING
+        above, below = self._unit.as_integer_ratio()
+        deviations = (Fraction((n * s - first**2) * above**2, (n * below) ** 2) for s in second)
+        return Fit(_amount(n, self._weight_unit), Fraction(first * above, n * below), *deviations)
+
+
+def _amount(wholes: int, unit: Amount) -> Amount:
+    """An integer where it is whole, as `Rationals.sum` has it."""
+    above, below = wholes * unit.numerator, unit.denominator
+    return Fraction(above, below) if above % below else above // below
