@@ -17,11 +17,15 @@ from ..formats.frames import TableLike, encode_queries
 from ..formats.limits import check_size
 from ..model.dataset import Label
 from ..model.errors import InputError, brief
+from ..model.gains import Gains
 from ..model.importance import feature_importances
 from ..model.model import Model
+from ..model.pruning import PruningPath, pruning_path
 from ..model.shape import Kind
+from ..model.tree import Tree
 from ..show import graphviz, notebook, text
 from ..spec.arrays import Floats, Ints, Mask
+from ..spec.criteria import Criterion
 from ..spec.forests.ensemble import ONE_TREE
 
 
@@ -113,6 +117,23 @@ def _need_numbers(nodes: Mask | bool, numbers: Floats, key: str, purpose: str) -
         raise InputError(f"node {silent.argmax()} states no {key}, so there are no {purpose}")
 
 
+def _need_summaries(tree: Tree, criterion: Criterion, purpose: str) -> None:
+    """A file must state enough of every node to give its error."""
+    _need_counts(True, tree.counts.total, purpose)
+    if tree.claims is None:
+        return
+    if tree.fits is not None:
+        _need_numbers(True, tree.fits.values, "prediction", purpose)
+        if criterion.name != "poisson":
+            _need_numbers(True, tree.fits.deviations, "impurity", purpose)
+        elif (negative := tree.fits.values < 0).any():
+            raise InputError(
+                f"node {negative.argmax()} predicts below 0, so there are no {purpose}"
+            )
+    if not criterion.needs_labels and tree.box is None:
+        raise InputError(f"the file states no box, so there are no {purpose}")
+
+
 def _label_array(labels: Sequence[Label]) -> Cells:
     """Labels in a native array if that changes none of them, and as objects otherwise."""
     if {type(label) for label in labels} in ({str}, {int}, {float}, {bool}):
@@ -146,11 +167,7 @@ class _Supervised(Estimator):
     def feature_importances(self) -> Floats:
         """Each feature's share of the total gain."""
         for tree in self.model.trees:
-            _need_counts(True, tree.counts.total, "importances")
-            if tree.claims is not None and tree.fits is not None:
-                _need_numbers(True, tree.fits.values, "prediction", "importances")
-                if self.model.options.criterion.name != "poisson":
-                    _need_numbers(True, tree.fits.deviations, "impurity", "importances")
+            _need_summaries(tree, self.model.options.criterion, "importances")
         D = self.model.schema.n_features or self.model.features_used
         return np.array(feature_importances(self.model, D))
 
@@ -159,6 +176,14 @@ class _SingleTree(Estimator):
     def apply(self, X: TableLike) -> Ints:
         """The number of the node that answers for each row of X; -1 outside a density's box."""
         return self.model.trees[0].find(self.model.routes[0], encode_queries(X, self.model))
+
+    def pruning_path(self) -> PruningPath:
+        """The subtrees that `ccp_alpha` can give, each with its least alpha, error and leaves."""
+        [tree], options = self.model.trees, self.model.options
+        _need_summaries(tree, options.criterion, "gains")
+        is_real = tree.fits is not None or tree.counts.count.dtype == object
+        gains = Gains(tree, options.criterion)
+        return pruning_path(gains, options.ccp_alpha, is_real and tree.claims is not None)
 
 
 class DecisionTree(Classifier, _Supervised, _SingleTree):

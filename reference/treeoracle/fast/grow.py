@@ -24,6 +24,7 @@ from ..spec.options import Options
 from .answers import Predictor
 from .candidates import Candidates
 from .draws import bootstrap, draw
+from .pruning import Budget, grow_and_prune
 from .search import Search, Table, usable_features
 
 
@@ -43,7 +44,8 @@ def grow_model(dataset: Dataset, options: Options) -> Model:
         for batch in ([s] for s in samples) if ensemble.looks_back else batches(samples):
             merged = batch if stand_ins is None else [s.merged(stand_ins) for s in batch]
             roots = Level.roots(dataset, options, merged)
-            trees.extend(_grow(table, roots, batch, lambda done: show(len(trees) + done)))
+            grow = partial(_grow, table, roots, batch, lambda done: show(len(trees) + done))
+            trees += grow_and_prune(grow, options)
             earlier += [partial(_answer, tree, options, K) for tree in trees[len(earlier) :]]
             unseen += [sample.unseen(dataset) for sample in batch]
     class_counts = dataset.class_counts if ensemble.by_class else None
@@ -59,14 +61,18 @@ def _answer(tree: Tree, options: Options, K: int, x: Floats) -> Answer:
 
 
 def _grow(
-    table: Table, level: Level, samples: Sequence[Sample], report: Callable[[float], None]
+    table: Table,
+    level: Level,
+    samples: Sequence[Sample],
+    report: Callable[[float], None],
+    budget: Budget,
 ) -> Iterator[Tree]:
     """Grow from these roots. `report` hears how many trees' worth of rows are in leaves."""
     n_rows, tree = len(level.row), np.arange(len(level))
     room = room_for_counts(n_rows)
     counts, trees, searched, shapes, draws = [], [], [], [], []
     while True:
-        is_open = level.stops == 0
+        is_open = (level.stops == 0) & budget.wanted(tree)
         trees.append(tree)
         searched.append(is_open)
         if (room := room - len(level.counts.label)) >= 0:
@@ -77,7 +83,9 @@ def _grow(
         if level.options.max_features != "all":
             competing = draw(level, usable_features(table, level))
             draws.append(np.packbits(competing, axis=1))
-        shapes.append(_splits(level, Search(table, level, competing).best()))
+        search = Search(table, level, competing)
+        shapes.append(_splits(level, best := search.best()))
+        budget.hear(is_open, shapes[-1], partial(_gains, search, best))
         level, tree = level.descend(shapes[-1]), tree[is_open].take(shapes[-1].owner)
         report(len(samples) * (1 - len(level.row) / n_rows))
     report(len(samples))
@@ -100,6 +108,13 @@ def _grow(
             labels = table.labels[sample.rows] * level.options.criterion.needs_labels
             own_counts = SummedCounts(shape, leaves, labels, sample.weights)
         yield Tree(shape, own_counts, sample.box, drawn)
+
+
+def _gains(search: Search, best: Candidates) -> Floats:
+    """Roughly that of each node's split."""
+    gains = np.full(len(search.level), np.nan)
+    gains[best.node] = search.scan.screen.gain(best.node, best.merit)
+    return gains
 
 
 def _splits(level: Level, best: Candidates) -> Shape:

@@ -41,7 +41,7 @@ def grow_by_spec(dataset: Dataset, options: Options) -> Model:
             i: node.feature_indices
             for i, node in enumerate(nodes)
             if options.max_features != "all"
-            and node.stop in (None, "stop.no_candidate", "stop.min_gain")
+            and node.stop not in ("stop.pure", "stop.min_samples_split", "stop.max_depth")
         }
         trees.append(
             measured(Tree(shape, counts, sample.box, drawn), shape, dataset, options, sample)

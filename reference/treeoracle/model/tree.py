@@ -31,6 +31,7 @@ class Tree:
     drawn: Mapping[int, Sequence[int]] = field(default_factory=dict)  # features, by node
     claims: Claims | None = None  # None if we grew or counted it, so that it is all true
     fits: Fits | None = None  # of a regression tree
+    grown: "Tree | None" = None  # as it was before [growth.ccp_alpha], if its source states that
 
     @cached_property
     def N(self) -> Amount:

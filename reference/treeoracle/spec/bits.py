@@ -148,6 +148,11 @@ def total(numbers: Iterable[Exact]) -> Exact:
     return sum(listed[1:], start=listed[0]) if listed else Fraction(0)
 
 
+def digits(number: Exact) -> Fraction:
+    """The number itself or, if it has logarithms, its first 20 digits."""
+    return Fraction(number.decimal()) if isinstance(number, Bits) else number
+
+
 @lru_cache(maxsize=1 << 14)
 def _ln(base: int, precision: int) -> Decimal:
     return Decimal(1) if base == E else Context(prec=precision).ln(base)

@@ -13,13 +13,15 @@ from .splits import Amount, AtMost, Test
 
 
 class Stop(StrEnum):
-    """The five rules that leave a node a leaf."""
+    """The five rules that leave a node a leaf, and the two that make it one again."""
 
     PURE = "stop.pure"
     MIN_SAMPLES_SPLIT = "stop.min_samples_split"
     MAX_DEPTH = "stop.max_depth"
     NO_CANDIDATE = "stop.no_candidate"
     MIN_GAIN = "stop.min_gain"
+    BEST_FIRST = "growth.best_first"
+    CCP_ALPHA = "growth.ccp_alpha"
 
 
 @dataclass(eq=False)

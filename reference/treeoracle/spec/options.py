@@ -57,6 +57,10 @@ class Options:
         return self.criterion.has_classes or self.ensemble.by_class
 
     @property
+    def prunes(self) -> bool:
+        return self.max_leaf_nodes is not None or self.ccp_alpha > 0
+
+    @property
     def is_multiway(self) -> bool:
         return self.nominal_splits == "multiway"
 

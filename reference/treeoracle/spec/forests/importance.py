@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from ..bits import Bits, Exact, total
+from ..bits import Exact, digits, total
 
 
 def importances(gains: Sequence[Exact]) -> list[float]:
@@ -14,11 +14,7 @@ def importances(gains: Sequence[Exact]) -> list[float]:
     >>> importances([Fraction(1, 2), Fraction(0), Fraction(1, 6)])
     [0.75, 0.0, 0.25]
     """
-    whole = _digits(total(gains))
+    whole = digits(total(gains))
     # The gains of a regression tree can leave the range of floats, so they are scaled first.
     unit = Fraction(2) ** (whole.numerator.bit_length() - whole.denominator.bit_length())
-    return [float(_digits(gain) / unit) / float(whole / unit) if whole else 0.0 for gain in gains]
-
-
-def _digits(gain: Exact) -> Fraction:
-    return Fraction(gain.decimal()) if isinstance(gain, Bits) else gain
+    return [float(digits(gain) / unit) / float(whole / unit) if whole else 0.0 for gain in gains]

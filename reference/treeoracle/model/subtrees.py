@@ -1,0 +1,58 @@
+"""The top of a tree: some of its splits, each with all those above it."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ..spec.arrays import Floats, Ints, Mask
+from ..spec.splits import Fit
+from .fits import Fits
+from .shape import Shape, offsets
+from .tree import Tree
+
+
+def with_leaves(shape: Shape, kept: Mask) -> Shape:
+    """With a leaf in place of every other split. The nodes keep their numbers."""
+    edges = kept.take(shape.owner)
+    return Shape(
+        shape.kind * kept,
+        shape.feature * kept,
+        np.where(kept, shape.threshold, 0),
+        offsets(shape.fan * kept),
+        shape.child[edges],
+        shape.value[edges],
+        None if shape.missing_left is None else shape.missing_left & kept,
+        None if shape.subsets is None else np.where(kept, shape.subsets, np.array(None)),
+    )
+
+
+def reached(shape: Shape, kept: Mask) -> Ints:
+    """The nodes that are left if only these splits are, from the top down."""
+    return np.concatenate([nodes for nodes, _ in with_leaves(shape, kept).generations()])
+
+
+def subtree(tree: Tree, kept: Mask) -> Tree:
+    """Of a tree that we grew. The nodes that are left are numbered afresh, in level order."""
+    nodes = reached(tree.shape, kept)
+    shape = replace(with_leaves(tree.shape, kept).take(nodes), child=np.arange(1, len(nodes)))
+    draws = map(tree.drawn.get, nodes.tolist()) if tree.drawn else ()
+    drawn = {i: features for i, features in enumerate(draws) if features is not None}
+    fits = None if tree.fits is None else ChosenFits(tree.fits, nodes)
+    return replace(tree, shape=shape, counts=tree.counts.take(nodes), drawn=drawn, fits=fits)
+
+
+class ChosenFits(Fits):
+    def __init__(self, fits: Fits, nodes: Ints) -> None:
+        self._all, self._nodes = fits, nodes
+
+    def of(self, node: int) -> Fit:
+        return self._all.of(self._nodes.item(node))
+
+    @cached_property
+    def values(self) -> Floats:  # type: ignore[override]
+        return self._all.values[self._nodes]
+
+    @cached_property
+    def deviations(self) -> Floats:  # type: ignore[override]
+        return self._all.deviations[self._nodes]

@@ -1,0 +1,40 @@
+"""Making leaves of the splits that `max_leaf_nodes` and `ccp_alpha` do not keep."""
+
+from collections.abc import Collection, Sequence
+
+from ..bits import Exact
+from ..node import Node, Stop
+from ..options import Options
+from .best_first import best_first
+from .cost_complexity import splits_from_below, worths
+
+
+def prune(root: Node, options: Options) -> Node:
+    """Apply both rules to a fully grown tree, in place."""
+    criterion, N = options.criterion, root.weight()
+
+    def gain(node: Node) -> Exact:
+        assert node.test is not None
+        summaries = [criterion.summary(child) for child in node.children]
+        split = criterion.split(node.test, summaries, N, node.box)
+        assert split is not None
+        return criterion.gain(criterion.summary(node), split.score, N, node.box)
+
+    if options.max_leaf_nodes is not None:
+        kept = best_first(root, _children, gain, options.max_leaf_nodes)
+        _keep_only(root, set(kept), Stop.BEST_FIRST)
+    if options.ccp_alpha > 0:
+        worth = worths(root, _children, gain, options.ccp_alpha)
+        _keep_only(root, {node for node in worth if worth[node] > 0}, Stop.CCP_ALPHA)
+    return root
+
+
+def _children(node: Node) -> Sequence[Node]:
+    return node.children
+
+
+def _keep_only(root: Node, kept: Collection[Node], reason: Stop) -> None:
+    for node in splits_from_below(root, _children):
+        if node not in kept:
+            node.feature = node.threshold = node.other_test = node.left = node.right = None
+            node.middle, node.stop = (), reason
