@@ -1,10 +1,12 @@
 """Checking a build's answers to queries against the build's own trees."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..model.claims import Answers
+from ..model.counts import ratios
 from ..model.dataset import translate
 from ..model.errors import brief
 from ..model.model import Model
@@ -13,7 +15,8 @@ from ..spec.arrays import Floats, Ints, Mask
 from .findings import Ruling
 from .impurities import Impurities
 from .problem import Problem
-from .rounding import BINARY32, BINARY64, are_densities, density_tolerance
+from .rounding import MOST_DRIFT, are_densities, density_tolerance, roundoff
+from .values import mean_values
 
 # A name, the stated and the true answer to each query, and which of them agree.
 Check = tuple[str, Sequence[Floats] | Floats | Ints, Floats | Ints, Mask]
@@ -27,15 +30,17 @@ def wrong_answers(problem: Problem, truth: Model, answers: Answers) -> Iterator[
     """The first of each kind. `truth` is the subject's trees with their true counts."""
     data = answers.queries.copy()
     for j, values in truth.schema.categories.items() if len(data) else ():
-        data[:, j] = translate(data[:, j].tolist(), values)
+        data[:, j] = translate([None if math.isnan(x) else x for x in data[:, j].tolist()], values)
     for name, stated, true, fits in _checks(problem, truth, answers, data) if len(data) else ():
         if not fits.all():
             i = int(fits.argmin())
             query, said, due = (brief(a[i].tolist()) for a in (answers.queries, stated, true))
             detail = f"{name}: for the query {query} it says {said}, but its own tree gives {due}"
-            yield Ruling("wrong value", _rule(truth, name, data[i]), "wrong answer", detail)
+            rule = _rule(truth, name, data[i], np.isnan(answers.queries[i]))
+            yield Ruling("wrong value", rule, "wrong answer", detail)
     if (given := answers.importances) is not None and truth.options.criterion.needs_labels:
-        shares, tolerance = Impurities(truth).importances(answers, problem.dataset.data.shape[1])
+        D = problem.dataset.data.shape[1]
+        shares, tolerance = Impurities(problem, truth).importances(answers, D)
         if not _is_close(given, shares, tolerance):
             detail = f"importances are {brief(given.tolist())}, not {brief(shares.tolist())}"
             yield Ruling("wrong value", "importance.share", "wrong importances", detail)
@@ -46,7 +51,7 @@ def _is_close(stated: Floats, true: Floats, tolerance: Floats | float) -> bool:
 
 
 def _checks(problem: Problem, truth: Model, said: Answers, data: Floats) -> Iterator[Check]:
-    predictor, tolerance = problem.method.predictor(truth), tolerance_of(truth)
+    predictor, tolerance = problem.method.predictor(truth), tolerance_of(problem, truth)
     if not truth.options.needs_labels:
         if said.densities is not None:
             true = predictor.densities(data)
@@ -60,10 +65,14 @@ def _checks(problem: Problem, truth: Model, said: Answers, data: Floats) -> Iter
         sums = shares = predictor.probabilities(data)
     else:
         ends = np.array([find_nodes(route, data) for route in truth.routes])
-        sums = summed_shares(truth, ends)
-        shares = sums / len(ends)
         if said.leaves is not None:
             yield "leaves", said.leaves, ends.T, (said.leaves == ends.T).all(axis=1)
+        if not truth.options.has_classes:
+            if (values := said.predictions) is not None:
+                yield "predictions", values, *mean_values(problem, truth, ends, values)
+            return
+        sums = summed_shares(truth, ends)
+        shares = sums / len(ends)
     if isinstance(stated := said.probabilities, np.ndarray) and stated.shape == shares.shape:
         fits = np.asarray((abs(stated - shares) <= tolerance).all(axis=1))
         yield "probabilities", stated, shares, fits
@@ -77,12 +86,16 @@ def _checks(problem: Problem, truth: Model, said: Answers, data: Floats) -> Iter
             votes[doubtful] = predictor.votes(data[doubtful])
         fits = said.predictions == votes
         is_class = np.isin(said.predictions, np.arange(shares.shape[1]))
+        weights_round = drift_of_all(problem) > 0
         for i in (~fits & is_class & doubtful & (not problem.strict)).nonzero()[0]:
             c, due = int(said.predictions[i]), votes[i]
             # Among several trees rounding may decide, but it must do so as the build computed.
             own = sums[i] if stated is None else stated[i]
             by_rounding = len(truth.trees) > 1 and is_close[i, c] and len(own) == len(shares[i])
             fits[i] = by_rounding and (own[c], -c) > (own[due], -due)
+            # Its own sums of real weights are not known, and may lead where its quotients tie.
+            if weights_round and is_close[i, c] and len(own) == len(shares[i]):
+                fits[i] |= stated is None or own[c] >= own[due]
             if truth.conventions.any_tied_vote:
                 [exact] = truth.exact_answers(data[[i]])
                 fits[i] |= exact[c] == exact[due]
@@ -99,26 +112,44 @@ def summed_shares(truth: Model, ends: Ints) -> Floats:
     for tree, own in zip(truth.trees, ends, strict=True):
         rows = (own >= 0).nonzero()[0]
         counts = tree.counts.take(own[rows])
-        total[rows[counts.node] * K + counts.label] += counts.count / counts.total[counts.node]
+        total[rows[counts.node] * K + counts.label] += ratios(
+            counts.count, counts.total[counts.node]
+        )
     return total.reshape(-1, K)
 
 
-def tolerance_of(truth: Model) -> float:
+def drift_of_all(problem: Problem) -> float:
+    """The most that a sum of weights may drift, in a tree or over all rows [rounding.sums]."""
+    model, dataset = problem.model, problem.dataset
+    if dataset.factors is None and model.resampling.factors is None:
+        return 0.0
+    drift = float(min((len(dataset.data) + 4) * roundoff(model.conventions), MOST_DRIFT))
+    is_exact = model.is_one_tree and not problem.sums(0).weight_drift[0]
+    return 0.0 if is_exact else drift
+
+
+def tolerance_of(problem: Problem, truth: Model) -> float:
     """[rounding.value], for the model as a whole."""
-    u = BINARY32 if truth.conventions.float32_scores else BINARY64
+    u = roundoff(truth.conventions)
     bounds = [density_tolerance(t.boxes, t.N, u).max() for t in truth.trees if t.box is not None]
-    one_tree = float(max(bounds, default=8 * u))
+    one_tree = float(max(bounds, default=8 * u)) + 2 * drift_of_all(problem)
     return one_tree * (1 if truth.is_one_tree else len(truth.trees) + 1)
 
 
-def _rule(truth: Model, name: str, x: Floats) -> str:
+def _rule(truth: Model, name: str, x: Floats, is_missing: Mask) -> str:
     """The rule that is most likely at stake."""
     box = truth.trees[0].box
+    used = {j for tree in truth.trees for j in tree.shape.feature[~tree.shape.is_leaf].tolist()}
+    if lacking := used & {*is_missing.nonzero()[0].tolist()}:
+        return "missing.nominal" if lacking <= truth.schema.categories.keys() else "missing.side"
     if name == "leaves":
         return "threshold.left"
     if truth.options.ensemble.by_class:
         return "generative.vote"
+    is_regression = truth.options.criterion.kind == "regression"
     if not truth.is_one_tree:
+        if is_regression:
+            return "forest.value"
         return "forest.vote" if box is None else "forest.density"
     if box is not None and not np.all((box[0] < x) & (x < box[1])):
         return "density.outside"
@@ -129,4 +160,4 @@ def _rule(truth: Model, name: str, x: Floats) -> str:
     if not truth.schema.categories and len(set(find_nodes(truth.routes[0], nearby))) > 1:
         return "threshold.left"
     rules = {"predictions": "leaf.vote", "probabilities": "leaf.probabilities"}
-    return rules.get(name, "leaf.density")
+    return "leaf.value" if is_regression else rules.get(name, "leaf.density")

@@ -15,6 +15,7 @@ from ..spec.arrays import Floats, Ints
 from .feature_ranks import implausible, of_copies
 from .findings import Objection, Ruling
 from .problem import Problem
+from .samples import dataset_of, whole_weights
 
 Test = tuple[int | None, str, float]  # a tree, what was seen, and minus the log of its chance
 
@@ -31,8 +32,9 @@ def objections(problem: Problem, false_alarm: float) -> Iterator[Objection]:
         for t in range(first, first + ensemble.n_trees):
             claims = model.trees[t].claims
             assert claims is not None and claims.weights is not None
-            drawn, rest = np.divmod(claims.weights[own > 0], own[own > 0])
-            if rest.any():
+            weights, is_odd = whole_weights(claims.weights, dataset_of(model, dataset, t))
+            drawn = weights[own > 0] // own[own > 0]
+            if is_odd[own > 0].any():
                 yield _wrong(t, "a row's weight is not its own weight times a number of draws")
             elif drawn.sum() > n_draws or (drawn.sum() < n_draws and not hidden):
                 yield _wrong(t, f"it makes {drawn.sum():,} of the {n_draws:,} draws that are due")

@@ -4,41 +4,55 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..model.counts import Counts
+from ..model.counts import nearest, ratios
 from ..model.dataset import translate
-from ..model.errors import InputError, brief
+from ..model.errors import InputError
 from ..model.tree import Tree
-from ..spec.arrays import Ints, Mask
-from .findings import Ruling, by_convention
+from ..spec.arrays import Floats, Ints, Mask
+from ..spec.rationals import exactly
+from ..spec.splits import Amount
+from .findings import Ruling, by_convention, wrong
 from .problem import Problem
-from .rounding import BINARY32, BINARY64, are_densities, density_tolerance
+from .rounding import are_densities, density_tolerance
+from .values import Values
 
 Rulings = Iterator[tuple[int, Ruling]]  # by node
+NEARLY_THE_VOTE = Ruling(
+    "rounding",
+    "rounding.value",
+    "vote within rounding",
+    "its class leads only if the weights are added up with rounding",
+)
 
 
-def wrong(rule: str, kind: str, stated: object, true: object) -> Ruling:
-    detail = f"it states {brief(stated)}; the rows give {brief(true)}"
-    return Ruling("wrong value", rule, kind, detail)
+def shown(weight: Amount) -> int | float:
+    return int(weight) if weight.denominator == 1 and weight <= 2**53 else nearest(weight)
+
+
+def are_sums(stated: Ints, unit: Amount, true: Ints, true_unit: Amount, drift: Floats) -> Mask:
+    """Do stated counts agree with the true ones, each in its unit [rounding.value]?"""
+    if unit == true_unit and not drift.any():
+        return np.asarray(stated == true)
+    a = stated.astype(object) * (unit.numerator * true_unit.denominator)
+    b = true.astype(object) * (true_unit.numerator * unit.denominator)
+    return np.asarray(abs(a - b) << 53 <= b * (2**53 * drift).astype(np.int64), bool)
 
 
 class ClaimChecks:
-    """The claims of one tree, beside the truth about it. Nodes that no row reaches are let be."""
+    """The claims of tree t, beside the truth about it. Nodes that no row reaches are let be."""
 
-    def __init__(self, problem: Problem, tree: Tree, truth: Tree) -> None:
-        assert tree.claims is not None
-        self.problem, self.tree, self.claims, self.truth = problem, tree, tree.claims, truth
-        self.u = BINARY32 if problem.model.conventions.float32_scores else BINARY64
+    def __init__(self, problem: Problem, t: int, truth: Tree) -> None:
+        self.problem, self.tree, self.truth = problem, problem.model.trees[t], truth
+        assert self.tree.claims is not None
+        self.claims, self.sums = self.tree.claims, problem.sums(t)
+        self.u, self.drift = self.sums.u, self.sums.weight_drift
         self.classes, self.order = problem.model.schema.classes or (), problem.class_order
 
     def rulings(self) -> Rulings:
-        count, totals = self.claims.count, self.truth.counts.total
-        for i, node in self._among(count.nodes, count.values != totals[count.nodes]):
-            stated = count.values.item(i)
-            stated = int(stated) if stated.is_integer() else stated
-            yield node, wrong("leaf.counts", "wrong counts", stated, totals.item(node))
+        yield from self._count()
         if self.truth.fits is not None:
-            return
-        if self.truth.box is None:
+            yield from Values(self.sums, self.truth).rulings(self.claims.value)
+        elif self.truth.box is None:
             yield from self._counts()
             yield from self._predictions()
             yield from self._probabilities()
@@ -50,6 +64,23 @@ class ClaimChecks:
         places = (fails & (self.truth.counts.total[nodes] > 0)).nonzero()[0]
         return zip(places.tolist(), nodes[places].tolist(), strict=True)
 
+    def _count(self) -> Rulings:
+        claim, counts = self.claims.count, self.truth.counts
+        if counts.total.dtype != object:
+            fits = claim.values == counts.total[claim.nodes]
+        else:
+            is_number = np.isfinite(claim.values)
+            stated = exactly(np.where(is_number, claim.values, 0))
+            true = counts.total[claim.nodes], counts.unit, self.drift[claim.nodes]
+            fits = are_sums(stated.wholes, stated.unit, *true)
+            own = self.tree.counts
+            if not is_number.all() and len(own.total):  # beyond binary64 it is an integer in full
+                fits |= ~is_number & are_sums(own.total[claim.nodes], own.unit, *true)
+        for i, node in self._among(claim.nodes, ~fits):
+            said = claim.values.item(i)
+            said = int(said) if said.is_integer() and said <= 2**53 else said
+            yield node, wrong("leaf.counts", "wrong counts", said, shown(counts.weight(node)))
+
     def _counts(self) -> Rulings:
         K, stated, true = len(self.classes), self.tree.counts, self.truth.counts
         nodes, lengths = self.claims.counts.nodes, self.claims.counts.values
@@ -60,38 +91,49 @@ class ClaimChecks:
             )
         if stated.label.max(initial=0) >= K:
             raise InputError(f"counts name class {stated.label.max()}; the data has {K} classes")
-        due = true.take(nodes)
-        node = np.append(stated.node, nodes[due.node])
-        label = np.append(self.order[stated.label], due.label)
-        left = Counts.tally(node, label, np.append(stated.count, -due.count), len(true.total), K)
-        for _, i in self._among(nodes, left.n_classes[nodes] > 0):
-            said, counts = (c.dense(np.array([i]), K)[0] for c in (stated, true))
-            lists = said.tolist(), counts[self.order].tolist()
-            yield i, wrong("leaf.counts", "wrong counts", *lists)
+        said, due = stated.take(nodes), true.take(nodes)
+        keys = said.node * K + self.order[said.label]
+        order = keys.argsort(kind="stable")
+        # Where both name as many classes, their entries pair off.
+        fails = said.n_classes != due.n_classes
+        own, theirs = order[~fails[said.node]], (~fails[due.node]).nonzero()[0]
+        owner = due.node[theirs]
+        fits = are_sums(
+            said.count[own], said.unit, due.count[theirs], due.unit, self.drift[nodes[owner]]
+        )
+        fails[owner[~fits | (keys[own] != owner * K + due.label[theirs])]] = True
+        order_of = self.order.tolist()
+        for i, node in self._among(nodes, fails):
+            a, b = said.of(i), due.of(i)
+            lists = [a.get(c, 0) for c in range(K)], [b.get(c, 0) for c in order_of]
+            yield node, wrong("leaf.counts", "wrong counts", *([*map(shown, own)] for own in lists))
 
     def _predictions(self) -> Rulings:
         claim, majority = self.claims.prediction, self.truth.counts.majority
         due = np.fromiter(self.classes, object)[majority[claim.nodes]]
-        for i, node in self._among(claim.nodes, claim.values != due):
-            counts, [stated] = (
-                self.truth.counts.of(node),
-                translate([claim.values[i]], self.classes),
-            )
-            is_tied = counts.get(stated) == counts[majority[node]]
-            if is_tied and self.problem.model.conventions.any_tied_vote:
+        failing = [*self._among(claim.nodes, claim.values != due)]
+        classes = translate([claim.values[i] for i, _ in failing], self.classes).tolist()
+        for (i, node), stated in zip(failing, classes, strict=True):
+            counts = self.truth.counts.of(node)
+            own, most = counts.get(stated, 0), counts[majority[node]]
+            if own == most and self.problem.model.conventions.any_tied_vote:
                 yield node, by_convention("any_tied_vote", "leaf.vote")
+            elif self.drift[node] and own / most >= 1 - 2 * self.drift[node]:
+                yield node, NEARLY_THE_VOTE
             else:
-                kind = "tied vote not given to the first" if is_tied else "wrong prediction"
+                kind = "tied vote not given to the first" if own == most else "wrong prediction"
                 yield node, wrong("leaf.vote", kind, claim.values[i], self.classes[majority[node]])
 
     def _probabilities(self) -> Rulings:
         counts, K = self.truth.counts, len(self.classes)
         for claim in self.claims.probabilities:
-            totals = np.maximum(counts.total[claim.nodes, None], 1)
-            true = counts.dense(claim.nodes, K)[:, self.order] / totals
+            own = counts.take(claim.nodes)
+            true = np.zeros((len(claim.nodes), K))
+            true[own.node, own.label] = ratios(own.count, own.total[own.node])
+            true, tolerance = true[:, self.order], 8 * float(self.u) + 2 * self.drift[claim.nodes]
             close: Mask = np.zeros(1, bool)
             if claim.values.shape == true.shape:
-                close = np.asarray((abs(claim.values - true) <= 8 * float(self.u)).all(axis=1))
+                close = np.asarray((abs(claim.values - true) <= tolerance[:, None]).all(axis=1))
             for i, node in self._among(claim.nodes, ~close):
                 lists = claim.values[i].tolist(), true[i].tolist()
                 yield node, wrong("leaf.probabilities", "wrong probabilities", *lists)
@@ -107,6 +149,7 @@ class ClaimChecks:
         if len(claim.nodes):
             true = self.problem.method.leaf_densities(truth)[claim.nodes]
             tolerance = density_tolerance(truth.boxes, truth.N, self.u)[claim.nodes]
+            tolerance += 2 * self.drift[0]
             fails = ~are_densities(claim.values, true, tolerance) & truth.shape.is_leaf[claim.nodes]
             for i, node in self._among(claim.nodes, fails):
                 yield (
@@ -119,6 +162,7 @@ class ClaimChecks:
         topics = {"counts": [claims.count.nodes, claims.counts.nodes]}
         if self.truth.box is None:
             topics["predictions"] = [
+                claims.value.nodes,
                 claims.prediction.nodes,
                 *(p.nodes for p in claims.probabilities),
             ]

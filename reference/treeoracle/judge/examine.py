@@ -1,13 +1,18 @@
 """The exact ruling on one node that is not plainly right."""
 
 from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
 
 from ..model.conventions import Conventions
 from ..spec.node import Stop
+from ..spec.splits import Split, Test
 from .candidates import NodeCandidates, disagreement
-from .findings import Ruling, by_convention, decimal
+from .findings import Ruling, by_convention, decimal, worst
 from .rivals import Rivals
-from .rounding import BINARY32, BINARY64, score_range
+from .rounding import roundoff, score_range
+from .sums import NO_NOISE, Noise
 
 CANONICAL = Ruling("canonical", "split.best")
 TIED = Ruling("tied", "ties.first", "tied split", "an earlier candidate has the same score")
@@ -22,17 +27,35 @@ NEARLY_BEST = Ruling(
 NEARLY_A_LEAF = Ruling(
     "rounding", "rounding.gain", "leaf within rounding", "it has a split that rounding can hide"
 )
+ZERO_SUM = Ruling("wrong", "split.positive_sum", "child of zeros", "all targets of a child are 0")
 # The conventions that may excuse a split, or a leaf, from the narrowest on.
-EXCUSES = ("float32_inputs", "min_gap", "unlucky_draws", "float32_scores")
-LEAF_EXCUSES = ("zero_gain_optional", *EXCUSES[:-1], "least_gain", "float32_scores")
+HIDE_CUTS = ("float32_inputs", "min_gap", "unlucky_draws")
+BLUR_SCORES = ("float32_scores", "cancellation")
+EXCUSES = (*HIDE_CUTS, *BLUR_SCORES)
+LEAF_EXCUSES = ("zero_gain_optional", *HIDE_CUTS, "least_gain", *BLUR_SCORES, "least_impurity")
+
+
+@lru_cache(maxsize=64)
+def _steps(conventions: Conventions, names: tuple[str, ...]) -> list[tuple[str, Conventions]]:
+    """Plain binary64, which has no name, and then one more of these conventions at a time."""
+    steps = [("", Conventions(features_unknown=conventions.features_unknown))]
+    for name in names:
+        if value := getattr(conventions, name):
+            steps.append((name, steps[-1][1].changed({name: value})))
+    return steps
 
 
 class Examination:
     """A ruling comes with the candidate that the node should have taken."""
 
     def __init__(
-        self, candidates: NodeCandidates, conventions: Conventions, draws_unknown: bool
+        self,
+        candidates: NodeCandidates,
+        conventions: Conventions,
+        draws_unknown: bool,
+        noise: Noise = NO_NOISE,
     ) -> None:
+        self.noise = noise
         self.candidates, self.options = candidates, candidates.options
         self.conventions, self.draws_unknown = conventions, draws_unknown
         self.optima = candidates.optima()
@@ -48,20 +71,14 @@ class Examination:
             raise disagreement("the best split scores no better than the chosen one")
         return own not in self.optima
 
-    def _excuse(self, own: int | None) -> tuple[str | None, int | None]:
-        """Allow plain binary64 first, and then one more of the conventions at a time.
+    def _excuse(self, own: int | Split | None) -> tuple[str | None, int | None]:
+        """The first convention under which the node passes: "" for rounding alone, or None.
 
-        Returns the one under which the node passes, which is "" for rounding alone, or None. Where
-        the build may not have seen the best split, a failure comes with one that it did see.
+        Where the build may not have seen the best split, a failure comes with one that it did see.
         """
-        declared = self.conventions.declared()
-        allowed = Conventions(features_unknown=self.conventions.features_unknown)
-        names = [
-            name for name in (EXCUSES if own is not None else LEAF_EXCUSES) if name in declared
-        ]
-        for name in ["", *names]:
-            allowed = allowed.changed({name: declared[name]} if name else {})
-            better = Rivals(self.candidates, allowed, self.draws_unknown, own).objection()
+        for name, allowed in _steps(self.conventions, LEAF_EXCUSES if own is None else EXCUSES):
+            rivals = Rivals(self.candidates, allowed, self.draws_unknown, own, self.noise)
+            better = rivals.objection()
             if better is None:
                 return name or ("features_unknown" if self.draws_unknown else ""), self.best
         hides_cuts = allowed.float32_inputs or allowed.min_gap or self.draws_unknown
@@ -75,21 +92,35 @@ class Examination:
             return SUBOPTIMAL, better
         return by_convention(name, "split.best") if name else NEARLY_BEST, better
 
-    def of_gain(self, own: int) -> Ruling:
+    def of_zero_child(self, test: Test | None) -> tuple[Ruling, int | None]:
+        """A sum that is got by subtraction need not come out as 0 [split.positive_sum]."""
+        node, criterion = self.candidates.node, self.options.criterion
+        if test is None or not (self.noise.sums_round and self.noise.own):
+            return ZERO_SUM, self.best
+        x = node.data[:, test.feature]
+        children = [criterion.summary(node, test.branch(x) == i) for i in range(test.n_children)]
+        split = criterion.split(test, children, self.candidates.N, None)
+        if split is None or not np.any(node.labels) or self._excuse(split)[0] is None:
+            return ZERO_SUM, self.best
+        return worst(by_convention("cancellation", ZERO_SUM.rule), self.of_gain(split)), self.best
+
+    def of_gain(self, own: int | Split) -> Ruling:
         """Does a split gain more than `min_gain`?"""
         candidates, min_gain = self.candidates, self.options.min_gain
-        if min_gain is None or candidates.gains_enough(own):
+        if min_gain is None:
             return CANONICAL
-        gain = candidates.gain(candidates.score(own))
+        gain = candidates.gain(own.score if isinstance(own, Split) else candidates.score(own))
+        if self.options.enough_gain(gain):
+            return CANONICAL
         detail = f"its gain, {decimal(gain)}, is not above min_gain {min_gain}"
         if gain == Fraction(min_gain) and self.conventions.min_gain_inclusive:
             return by_convention("min_gain_inclusive", "stop.min_gain")
-        for u in (BINARY64, BINARY32) if self.conventions.float32_scores else (BINARY64,):
-            lowest, _ = score_range(candidates, own, u, for_gain=True)
+        for name, allowed in _steps(self.conventions, BLUR_SCORES):
+            noise = self.noise.inherited if allowed.cancellation else 0
+            lowest, _ = score_range(candidates, own, roundoff(allowed), True, noise)
             if self.options.enough_gain(candidates.gain(lowest)):
-                if u == BINARY32:
-                    return by_convention("float32_scores", "stop.min_gain")
-                return Ruling("rounding", "rounding.gain", "gain within rounding", detail)
+                nearly = Ruling("rounding", "rounding.gain", "gain within rounding", detail)
+                return by_convention(name, "stop.min_gain") if name else nearly
         return Ruling("wrong", "stop.min_gain", "should have been a leaf", detail)
 
     def of_leaf(self) -> tuple[Ruling, int | None]:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from ..model.errors import brief
 from ..spec.bits import Exact
 from ..spec.splits import Split
 
@@ -28,6 +29,11 @@ class Ruling:
 
 def by_convention(name: str, rule: str) -> Ruling:
     return Ruling("convention", rule, name, f"it passes only through the convention {name}")
+
+
+def wrong(rule: str, kind: str, stated: object, true: object) -> Ruling:
+    detail = f"it states {brief(stated)}; the rows give {brief(true)}"
+    return Ruling("wrong value", rule, kind, detail)
 
 
 def worst(*rulings: Ruling) -> Ruling:

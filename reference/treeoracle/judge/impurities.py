@@ -9,38 +9,46 @@ from functools import cached_property
 import numpy as np
 
 from ..model.claims import Answers
-from ..model.counts import Counts
+from ..model.counts import Counts, ratios
 from ..model.model import Model
+from ..model.tree import Tree
 from ..spec.arrays import Floats, Mask
 from ..spec.criteria.impurity import ImpurityCriterion
-from ..spec.entropy import entropy
+from ..spec.criteria.poisson import Poisson
+from ..spec.criteria.squared_error import SquaredError
 from ..spec.gini import gini
-from .rounding import BINARY32, BINARY64
-
-# What a class with the share p adds to an impurity. Any other formula is evaluated by `spec`.
-TERMS: dict[object, Callable[[Floats], Floats]] = {
-    gini: lambda p: p * (1 - p),
-    entropy: lambda p: -p * np.log2(p),
-}
+from .losses import TERMS, half_deviance
+from .problem import Problem
+from .rounding import SMALLEST, roundoff
+from .sums import TreeSums
 
 
 class Impurities:
     """Arrays here have an entry for each node of `truth.joined`."""
 
-    def __init__(self, truth: Model) -> None:
-        self.truth, (self.shape, self.roots) = truth, truth.joined
+    def __init__(self, problem: Problem, truth: Model) -> None:
+        self.problem, self.truth, (self.shape, self.roots) = problem, truth, truth.joined
+        self.criterion, self.u = truth.options.criterion, roundoff(truth.conventions)
         self.counts = Counts.join([tree.counts for tree in truth.trees])
         self.tree = np.arange(len(truth.trees)).repeat(np.diff(self.roots))
-        self.share = self.counts.total / self.counts.total[self.roots[self.tree]]  # n / N
+        self.share = ratios(self.counts.total, self.counts.total[self.roots[self.tree]])  # n / N
+
+    def _by_tree(self, of_one: Callable[[TreeSums, Tree], Floats]) -> Floats:
+        trees = enumerate(self.truth.trees)
+        with np.errstate(all="ignore"):
+            return np.concatenate([of_one(self.problem.sums(t), tree) for t, tree in trees])
 
     @cached_property
     def values(self) -> Floats:
-        counts, criterion, n = self.counts, self.truth.options.criterion, len(self.shape)
+        """Infinite where they are beyond binary64, and 0 where no row comes."""
+        counts, criterion, n = self.counts, self.criterion, len(self.shape)
         assert isinstance(criterion, ImpurityCriterion)
+        if not criterion.has_classes:
+            return np.nan_to_num(self._by_tree(_deviations), posinf=np.inf)
         if (term := TERMS.get(criterion.impurity)) is None:
             own = (list(counts.of(node).values()) or [1] for node in range(n))
             return np.array([float(criterion.impurity(summary)) for summary in own])
-        terms = term(counts.count / counts.total[counts.node])
+        terms = term(ratios(counts.count, counts.total[counts.node]))
         return np.asarray(np.bincount(counts.node, terms, n), np.float64)
 
     @cached_property
@@ -52,15 +60,40 @@ class Impurities:
         The terms total S at most and take up to six roundings each, counting a logarithm as two.
         Two more allow for scaling the sum or taking it from a constant: (K + 8) u S a side.
         """
-        u = float(BINARY32 if self.truth.conventions.float32_scores else BINARY64)
-        is_gini = getattr(self.truth.options.criterion, "impurity", None) is gini
-        size = 1 if is_gini else np.frexp(self.counts.total)[1]
-        return np.asarray(2 * (self.counts.n_classes + 8) * u * size)
+        if not self.criterion.has_classes:
+            return self._doubt_of_regression()
+        steps = 2 * (self.counts.n_classes + 8) * float(self.u)
+        is_gini = getattr(self.criterion, "impurity", None) is gini
+        if self.counts.total.dtype != object:
+            return np.asarray(steps * (1 if is_gini else np.frexp(self.counts.total)[1]))
+        size = 1 if is_gini else self._by_tree(lambda sums, _: sums.entropy_size)
+        return np.asarray((steps + 8 * self._by_tree(lambda sums, _: sums.weight_drift)) * size)
+
+    def _doubt_of_regression(self) -> Floats:
+        drift, largest = self._by_tree(lambda sums, _: sums.drift), self._largest
+        with np.errstate(all="ignore"):
+            doubt = 8 * drift * self.values + 4 * SMALLEST[self.u]
+            if isinstance(self.criterion, SquaredError):  # taken about a mean that has drifted
+                doubt += (2 * drift * largest) ** 2
+            elif isinstance(self.criterion, Poisson):
+                doubt += 8 * drift * largest * (1 + abs(np.log(largest + (largest == 0))))
+        return doubt
+
+    @cached_property
+    def _largest(self) -> Floats:
+        return self._by_tree(lambda sums, _: sums.largest)
+
+    @cached_property
+    def noise(self) -> Floats:
+        """What `cancellation` allows in each node's error, per training row."""
+        if not self.truth.conventions.cancellation:
+            return np.zeros(len(self.shape))
+        return self._by_tree(lambda sums, _: sums.noise[sums.parent])
 
     @cached_property
     def errors(self) -> Floats:
         """n times the impurity, per training row."""
-        return self.share * self.values
+        return self.share * np.nan_to_num(self.values, posinf=0)
 
     @cached_property
     def gains(self) -> Floats:
@@ -71,9 +104,16 @@ class Impurities:
 
     @cached_property
     def gain_doubt(self) -> Floats:
-        """That of a node's error and, being no larger, of its children's; each is rounded again."""
-        return 3 * self.share * self.doubt
+        """That of a node's error and, being no larger, of its children's; each is rounded again.
 
+        It is infinite where one of those errors is beyond binary64.
+        """
+        with np.errstate(all="ignore"):
+            doubt = 3 * (np.where(self.share > 0, self.share * self.doubt, 0) + self.noise)
+        doubt[self.shape.owner[np.isinf(self.values[self.shape.child])]] = np.inf
+        return doubt
+
+    @np.errstate(over="ignore")
     def importances(self, answers: Answers, D: int) -> tuple[Floats, Floats]:
         """Each feature's share [importance.share], and how far a stated one may be from it.
 
@@ -83,9 +123,20 @@ class Impurities:
         splits = (~self.shape.is_leaf).nonzero()[0]
         group, feature = self.tree[splits] * answers.importances_by_tree, self.shape.feature[splits]
         g, d = (np.bincount(group, a[splits])[group] for a in (self.gains, self.gain_doubt))
-        is_clear: Mask = g > 2 * d
+        is_clear: Mask = g / 2 > d
         shares = np.bincount(feature[is_clear], self.gains[splits[is_clear]] / g[is_clear], D)
         moved = (2 * d / (g - d)).max(initial=0) if is_clear.all() else np.inf
         least = 1e-6 if self.truth.conventions.float32_scores else 1e-9  # for the sums themselves
         tolerance = np.where(np.bincount(feature, minlength=D) > 0, least + moved, least)
         return shares / (shares.sum() or 1), tolerance
+
+
+def _deviations(sums: TreeSums, tree: Tree) -> Floats:
+    assert tree.fits is not None
+    if not isinstance(sums.criterion, Poisson):
+        return tree.fits.deviations
+    means, errors = tree.fits.values, np.zeros(len(tree.shape))
+    for nodes, rows in sums.visits():
+        shares = sums.row_shares.take(rows) / sums.share.take(nodes)
+        np.add.at(errors, nodes, shares * half_deviance(sums.y.take(rows), means.take(nodes)))
+    return errors

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..model.model import Model
 from ..model.progress import progress
-from ..model.samples import batches
+from ..model.samples import Sample, batches
 from ..model.tree import Tree
 from . import bootstraps
 from .claims import ClaimChecks
@@ -44,9 +44,9 @@ class Judgement:
         biased = self.model.conventions.pruned or self.model.conventions.merged_leaves
         ranks = None if biased else FeatureRanks(self.problem)
         with progress("judging", len(self.model.trees)) as show:
-            for batch in batches(self.problem.samples):
+            for batch in self._batches():
                 done = len(self.true_trees)
-                walk = Walk(self.problem, range(done, done + len(batch)), ranks)
+                walk = Walk(self.problem.of_tree(done), range(done, done + len(batch)), ranks)
                 yield from walk.objections(lambda part: show(len(self.true_trees) + part))
                 self.tally += walk.tally
                 self.true_trees += walk.true_trees()
@@ -56,10 +56,17 @@ class Judgement:
         yield from self._randomness(ranks)
         checks = ModelChecks(self.problem, self.truth)
         yield from self._counted(checks.objections())
+        self.claims += checks.passed
         self.unchecked.update(checks.unchecked())
 
+    def _batches(self) -> Iterator[list[Sample]]:
+        """The trees that go down together must give the rows the same weights."""
+        if self.model.resampling.factors is None:
+            return batches(self.problem.samples)
+        return ([sample] for sample in self.problem.samples)
+
     def _claims(self, t: int) -> Iterator[Objection]:
-        checks = ClaimChecks(self.problem, self.model.trees[t], self.true_trees[t])
+        checks = ClaimChecks(self.problem, t, self.true_trees[t])
         self.unchecked.update(checks.unchecked())
         return self._counted(Objection(t, node, ruling) for node, ruling in checks.rulings())
 

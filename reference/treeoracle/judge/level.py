@@ -9,13 +9,15 @@ from ..model.levels import STOPS, Level
 from ..model.proposals import Standing
 from ..model.shape import Kind, Shape
 from ..spec.arrays import Ints, Mask
+from ..spec.growth import reason_to_stop
 from ..spec.node import Stop
 from .candidates import NodeCandidates, disagreement
 from .draws import settle_draws
-from .examine import CANONICAL, TIED, UNLUCKY, Examination
+from .examine import CANONICAL, TIED, UNLUCKY, ZERO_SUM, Examination
 from .findings import Objection, Ruling, by_convention, worst
 from .merging import may_be_merged
 from .problem import Problem
+from .sums import Noise
 from .thresholds import GRADES
 from .tracing import Traces
 
@@ -45,7 +47,7 @@ NOT_A_SUBSET = Ruling(
     "wrong children",
     "a subset split has two children, and lists each value present for one of them",
 )
-ZERO_SUM = Ruling("wrong", "split.positive_sum", "child of zeros", "all targets of a child are 0")
+PURE_SPLIT = by_convention("cancellation", Stop.PURE.value)
 WRONG_SIDE = Ruling(
     "wrong",
     "missing.unseen",
@@ -104,11 +106,23 @@ class LevelRulings:
         misfit = NOT_BY_VALUE if level.options.is_multiway else NOT_A_SUBSET
         found |= dict.fromkeys(where(self.traces.misfit | (splits.fan < 2)), misfit)
         for i in where(self.stops > 0):
-            rule = str(STOPS[self.stops[i]])
-            found[i] = Ruling("wrong", rule, "should have been a leaf", f"{rule} ends growth here")
+            if stop := self._stop(i):
+                found[i] = Ruling(
+                    "wrong", stop, "should have been a leaf", f"{stop} ends growth here"
+                )
         for i in where(smallest == 0):
             found[i] = Ruling("wrong", "split.nonempty", "empty child", "a child gets no rows")
         return found
+
+    def _noise(self, i: int) -> Noise:
+        return self.problem.noise(self.places[0].item(i), self.places[1].item(i))
+
+    def _stop(self, i: int) -> str | None:
+        """The rule that ends growth there. Under `cancellation` a pure node may look mixed."""
+        level, stop = self.level, STOPS[self.stops[i]]
+        if stop is Stop.PURE and self._noise(i).splits_pure(level.options.min_gain):
+            stop = reason_to_stop(level.sizes.item(i), 2, level.depth_of(i), level.options)
+        return None if stop is None else str(stop)
 
     def standing_of_all(self) -> Ints:
         """As in the comparison, but of every feature, whichever the node records."""
@@ -157,6 +171,7 @@ class LevelRulings:
         plain = is_tied[np.arange(len(feature)), feature] & ~is_leaf & said.gains_enough
         plain &= ((n_better == 0) | excused) & ~self.traces.unsorted & ~self.traces.wrong_side
         plain[list(self.illegal)] = False
+        plain &= self.stops == 0
         is_first = said.is_first & (is_tied.argmax(axis=1) == feature)
         kinds = np.where(n_better > 0, 2, 1 - is_first) * len(GRADES) + self.traces.grade
         for kind in np.unique(kinds[plain]).tolist():
@@ -172,29 +187,35 @@ class LevelRulings:
     ) -> tuple[Ruling, int | None]:
         """The ruling on one node, and the candidate that it should have taken, if any."""
         if self.stops[i]:
-            return self.illegal[i], None
-        examination = Examination(candidates, self.conventions, bool(self.draws.unknown[i]))
+            ruling = self.illegal.get(i) or (ZERO_SUM if own is None else PURE_SPLIT)
+            return worst(ruling, *self._of_form(i)), None
+        unknown = bool(self.draws.unknown[i])
+        examination = Examination(candidates, self.conventions, unknown, self._noise(i))
         proposed = (self.comparison.standing[i] == Standing.BETTER.value).any()
         if proposed != examination.has_better(own):
             raise disagreement("whether a node has a better split")
         if self.splits.is_leaf[i]:
             ruling, best = examination.of_leaf()
-            merges = self.conventions.merged_leaves and self.level.options.criterion.needs_labels
+            merges = self.conventions.merged_leaves and self.level.options.criterion.has_classes
             if merges and ruling.verdict == "premature":
                 node = self.level.only(np.arange(len(self.level)) == i)
                 if may_be_merged(self.problem, node):
                     return by_convention("merged_leaves", ruling.rule), best
             return ruling, best
-        if i in self.illegal or own is None:
-            return self.illegal.get(i) or self._refusal(candidates), examination.best
+        if i in self.illegal or (own is None and candidates.node.box is not None):
+            return self.illegal.get(i, FLAT), examination.best
+        if own is None:
+            ruling, better = examination.of_zero_child(self.traces.own_splits.test(i))
+            return worst(ruling, *self._of_form(i)), better
         choice, better = examination.of_split(own)
-        rulings = [choice, GRADES[self.traces.grade[i]], examination.of_gain(own)]
+        grade, *others = self._of_form(i)
+        return worst(choice, grade, examination.of_gain(own), *others), better
+
+    def _of_form(self, i: int) -> list[Ruling]:
+        """On a split's threshold, the order of its children and its side for missing values."""
+        rulings = [GRADES[self.traces.grade[i]]]
         if self.traces.unsorted[i]:
             rulings.append(UNSORTED[Kind(self.splits.kind[i])])
         if self.traces.wrong_side[i]:
             rulings.append(ANY_SIDE if self.conventions.any_missing_side else WRONG_SIDE)
-        return worst(*rulings), better
-
-    def _refusal(self, candidates: NodeCandidates) -> Ruling:
-        """Why a split that leaves enough rows is still no candidate."""
-        return ZERO_SUM if candidates.node.box is None else FLAT
+        return rulings

@@ -1,19 +1,20 @@
 """Checking what is stated of a model as a whole, and what is best checked for all trees at once."""
 
+from collections import Counter
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
+from ..model.claims import Stated
 from ..model.errors import brief
 from ..model.model import Model
-from ..model.routes import find_nodes
-from ..model.rows import subtree_counts
-from ..spec.arrays import Ints
+from ..spec.arrays import Floats, Mask
 from . import out_of_bag
-from .answers import wrong_answers
-from .claims import wrong
-from .findings import Objection, Ruling
+from .answers import drift_of_all, wrong_answers
+from .claims import shown
+from .findings import Objection, Ruling, by_convention, wrong
 from .impurities import Impurities
 from .problem import Problem
 from .pruning import PruningChecks
@@ -28,10 +29,11 @@ class ModelChecks:
     def __init__(self, problem: Problem, truth: Model) -> None:
         self.problem, self.model, self.truth = problem, problem.model, truth
         self._unchecked: set[str] = set()
+        self.passed: Counter[Ruling] = Counter()  # in bulk, and so not among the objections
 
     @cached_property
     def impurities(self) -> Impurities:
-        return Impurities(self.truth)
+        return Impurities(self.problem, self.truth)
 
     def objections(self) -> Iterator[Objection]:
         model, truth = self.model, self.truth
@@ -48,39 +50,58 @@ class ModelChecks:
                 checks = PruningChecks(self.problem, model.pruning, self.impurities, t)
                 yield from checks.objections()
                 self._unchecked |= checks.unchecked
-        if model.class_counts not in (None, truth.class_counts):
-            counts = model.class_counts, truth.class_counts
-            yield Objection(None, 0, wrong("generative.vote", "wrong class counts", *counts))
+        yield from self._class_counts()
         rulings = [*out_of_bag.rulings(self.problem, truth)]
         if model.answers is not None:
             rulings += wrong_answers(self.problem, truth, model.answers)
         yield from (Objection(None, 0, ruling) for ruling in rulings)
 
+    def _class_counts(self) -> Iterator[Objection]:
+        stated, true = self.model.class_counts, self.truth.class_counts or ()
+        if stated is None:
+            return
+        drift = Fraction(drift_of_all(self.problem))
+        pairs = zip(stated, true, strict=False)
+        if len(stated) != len(true) or any(abs(Fraction(a) - b) > drift * b for a, b in pairs):
+            counts = (tuple(map(shown, own)) for own in (stated, true))
+            yield Objection(None, 0, wrong("generative.vote", "wrong class counts", *counts))
+
     def _statistics(self, t: int) -> Iterator[Objection]:
         """The impurities and numbers of rows that nodes state. Those without rows are let be."""
         claims, totals = self.model.trees[t].claims, self.truth.trees[t].counts.total
         assert claims is not None
-        checks = []
-        if len(claims.n_rows.nodes):
-            rows = self._n_rows(t)[claims.n_rows.nodes] + 0.0
-            checks.append(("leaf.counts", "wrong number of rows", claims.n_rows, rows, 0 * rows))
-        if len(claims.impurity.nodes) and self.truth.options.criterion.needs_labels:
-            at = self.impurities.roots[t] + claims.impurity.nodes
-            values, doubt = self.impurities.values[at], self.impurities.doubt[at]
-            checks.append(("leaf.counts", "wrong impurity", claims.impurity, values, doubt))
-        for rule, kind, claim, true, tolerance in checks:
-            fails = ~(abs(claim.values - true) <= tolerance) & (totals[claim.nodes] > 0)
-            for i in fails.nonzero()[0].tolist():
-                ruling = wrong(rule, kind, claim.values.item(i), true.item(i))
+        if len((claim := claims.n_rows).nodes):
+            rows = self._n_rows(t)[claim.nodes]
+            for i in ((claim.values != rows) & (totals[claim.nodes] > 0)).nonzero()[0].tolist():
+                numbers = claim.values.item(i), rows.item(i)
+                ruling = wrong("leaf.counts", "wrong number of rows", *numbers)
                 yield Objection(t, claim.nodes.item(i), ruling)
+        if len(claims.impurity.nodes) and self.truth.options.criterion.needs_labels:
+            yield from self._impurities(t, claims.impurity, totals[claims.impurity.nodes] > 0)
 
-    def _n_rows(self, t: int) -> Ints:
+    def _impurities(self, t: int, claim: Stated[np.float64], has_rows: Mask) -> Iterator[Objection]:
+        impurities, at = self.impurities, self.impurities.roots[t] + claim.nodes
+        rule = "leaf.counts" if impurities.criterion.has_classes else "leaf.value"
+        true, doubt = impurities.values[at], impurities.doubt[at]
+        with np.errstate(all="ignore"):
+            off = np.where(claim.values == true, 0, abs(claim.values - true))
+            fails = ~((off <= doubt) & (off < np.inf)) & has_rows
+            noise = np.nan_to_num(impurities.noise[at] / impurities.share[at])
+            excused = fails & (off <= doubt + noise) & (off < np.inf)
+        cancelled = by_convention("cancellation", rule)
+        if not self.problem.strict:
+            self.passed[cancelled] += int(excused.sum())
+            fails &= ~excused
+        for i in fails.nonzero()[0].tolist():
+            ruling = wrong(rule, "wrong impurity", claim.values.item(i), true.item(i))
+            yield Objection(t, claim.nodes.item(i), cancelled if excused[i] else ruling)
+
+    def _n_rows(self, t: int) -> Floats:
         """As the limits count them [weights.limits]."""
-        sample, route = self.problem.samples[t], self.model.routes[t]
-        if (sample.weights == 1).all():
-            return self.truth.trees[t].counts.total
-        ends = find_nodes(route, self.problem.dataset.data.take(sample.rows, axis=0))
-        return subtree_counts(route, np.asarray(np.bincount(ends, minlength=len(route)), None))
+        totals = self.truth.trees[t].counts.total
+        if totals.dtype != object and (self.problem.samples[t].weights == 1).all():
+            return totals.astype(np.float64)
+        return self.problem.sums(t).n_rows
 
     def unchecked(self) -> Iterator[str]:
         model, answers = self.model, self.model.answers

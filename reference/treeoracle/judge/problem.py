@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from ..spec.arrays import Ints
 from ..spec.splits import OneOf
 from .audited import Audited
 from .exhaustive import Exhaustive
-from .samples import OF_SAMPLES, keeps_weightless_rows, samples_of
+from .samples import OF_SAMPLES, dataset_of, keeps_weightless_rows, samples_of
+from .sums import NO_NOISE, Noise, TreeSums
 
 Method = Exhaustive | Audited
 
@@ -33,6 +35,26 @@ class Problem:
     false_alarm: float = 1e-9  # the most that its chance may be, for an honest subject's draws
     # Other row weights that would be worth a try if the subject fails, by description.
     other_weights: Mapping[str, Ints] = field(default_factory=dict)
+
+    @cached_property
+    def _sums(self) -> dict[int, TreeSums]:
+        return {}
+
+    def sums(self, t: int) -> TreeSums:
+        if t not in self._sums:
+            dataset = dataset_of(self.model, self.dataset, t)
+            self._sums[t] = TreeSums(self.model, t, dataset, self.samples[t])
+        return self._sums[t]
+
+    def noise(self, t: int, node: int) -> Noise:
+        return self.sums(t).noise_at(node) if self.model.conventions.cancellation else NO_NOISE
+
+    def of_tree(self, t: int) -> "Problem":
+        """With the rows' weights in tree t, where each tree has its own."""
+        if self.model.resampling.factors is None:
+            return self
+        dataset, is_exhaustive = self.sums(t).dataset, isinstance(self.method, Exhaustive)
+        return replace(self, dataset=dataset, method=_method(self.model, dataset, is_exhaustive))
 
     def under(self, changes: Grants) -> "Problem":
         """The same question under other conventions."""
@@ -73,15 +95,19 @@ def prepare(
     )
     options = replace(model.options, nominal=tuple(categories))
     model = replace(model, options=options, trees=tuple(trees), schema=schema)
-    method: Method = Exhaustive()
-    exhaustive = exhaustive or needs_spec(dataset, options)
-    if not exhaustive and not keeps_weightless_rows(model, dataset):  # which `fast` does not take
-        method = Audited(dataset, rows_repeat=model.conventions.duplicates_count)
+    method = _method(model, dataset, exhaustive)
     samples, order = (
         samples_of(model, dataset, method.bootstrap),
         translate(own.classes or classes, classes),
     )
     return Problem(model, dataset, samples, method, order, asked, strict)
+
+
+def _method(model: Model, dataset: Dataset, exhaustive: bool) -> Method:
+    exhaustive = exhaustive or needs_spec(dataset, model.options)
+    if exhaustive or keeps_weightless_rows(model, dataset):  # which `fast` does not take
+        return Exhaustive()
+    return Audited(dataset, rows_repeat=model.conventions.duplicates_count)
 
 
 def _check_features(model: Model, dataset: Dataset) -> None:

@@ -78,7 +78,7 @@ def _ungranted(problem: Problem, objections: list[Objection]) -> dict[str, str]:
     judgement = Judgement(replace(problem.under(asked), strict=False))
     if sum(1 for _ in judgement.objections()) >= len(objections):
         return {}
-    used = {ruling.kind for _, ruling in judgement.tally}
+    used = {ruling.kind for _, ruling in judgement.tally} | {r.kind for r in judgement.claims}
     return {
         k: f"--allow {k}" + (f"={v!r}" if v is not True else "")
         for k, v in asked.items()

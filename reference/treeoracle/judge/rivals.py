@@ -7,8 +7,10 @@ import numpy as np
 from ..model.conventions import Conventions, to_float32
 from ..spec.arrays import Mask
 from ..spec.bits import Exact
+from ..spec.splits import Split, weight_of
 from .candidates import NodeCandidates
-from .rounding import BINARY32, BINARY64, score_range
+from .rounding import exact_impurity, roundoff, score_range
+from .sums import NO_NOISE, Noise
 
 
 class Rivals:
@@ -18,21 +20,31 @@ class Rivals:
     """
 
     def __init__(
-        self, candidates: NodeCandidates, allowed: Conventions, draws_unknown: bool, own: int | None
+        self,
+        candidates: NodeCandidates,
+        allowed: Conventions,
+        draws_unknown: bool,
+        own: int | Split | None,
+        noise: Noise = NO_NOISE,
     ) -> None:
-        self.candidates, self.allowed, self.own = candidates, allowed, own
+        self.candidates, self.allowed = candidates, allowed
+        self.own = own
         self.ranking = ranking = candidates.ranking
-        self.draws_unknown, self.u = draws_unknown, BINARY32 if allowed.float32_scores else BINARY64
+        self.draws_unknown, self.u = draws_unknown, roundoff(allowed)
+        self.noise = (noise.inherited if own is None else noise.own) if allowed.cancellation else 0
         self.visible = ~(allowed.merges(ranking.below, ranking.above) & candidates.is_numeric)
         self.rivals = self.visible.copy()
         if own is not None:
-            self.lowest, _ = score_range(candidates, own, self.u)
+            self.lowest, _ = score_range(candidates, own, self.u, noise=self.noise)
+        if own is not None and not isinstance(own, Split):
             self.rivals &= ~(ranking.merit < ranking.merit[own] - ranking.slack)
             self.rivals[own] = False
 
     def objection(self) -> int | None:
         """A candidate that is better by more than rounding, whichever features were drawn."""
         feature, D = self.ranking.feature, self.candidates.node.data.shape[1]
+        if self.own is None and self._looks_pure():
+            return None
         if not self.draws_unknown:
             return self._first(self.rivals)
 
@@ -42,9 +54,10 @@ class Rivals:
         needed = min(self.candidates.options.features_to_try(D), int(drawable.sum()))
         harmless = drawable & (np.bincount(feature[self.rivals], minlength=D) == 0)
         if self.own is not None:
-            if (better := self._first(self.rivals & (feature == feature[self.own]))) is not None:
+            own = self.own.feature if isinstance(self.own, Split) else feature[self.own]
+            if (better := self._first(self.rivals & (feature == own))) is not None:
                 return better
-            harmless[feature[self.own]] = True
+            harmless[own] = True
         # A draw from all features goes on until it has one that varies, if there is one.
         redraws = (
             self.own is None and self.allowed.features_unknown and not self.allowed.unlucky_draws
@@ -60,11 +73,18 @@ class Rivals:
                 harmless[j], objection = better is None, objection if better is None else better
         return None if harmless.sum() >= needed and (harmless & varies).any() else objection
 
+    def _looks_pure(self) -> bool:
+        node, least = self.candidates, Fraction(self.allowed.least_impurity)
+        if not (least or self.noise) or not node.options.criterion.needs_labels:
+            return False
+        noise = Fraction(self.noise) * node.N / weight_of(node.summary)
+        return not exact_impurity(node) > least + noise
+
     def _beats(self, score: Exact) -> bool:
         if self.own is not None:
             return score < self.lowest
         min_gain, least = self.candidates.options.min_gain, self.allowed.least_gain
-        if min_gain is None and not least and not self.allowed.zero_gain_optional:
+        if min_gain is None and not (least or self.allowed.zero_gain_optional or self.noise):
             return True
         return self.candidates.gain(score) > Fraction(max(min_gain or 0, least))
 
@@ -75,7 +95,7 @@ class Rivals:
             self.candidates.score(optima[0])
         ):
             for c in optima:
-                _, highest = score_range(self.candidates, c, self.u, self.own is None)
+                _, highest = score_range(self.candidates, c, self.u, self.own is None, self.noise)
                 if highest is not None and self._beats(highest):
                     return c
             rest = np.setdiff1d(rest, optima)
@@ -83,6 +103,8 @@ class Rivals:
 
     def _varies(self) -> Mask:
         data = self.candidates.node.data
-        ends = np.array([data.min(axis=0), data.max(axis=0)])
+        ends = np.array([np.fmin.reduce(data), np.fmax.reduce(data)])
         low, high = to_float32(ends) if self.allowed.float32_inputs else ends
-        return np.asarray(high > low + self.allowed.min_gap / 2)
+        is_missing = np.isnan(data)
+        has_gaps = is_missing.any(axis=0) & ~is_missing.all(axis=0)
+        return np.asarray((high > low + self.allowed.min_gap / 2) | has_gaps)

@@ -6,55 +6,147 @@ docs/specification.md derives each bound. `u` is the relative error of one round
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
+from ..model.conventions import Conventions
 from ..spec.arrays import Box, Floats, Mask
 from ..spec.bits import Exact
+from ..spec.criteria.absolute_error import AbsoluteError
 from ..spec.criteria.entropy import Entropy
 from ..spec.criteria.gini import Gini
+from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.loo import LeaveOneOut
-from ..spec.criteria.regression import RegressionCriterion
-from ..spec.splits import Amount, Split
+from ..spec.criteria.poisson import Poisson
+from ..spec.criteria.squared_error import SquaredError
+from ..spec.rationals import Rationals
+from ..spec.splits import Amount, Fit, Split, weight_of
 from .candidates import NodeCandidates
+from .losses import impurity_of
 
 BINARY64, BINARY32 = Fraction(1, 2**53), Fraction(1, 2**24)
 SMALLEST = {BINARY64: 2.0**-1074, BINARY32: 2.0**-149}
+MOST_DRIFT = Fraction(1, 2**16)  # of a sum, which binary32 would reach within 256 rows
+DRIFT_OF_N = Fraction(1, 2**32)  # of the sum of all real weights of a tree
+MOST_OF_ERROR = Fraction(1, 2**10)  # in regression, more of a node's error is never rounding
 
 Range = tuple[Exact, Exact | None]  # the lowest and the highest; None if it may be skipped
 Bound = Callable[[NodeCandidates, Split, Fraction, bool], Range]  # as `score_range`
 
 
-def score_range(node: NodeCandidates, c: int, u: Fraction, for_gain: bool = False) -> Range:
+def roundoff(conventions: Conventions) -> Fraction:
+    """u."""
+    return BINARY32 if conventions.float32_scores else BINARY64
+
+
+def digits(u: Fraction) -> int:
+    return u.denominator.bit_length() - 1
+
+
+def drift(node: NodeCandidates, u: Fraction) -> Fraction:
+    """The error of a sum over the node's rows, as a share of its terms' sizes [rounding.sums]."""
+    return min((len(node.node.data) + 4) * u, MOST_DRIFT)
+
+
+def score_range(
+    node: NodeCandidates, c: int | Split, u: Fraction, for_gain: bool = False, noise: float = 0.0
+) -> Range:
     """The scores that a build may compute for a legal candidate [rounding.score].
 
-    `for_gain` widens them to cover the rest of the way to the gain [rounding.gain].
+    `for_gain` widens them to cover the rest of the way to the gain [rounding.gain], and `noise`
+    by so much per training row.
     """
-    split = node.split(c)
-    assert split is not None
-    kind = next(kind for kind in type(node.options.criterion).__mro__ if kind in BOUNDS)
-    return BOUNDS[kind](node, split, u, for_gain)
+    split, criterion = c if isinstance(c, Split) else node.parts(c), node.options.criterion
+    kind = next(kind for kind in type(criterion).__mro__ if kind in BOUNDS)
+    low, high = BOUNDS[kind](node, split, u, for_gain)
+    if isinstance(criterion, ImpurityCriterion) and (noise or (for_gain and _is_real(node))):
+        more = Fraction(noise) + DRIFT_OF_N * node.gain(split.score) * (for_gain and _is_real(node))
+        more = more * (node.N * criterion.scale(sum(split.sizes)))
+        return low - more, None if high is None else high + more
+    return low, high
+
+
+def _is_real(node: NodeCandidates) -> bool:
+    return isinstance(node.node.weights, Rationals)
 
 
 def _gini(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
-    exact = for_gain and _cannot_round(node.N, sum(split.sizes), *split.sizes)
-    return _within(node, split, 0 if exact else u * (1 + for_gain) * sum(split.sizes))
+    n = sum(split.sizes)
+    exact = for_gain and _cannot_round(node, n, *split.sizes)
+    return _within(node, split, u, 0 if exact else (1 + for_gain) * n)
 
 
 def _entropy(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
     n, counts = sum(split.sizes), [count for child in split.children for count in child]
-    exact = for_gain and _cannot_round(node.N, n, *split.sizes, *counts)
-    return _within(node, split, 0 if exact else u * (1 + for_gain) * int(n).bit_length())
+    exact = for_gain and _cannot_round(node, n, *split.sizes, *counts)
+    size = (
+        digits(u) + Fraction(abs(_ln(n)) / math.log(2)) if _is_real(node) else int(n).bit_length()
+    )
+    return _within(node, split, u, 0 if exact else (1 + for_gain) * size)
 
 
-def _within(node: NodeCandidates, split: Split, per_step: Amount) -> Range:
-    error = (len(split.children) * (len(node.summary) + 1) + 12) * per_step
-    return split.score - error, split.score + error
+def _within(node: NodeCandidates, split: Split, u: Fraction, size: Amount) -> Range:
+    error = (len(split.children) * (len(node.summary) + 1) + 12) * u
+    if _is_real(node):
+        error += 8 * drift(node, u)
+    return split.score - error * size, split.score + error * size
 
 
-def _cannot_round(N: Amount, *divisors: Amount) -> bool:
+def _cannot_round(node: NodeCandidates, *divisors: Amount) -> bool:
     """Is every step to the gain exact, in any order, if it divides by these?"""
-    return N <= 2**10 and all(isinstance(d, int) and d.bit_count() == 1 for d in (N, *divisors))
+    is_small = node.N <= 2**10 and not _is_real(node)
+    return is_small and all(int(d).bit_count() == 1 for d in (node.N, *divisors))
+
+
+def _ln(x: Amount) -> float:
+    return math.log(x.numerator) - math.log(x.denominator)
+
+
+def _reach(node: NodeCandidates, k: Amount) -> Amount:
+    """The weight whose drift a child of weight k may carry, if its sums are got by subtraction."""
+    return min(weight_of(node.summary), len(node.node.data) * k)
+
+
+@lru_cache(maxsize=1)  # it is asked for again with each of a node's candidates
+def exact_impurity(node: NodeCandidates) -> Exact:
+    """But for Poisson, whose half deviance is right to about twelve digits."""
+    criterion, rows = node.options.criterion, node.node
+    assert isinstance(criterion, ImpurityCriterion) and rows.labels is not None
+    if not isinstance(criterion, Poisson):
+        return criterion.impurity(node.summary)
+    scale = math.frexp(rows.labels.max())[1]  # so that nothing overflows
+    scaled = impurity_of(criterion, np.ldexp(rows.labels, -scale), rows.row_weights)
+    return Fraction(scaled) * Fraction(2) ** scale
+
+
+def _squared_error(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
+    whole, fits, d = Fit(*node.summary), [Fit(*child) for child in split.children], drift(node, u)
+    apart = sum(_reach(node, k) * (value - whole.value) ** 2 for k, value, _ in fits)
+    off_centre = sum(k * (2 * d * value) ** 2 for k, value, _ in fits)
+    return _of_regression(node, split, d, apart, for_gain, off_centre)
+
+
+def _absolute_error(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
+    median = Fraction(Fit(*node.summary).value)
+    apart = sum(_reach(node, k) * abs(Fraction(value) - median) for k, value, _ in split.children)
+    return _of_regression(node, split, drift(node, u), apart, for_gain)
+
+
+def _poisson(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
+    mean = Fit(*node.summary).value
+    logs = max(abs(_ln(x)) for child in split.children for x in child if x)
+    sums = sum(_reach(node, k) * (value + mean) for k, value, _ in split.children)
+    return _of_regression(node, split, drift(node, u), sums * Fraction(1 + logs), for_gain)
+
+
+def _of_regression(
+    node: NodeCandidates, split: Split, d: Fraction, size: Amount, for_gain: bool, more: Amount = 0
+) -> Range:
+    error = weight_of(node.summary) * exact_impurity(node)
+    assert isinstance(error, Fraction)
+    width = (1 + for_gain) * min(8 * d * (error + size) + more, MOST_OF_ERROR * error)
+    return split.score - width, split.score + width
 
 
 def _leave_one_out(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
@@ -68,19 +160,30 @@ def _leave_one_out(node: NodeCandidates, split: Split, u: Fraction, for_gain: bo
     high: Exact = Fraction(0)
     for k, v, error, ends in zip(split.sizes, split.volumes, split.errors, widths, strict=True):
         # The error is (a - b) / v with a = (k / N)^2. Before they cancel, its size is (a + b) / v.
-        size = (2 * Fraction(k, node.N) ** 2 - error * v) * (1 / ends[0])
+        slack = (2 * Fraction(k, node.N) ** 2 - error * v) * (steps * u / ends[0])
+        if _is_real(node):
+            slack = _doubt_of_real_term(node, k, steps * u, drift(node, u)) / ends[0]
         terms = [error * (abs(v) / end) for end in ends]
-        low += min(terms) - size * (steps * u)
-        high += max(terms) + size * (steps * u)
+        low += min(terms) - slack
+        high += max(terms) + slack
     return low, None if abs(vr) <= doubt else high
 
 
-def _exact(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
-    return split.score, split.score
+def _doubt_of_real_term(node: NodeCandidates, k: Amount, steps: Fraction, d: Fraction) -> Fraction:
+    """At v = 1. With real weights k and N drift, and k - 1 and N - 1 cancel."""
+    criterion, N, n = node.options.criterion, node.N, weight_of(node.summary)
+    assert isinstance(criterion, LeaveOneOut)
+    # The term is (k / N)^2 - 2 k (k - 1) / (N others), which at k = 2 gives the others away.
+    others = 4 / (N * (Fraction(2, N) ** 2 - criterion.error(2, Fraction(1), n, N)))
+    size = Fraction(k, N) ** 2 + 2 * k * (k + 1) / (N * abs(others))
+    lost = min(abs(1 + 1 / Fraction(others)), Fraction(2**16))
+    return size * (steps + 2 * d * _reach(node, k) / k + (2 + lost) * DRIFT_OF_N)
 
 
 BOUNDS: dict[type, Bound] = {
-    RegressionCriterion: _exact,
+    SquaredError: _squared_error,
+    AbsoluteError: _absolute_error,
+    Poisson: _poisson,
     Gini: _gini,
     Entropy: _entropy,
     LeaveOneOut: _leave_one_out,
@@ -98,7 +201,7 @@ def density_tolerance(box: Box, N: Amount, u: Fraction) -> Floats:
     lower, upper = box
     with np.errstate(all="ignore"):
         logs = abs(np.log(upper - lower)).clip(max=745).sum(axis=-1)
-    return np.asarray((2 * lower.shape[-1] + 8) * float(u) * (1 + math.log(N) + logs))
+    return np.asarray((2 * lower.shape[-1] + 8) * float(u) * (1 + abs(_ln(N)) + logs))
 
 
 def are_densities(stated: Floats, true: Floats, tolerance: Floats | float) -> Mask:

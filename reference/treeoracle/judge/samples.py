@@ -6,18 +6,38 @@ from functools import partial
 import numpy as np
 
 from ..model.counts import Counts
-from ..model.dataset import Dataset
+from ..model.dataset import MAX_WEIGHT, Dataset
 from ..model.errors import InputError
 from ..model.model import Model
 from ..model.routes import find_nodes
 from ..model.samples import Sample, draw_sample
 from ..model.tree import Tree
-from ..spec.arrays import Box, Floats
+from ..spec.arrays import Box, Floats, Ints, Mask
 from ..spec.forests.ensemble import Answer, Oracle
 from ..spec.forests.growth import Bootstrap
 
 # These conventions change what a tree is grown on, and not how one node is judged.
 OF_SAMPLES = ("duplicates_count", "weightless_rows_count", "any_constant_side")
+
+
+def dataset_of(model: Model, dataset: Dataset, t: int) -> Dataset:
+    """With the weights that tree t gives the rows before any bootstrap."""
+    if model.resampling.factors is None:
+        return dataset
+    factors = model.resampling.factors[t] * (dataset.weights > 0)
+    return replace(dataset, weights=(factors > 0).astype(np.int64), factors=factors)
+
+
+def whole_weights(stated: Ints | Floats, dataset: Dataset) -> tuple[Ints, Mask]:
+    """A stated sample as `Sample.weights`, and where it is no multiple of a row's own weight."""
+    own = dataset.weights if dataset.factors is None else dataset.factors
+    if stated.dtype.kind == "i" and own.dtype.kind == "i":
+        return stated.astype(np.int64), stated % own.clip(min=1) > 0
+    most = MAX_WEIGHT // int(dataset.weights.sum())  # so that the sample can be counted
+    with np.errstate(all="ignore"):
+        times = np.where((stated > 0) & (own > 0), np.rint(stated / own).clip(1, most), 0)
+        fits = abs(stated - times * own) <= 4 * 2.0**-53 * stated
+    return times.astype(np.int64) * dataset.weights, ~fits
 
 
 def samples_of(model: Model, dataset: Dataset, draw: Bootstrap) -> tuple[Sample, ...]:
@@ -35,11 +55,12 @@ def samples_of(model: Model, dataset: Dataset, draw: Bootstrap) -> tuple[Sample,
 
     earlier: list[Oracle] = []
     for t in range(due):
+        own = dataset_of(model, dataset, t)
         if options.ensemble.bootstrap and options.seed is None:
-            sample = _stated_sample(model, dataset, t)
+            sample = _stated_sample(model, own, t)
         else:
-            sample = draw_sample(dataset, options, t, earlier, draw)
-        samples.append(_under_conventions(sample, model, dataset, model.trees[t].box))
+            sample = draw_sample(own, options, t, earlier, draw)
+        samples.append(_under_conventions(sample, model, own, model.trees[t].box))
         earlier.append(partial(answer, t))
     return tuple(samples)
 
@@ -54,7 +75,7 @@ def _stated_sample(model: Model, dataset: Dataset, t: int) -> Sample:
     if len(claims.weights) != n:
         raise InputError(f"tree {t}: X has {n} rows, but weights has {len(claims.weights)} values")
     own = model.options.ensemble.weights(t, dataset.data, dataset.labels, dataset.weights, ())
-    weights = claims.weights * (own > 0)
+    weights = whole_weights(claims.weights, dataset)[0] * (own > 0)
     if not weights.any():
         raise InputError(f"tree {t}: all weights are 0")
     return Sample.of(dataset, model.options, t, weights)

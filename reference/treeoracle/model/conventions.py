@@ -11,7 +11,14 @@ from ..spec.arrays import Floats, Mask
 Grants = Mapping[str, bool | float]
 
 # Each of these could excuse a useless tree, so it counts only if the caller grants it.
-NEED_A_GRANT = ("pruned", "least_gain", "min_gap", "unlucky_draws", "merged_leaves")
+NEED_A_GRANT: tuple[str, ...] = (
+    "pruned",
+    "least_gain",
+    "min_gap",
+    "unlucky_draws",
+    "merged_leaves",
+)
+NEED_A_GRANT += ("cancellation", "least_impurity")
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,8 @@ class Conventions:
     any_constant_side: bool = False
     needs_two_classes: bool = False
     any_missing_side: bool = False
+    cancellation: float = 0.0
+    least_impurity: float = 0.0
 
     def declared(self) -> dict[str, bool | float]:
         return {name: value for name, value in vars(self).items() if value}

@@ -23,6 +23,7 @@ class Resampling:
 
     n_draws: int | None = None
     chances: Floats | None = None  # of each row, in any unit
+    factors: Sequence[Floats] | None = None  # for each tree, real weights in place of the rows' own
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,60 @@
+"""Impurities in binary64, for where exact ones are too slow or, for Poisson, too long."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..spec.arrays import Floats, Ints
+from ..spec.criteria import Criterion
+from ..spec.criteria.absolute_error import AbsoluteError
+from ..spec.criteria.impurity import ImpurityCriterion
+from ..spec.criteria.poisson import Poisson
+from ..spec.entropy import entropy
+from ..spec.gini import gini
+from ..spec.rationals import Weights, exactly
+
+# What a class with the share p adds to an impurity. Any other formula is evaluated by `spec`.
+TERMS: dict[object, Callable[[Floats], Floats]] = {
+    gini: lambda p: p * (1 - p),
+    entropy: lambda p: -p * np.log2(np.where(p > 0, p, 1)),
+}
+
+
+def half_deviance(y: Floats, mean: Floats | float) -> Floats:
+    """y ln(y / mean) - (y - mean), whose second part adds up to 0 about the true mean.
+
+    With x = y / mean - 1 that is mean (x^2 / 2 - x^3 / 6 + ...), which does not cancel.
+    """
+    with np.errstate(all="ignore"):
+        x = (y - mean) / mean
+        series = x * x * (1 / 2 - x * (1 / 6 - x * (1 / 12 - x * (1 / 20 - x / 30))))
+        log = np.where((x > -1 / 2) & (x < 1), np.log1p(x), np.log(y) - np.log(mean))
+        plain = np.where(y > 0, y * log, 0) - (y - mean)
+        return np.where(abs(x) < 2.0**-9, mean * series, plain)
+
+
+def shares_of(weights: Weights) -> Floats:
+    """Each row's share of the total."""
+    own = weights if isinstance(weights, np.ndarray) else exactly(weights).wholes
+    scaled = np.asarray(own / own.max(), np.float64)
+    return np.asarray(scaled / scaled.sum())
+
+
+def impurity_of(criterion: Criterion, labels: Ints | Floats, weights: Weights) -> float:
+    """That of some rows, given their classes or targets [leaf.counts] [leaf.value]."""
+    assert isinstance(criterion, ImpurityCriterion)
+    shares = shares_of(weights)
+    if criterion.has_classes:
+        counts = np.bincount(labels.astype(np.int64), shares)
+        term = TERMS.get(criterion.impurity, TERMS[gini])
+        return float(term(counts / counts.sum()).sum())
+    y, shares = labels[shares > 0].astype(np.float64), shares[shares > 0]
+    with np.errstate(all="ignore"):
+        order = y.argsort()
+        median = y[order[shares[order].cumsum().searchsorted(1 / 2)]]
+        if isinstance(criterion, AbsoluteError):
+            return float(shares @ abs(y - median))
+        shift = shares @ (y - median)
+        if isinstance(criterion, Poisson):
+            return float(shares @ half_deviance(y, median + shift))
+        return float(shares @ (y - median - shift) ** 2)
