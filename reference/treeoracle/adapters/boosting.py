@@ -39,6 +39,7 @@ def _reads_as(text: str, value: str | float) -> bool:
 
 def expect_two_classes(dataset: Dataset) -> None:
     expect_labels(dataset, 2, "regression, or labels other than 0 and 1")
+    refuse({"fractional weights": dataset.factors is not None})
     weights = dataset.weights.astype(np.float64)
     refuse({HEAVY: (to_float32(weights) != weights).any()})
 
@@ -48,6 +49,7 @@ def lacks_in_boosters(task: Task) -> None:
     task.lacks_missing_values()
     lacks(
         {
+            "real weights": task.has_real_weights,
             "more than two classes": (labels > 1).any(),
             "max_depth 0": task.options.get("max_depth") == 0,
             HEAVY: task.has_weight(lambda w: to_float32(w) != w),

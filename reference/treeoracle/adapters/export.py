@@ -21,10 +21,12 @@ from ..model.errors import InputError, brief
 from ..model.model import Model
 from ..model.shape import Shape
 from ..model.tree import Tree
-from ..spec.arrays import Ints
+from ..spec.arrays import Floats, Ints
 from ..spec.options import Options
 
 Foreign = Any  # an object of a library that has no types
+CLASSES = Options()
+NEGLIGIBLE = 2.0**-20  # the share of the root's error that a library's arithmetic may lose
 
 
 class Export(NamedTuple):
@@ -32,6 +34,7 @@ class Export(NamedTuple):
     dataset: Dataset  # with the row weights that it was grown with
     # Other row weights that would be worth a try if the model fails, by description.
     other_weights: Mapping[str, Ints] = {}
+    limits: Mapping[str, bool | float] = {}  # where the adapter grants less than the model asks
 
 
 class Unsupported(InputError):
@@ -57,14 +60,15 @@ class Arguments:
     def is_sparse(self) -> bool:
         return hasattr(self.X, "toarray")
 
-    def dataset(self, names: Sequence[str] | None, *, weighted: bool = True) -> Dataset:
+    def dataset(self, names: Sequence[str] | None, kind: Options = CLASSES) -> Dataset:
+        """`kind` has the model's criterion, and says whether it takes missing values."""
         X = self.X.toarray() if self.is_sparse else self.X
         frame = training_frame(X, Schema(feature_names=tuple(names))) if names else read_frame(X)
-        for j, cells in enumerate(frame.columns):
+        for j, cells in enumerate(() if kind.missing else frame.columns):
             if cells.dtype.kind == "f" and np.isnan(cells).any():
                 place = frame.place(j)(int(np.isnan(cells).argmax()))
                 raise Unsupported(f"cannot judge missing values: {place} is NaN")
-        dataset = read_dataset(frame, self.y, self.weights if weighted else None, Options())
+        dataset = read_dataset(frame, self.y, self.weights, kind)
         texts = dataset.schema.categories
         refuse({f"categorical features: column {j} of X holds names": True for j in texts})
         return dataset
@@ -100,24 +104,34 @@ def expect_labels(dataset: Dataset, K: int, what: str) -> None:
             raise Unsupported(f"cannot judge {what}: y holds {brief(label)}")
 
 
+def y_of(dataset: Dataset) -> Ints | Floats:
+    return dataset.labels if dataset.targets is None else dataset.targets
+
+
+def row_weights(dataset: Dataset) -> Ints | Floats:
+    return dataset.weights if dataset.factors is None else dataset.factors
+
+
 def at_root(tree: Tree, claim: Stated[np.float64]) -> float | None:
     """What the root states, unless its leaves add up to something else, which is a finding."""
     root, leaves = claim.values[claim.nodes == 0], claim.values[tree.shape.is_leaf[claim.nodes]]
     return root.item(0) if len(root) and math.isclose(root.item(0), leaves.sum()) else None
 
 
-def expect_total(tree: Tree, weights: Ints) -> None:
+def expect_total(tree: Tree, weights: Ints | Floats) -> None:
     """Forgotten weights, or other rows, would make a right tree look wrong at every node."""
     assert tree.claims is not None
-    if (fitted := at_root(tree, tree.claims.count)) not in (None, weights.sum()):
+    fitted, given = at_root(tree, tree.claims.count), float(weights.sum())
+    rounding = 1e-6 if weights.dtype.kind == "f" else 0  # anything less is for the judge
+    if fitted is not None and not math.isclose(fitted, given, rel_tol=rounding):
         raise InputError(
             f"the model was fitted on rows that weigh {fitted:.16g}, but these weigh "
-            f"{weights.sum()}; pass the same rows, and their weights as weights="
+            f"{given:.16g}; pass the same rows, and their weights as weights="
         )
 
 
-def rows_to_weigh(least: float, weights: Ints, option: str) -> int:
+def rows_to_weigh(least: float, weights: Ints | Floats, option: str) -> int:
     """A least weight per leaf, as a least number of rows."""
-    lightest, heaviest = int(weights[weights > 0].min()), int(weights.max())
+    lightest, heaviest = weights[weights > 0].min().item(), weights.max().item()
     refuse({f"{option} on rows of unequal weight": lightest < least and lightest < heaviest})
-    return max(1, math.ceil(Fraction(least) / lightest))
+    return max(1, math.ceil(Fraction(least) / Fraction(lightest)))

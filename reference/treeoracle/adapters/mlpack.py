@@ -17,18 +17,28 @@ from ..model.shape import Shape
 from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints
 from ..spec.splits import AtMost
-from .export import Arguments, Export, Foreign, Unsupported, expect_labels, refuse, stated_tree
+from .export import (
+    NEGLIGIBLE,
+    Arguments,
+    Export,
+    Foreign,
+    Unsupported,
+    expect_labels,
+    refuse,
+    stated_tree,
+)
 from .probes import with_answers
 from .tasks import Task, lacks, rejections
 
 mlpack = importlib.import_module("mlpack")
 
-VERSIONS = "4.8", "5"
-GRANTS: Grants = {}
+VERSIONS = "4.1", "5"
+GRANTS: Grants = {"cancellation": NEGLIGIBLE}
 DEFAULT_LEAF_SIZE, DEFAULT_GAIN = 20, 1e-7
 NO_GAIN = 1e-300  # minimum_gain_split must be positive, and this vanishes in any sum
 CONVENTIONS = Conventions(zero_gain_optional=True, weightless_rows_count=True)
 REORDERS = "mlpack reorders the arrays that it trains on, unless copy_all_inputs=True"
+DENSITY_TREE = "mlpack's density tree, which is not grown by the leave-one-out error"
 FIELD = re.compile(r'"(vecSize|splitDimension|dimensionType|elem)": ([^\s,]+)')
 
 
@@ -36,6 +46,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     wrapped = hasattr(model, "_DecisionTreeModel")
     fitted = model._DecisionTreeModel if wrapped else model
     refuse({"an unfitted DecisionTree": fitted is None})
+    refuse({DENSITY_TREE: type(fitted).__name__ == "DTreeType"})
     if type(fitted).__name__ != "DecisionTreeModelType":
         raise Unsupported(f"cannot judge mlpack's {type(model).__name__}: pass a decision tree")
     tree, shares, D = _read(fitted)
@@ -43,6 +54,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     dataset, K = arguments.dataset(None), shares.shape[1]
     expect_labels(dataset, K, f"labels other than the model's 0 to {K - 1}")
     options, conventions = _parameters(model) if wrapped else ({}, CONVENTIONS)
+    conventions = replace(conventions, cancellation=NEGLIGIBLE * (dataset.factors is not None))
     unchecked = () if wrapped else _assumptions(arguments)
     if arguments.weights is not None:
         unchecked += (f"that X, y and the weights still belong together: {REORDERS}",)
@@ -54,12 +66,21 @@ def export(model: Foreign, arguments: Arguments) -> Export:
 
 
 def _answers(model: Foreign, queries: Floats) -> Answers:
-    if hasattr(model, "predict"):
-        votes, shares = model.predict(queries.copy()), model.predict_proba(queries.copy())
-    else:
-        votes = mlpack.decision_tree_classify(model, queries.copy())["predictions"]
-        shares = mlpack.decision_tree_probabilities(model, queries.copy())["probabilities"]
+    votes, shares = _classify(model, queries)
     return Answers(queries, predictions=np.ravel(votes).astype(float), probabilities=shares)
+
+
+def _classify(model: Foreign, queries: Floats) -> tuple[Foreign, Foreign]:
+    """Its votes and its probabilities. Before 4.8 one function trains and gives both."""
+    if hasattr(model, "predict"):
+        return model.predict(queries.copy()), model.predict_proba(queries.copy())
+    votes, shares = (
+        getattr(mlpack, name, mlpack.decision_tree)(
+            input_model=model, test=queries.copy(), check_input_matrices=True
+        )
+        for name in ("decision_tree_classify", "decision_tree_probabilities")
+    )
+    return votes["predictions"], shares["probabilities"]
 
 
 def _parameters(model: Foreign) -> tuple[Json, Conventions]:
@@ -144,18 +165,21 @@ def answer(task: Task) -> Json:
     task.allow(["gini"], ["max_depth", "min_samples_leaf"])
     options = task.checked_options()
     lacks({"no labels, for which it takes the last column": task.labels is None})
-    model = mlpack.DecisionTree(
-        check_input_matrices=True,
-        copy_all_inputs=True,
-        maximum_depth=0 if options.max_depth is None else min(options.max_depth, 2**30) + 1,
-        minimum_gain_split=NO_GAIN,
-        minimum_leaf_size=min(options.min_samples_leaf, 2**30),
-    )
+    train = getattr(mlpack, "decision_tree_train", mlpack.decision_tree)
     answers = {}
     with rejections(RuntimeError, ValueError, TypeError, IndexError):
-        weights = None if task.weights is None else np.reshape(task.weights, (-1, 1))
-        model.fit(training=task.data, labels=task.labels, weights=weights)
+        model = train(
+            training=task.data,
+            labels=task.labels,
+            weights=None if task.weights is None else np.reshape(task.weights, (-1, 1)),
+            check_input_matrices=True,
+            copy_all_inputs=True,
+            maximum_depth=0 if options.max_depth is None else min(options.max_depth, 2**30) + 1,
+            minimum_gain_split=NO_GAIN,
+            minimum_leaf_size=min(options.min_samples_leaf, 2**30),
+        )["output_model"]
         if task.queries is not None:
-            answers["predictions"] = model.predict(task.queries.copy()).tolist()
-            answers["probabilities"] = model.predict_proba(task.queries.copy()).tolist()
-    return task.reply([_read(model._DecisionTreeModel)[0]], CONVENTIONS, **answers)
+            votes, shares = _classify(model, task.queries)
+            answers = {"predictions": votes.tolist(), "probabilities": shares.tolist()}
+    conventions = replace(CONVENTIONS, cancellation=NEGLIGIBLE * bool(task.has_real_weights))
+    return task.reply([_read(model)[0]], conventions, **answers)

@@ -14,18 +14,19 @@ from ..spec.arrays import Floats, Ints
 # Every query goes down every tree, so a forest gets fewer: these, divided by its size.
 MOST_ROWS, MOST_THRESHOLDS = 2**17, 2**14
 FEWEST_ROWS, FEWEST_THRESHOLDS = 2048, 512
+MOST_MISSING = 512  # of those thresholds, so many are also asked about a missing value
 
 
 def with_answers(model: Model, data: Floats, ask: Callable[[Floats], Answers]) -> Model:
-    """Ask about the training rows, and the last value on each side of the thresholds."""
+    """Ask about the training rows, the last value on each side of the thresholds, and NaN."""
     D, K = data.shape[1], model.schema.n_classes
     if model.schema.n_features != D or model.features_used > D:
         return model  # the judge will refuse it
     splits, T = (~model.joined[0].is_leaf).nonzero()[0], len(model.trees)
-    rows = _spread(len(data), max(MOST_ROWS // T, FEWEST_ROWS))
-    nodes = splits[_spread(len(splits), max(MOST_THRESHOLDS // T, FEWEST_THRESHOLDS))]
+    rows = spread(len(data), max(MOST_ROWS // T, FEWEST_ROWS))
+    nodes = splits[spread(len(splits), max(MOST_THRESHOLDS // T, FEWEST_THRESHOLDS))]
     queries = np.concatenate([data[rows], _beside_thresholds(model, nodes, data)])
-    finite = np.isfinite(to_float32(queries) if model.conventions.float32_inputs else queries)
+    finite = ~np.isinf(to_float32(queries) if model.conventions.float32_inputs else queries)
     if not finite[: len(rows)].all():
         return model  # and this too
     with warnings.catch_warnings(action="ignore"):  # such as that the columns have lost their names
@@ -44,17 +45,22 @@ def with_answers(model: Model, data: Floats, ask: Callable[[Floats], Answers]) -
     return replace(model, answers=answers, unchecked=(*model.unchecked, *gaps))
 
 
-def _spread(n: int, most: int) -> Ints:
-    return np.arange(n) if n <= most else np.arange(most) * n // most
+def spread(n: int, most: int) -> Ints:
+    return np.arange(n) if n <= most else np.arange(most) * n // max(most, 1)
 
 
 def _beside_thresholds(model: Model, nodes: Ints, data: Floats) -> Floats:
-    """For each node two points that reach it, and that only its own threshold parts."""
+    """For each node two points that reach it, and that only its own threshold parts.
+
+    If the model takes missing values, some nodes get a third point that lacks their feature.
+    """
     shape, _ = model.joined
+    parts_missing = shape.threshold == np.inf  # from all that are present
+    last_left = np.where(parts_missing, np.finfo(np.float32).max, shape.threshold)
     with np.errstate(over="ignore"):
-        last_left, first_right = shape.threshold, np.nextafter(shape.threshold, np.inf)
+        first_right = np.where(parts_missing, np.nan, np.nextafter(shape.threshold, np.inf))
     point = np.arange(len(nodes))
-    points, edge = data[point % len(data)], shape.parent_edge[nodes]
+    points, edge = np.nan_to_num(data[point % len(data)]), shape.parent_edge[nodes]
     while len(edge := edge[(below_root := edge >= 0)]):
         point, above = point[below_root], shape.owner[edge]
         x = points[point, shape.feature[above]]
@@ -63,4 +69,7 @@ def _beside_thresholds(model: Model, nodes: Ints, data: Floats) -> Floats:
         edge = shape.parent_edge[above]
     pairs = np.stack([points, points])
     pairs[:, np.arange(len(nodes)), shape.feature[nodes]] = last_left[nodes], first_right[nodes]
-    return pairs.reshape(-1, data.shape[1])
+    some = spread(len(nodes), MOST_MISSING if model.options.missing else 0)
+    lacking = points[some]
+    lacking[np.arange(len(some)), shape.feature[nodes[some]]] = np.nan
+    return np.concatenate([*pairs, lacking])

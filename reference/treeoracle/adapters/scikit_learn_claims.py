@@ -1,52 +1,126 @@
-"""What a fitted scikit-learn model states besides its nodes."""
+"""What a fitted scikit-learn model states: its nodes, and all that must agree with them."""
 
 import copy
-from collections.abc import Iterator
+import importlib
+import numbers
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ..model.claims import Answers, OutOfBag, Restated
-from ..spec.arrays import Floats
-from .export import Foreign
-from .scikit_learn_options import features_to_try
+from ..model.claims import Answers, Claims, OutOfBag, Restated, Stated, nothing
+from ..model.dataset import Label
+from ..model.errors import brief
+from ..model.model import Model
+from ..model.shape import Shape
+from ..model.tree import Tree
+from ..spec.arrays import Floats, Ints
+from .export import Foreign, stated_tree
+from .probes import spread
+from .scikit_learn_options import features_to_try, takes_nan
+
+trees = importlib.import_module("sklearn.tree")
+
+# Before 1.4, which also brought this parameter, `tree_.value` holds the classes' weights.
+STATES_SHARES = hasattr(trees.DecisionTreeClassifier(), "monotonic_cst")
+MOST_PATHS = 128  # of all queries, and as many again of those with a missing value
+
+
+def tree(
+    fitted: Foreign, classes: Sequence[Label] | None, weights: Ints | Floats | None = None
+) -> Tree:
+    """In the library's own order, so that a finding's node is an index into `tree_`."""
+    arrays = fitted.tree_
+    children = np.column_stack([arrays.children_left, arrays.children_right])
+    is_split, nodes, values = children[:, 0] >= 0, np.arange(len(children)), arrays.value[:, 0]
+    shape = Shape.binary(is_split, arrays.feature, arrays.threshold, children)
+    if takes_nan(fitted):
+        shape = replace(shape, missing_left=is_split & (arrays.missing_go_to_left != 0))
+    # On purpose, it gives targets that are all 0 an infinite deviance. Only a root can hold those.
+    is_zero = fitted.criterion == "poisson" and len(nodes) == 1 and values[0, 0] == 0
+    stated = Claims(
+        count=Stated(nodes, arrays.weighted_n_node_samples),
+        weights=weights,
+        impurity=nothing(np.float64) if is_zero else Stated(nodes, arrays.impurity),
+        n_rows=Stated(nodes, arrays.n_node_samples.astype(np.float64)),
+    )
+    if classes is None:
+        return stated_tree(shape, replace(stated, value=Stated(nodes, values[:, 0])))
+    shares = values if STATES_SHARES else values / arrays.weighted_n_node_samples[:, None]
+    votes = Stated(nodes, np.fromiter(classes, object)[shares.argmax(axis=1)])
+    stated = replace(stated, prediction=votes, probabilities=[Stated(nodes, shares)])
+    return stated_tree(shape, stated)
+
+
+def with_grown(exported: Tree, fitted: Foreign, X: Foreign, y: Foreign, weights: Foreign) -> Tree:
+    """With the branches that `ccp_alpha` cut, if its seed grows them again below the same splits.
+
+    No one else knows the features that they drew. The judge trusts them no more than the rest.
+    """
+    if not fitted.ccp_alpha or not isinstance(fitted.random_state, numbers.Integral):
+        return exported
+    again = copy.copy(fitted)
+    again.ccp_alpha, again.class_weight = 0.0, None  # the weights have it already
+    with warnings.catch_warnings(action="ignore"):
+        again.fit(X, y, sample_weight=weights)
+    grown = tree(again, getattr(again, "classes_", None))
+    pairs = [(0, 0)]
+    for kept, node in pairs:
+        if (test := exported.shape.test(kept)) is not None:
+            if test != grown.shape.test(node):
+                return exported
+            pairs += zip(exported.shape.children(kept), grown.shape.children(node), strict=True)
+    return replace(exported, grown=replace(grown, claims=Claims()))
 
 
 def restated(model: Foreign, members: list[Foreign]) -> Iterator[Restated]:
     """Its parameters against what it fitted, and a forest's against its trees'."""
-    K, is_forest = len(model.classes_), members[0] is not model
+    K, is_forest = _n_classes(model), members[0] is not model
     if is_forest:
         yield from _of_forest(model)
-    for t, tree in enumerate(members):
-        arrays, place = tree.tree_, t if is_forest else None
-        tried = features_to_try(tree.max_features, model.n_features_in_)
-        asked = f"what max_features={tree.max_features!r} comes to"
-        yield Restated("draw.features", "max_features_", tree.max_features_, asked, tried, place)
+    for t, member in enumerate(members):
+        arrays, place = member.tree_, t if is_forest else None
+        tried = features_to_try(member, model.n_features_in_)
+        asked = f"what max_features={member.max_features!r} comes to"
+        yield Restated("draw.features", "max_features_", member.max_features_, asked, tried, place)
         for name, value, other_name, other_value in [
-            ("n_classes_", tree.n_classes_, "the number of classes_", K),
+            ("n_classes_", getattr(member, "n_classes_", 1), "the number of classes_", K),
             ("tree_.n_classes", arrays.n_classes[0], "the number of classes_", K),
             ("tree_.n_features", arrays.n_features, "n_features_in_", model.n_features_in_),
-            ("get_depth()", tree.get_depth(), "the nodes' depth", _depth(arrays)),
-            ("get_n_leaves()", tree.get_n_leaves(), "the number of leaves", arrays.n_leaves),
+            ("get_depth()", member.get_depth(), "the nodes' depth", _depth(arrays)),
+            ("get_n_leaves()", member.get_n_leaves(), "the number of leaves", arrays.n_leaves),
         ]:
             yield Restated("file.tree", name, int(value), other_name, int(other_value), place)
 
 
+def _n_classes(model: Foreign) -> int:
+    return len(getattr(model, "classes_", [None]))
+
+
 def _depth(arrays: Foreign) -> int:
-    return int(arrays.compute_node_depths().max()) - 1  # it has the root at 1
+    if hasattr(arrays, "compute_node_depths"):  # from 1.3; it has the root at 1
+        return int(arrays.compute_node_depths().max()) - 1
+    return int(arrays.max_depth)
 
 
 def _of_forest(forest: Foreign) -> Iterator[Restated]:
-    trees, resampled = forest.estimators_, forest._n_samples_bootstrap is not None
+    members, resampled = forest.estimators_, forest._n_samples_bootstrap is not None
     for name, value, other_name, other_value in [
-        ("n_estimators", forest.n_estimators, "the number of trees", len(trees)),
-        ("n_classes_", forest.n_classes_, "the number of classes_", len(forest.classes_)),
+        ("n_estimators", forest.n_estimators, "the number of trees", len(members)),
+        (
+            "n_classes_",
+            getattr(forest, "n_classes_", 1),
+            "the number of classes_",
+            _n_classes(forest),
+        ),
         ("bootstrap", forest.bootstrap, "whether it resampled", resampled),
     ]:
         yield Restated("forest.trees", name, value, other_name, other_value)
     if not resampled:
         yield Restated("forest.trees", "max_samples", forest.max_samples, "the one in force", None)
     for name in forest.estimator_params:
-        own, theirs = getattr(forest, name), [getattr(tree, name) for tree in trees]
+        own, theirs = getattr(forest, name), [getattr(member, name) for member in members]
         facts = (
             Restated("forest.trees", f"the forest's {name}", own, "this tree's", value, t)
             for t, value in enumerate(theirs)
@@ -61,23 +135,69 @@ def out_of_bag(forest: Foreign) -> OutOfBag | None:
     if not forest.oob_score or not hasattr(forest, "oob_score_"):
         return None
     score = None if callable(forest.oob_score) else float(forest.oob_score_)
-    return OutOfBag(np.asarray(forest.oob_decision_function_, np.float64), score)
+    if hasattr(forest, "classes_"):
+        return OutOfBag(np.asarray(forest.oob_decision_function_, np.float64), score)
+    return OutOfBag(np.asarray(forest.oob_prediction_, np.float64).reshape(-1, 1), score)
 
 
 def answers(model: Foreign, queries: Floats) -> Answers:
-    is_forest = hasattr(model, "estimators_")
-    if is_forest:  # threads would add up the trees in another order on each call
-        model = copy.copy(model)
-        model.n_jobs, model.verbose = None, 0
-    labels = np.asarray(model.predict(queries))
-    place = model.classes_.searchsorted(labels).clip(max=len(model.classes_) - 1)
+    model = _on_one_thread(model)
     with np.errstate(invalid="ignore"):  # a forest that gains nothing divides 0 by 0
         importances = np.nan_to_num(model.feature_importances_)
-    return Answers(
+    said = Answers(
         queries,
-        predictions=np.where(model.classes_[place] == labels, place, np.nan),
-        probabilities=np.asarray(model.predict_proba(queries), np.float64),
         importances=importances,
-        importances_by_tree=is_forest,
+        importances_by_tree=hasattr(model, "estimators_"),
         leaves=np.reshape(model.apply(queries), (len(queries), -1)),
     )
+    predictions = np.asarray(model.predict(queries))
+    if not hasattr(model, "classes_"):
+        return replace(said, predictions=predictions.astype(np.float64))
+    place = model.classes_.searchsorted(predictions).clip(max=len(model.classes_) - 1)
+    return replace(
+        said,
+        predictions=np.where(model.classes_[place] == predictions, place, np.nan),
+        probabilities=np.asarray(model.predict_proba(queries), np.float64),
+    )
+
+
+def _on_one_thread(model: Foreign) -> Foreign:
+    """Threads would add up the trees in another order on each call."""
+    if hasattr(model, "estimators_"):
+        model = copy.copy(model)
+        model.n_jobs, model.verbose = None, 0
+    return model
+
+
+def paths(model: Foreign, whole: Model) -> Iterator[Restated]:
+    """`decision_path` against the way to the leaves of `apply`, for some of the queries."""
+    shape, roots = whole.joined
+    if (said := whole.answers) is None or said.leaves is None:
+        return
+    lacking = np.flatnonzero(np.isnan(said.queries).any(axis=1))
+    rows = np.union1d(
+        spread(len(said.queries), MOST_PATHS), lacking[spread(len(lacking), MOST_PATHS)]
+    )
+    if ((said.leaves[rows] < 0) | (said.leaves[rows] >= np.diff(roots))).any():
+        return  # the judge will object to those
+    with warnings.catch_warnings(action="ignore"):
+        found = _on_one_thread(model).decision_path(said.queries[rows])
+    query, node = (found if whole.is_one_tree else found[0]).nonzero()
+    stated = query.astype(np.int64) * len(shape) + node
+    query, node = (
+        np.arange(len(rows)).repeat(len(whole.trees)),
+        (said.leaves[rows] + roots[:-1]).ravel(),
+    )
+    due = []
+    while len(node):
+        due.append(query * len(shape) + node)
+        edge = shape.parent_edge[node]
+        query, node = query[edge >= 0], shape.owner[edge[edge >= 0]]
+    if len(wrong := np.setxor1d(stated, true := np.concatenate(due), assume_unique=True)):
+        i, first = divmod(wrong.item(0), len(shape))
+        t, x = int(roots.searchsorted(first, "right")) - 1, said.queries[rows[i]]
+        low, high = i * len(shape) + roots[t : t + 2]
+        own, right = (np.sort(p[(low <= p) & (p < high)] - low).tolist() for p in (stated, true))
+        rule = "missing.side" if np.isnan(x).any() else "threshold.left"
+        name, place = f"decision_path({brief(x.tolist())})", None if whole.is_one_tree else t
+        yield Restated(rule, name, own, "the way to the leaf of apply", right, place)

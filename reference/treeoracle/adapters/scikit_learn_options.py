@@ -3,35 +3,53 @@
 import math
 import numbers
 import sys
-from collections.abc import Sequence
 
 import numpy as np
 
 from ..formats.values import Json
-from ..model.claims import Pruning
-from ..model.conventions import Conventions
-from ..spec.arrays import Ints
-from .export import Foreign, refuse, rows_to_weigh
+from ..judge.losses import impurity_of
+from ..model.conventions import Conventions, Grants
+from ..model.dataset import Dataset
+from ..model.model import Model
+from ..spec.arrays import Floats, Ints
+from ..spec.criteria import CRITERIA, Criterion
+from .export import NEGLIGIBLE, Foreign, refuse, row_weights, rows_to_weigh, y_of
 
-CRITERIA = {"gini": "gini", "entropy": "entropy", "log_loss": "entropy"}
+SAME_NAME = ("gini", "entropy", "squared_error", "absolute_error", "poisson")
+NAMES = {name: name for name in SAME_NAME} | {
+    "log_loss": "entropy",
+    "friedman_mse": "squared_error",
+}
 FEATURE_THRESHOLD = float(np.float32(1e-7))  # neighbours no further apart count as equal
+EPSILON = sys.float_info.epsilon  # it takes a node of no more impurity for pure
+ANY_AMOUNT = 1e300
+GRANTS = {"min_gap": FEATURE_THRESHOLD, "cancellation": NEGLIGIBLE, "least_impurity": EPSILON}
+
+
+def criterion_of(tree: Foreign) -> Criterion:
+    return CRITERIA[NAMES[tree.criterion]]
+
+
+def takes_nan(tree: Foreign) -> bool:
+    """From 1.3, and under absolute_error from 1.9. It then does so however it was trained."""
+    asks = getattr(tree, "_support_missing_values", None)
+    return asks is not None and bool(asks(np.zeros((1, 1))))
 
 
 def refuse_parameters(tree: Foreign) -> None:
-    constraints = tree.monotonic_cst
     refuse(
         {
             "multi-output models": tree.n_outputs_ > 1,
             "random thresholds (ExtraTrees, or a splitter other than 'best')": (
                 tree.splitter != "best"
             ),
-            "a custom criterion": tree.criterion not in CRITERIA,
-            "monotonic constraints (monotonic_cst)": np.any(constraints),
+            "a custom criterion": tree.criterion not in NAMES,
+            "monotonic constraints (monotonic_cst)": np.any(getattr(tree, "monotonic_cst", None)),
         }
     )
 
 
-def options_of(tree: Foreign, weights: Ints) -> Json:
+def options_of(tree: Foreign, weights: Ints | Floats) -> Json:
     """`weights` has an entry for every row: a fraction is one of all rows, drawn or not."""
 
     def rows(limit: Foreign) -> int:
@@ -39,24 +57,29 @@ def options_of(tree: Foreign, weights: Ints) -> Json:
             limit if isinstance(limit, numbers.Integral) else math.ceil(limit * len(weights))
         )
 
-    least_weight = tree.min_weight_fraction_leaf * int(weights.sum())
+    least_weight = tree.min_weight_fraction_leaf * float(weights.sum())
     leaf = rows(tree.min_samples_leaf)
-    if least_weight > leaf * int(weights[weights > 0].min()):
+    if least_weight > leaf * weights[weights > 0].min():
         leaf = rows_to_weigh(least_weight, weights, "min_weight_fraction_leaf")
-    # The library adds an epsilon to each gain, so a smaller limit than that stops nothing.
-    limits_gain = tree.min_impurity_decrease > sys.float_info.epsilon
+    least_gain = tree.min_impurity_decrease - EPSILON  # it adds that much to each gain
     return {
-        "criterion": CRITERIA[tree.criterion],
+        "criterion": NAMES[tree.criterion],
         "max_depth": tree.max_depth,
         "min_samples_split": max(2, rows(tree.min_samples_split)),
         "min_samples_leaf": leaf,
-        "min_gain": tree.min_impurity_decrease if limits_gain else None,
-        "max_features": tree.max_features_ if _draws_features(tree) else "all",
+        "min_gain": least_gain if least_gain > 0 else None,
+        "max_features": tree.max_features_ if draws_features(tree) else "all",
+        "missing": takes_nan(tree),
+        "max_leaf_nodes": tree.max_leaf_nodes,
+        "ccp_alpha": tree.ccp_alpha,
     }
 
 
-def features_to_try(limit: Foreign, D: int) -> int:
+def features_to_try(tree: Foreign, D: int) -> int:
     """What the parameter `max_features` comes to."""
+    limit = tree.max_features
+    if limit == "auto":  # before 1.3
+        limit = "sqrt" if criterion_of(tree).has_classes else None
     if limit is None or isinstance(limit, numbers.Integral):
         return int(limit or D)
     if isinstance(limit, str):
@@ -64,20 +87,26 @@ def features_to_try(limit: Foreign, D: int) -> int:
     return max(1, int(limit * D))
 
 
-def conventions_of(trees: Sequence[Foreign]) -> Conventions:
-    most = trees[0].max_leaf_nodes or math.inf
+def conventions_of(tree: Foreign, has_real_weights: bool) -> Conventions:
+    """Its sums are exact only where they count rows."""
+    cancels = has_real_weights or not criterion_of(tree).has_classes
     return Conventions(
         float32_inputs=True,
         min_gap=FEATURE_THRESHOLD,
         min_gain_inclusive=True,
-        features_unknown=_draws_features(trees[0]),
-        pruned=bool(trees[0].ccp_alpha) or any(tree.tree_.n_leaves >= most for tree in trees),
+        features_unknown=draws_features(tree),
+        cancellation=ANY_AMOUNT * cancels,
+        least_impurity=EPSILON * cancels,
     )
 
 
-def pruning_of(tree: Foreign) -> Pruning:
-    return Pruning(float(tree.ccp_alpha), tree.max_leaf_nodes)
+def limits_of(model: Model, dataset: Dataset) -> Grants:
+    """As much of those as cannot excuse a wrecked tree."""
+    if not model.conventions.cancellation:
+        return {}
+    impurity = impurity_of(model.options.criterion, y_of(dataset), row_weights(dataset))
+    return {"cancellation": NEGLIGIBLE, "least_impurity": min(EPSILON, NEGLIGIBLE * impurity)}
 
 
-def _draws_features(tree: Foreign) -> bool:
+def draws_features(tree: Foreign) -> bool:
     return bool(tree.max_features_ < tree.n_features_in_)

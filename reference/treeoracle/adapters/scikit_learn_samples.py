@@ -4,6 +4,7 @@ import copy
 import importlib
 import numbers
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,11 +15,12 @@ from ..model.errors import InputError
 from ..model.model import Resampling
 from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints
-from .export import Foreign, at_root, expect_total, refuse
+from .export import Foreign, at_root, expect_total, row_weights
 
-utils = importlib.import_module("sklearn.utils")
+ensemble = importlib.import_module("sklearn.ensemble")
 
-FRACTIONAL = "fractional weights (sample_weight or class_weight)"
+STATES_SAMPLES = hasattr(ensemble.RandomForestClassifier, "estimators_samples_")
+UNSTATED = "forests of scikit-learn before 1.4, which do not state their samples"
 MOST_DRAWS_PER_ROW = 100  # a root that weighs more is not worth drawing a sample for
 
 
@@ -32,73 +34,89 @@ def draws_by_weight(model: Foreign) -> bool:
     return resamples(model) and hasattr(model, "_sample_weight")
 
 
-def row_weights(model: Foreign, dataset: Dataset) -> Ints:
-    """Before any bootstrap."""
-    stated, is_forest = model.class_weight, hasattr(model, "estimators_")
-    refuse({FRACTIONAL: stated == "balanced_subsample" and resamples(model)})
-    if stated is None or draws_by_weight(model):
-        return dataset.weights
-    if isinstance(stated, str):
-        refuse({FRACTIONAL: is_forest and (dataset.weights != 1).any()})  # it balances them too
-    weights = dataset.weights * _class_factors(stated, dataset)
-    refuse({FRACTIONAL: (weights % 1).any()})
-    return np.asarray(read_weights(weights), np.int64)
+def balances_each_tree(model: Foreign) -> bool:
+    return resamples(model) and model.class_weight == "balanced_subsample"
 
 
-def _class_factors(stated: Foreign, dataset: Dataset) -> Floats:
-    labels = np.array(dataset.schema.classes)[dataset.labels]
-    try:
-        factors = utils.compute_sample_weight(
-            "balanced" if isinstance(stated, str) else stated, labels
+def as_fitted(model: Foreign, given: Dataset) -> Dataset:
+    """With the weights that a tree has, or that a bootstrap's draws are multiplied by."""
+    if draws_by_weight(model):
+        return replace(given, weights=np.ones(len(given.data), np.int64), factors=None)
+    if model.class_weight is None:
+        return given
+    weights = read_weights(_with_class_weight(model, given))
+    if weights.dtype.kind == "f":
+        return replace(
+            given, weights=(weights > 0).astype(np.int64), factors=np.asarray(weights, np.float64)
         )
-    except ValueError as error:
-        raise InputError(f"the model's class_weight does not fit y: {error}") from None
-    return np.asarray(factors)
+    return replace(given, weights=weights.astype(np.int64), factors=None)
 
 
-def tree_weights(forest: Foreign, weights: Ints) -> Iterator[Ints]:
-    if (fitted := forest._n_samples) != len(weights):
-        raise InputError(f"the model was fitted on {fitted} rows, but X has {len(weights)}")
-    as_fitted = copy.copy(forest)
-    as_fitted.bootstrap = resamples(forest)
-    for rows in as_fitted.estimators_samples_:
-        yield weights * np.bincount(rows, minlength=len(weights))
+def _with_class_weight(model: Foreign, given: Dataset) -> Floats:
+    stated, weights = model.class_weight, row_weights(given).astype(np.float64)
+    if stated is None or balances_each_tree(model):
+        return weights
+    if isinstance(stated, str):  # a forest balances the classes' weights from 1.9, else their rows
+        by_weight = hasattr(model, "_sample_weight")
+        return weights * _balancing(given.labels, weights if by_weight else np.ones(len(weights)))
+    factors = np.array([stated.get(label, 1) for label in given.schema.classes or ()], np.float64)
+    return weights * factors[given.labels]
 
 
-def resampling(forest: Foreign) -> Resampling:
+def _balancing(labels: Ints, weights: Ints | Floats) -> Floats:
+    """For each row, the factor that makes all classes with any weight weigh the same."""
+    totals = np.bincount(labels, weights)
+    factors = totals.sum() / (np.count_nonzero(totals) * np.where(totals > 0, totals, 1))
+    return np.asarray(factors[labels])
+
+
+def draws(forest: Foreign, n_rows: int) -> list[Ints]:
+    """How often each tree drew each row."""
+    if forest._n_samples != n_rows:
+        raise InputError(f"the model was fitted on {forest._n_samples} rows, but X has {n_rows}")
+    fitted = copy.copy(forest)
+    fitted.bootstrap = resamples(forest)
+    return [np.bincount(rows, minlength=n_rows) for rows in fitted.estimators_samples_]
+
+
+def tree_weights(model: Foreign, dataset: Dataset) -> list[Ints | Floats]:
+    if not hasattr(model, "estimators_"):
+        return [row_weights(dataset)]
+    return [times * _per_draw(model, dataset, times) for times in draws(model, len(dataset.data))]
+
+
+def _per_draw(forest: Foreign, dataset: Dataset, times: Ints) -> Ints | Floats:
+    """What one draw of each row weighs in the tree that drew them so many times."""
+    weights = row_weights(dataset)
+    return weights * _balancing(dataset.labels, times) if balances_each_tree(forest) else weights
+
+
+def resampling(forest: Foreign, dataset: Dataset) -> Resampling:
     """By its parameters. Rows of weight 0 are drawn too, unless it draws by weight."""
     n, limit, chances = forest._n_samples, forest.max_samples, np.ones(forest._n_samples)
     if draws_by_weight(forest) and forest._sample_weight is not None:
         chances = forest._sample_weight
     if limit is None or isinstance(limit, numbers.Integral):
-        return Resampling(int(limit or n), chances)
-    n_draws = int(limit * chances.sum()) if draws_by_weight(forest) else round(limit * n)
-    return Resampling(max(n_draws, 1), chances)
+        n_draws = int(limit or n)
+    else:
+        n_draws = int(limit * chances.sum()) if draws_by_weight(forest) else round(limit * n)
+    if not balances_each_tree(forest):
+        return Resampling(max(n_draws, 1), chances)
+    factors = [_per_draw(forest, dataset, times).astype(np.float64) for times in draws(forest, n)]
+    return Resampling(max(n_draws, 1), chances, factors)
 
 
-def restated_chances(forest: Foreign, dataset: Dataset, given: Foreign) -> Iterator[Restated]:
+def restated_chances(forest: Foreign, given: Dataset) -> Iterator[Restated]:
     """The weights that it drew by, against the caller's and its class_weight."""
-    recorded, stated = forest._sample_weight, forest.class_weight
-    if given is None and recorded is not None:
-        return  # they may hold weights that the caller has left out
-    due = np.ones(len(dataset.labels))
-    try:
-        due *= 1 if given is None else np.ravel(np.asarray(given, np.float64))
-    except (TypeError, ValueError):
-        raise InputError(f"weights must hold a number for each of the {len(due)} rows") from None
-    if isinstance(stated, str):  # balanced, so that each class weighs the same
-        totals = np.bincount(dataset.labels, due)
-        due *= due.sum() / len(totals) / totals[dataset.labels]
-    elif stated is not None:
-        due *= _class_factors(stated, dataset)
-    recorded = np.ones(len(due)) if recorded is None else recorded
+    due = _with_class_weight(forest, given)
+    recorded = np.ones(len(due)) if forest._sample_weight is None else forest._sample_weight
     if not (same := np.isclose(recorded, due, rtol=1e-6, atol=0)).all():
         row = int(same.argmin())
         name, other = f"the weight by which it drew row {row}", "that by weights and class_weight"
         yield Restated("draw.bootstrap", name, recorded.item(row), other, due.item(row))
 
 
-def expect_rows(exported: Tree, weights: Ints) -> None:
+def expect_rows(exported: Tree, weights: Ints | Floats) -> None:
     assert exported.claims is not None
     expect_total(exported, weights)
     fitted, given = at_root(exported, exported.claims.n_rows), np.count_nonzero(weights)
@@ -112,11 +130,13 @@ def expect_rows(exported: Tree, weights: Ints) -> None:
 def bootstrap_of_member(tree: Foreign, dataset: Dataset) -> dict[str, Ints]:
     """The sample that a forest would have drawn for this tree, if it fits the root."""
     n, seed, root = len(dataset.labels), tree.random_state, tree.tree_
-    rows, draws = root.n_node_samples[0], int(root.weighted_n_node_samples[0])
-    if rows == draws == n or not isinstance(seed, numbers.Integral):
+    rows, total = root.n_node_samples[0], root.weighted_n_node_samples[0]
+    is_sample = rows <= total <= MOST_DRAWS_PER_ROW * n and not rows == total == n
+    if not is_sample or not isinstance(seed, numbers.Integral):
         return {}
-    drawn = np.random.RandomState(int(seed)).randint(0, n, min(draws, MOST_DRAWS_PER_ROW * n))
-    sample = np.bincount(drawn, minlength=n)
-    counts, stated = np.bincount(dataset.labels, sample), np.rint(root.value[0, 0] * draws)
-    fits = np.count_nonzero(sample) == rows and np.array_equal(counts, stated)
+    sample = np.bincount(np.random.RandomState(int(seed)).randint(0, n, int(total)), minlength=n)
+    fits = np.count_nonzero(sample) == rows != np.count_nonzero(dataset.weights)
+    if fits and dataset.targets is None:
+        stated = np.rint(root.value[0, 0] / root.value[0, 0].sum() * total)
+        fits = np.array_equal(np.bincount(dataset.labels, sample), stated)
     return {"bootstrap weights left out": sample} if fits else {}

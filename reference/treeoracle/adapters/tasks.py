@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from ..conformance.protocol import adapter_error, options_of
-from ..formats.options import read_options
+from ..conformance.protocol import MARKERS, adapter_error, options_of
+from ..formats.options import KEYS, read_options
 from ..formats.tree_writer import tree_object
-from ..formats.values import Json
+from ..formats.values import Json, json_object
 from ..model.conventions import Conventions, to_float32
 from ..model.dataset import Schema
 from ..model.errors import InputError
@@ -30,9 +30,13 @@ class Task:
         self.options = options_of(request)
         self.data = _array(request.get("data"), np.float64)
         self.labels = _array(request.get("labels"), np.int64)
+        stated = json_object("options", request.get("options") or None)
+        self.is_regression, self.has_real_weights = (stated.get(marker) for marker in MARKERS)
+        self.y = _array(request.get("targets"), np.float64) if self.is_regression else self.labels
         self.weights = _array(request.get("weights"), np.float64)
         self.queries = _array(request.get("queries") or None, np.float64)
-        lacks({"fractional weights, which it accepts": self.has_weight(lambda w: w % 1 != 0)})
+        if not self.has_real_weights:
+            lacks({"fractional weights, which it accepts": self.has_weight(lambda w: w % 1 != 0)})
 
     def allow(self, criteria: Collection[str], options: Collection[str]) -> None:
         """Any other criterion or option is unsupported."""
@@ -40,10 +44,10 @@ class Task:
         lacks({f"the criterion {criterion}": criterion not in criteria})
         lacks({f"the option {key}": key not in ("criterion", *options) for key in self.options})
 
-    def checked_options(self) -> Options:
+    def checked_options(self, keys: Collection[str] = KEYS) -> Options:
         """For a library whose options are not ours, so that it cannot be shown invalid ones."""
         try:
-            return read_options(self.options)
+            return read_options({k: v for k, v in self.options.items() if k in keys})
         except InputError:
             raise Unsupported("options out of range, which have no translation") from None
 
@@ -61,7 +65,8 @@ class Task:
         lacks({"values beyond float32": beyond})
 
     def reply(self, trees: Sequence[Tree], conventions: Conventions, **answers: object) -> Json:
-        objects = [tree_object(tree, Schema(), Options()) for tree in trees]
+        missing = bool(self.options.get("missing"))
+        objects = [tree_object(tree, Schema(), Options(missing=missing)) for tree in trees]
         body = {"trees": objects} if "n_trees" in self.options else objects[0]
         return {**body, "conventions": conventions.declared(), **answers}
 

@@ -58,10 +58,11 @@ def check(
     else:
         frame = training_frame(X, stated.schema)
         export = Export(stated, read_dataset(frame, y, weights, stated.options))
-    model, dataset, other_weights = export
+    model, dataset, other_weights, limits = export
     # An adapter speaks for the caller; a file only for itself.
     grants = {
         **(model.conventions.declared() if stated is None else {}),
+        **limits,
         **read_grants(conventions),
     }
     problem = prepare(

@@ -1,0 +1,130 @@
+"""scikit-learn at the build's end of the protocol."""
+
+import importlib
+from dataclasses import replace
+
+import numpy as np
+
+from ..formats.values import Json
+from ..judge.losses import impurity_of
+from ..spec.criteria import CRITERIA
+from . import scikit_learn_claims as claims
+from . import scikit_learn_options as parameters
+from . import scikit_learn_samples as samples
+from .export import NEGLIGIBLE, Foreign
+from .tasks import Task, lacks, rejections
+
+ensemble = importlib.import_module("sklearn.ensemble")
+trees = importlib.import_module("sklearn.tree")
+
+SAME_NAME = (
+    *("max_depth", "min_samples_split", "min_samples_leaf", "max_leaf_nodes", "ccp_alpha"),
+    *("max_features", "bootstrap"),
+)
+RENAMED = {"min_gain": "min_impurity_decrease", "n_trees": "n_estimators", "seed": "random_state"}
+POWERS = {"squared_error": 2, "absolute_error": 1, "poisson": 1}  # of y, in the sums that it keeps
+NO_PARAMETER = ("missing", "nominal_splits")
+
+
+def answer(task: Task) -> Json:
+    model, is_forest, answers = _estimator(task), "n_trees" in task.options, {}
+    with rejections(ValueError, TypeError):
+        model.fit(task.data, task.y, sample_weight=task.weights)
+        if task.queries is not None:
+            answers["predictions"] = model.predict(task.queries).tolist()
+            if not task.is_regression:
+                answers["probabilities"] = model.predict_proba(task.queries).tolist()
+            answers["leaves"] = _ends_of_paths(model, task)
+    classes = None if task.is_regression else model.classes_.tolist()
+    members, exported = model.estimators_ if is_forest else [model], []
+    conventions = parameters.conventions_of(members[0], bool(task.has_real_weights))
+    conventions = replace(conventions, features_unknown=conventions.features_unknown or is_forest)
+    drawn = samples.draws(model, task.n_rows) if samples.resamples(model) else [None] * len(members)
+    for member, times in zip(members, drawn, strict=True):
+        weights = task.weights if times is None else times
+        if conventions.cancellation:
+            _lacks_precision(member, task.y, np.ones(task.n_rows) if weights is None else weights)
+        exported.append(claims.tree(member, classes, times))
+        if conventions.features_unknown:
+            exported[-1] = claims.with_grown(exported[-1], member, task.data, task.y, weights)
+    if not is_forest:
+        answers["importances"] = model.feature_importances_.tolist()
+    return task.reply(exported, conventions, **answers)
+
+
+def _lacks_precision(tree: Foreign, y: Foreign, weights: Foreign) -> None:
+    """Where its arithmetic may lose more than is granted, the outcome is left to chance."""
+    y, weights = y[weights > 0], weights[weights > 0] + 0.0
+    criterion, shares = parameters.criterion_of(tree), weights / weights.sum()
+    room = NEGLIGIBLE * impurity_of(criterion, y, weights)
+    size = 1 if criterion.has_classes else shares @ abs(y) ** POWERS[criterion.name]
+    lost = parameters.EPSILON * len(y) * size / shares.min()
+    is_mixed, is_poisson = np.ptp(y) > 0, criterion.name == "poisson"
+    lacks(
+        {
+            "targets or weights on which its sums cancel": is_mixed and not lost <= room,
+            "an impurity so small that it takes it for 0": is_mixed and room < parameters.EPSILON,
+            "sums of targets so small that it takes them for 0": (
+                is_poisson and ((y > 0) & (weights * y <= 10 * parameters.EPSILON)).any()
+            ),
+        }
+    )
+
+
+def _ends_of_paths(model: Foreign, task: Task) -> object:
+    """`predict` has shown where `apply` ends. `decision_path` finds its way by other code."""
+
+    def ends(tree: Foreign) -> Foreign:
+        paths = tree.decision_path(task.queries)
+        return paths.indices[paths.indptr[1:] - 1]
+
+    if "n_trees" in task.options:
+        return np.column_stack([ends(tree) for tree in model.estimators_]).tolist()
+    return ends(model).tolist()
+
+
+def _estimator(task: Task) -> Foreign:
+    options, is_forest = task.options, "n_trees" in task.options
+    criterion = str(options.get("criterion", "gini"))
+    lacks({"density trees": criterion in CRITERIA and not CRITERIA[criterion].needs_labels})
+    task.allow([criterion], [*SAME_NAME, *RENAMED, *NO_PARAMETER])  # it knows its own criteria
+    task.checked_options(NO_PARAMETER)
+    lacks(
+        {
+            "max_depth 0": options.get("max_depth") == 0,
+            "max_leaf_nodes 1": options.get("max_leaf_nodes") == 1,
+            "bootstrap without a forest": "bootstrap" in options and not is_forest,
+            samples.UNSTATED: is_forest and not samples.STATES_SAMPLES,
+        }
+    )
+    keywords = {RENAMED.get(k, k): _plain(v) for k, v in options.items() if k not in NO_PARAMETER}
+    seed = keywords.get("random_state", 0)
+    keywords["random_state"] = seed % 2**32 if isinstance(seed, int) and seed > 0 else seed
+    if keywords.setdefault("max_features", "sqrt" if is_forest else "all") == "all":
+        keywords["max_features"] = None
+    kind = "Regressor" if task.is_regression else "Classifier"
+    tree = getattr(trees, f"DecisionTree{kind}")
+    _lacks_input(task, tree(criterion=criterion))
+    return (getattr(ensemble, f"RandomForest{kind}") if is_forest else tree)(**keywords)
+
+
+def _lacks_input(task: Task, tree: Foreign) -> None:
+    options = task.options
+    if not options.get("missing"):
+        task.lacks_missing_values()
+    task.lacks_beyond_float32()
+    all_zero = isinstance(task.y, np.ndarray) and task.y.size > 0 and not task.y.any()
+    resampled = "n_trees" in options and options.get("bootstrap", True)
+    lacks(
+        {
+            "missing values": options.get("missing") and not parameters.takes_nan(tree),
+            "poisson with no target above 0": tree.criterion == "poisson" and all_zero,
+            "negative weights, which it accepts": task.has_weight(lambda w: w < 0),
+            "weights in a bootstrap, which it draws by": resampled and task.weights is not None,
+        }
+    )
+
+
+def _plain(value: object) -> object:
+    """JSON does not tell 1.0 from 1, but to the library the first is a fraction."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
