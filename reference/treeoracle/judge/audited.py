@@ -5,7 +5,8 @@ sample that starts at the root and keeps in step with the size of the work. Wher
 disagree there is an internal error, and no verdict.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from random import Random
 
@@ -17,9 +18,9 @@ from ..model.dataset import Dataset
 from ..model.levels import Level
 from ..model.measuring import measured
 from ..model.proposals import Comparison, Standing
-from ..model.samples import Sample, may_merge
+from ..model.samples import may_merge
 from ..model.shape import Shape
-from ..spec.arrays import Ints, Mask
+from ..spec.arrays import Floats, Ints, Mask
 from ..spec.options import Options
 from .candidates import NodeCandidates, disagreement
 from .listing import list_candidates
@@ -42,20 +43,17 @@ class Audited:
         self.copies = 1.0  # rows for each that is left after merging
         self.table, self.credit, self.random = Table(dataset), float(FIRST_CREDIT), Random(0)
 
-    def merged(self, samples: Sequence[Sample], options: Options) -> list[Sample]:
-        """With one heavier row for all its copies, if that changes no ruling."""
-        if not may_merge(self.dataset, options) or self._stand_ins is None:
-            return list(samples)
-        merged = [sample.merged(self._stand_ins) for sample in samples]
-        self.copies = sum(len(s.rows) for s in samples) / sum(len(s.rows) for s in merged)
-        return merged
+    def stand_ins(self, options: Options) -> Ints | None:
+        """For each row, one that may stand for all its copies, if that changes no search."""
+        # [missing.unseen] counts rows, but the walk knows how many each stands in for.
+        return self._stand_ins if may_merge(self.dataset, replace(options, missing=False)) else None
 
     @cached_property
     def _stand_ins(self) -> Ints | None:
         """Every one is audited, so that the nodes hold just what the data gives them."""
         if (rows := self.table.stand_ins) is not None:
             for own in self.dataset.data, self.dataset.labels:
-                if not np.array_equal(own.take(rows, axis=0), own):
+                if not _are_equal(own.take(rows, axis=0), own):
                     raise disagreement("which rows are copies of each other")
         return rows
 
@@ -82,6 +80,9 @@ class AuditedSearch:
     def candidates(self, i: int) -> NodeCandidates:
         node, N = self.level.spec_node(i), self.level.N.item(i)
         return NodeCandidates(node, N, self.level.options, self._search.ranking(i))
+
+    def of_nodes(self, nodes: Ints) -> Iterator[NodeCandidates]:
+        return map(self.candidates, nodes.tolist())
 
     def compare(self, competing: Mask, own_splits: Shape) -> Comparison:
         method = self.method
@@ -141,3 +142,8 @@ def _same_candidates(these: NodeCandidates, those: NodeCandidates, j: int) -> bo
     if len(own) != len(theirs) or j in these.options.nominal:
         return len(own) == len(theirs)
     return bool(((a.below[own] == b.below[theirs]) & (a.above[own] == b.above[theirs])).all())
+
+
+def _are_equal(these: Floats | Ints, those: Floats | Ints) -> bool:
+    """NaN equals NaN here. It is quicker not to look for any at first."""
+    return np.array_equal(these, those) or np.array_equal(these, those, equal_nan=True)

@@ -7,8 +7,10 @@ import numpy as np
 
 from ..model.levels import Level
 from ..model.model import Model
+from ..model.proposals import Standing
 from ..spec.arrays import Ints, Mask
 from ..spec.draws import draw_features
+from ..spec.splits import PRESENT
 from .findings import Ruling
 
 
@@ -29,7 +31,8 @@ def settle_draws(
     seeded = options.seed is not None and options.max_features != "all" and not own_way
     unseeded = D_try < D and not seeded
     draws = Draws(np.ones((len(level), D), bool), np.full(len(level), unseeded), unseeded)
-    if not seeded and not any(model.trees[t].drawn for t in np.unique(places[0])):
+    trees = model.trees[places[0].min() : places[0].max() + 1]
+    if not seeded and not any(tree.drawn for tree in trees):
         return draws
     usable = np.ones((len(level), D), bool) if own_way else find_usable()
     for i, (t, node, key) in enumerate(
@@ -39,7 +42,7 @@ def settle_draws(
         due = draw_features(pool, D_try, key) if seeded else None
         fault = None if recorded is None else _fault(recorded, due, pool, D, D_try, own_way)
         if recorded is not None and not fault and own_way and not model.conventions.unlucky_draws:
-            data = level.spec_node(i).data
+            data = np.fmin(level.spec_node(i).data, PRESENT)  # so that NaN is like NaN
             if (varies := (data != data[0]).any(axis=0)).any() and not varies[list(recorded)].any():
                 fault = f"it records {list(recorded)}, of which none varies; another feature does"
         if fault:
@@ -68,3 +71,10 @@ def _fault(
     if have < needed or (have > needed and not own_way):
         return f"it records {have} usable features; max_features calls for {needed}"
     return None
+
+
+def count_standings(standing: Ints) -> Ints:
+    """(3, nodes): how many features are usable, how many of those tie, and how many are better."""
+    usable = standing > Standing.ABSENT.value
+    holds = np.array([usable, standing == Standing.TIED.value, standing == Standing.BETTER.value])
+    return np.asarray(np.einsum("kij->ki", holds, dtype=np.int64))  # `sum` is slow on short rows

@@ -1,7 +1,7 @@
 """Judging in `spec`'s arithmetic alone: every candidate is scored, and nothing of `fast` runs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 
@@ -54,6 +54,10 @@ class ExactSearch:
             node, options, self.competing[i] if features is None else features
         )
         return NodeCandidates(node, self.level.N.item(i), options, listing)
+
+    def of_nodes(self, nodes: Ints) -> Iterator[NodeCandidates]:
+        """The candidates of each of these, which must be in ascending order."""
+        return map(self.candidates, nodes.tolist())
 
     def usable(self) -> Mask:
         """(nodes, D): which features have a legal candidate."""

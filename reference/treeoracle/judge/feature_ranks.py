@@ -20,6 +20,7 @@ import numpy as np
 from ..model.levels import Level
 from ..model.proposals import Standing
 from ..spec.arrays import Floats, Ints, Mask
+from .draws import count_standings
 from .findings import Objection, Ruling
 from .problem import Problem
 
@@ -32,12 +33,14 @@ SUSPICIONS = {  # what was seen, and the gamblers who bet on it
     "each tree keeps to a few features, as if they were not drawn afresh at each node": slice(8, 9),
 }
 N_GAMBLERS = len(TOO_FEW) + len(TOO_MANY) + 1
+SHARED = math.log(N_GAMBLERS + 1)  # the gamblers and the test for copies share the risk
 
 
 class FeatureRanks:
     """The evidence of the nodes whose draws no seed gives."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, beyond_rounding: bool = False) -> None:
+        self.beyond_rounding = beyond_rounding  # is a feature better only if it surely looks so?
         self.problem, self.D = problem, problem.dataset.data.shape[1]
         self.k, T = problem.model.options.features_to_try(self.D), len(problem.samples)
         self._log_stakes = np.zeros(N_GAMBLERS)
@@ -46,26 +49,45 @@ class FeatureRanks:
 
     def add(self, level: Level, tree: Ints, feature: Ints, standing: Ints) -> None:
         """`feature` is that of each node's split, or -1; `standing` covers all features."""
-        nodes, usable = np.arange(len(feature)), standing > Standing.ABSENT
-        L, better = usable.sum(axis=1), (standing == Standing.BETTER).sum(axis=1)
-        tied = (standing == Standing.TIED).sum(axis=1)
-        is_split = (feature >= 0) & (standing[nodes, feature] == Standing.TIED)
+        L, tied, better = count_standings(standing)
+        is_split = (feature >= 0) & (standing[np.arange(len(tree)), feature] == Standing.TIED.value)
         bets = (is_split | (better > 0)) & ~self._is_blurred(level)
+        self._bet_on_ranks(np.array([L, tied, better, is_split])[:, bets])
+        L = np.maximum(L, 1)
+        rarity = np.log(L / np.minimum(L, self.k)) * (is_split & bets)
+        self._log_rarity += np.bincount(tree, rarity, len(self._used))
+        for depth in level.depths:
+            few = self._used.sum(axis=1) <= self.k  # the trees that have kept to few features
+            nodes = few.take(tree[depth]).nonzero()[0] + depth.start
+            if len(betting := nodes[bets[nodes]]):
+                used = self._used[tree[betting]]
+                n_usable = (used & (standing[betting] > Standing.ABSENT.value)).sum(axis=1)
+                again = is_split[betting] & used[np.arange(len(used)), feature[betting]]
+                self._bet_on_reuse(again, n_usable, L[betting])
+            nodes = nodes[is_split[nodes]]
+            self._used[tree[nodes], feature[nodes]] = True
 
-        # Where a leaf or a doubtful split hides the rank, every gambler loses as much as can be.
-        L, k = np.maximum(L, 1), np.clip(L, 1, self.k)
-        ends: Ints = np.array([better, better + tied])
+    def _bet_on_ranks(self, nodes: Ints) -> None:
+        """A column for each node. Most columns are the same as many others."""
+        sizes = (self.D + 1,) * 3 + (2,)
+        kinds, times = np.unique(np.ravel_multi_index(tuple(nodes), sizes), return_counts=True)
+        L, tied, better, is_split = np.unravel_index(kinds, sizes)
+        ends, k = np.array([better, better + tied]), np.minimum(L, self.k)
         # A build may draw among all D features, and go on until one is usable. None draws fewer.
         weakest = self._misses(ends, self.D, self.k) - self._misses(L, self.D, self.k) * ends / L
-        odds = [np.where(is_split, _odds(weakest, g), g) for g in TOO_FEW]
-        odds += [is_split * _odds(self._misses(ends, L, k), g) for g in TOO_MANY]
-        used = self._used[tree]
-        chance = 1 - self._misses((used & usable).sum(axis=1), L, k)  # that one of those is drawn
-        again = (is_split & used[nodes, feature]) / np.maximum(chance, 1e-300)
-        odds.append(np.where((chance > 0) & (used.sum(axis=1) <= self.k), again, 1))
-        self._log_stakes += np.log(KEPT + (1 - KEPT) * np.array(odds)[:, bets]).sum(axis=1)
-        self._used[tree[is_split], feature[is_split]] = True
-        np.add.at(self._log_rarity, tree, np.log(L / k) * (is_split & bets))
+        # Where a leaf or a doubtful split hides the rank, every gambler loses as much as can be.
+        few, many = np.array([TOO_FEW, TOO_MANY])[:, :, None]
+        odds = (
+            np.where(is_split, _odds(weakest, few), few),
+            is_split * _odds(self._misses(ends, L, k), many),
+        )
+        self._log_stakes[:-1] += np.log(KEPT + (1 - KEPT) * np.concatenate(odds)) @ times
+
+    def _bet_on_reuse(self, again: Mask, n_used: Ints, L: Ints) -> None:
+        """Of each node's L usable features, its tree has used `n_used` at smaller depths."""
+        chance = 1 - self._misses(n_used, L, np.minimum(L, self.k))  # that one of those is drawn
+        odds = np.where(chance > 0, again / np.maximum(chance, 1e-300), 1)
+        self._log_stakes[-1] += np.log(KEPT + (1 - KEPT) * odds).sum()
 
     def _misses(self, some: Ints, pool: Ints | int, k: Ints | int) -> Floats:
         """The chance that k draws from a pool, without replacement, miss `some` given ones."""
@@ -80,7 +102,9 @@ class FeatureRanks:
 
     def _is_blurred(self, level: Level) -> Mask:
         """Which nodes hold values that the build takes for equal, and so may rank otherwise?"""
-        clusters = self.clusters[level.row]
+        if self.clusters.size == 0:
+            return np.zeros(len(level), bool)
+        clusters = self.clusters.take(level.row, axis=0)
         entry, j = (clusters >= 0).nonzero()
         keys = np.sort(clusters[entry, j] * len(level) + level.node[entry])
         return np.bincount(keys[1:][keys[1:] == keys[:-1]] % len(level), minlength=len(level)) > 0
@@ -98,11 +122,18 @@ class FeatureRanks:
                 columns.append(cluster[values.searchsorted(data[:, j])])
         return np.array(columns, np.int64).reshape(-1, len(data)).T.copy()
 
+    def suspects_too_few(self, false_alarm: float) -> bool:
+        """Of all the suspicions, this alone can come of rounding near ties the other way."""
+        return bool(self._log_stakes[: len(TOO_FEW)].max() - SHARED > -math.log(false_alarm))
+
+    def revise(self, careful: "FeatureRanks") -> None:
+        """Take over the stakes on too few features."""
+        self._log_stakes[: len(TOO_FEW)] = careful._log_stakes[: len(TOO_FEW)]
+
     def objections(self, false_alarm: float) -> Iterator[Objection]:
-        shared = math.log(N_GAMBLERS + 1)  # the gamblers and the test for copies share the risk
         bar = -math.log(false_alarm)
         for what, gamblers in SUSPICIONS.items():
-            if (rarity := self._log_stakes[gamblers].max() - shared) > bar:
+            if (rarity := self._log_stakes[gamblers].max() - SHARED) > bar:
                 yield implausible("draw.features", None, what, rarity)
         twins = defaultdict(list)
         for t in self._log_rarity.nonzero()[0].tolist():
@@ -110,13 +141,13 @@ class FeatureRanks:
             parts = sample.rows, sample.weights, shape.feature, shape.threshold, shape.child
             twins[tuple(part.tobytes() for part in parts)].append(t)
         for first, *copies in twins.values():
-            rarity = of_copies(self._log_rarity[first], len(copies), len(self._used)) - shared
+            rarity = of_copies(self._log_rarity[first], len(copies), len(self._used)) - SHARED
             if rarity > bar:
                 what = f"it is tree {first} again: the trees do not have draws of their own"
                 yield implausible("draw.features", copies[0], what, rarity)
 
 
-def _odds(ends: Floats, g: float) -> Floats:
+def _odds(ends: Floats, g: Floats) -> Floats:
     """The mean of g u^(g - 1) for u from S(b + tied) to S(b): that rank's stretch of [0, 1].
 
     The function's mean over all of [0, 1] is 1. It falls with u where g is below 1, and rises

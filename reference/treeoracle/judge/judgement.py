@@ -1,6 +1,6 @@
 """Judging a whole model: every tree's splits and claims, and what is said of them all."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -76,6 +76,22 @@ class Judgement:
             if objection.ruling.fails(self.problem.strict):
                 yield objection
 
+    def _has_near_ties(self) -> bool:
+        """Binary64 orders the scores of whole class counts rightly in all but huge nodes."""
+        is_whole = self.problem.sums(0).dataset.factors is None
+        counts_alone = is_whole and self.model.options.criterion.has_classes
+        return self.model.conventions.float32_scores or not counts_alone
+
+    def _ranks_beyond_rounding(self, chance: float) -> FeatureRanks:
+        """Walk again, which is slow. A stake may be called in whenever it is high enough."""
+        ranks = FeatureRanks(self.problem, beyond_rounding=True)
+        for t in range(len(self.model.trees)):
+            walk = Walk(self.problem.of_tree(t), range(t, t + 1), ranks)
+            deque(walk.objections(lambda _: None), maxlen=0)
+            if ranks.suspects_too_few(chance):
+                break
+        return ranks
+
     def _randomness(self, ranks: FeatureRanks | None) -> Iterator[Objection]:
         """The draws that no seed gives. Each kind may raise half of the false alarms."""
         options, chance = self.model.options, self.problem.false_alarm / 2
@@ -86,6 +102,8 @@ class Judgement:
         if options.seed is None and any(tree.drawn for tree in self.model.trees):
             self.unchecked.add("that the recorded features are a seed's draws; no seed is stated")
         if ranks is not None:
+            if ranks.suspects_too_few(chance) and self._has_near_ties():
+                ranks.revise(self._ranks_beyond_rounding(chance))
             yield from ranks.objections(chance)
         elif options.max_features != "all" and (options.seed is None or own_draws):
             self.unchecked.add(

@@ -7,56 +7,22 @@ import numpy as np
 
 from ..model.levels import STOPS, Level
 from ..model.proposals import Standing
-from ..model.shape import Kind, Shape
 from ..spec.arrays import Ints, Mask
 from ..spec.growth import reason_to_stop
 from ..spec.node import Stop
 from .candidates import NodeCandidates, disagreement
-from .draws import settle_draws
+from .draws import count_standings, settle_draws
 from .examine import CANONICAL, TIED, UNLUCKY, ZERO_SUM, Examination
 from .findings import Objection, Ruling, by_convention, worst
+from .forms import FLAT, form_keys, form_of, illegal_splits
 from .merging import may_be_merged
 from .problem import Problem
+from .rivals import Rivals
 from .sums import Noise
-from .thresholds import GRADES
 from .tracing import Traces
 
-UNSORTED = {
-    Kind.AT_MOST: Ruling(
-        "tied", "missing.candidates", "mirrored split", "the present values go right"
-    ),
-    Kind.BY_VALUE: Ruling(
-        "tied", "nominal.children", "unsorted children", "the values are not in order"
-    ),
-    Kind.ONE_OF: Ruling(
-        "tied",
-        "subset.candidates",
-        "unsorted children",
-        "the least value goes right, or it lists values that the node lacks",
-    ),
-}
-NOT_BY_VALUE = Ruling(
-    "wrong",
-    "nominal.children",
-    "wrong children",
-    "a nominal split has one child for each value present, and at least two",
-)
-NOT_A_SUBSET = Ruling(
-    "wrong",
-    "subset.candidates",
-    "wrong children",
-    "a subset split has two children, and lists each value present for one of them",
-)
 PURE_SPLIT = by_convention("cancellation", Stop.PURE.value)
-WRONG_SIDE = Ruling(
-    "wrong",
-    "missing.unseen",
-    "wrong side for missing values",
-    "the node saw no missing value, so one goes to the child with more rows; right, if equal",
-)
-ANY_SIDE = by_convention("any_missing_side", "missing.unseen")
-FLAT = Ruling("wrong", "box.zero_width", "flat child", "a child has no width")
-CHOICES = CANONICAL, TIED, UNLUCKY
+CHOICES = CANONICAL, TIED, UNLUCKY, PURE_SPLIT
 
 Tally = Counter[tuple[bool, Ruling]]  # by whether the node is a leaf, and its ruling
 
@@ -65,99 +31,78 @@ class LevelRulings:
     """Arrays here have an entry per node. `places` has each one's tree, and its number there."""
 
     def __init__(
-        self,
-        problem: Problem,
-        level: Level,
-        places: tuple[Ints, Ints],
-        stops: Ints,
-        splits: Shape,
-        route: Shape,
-        child_sizes: Ints,
+        self, problem: Problem, level: Level, places: tuple[Ints, Ints], stops: Ints, traces: Traces
     ) -> None:
         self.problem, self.level, self.places = problem, level, places
-        self.splits, self.stops = splits, stops
+        self.traces, self.splits, self.stops = traces, traces.splits, stops
         self.conventions = problem.model.conventions
         self.search = problem.method.search(level)
         self.draws = settle_draws(problem.model, level, places, self.search.usable)
-        self.traces = Traces(level, splits, route, child_sizes, self.conventions)
-        self.illegal = self._illegal()
+        self.illegal = illegal_splits(traces, self.draws.competing, self._stops_in_force())
         own_splits = self.traces.own_splits
-        self.own = np.where(own_splits.is_leaf, -1, splits.feature)
+        self.own = np.where(own_splits.is_leaf, -1, own_splits.feature)
         self.comparison = self.search.compare(self.draws.competing, own_splits)
 
-    def _illegal(self) -> dict[int, Ruling]:
-        """The splits that could not be right, whatever they score. The last reason counts."""
-        level, splits, nodes = self.level, self.splits, np.arange(len(self.level))
-        smallest = self.traces.smallest
-        least, found = level.options.min_samples_leaf, dict[int, Ruling]()
-
-        def where(holds: Mask) -> list[int]:
-            return list(nodes[holds & ~splits.is_leaf].tolist())
-
-        if level.boxes is not None:
-            m, M = (corner[nodes, splits.feature] for corner in level.boxes)
-            found |= dict.fromkeys(where((splits.threshold <= m) | (splits.threshold >= M)), FLAT)
-        for i in where(~self.draws.competing[nodes, splits.feature]):
-            detail = f"the draw is {self.draws.competing[i].nonzero()[0].tolist()}"
-            found[i] = Ruling("wrong", "draw.features", "feature not drawn", detail)
-        for i in where(smallest < least):
-            detail = f"a child has {smallest[i]} of the {least} rows that min_samples_leaf asks for"
-            found[i] = Ruling("wrong", "split.min_samples_leaf", "child too small", detail)
-        misfit = NOT_BY_VALUE if level.options.is_multiway else NOT_A_SUBSET
-        found |= dict.fromkeys(where(self.traces.misfit | (splits.fan < 2)), misfit)
-        for i in where(self.stops > 0):
-            if stop := self._stop(i):
-                found[i] = Ruling(
-                    "wrong", stop, "should have been a leaf", f"{stop} ends growth here"
-                )
-        for i in where(smallest == 0):
-            found[i] = Ruling("wrong", "split.nonempty", "empty child", "a child gets no rows")
-        return found
+    def _place(self, i: int) -> tuple[int, int]:
+        return self.places[0].item(i), self.places[1].item(i)
 
     def _noise(self, i: int) -> Noise:
-        return self.problem.noise(self.places[0].item(i), self.places[1].item(i))
+        return self.problem.noise(*self._place(i))
 
-    def _stop(self, i: int) -> str | None:
-        """The rule that ends growth there. Under `cancellation` a pure node may look mixed."""
-        level, stop = self.level, STOPS[self.stops[i]]
-        if stop is Stop.PURE and self._noise(i).splits_pure(level.options.min_gain):
-            stop = reason_to_stop(level.sizes.item(i), 2, level.depth_of(i), level.options)
-        return None if stop is None else str(stop)
+    def _stops_in_force(self) -> Ints:
+        """Under `cancellation` a pure node may look mixed, so that only other rules end it."""
+        level, stops = self.level, self.stops.copy()
+        is_pure = (stops == STOPS.index(Stop.PURE)) & ~self.splits.is_leaf
+        for i in is_pure.nonzero()[0].tolist() if self.conventions.cancellation else ():
+            if self._noise(i).splits_pure(level.options.min_gain):
+                stop = reason_to_stop(level.sizes.item(i), 2, level.depth_of(i), level.options)
+                stops[i] = STOPS.index(stop)
+        return stops
 
-    def standing_of_all(self) -> Ints:
-        """As in the comparison, but of every feature, whichever the node records."""
-        everything = np.ones_like(self.draws.competing)
-        if self.draws.competing.all():
-            return self.comparison.standing
-        search = self.problem.method.search(self.level)
-        return search.compare(everything, self.traces.own_splits).standing
+    def standing_of_all(self, beyond_rounding: bool) -> Ints:
+        """As in the comparison, but of every feature, whichever the node records.
+
+        With `beyond_rounding`, a feature is better only if the build must have found it so.
+        """
+        search, own_splits, standing = self.search, self.traces.own_splits, self.comparison.standing
+        if not self.draws.competing.all():
+            search = self.problem.method.search(self.level)
+            standing = search.compare(np.ones_like(self.draws.competing), own_splits).standing
+        if not beyond_rounding:
+            return standing
+        standing, is_better = standing.copy(), standing == Standing.BETTER.value
+        for i in (is_better.any(axis=1) & ~own_splits.is_leaf).nonzero()[0].tolist():
+            candidates = search.candidates(i)
+            if (own := candidates.find(own_splits.test(i))) is not None:
+                rivals = Rivals(candidates, self.conventions, False, own, self._noise(i))
+                close = [j for j in is_better[i].nonzero()[0].tolist() if rivals.on(j) is None]
+                standing[i, close] = Standing.WORSE.value
+        return standing
 
     def objections(self, tally: Tally) -> Iterator[Objection]:
         """Count every node, and yield those that fail."""
-        trees, numbers = (place.tolist() for place in self.places)
         doubtful = self._pass_the_plain(tally)
+        listed = self.search.of_nodes(doubtful.nonzero()[0])
         for depth in self.level.depths:
             for i, ruling in self.draws.faults.items():
                 if depth.start <= i < depth.stop:
-                    yield Objection(trees[i], numbers[i], ruling)
+                    yield Objection(*self._place(i), ruling)
             for i in (doubtful[depth].nonzero()[0] + depth.start).tolist():
-                yield from self._examine(i, trees[i], numbers[i], tally)
+                yield from self._examine(i, next(listed), tally)
 
-    def _examine(self, i: int, tree: int, number: int, tally: Tally) -> Iterator[Objection]:
-        candidates = self.search.candidates(i)
+    def _examine(self, i: int, candidates: NodeCandidates, tally: Tally) -> Iterator[Objection]:
         own = candidates.find(self.traces.own_splits.test(i))
         ruling, best = self._rule(i, candidates, own)
         candidates.check_ranking()
         tally[bool(self.splits.is_leaf[i]), ruling] += 1
         if ruling.fails(self.problem.strict):
             splits = [None if c is None else candidates.split(c) for c in (own, best)]
-            yield Objection(tree, number, ruling, *splits)
+            yield Objection(*self._place(i), ruling, *splits)
 
     def _pass_the_plain(self, tally: Tally) -> Mask:
         """Count the nodes that pass as they stand, and return the others."""
         said, is_leaf, feature = self.comparison, self.splits.is_leaf, self.splits.feature
-        n_better = (said.standing == Standing.BETTER.value).sum(axis=1)
-        n_usable = (said.standing > 0).sum(axis=1)
+        n_usable, _, n_better = count_standings(said.standing)
         ended = is_leaf & (n_better == 0)
         for stop, holds in (Stop.NO_CANDIDATE, n_usable == 0), (Stop.MIN_GAIN, n_usable > 0):
             tally[True, Ruling("justified", stop.value)] += int((ended & holds).sum())
@@ -168,18 +113,19 @@ class LevelRulings:
         needed = np.minimum(self.level.options.features_to_try(D), drawable)
         excused = self.draws.unknown & (drawable - n_better >= needed)
         is_tied = said.standing == Standing.TIED.value
-        plain = is_tied[np.arange(len(feature)), feature] & ~is_leaf & said.gains_enough
-        plain &= ((n_better == 0) | excused) & ~self.traces.unsorted & ~self.traces.wrong_side
+        plain = is_tied[np.arange(len(feature)), feature] & ~is_leaf & ((n_better == 0) | excused)
+        plain &= said.gains_enough | (self.stops > 0)  # a legal split at a stop is a PURE_SPLIT
         plain[list(self.illegal)] = False
-        plain &= self.stops == 0
         is_first = said.is_first & (is_tied.argmax(axis=1) == feature)
-        kinds = np.where(n_better > 0, 2, 1 - is_first) * len(GRADES) + self.traces.grade
-        for kind in np.unique(kinds[plain]).tolist():
-            ruling = worst(CHOICES[kind // len(GRADES)], GRADES[kind % len(GRADES)])
+        choice = np.where(self.stops > 0, 3, np.where(n_better > 0, 2, 1 - is_first))
+        kinds = np.where(plain, form_keys(self.traces) * len(CHOICES) + choice, -1)
+        for kind in np.bincount(kinds[plain]).nonzero()[0].tolist():
+            alike = kinds == kind
+            ruling = worst(CHOICES[kind % len(CHOICES)], *form_of(self.traces, int(alike.argmax())))
             if ruling.fails(self.problem.strict):
-                plain &= kinds != kind
+                plain &= ~alike
             else:
-                tally[False, ruling] += int((plain & (kinds == kind)).sum())
+                tally[False, ruling] += int(np.count_nonzero(alike))
         return np.asarray(~plain & ~ended)
 
     def _rule(
@@ -187,8 +133,9 @@ class LevelRulings:
     ) -> tuple[Ruling, int | None]:
         """The ruling on one node, and the candidate that it should have taken, if any."""
         if self.stops[i]:
-            ruling = self.illegal.get(i) or (ZERO_SUM if own is None else PURE_SPLIT)
-            return worst(ruling, *self._of_form(i)), None
+            if i in self.illegal:
+                return self.illegal[i], None
+            return worst(ZERO_SUM if own is None else PURE_SPLIT, *form_of(self.traces, i)), None
         unknown = bool(self.draws.unknown[i])
         examination = Examination(candidates, self.conventions, unknown, self._noise(i))
         proposed = (self.comparison.standing[i] == Standing.BETTER.value).any()
@@ -202,20 +149,15 @@ class LevelRulings:
                 if may_be_merged(self.problem, node):
                     return by_convention("merged_leaves", ruling.rule), best
             return ruling, best
-        if i in self.illegal or (own is None and candidates.node.box is not None):
-            return self.illegal.get(i, FLAT), examination.best
+        if i in self.illegal:
+            return self.illegal[i], examination.best
         if own is None:
-            ruling, better = examination.of_zero_child(self.traces.own_splits.test(i))
-            return worst(ruling, *self._of_form(i)), better
+            if candidates.node.box is not None:
+                return FLAT, examination.best
+            if (test := self.traces.own_splits.test(i)) is None or candidates.of_test(test):
+                raise disagreement("whether a split is a candidate")
+            ruling, better = examination.of_zero_child(test)
+            return worst(ruling, *form_of(self.traces, i)), better
         choice, better = examination.of_split(own)
-        grade, *others = self._of_form(i)
+        grade, *others = form_of(self.traces, i)
         return worst(choice, grade, examination.of_gain(own), *others), better
-
-    def _of_form(self, i: int) -> list[Ruling]:
-        """On a split's threshold, the order of its children and its side for missing values."""
-        rulings = [GRADES[self.traces.grade[i]]]
-        if self.traces.unsorted[i]:
-            rulings.append(UNSORTED[Kind(self.splits.kind[i])])
-        if self.traces.wrong_side[i]:
-            rulings.append(ANY_SIDE if self.conventions.any_missing_side else WRONG_SIDE)
-        return rulings

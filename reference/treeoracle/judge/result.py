@@ -3,22 +3,18 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
 
-from ..model import wording
 from ..model.conventions import NEED_A_GRANT
 from ..model.model import Model
-from ..model.rows import NodeRows
-from ..spec.splits import AtMost, Split, Test
 from .diagnosis import diagnose
-from .findings import Choice, Finding, Objection
+from .evidence import findings_of
+from .findings import Finding, Objection
 from .judgement import Judgement
 from .problem import Problem
 from .samples import OF_SAMPLES
 
 SPLIT_VERDICTS = ("canonical", "tied", "rounding", "convention", "wrong")
 LEAF_VERDICTS = ("justified", "rounding", "convention", "premature")
-MOST_ROWS_LISTED, MOST_CONDITIONS_LISTED = 20, 32
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,7 +56,7 @@ def judge(problem: Problem, *, explain: bool = True) -> Result:
         stop_rules=dict(sorted(stop_rules.items())),
         conventions=dict(sorted(conventions.items())),
         ungranted=_ungranted(problem, objections),
-        findings=tuple(_findings(problem, objections)),
+        findings=findings_of(problem, objections),
         causes=diagnose(problem, objections) if explain else (),
         unchecked=tuple(sorted(judgement.unchecked)),
         subject=judgement.truth,
@@ -84,32 +80,3 @@ def _ungranted(problem: Problem, objections: list[Objection]) -> dict[str, str]:
         for k, v in asked.items()
         if k in used
     }
-
-
-def _findings(problem: Problem, objections: list[Objection]) -> list[Finding]:
-    model, data = problem.model, problem.dataset.data
-    rows_of = cache(lambda t: NodeRows(model.routes[t], data, problem.samples[t].rows))
-
-    def choice(test: Test, split: Split | None, less_than: bool = False) -> Choice:
-        threshold = test.threshold if isinstance(test, AtMost) else None
-        condition = wording.describe(test, model.schema, None, less_than, model.options.missing)
-        return Choice(test.feature, threshold, condition, split.score if split else None)
-
-    def finding(objection: Objection) -> Finding:
-        t, node, ruling, best = objection.tree, objection.node, objection.ruling, objection.best
-        if t is None:
-            return Finding(None, node, **vars(ruling), path=(), n_rows=len(data), rows=())
-        shape, rows = model.trees[t].shape, rows_of(t).of(node)
-        test = None if ruling.verdict == "wrong value" else shape.test(node)
-        return Finding(
-            tree=None if model.is_one_tree else t,
-            node=node,
-            **vars(ruling),
-            path=tuple(wording.path(model, shape, node, MOST_CONDITIONS_LISTED)),
-            n_rows=len(rows),
-            rows=tuple(rows[:MOST_ROWS_LISTED].tolist()),
-            chosen=choice(test, objection.chosen, model.conventions.less_than) if test else None,
-            best=choice(best.test, best) if best else None,
-        )
-
-    return list(map(finding, objections))

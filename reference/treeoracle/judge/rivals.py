@@ -55,7 +55,7 @@ class Rivals:
         harmless = drawable & (np.bincount(feature[self.rivals], minlength=D) == 0)
         if self.own is not None:
             own = self.own.feature if isinstance(self.own, Split) else feature[self.own]
-            if (better := self._first(self.rivals & (feature == own))) is not None:
+            if (better := self.on(int(own))) is not None:
                 return better
             harmless[own] = True
         # A draw from all features goes on until it has one that varies, if there is one.
@@ -69,9 +69,13 @@ class Rivals:
             if harmless.sum() >= needed and (harmless & varies).any():
                 return None
             if drawable[j] and not harmless[j]:
-                better = self._first(self.rivals & (feature == j))
+                better = self.on(j)
                 harmless[j], objection = better is None, objection if better is None else better
         return None if harmless.sum() >= needed and (harmless & varies).any() else objection
+
+    def on(self, j: int) -> int | None:
+        """A candidate of feature j that is better by more than rounding."""
+        return self._first(self.rivals & (self.ranking.feature == j))
 
     def _looks_pure(self) -> bool:
         node, least = self.candidates, Fraction(self.allowed.least_impurity)

@@ -72,7 +72,7 @@ def _classes(node: Node) -> Ints:
     return np.asarray(labels, np.int64)
 
 
-def _present(counts: Floats) -> Summary:
+def _present(counts: Floats | Ints) -> Summary:
     return tuple(map(int, filter(None, counts.tolist())))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..model.counts import Counts, SummedCounts, room_for_counts
 from ..model.levels import STOPS, Level
 from ..model.routes import find_nodes
+from ..model.samples import Sample
 from ..model.shape import Shape, offsets
 from ..model.tree import Tree
 from ..spec.arrays import Ints
@@ -17,6 +18,7 @@ from .feature_ranks import FeatureRanks
 from .findings import Objection, Ruling
 from .level import LevelRulings, Tally
 from .problem import Problem
+from .tracing import Sizes, Traces
 
 TOGETHER = 1 << 19  # several depths are judged at once, until they have about so many cells
 
@@ -28,7 +30,7 @@ class OpenNodes:
     level: Level
     numbers: Ints
     stops: Ints
-    child_sizes: Ints  # per edge; 0 for a child without weight
+    child_sizes: Ints  # as in `Sizes`
 
 
 class Walk:
@@ -46,6 +48,8 @@ class Walk:
             self.shape, threshold=problem.model.conventions.last_left(self.shape.threshold)
         )
         self.samples = [problem.samples[t] for t in members]
+        self.n_rows = np.zeros(len(self.shape), np.int64)  # as the limits count them
+        self._copies: Ints | None = None  # (trees, rows): how many each stands in for
         self._counts: list[tuple[Ints, Counts]] = []
         self._room = room_for_counts(sum(len(sample.rows) for sample in self.samples))
 
@@ -54,8 +58,7 @@ class Walk:
         problem, samples, most_entries = self.problem, self.samples, 0
         if isinstance(problem.method, Audited):
             most_entries = TOGETHER // (problem.dataset.data.shape[1] + 16)
-            if not self._counts_rows():
-                samples = problem.method.merged(samples, problem.model.options)
+            samples = self._merged(problem.method)
         roots = Level.roots(problem.dataset, problem.model.options, samples)
         waiting: list[OpenNodes] = []
         n_entries = 0
@@ -70,14 +73,33 @@ class Walk:
             yield from self._judge(waiting)
         report(len(self.members))
 
-    def _counts_rows(self) -> bool:
-        """Does the test of the draws tell two copies from one row?"""
-        draws = self.problem.model.options.max_features != "all"
-        return draws and self.ranks is not None and self.ranks.clusters.size > 0
+    def _merged(self, method: Audited) -> list[Sample]:
+        """The samples with one row for all its copies, where that is allowed and worth it."""
+        options, n = self.problem.model.options, len(self.problem.dataset.data)
+        is_sparse = n * len(self.samples) > 16 * sum(len(sample.rows) for sample in self.samples)
+        draws = options.max_features != "all" and self.ranks is not None
+        if is_sparse or (draws and self.ranks and self.ranks.clusters.size):  # it counts rows
+            return self.samples
+        if (stand_ins := method.stand_ins(options)) is None:
+            return self.samples
+        copies = [np.bincount(stand_ins.take(own.rows), minlength=n) for own in self.samples]
+        self._copies = np.array(copies)
+        method.copies = self._copies.sum() / np.count_nonzero(self._copies)
+        return [sample.merged(stand_ins) for sample in self.samples]
+
+    def _count_rows(self, level: Level, numbers: Ints) -> Ints:
+        sizes = level.sizes
+        if self._copies is not None:
+            places = (self.first.searchsorted(numbers, "right") - 1) * self._copies.shape[1]
+            copies = self._copies.take(places.take(level.node) + level.row)
+            sizes = np.bincount(level.node, copies, len(level)).astype(np.int64)
+        self.n_rows[numbers] = sizes
+        return sizes
 
     def _open_nodes(self, level: Level) -> Iterator[OpenNodes]:
         """Send the rows down from the roots, and count the leaves that a stop rule justifies."""
         shape, numbers = self.shape, self.first[:-1]
+        self._count_rows(level, numbers)
         while len(numbers):
             self._room -= len(level.counts.label) * level.options.criterion.has_classes
             if self._room >= 0:
@@ -93,23 +115,24 @@ class Walk:
             stops, level, numbers = level.stops[wanted], level.only(wanted), numbers[wanted]
             route = self.route.take(numbers)
             children = level.descend(route, None if level.boxes is None else shape.take(numbers))
-            yield OpenNodes(level, numbers, stops, children.sizes * (children.counts.total > 0))
+            sizes = self._count_rows(children, route.child) * (children.counts.total > 0)
+            yield OpenNodes(level, numbers, stops, sizes)
             level, numbers = children, route.child
 
     def _judge(self, depths: Sequence[OpenNodes]) -> Iterator[Objection]:
         level = Level.join([own.level for own in depths])
         parts = [(own.numbers, own.stops, own.child_sizes) for own in depths]
-        numbers, stops, sizes = map(np.concatenate, zip(*parts, strict=True))
+        numbers, stops, of_edges = map(np.concatenate, zip(*parts, strict=True))
         member = self.first.searchsorted(numbers, "right") - 1
         places = member + self.members.start, numbers - self.first[member]
-        splits = self.shape.take(numbers)
-        route = replace(splits, threshold=self.route.threshold.take(numbers))
-        rulings = LevelRulings(self.problem, level, places, stops, splits, route, sizes)
+        splits, last_left = self.shape.take(numbers), self.route.threshold.take(numbers)
+        sizes, conventions = Sizes(self.n_rows[numbers], of_edges), self.problem.model.conventions
+        traces = Traces(level, splits, last_left, sizes, conventions)
+        rulings = LevelRulings(self.problem, level, places, stops, traces)
         self.unknown_draws += int(rulings.draws.unknown.sum())
         if self.ranks is not None and rulings.draws.unseeded:
-            standing = rulings.standing_of_all()
-            for own, nodes in zip(depths, level.depths, strict=True):
-                self.ranks.add(own.level, places[0][nodes], rulings.own[nodes], standing[nodes])
+            standing = rulings.standing_of_all(self.ranks.beyond_rounding)
+            self.ranks.add(level, places[0], rulings.own, standing)
         return rulings.objections(self.tally)
 
     def true_trees(self) -> Iterator[Tree]:
