@@ -8,7 +8,7 @@ from .attributes import choose_attribute
 from .missing import cuts_of, with_missing_side
 from .node import Node, Stop
 from .options import Options
-from .splits import Amount, AtMost, ByValue, Observer, Split, Test
+from .splits import NOBODY, Amount, AtMost, ByValue, Observer, Split, Test
 from .subsets import subsets_of
 
 
@@ -30,7 +30,7 @@ def final_choice(
     splits = [split for test in finalists if test and (split := score(node, test, N, options))]
     for j in features:
         if j not in attributes and not options.is_plain(node, j):
-            for split in legal_splits(node, N, j, options):
+            for split in legal_splits(node, N, j, options, observer):
                 observer.scored(split)
                 splits.append(split)
     if not splits:
@@ -67,7 +67,9 @@ def score(node: Node, test: Test, N: Amount, options: Options) -> Split | None:
     return options.criterion.split(test, children, N, node.box)
 
 
-def legal_splits(node: Node, N: Amount, j: int, options: Options) -> Iterator[Split]:
+def legal_splits(
+    node: Node, N: Amount, j: int, options: Options, observer: Observer = NOBODY
+) -> Iterator[Split]:
     """The scored candidates of feature j, in the order in which they compete."""
     tests: Sequence[Test]
     if j not in options.nominal:
@@ -76,4 +78,5 @@ def legal_splits(node: Node, N: Amount, j: int, options: Options) -> Iterator[Sp
         tests = [ByValue(j, tuple(np.unique(node.data[:, j]).tolist()))]
     else:
         tests = subsets_of(node, j, options)
+    tests = observer.shortlist_tests(j, tests)
     return filter(None, (score(node, test, N, options) for test in tests))

@@ -1,6 +1,7 @@
 """The kinds of test that part a node's rows, and a test with its score."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -115,6 +116,10 @@ class Observer:
     def shortlist(self, j: int, tj: list[float]) -> list[float]:
         """The thresholds to try. Those that are known to lose may be left out."""
         return tj
+
+    def shortlist_tests(self, j: int, tests: Sequence[Test]) -> Sequence[Test]:
+        """The same for a feature that has missing values, or for subsets."""
+        return tests
 
     def scored(self, split: Split) -> None:
         """Hears of each legal candidate, as the search has just scored it."""
