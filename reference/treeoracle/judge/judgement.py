@@ -1,12 +1,12 @@
 """Judging a whole model: every tree's splits and claims, and what is said of them all."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 
 from ..model.model import Model
 from ..model.progress import progress
-from ..model.samples import batches
+from ..model.samples import Sample, batches
 from ..model.tree import Tree
 from . import bootstraps
 from .claims import ClaimChecks
@@ -44,9 +44,9 @@ class Judgement:
         biased = self.model.conventions.pruned or self.model.conventions.merged_leaves
         ranks = None if biased else FeatureRanks(self.problem)
         with progress("judging", len(self.model.trees)) as show:
-            for batch in batches(self.problem.samples):
+            for batch in self._batches():
                 done = len(self.true_trees)
-                walk = Walk(self.problem, range(done, done + len(batch)), ranks)
+                walk = Walk(self.problem.of_tree(done), range(done, done + len(batch)), ranks)
                 yield from walk.objections(lambda part: show(len(self.true_trees) + part))
                 self.tally += walk.tally
                 self.true_trees += walk.true_trees()
@@ -56,10 +56,17 @@ class Judgement:
         yield from self._randomness(ranks)
         checks = ModelChecks(self.problem, self.truth)
         yield from self._counted(checks.objections())
+        self.claims += checks.passed
         self.unchecked.update(checks.unchecked())
 
+    def _batches(self) -> Iterator[list[Sample]]:
+        """The trees that go down together must give the rows the same weights."""
+        if self.model.resampling.factors is None:
+            return batches(self.problem.samples)
+        return ([sample] for sample in self.problem.samples)
+
     def _claims(self, t: int) -> Iterator[Objection]:
-        checks = ClaimChecks(self.problem, self.model.trees[t], self.true_trees[t])
+        checks = ClaimChecks(self.problem, t, self.true_trees[t])
         self.unchecked.update(checks.unchecked())
         return self._counted(Objection(t, node, ruling) for node, ruling in checks.rulings())
 
@@ -68,6 +75,22 @@ class Judgement:
             self.claims[objection.ruling] += 1
             if objection.ruling.fails(self.problem.strict):
                 yield objection
+
+    def _has_near_ties(self) -> bool:
+        """Binary64 orders the scores of whole class counts rightly in all but huge nodes."""
+        is_whole = self.problem.sums(0).dataset.factors is None
+        counts_alone = is_whole and self.model.options.criterion.has_classes
+        return self.model.conventions.float32_scores or not counts_alone
+
+    def _ranks_beyond_rounding(self, chance: float) -> FeatureRanks:
+        """Walk again, which is slow. A stake may be called in whenever it is high enough."""
+        ranks = FeatureRanks(self.problem, beyond_rounding=True)
+        for t in range(len(self.model.trees)):
+            walk = Walk(self.problem.of_tree(t), range(t, t + 1), ranks)
+            deque(walk.objections(lambda _: None), maxlen=0)
+            if ranks.suspects_too_few(chance):
+                break
+        return ranks
 
     def _randomness(self, ranks: FeatureRanks | None) -> Iterator[Objection]:
         """The draws that no seed gives. Each kind may raise half of the false alarms."""
@@ -79,6 +102,8 @@ class Judgement:
         if options.seed is None and any(tree.drawn for tree in self.model.trees):
             self.unchecked.add("that the recorded features are a seed's draws; no seed is stated")
         if ranks is not None:
+            if ranks.suspects_too_few(chance) and self._has_near_ties():
+                ranks.revise(self._ranks_beyond_rounding(chance))
             yield from ranks.objections(chance)
         elif options.max_features != "all" and (options.seed is None or own_draws):
             self.unchecked.add(
