@@ -6,6 +6,7 @@ The algorithms themselves are in `treeoracle.spec`, and are meant to be read.
 from .api.checking import assert_conforms, check
 from .api.explaining import explain
 from .api.growing import (
+    grow_booster,
     grow_decision_forest,
     grow_decision_tree,
     grow_density_forest,
@@ -16,6 +17,8 @@ from .api.growing import (
     load,
 )
 from .api.models import (
+    BoostedClassifier,
+    BoostedRegressor,
     DecisionForest,
     DecisionTree,
     DensityForest,
@@ -32,6 +35,8 @@ from .show.report import Report
 __version__ = "0.2.0"
 
 __all__ = [
+    "BoostedClassifier",
+    "BoostedRegressor",
     "DecisionForest",
     "DecisionTree",
     "DensityForest",
@@ -47,6 +52,7 @@ __all__ = [
     "assert_conforms",
     "check",
     "explain",
+    "grow_booster",
     "grow_decision_forest",
     "grow_decision_tree",
     "grow_density_forest",

@@ -1,6 +1,6 @@
 """The public functions that grow and load models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, TypedDict, Unpack
 
 from numpy.typing import ArrayLike
@@ -17,6 +17,8 @@ from ..model.model import Model
 from ..spec.criteria import CRITERIA
 from .models import (
     AnyModel,
+    BoostedClassifier,
+    BoostedRegressor,
     DecisionForest,
     DecisionTree,
     DensityForest,
@@ -217,6 +219,35 @@ def grow_generative_classifier(
     if max_features == "auto":
         options, max_features = options | {"max_features": None}, None  # the option's default
     return GenerativeClassifier(_grow(X, y, weights, limits, max_features, options))
+
+
+def grow_booster(
+    X: TableLike,
+    y: ColumnLike,
+    loss: Literal["squared", "logistic", "softmax"] = "squared",
+    n_rounds: int = 100,
+    learning_rate: float = 0.1,
+    *,
+    l1: float = 0.0,
+    l2: float = 1.0,
+    min_child_hessian: float = 0.0,
+    bin_edges: Mapping[int | str, ArrayLike] | Sequence[ArrayLike | None] = (),
+    base_scores: Sequence[float] | None = None,
+    weights: ArrayLike | None = None,
+    nominal: Sequence[int | str] = (),
+    **limits: Unpack[LabelledKeywords],
+) -> BoostedRegressor | BoostedClassifier:
+    """Grow trees in rounds, each on the gradients of the loss that the earlier ones leave.
+
+    >>> grow_booster([[1], [2]], [0, 8], n_rounds=2, learning_rate=0.5, l2=0).predict([[1], [2]])
+    array([1., 7.])
+    """
+    options: dict[str, object] = {"loss": loss or "squared", "n_rounds": n_rounds}
+    options |= {"learning_rate": learning_rate}
+    options |= {"l1": l1, "l2": l2, "min_child_hessian": min_child_hessian, "nominal": nominal}
+    options |= {"bin_edges": bin_edges, "base_scores": base_scores}
+    model = _grow(X, y, weights, limits, None, options)
+    return BoostedClassifier(model) if model.options.has_classes else BoostedRegressor(model)
 
 
 def _limits(*values: float | None) -> Json:

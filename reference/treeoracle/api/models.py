@@ -21,6 +21,7 @@ from ..model.gains import Gains
 from ..model.importance import feature_importances
 from ..model.model import Model
 from ..model.pruning import PruningPath, pruning_path
+from ..model.scores import Scores
 from ..model.shape import Kind
 from ..model.tree import Tree
 from ..show import graphviz, notebook, text
@@ -115,6 +116,12 @@ def _need_counts(nodes: Mask | bool, totals: Ints, purpose: str) -> None:
 def _need_numbers(nodes: Mask | bool, numbers: Floats, key: str, purpose: str) -> None:
     if (silent := nodes & ~np.isfinite(numbers)).any():
         raise InputError(f"node {silent.argmax()} states no {key}, so there are no {purpose}")
+
+
+def _need_values(model: Model) -> None:
+    for tree in model.trees:
+        assert tree.fits is not None
+        _need_numbers(tree.shape.kind != Kind.AT_MOST, tree.fits.values, "prediction", "answers")
 
 
 def _need_summaries(tree: Tree, criterion: Criterion, purpose: str) -> None:
@@ -226,10 +233,7 @@ class Regressor(_Supervised):
 
     @cached_property
     def _predictor(self) -> Predictor:
-        for tree in self.model.trees:
-            assert tree.fits is not None
-            answering = tree.shape.kind != Kind.AT_MOST
-            _need_numbers(answering, tree.fits.values, "prediction", "answers")
+        _need_values(self.model)
         return Predictor(self.model)
 
 
@@ -271,6 +275,39 @@ class DensityForest(DensityEstimator):
         return [DensityTree(model, is_member=True) for model in self._members()]
 
 
+class _Booster(_Supervised):
+    def scores(self, X: TableLike) -> Floats:
+        """For each row of X a row of scores: one or, under softmax, one for each class."""
+        return self._scores.scores(encode_queries(X, self.model))
+
+    @cached_property
+    def _scores(self) -> Scores:
+        _need_values(self.model)
+        return Scores(self.model)
+
+
+class BoostedRegressor(_Booster):
+    def predict(self, X: TableLike) -> Floats:
+        """The value for each row of X."""
+        return self.scores(X)[:, 0]
+
+
+class BoostedClassifier(_Booster):
+    @cached_property
+    def classes(self) -> Cells:
+        """The labels, in the order of the columns of `predict_proba`."""
+        K = max(2, len(self.model.initial_scores or ()))
+        return _label_array(self.model.schema.classes or range(K))
+
+    def predict(self, X: TableLike) -> Cells:
+        """The class with the highest score for each row of X."""
+        return self.classes.take(self._scores.votes(encode_queries(X, self.model)))
+
+    def predict_proba(self, X: TableLike) -> Floats:
+        """A row of class probabilities for each row of X."""
+        return self._scores.probabilities(encode_queries(X, self.model))
+
+
 AnyModel = (
     DecisionTree
     | DensityTree
@@ -279,6 +316,8 @@ AnyModel = (
     | GenerativeClassifier
     | RegressionTree
     | RegressionForest
+    | BoostedRegressor
+    | BoostedClassifier
 )
 # By the name of the ensemble, and the kind of the criterion.
 CLASSES: dict[tuple[str, str], type[AnyModel]] = {
@@ -293,4 +332,8 @@ CLASSES: dict[tuple[str, str], type[AnyModel]] = {
 
 
 def public_model(model: Model, document: object = None) -> AnyModel:
+    if model.initial_scores is not None:
+        return (BoostedClassifier if model.options.has_classes else BoostedRegressor)(
+            model, document
+        )
     return CLASSES[model.options.ensemble.name, model.options.criterion.kind](model, document)

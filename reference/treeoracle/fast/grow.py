@@ -18,10 +18,12 @@ from ..model.shape import Kind, Shape, offsets, spans
 from ..model.slow import grow_by_spec, needs_spec
 from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints, Mask
+from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import Answer, Oracle
 from ..spec.forests.forest import Forest
 from ..spec.options import Options
 from .answers import Predictor
+from .boosting import grow_booster
 from .candidates import Candidates
 from .draws import bootstrap, draw
 from .pruning import Budget, grow_and_prune
@@ -30,6 +32,8 @@ from .search import Search, Table, usable_features
 
 def grow_model(dataset: Dataset, options: Options) -> Model:
     """The trees of `spec.forests.growth.grow_trees`."""
+    if isinstance(options.ensemble, Boosting):
+        return grow_booster(dataset, options, grow_model)
     if needs_spec(dataset, options):
         return grow_by_spec(dataset, options)
     table, ensemble, K = Table(dataset), options.ensemble, dataset.schema.n_classes

@@ -8,23 +8,31 @@ import numpy as np
 from ..model.conventions import Conventions, Grants
 from ..model.errors import InputError, brief
 from ..spec.arrays import Box
-from ..spec.criteria import CRITERIA
+from ..spec.boosting.ensemble import Boosting
+from ..spec.criteria import CRITERIA, Criterion
+from ..spec.criteria.second_order import SecondOrder
 from ..spec.forests.ensemble import ONE_TREE, Ensemble
 from ..spec.forests.forest import Forest
 from ..spec.forests.generative import Generative
 from ..spec.options import Options
+from .boosting import BOOSTER_KEYS, read_booster, stated_booster
 from .columns import numeric_column
 from .values import Json, amount, flag, json_object, refuse_unknown, whole
 
 LIMITS = ("max_depth", "min_samples_split", "min_samples_leaf", "min_gain")
 FOREST_KEYS = ("n_trees", "bootstrap", "generative")
-BEYOND = (
-    "missing",
-    "nominal_splits",
-    "max_leaf_nodes",
-    "ccp_alpha",
-)  # stated only where they are set
-KEYS = ("criterion", *LIMITS, "nominal", "box", "max_features", "seed", *FOREST_KEYS, *BEYOND)
+BEYOND = ("missing", "nominal_splits", "max_leaf_nodes", "ccp_alpha")  # stated only where set
+KEYS = (
+    "criterion",
+    *LIMITS,
+    "nominal",
+    "box",
+    "max_features",
+    "seed",
+    *FOREST_KEYS,
+    *BEYOND,
+    *BOOSTER_KEYS,
+)
 MAX_TREES = 100_000
 
 
@@ -32,17 +40,22 @@ def read_options(stated: Json, column: Callable[[int | str], int] = int) -> Opti
     """[input.options]. `column` finds the index of a nominal feature, given that or its name."""
     refuse_unknown(stated, KEYS, "option")
     given = json_object("options", stated)
-    ensemble, randomised = _ensemble(given)
-    name = given.get("criterion", "loo" if ensemble.by_class else "gini")
-    if not isinstance(name, str) or name not in CRITERIA:
-        raise InputError(f"criterion must be one of {', '.join(CRITERIA)}, not {brief(name)}")
-    criterion, nominal = CRITERIA[name], given.get("nominal", ())
+    criterion: Criterion
+    ensemble: Ensemble
+    if "loss" in given:
+        (criterion, ensemble), randomised = read_booster(given, column), False
+        depth = {} if "max_leaf_nodes" in given else {"max_depth": 3}
+        given = {"min_gain": 0, "nominal_splits": "subset", **depth, **given}
+    else:
+        ensemble, randomised = _ensemble(given)
+        criterion = _criterion(given.get("criterion", "loo" if ensemble.by_class else "gini"))
+    nominal = given.get("nominal", ())
     if not isinstance(nominal, list | tuple | set | range | np.ndarray):
         raise InputError(
             f"nominal must be a list of feature indices or names, not {brief(nominal)}"
         )
     if ensemble.by_class and criterion.needs_labels:
-        raise InputError(f"a generative classifier needs criterion loo, not {name}")
+        raise InputError(f"a generative classifier needs criterion loo, not {criterion.name}")
     if len(nominal) and not criterion.needs_labels:
         raise InputError("density trees take no nominal features")
     if (missing := flag("missing", given.get("missing", False))) and not criterion.needs_labels:
@@ -74,8 +87,16 @@ def read_options(stated: Json, column: Callable[[int | str], int] = int) -> Opti
     )
 
 
+def _criterion(name: object) -> Criterion:
+    if not isinstance(name, str) or name not in CRITERIA:
+        raise InputError(f"criterion must be one of {', '.join(CRITERIA)}, not {brief(name)}")
+    return CRITERIA[name]
+
+
 def _ensemble(given: Json) -> tuple[Ensemble, bool]:
     """The ensemble, and whether its trees draw rows and features by default."""
+    if strays := [key for key in BOOSTER_KEYS if key in given]:
+        raise InputError(f"{strays[0]} is an option of boosters; set loss too")
     generative = flag("generative", given.get("generative", False))
     if not generative and "n_trees" not in given:
         if "bootstrap" in given:
@@ -115,6 +136,8 @@ def stated_options(options: Options) -> dict[str, object]:
     stated |= {k: getattr(options, k) for k in BEYOND if getattr(options, k) != getattr(Options, k)}
     if options.nominal:
         stated["nominal"] = list(options.nominal)
+    if isinstance(ensemble, Boosting) and isinstance(options.criterion, SecondOrder):
+        return stated | stated_booster(options.criterion, ensemble)
     if options.box is not None:
         stated["box"] = [corner.tolist() for corner in options.box]
     if options.max_features != "all" or ensemble != ONE_TREE:

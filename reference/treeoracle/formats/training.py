@@ -8,11 +8,13 @@ import numpy as np
 from ..model.dataset import MAX_WEIGHT, Dataset, Schema
 from ..model.errors import InputError
 from ..spec.arrays import Box, Floats, Ints
+from ..spec.boosting.ensemble import Boosting
 from ..spec.boxes import contains
 from ..spec.criteria.poisson import Poisson
 from ..spec.options import Options
 from ..spec.rationals import exactly
 from ..spec.subsets import MOST_VALUES, order_suffices
+from .boosting import check_booster
 from .columns import (
     NEVER_MISSING,
     Cells,
@@ -94,6 +96,8 @@ def read_dataset(frame: Frame, y: object, weights: object, options: Options) -> 
     dataset = Dataset(data, labels, wholes, schema, targets, factors)
     if options.box is not None:
         _check_box(options.box, data, dataset.weights)
+    if isinstance(options.ensemble, Boosting):
+        check_booster(options.ensemble, dataset)
     if not options.is_multiway:
         _check_subsets(dataset, options, frame)
     return dataset
@@ -128,7 +132,7 @@ def _check_subsets(dataset: Dataset, options: Options, frame: Frame) -> None:
         if (k := len(np.unique(dataset.data[used, j]))) > MOST_VALUES:
             raise InputError(
                 f"X, {frame.title(j)} has {k:,} values, and the limit for subset splits is "
-                f"{MOST_VALUES} where every partition must be tried: with over two classes, "
+                f"{MOST_VALUES} where every partition must be tried: in a booster, or with over two classes, "
                 "absolute_error, poisson with a target of 0, or min_samples_leaf above 1"
             )
 

@@ -12,9 +12,12 @@ from ..model.dataset import Categories, Label, Schema
 from ..model.errors import InputError, brief, located
 from ..model.model import Model
 from ..model.tree import Tree
+from ..model.wording import count_of
+from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import ONE_TREE
 from ..spec.options import Options
 from ..spec.splits import Amount
+from .boosting import read_numbers
 from .columns import read_vector, sorted_codes
 from .node_reader import (
     read_claims,
@@ -46,7 +49,8 @@ def read_model(document: object, changes: Json | None = None) -> Model:
     _check_nesting(document)
     schema = _schema(document)
     stated = {**json_object("options", document.get("options")), **(changes or {})}
-    if name == FOREST_FORMAT and stated.get("n_trees") is None and not stated.get("generative"):
+    is_plain_forest = not stated.get("generative") and stated.get("loss") is None
+    if name == FOREST_FORMAT and stated.get("n_trees") is None and is_plain_forest:
         stated["n_trees"] = len(_objects(document, "trees"))
 
     def column(j: int | str) -> int:
@@ -56,7 +60,7 @@ def read_model(document: object, changes: Json | None = None) -> Model:
 
     options = read_options(stated, column)
     if options.ensemble != ONE_TREE and name == TREE_FORMAT:
-        raise InputError(f"a file with n_trees or generative has the format {FOREST_FORMAT}")
+        raise InputError(f"a file with n_trees, generative or loss has the format {FOREST_FORMAT}")
     return read_trees(document, options, schema)
 
 
@@ -66,7 +70,8 @@ def read_trees(document: Json, options: Options, schema: Schema) -> Model:
     members = [document] if ensemble == ONE_TREE else _objects(document, "trees")
     K = len(members) // ensemble.n_trees
     if len(members) != ensemble.size(K):
-        raise InputError(f"n_trees is {ensemble.n_trees}, but the file has {len(members)} trees")
+        key = "n_rounds" if isinstance(ensemble, Boosting) else "n_trees"
+        raise InputError(f"{key} is {ensemble.n_trees}, but the file has {len(members)} trees")
     if ensemble.by_class and schema.classes is not None and len(schema.classes) != K:
         raise InputError(f"the file has {len(schema.classes)} classes, but trees for {K}")
     schema, trees = replace(schema, categories=_categories(members, options.nominal)), []
@@ -82,6 +87,7 @@ def read_trees(document: Json, options: Options, schema: Schema) -> Model:
         schema,
         class_counts=_class_counts(document.get("class_counts"), K) if ensemble.by_class else None,
         out_of_bag_accuracy=None if accuracy is None else amount("out_of_bag_accuracy", accuracy),
+        initial_scores=_initial_scores(document, K) if isinstance(ensemble, Boosting) else None,
         conventions=read_conventions(document.get("conventions")),
         unchecked=tuple(_unknown_keys(document, members, options)),
         answers=None if shares is None else Answers(np.zeros(0), importances=as_floats(shares)),
@@ -121,6 +127,8 @@ def _unknown_keys(document: Json, members: Sequence[Json], options: Options) -> 
     else:
         of_node, of_tree, of_all = {"density"}, of_tree | {"box"}, set()
         of_ensemble = {"trees", "class_counts"} if options.needs_labels else {"trees"}
+    if isinstance(options.ensemble, Boosting):
+        of_ensemble.add("initial_scores")
     unknown = document.keys() - HEADER - of_all
     if options.ensemble == ONE_TREE:
         unknown -= of_tree
@@ -156,6 +164,13 @@ def _categories(members: Sequence[Json], nominal: Sequence[int]) -> Categories:
             names, _ = sorted_codes(read_vector(tuple(present), "values"), lambda _: "values")
         categories[j] = names if len(present) == len(values) else (*names, None)
     return categories
+
+
+def _initial_scores(document: Json, K: int) -> tuple[float, ...]:
+    """Every gradient depends on them, so a booster must state them."""
+    if not isinstance(stated := document.get("initial_scores"), list) or len(stated) != K:
+        raise InputError(f"initial_scores must list {count_of(K, 'number')}, not {brief(stated)}")
+    return tuple(read_numbers("initial_scores", stated).tolist())
 
 
 def _class_counts(stated: object, K: int) -> tuple[Amount, ...] | None:

@@ -36,6 +36,7 @@ def to_document(model: Model) -> Object:
         "weight_name": schema.weight_name,
         "classes": schema.classes and list(schema.classes),
         "class_counts": model.class_counts and [*map(_number, model.class_counts)],
+        "initial_scores": model.initial_scores and list(model.initial_scores),
         "out_of_bag_accuracy": model.out_of_bag_accuracy,
     }
     return {key: value for key, value in header.items() if value is not None} | trees_of(model)

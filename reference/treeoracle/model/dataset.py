@@ -41,7 +41,7 @@ class Dataset:
     labels: Ints  # (n,) class indices; all 0 where there are no classes
     weights: Ints  # (n,), possibly 0; with real weights, 0 or 1
     schema: Schema
-    targets: Floats | None = None  # (n,), for regression
+    targets: Floats | None = None  # (n,) for regression; (n, 2), g and h, for a booster's tree
     factors: Floats | None = None  # (n,) real weights, by which the whole ones are multiplied
 
     def true_weights(self, rows: Ints, wholes: Ints) -> Rationals:

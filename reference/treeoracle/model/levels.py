@@ -165,7 +165,7 @@ class Level:
         if self.options.criterion.has_classes:
             node.labels = self.label[entries]
         elif self.dataset.targets is not None:
-            node.labels = self.dataset.targets.take(rows)
+            node.labels = self.dataset.targets[rows]
         node.weights = wholes = self.weight.take(entries)
         if self.dataset.factors is not None:
             node.weights = self.dataset.true_weights(rows, wholes)

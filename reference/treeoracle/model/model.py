@@ -33,6 +33,7 @@ class Model:
     schema: Schema
     class_counts: tuple[Amount, ...] | None = None  # of a generative classifier
     out_of_bag_accuracy: float | None = None  # of a decision forest
+    initial_scores: tuple[float, ...] | None = None  # of a booster
     conventions: Conventions = field(default_factory=Conventions)
     resampling: Resampling = field(default_factory=Resampling)
     unchecked: tuple[str, ...] = ()  # what its source holds that did not go into it

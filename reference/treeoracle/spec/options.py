@@ -54,7 +54,7 @@ class Options:
 
     @property
     def has_classes(self) -> bool:
-        return self.criterion.has_classes or self.ensemble.by_class
+        return self.criterion.has_classes or self.ensemble.has_classes
 
     @property
     def prunes(self) -> bool:

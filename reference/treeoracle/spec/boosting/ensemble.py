@@ -20,7 +20,7 @@ class Boosting(Ensemble):
     """It has `n_trees` rounds, each with a tree for every score."""
 
     loss: Loss = LOSSES["squared"]
-    initial_scores: tuple[float, ...] | None = None  # in place of those that fit best
+    base_scores: tuple[float, ...] | None = None  # in place of those that fit best
     bin_edges: Edges = field(default_factory=dict, compare=False)
 
     name = "booster"
@@ -33,7 +33,7 @@ class Boosting(Ensemble):
         return self.n_trees * self.loss.n_scores(n_classes)
 
     def start(self, y: Ints | Floats, w: Rationals) -> Sequence[float]:
-        return self.initial_scores or self.loss.start(y, w)
+        return self.base_scores or self.loss.start(y, w)
 
     def rounds(
         self,

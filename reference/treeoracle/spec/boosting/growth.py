@@ -6,11 +6,10 @@ import numpy as np
 
 from ..answers import answer
 from ..arrays import Floats, Ints
-from ..draws.generator import root_key
 from ..growth import grow
 from ..node import Node
 from ..options import Options
-from ..pruning import prune
+from ..pruning.trees import prune
 from ..rationals import Rationals
 from ..splits import AtMost
 from .bins import binned, edge_at

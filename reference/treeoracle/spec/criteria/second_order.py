@@ -39,8 +39,9 @@ class SecondOrder(RegressionCriterion):
         2 -1 -6
         """
         G, H = ((w * exactly(column)).sum() for column in y.T)
-        T = max(abs(G) - Fraction(self.l1), 0) * (1 if G > 0 else -1)
-        step = -T / (H + Fraction(self.l2)) if H + Fraction(self.l2) else Fraction(0)
+        l1, l2 = Fraction(self.l1), Fraction(self.l2)
+        T = G - l1 if G > l1 else G + l1 if G < -l1 else Fraction(0)
+        step = -T / (H + l2) if H + l2 else Fraction(0)
         return Fit(w.sum(), Fraction(self.learning_rate) * step, T * step / w.sum())
 
     def allows(self, node: Node, rows: Mask) -> bool:

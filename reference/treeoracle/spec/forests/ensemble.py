@@ -23,6 +23,11 @@ class Ensemble:
     by_class: ClassVar[bool] = False  # has each class `n_trees` trees of its own?
     looks_back: ClassVar[bool] = False  # does a tree's training set depend on the earlier trees?
 
+    @property
+    def has_classes(self) -> bool:
+        """Does it need classes, whatever its trees are grown on?"""
+        return self.by_class
+
     def size(self, n_classes: int) -> int:
         return self.n_trees * (n_classes if self.by_class else 1)
 
