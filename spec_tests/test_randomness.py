@@ -126,7 +126,7 @@ def test_no_gambler_expects_to_gain_from_honest_draws(way):
             model=SimpleNamespace(options=Options(max_features=k), conventions=Conventions()),
             samples=[None],
         )
-        level = type("Level", (), {"row": [0], "node": np.array([0]), "__len__": lambda _: 1})()
+        level = type("Level", (), {"depths": [slice(0, 1)], "__len__": lambda _: 1})()
         choices, used, mean = list(outcomes(scores, k, way)), random.randrange(D), 0
         for own in set(choices):
             bar = math.inf if own < 0 else scores[own]

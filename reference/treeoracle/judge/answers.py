@@ -119,7 +119,7 @@ def summed_shares(truth: Model, ends: Ints) -> Floats:
 
 
 def drift_of_all(problem: Problem) -> float:
-    """The most that a sum of weights may drift, in a tree or over all rows [rounding.sums]."""
+    """The most that a sum of weights may drift, in a tree or over all rows [rounding.score]."""
     model, dataset = problem.model, problem.dataset
     if dataset.factors is None and model.resampling.factors is None:
         return 0.0

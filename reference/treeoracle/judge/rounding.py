@@ -45,7 +45,7 @@ def digits(u: Fraction) -> int:
 
 
 def drift(node: NodeCandidates, u: Fraction) -> Fraction:
-    """The error of a sum over the node's rows, as a share of its terms' sizes [rounding.sums]."""
+    """The error of a sum over the node's rows, as a share of its terms' sizes [rounding.score]."""
     return min((len(node.node.data) + 4) * u, MOST_DRIFT)
 
 
