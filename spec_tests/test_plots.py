@@ -276,7 +276,7 @@ def test_letters_that_the_font_lacks_get_one_line_of_advice(cli):
         ("iris.csv --kind diagram --n-trees 2", "choose a member from 0 to 1"),
         ("iris.csv --kind scores --n-trees 2", "not for a forest"),
         ("iris.csv --kind scores --node 99", "there is no node 99"),
-        ("iris.csv --tree tree.json --max-depth 1", "--max-depth is for growing"),
+        ("iris.csv --tree tree.json --nominal 1", "--nominal is for growing"),
         ("iris.csv --strict", "name one with --tree"),
         ("weather.csv --kind scores", "outlook is nominal"),
     ],

@@ -1,9 +1,11 @@
 """A root Node, with the training set and the options that go with it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from ..formats.node_contents import attribute, rows_of
-from ..formats.nodes import level_order, nominal_test, read_root
+from ..formats.columns import are_measurements, read_vector
+from ..formats.node_contents import attribute, native, rows_of, weights_of
+from ..formats.nodes import level_order, read_root, recorded_options
 from ..formats.options import stated_options
 from ..formats.training import read_training
 from ..formats.values import Json, json_object
@@ -32,22 +34,37 @@ def own_rows(root: object) -> object:
     return rows
 
 
+def _likely_criterion(nodes: Sequence[object], y: object) -> str:
+    """A tree is taken for a classifier unless its labels, or its responses, cannot be classes."""
+    labels = [*map(native, read_vector(y, "y"))]
+    responses = (native(attribute(node, "response")) for node in nodes)
+    answers = [response for response in responses if response is not None]
+    if not all(isinstance(value, int | float) for value in (*labels, *answers)):
+        return "gini"
+    distinct = set(labels)
+    are_amounts = any(label % 1 for label in distinct) and are_measurements(distinct, len(labels))
+    # With the classes 0 and 1, a fraction might be a classifier's probability.
+    are_means = not distinct <= {0, 1} and any(answer % 1 for answer in set(answers) - distinct)
+    return "squared_error" if are_amounts or are_means else "gini"
+
+
 def read_root_and_rows(
     root: object, X: object, y: object, weights: object, options: RootOptions
 ) -> tuple[Model, Dataset]:
     """Whichever of X, y and the weights is None is the root's own, if it has one."""
     X = own_rows(root) if X is None else X
-    stated = dict(json_object("options", as_keywords(options)))
-    is_density = attribute(root, "box") is not None or attribute(root, "labels") is None
-    stated.setdefault("criterion", "loo" if y is None and is_density else "gini")
-    if nominal := {test.feature for test in map(nominal_test, level_order(root)[0]) if test}:
-        stated.setdefault("nominal", sorted(nominal))
+    nodes, _ = level_order(root)
+    stated = recorded_options(nodes) | dict(json_object("options", as_keywords(options)))
+    if y is None and (attribute(root, "box") is not None or attribute(root, "labels") is None):
+        stated.setdefault("criterion", "loo")
     y = attribute(root, "labels") if y is None else y
-    weights = attribute(root, "weights") if weights is None else weights
+    if "criterion" not in stated:
+        stated["criterion"] = _likely_criterion(nodes, y)
+    weights = weights_of(root) if weights is None else weights
     dataset, checked = read_training(X, y, weights, stated)
     if checked.ensemble != ONE_TREE:
         raise InputError("a root Node is a single tree; leave out n_trees and generative")
-    weighted = bool((dataset.weights != 1).any())
+    weighted = dataset.factors is not None or bool((dataset.weights != 1).any())
     return read_root(root, checked, dataset.schema, weighted=weighted), dataset
 
 

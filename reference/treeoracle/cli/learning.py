@@ -40,11 +40,12 @@ def add_commands(commands: Commands) -> None:
         plot,
         "examples/two_gaussians.csv --max-depth 4 -o regions.png",
         "examples/iris.csv --kind scores --node 2 -o scores.svg",
+        "examples/rents.csv --criterion squared_error --missing --feature area -o fit.png",
         "examples/iris.csv --tree tree.json -o verdict.png",
     )
     add = parser.add_argument
     add("-o", "--output", required=True, metavar="PICTURE", help="a .png or .svg file")
-    kinds = "regions", "density", "scores", "diagram"
+    kinds = "regions", "fit", "density", "scores", "diagram", "pruning"
     add("--kind", choices=kinds, help="default: whichever suits the model and the table")
     add("--feature", action="append", metavar="NAME", help="an axis, by name or number; up to two")
     add("--node", type=int, metavar="N", help="whose scores, or the top of the diagram")
@@ -73,7 +74,7 @@ def explain(arguments: argparse.Namespace) -> int:
 
 
 def plot(arguments: argparse.Namespace) -> int:
-    """Draw decision regions, a density, a node's scores or the tree itself."""
+    """Draw a model's answers, a node's scores, the tree itself or its pruning path."""
     try:
         from ..plot.canvas import picture_format
         from ..plot.request import Request

@@ -6,12 +6,20 @@ import sys
 import numpy as np
 
 from ..api.growing import load
-from ..api.models import Classifier, DensityEstimator, GenerativeClassifier
+from ..api.models import (
+    Classifier,
+    DecisionTree,
+    DensityEstimator,
+    DensityTree,
+    GenerativeClassifier,
+    RegressionTree,
+)
 from ..formats.csv_output import csv_lines
 from ..formats.csv_roles import for_predicting
 from ..formats.files import json_lines
 from ..model.errors import InputError
 from ..model.wording import count_of
+from ..show.pruning import path_lines
 from ..show.report import SCREENFUL
 from ..show.text import title
 from .arguments import (
@@ -40,6 +48,8 @@ def add_commands(commands: Commands) -> None:
         "examples/rents.csv --criterion squared_error --missing --max-leaf-nodes 4",
     )
     parser.add_argument("-o", "--output", metavar="TREE.json", help="save it, instead of printing")
+    path = "print the subtree that each --ccp-alpha would leave, instead of the tree"
+    parser.add_argument("--pruning-path", action="store_true", help=path)
     add_growth_flags(parser, forests=True)
 
     parser = add_command(commands, "check", check, "examples/iris.csv tree.json --label species")
@@ -64,12 +74,17 @@ def add_commands(commands: Commands) -> None:
 
 def grow(arguments: argparse.Namespace) -> int:
     """Grow a tree or a forest on a table."""
+    if arguments.pruning_path and (arguments.n_trees or arguments.generative):
+        raise InputError(
+            "--pruning-path is for a single tree; leave out --n-trees and --generative"
+        )
     model, _ = grow_table(arguments)
-    if arguments.output is None:
-        print(model)
-    else:
+    if arguments.output is not None:
         model.save(arguments.output)
-        print(title(model.model))
+    if arguments.pruning_path and isinstance(model, DecisionTree | RegressionTree | DensityTree):
+        print(*path_lines(model.model, model.pruning_path()), sep="\n")
+    else:
+        print(model if arguments.output is None else title(model.model))
     return 0
 
 

@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from ..model.counts import nearest
 from ..model.dataset import Label, Schema
 from ..model.errors import InputError, located
-from ..spec.arrays import Ints
+from ..spec.arrays import Floats, Ints
+from ..spec.criteria import Criterion
+from ..spec.rationals import Rationals, exactly
 from .columns import read_vector, sorted_codes
 from .training import read_weights
 from .values import Json, as_float
@@ -28,6 +31,19 @@ def rows_of(node: object) -> Any:
     is_nested = isinstance(data, list | tuple) and len(data) > 0 and hasattr(data[0], "__len__")
     is_table = is_nested or len(getattr(data, "shape", ())) == 2
     return data if is_table and len(data) else None
+
+
+def weights_of(node: object) -> Any:
+    """Its `weights`. Our own nodes may hold them as exact rationals."""
+    if isinstance(weights := attribute(node, "weights"), Rationals):
+        return [nearest(whole * weights.unit) for whole in weights.wholes.tolist()]
+    return weights
+
+
+def _total(weights: Ints | Floats) -> int | float:
+    """Rounded once, as in a file [weights.real]."""
+    total = exactly(weights).sum()
+    return total if isinstance(total, int) else nearest(total)
 
 
 def known_as(used: Collection[Label], known: Sequence[Label]) -> dict[Label, Label]:
@@ -61,34 +77,39 @@ class NodeContents:
             cells = read_vector(self._own(i, "labels"), "labels")
             return sorted_codes(cells, lambda row: f"labels, row {row}")
 
-    def _weights(self, i: int, n_rows: int) -> Ints:
-        if (stated := self._own(i, "weights")) is None or n_rows == 0:
+    def _weights(self, i: int, n_rows: int) -> Ints | Floats:
+        if self._own(i, "weights") is None or n_rows == 0:
             return np.ones(n_rows, np.int64)
         with located(f"node {i}"):
-            if len(weights := read_weights(stated)) != n_rows:
+            if len(weights := read_weights(weights_of(self.nodes[i]))) != n_rows:
                 raise InputError(f"it has {n_rows} rows, but {len(weights)} weights")
         return weights
 
-    def counts(self, i: int, labelled: bool) -> Json:
+    def counts(self, i: int) -> Json:
         """Its number of rows, and of each class among its labels [leaf.counts]."""
         stated: dict[str, object] = {}
         if self.weighted and self._own(i, "weights") is None:
             return stated
         if self._own(i, "data") is not None and (rows := rows_of(self.nodes[i])) is not None:
-            stated["count"] = int(self._weights(i, len(rows)).sum())
-        if labelled and self.has_our_labels and self._own(i, "labels") is not None:
+            stated["count"] = _total(self._weights(i, len(rows)))
+        if self.has_our_labels and self._own(i, "labels") is not None:
             labels, codes = self._labels(i)
-            counts = np.bincount(codes, self._weights(i, len(codes))).astype(np.int64).tolist()
+            weights = self._weights(i, len(codes))
+            if weights.dtype == float:
+                counts = [_total(weights[codes == c]) for c in range(len(labels))]
+            else:
+                counts = np.bincount(codes, weights).astype(np.int64).tolist()
             pairs = zip(labels, counts, strict=True)
             stated["counts"] = {self.index[name]: k for name, k in pairs if name in self.index}
         return stated
 
-    def response(self, i: int, labelled: bool) -> Json:
-        """A leaf's density, or its class, or a list or dict of the classes' probabilities."""
+    def response(self, i: int, criterion: Criterion) -> Json:
+        """A leaf's density, value or class, or a list or dict of the classes' probabilities."""
         response = native(attribute(self.nodes[i], "response"))
-        if not labelled:
+        if not criterion.has_classes:
             is_wrapped = isinstance(response, list) and len(response) == 1  # as M - m is, for D = 1
-            return {"density": response[0] if is_wrapped else response}
+            key = "prediction" if criterion.needs_labels else "density"
+            return {key: response[0] if is_wrapped else response}
         if hasattr(response, "items"):  # a dict, or a Series of pandas
             return {"probabilities": self._in_class_order(dict(response.items()))}
         if isinstance(response, list | tuple) and response not in self.classes:

@@ -9,13 +9,14 @@ from ..model.model import Model
 from ..model.tree import Tree
 from ..spec.node import Node
 from ..spec.options import Options
-from ..spec.splits import ByValue
+from ..spec.splits import AtMost, OneOf, Test
 from .node_contents import NodeContents, attribute, known_as, native
-from .node_reader import read_claims, read_counts, read_drawn, read_shape
+from .node_reader import read_claims, read_counts, read_drawn, read_shape, stated_fits
 from .options import read_box
 
 SPLIT = ("feature", "threshold", "left", "right")
-READ = {*SPLIT, "other_test", "middle", "data", "labels", "weights", "box", "response"}
+READ = {*SPLIT, "missing_left", "other_test", "middle"}
+READ |= {"data", "labels", "weights", "box", "response"}
 
 
 def is_root(subject: object) -> bool:
@@ -33,17 +34,19 @@ def read_root(root: object, options: Options, schema: Schema, *, weighted: bool 
     If the training rows are `weighted`, a node's counts are read only if it has `weights`.
     """
     nodes, children = level_order(root)
-    labelled, contents = options.criterion.needs_labels, NodeContents(nodes, schema, weighted)
+    criterion, contents = options.criterion, NodeContents(nodes, schema, weighted)
+    labelled = criterion.needs_labels
     values, categories = _nominal_values(nodes, schema.categories)
     stated = [
         {
             "children": children[i],
             "feature": _feature(node, schema),
             "threshold": native(attribute(node, "threshold")),
+            "missing": "left" if _sends_missing_left(node) else None,
             "values": values.get(i),
             "features": _drawn(node, options, schema),
-            **contents.counts(i, labelled),
-            **({} if children[i] else contents.response(i, labelled)),
+            **contents.counts(i),
+            **({} if children[i] else contents.response(i, criterion)),
         }
         for i, node in enumerate(nodes)
     ]
@@ -52,13 +55,12 @@ def read_root(root: object, options: Options, schema: Schema, *, weighted: bool 
         box = read_box(attribute(root, "box"))
         if (D := schema.n_features or max(len(box[0]), shape.feature.max() + 1)) != len(box[0]):
             raise InputError(f"the root's box has {len(box[0])} features, but there are {D}")
-    counts, claims = (
-        read_counts(stated, labelled, None),
-        read_claims(stated, options.criterion, None),
-    )
+    counts = read_counts(stated, criterion.has_classes, None)
+    claims = read_claims(stated, criterion, None)
+    fits = stated_fits(claims, counts) if criterion.kind == "regression" else None
     return Model(
         replace(options, nominal=tuple(sorted(categories))),
-        (Tree(shape, counts, box, read_drawn(stated), claims),),
+        (Tree(shape, counts, box, read_drawn(stated), claims, fits),),
         replace(schema, categories=categories),
         unchecked=tuple(_unchecked(nodes, children, labelled)),
     )
@@ -100,21 +102,44 @@ def _feature(node: object, schema: Schema) -> object:
     return names.index(feature) if feature in names else feature
 
 
-def nominal_test(node: object) -> ByValue | None:
-    return node.test if isinstance(node, Node) and isinstance(node.test, ByValue) else None
+def _sends_missing_left(node: object) -> bool:
+    return bool(attribute(node.test if isinstance(node, Node) else node, "missing_left"))
+
+
+def _other_tests(nodes: Sequence[object]) -> dict[int, Test]:
+    """Those of our own nodes that are not plainly x <= t."""
+    ours = ((i, node) for i, node in enumerate(nodes) if isinstance(node, Node) and node.children)
+    return {i: node.other_test for i, node in ours if node.other_test}
+
+
+def recorded_options(nodes: Sequence[object]) -> dict[str, object]:
+    """Those that the tests of our own nodes give away."""
+    tests, options = _other_tests(nodes).values(), dict[str, object]()
+    if nominal := {test.feature for test in tests if not isinstance(test, AtMost)}:
+        options["nominal"] = sorted(nominal)
+    if any(isinstance(test, OneOf) for test in tests):
+        options["nominal_splits"] = "subset"
+    if any(isinstance(test, AtMost) for test in tests):
+        options["missing"] = True
+    return options
 
 
 def _nominal_values(
     nodes: Sequence[object], known: Categories
-) -> tuple[dict[int, list[object]], Categories]:
-    """The children's values at each nominal split, and those of each nominal feature."""
-    tests = {i: test for i, node in enumerate(nodes) if (test := nominal_test(node))}
-    values, categories = dict[int, list[object]](), dict(known)
-    for j in {test.feature for test in tests.values()}:
-        own = {i: test.values for i, test in tests.items() if test.feature == j}
-        used = [value for listed in own.values() for value in listed]
+) -> tuple[dict[int, Sequence[object]], Categories]:
+    """The `values` of each nominal split, as a file has them, and those of each nominal feature."""
+    groups: dict[int, dict[int, Sequence[Sequence[float]]]] = {}  # by feature and node
+    for i, test in _other_tests(nodes).items():
+        if not isinstance(test, AtMost):
+            sides = [test.left, test.right] if isinstance(test, OneOf) else [test.values]
+            groups.setdefault(test.feature, {})[i] = sides
+    values, categories = dict[int, Sequence[object]](), dict(known)
+    for j, own in groups.items():
+        used = [value for sides in own.values() for side in sides for value in side]
         names = known_as(used, known.get(j, ()))
-        values |= {i: [names.get(value, value) for value in listed] for i, listed in own.items()}
+        for i, lists in own.items():
+            named = [[names.get(value, value) for value in side] for side in lists]
+            values[i] = named if len(named) == 2 else named[0]
         strangers = (value for value in used if value not in names)
         categories[j] = tuple(dict.fromkeys([*known.get(j, ()), *strangers]))
     return values, categories

@@ -79,14 +79,14 @@ def read_dataset(frame: Frame, y: object, weights: object, options: Options) -> 
         what = "labels" if options.has_classes else "targets"
         raise InputError(f"the {what} y are missing; only density models go without")
     if options.has_classes:
-        cells = _per_row(y, "y", n)
+        cells = per_row(y, "y", n)
         classes, labels = sorted_codes(cells, lambda row: f"y, row {row}", NEVER_MISSING)
         advice = "; is it an id, or a measurement for the criterion squared_error?"
         check_size("the label", len(classes), "classes", advice)
     elif options.needs_labels:
-        targets = _targets(_per_row(y, "y", n), options)
+        targets = _targets(per_row(y, "y", n), options)
     given = (
-        np.ones(n, np.int64) if weights is None else read_weights(_per_row(weights, "weights", n))
+        np.ones(n, np.int64) if weights is None else read_weights(per_row(weights, "weights", n))
     )
     schema = Schema(classes, categories, D, frame.names)
     factors = given.astype(np.float64) if given.dtype.kind == "f" else None
@@ -133,7 +133,7 @@ def _check_subsets(dataset: Dataset, options: Options, frame: Frame) -> None:
             )
 
 
-def _per_row(values: object, name: str, n: int) -> Cells:
+def per_row(values: object, name: str, n: int) -> Cells:
     vector = read_vector(values, name)
     if len(vector) != n:
         raise InputError(f"X has {n} rows, but {name} has {len(vector)} values")

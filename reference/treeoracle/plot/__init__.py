@@ -11,7 +11,9 @@ except ImportError as error:
 from .canvas import save
 from .decision_regions import regions
 from .densities import density
+from .pruning_path import pruning
+from .regression import fit
 from .score_curve import scores
 from .tree_diagram import diagram
 
-__all__ = ["density", "diagram", "regions", "save", "scores"]
+__all__ = ["density", "diagram", "fit", "pruning", "regions", "save", "scores"]

@@ -10,6 +10,7 @@ from matplotlib import pyplot
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
+from matplotlib.typing import ColorType
 
 from ..formats.files import FilePath, write_file
 from ..model.errors import InputError
@@ -18,6 +19,7 @@ from ..model.errors import InputError
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
 BLUE, VERMILION, GREY = COLOURS[0], COLOURS[5], "#555555"
 MARKERS = "o^sDvP*X<"  # nine shapes and eight colours give 72 classes a look of their own
+SHADES = "viridis"  # of the values of regression
 SIZE = 7.0, 4.8  # inches
 LONGEST_NAME = 40
 
@@ -26,7 +28,7 @@ def colour(c: int) -> str:
     return COLOURS[c % len(COLOURS)]
 
 
-def tint(shade: str) -> tuple[float, float, float]:
+def tint(shade: ColorType) -> tuple[float, float, float]:
     """The pale version of a colour, to lie behind marks and text."""
     red, green, blue = (0.75 + 0.25 * part for part in to_rgb(shade))
     return red, green, blue

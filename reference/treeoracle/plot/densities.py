@@ -10,6 +10,7 @@ from matplotlib.colors import LogNorm, Normalize
 from ..api.models import DensityEstimator, DensityTree
 from ..api.roots import RootOptions
 from ..formats.frames import TableLike
+from ..model.counts import ratios
 from ..model.errors import InputError
 from ..model.tree import Tree
 from ..model.wording import count_of
@@ -57,8 +58,7 @@ def density(
         _draw_shades(ax, edges, heights, points)
         if isinstance(model, DensityTree) and not view.others:
             _draw_boxes(ax, model.model.trees[0], view.features)
-    for axis, j in zip((ax.xaxis, ax.yaxis), view.features, strict=False):
-        view.label(axis, j)
+    view.label_axes(ax)
     others = f"the marginal density: {count_of(len(view.others), 'other feature')} integrated out"
     set_title(ax, title(model.model), others * bool(view.others), *view.remarks)
     return ax
@@ -67,7 +67,7 @@ def density(
 def _marginal(tree: Tree, features: list[int], edges: list[Floats]) -> Floats:
     """The mean density in each cell: every leaf spreads its share of the rows over its box."""
     leaves = np.flatnonzero(tree.shape.is_leaf & (tree.counts.total > 0))
-    shares = tree.counts.total[leaves] / tree.counts.total[leaves].sum()
+    shares = ratios(tree.counts.total[leaves], tree.counts.total[leaves].sum(keepdims=True))
     heights = np.zeros([len(borders) - 1 for borders in edges])
     for start in range(0, len(leaves), MOST_CELLS):  # in pieces, to bound the memory
         piece = slice(start, start + MOST_CELLS)
@@ -83,7 +83,7 @@ def _marginal(tree: Tree, features: list[int], edges: list[Floats]) -> Floats:
 def _draw_steps(ax: Axes, edges: Floats, heights: Floats, x: Floats) -> None:
     ax.stairs(heights, edges, fill=True, facecolor=tint(BLUE), edgecolor=BLUE, linewidth=1.2)
     ax.plot(x, np.zeros(len(x)), "|", color="black", markersize=9, markeredgewidth=0.6)
-    ax.set(xlim=(edges[0], edges[-1]), ylim=(-0.04 * heights.max(), None), ylabel="density")
+    ax.set(ylim=(-0.04 * heights.max(), None), ylabel="density")
 
 
 def _draw_shades(ax: Axes, edges: list[Floats], heights: Floats, points: Floats) -> None:

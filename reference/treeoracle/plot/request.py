@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 
-from ..api.models import AnyModel, DecisionTree, DensityEstimator, DensityTree
+from ..api.models import AnyModel, DecisionTree, DensityTree, RegressionTree
 from ..formats.csv_roles import Training
 from ..formats.files import FilePath
 from ..model.errors import InputError
@@ -14,15 +14,24 @@ from ..show.report import Report
 from .canvas import picture_format, save
 from .decision_regions import regions
 from .densities import density
+from .pruning_path import pruning
+from .regression import fit
 from .score_curve import scores
 from .tree_diagram import diagram
 from .view import Feature, leading_features
 
 USES = {
     "regions": ("feature",),
+    "fit": ("feature",),
     "density": ("feature",),
+    "pruning": (),
     "scores": ("feature", "node"),
     "diagram": ("node", "member"),
+}
+NEEDS = {
+    "regions": "needs a classifier",
+    "fit": "needs a regression criterion, such as --criterion squared_error",
+    "density": "needs --criterion loo, without --generative",
 }
 
 
@@ -65,7 +74,12 @@ class Request:
             axes = leading_features(model, len(self.training.X.columns))
             if self.report is not None or any(j in model.schema.categories for j in axes):
                 return "diagram"
-        return "regions" if model.options.needs_labels else "density"
+        return self._answers_kind()
+
+    def _answers_kind(self) -> str:
+        """The picture of this model's answers."""
+        options = self.model.model.options
+        return "regions" if options.has_classes else "fit" if options.needs_labels else "density"
 
     def _features(self) -> list[Feature] | None:
         names = self.training.X.names or ()
@@ -80,17 +94,16 @@ class Request:
             subject = model if self.report is None else self.report
             return diagram(subject, node=node, member=self.member)
         if kind == "scores":
-            if not isinstance(model, DecisionTree | DensityTree):
+            if not isinstance(model, DecisionTree | RegressionTree | DensityTree):
                 raise InputError("scores are drawn for a single tree, not for a forest")
             if features is not None and len(features) > 1:
                 raise InputError("scores are drawn along one feature; give --feature once")
             feature = None if features is None else features[0]
             return scores(model, X, y, node=node, feature=feature, weights=weights)
-        if isinstance(model, DensityEstimator):
-            if kind == "regions":
-                raise InputError("a density model has no decision regions; try --kind density")
-            return density(model, X, features=features)
+        if kind == "pruning":
+            return pruning(model)
+        if kind != (own := self._answers_kind()):
+            raise InputError(f"--kind {kind} {NEEDS[kind]}; for this model, try --kind {own}")
         if kind == "density":
-            raise InputError("--kind density needs --criterion loo, without --generative")
-        assert y is not None
-        return regions(model, X, y, features=features)
+            return density(model, X, features=features)
+        return (fit if kind == "fit" else regions)(model, X, y, features=features)

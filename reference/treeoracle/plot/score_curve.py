@@ -1,5 +1,6 @@
 """One node's score against the threshold."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ..api.models import DecisionTree, DensityTree
+from ..api.models import DecisionTree, DensityTree, RegressionTree
 from ..api.roots import RootOptions, judge_splits
 from ..formats.frames import ColumnLike, Frame, TableLike
 from ..formats.nodes import is_root
@@ -15,21 +16,34 @@ from ..formats.training import read_dataset, training_frame
 from ..judge.candidates import NodeCandidates
 from ..judge.findings import decimal
 from ..judge.problem import prepare
-from ..model.dataset import Dataset
+from ..model.dataset import Dataset, Schema
 from ..model.errors import InputError
 from ..model.model import Model
-from ..model.wording import feature_name
+from ..model.wording import describe, feature_name
 from ..show.explanation import check_node
 from ..show.numbers import with_fraction
+from ..show.shortlist import best_few, competing, ranked
 from ..show.text import Wording
-from ..show.trace import can_be_scored, node_at, rank
+from ..show.trace import can_be_scored, node_at
 from ..spec.arrays import Floats, Ints
-from ..spec.splits import AtMost, Split
-from .canvas import BLUE, GREY, VERMILION, add_legend, literal, new_axes, set_title, shorten
+from ..spec.bits import Exact
+from ..spec.splits import PRESENT, AtMost, Split, Test
+from .canvas import (
+    BLUE,
+    COLOURS,
+    GREY,
+    VERMILION,
+    add_legend,
+    literal,
+    new_axes,
+    set_title,
+    shorten,
+)
 from .subject import refuse_for_a_model
 from .view import Feature, check_drawable, feature_index
 
-MOST_THRESHOLDS = 400
+MOST_THRESHOLDS, MOST_SUBSETS = 400, 20
+Marks = dict[str, Artist]  # by their words in the legend
 
 
 def scores(
@@ -43,7 +57,7 @@ def scores(
     options: RootOptions = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the score of each threshold of one feature in one node, and mark the node's optima.
+    """Draw the score of each candidate of one feature in one node, and mark the node's optima.
 
     `tree` is a single tree, or a root Node with the `options` that it does not record. X, y and
     `weights` are those that it was grown on. By default the feature is that of the node's best
@@ -55,42 +69,50 @@ def scores(
     else:
         refuse_for_a_model(options=options)
         model, dataset = _with_training_set(tree, X, y, weights)
-    number, N = check_node(model.routes[0], node), int(dataset.weights.sum())
+    number, N = check_node(model.routes[0], node), sum(dataset.class_counts)
     rows = node_at(model, dataset, number)
     has_cuts = can_be_scored(rows) and len(rows.data) > 1
-    candidates = has_cuts and NodeCandidates(rows, N, model.options, rank(model, rows, number, N))
+    candidates = has_cuts and next(ranked(model, rows, N, [competing(model, rows, number)]))
     if not candidates or not (optima := candidates.optima()):
         raise InputError(f"node {number} has no legal candidate, so there are no scores to draw")
     [best] = filter(None, [candidates.split(optima[0])])
     named = Frame(rows.data.T, model.schema.feature_names)
     j = best.feature if feature is None else feature_index(named, feature)
     name = shorten(feature_name(model.schema, j))
-    if j in model.options.nominal:
+    is_nominal = j in model.options.nominal
+    if is_nominal and model.options.is_multiway:
         raise InputError(f"{name} is nominal and has no thresholds; `explain` gives its score")
-    own = np.flatnonzero(candidates.ranking.feature == j)
-    drawn = np.union1d(_thin(own), _thin(np.intersect1d(own, optima)))
-    if not (splits := list(filter(None, map(candidates.split, drawn.tolist())))):
+    own = candidates.of_feature(j)
+    splits = _best_subsets(candidates, own) if is_nominal else _spread(candidates, own, optima)
+    if not splits:
         raise InputError(f"{name} has no candidate that competes in node {number}")
 
-    ax = ax or new_axes()
-    marks = _draw_curve(ax, splits, best)
+    ax, score_name = ax or new_axes(), f"{model.options.criterion} score"
     route = model.routes[0]
-    if route.feature[number] == j and not route.is_leaf[number]:
-        check_drawable(route.threshold[[number]], "the threshold")
-        marks["the tree's cut"] = ax.axvline(route.threshold[number], color=GREY, ls="--", lw=1)
+    taken = route.test(number) if route.feature[number] == j else None
+    if is_nominal:
+        marks = _draw_subsets(ax, splits, best.score, taken, model.schema)
+        ax.set(xlabel=score_name, ylabel="the left child")
+        thinned = f"the best {len(splits):,} of the {len(own):,} subsets are drawn"
+        thinned *= len(own) > len(splits) == MOST_SUBSETS
+    else:
+        marks = _draw_curves(ax, splits, best.score, bool(np.isnan(rows.data[:, j]).any()))
+        if isinstance(taken, AtMost) and taken.threshold != PRESENT:
+            check_drawable(np.array(taken.threshold), "the threshold")
+            marks["the tree's cut"] = ax.axvline(taken.threshold, color=GREY, ls="--", lw=1)
+        ax.set(xlabel=literal(f"threshold on {name}"), ylabel=score_name)
+        thinned = f"{len(splits):,} of the {len(own):,} thresholds are drawn"
+        thinned *= len(own) > max(len(splits), MOST_THRESHOLDS)
     add_legend(ax, list(marks.values()), list(marks))
-    ax.set(xlabel=literal(f"threshold on {name}"), ylabel=f"{model.options.criterion} score")
     place = Wording(model, model.trees[0]).condition(number)
-    thinned = f"{len(splits):,} of the {len(own):,} thresholds are drawn" * (len(drawn) < len(own))
-    lowest = with_fraction(best.score, 6)
-    set_title(ax, f"Node #{number} ({place}): best score {lowest}", thinned)
+    set_title(ax, f"Node #{number} ({place}): best score {with_fraction(best.score, 6)}", thinned)
     return ax
 
 
 def _with_training_set(
     tree: object, X: object, y: object, weights: object
 ) -> tuple[Model, Dataset]:
-    if not isinstance(tree, DecisionTree | DensityTree) or tree.is_member:
+    if not isinstance(tree, DecisionTree | RegressionTree | DensityTree) or tree.is_member:
         raise InputError("scores are drawn for a single tree, not for a forest or its members")
     frame = training_frame(X, tree.model.schema)
     dataset = read_dataset(frame, y, weights, tree.model.options)
@@ -106,19 +128,70 @@ def _thin(cuts: Ints) -> Ints:
     return cuts[places.round().astype(np.int64)]
 
 
-def _points(splits: list[Split]) -> Floats:
-    points = np.array([(split.threshold, decimal(split.score)) for split in splits], np.float64)
-    check_drawable(points, "a threshold or a score")
-    return points.T
+def _spread(candidates: NodeCandidates, own: Ints, optima: list[int]) -> list[Split]:
+    """A sample of one feature's cuts, with its optima and the cut between present and missing."""
+    parting = own[candidates.ranking.above[own] == PRESENT]
+    drawn = np.union1d(_thin(own), [*_thin(np.intersect1d(own, optima)), *parting])
+    return list(filter(None, map(candidates.split, drawn.astype(np.int64).tolist())))
 
 
-def _draw_curve(ax: Axes, splits: list[Split], best: Split) -> dict[str, Artist]:
-    dots = 5 if len(splits) < 60 else 2
-    (curve,) = ax.plot(*_points(splits), "o-", color=BLUE, markersize=dots, linewidth=0.8)
-    marks: dict[str, Artist] = {"candidate": curve}
-    if optima := [split for split in splits if split.score == best.score]:
+def _best_subsets(candidates: NodeCandidates, own: Ints) -> list[Split]:
+    ranking = candidates.ranking
+    likely = own[best_few(ranking.merit[own], ranking.slack, MOST_SUBSETS)].tolist()
+    splits = filter(None, map(candidates.split, likely))
+    return sorted(splits, key=lambda split: split.score)[:MOST_SUBSETS]
+
+
+def _heights(scores: list[Exact]) -> Floats:
+    heights = np.array([math.inf if (h := decimal(score)) is None else h for score in scores])
+    check_drawable(heights, "a score")
+    return heights
+
+
+def _points(splits: list[Split]) -> tuple[Floats, Floats]:
+    thresholds = np.array([split.threshold for split in splits], np.float64)
+    check_drawable(thresholds, "a threshold")
+    return thresholds, _heights([split.score for split in splits])
+
+
+def _draw_curves(ax: Axes, splits: list[Split], lowest: Exact, has_gaps: bool) -> Marks:
+    """Where the node has missing values, there is a curve for each side that they may take."""
+    marks, dots = Marks(), 5 if len(splits) < 60 else 2
+    cuts = [split for split in splits if split.threshold != PRESENT]
+    curves = {"candidate": cuts}
+    if has_gaps:
+        curves = {"missing right": [], "missing left": []}
+        for split in cuts:
+            is_left = isinstance(split.test, AtMost) and split.test.missing_left
+            curves["missing left" if is_left else "missing right"].append(split)
+    for (name, own), style, colour in zip(curves.items(), ("o-", "s--"), COLOURS, strict=False):
+        if own:
+            (marks[name],) = ax.plot(*_points(own), style, color=colour, markersize=dots, lw=0.8)
+    for split in splits:
+        if split.threshold == PRESENT:  # which has no place along the axis
+            name = "present against missing" + ": optimum" * (split.score == lowest)
+            marks[name] = ax.axhline(_heights([split.score])[0], color=COLOURS[2], ls="-.")
+    if optima := [split for split in cuts if split.score == lowest]:
         (marks["optimum"],) = ax.plot(*_points(optima), "*", color=VERMILION, markersize=14)
+    elif all(split.score != lowest for split in splits):
+        marks["optimum elsewhere"] = ax.axhline(_heights([lowest])[0], color=VERMILION, ls=":")
+    return marks
+
+
+def _draw_subsets(
+    ax: Axes, splits: list[Split], lowest: Exact, taken: Test | None, schema: Schema
+) -> Marks:
+    """A line for each, with the best at the top."""
+    heights, places = _heights([split.score for split in splits]), np.arange(len(splits))
+    marks: Marks = {"candidate": ax.plot(heights, places, "o", color=BLUE)[0]}
+    if (n := sum(split.score == lowest for split in splits)) > 0:
+        (marks["optimum"],) = ax.plot(heights[:n], places[:n], "*", color=VERMILION, markersize=14)
     else:
-        level = _points([replace(best, test=AtMost(0, 0.0))])[1, 0]
-        marks["optimum elsewhere"] = ax.axhline(level, color=VERMILION, ls=":")
+        marks["optimum elsewhere"] = ax.axvline(_heights([lowest])[0], color=VERMILION, ls=":")
+    for place, split in enumerate(splits):
+        if split.test == taken:
+            marks["the tree's split"] = ax.axhline(place, color=GREY, ls="--", lw=1)
+    names = [literal(shorten(describe(split.test, schema), 48)) for split in splits]
+    ax.set_yticks(places, names, fontsize=8)
+    ax.set_ylim(len(splits) - 0.5, -0.5)
     return marks

@@ -23,6 +23,16 @@ def counted(root: object, X: object, y: object, weights: object, options: RootOp
     return public_model(judge_splits(root, X, y, weights, options)[0].subject)
 
 
+def as_model(
+    subject: object, X: object, y: object, weights: object, options: RootOptions
+) -> object:
+    """Only a root Node needs the other arguments."""
+    if is_root(subject):
+        return counted(subject, X, y, weights, options)
+    refuse_for_a_model(X=X, y=y, weights=weights, options=options)
+    return subject
+
+
 def with_rows(
     subject: object, X: object, y: object, options: RootOptions
 ) -> tuple[object, Any, Any]:
@@ -36,8 +46,9 @@ def with_rows(
     if X is None:
         X = own_rows(subject)
     elif rows_of(subject) is not None and (y is None or labels is not None):
-        own = read_root_and_rows(subject, None, None, None, options)[1]
-        if not np.array_equal(encode(read_frame(X), own.schema.categories)[0], own.data):
+        model, own = read_root_and_rows(subject, None, None, None, options)
+        data, _ = encode(read_frame(X), own.schema.categories, model.options.missing)
+        if not np.array_equal(data, own.data, equal_nan=True):
             return counted(subject, None, None, None, options), X, y
     return counted(subject, X, y, None, options), X, labels if y is None else y
 

@@ -2,13 +2,15 @@
 
 import textwrap
 
+import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
 
 from ..api.models import Estimator
 from ..api.roots import RootOptions
 from ..formats.frames import ColumnLike, TableLike
-from ..formats.nodes import is_root
 from ..formats.values import whole
 from ..judge.findings import Finding
 from ..model.errors import InputError
@@ -16,8 +18,19 @@ from ..show.explanation import check_node
 from ..show.outline import Entry, caption, outline
 from ..show.report import Report
 from ..show.text import Wording, title
-from .canvas import GREY, VERMILION, colour, inches, literal, new_axes, set_title, shorten, tint
-from .subject import counted, refuse_for_a_model
+from .canvas import (
+    GREY,
+    SHADES,
+    VERMILION,
+    colour,
+    inches,
+    literal,
+    new_axes,
+    set_title,
+    shorten,
+    tint,
+)
+from .subject import as_model
 
 MOST_LEAVES, MOST_DEPTH = 16, 8
 FONT = 8  # points
@@ -42,11 +55,7 @@ def diagram(
     `subject` is a model, a report or a root Node. `member` picks one tree of a forest. X, y,
     `weights` and `options` are for a Node, as in `check`.
     """
-    if is_root(subject):
-        subject = counted(subject, X, y, weights, options)
-    else:
-        refuse_for_a_model(X=X, y=y, weights=weights, options=options)
-    layout = Layout(subject, node, member)
+    layout = Layout(as_model(subject, X, y, weights, options), node, member)
     if ax is None:
         return layout.draw(new_axes(layout.size), FONT)
     # Text does not scale with the axes, so on small axes it has to be set smaller.
@@ -130,12 +139,22 @@ class Layout:
             label.set(bbox=self._frame(entry), in_layout=False)
         return ax
 
+    def _shade(self, leaf: int) -> ColorType:
+        """That of its class, or of its value among the tree's."""
+        tree = self.words.tree
+        if tree.fits is None:
+            return colour(c) if (c := int(tree.counts.majority[leaf])) >= 0 else "white"
+        values = tree.fits.values / 2  # so that no difference overflows
+        if not np.isfinite(values[leaf]):
+            return "white"
+        known = values[np.isfinite(values)]
+        return colormaps[SHADES](float((values[leaf] - known.min()) / (np.ptp(known) or 1)))
+
     def _frame(self, entry: Entry) -> dict[str, object]:
         is_leaf = self.words.shape.is_leaf[entry.node]
-        c = int(self.words.tree.counts.majority[entry.node])
         frame: dict[str, object] = {
             "boxstyle": "round,pad=0.4" if is_leaf else "square,pad=0.4",
-            "facecolor": tint(colour(c)) if is_leaf and c >= 0 else "white",
+            "facecolor": tint(self._shade(entry.node)) if is_leaf else "white",
             "edgecolor": GREY,
             "linestyle": "--" if entry.omitted else "-",
             "linewidth": 0.8,

@@ -1,9 +1,12 @@
 """A table as a picture sees it: one or two of its features, along the axes."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.ticker import AutoLocator
 
 from ..api.models import Estimator
 from ..formats.frames import Frame, TableLike, encode, encode_queries, read_frame
@@ -11,14 +14,16 @@ from ..formats.values import whole
 from ..model.dataset import Schema
 from ..model.errors import InputError, brief
 from ..model.model import Model
-from ..model.wording import feature_name, plain
+from ..model.wording import feature_name
+from ..show.text import category_name
 from ..spec.arrays import Floats, Ints
-from .canvas import literal, shorten
+from .canvas import GREY, literal, shorten
 
 Feature = int | str
 MOST_CELLS = 400  # along an axis; more cuts than that are too fine to see
 MOST_POINTS = 5000
 MOST_TICKS = 20
+BAND = 0.12  # the width of the missing values' band, as a share of that of the numbers
 LARGEST = 1e150  # matplotlib multiplies coordinates, and the products must not overflow
 
 
@@ -33,7 +38,7 @@ def leading_features(model: Model, D: int) -> list[int]:
 
 
 def check_drawable(values: Floats, what: str) -> None:
-    if not (abs(values) <= LARGEST).all():
+    if (abs(values) > LARGEST).any():
         raise InputError(f"{what} goes beyond {LARGEST:g}, which is too large to draw; rescale it")
 
 
@@ -63,19 +68,33 @@ class View:
         self.others = [j for j in range(self.D) if j not in self.features]
         for j in self.features:
             check_drawable(self.data[:, j], self.name(j))
+        self.gappy = [j for j in self.features if np.isnan(self.data[:, j]).any()]
+        self.edges = cache(self._edges)
 
     def name(self, j: int) -> str:
         return shorten(feature_name(Schema(feature_names=self.names), j))
 
-    def edges(self, j: int) -> Floats:
-        """Borders of cells along feature j, within which no tree cuts, unless there are many."""
+    def _edges(self, j: int) -> Floats:
+        """Borders of cells along feature j, within which no tree cuts, unless there are many.
+
+        If some rows lack the feature, a last cell, beyond all the numbers, stands for those.
+        """
         if j in self.categories:
             return np.arange(-0.5, len(self.categories[j]), dtype=np.float64)
+        edges = self._numeric_edges(j)
+        return np.append(edges, edges[-1] + BAND * np.ptp(edges)) if j in self.gappy else edges
+
+    def cell_values(self, j: int) -> Floats:
+        """What a query has in each cell: its centre, or NaN."""
+        values = centres(self.edges(j))
+        return np.append(values[:-1], np.nan) if j in self.gappy else values
+
+    def _numeric_edges(self, j: int) -> Floats:
         boxes = [tree.box for tree in self.model.trees if tree.box is not None]
         faces = [corner[j] for box in boxes for corner in box]
         reach = np.append(self.data[:, j], faces)
         check_drawable(reach, f"the box along {self.name(j)}")
-        low, high = reach.min(), reach.max()
+        low, high = (0, 0) if np.isnan(reach).all() else (np.nanmin(reach), np.nanmax(reach))
         margin = max(0.04 * (high - low) or 0.5, 1e-12 * max(-low, high), 1 / LARGEST)
         low, high = low - margin, high + margin
         thresholds = (r.threshold[(r.feature == j) & ~r.is_leaf] for r in self.model.routes)
@@ -94,12 +113,35 @@ class View:
         return np.random.default_rng(0).choice(n, MOST_POINTS, replace=False)
 
     def positions(self, j: int) -> Floats:
-        return scattered(self.data[:, j], j) if j in self.categories else self.data[:, j]
+        x = self.data[:, j]
+        if j in self.gappy:
+            start, end = self.edges(j)[-2:]
+            return np.where(
+                np.isnan(x), start + (end - start) * scattered(np.full(len(x), 0.5), j), x
+            )
+        return scattered(x, j) if j in self.categories else x
 
-    def label(self, axis: Axis, j: int) -> None:
-        axis.set_label_text(literal(self.name(j)))
-        if j in self.categories:
-            name_ticks(axis, self.categories[j])
+    def label_axes(self, ax: Axes) -> None:
+        """Once all is drawn: their names, ends and ticks."""
+        parts = (ax.xaxis, "xlim", ax.axvline), (ax.yaxis, "ylim", ax.axhline)
+        for j, (axis, ends, draw_line) in zip(self.features, parts, strict=False):
+            edges = self.edges(j)
+            axis.set_label_text(literal(self.name(j)))
+            if j in self.categories:
+                name_ticks(axis, self.categories[j])
+            if j in self.gappy:
+                low, start, end = edges[[0, -2, -1]]
+                has_numbers = not np.isnan(self.data[:, j]).all()
+                ticks = AutoLocator().tick_values(low, start) if has_numbers else []
+                axis.set_ticks([t for t in ticks if low <= t <= start - (end - start) / 3])
+                axis.set_ticks([(start + end) / 2], ["missing"], minor=True)
+                draw_line(start, color=GREY, linewidth=5, zorder=4)
+                draw_line(start, color="white", linewidth=3.5, zorder=4)
+            ax.set(**{ends: (edges[0], edges[-1])})
+
+
+def mark_size(n_rows: int) -> float:
+    return float(np.clip(6000 / n_rows, 4, 40))
 
 
 def scattered(ranks: Floats | Ints, seed: int) -> Floats:
@@ -109,7 +151,7 @@ def scattered(ranks: Floats | Ints, seed: int) -> Floats:
 
 def name_ticks(axis: Axis, values: Sequence[object]) -> None:
     ticks = range(0, len(values), -(-len(values) // MOST_TICKS))
-    names = [literal(shorten(plain(values[i]), 20)) for i in ticks]
+    names = [literal(shorten(category_name(values[i]), 20)) for i in ticks]
     crowded = axis is axis.axes.xaxis and sum(map(len, names)) > 50
     axis.set_ticks(ticks, names, rotation=90 * crowded)
 

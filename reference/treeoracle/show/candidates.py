@@ -1,23 +1,36 @@
 """The candidates of one step as a table, with the working that leads to each score."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 
+import numpy as np
+
 from ..model.dataset import Schema
-from ..model.wording import count_of, describe, plain
+from ..model.wording import count_of, describe
 from ..spec.boxes import volume
 from ..spec.criteria import Criterion
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.loo import LeaveOneOut
-from ..spec.splits import ByValue, Split
-from .numbers import rounded, with_fraction
-from .text import MOST_CLASSES_SHOWN, Wording, class_name
+from ..spec.criteria.poisson import Poisson
+from ..spec.node import Node
+from ..spec.splits import PRESENT, Amount, AtMost, ByValue, Fit, Split, Summary, Test, weight_of
+from .numbers import amount, digits_between, rounded, with_fraction
+from .text import MOST_CLASSES_SHOWN, Wording, category_name, class_name, value_name
 from .trace import Step
 
 MOST_CHILDREN = 8  # of a nominal split
-WIDEST, WIDEST_CLASSES = 24, 16  # letters in the first column, and over the class counts
+WIDEST, WIDEST_CLASSES = 28, 16  # letters in the first column, and over the class counts
 
 Table = list[list[str]]
+
+
+def candidate_name(test: Test, node: Node, schema: Schema) -> str:
+    """With the side of the missing values, where the node has some."""
+    if not isinstance(test, AtMost) or not np.isnan(node.data[:, test.feature]).any():
+        return describe(test, schema)
+    if test.threshold == PRESENT:
+        return describe(test, schema, missing=True)
+    return f"{describe(test, schema)}, missing {'left' if test.missing_left else 'right'}"
 
 
 def candidate_table(step: Step, words: Wording) -> Iterator[str]:
@@ -27,15 +40,22 @@ def candidate_table(step: Step, words: Wording) -> Iterator[str]:
         splits += (step.taken,)
     if not splits:
         return
-    if isinstance(criterion, ImpurityCriterion):
+    if criterion.has_classes:
         terms = ["child", _classes(step, words), "n", criterion.name, "error"]
+    elif criterion.needs_labels:
+        impurity = "-mean ln(mean)" if isinstance(criterion, Poisson) else criterion.name
+        terms = ["child", value_name(criterion), "n", impurity, "error"]
     else:
         terms = ["nl", "nr", "vl", "vr", "el", "er"]
     table = [["candidate", *terms, "score", ""]]
+    digits = digits_between([split.score for split in splits])
     for split in splits:
-        first, *rest = _working(split, criterion, schema)
-        score = with_fraction(split.score, 6)
-        table.append([describe(split.test, schema), *first, score, _mark(split, step)])
+        first, *rest = _working(split, words)
+        name, score = (
+            candidate_name(split.test, step.node, schema),
+            with_fraction(split.score, digits),
+        )
+        table.append([name, *first, score, _mark(split, step)])
         table += [["", *row, "", ""] for row in rest]
     yield from _aligned(table)
 
@@ -57,24 +77,26 @@ def _classes(step: Step, words: Wording) -> str:
     return f"[{names}]" if len(names) <= WIDEST_CLASSES else "class counts"
 
 
-def _counts(counts: Sequence[int]) -> str:
-    if len(counts) <= MOST_CLASSES_SHOWN:
-        return str(list(counts))
-    return count_of(sum(count > 0 for count in counts), "class", "classes")
+def _summary(child: Summary, words: Wording) -> str:
+    if isinstance(child, Fit):
+        return with_fraction(Fraction(child.value), words.digits)
+    if len(child) <= MOST_CLASSES_SHOWN:
+        return f"[{', '.join(map(amount, child))}]"
+    return count_of(sum(count > 0 for count in child), "class", "classes")
 
 
-def _working(split: Split, criterion: Criterion, schema: Schema) -> Table:
-    """A row for each child of a decision split, or one for both children of a density split."""
+def _working(split: Split, words: Wording) -> Table:
+    """A row for each child of a split or, in a density tree, one for both."""
+    criterion, names = words.model.options.criterion, ["left", "right"]
     if not isinstance(criterion, ImpurityCriterion):
-        return [[*map(str, split.sizes), *map(rounded, (*split.volumes, *split.errors))]]
-    names = ["left", "right"]
+        return [[*map(amount, split.sizes), *map(rounded, (*split.volumes, *split.errors))]]
     if isinstance(split.test, ByValue):
-        values = schema.categories[split.feature]
-        names = [plain(values[int(rank)]) for rank in split.test.values[:MOST_CHILDREN]]
-    rows = [
-        [name, _counts(c), str(sum(c)), with_fraction(criterion.impurity(c)), rounded(error)]
-        for name, c, error in zip(names, split.children, split.errors, strict=False)
-    ]
+        values = words.model.schema.categories[split.feature]
+        names = [category_name(values[int(rank)]) for rank in split.test.values[:MOST_CHILDREN]]
+    rows = []
+    for name, child, error in zip(names, split.children, split.errors, strict=False):
+        n, impurity = amount(weight_of(child)), with_fraction(criterion.impurity(child))
+        rows.append([name, _summary(child, words), n, impurity, rounded(error)])
     if rest := len(split.children) - len(rows):
         rows.append([f"{rest:,} more", "", "", "", ""])
     return rows
@@ -89,17 +111,19 @@ def _mark(split: Split, step: Step) -> str:
     return f"<- {', '.join(marks)}" if marks else ""
 
 
-def score_and_gain(step: Step, criterion: Criterion, N: int) -> Iterator[str]:
+def score_and_gain(step: Step, criterion: Criterion, N: Amount) -> Iterator[str]:
     """The best score beside that of the node left whole, and the gain that follows from them."""
     assert step.best is not None and step.gain is not None
     node, n = step.node, step.node.weight()
     if isinstance(criterion, ImpurityCriterion):
         unsplit = criterion.error(criterion.summary(node)) * criterion.scale(n)
-        unit = f"/ {N}" if criterion.scale(n) == 1 else f"* {1 / criterion.scale(n)} / {N}"
+        unit = f"* {amount(1 / criterion.scale(n))} " * (criterion.scale(n) != 1) + f"/ {amount(N)}"
     else:
         assert isinstance(criterion, LeaveOneOut) and node.box is not None
         unsplit, unit = criterion.error(n, Fraction(1), n, N), f"/ {rounded(volume(node.box), 6)}"
     score = step.best.score
-    yield f"score: {with_fraction(score, 6)}, against {with_fraction(unsplit, 6)} without a split"
-    less = f"+ {rounded(-score, 6)}" if score < 0 else f"- {rounded(score, 6)}"
-    yield f"gain: {with_fraction(step.gain, 6)} = ({rounded(unsplit, 6)} {less}) {unit}"
+    digits = digits_between([score, unsplit])
+    scores = with_fraction(score, digits), with_fraction(unsplit, digits)
+    yield "score: {}, against {} without a split".format(*scores)
+    less = f"+ {rounded(-score, digits)}" if score < 0 else f"- {rounded(score, digits)}"
+    yield f"gain: {with_fraction(step.gain, 6)} = ({rounded(unsplit, digits)} {less}) {unit}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 from ..formats.values import whole
@@ -11,6 +12,8 @@ from ..model.model import Model
 from ..model.shape import Shape
 from ..model.wording import count_of
 from .notebook import preformatted
+from .numbers import amount
+from .pruning import Pruned
 from .steps import Faults, StepWriter
 from .text import Wording, title
 from .trace import Step, trace
@@ -19,6 +22,9 @@ MAX_STEPS = 200
 ERROR = "A child's error is its n times its impurity"
 ERRORS = {
     "entropy": "A child's error is its share of the node's rows times its entropy",
+    "squared_error": "A child's error is the sum of (y - mean)^2 over its rows",
+    "absolute_error": "A child's error is the sum of |y - median| over its rows",
+    "poisson": "A child's error is -n mean ln(mean): half its deviance, less a constant",
     "loo": "The left error is el = nl / (N vl) * (nl / N - 2 (nl - 1) / (N - 1))",
     "loo-uncorrected": "The left error is el = nl / (N vl) * (nl / N - 2 (nl - 1) / (n - 1))",
 }
@@ -42,17 +48,24 @@ class Explanation:
     max_steps: int | None
     faults: Faults | None = None  # if the tree was given, not grown
 
+    @cached_property
+    def _pruned(self) -> Pruned | None:
+        is_ours = self.faults is None
+        return Pruned(self.model, self.dataset) if is_ours and self.model.options.prunes else None
+
     def __iter__(self) -> Iterator[Step]:
         given = self.faults is not None
-        steps = trace(self.model, self.dataset, self.node or 0, self.top, given=given)
+        steps = trace(self.model, self.dataset, self.node or 0, self.top, self._pruned, given)
         return islice(steps, self.max_steps if self.node is None else 1)
 
     def lines(self) -> Iterator[str]:
         [tree] = self.model.trees
-        writer = StepWriter(Wording(self.model, tree), self.faults, whole_path=bool(self.node))
+        words = Wording(self.model, tree)
+        writer = StepWriter(words, self.faults, self._pruned, whole_path=bool(self.node))
         name = self.model.options.criterion.name
         yield title(self.model)
-        yield f"N = {tree.N}. A score is the sum of the children's errors, and the lowest wins."
+        rule = "A score is the sum of the children's errors, and the lowest wins"
+        yield f"N = {amount(tree.N)}. {rule}."
         yield f"{ERRORS.get(name, ERROR)} [score.{name.replace('-', '_')}]."
         for step in self:
             yield ""

@@ -1,5 +1,6 @@
 """Exact numbers as text."""
 
+from collections.abc import Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
 
@@ -40,6 +41,18 @@ def digits_for(values: Floats) -> int:
     return min(17, 6 + max(0, int(np.log10(abs(finite).max() / spread))))
 
 
+def digits_between(scores: Sequence[Exact]) -> int:
+    """Six significant digits or, up to 15, as many as tell the lowest score from the next.
+
+    >>> digits_between([Fraction(1), Fraction(2), 1 + Fraction(1e-9)])
+    10
+    """
+    lowest = min(scores)
+    rival = min((score for score in scores if score != lowest), default=None)
+    enough = (d for d in range(6, 16) if rival is None or rounded(lowest, d) != rounded(rival, d))
+    return next(enough, 6)
+
+
 def amount(weight: Amount) -> str:
     """A weight: in full if it may count rows.
 
@@ -47,6 +60,17 @@ def amount(weight: Amount) -> str:
     ('1234567', '0.3', '1e+30')
     """
     return str(weight) if weight % 1 == 0 and weight <= 2**53 else rounded(Fraction(weight), 6)
+
+
+def exact_text(value: Exact, widest: int) -> str:
+    """The number in full, or nothing if that would take more letters."""
+    parts: list[Amount] = (
+        [value] if isinstance(value, Fraction) else [*value.terms, *value.terms.values()]
+    )
+    # Python refuses to print integers of thousands of digits.
+    if any(abs(whole) >= 10**widest for part in parts for whole in part.as_integer_ratio()):
+        return ""
+    return text if len(text := str(value)) <= widest else ""
 
 
 def with_fraction(value: Exact, digits: int = 4) -> str:
@@ -58,6 +82,5 @@ def with_fraction(value: Exact, digits: int = 4) -> str:
     decimal = rounded(value, digits)
     if not isinstance(value, Fraction) or value.denominator == 1:
         return decimal
-    # Python refuses to print integers of thousands of digits.
-    parts = (min(abs(part), 10**SHORT) for part in value.as_integer_ratio())
-    return f"{decimal} ({value})" if sum(len(str(part)) for part in parts) <= SHORT else decimal
+    exact = exact_text(value, SHORT + len("/") + (value < 0))
+    return f"{decimal} ({exact})" if exact else decimal

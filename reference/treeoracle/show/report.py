@@ -14,6 +14,7 @@ from ..judge.result import Result
 from ..model.wording import count_of
 from ..spec.options import Options
 from . import notebook
+from .numbers import exact_text, rounded
 
 REPORT_FORMAT = "treeoracle-report/1"
 SCREENFUL = 3  # findings shown in full by default
@@ -150,15 +151,20 @@ def _describe(finding: Finding) -> Iterator[str]:
     rows = count_of(finding.n_rows, "row") + (f" ({listed})" if finding.rows else "")
     yield f"  {_place(finding)}, {rows}: {finding.detail}"
     yield f"    path:   {' and '.join(path) or 'the root'}"
+    scores = []
     for name, choice in ("chosen:", finding.chosen), ("best:  ", finding.best):
         if choice is not None:
             yield f"    {name} {choice.condition}{_score(choice)}"
+            scores += [] if choice.score is None else [choice.score]
+    if len(scores) == 2 and scores[0] != scores[1] and len({rounded(s, 6) for s in scores}) == 1:
+        yield f"    the scores differ by {rounded(scores[0] - scores[1])}"
 
 
 def _score(choice: Choice) -> str:
     if choice.score is None:
         return ""
-    exact = str(choice.score)
-    if len(exact) > WIDEST_SCORE:
-        exact = exact[: WIDEST_SCORE - 3] + "..."
-    return f"   score {exact} = {decimal(choice.score)}"
+    value: float | str | None = decimal(choice.score)
+    if not value and choice.score != 0:  # it is beyond binary64's range
+        value = rounded(choice.score, 17)
+    exact = exact_text(choice.score, WIDEST_SCORE)
+    return f"   score {exact} = {value}" if exact else f"   score about {value}"

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+import numpy as np
+
 from ..judge.findings import Finding
 from ..model.shape import Shape
-from ..model.wording import count_of, describe, feature_name, path
-from ..spec.node import Stop
-from .candidates import candidate_table, score_and_gain
+from ..model.wording import count_of, feature_name, path
+from ..spec.node import Node, Stop
+from ..spec.splits import AtMost
+from ..spec.subsets import order_suffices
+from .candidates import candidate_name, candidate_table, score_and_gain
+from .pruning import Pruned
 from .text import Wording
 from .trace import Step
 
@@ -36,8 +41,10 @@ def _first(items: Iterable[str], joint: str) -> str:
 class StepWriter:
     """It calls nodes by the order in which they are pushed. `faults` is None if we grew them."""
 
-    def __init__(self, words: Wording, faults: Faults | None, *, whole_path: bool) -> None:
-        self.words, self.model, self.faults = words, words.model, faults
+    def __init__(
+        self, words: Wording, faults: Faults | None, pruned: Pruned | None, *, whole_path: bool
+    ) -> None:
+        self.words, self.model, self.faults, self.pruned = words, words.model, faults, pruned
         self.whole_path, self.pushed = whole_path, push_numbers(words.shape)
 
     def lines(self, step: Step) -> Iterator[str]:
@@ -49,7 +56,7 @@ class StepWriter:
             name += f" (#{number} in the tree)"
         heading = f"pop {name}, depth {step.node.depth}: {way}"
         yield f"{heading}  [{words.contents(number) or 'no rows'}]"
-        for part in self._setting, self._search, self._own_split, self._outcome:
+        for part in self._setting, self._search, self._own_split, self._missing, self._outcome:
             yield from (f"  {line}" for line in part(step))
 
     def _setting(self, step: Step) -> Iterator[str]:
@@ -71,27 +78,53 @@ class StepWriter:
             yield f"the best {len(step.candidates):,} of {step.n_candidates:,} candidates:"
         yield from candidate_table(step, self.words)
         if step.best is not None:
-            best = describe(step.best.test, self.model.schema)
+            if self._skips_subsets(step.node):
+                yield "only subsets that part lower means from higher can win [subset.ordering]"
+            best = candidate_name(step.best.test, step.node, self.model.schema)
             ties = f", the first of {step.n_optima:,} that tie [ties.first]"
             yield f"best: {best}{ties if step.n_optima > 1 else ' [split.best]'}"
             yield from score_and_gain(step, self.model.options.criterion, self.words.tree.N)
+
+    def _skips_subsets(self, node: Node) -> bool:
+        options = self.model.options
+        if options.is_multiway or node.labels is None or not order_suffices(node.labels, options):
+            return False
+        nominal = set(options.nominal) & set(node.feature_indices)
+        return any(len(np.unique(node.data[:, j])) > 2 for j in nominal)
 
     def _own_split(self, step: Step) -> Iterator[str]:
         if self.faults is None:
             return
         if test := self.words.shape.test(step.number):
-            yield f"taken: {describe(test, self.model.schema)}"
+            yield f"taken: {candidate_name(test, step.node, self.model.schema)}"
         if fault := self.faults.get(step.number):
             yield f"{fault.verdict.upper()} [{fault.rule}]: {fault.detail}"
 
+    def _missing(self, step: Step) -> Iterator[str]:
+        test = self.words.shape.test(step.number)
+        if not self.model.options.missing or not isinstance(test, AtMost):
+            return
+        if not np.isnan(x := step.node.data[:, test.feature]).any():
+            n_left, n_right = np.bincount(test.branch(x), minlength=2)
+            side = "left" if test.missing_left else "right"
+            yield (
+                f"no row here lacks it; with {n_left:,} rows against {n_right:,}, "
+                f"a missing value goes {side} [missing.unseen]"
+            )
+
     def _outcome(self, step: Step) -> Iterator[str]:
         if step.children:
+            yield from self.pruned.why_kept(step.number) if self.pruned else ()
             pushed = _first((f"#{self.pushed[child]}" for child in step.children), " ")
             yield f"split, and push {pushed}{self._remark_on_gain(step)}"
         elif len(step.node.data) == 0:
             yield "leaf"
         elif step.stop is None:
-            yield f"leaf -> {self.words.answer(step.number)}"
+            is_cut = self.model.options.prunes and step.number not in (self.faults or ())
+            yield f"leaf -> {self.words.answer(step.number)}" + ": its branch was pruned" * is_cut
+        elif self.pruned and step.best and step.stop in (Stop.BEST_FIRST, Stop.CCP_ALPHA):
+            yield self.pruned.why_cut(step.number, step.best.test.n_children)
+            yield f"leaf -> {self.words.answer(step.number)} [{step.stop}]"
         else:
             reason = self._reason(step.stop, len(step.node.data))
             yield f"leaf -> {self.words.answer(step.number)}: {reason} [{step.stop}]"
@@ -105,7 +138,7 @@ class StepWriter:
     def _reason(self, stop: Stop, n_rows: int) -> str:
         options = self.model.options
         return {
-            Stop.PURE: "all its rows have one class",
+            Stop.PURE: f"all its rows have one {'class' if options.has_classes else 'target'}",
             Stop.MIN_SAMPLES_SPLIT: f"{count_of(n_rows, 'row')}, and a split needs "
             f"{options.min_samples_split:,}",
             Stop.MAX_DEPTH: "it is at the greatest depth allowed",

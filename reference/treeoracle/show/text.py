@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ..fast.answers import leaf_densities
+from ..model.dataset import Label
 from ..model.model import Model
 from ..model.tree import Tree
 from ..model.wording import conditions, count_of, path, plain
@@ -24,6 +25,10 @@ MOST_CLASSES_SHOWN = 10
 
 def class_name(model: Model, c: int) -> str:
     return plain(c if model.schema.classes is None else model.schema.classes[c])
+
+
+def category_name(value: Label) -> str:
+    return "(missing)" if value is None else plain(value)
 
 
 def value_name(criterion: Criterion) -> str:
@@ -78,10 +83,11 @@ class Wording:
         """What a regression node predicts, if the tree states it."""
         assert self.tree.fits is not None
         value = self.tree.fits.values.item(node)
-        return rounded(Fraction(value), self._digits) if math.isfinite(value) else ""
+        return rounded(Fraction(value), self.digits) if math.isfinite(value) else ""
 
     @cached_property
-    def _digits(self) -> int:
+    def digits(self) -> int:
+        """Those that a regression tree's values are shown with."""
         assert self.tree.fits is not None
         return digits_for(self.tree.fits.values)
 

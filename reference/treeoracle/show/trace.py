@@ -1,33 +1,21 @@
-"""Watching `spec`'s own stack loop, and its search in each node.
-
-Every score that is shown was computed by that loop. In a large node, `fast` only spares it the
-thresholds that cannot be among the best few.
-"""
+"""Watching `spec`'s own stack loop, which computes every score that is shown."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
-from ..fast.candidates import Candidates
-from ..fast.scan import Scan
-from ..fast.search import Search, Table
 from ..model.dataset import Dataset
 from ..model.errors import InternalError
-from ..model.levels import Level
 from ..model.model import Model
-from ..model.proposals import Ranking
-from ..model.samples import Sample
 from ..spec.bits import Exact
 from ..spec.choice import score
 from ..spec.draws import child_key, root_key
 from ..spec.growth import turns
 from ..spec.node import Node, Stop
-from ..spec.splits import Observer, Split
-
-FEW = 24  # a node with no more candidates than this shows them all
-TOP = 5
+from ..spec.splits import AtMost, Split
+from .pruning import Pruned
+from .shortlist import FEW, TOP, Recorder, competing
 
 
 @dataclass(frozen=True)
@@ -50,8 +38,9 @@ class Step:
 def node_at(model: Model, dataset: Dataset, number: int) -> Node:
     """A node of a single tree, as the stack loop has it when it is popped."""
     [tree], options = model.trees, model.options
-    labels = dataset.labels if options.criterion.needs_labels else None
-    node = Node(dataset.data, labels, weights=dataset.weights).subset(dataset.weights > 0)
+    labels = dataset.labels if options.criterion.has_classes else dataset.targets
+    weights = dataset.weights if dataset.factors is None else dataset.factors
+    node = Node(dataset.data, labels, weights=weights).subset(dataset.weights > 0)
     node.box, node.key = tree.box, root_key(options.seed or 0, 0)
     for edge in tree.shape.path(number):
         node = _child(model, node, tree.shape.owner.item(edge), tree.shape.branch.item(edge))
@@ -75,69 +64,14 @@ def can_be_scored(node: Node) -> bool:
     return len(node.data) > 0
 
 
-def rank(model: Model, node: Node, number: int, N: int) -> Ranking:
-    """The candidates of the features that competed in that node."""
-    return _search(model, node, number, N).ranking(0)
-
-
-def _search(model: Model, node: Node, number: int, N: int) -> Search:
-    n, D = node.data.shape
-    labels = np.zeros(n, np.int64) if node.labels is None else node.labels
-    dataset = Dataset(node.data, labels, node.row_weights, model.schema)
-    level = Level.roots(
-        dataset, model.options, [Sample(np.arange(n), dataset.weights, node.box, 0)]
-    )
-    competing = np.zeros((1, D), bool)
-    competing[0, list(_competing(model, node, number))] = True
-    return Search(Table(dataset), replace(level, N=np.array([N])), competing)
-
-
-def _competing(model: Model, node: Node, number: int) -> tuple[int, ...]:
-    everything = range(node.data.shape[1])
-    return tuple(model.trees[0].drawn.get(number, node.feature_indices or everything))
-
-
-class Recorder(Observer):
-    def start(self, model: Model, node: Node, number: int, top: int | None) -> None:
-        self.splits: list[Split] = []
-        self.n_spared = 0
-        self._wanted: dict[int, list[float]] | None = None
-        self._search, self._top = partial(_search, model, node, number, model.trees[0].N), top
-
-    def shortlist(self, j: int, tj: list[float]) -> list[float]:
-        if self._wanted is None:
-            scan, parts, n, n_ranked = self._search().scan, [], 0, 0
-            for part in scan.everything(range(1)):
-                n, n_ranked = n + len(part), n_ranked + int((~np.isnan(part.merit)).sum())
-                parts.append(_best_few(scan, part, self._top or FEW))
-            kept = Candidates.join(parts)
-            if n_ranked > (self._top or FEW):
-                kept = _best_few(scan, kept, self._top or TOP)
-            self._wanted, self.n_spared = {}, n - len(kept)
-            for feature, t in zip(kept.feature.tolist(), kept.threshold.tolist(), strict=True):
-                self._wanted.setdefault(feature, []).append(t)
-        return self._wanted.get(j, [])
-
-    def scored(self, split: Split) -> None:
-        self.splits.append(split)
-
-
-def _best_few(scan: Scan, found: Candidates, k: int) -> Candidates:
-    """Without the thresholds that are surely worse than k other candidates."""
-    if len(found) <= k:
-        return found
-    kth = -np.partition(-found.merit, k - 1)[k - 1 : k]  # NaN comes last, and then drops nothing
-    worse = found.merit < scan.floor(found.node[:1], kth)
-    return found[(~worse | found.is_nominal).nonzero()[0]]
-
-
 def trace(
-    model: Model, dataset: Dataset, start: int, top: int | None, *, given: bool
+    model: Model, dataset: Dataset, start: int, top: int | None, pruned: Pruned | None, given: bool
 ) -> Iterator[Step]:
     """The turns of a tree, from one node's until its subtree is done.
 
     A tree that is `given` was not grown here. At each turn the loop makes its own search and its
     own split, and then the tree's children take the place of the loop's on the stack.
+    Likewise, the loop's children are taken off the stack where the tree was `pruned`.
     """
     [tree], options = model.trees, model.options
     if given and options.seed is None:  # the loop's draws would not be the tree's
@@ -158,10 +92,13 @@ def trace(
             own = [_child(model, node, number, i) for i in range(len(children))]
             stack[len(stack) - len(node.children) :] = own
             step = replace(step, taken=_own_split(model, node, number, own))
+        elif pruned is not None and node.children and not children:
+            del stack[-len(node.children) :]
+            step = replace(step, stop=pruned.stop(number))
         elif node.test != shape.test(number):
             raise InternalError(f"the fast grower and the plain one disagree at node {number}")
         if node.feature_indices:
-            node.feature_indices = _competing(model, node, number)
+            node.feature_indices = competing(model, node, number)
         yield _with_search(step, recorder, model, top)
 
 
@@ -170,12 +107,14 @@ def _own_split(model: Model, node: Node, number: int, children: list[Node]) -> S
     has_every_row = sum(len(child.data) for child in children) == len(node.data)
     if test is None or not has_every_row or not all(map(can_be_scored, [node, *children])):
         return None
+    if isinstance(test, AtMost) and not np.isnan(node.data[:, test.feature]).any():
+        test = replace(test, missing_left=False)  # as the search has it, where no row is affected
     return score(node, test, model.trees[0].N, replace(model.options, min_samples_leaf=1))
 
 
 def _with_search(step: Step, recorder: Recorder, model: Model, top: int | None) -> Step:
-    node, criterion, competing = step.node, model.options.criterion, set(step.node.feature_indices)
-    splits = [split for split in recorder.splits if split.feature in competing]
+    node, criterion, features = step.node, model.options.criterion, set(step.node.feature_indices)
+    splits = [split for split in recorder.splits if split.feature in features]
     if not splits:
         return step
     splits.sort(key=lambda split: split.feature)
