@@ -7,7 +7,6 @@ from itertools import cycle, islice
 from random import Random
 
 from ..fast.grow import grow_model
-from ..judge.diagnosis import is_covered
 from ..judge.diagnosis.clues import BROKE_DOWN, WRONG_ANSWER, Fault, Subject
 from ..judge.diagnosis.inquiry import Inquiry, known_mistakes
 from ..judge.diagnosis.search import Search
@@ -68,8 +67,6 @@ def _subject(outcome: Outcome) -> Subject | None:
     problem, report = outcome.problem, outcome.report
     if problem is None or report is None:
         return _stand_in(outcome) if outcome.status == "failed" else None
-    if not is_covered(problem):
-        return None
     one_tree = problem.model.is_one_tree
     faults = [
         Fault(0 if one_tree else f.tree, f.node, f.verdict, f.rule, f.kind)
@@ -88,8 +85,7 @@ def _stand_in(outcome: Outcome) -> Subject | None:
         return None
     request = read_request(case.shared_request)
     model = grow_model(request.dataset, request.options)
-    problem = prepare(model, request.dataset, strict=False, exhaustive=False)
-    return Subject(problem, [BROKE_DOWN]) if is_covered(problem) else None
+    return Subject(prepare(model, request.dataset, strict=False, exhaustive=False), [BROKE_DOWN])
 
 
 def _cells(case: Case) -> int:

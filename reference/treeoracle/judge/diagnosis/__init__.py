@@ -25,18 +25,9 @@ def diagnose(problem: Problem, objections: Sequence[Objection]) -> tuple[str, ..
         for o in objections
         if o.ruling.fails(strict=False)
     ]
-    if not faults or not is_covered(problem):
+    if not faults:
         return ()
     subject = Subject(problem, faults)
     most_together = 2 if problem.dataset.data.size <= MOST_CELLS_FOR_PAIRS else 1
     search = Search(list(known_mistakes([problem])), most_together, EFFORT)
     return tuple(Inquiry([subject], search).causes(subject))
-
-
-def is_covered(problem: Problem) -> bool:
-    """Can a supposed learner follow such a subject?"""
-    options = problem.model.options
-    prunes = options.max_leaf_nodes is not None or options.ccp_alpha > 0
-    is_plain = options.criterion.kind != "regression" and problem.dataset.factors is None
-    has_subsets = any(tree.shape.subsets is not None for tree in problem.model.trees)
-    return is_plain and options.is_multiway and not (options.missing or prunes or has_subsets)

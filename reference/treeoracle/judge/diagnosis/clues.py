@@ -1,5 +1,6 @@
 """Each thing that the subject did, which a supposed learner must have done too."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -12,21 +13,35 @@ from ...model.claims import Answers
 from ...model.shape import Kind
 from ..findings import Verdict
 from ..problem import Problem
-from . import growth, responses
-from .learner import Answering, Choosing, Counting, Learner, Placing, Routing, Scoring
+from . import growth, pruning, responses
+from .learner import (
+    Answering,
+    Choosing,
+    Counting,
+    Learner,
+    Placing,
+    Pruning,
+    Routing,
+    Scoring,
+    Siding,
+)
 from .replay import Memory, Replay
 
 RIGHT = Learner()
 STATED_RULES = {"leaf.counts", "leaf.vote", "leaf.probabilities", "leaf.density", "box.root"}
-STATISTICS = {"wrong impurity", "wrong number of rows"}  # which are left to the judge
-MOST_SOUND_NODES = 1000  # of one subject; beyond that, so many are taken at even steps
+STATED_RULES |= {"leaf.value"}
+PRUNING_RULES = {"growth.best_first", "growth.ccp_alpha"}
+STATISTICS = {"wrong impurity", "wrong number of rows"}  # left to the judge, but in regression
+MOST_NODES = 1000  # sound ones, or with one kind of fault; of more, so many are taken at even steps
 
 
 class Aspect(Enum):
     """What a clue is about. Its value has the groups of steps that bear on it."""
 
     THRESHOLD = Routing, Placing
-    CHOICE = Routing, Placing, Scoring, Counting, Choosing
+    SIDE = Routing, Siding
+    CHOICE = Routing, Placing, Scoring, Counting, Choosing, Pruning
+    PRUNING = Pruning, Routing, Scoring, Counting, Choosing
     RESPONSE = Routing, Counting, Answering
     IMPORTANCE = Routing, Scoring, Counting, Answering
     BREAKDOWN = Routing, Placing, Choosing
@@ -55,13 +70,19 @@ class Clue:
 
     @cached_property
     def cells(self) -> int:
+        return self.cells_for(RIGHT)
+
+    @np.errstate(all="ignore")
+    def cells_for(self, learner: Learner) -> int:
         """A measure of the work that a test takes."""
         node = self.subject.replay(RIGHT).node(*self.place)
-        return len(node.rows) * (node.K + 2) * (node.D if Choosing in self.aspect.value else 1)
+        if self.aspect in (Aspect.CHOICE, Aspect.BREAKDOWN):
+            return self.subject.replay(learner).cells(node)
+        return len(node.rows) * (node.K + 2)
 
+    @np.errstate(all="ignore")
     def chance(self, learner: Learner) -> float:
-        with np.errstate(all="ignore"):
-            chance = self.test(self.subject.replay(learner))
+        chance = self.test(self.subject.replay(learner))
         # A right cut is no evidence for a mistake in stopping, nor a wrong gain for one in scores.
         if chance and any(fault.rule.startswith("stop.") for fault in self.faults):
             return 1 if learner.departs_in(Scoring) else max(chance, growth.SAME_STOP)
@@ -77,40 +98,59 @@ class Subject:
     def __init__(
         self, problem: Problem, faults: Sequence[Fault], answers: Answers | None = None
     ) -> None:
-        self.problem, self.faults, self._memory = problem, faults, Memory(problem)
+        self.problem, self.memory = problem, Memory(problem)
         self._replays: dict[int, Replay] = {}
         self._size = sum(len(tree.shape) for tree in problem.model.trees)
-        if BROKE_DOWN in faults:
+        self._faulty = {(f.tree, f.node) for f in faults if not self._is_of_pruning(f)}
+        self.faults = _thinned(faults)
+        if BROKE_DOWN in self.faults:
             self.clues = [
                 Clue(self, Aspect.BREAKDOWN, (0, 0), growth.of_breaking, faults, self._size)
             ]
         else:
-            self.clues = [*self._node_clues(), *(self._model_clues(answers) if answers else ())]
+            self.clues = [*self._node_clues(), *self._pruning_clues()]
+            self.clues += self._model_clues(answers) if answers else ()
 
     def replay(self, learner: Learner) -> Replay:
         # A replay holds its learner, so no other can come by the same id.
         if id(learner) not in self._replays:
-            self._replays[id(learner)] = Replay(self._memory, learner)
+            self._replays[id(learner)] = Replay(self.memory, learner)
         return self._replays[id(learner)]
 
     def _node_clues(self) -> Iterator[Clue]:
         model, by_place = self.problem.model, dict[tuple[int, int], list[Fault]]()
         for fault in self.faults:
-            if fault.tree is not None:
+            if fault.tree is not None and not self._is_of_pruning(fault):
                 by_place.setdefault((fault.tree, fault.node), []).append(fault)
-        step = 1 + self._size // MOST_SOUND_NODES
+        statistics = STATISTICS - (
+            {"wrong impurity"} if model.options.criterion.kind == "regression" else set()
+        )
+        has_sides = model.options.missing and not model.conventions.any_missing_side
+        step = 1 + self._size // MOST_NODES
         sound = (
             (t, i) for t, tree in enumerate(model.trees) for i in range(0, len(tree.shape), step)
         )
-        for t, i in dict.fromkeys([*by_place, *sound]):
+        for t, i in [*by_place, *(place for place in sound if place not in self._faulty)]:
             faults, clue = by_place.get((t, i), []), partial(Clue, self)
             grown = [fault for fault in faults if fault.verdict != "wrong value"]
-            stated = [f for f in faults if f.rule in STATED_RULES and f.kind not in STATISTICS]
+            stated = [f for f in faults if f.rule in STATED_RULES and f.kind not in statistics]
             yield clue(Aspect.CHOICE, (t, i), partial(growth.of_choice, t=t, i=i), grown)
             yield clue(Aspect.RESPONSE, (t, i), partial(responses.of_statements, t=t, i=i), stated)
             is_cut = model.trees[t].shape.kind[i] == Kind.AT_MOST
             if is_cut and not model.conventions.threshold_anywhere:
                 yield clue(Aspect.THRESHOLD, (t, i), partial(growth.of_threshold, t=t, i=i), grown)
+            if is_cut and has_sides:
+                yield clue(Aspect.SIDE, (t, i), partial(growth.of_side, t=t, i=i), grown)
+
+    def _is_of_pruning(self, fault: Fault) -> bool:
+        is_cut_short = fault.verdict == "premature" and self.problem.model.options.prunes
+        return is_cut_short or fault.rule in PRUNING_RULES
+
+    def _pruning_clues(self) -> Iterator[Clue]:
+        faults = [*filter(self._is_of_pruning, self.faults)]
+        for t, tree in enumerate(self.problem.model.trees):
+            own, test = [f for f in faults if f.tree == t], partial(pruning.of_pruning, t=t)
+            yield Clue(self, Aspect.PRUNING, (t, 0), test, own, 1 + len(tree.shape) // 8)
 
     def _model_clues(self, answers: Answers) -> Iterator[Clue]:
         """These go row by row, so they are for the small tables of cases."""
@@ -125,5 +165,17 @@ class Subject:
         if answers.importances is not None and self.problem.model.options.criterion.needs_labels:
             test = partial(responses.of_importances, stated=answers.importances)
             yield clue(Aspect.IMPORTANCE, test, "importance.share")
-        if self.problem.model.out_of_bag_accuracy is not None:
+        if (
+            self.problem.model.out_of_bag_accuracy is not None
+            and self.problem.model.options.has_classes
+        ):
             yield clue(Aspect.RESPONSE, responses.of_accuracy, "forest.out_of_bag")
+
+
+def _thinned(faults: Sequence[Fault]) -> list[Fault]:
+    """All those at some nodes of each kind of fault."""
+    places = defaultdict[str, list[tuple[int | None, int]]](list)
+    for fault in faults:
+        places[fault.kind].append(fault[:2])
+    taken = {place for own in places.values() for place in own[:: 1 + len(own) // MOST_NODES]}
+    return [fault for fault in faults if fault[:2] in taken]

@@ -8,6 +8,7 @@ import numpy as np
 from ...model.conventions import to_float32
 from ...spec.arrays import Floats, Mask
 from ...spec.thresholds import midpoints
+from .cuts import Cuts
 from .learner import (
     SMALL_AMOUNTS,
     Learner,
@@ -17,8 +18,9 @@ from .learner import (
     loose,
     rare,
     tiny,
+    trying,
 )
-from .nodes import Cuts, Reached
+from .nodes import Reached
 
 
 def of_numbers(less_than: bool) -> Iterator[Mistake]:
@@ -41,7 +43,7 @@ def of_numbers(less_than: bool) -> Iterator[Mistake]:
         following, root = cuts.b.copy(), cuts.node.root
         for j in np.unique(cuts.feature).tolist():
             values, own = np.unique(root.table[root.rows, j]), cuts.feature == j
-            following[own] = values[values.searchsorted(cuts.a[own], "right")]
+            following[own] = values.take(values.searchsorted(cuts.a[own], "right"), mode="clip")
         return midpoints(cuts.a, following)
 
     def single(a: Floats, b: Floats) -> Floats:
@@ -117,7 +119,9 @@ def of_numbers(less_than: bool) -> Iterator[Mistake]:
     )
 
     def merging(gap: float, share: float) -> Learner:
-        return Learner(apart=lambda a, b: b - a > gap + share * np.maximum(abs(a), abs(b)))
+        return Learner(
+            apart=lambda a, b: np.isinf(b) | (b - a > gap + share * np.maximum(abs(a), abs(b)))
+        )
 
     yield from rare(
         "taking values that are very close for equal",
@@ -128,9 +132,6 @@ def of_numbers(less_than: bool) -> Iterator[Mistake]:
 
 
 def of_the_search() -> Iterator[Mistake]:
-    def trying(which: Callable[[Cuts, Mask], Mask]) -> Learner:
-        return Learner(tried=lambda cuts, legal, least: legal & which(cuts, legal))
-
     def skipping(end: int) -> Iterator[Learner]:
         yield Learner(
             tried=lambda c, legal, least: legal & ((c.rows_right if end else c.rows_left) != least)
@@ -160,8 +161,8 @@ def of_the_search() -> Iterator[Mistake]:
         )
 
     def boundaries(cuts: Cuts, legal: Mask) -> Mask:
-        both = cuts.run_counts[cuts.run] + cuts.run_counts[cuts.run + 1]
-        return np.asarray(np.count_nonzero(both, axis=1) > 1)
+        both = cuts.runs()[cuts.run] + cuts.runs()[cuts.run + 1]
+        return np.asarray((np.count_nonzero(both, axis=1) > 1) | (cuts.node.targets is not None))
 
     for end, name in (-1, "last"), (0, "first"):
         yield from common(f"never trying the {name} legal cut", *skipping(end))

@@ -7,7 +7,16 @@ from itertools import islice, product
 from ...model.errors import InputError
 from ..judgement import Judgement
 from ..problem import Problem
-from . import answer_mistakes, cut_mistakes, sample_mistakes, score_mistakes, stop_mistakes
+from . import (
+    answer_mistakes,
+    cut_mistakes,
+    pruning_mistakes,
+    regression_mistakes,
+    sample_mistakes,
+    score_mistakes,
+    side_mistakes,
+    stop_mistakes,
+)
 from .clues import WRONG_ANSWER, Aspect, Fault, Subject
 from .learner import Mistake, Placing
 from .search import Search, Supposition
@@ -16,9 +25,12 @@ TOGETHER = ", together with "
 # If nothing explains everything, a fault of unknown cause need not hide the cause of another.
 PARTS = (
     set(Aspect) - {Aspect.BREAKDOWN},
+    {Aspect.THRESHOLD, Aspect.SIDE, Aspect.CHOICE, Aspect.PRUNING},
     {Aspect.THRESHOLD, Aspect.CHOICE},
     {Aspect.CHOICE},
     {Aspect.THRESHOLD},
+    {Aspect.SIDE},
+    {Aspect.PRUNING},
     {Aspect.RESPONSE},
     {Aspect.IMPORTANCE},
     {Aspect.BREAKDOWN},
@@ -29,13 +41,26 @@ def known_mistakes(problems: Sequence[Problem]) -> Iterator[Mistake]:
     """Those that could show in these problems, the likeliest first."""
     options = [problem.model.options for problem in problems]
     less_than = problems[0].model.conventions.less_than
+    kinds = {o.criterion.kind for o in options}
+    are_real = any(p.dataset.factors is not None for p in problems)
+    if "regression" in kinds or are_real:
+        yield from regression_mistakes.PURE_TOO_SOON
     yield from stop_mistakes.NEVER_SPLITS  # which takes no work to try
-    if any(p.other_weights or (p.dataset.weights != 1).any() for p in problems):
-        yield from sample_mistakes.of_weights(problems[0].other_weights)
+    yield from pruning_mistakes.of_pruning(problems)
+    if are_real or any(p.other_weights or (p.dataset.weights != 1).any() for p in problems):
+        yield from sample_mistakes.of_weights(problems[0].other_weights, are_real)
+    if any(o.missing for o in options):
+        yield from side_mistakes.of_missing_values()
+    if any(o.nominal for o in options):
+        yield from side_mistakes.of_subsets()
+    if "regression" in kinds:
+        yield from regression_mistakes.of_regression()
     yield from cut_mistakes.of_numbers(less_than)
-    if any(o.criterion.needs_labels for o in options):
-        yield from score_mistakes.of_impurities()
-    if not all(o.criterion.needs_labels for o in options):
+    if "decision" in kinds:
+        yield from score_mistakes.of_classes()
+    if kinds != {"density"}:
+        yield from score_mistakes.of_children()
+    if "density" in kinds:
         yield from score_mistakes.of_densities()
     yield from stop_mistakes.of_stops(problems)
     yield from cut_mistakes.of_the_search()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property, partial
+from typing import Literal
 
 import numpy as np
 
@@ -19,13 +20,15 @@ from ...spec.draws import child_key, draw_features
 from ...spec.options import Options
 from ...spec.thresholds import midpoints
 from ..problem import Problem
-from .nodes import Cuts, Reached
+from .cuts import Cuts, Values
+from .nodes import Basis, Reached, Sums
 
 SMALL_AMOUNTS = 1e-15, 1e-12, 1e-10, 1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2
 
 
 def shares(counts: Floats) -> Floats:
-    return np.asarray(counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1))
+    total = counts.sum(axis=-1, keepdims=True)
+    return np.asarray(counts / (total + (total == 0)))
 
 
 def gini(p: Floats) -> Floats:
@@ -34,6 +37,19 @@ def gini(p: Floats) -> Floats:
 
 def entropy(p: Floats) -> Floats:
     return np.asarray(-(p * np.log2(np.where(p > 0, p, 1))).sum(axis=-1))
+
+
+def mean(node: Reached, sums: Sums, weighted: bool = True) -> Floats:
+    """Twice over, in the form of `median`."""
+    k, z = np.moveaxis(sums(Basis.MOMENTS, weighted)[..., :2], -1, 0)
+    return np.array([node.centre + z / k] * 2)
+
+
+def median(node: Reached, sums: Sums, weighted: bool = True) -> Floats:
+    """The lowest and the highest, along the first axis."""
+    running = sums(Basis.TARGETS, weighted).cumsum(axis=-1)
+    half = running[..., -1:] / 2
+    return np.asarray(node.distinct[np.argmax([running >= half, running > half], axis=-1)])
 
 
 def cut_box(box: Box, j: int, t: float, side: int) -> Box:
@@ -47,7 +63,9 @@ class Routing:
     """The steps that decide which rows, box and key a node has."""
 
     sample: Callable[[Problem, int], Sample] = lambda problem, t: problem.samples[t]
-    weights: Callable[[Ints], Ints] = lambda weights: weights  # in counts, but not in N
+    weights: Callable[[Floats], Floats] = lambda weights: weights  # in counts, but not in N
+    factors: Callable[[Floats], Floats] = lambda factors: factors  # the rows' real weights
+    filling: Callable[[Floats], Floats | float] | None = None  # from a column's present values
     other_operator: bool = False
     swaps_children: bool = False
     float32_inputs: bool = False
@@ -69,11 +87,22 @@ class Placing:
 
 
 @dataclass(frozen=True)
+class Siding:
+    """Does a missing value go left, given the children of a node that saw none? None for either."""
+
+    goes_left: Callable[[Reached, Reached], bool] | None = lambda a, b: len(a.rows) > len(b.rows)
+
+
+@dataclass(frozen=True)
 class Scoring:
     """Arrays have a row for each child, and a column for each candidate."""
 
     impurity: Callable[[Floats], Floats] | None = None  # None leaves a step to the criterion
     weigh: Callable[[Floats, Floats], Floats] = lambda k, impurity: (k * impurity).sum(axis=0)
+    weighs_rows: bool = True
+    scores_missing: bool = True  # do rows that lack the feature count in its scores?
+    spread: Callable[[Floats, Floats], Floats] = lambda mean_loss, k: mean_loss
+    centre: Callable[[Reached, Sums], Floats] = median  # from which absolute errors are taken
     left_volume: Callable[[Floats, Floats, Floats], Floats] | None = None  # of t, m and M
     volumes: Callable[[Floats, Floats], Floats] = lambda v, width: v
     left_out: Callable[[Floats, float, float], Floats] | None = None  # of k, n and N
@@ -91,6 +120,7 @@ class Counting:
     gain_divisor: Callable[[Reached, float], float] = lambda node, due: due
     stored: Callable[[Floats], Floats] = lambda counts: counts
     N: Callable[[Reached], float] = lambda node: node.N
+    cancels: bool = False  # its scores have the rounding of the uncentred formulas
 
 
 @dataclass(frozen=True)
@@ -101,11 +131,15 @@ class Choosing:
     min_samples_split: Callable[[int], int] = lambda limit: limit
     min_samples_leaf: Callable[[int], int] = lambda limit: limit
     min_gain: Callable[[float | None], float | None] = lambda limit: limit
+    least_impurity: float | None = None
     knows_nominal: bool = True
+    nominal_splits: Literal["multiway", "subset"] | None = None  # None as asked
+    partitions: Callable[[Values], Mask] | None = None  # None for all that can win
+    needs_positive_sums: bool = True
     is_pure: Callable[[Floats], bool] = lambda counts: bool(np.count_nonzero(counts) == 1)
     size: Callable[[Reached], float] = lambda node: len(node.rows)
     smaller_child: Callable[[Cuts], Floats | Ints] = lambda c: np.minimum(c.rows_left, c.rows_right)
-    limits_nominal_children: bool = True
+    limits_nominal: bool = True
     limits_only_the_best: bool = False
     breaks_without_a_cut: bool = False
     apart: Callable[[Floats, Floats], Mask] = lambda a, b: a < b
@@ -122,6 +156,22 @@ class Choosing:
 
 
 @dataclass(frozen=True)
+class Pruning:
+    """The steps that say what is kept of the grown tree."""
+
+    max_leaf_nodes: Callable[[int | None], int | None] = lambda limit: limit
+    priority: Callable[[float, Reached, int], float] = lambda gain, node, turn: gain
+    passes_over: bool = True  # a split with too many children, and goes on
+    overshoot: bool = False  # it makes such a split
+    ccp_alpha: Callable[[float], float] = lambda alpha: alpha
+    alpha: Callable[[float, float, float], float] = lambda alpha, N, root_error: alpha  # as applied
+    has_its_own_alpha: bool = False  # whichever suits the subject
+    added_leaves: Callable[[int], int] = lambda n_children: n_children - 1
+    # From what a split gains beyond its price, and its children's worth. It stays if above 0.
+    worth: Callable[[float, list[float]], float] = lambda own, below: own + sum(below)
+
+
+@dataclass(frozen=True)
 class Answering:
     """The steps from a grown tree to an answer. Densities are logarithms."""
 
@@ -129,6 +179,12 @@ class Answering:
     queries_by_other_operator: bool = False
     compares_queries_in_float32: bool = False
     unseen: Callable[[list[Reached]], int | None] = lambda children: None
+    # The side of a missing value, from the one that is stated and the children; None to stop.
+    missing_side: Callable[[int, list[Reached]], int | None] = lambda side, children: side
+    mean: Callable[[Reached, Sums], Floats] = mean  # a node's value
+    median: Callable[[Reached, Sums], Floats] = median  # the same, under absolute_error
+    stated_spread: Callable[[Floats, Floats], Floats] = lambda mean_loss, k: mean_loss
+    pooled_value: Callable[[Floats], float] = lambda trees: (trees / len(trees)).sum()
     inside: Callable[[Box, Floats], Mask] = contains
     probabilities: Callable[[Reached, Floats], Floats] = lambda node, counts: shares(counts)
     density: Callable[[float, float, float], float] = lambda k, N, V: k - N - V
@@ -147,7 +203,7 @@ class Answering:
 
 
 @dataclass(frozen=True)
-class Learner(Routing, Placing, Scoring, Counting, Choosing, Answering):
+class Learner(Routing, Placing, Siding, Scoring, Counting, Choosing, Pruning, Answering):
     @cached_property
     def changes(self) -> dict[str, object]:
         """The steps that depart from the rules."""
@@ -159,6 +215,11 @@ class Learner(Routing, Placing, Scoring, Counting, Choosing, Answering):
 
     def joined(self, other: "Learner") -> "Learner":
         return replace(self, **other.changes)  # type: ignore[arg-type]
+
+
+def trying(which: Callable[[Cuts, Mask], Mask]) -> Learner:
+    """One that tries only some of the legal cuts."""
+    return Learner(tried=lambda cuts, legal, least: legal & which(cuts, legal))
 
 
 class Proof(IntEnum):

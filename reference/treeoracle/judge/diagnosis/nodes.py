@@ -1,11 +1,27 @@
-"""The rows that reach a node, and the cuts between them."""
+"""The rows that reach a node, and the sums over some of them that scores are made from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
 
-from ...spec.arrays import Box, Floats, Ints, Mask
+from ...spec.arrays import Box, Floats, Ints
+
+SAFE = 1e100  # products of two or three amounts within this factor of 1 stay in range
+
+
+class Basis(Enum):
+    """What is summed over a group of rows. Each gives a list of numbers."""
+
+    CLASSES = auto()  # the weight of each class; without classes, the one weight
+    MOMENTS = auto()  # the weighted sums of `Reached.moments`
+    TARGETS = auto()  # the weight of each of `Reached.distinct`
+
+
+# The sums of some groups, along the last axis. With False, every row weighs 1.
+Sums = Callable[[Basis, bool], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,8 +30,9 @@ class Reached:
 
     table: Floats  # the whole training set
     rows: Ints
-    labels: Ints  # of those rows; all 0 in a density tree
-    weights: Ints
+    labels: Ints  # of those rows; all 0 where there are no classes
+    weights: Floats
+    targets: Floats | None
     N: float  # the weight of the whole tree
     K: int
     box: Box | None
@@ -32,13 +49,18 @@ class Reached:
     def D(self) -> int:
         return int(self.table.shape[1])
 
+    @property
+    def y(self) -> Floats:
+        assert self.targets is not None
+        return self.targets
+
     @cached_property
     def counts(self) -> Floats:
         return np.bincount(self.labels, self.weights, self.K).astype(np.float64)
 
     @cached_property
     def n(self) -> float:
-        return float(self.weights.sum())
+        return np.float64(self.weights.sum())  # so that dividing by 0 raises nothing
 
     @cached_property
     def log_volume(self) -> float:
@@ -48,48 +70,49 @@ class Reached:
             np.where(np.isinf(M - m), np.log(M / 2 - m / 2) + np.log(2), np.log(M - m)).sum()
         )
 
+    @cached_property
+    def has_exact_sums(self) -> bool:
+        return self.targets is None and self.n <= 2**53 and not (self.weights % 1).any()
 
-class Cuts:
-    """Every gap between neighbouring values in a node, or in `only` one feature, in order.
+    @cached_property
+    def is_extreme(self) -> bool:
+        """May squares of its weights or targets overflow or underflow?"""
+        amounts = abs(np.append(self.weights, () if self.targets is None else self.targets))
+        return bool(((amounts > SAFE) | (amounts < 1 / SAFE) & (amounts > 0)).any())
 
-    A run is the rows that share one value of one feature. Gap i follows the run `run[i]`.
-    """
+    @cached_property
+    def distinct(self) -> Floats:
+        return np.unique(self.y)
 
-    def __init__(self, node: Reached, only: int | None = None) -> None:
-        data = node.table[node.rows] if only is None else node.table[node.rows, only, None]
-        n_rows, columns, first = len(node.rows), data.T, only or 0
-        order = columns.argsort(kind="stable")
-        x = np.take_along_axis(columns, order, axis=1)
-        is_new = np.ones(x.shape, bool)
-        is_new[:, 1:] = x[:, 1:] != x[:, :-1]
-        starts, labels = np.flatnonzero(is_new), node.labels[order].ravel()
-        keys = (is_new.cumsum() - 1) * node.K + labels
-        counts = np.bincount(keys, node.weights[order].ravel(), len(starts) * node.K)
+    @cached_property
+    def centre(self) -> float:
+        """The target nearest to the mean, so that whole targets keep whole sums; not 0."""
+        mean = np.dot(self.weights / self.n, self.y)
+        return float(self.y[abs(self.y - mean).argmin()] or mean)
 
-        self.node = node
-        self.run_feature: Ints = first + starts // n_rows
-        self.run_rows: Ints = np.diff(starts, append=x.size)
-        self.run_counts: Floats = counts.reshape(-1, node.K).astype(np.float64)
-        self.run: Ints = np.flatnonzero(starts[1:] % n_rows)
-        after = starts[self.run + 1]
-        self.feature: Ints = first + after // n_rows
-        self.a: Floats = x.ravel()[after - 1]
-        self.b: Floats = x.ravel()[after]
-        self.label_changes: Mask = labels[after - 1] != labels[after]
-        self.rows_left: Ints = after % n_rows
-        self.rows_right: Ints = n_rows - self.rows_left
-        running = self.run_counts.astype(np.int64).cumsum(axis=0)[self.run]
-        left = running - (after // n_rows)[:, None] * node.counts.astype(np.int64)
-        self.children: Floats = np.stack([left, node.counts - left])  # (2, cuts, K)
-        self.sizes: Floats = self.children.sum(axis=-1)
+    @cached_property
+    def moments(self) -> Floats:
+        """1, z, z^2, y and y ln(y / centre) for each row, where z = y - centre."""
+        y, z = self.y, self.y - self.centre
+        return np.array([np.ones(len(y)), z, z * z, y, y * log_ratio(z, self.centre)])
 
-    def outermost(self, among: Mask, end: int) -> Mask:
-        """The first (`end` is 0) or last (-1) of these cuts in each feature."""
-        places = among.nonzero()[0]
-        changes = np.diff(self.feature[places], prepend=-1, append=-1) != 0
-        found = np.zeros(len(among), bool)
-        found[places[changes[1:] if end else changes[:-1]]] = True
-        return found
+    def tally(self, basis: Basis, weighted: bool, places: Ints, group: Ints) -> Floats:
+        """The sums of each group, given the group of the row at each of some places."""
+        weights, size = self.weights[places] if weighted else np.ones(len(places)), group.max() + 1
+        if basis is Basis.MOMENTS:
+            return np.stack([np.bincount(group, weights * m[places]) for m in self.moments], -1)
+        labels, K = self.labels, self.K
+        if basis is Basis.TARGETS:
+            labels, K = self.distinct.searchsorted(self.y), len(self.distinct)
+        counts = np.bincount(group * K + labels[places], weights, size * K)
+        return counts.reshape(-1, K).astype(np.float64, copy=False)
 
-    def alone(self, among: Mask) -> Mask:
-        return self.outermost(among, 0) & self.outermost(among, -1)
+    def whole(self, basis: Basis, weighted: bool) -> Floats:
+        """The `Sums` of all rows, as the one child of one candidate."""
+        places = np.arange(len(self.rows))
+        return self.tally(basis, weighted, places, 0 * places)[None]
+
+
+def log_ratio(excess: Floats, base: Floats | float) -> Floats:
+    """ln((base + excess) / base). It stays finite, so that 0 ln 0 comes out as 0."""
+    return np.asarray(np.log1p(np.fmax(excess / base, -1 + 2**-53)))

@@ -11,11 +11,15 @@ from ...spec.arrays import Floats, Ints
 from ...spec.boxes import root_box
 from ...spec.options import Options
 from ...spec.splits import AtMost, Test
+from ...spec.subsets import MOST_VALUES
 from ..problem import Problem
+from .cuts import Cuts
 from .learner import Learner, Routing
-from .nodes import Cuts, Reached
+from .nodes import Reached
 
 Place = tuple[int, int]  # a tree, and a node of it
+TEST_CELLS = 4000  # what any test costs, however small its node
+MOST_CELLS = 10_000_000  # of a node that can be tested, and of all that are grown again
 ROUTING_STEPS = [step.name for step in fields(Routing)]
 
 
@@ -26,12 +30,14 @@ class Memory:
         self.problem = problem
         self.nodes: dict[tuple[object, ...], dict[Place, Reached]] = {}
         self.cuts = lru_cache(16)(Cuts)
+        self.roots: dict[tuple[object, ...], object] = {}  # of the trees that `pruning` regrows
+        self.regrown = 0  # the cells that it has searched in the current test
 
 
 class Replay:
     def __init__(self, memory: Memory, learner: Learner) -> None:
         self.problem, self.learner, self.cuts = memory.problem, learner, memory.cuts
-        self.model = self.problem.model
+        self.memory, self.model = memory, self.problem.model
         routing = tuple(getattr(learner, name) for name in ROUTING_STEPS)
         self._nodes = memory.nodes.setdefault(routing, {})
 
@@ -47,7 +53,25 @@ class Replay:
             min_samples_leaf=learner.min_samples_leaf(given.min_samples_leaf),
             min_gain=learner.min_gain(given.min_gain),
             nominal=given.nominal if learner.knows_nominal else (),
+            nominal_splits=learner.nominal_splits or given.nominal_splits,
+            max_leaf_nodes=learner.max_leaf_nodes(given.max_leaf_nodes),
+            ccp_alpha=learner.ccp_alpha(given.ccp_alpha),
         )
+
+    @property
+    def prunes(self) -> bool:
+        return self.options.prunes or self.learner.has_its_own_alpha
+
+    def cells(self, node: Reached) -> int:
+        """A measure of the work that it takes to score a node's candidates."""
+        K = node.K
+        if node.targets is not None:
+            K = len(node.distinct) if self.options.criterion.name == "absolute_error" else 3
+        rows = len(node.rows) * node.D
+        for j in () if self.options.is_multiway else self.options.nominal:
+            n_values = min(len(node.rows), len(self.model.schema.categories[j]))
+            rows += 2 ** (n_values - 1) if n_values <= MOST_VALUES else n_values**2
+        return rows * (K + 2)
 
     @cached_property
     def conventions(self) -> Conventions:
@@ -87,50 +111,67 @@ class Replay:
             at = shape.owner.item(shape.parent_edge[at])
             missing.append(at)
         for parent in reversed(missing):
-            self._divide(t, parent)
+            test = shape.test(parent)
+            assert test is not None
+            children = self.divided(self._nodes[t, parent], test)
+            self._nodes.update(
+                zip(((t, c) for c in self.children(t, parent)), children, strict=True)
+            )
         return self._nodes[t, i]
 
+    @cached_property
+    def fillings(self) -> Floats:
+        """What stands in for a missing value of each feature."""
+        data, filling = self.problem.dataset.data, self.learner.filling
+        if filling is None:
+            return np.full(data.shape[1], np.nan)
+        columns = (column[~np.isnan(column)] for column in data.T)
+        return np.array([filling(present) if len(present) else 0 for present in columns])
+
+    def filled(self, x: Floats) -> Floats:
+        return x if self.learner.filling is None else np.where(np.isnan(x), self.fillings, x)
+
     def _root(self, t: int) -> Reached:
-        dataset, sample = self.problem.dataset, self.learner.sample(self.problem, t)
-        table, box, labels = dataset.data, sample.box, dataset.labels[sample.rows]
+        problem, learner = self.problem.of_tree(t), self.learner
+        dataset, sample = problem.dataset, learner.sample(problem, t)
+        table, box, rows = self.filled(dataset.data), sample.box, sample.rows
+        weights = sample.weights.astype(np.float64)
+        if dataset.factors is not None:
+            factors = learner.factors(dataset.factors[rows])
+            stays = (factors > 0) | (weights == 0)
+            rows, weights = rows[stays], (weights * factors)[stays]
         if self.conventions.float32_inputs:
             table = to_float32(table)
             box = box and (self.options.box or root_box(table[sample.rows]))
-        weights, N = self.learner.weights(sample.weights), float(sample.weights.sum())
-        if box is None:
-            K = dataset.schema.n_classes
-            return Reached(table, sample.rows, labels, weights, N, K, None, sample.key)
-        box = self.options.box or self.learner.root_box(box, table[sample.rows])
-        if self.options.box is not None and self.learner.ignores_given_box:
-            box = root_box(table[sample.rows])
-        return Reached(table, sample.rows, 0 * labels, weights, N, 1, box, sample.key)
+        labels, K = dataset.labels[rows], dataset.schema.n_classes
+        if box is not None:
+            labels, K = 0 * labels, 1
+            box = self.options.box or learner.root_box(box, table[sample.rows])
+            if self.options.box is not None and learner.ignores_given_box:
+                box = root_box(table[sample.rows])
+        targets = None if dataset.targets is None else dataset.targets[rows]
+        own = rows, labels, learner.weights(weights), targets
+        return Reached(table, *own, weights.sum(), K, box, sample.key)
 
-    def _divide(self, t: int, i: int) -> None:
-        node, test, learner = self._nodes[t, i], self.shape(t).test(i), self.learner
-        assert test is not None
+    def divided(self, node: Reached, test: Test) -> list[Reached]:
+        learner, children = self.learner, []
         branches = branch(test, node.table[node.rows, test.feature], self.conventions)
-        for side, child in enumerate(self.children(t, i)):
-            own, box = branches == side, node.box
+        below = node.depth + 1, node.used | {test.feature}, node.root
+        for side in range(test.n_children):
+            own, box = (branches == side).nonzero()[0], node.box
             if box is not None and isinstance(test, AtMost):
                 box = learner.child_box(box, test.feature, test.threshold, side)
-                if learner.shrinks_boxes and own.any():
+                if learner.shrinks_boxes and len(own):
                     box = root_box(node.table[node.rows[own]])
-            rows = node.rows[own], node.labels[own], node.weights[own]
+            targets = None if node.targets is None else node.targets[own]
+            rows = node.rows[own], node.labels[own], node.weights[own], targets
             key = learner.child_key(node.key, side)
-            self._nodes[t, child] = Reached(
-                node.table,
-                *rows,
-                node.N,
-                node.K,
-                box,
-                key,
-                node.depth + 1,
-                node.used | {test.feature},
-                node.root,
-            )
+            children.append(Reached(node.table, *rows, node.N, node.K, box, key, *below))
+        return children
 
 
 def branch(test: Test, x: Floats, conventions: Conventions) -> Ints:
     if isinstance(test, AtMost):
-        return (x > conventions.last_left(np.array([test.threshold]))).astype(np.int64)
+        last_left = conventions.last_left(np.array([test.threshold])).item()
+        test = AtMost(test.feature, last_left, test.missing_left)
     return test.branch(x)

@@ -3,22 +3,32 @@
 import numpy as np
 
 from ...model.claims import Answers
+from ...model.counts import nearest
 from ...model.dataset import translate
 from ...spec.arrays import Floats
+from ...spec.splits import AtMost
 from .growth import SAME_NUMBER
-from .learner import Scoring
+from .learner import Scoring, shares
 from .nodes import Reached
 from .replay import Replay, branch
-from .scores import own_error
+from .scores import gain, mean_losses, rounding, size_of_losses
 
 
 def of_statements(replay: Replay, t: int, i: int) -> float:
-    """The box, counts, vote, probabilities and density that one node states."""
+    """The box, counts, vote, probabilities, density and value that one node states."""
     tree, node, order = replay.model.trees[t], replay.node(t, i), replay.problem.class_order
     claims, counts = tree.claims, replay.learner.stored(node.counts)
-    if claims is None or not len(node.rows):
+    if claims is None or not node.n or node.is_extreme:
         return 1
-    agree = [(claims.count.values[claims.count.nodes == i] == counts.sum()).all()]
+    agree = [_are_counts(replay, node, claims.count.values[claims.count.nodes == i], counts.sum())]
+    if node.targets is not None:
+        value, doubt = _value(replay, node)
+        agree.append(
+            bool((abs(claims.value.values[claims.value.nodes == i] - value) <= doubt).all())
+        )
+        for stated in claims.impurity.values[claims.impurity.nodes == i]:
+            agree.append(_is_impurity(replay, node, stated))
+        return SAME_NUMBER * all(agree)
     if node.box is not None:
         if i == 0 and tree.box is not None and replay.options.box is None:
             agree.append(np.array_equal(tree.box, node.box))
@@ -27,7 +37,9 @@ def of_statements(replay: Replay, t: int, i: int) -> float:
         return SAME_NUMBER * all(agree)
     p, classes = replay.learner.probabilities(node, counts), replay.model.schema.classes or ()
     if (claims.counts.nodes == i).any():
-        agree.append(np.array_equal(tree.counts.dense(np.array([i]), node.K)[0], counts[order]))
+        said = tree.counts.of(i)
+        stated = np.array([nearest(said.get(c, 0)) for c in range(node.K)])
+        agree.append(_are_counts(replay, node, stated, counts[order]))
     for claim in claims.probabilities:
         agree += [_is_close(replay, stated, p[order]) for stated in claim.values[claim.nodes == i]]
     votes = translate(claims.prediction.values[claims.prediction.nodes == i].tolist(), classes)
@@ -37,10 +49,16 @@ def of_statements(replay: Replay, t: int, i: int) -> float:
 def of_answers(replay: Replay, said: Answers) -> float:
     queries, model = said.queries.copy(), replay.model
     for j, values in model.schema.categories.items() if len(queries) else ():
-        queries[:, j] = translate(queries[:, j].tolist(), values)
+        queries[:, j] = translate([None if np.isnan(x) else x for x in queries[:, j]], values)
     trees, agree = list(range(len(model.trees))), []
     for q, x in enumerate(replay.learner.query(queries)):
-        if model.options.needs_labels:
+        if model.options.criterion.kind == "regression":
+            leaves = [_find(replay, t, x) for t in trees]
+            if said.predictions is not None and not any(leaf.is_extreme for leaf in leaves):
+                each, doubts = np.array([_value(replay, leaf) for leaf in leaves]).T
+                due = replay.learner.pooled_value(each)
+                agree.append(abs(said.predictions[q] - due) <= doubts.sum())
+        elif model.options.needs_labels:
             p = _probabilities(replay, trees, x)
             agree.append(said.probabilities is None or _is_close(replay, said.probabilities[q], p))
             agree.append(said.predictions is None or _is_vote(replay, said.predictions[q], p))
@@ -59,10 +77,13 @@ def of_importances(replay: Replay, stated: Floats) -> float:
     for t, tree in enumerate(replay.model.trees):
         for i in (~tree.shape.is_leaf).nonzero()[0].tolist():
             node, *children = (replay.node(t, at) for at in (i, *tree.shape.children(i)))
-            fall = own_error(replay, node) - sum(own_error(replay, child) for child in children)
-            gain = fall / learner.gain_divisor(node, learner.N(node))
-            credits[tree.shape.feature[i]] += learner.credit(gain, node)
-    due = credits / credits.sum() if credits.sum() > 1e-14 else 0 * credits
+            if node.is_extreme:
+                return 1
+            if node.n:
+                j = tree.shape.feature[i]
+                own, doubt = gain(replay, node, j, children)
+                credits[j] += learner.credit(own * (own > doubt), node)
+    due = shares(credits)
     return SAME_NUMBER * _is_close(replay, stated, due, 1e-9)
 
 
@@ -70,7 +91,8 @@ def of_accuracy(replay: Replay) -> float:
     """[forest.out_of_bag]"""
     dataset, learner, right, total = replay.problem.dataset, replay.learner, 0, 0
     bags = [set(replay.node(t, 0).rows.tolist()) for t in range(len(replay.model.trees))]
-    for row, weight in enumerate(dataset.weights.tolist()):
+    weights = dataset.weights if dataset.factors is None else learner.factors(dataset.factors)
+    for row, weight in enumerate(weights.tolist()):
         trees = [t for t, bag in enumerate(bags) if row not in bag or learner.in_bag_trees_vote]
         if trees:
             p = _probabilities(replay, trees, learner.query(dataset.data[row]))
@@ -81,15 +103,44 @@ def of_accuracy(replay: Replay) -> float:
 
 def _find(replay: Replay, t: int, x: Floats) -> Reached:
     shape, learner, conventions, i = replay.shape(t), replay.learner, replay.for_queries, 0
+    x = replay.filled(x)
     while (test := shape.test(i)) is not None:
         children = replay.children(t, i)
         side: int | None = branch(test, x[[test.feature]], conventions).item()
         if side == -1:
             side = learner.unseen([replay.node(t, child) for child in children])
+        elif isinstance(test, AtMost) and np.isnan(x[test.feature]):
+            side = learner.missing_side(
+                1 - test.missing_left, [replay.node(t, c) for c in children]
+            )
         if side is None:
             break
         i = children[side]
     return replay.node(t, i)
+
+
+def _value(replay: Replay, node: Reached) -> tuple[float, float]:
+    """What a node predicts [leaf.value], and how far a build may be from that."""
+    learner, is_median = replay.learner, replay.options.criterion.name == "absolute_error"
+    if not node.n:
+        return np.nan, 0
+    centre = learner.median if is_median else learner.mean
+    low, high = learner.written(centre(node, node.whole)).ravel()
+    size = abs((node.root if learner.cancels else node).y).max()
+    return (low + high) / 2, (high - low) / 2 + rounding(replay, node) * size
+
+
+def _is_impurity(replay: Replay, node: Reached, stated: float) -> bool:
+    k, loss = mean_losses(replay, node, node.whole, True)
+    source = node.root if replay.learner.cancels else node  # sums may come from those above
+    doubt = 4 * rounding(replay, source) * size_of_losses(replay, source) / node.n
+    due = replay.learner.stated_spread(loss, k).item()
+    return bool(abs(stated - due) <= doubt + 1e-9 * due)
+
+
+def _are_counts(replay: Replay, node: Reached, stated: Floats, due: Floats) -> bool:
+    is_whole = replay.problem.dataset.factors is None
+    return bool((abs(stated - due) <= (0 if is_whole else rounding(replay, node) * node.n)).all())
 
 
 def _log_density(replay: Replay, leaf: Reached) -> float:
@@ -112,7 +163,7 @@ def _probabilities(replay: Replay, trees: list[int], x: Floats) -> Floats:
         leaves = [_find(replay, t, x) for t in trees]
         each = np.array([learner.probabilities(at, learner.stored(at.counts)) for at in leaves])
         return each[0] if len(each) == 1 else learner.pooled(each)
-    priors = np.array(replay.problem.dataset.class_counts) / replay.problem.dataset.weights.sum()
+    priors = shares(np.array([*map(nearest, replay.problem.dataset.class_counts)]))
     forests = np.reshape(trees, (-1, ensemble.n_trees)).tolist()
     logs = np.array([_forest_density(replay, forest, x) for forest in forests])
     if logs.max() == -np.inf:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...model.conventions import to_float32
 from ...model.samples import Sample, draw_sample
 from ...spec.arrays import Ints
 from ...spec.boxes import root_box
@@ -18,6 +19,7 @@ from .learner import (
     likely,
     loose,
     rare,
+    tiny,
 )
 
 
@@ -32,7 +34,7 @@ def _drawn(n: int, key: int) -> Ints:
     return np.array(draw_bootstrap(n, key))
 
 
-def of_weights(others: Mapping[str, Ints]) -> Iterator[Mistake]:
+def of_weights(others: Mapping[str, Ints], are_real: bool) -> Iterator[Mistake]:
     def weighing(weights: Ints) -> Learner:
         return Learner(sample=lambda p, t: Sample.of(p.dataset, p.model.options, t, weights))
 
@@ -48,11 +50,26 @@ def of_weights(others: Mapping[str, Ints]) -> Iterator[Mistake]:
         yield from common(cause, weighing(weights))
     yield from common(
         "ignoring the row weights",
-        Learner(sample=lambda problem, t: unweighted(problem, t, 0)),
-        Learner(sample=lambda problem, t: unweighted(problem, t, 1)),
-        Learner(weights=lambda weights: np.minimum(weights, 1)),
+        Learner(sample=lambda problem, t: unweighted(problem, t, 0), factors=np.ones_like),
+        Learner(sample=lambda problem, t: unweighted(problem, t, 1), factors=np.ones_like),
+        Learner(weights=np.sign),
     )
     yield from likely("keeping the rows of weight 0", Learner(sample=with_weightless))
+    yield from likely("scores that ignore the row weights", Learner(weighs_rows=False))
+    if are_real:
+        yield from likely(
+            "weights that are truncated to whole numbers",
+            Learner(factors=np.floor),
+            Learner(factors=lambda w: np.floor(w).clip(1)),
+        )
+        yield from likely(
+            "weights that are rounded to whole numbers",
+            Learner(factors=np.round),
+            Learner(factors=lambda w: np.floor(w + 0.5)),
+            Learner(factors=lambda w: np.round(w).clip(1)),
+            Learner(factors=np.ceil),
+        )
+        yield from tiny("weights that are rounded to float32", Learner(factors=to_float32))
 
 
 def of_draws() -> Iterator[Mistake]:

@@ -20,7 +20,7 @@ from .learner import (
 from .nodes import Reached
 
 
-def _exchanged(asked: Criterion, used: Criterion) -> Learner:
+def exchanged(asked: Criterion, used: Criterion) -> Learner:
     return Learner(criterion=lambda criterion: used if criterion is asked else criterion)
 
 
@@ -49,10 +49,7 @@ def of_counts() -> Iterator[Mistake]:
     )
 
 
-def of_impurities() -> Iterator[Mistake]:
-    def weighing(how: Callable[[Floats, Floats], Floats]) -> Learner:
-        return Learner(weigh=how)
-
+def of_classes() -> Iterator[Mistake]:
     def share_of(c: int) -> Learner:
         return Learner(impurity=lambda p: 2 * p[..., c] * (1 - p[..., c]))
 
@@ -62,12 +59,32 @@ def of_impurities() -> Iterator[Mistake]:
 
     yield from common(
         "the criterion being entropy, not gini",
-        _exchanged(GINI, ENTROPY),
+        exchanged(GINI, ENTROPY),
         Learner(impurity=entropy),
     )
     yield from common(
-        "the criterion being gini, not entropy", _exchanged(ENTROPY, GINI), Learner(impurity=gini)
+        "the criterion being gini, not entropy", exchanged(ENTROPY, GINI), Learner(impurity=gini)
     )
+    yield from rare(
+        "the misclassification rate, 1 - max p, in place of the impurity",
+        Learner(impurity=lambda p: 1 - p.max(axis=-1)),
+    )
+    yield from rare(
+        "Gini's formula for two classes, 2 p (1 - p), where there are more",
+        share_of(0),
+        share_of(-1),
+        Learner(impurity=first_present),
+    )
+    yield from rare(
+        "entropy in natural logarithms, not in bits",
+        Learner(gain_divisor=lambda node, due: due / np.log(2)),
+    )
+
+
+def of_children() -> Iterator[Mistake]:
+    def weighing(how: Callable[[Floats, Floats], Floats]) -> Learner:
+        return Learner(weigh=how)
+
     yield from likely(
         "children that are not weighted by their size",
         weighing(lambda k, impurity: impurity.sum(axis=0)),
@@ -90,20 +107,6 @@ def of_impurities() -> Iterator[Mistake]:
         "weighting the children by their size twice", weighing(lambda k, i: (k * k * i).sum(axis=0))
     )
     yield from rare("scoring only the less pure child", weighing(lambda k, i: i.max(axis=0)))
-    yield from rare(
-        "the misclassification rate, 1 - max p, in place of the impurity",
-        Learner(impurity=lambda p: 1 - p.max(axis=-1)),
-    )
-    yield from rare(
-        "Gini's formula for two classes, 2 p (1 - p), where there are more",
-        share_of(0),
-        share_of(-1),
-        Learner(impurity=first_present),
-    )
-    yield from rare(
-        "entropy in natural logarithms, not in bits",
-        Learner(gain_divisor=lambda node, due: due / np.log(2)),
-    )
 
 
 def of_densities() -> Iterator[Mistake]:
@@ -137,10 +140,10 @@ def of_densities() -> Iterator[Mistake]:
     )
     yield from common(
         "both mistakes of loo-uncorrected: vl = t / (M - m), n - 1 for N - 1",
-        _exchanged(LOO, LOO_UNCORRECTED),
+        exchanged(LOO, LOO_UNCORRECTED),
     )
     yield from common(
-        "the criterion being loo, not loo-uncorrected", _exchanged(LOO_UNCORRECTED, LOO)
+        "the criterion being loo, not loo-uncorrected", exchanged(LOO_UNCORRECTED, LOO)
     )
     yield from likely(
         "the node's own n in place of N",

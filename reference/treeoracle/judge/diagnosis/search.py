@@ -7,21 +7,20 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
+from ...spec.criteria import CRITERIA
 from .clues import RIGHT, Aspect, Clue
 from .learner import Learner, Mistake
+from .replay import MOST_CELLS, TEST_CELLS
 
 # A build may have a mistake in its code for one criterion, or for one kind of tree.
 SCOPES = (
     ("gini", "entropy"),
     ("loo", "loo-uncorrected"),
-    ("gini",),
-    ("entropy",),
-    ("loo",),
-    ("loo-uncorrected",),
+    ("squared_error", "absolute_error", "poisson"),
+    ("squared_error", "poisson"),
+    *((name,) for name in CRITERIA),
 )
-TEST_CELLS = 4000  # what any test costs, however small its node
-MOST_CELLS = 10_000_000  # of a node that can be tested
-SMALL_CELLS = 100_000  # and of one at which every mistake can be tried
+SMALL_CELLS = 100_000  # of a node at which every mistake can be tried
 PROBES, RANKED, RANKING_CLUES, KEPT = 6, 12, 16, 3
 
 
@@ -66,9 +65,12 @@ class Search:
     def chance(self, clue: Clue, supposition: Supposition) -> float:
         key = clue, self._made(clue, supposition)
         if key not in self._chances:
-            testable = clue.cells <= MOST_CELLS
-            self._chances[key] = clue.chance(self.learner(key[1])) if testable else 0
-            self.effort -= TEST_CELLS * clue.n_nodes + clue.cells * testable
+            learner, memory = self.learner(key[1]), clue.subject.memory
+            cells, memory.regrown = clue.cells_for(learner), 0
+            self._chances[key] = clue.chance(learner) if cells <= MOST_CELLS else 0
+            self.effort -= (
+                TEST_CELLS * clue.n_nodes + cells * (cells <= MOST_CELLS) + memory.regrown
+            )
         return self._chances[key]
 
     def agrees(self, clue: Clue, supposition: Supposition) -> bool:
@@ -78,9 +80,10 @@ class Search:
             return self.chance(clue, supposition) > 0
         if not self._made(clue, supposition):
             return True
-        if clue.cells > MOST_CELLS:  # it might refute the supposition, which so stays unproven
-            return False
-        return self.chance(clue, supposition) > 0 or not self.chance(clue, ())
+        if self.chance(clue, supposition) > 0:
+            return True
+        # A node that is too large to test might refute the supposition, which so stays unproven.
+        return clue.cells <= MOST_CELLS and not self.chance(clue, ())
 
     def is_wrong(self, clue: Clue) -> bool:
         return bool(clue.faults) and not self.chance(clue, ())
@@ -131,7 +134,7 @@ class Search:
             misfits = list(islice((c for c in suspects if not self.agrees(c, base)), n_probes))
             taken = {step for term in base for step in term.mistake.learner.changes}
             # Every mistake gets its turn alone, lest a rival be named for coming earlier.
-            is_owed = not base and n_probes == 1 and all(c.cells <= SMALL_CELLS for c in misfits)
+            is_owed = not base and n_probes == 1 and all(map(_is_small, misfits))
             for mistake in self.mistakes:
                 if (is_owed or self.effort > 0) and taken.isdisjoint(mistake.learner.changes):
                     mended = [c for c in misfits if self.agrees(c, (*base, Term(mistake)))]
@@ -192,6 +195,10 @@ class Search:
         for supposition in sorted(misfits, key=lambda s: (misfits[s], _looseness(s))):
             best.setdefault(_causes(supposition), supposition)
         return list(best.values())[:KEPT]
+
+
+def _is_small(clue: Clue) -> bool:
+    return clue.cells <= SMALL_CELLS and (clue.aspect is not Aspect.PRUNING or clue.n_nodes == 1)
 
 
 def _causes(supposition: Supposition) -> frozenset[str]:

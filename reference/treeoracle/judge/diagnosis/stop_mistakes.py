@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ...spec.arrays import Floats, Ints
 from ..problem import Problem
+from .cuts import Cuts
 from .learner import (
     SMALL_AMOUNTS,
     Learner,
@@ -14,7 +15,6 @@ from .learner import (
     rare,
     tiny,
 )
-from .nodes import Cuts
 
 NEVER_SPLITS = common(
     "a learner that stops at the root: it never splits", Learner(max_depth=lambda _: 0)
@@ -55,6 +55,8 @@ def of_stops(problems: Sequence[Problem]) -> Iterator[Mistake]:
         yield from off_by_one(name, -1, least, True)
         yield from off_by_one(name, 1, least, True)
         yield from off_by_one(name, 1, least, False)
+    for step in (-1, 1) if any(p.model.options.max_leaf_nodes for p in problems) else ():
+        yield from off_by_one("max_leaf_nodes", step, 1, True)
     yield from common("ignoring max_depth", Learner(max_depth=lambda _: None))
     yield from common("ignoring min_samples_split", Learner(min_samples_split=lambda _: 2))
     yield from common("ignoring min_samples_leaf", Learner(min_samples_leaf=lambda _: 1))
@@ -92,9 +94,7 @@ def of_stops(problems: Sequence[Problem]) -> Iterator[Mistake]:
     yield from rare(
         "applying min_samples_split to weights, not to rows", Learner(size=lambda node: node.n)
     )
-    yield from rare(
-        "ignoring min_samples_leaf in nominal splits", Learner(limits_nominal_children=False)
-    )
+    yield from rare("ignoring min_samples_leaf in nominal splits", Learner(limits_nominal=False))
     yield from rare(
         "measuring the gain within the node, not against the whole tree",
         Learner(gain_divisor=lambda node, due: node.n if node.box is None else 1),
