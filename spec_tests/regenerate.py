@@ -11,7 +11,7 @@ from helpers import ROOT
 from treeoracle.conformance.cases import VECTOR_FORMAT
 from treeoracle.formats.files import json_lines
 
-SUITE_VERSION = "1.1"
+SUITE_VERSION = "1.2"
 
 
 def vector(draft):
@@ -21,7 +21,7 @@ def vector(draft):
         "rules": draft.rules,
         "catches": draft.catches,
     }
-    if draft.id.startswith("invalid/"):
+    if "invalid" in draft.id:
         return about | {
             "input": draft.input | {"queries": []},
             "expected": {"rejected": draft.rules[0]},

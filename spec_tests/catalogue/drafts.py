@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from treeoracle.spec.draws.generator import below, stream
 
 IMPURITIES = ("gini", "entropy")
+REGRESSIONS = ("squared_error", "absolute_error", "poisson")
+SUPERVISED = (*IMPURITIES, *REGRESSIONS)
 INPUT_KEYS = ("nominal", "weights", "repeat", "queries")
 
 
@@ -27,7 +29,7 @@ class Draft:
         return self.variant(criterion, f"The criterion is {criterion}.", options=options)
 
     def mirrored(self):
-        data = [[0 - x for x in row] for row in self.input["data"]]
+        data = [[x if x is None else 0 - x for x in row] for row in self.input["data"]]
         return self.variant(
             "mirrored", "Mirrored, so that left and right change places.", data=data
         )
@@ -66,6 +68,34 @@ def line(case_id, rules, catches, labels, criterion=None, **keywords):
     return case(case_id, rules, catches, range(len(labels)), labels, criterion, **keywords)
 
 
+def marked(case_id, rules, catches, data, y=None, criterion=None, **keywords):
+    """As `case`, with the options by which a build can tell what the table needs.
+
+    `data` may be None for the one feature 0, 1, 2, ... `y` has the labels or the targets. A `*` in
+    the id stands for the criterion.
+    """
+    case_id = case_id.replace("*", str(criterion).replace("_", "-"))
+    regression = criterion in REGRESSIONS
+    if regression:
+        keywords = {"regression": True} | keywords
+    if any(isinstance(w, float) for w in keywords.get("weights", ())):
+        keywords = {"real_weights": True} | keywords
+    data = range(len(y)) if data is None else data
+    if any(x is None or (isinstance(x, list) and None in x) for x in data):
+        keywords = {"missing": True} | keywords
+    labels = [0] * len(data) if regression and y is not None else y
+    draft = case(case_id, rules, catches, data, labels, criterion, **keywords)
+    if not regression or y is None:
+        return draft
+    body = {("targets" if key == "labels" else key): v for key, v in draft.input.items()}
+    return replace(draft, input=body | {"targets": list(map(int, y)) if isinstance(y, str) else y})
+
+
+def two_groups(criterion, pattern):
+    """Labels 0 and 1 or, in regression, two targets in their place."""
+    return [1 + 4 * int(c) for c in pattern] if criterion in REGRESSIONS else pattern
+
+
 class Dice:
     """Tables that look random, and are the same under every Python and numpy."""
 
@@ -94,6 +124,18 @@ class Dice:
     def labels(self, n, K):
         drawn = self.numbers(n, K)
         return [sorted(set(drawn)).index(label) for label in drawn]
+
+    def outcomes(self, n, criterion, K=2):
+        """Whatever the criterion learns from."""
+        if criterion in REGRESSIONS:
+            return self.numbers(n, 13, 0 if criterion == "poisson" else -4)
+        return self.labels(n, K) if criterion in IMPURITIES else None
+
+    def quarters(self, n):
+        return [k / 4 for k in self.numbers(n, 11, 1)]
+
+    def with_gaps(self, data, odds=4):
+        return [[x if self.numbers(1, odds)[0] else None for x in row] for row in data]
 
 
 def two_rival_cuts(totals, first, second):

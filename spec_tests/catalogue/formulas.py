@@ -5,12 +5,17 @@ from fractions import Fraction
 
 import numpy as np
 
-from treeoracle.spec.criteria import LOO
+from treeoracle.spec import Node, Options
+from treeoracle.spec.criteria import CRITERIA, LOO
 from treeoracle.spec.draws import generator as draws
 from treeoracle.spec.entropy import entropy
 from treeoracle.spec.gini import gini
+from treeoracle.spec.missing import cuts_of
+from treeoracle.spec.rationals import exactly
+from treeoracle.spec.subsets import subsets_of
 from treeoracle.spec.thresholds import midpoints
 
+from .drafts import REGRESSIONS
 from .expectations import exact
 from .nodes import node_formulas
 
@@ -31,6 +36,11 @@ CUTS = [
 CHILDREN = [(1, "1/2", 2), (1, "1/3", 3), (2, "2/3", 3), (3, "7/10", 5), (20, "1/64", 400)]
 CHILDREN += [(400, "1", 400), (66_000, "1/20", 70_309)]
 SEEDS = [0, 1, 1234567, 2**53 - 1, 2**64 - 1]
+# Targets, and their weights.
+FITS = [([3], [1]), ([0, 0], [1, 2]), ([1, 2, 6], [1, 1, 1]), ([7, 0, 1, 2], [1, 1, 1, 1])]
+FITS += [([4, 5, 4, 4], [1, 4, 1, 3]), ([1, 2, 9], [1, 2, 3]), ([0.25, 8, 1.5], [0.5, 0.75, 2.25])]
+FITS += [([1e9, 1e9 + 1, 1e9 + 5], [1, 1, 1])]
+GAPS = [[None], [4, None], [4, 4], [1, 2, None], [9, None, 1, 2, 2, None]]
 
 
 def valued(score, **inputs):
@@ -81,6 +91,33 @@ def formulas():
         ],
     )
     yield from node_formulas()
+    for name in REGRESSIONS:
+        vectors = [fitted(CRITERIA[name], y, w) for y, w in FITS]
+        yield name.replace("_", "-"), [f"score.{name}", "leaf.value", "weights.real"], vectors
+    yield "missing-candidates", ["missing.candidates"], list(map(cuts, GAPS))
+    yield "partitions", ["subset.candidates"], list(map(partitions, range(1, 6)))
+
+
+def fitted(criterion, y, w):
+    fit = criterion.fit(np.array(y, float), exactly(np.array(w, float)))
+    return valued(criterion.error(fit), targets=y, weights=w, value=float(fit.value))
+
+
+def cuts(values):
+    found = [
+        [
+            cut.threshold if cut.threshold < np.inf else "Infinity",
+            "left" if cut.missing_left else "right",
+        ]
+        for cut in cuts_of(0, np.array(values, float))
+    ]
+    return {"values": values, "candidates": found}
+
+
+def partitions(k):
+    node = Node(np.arange(k)[:, None], np.arange(k))
+    tests = subsets_of(node, 0, Options(min_samples_leaf=2))  # so that no ordering applies
+    return {"values": k, "left": [list(test.left) for test in tests]}
 
 
 def keys(seed, tree):

@@ -5,15 +5,20 @@ from fnmatch import fnmatchcase
 from functools import cache
 from itertools import chain
 
+from ..formats.options import BEYOND
 from ..model.errors import InputError, brief
 from ..spec.criteria import CRITERIA
 from .cases import Case, CaseJson, golden_cases, golden_ids, golden_topics, matching_ids
+from .protocol import MARKERS
 from .replies import Outcome, Status
 
 MOST_ROWS, MOST_FEATURES, MOST_CLASSES, LARGEST_VALUE = 30, 4, 5, 1000
 BASIC = ("-numeric", "-nominal")  # how the names end of which a build needs one
-PLAIN = (*BASIC, "-mixed", "-multiclass")  # and of those that take no option and no weights
+# What suite 1.0 lacks, by the option that shows it.
+FEATURES = (*MARKERS, *BEYOND)
+LEAST = {"max_leaf_nodes": 1}  # of an option's values, where that is not 0
 IMPLIED = {
+    "real_weights": {"weights"},
     "generative": {"n_trees", "max_features", "bootstrap", "min_samples_split"},
     "n_trees": {"max_features", "bootstrap"},
 }
@@ -27,15 +32,55 @@ def capability(case: Case) -> str | None:
     table = case.input
     if case.is_invalid or not is_small(table) or not is_ordinary(table):
         return None
-    criterion = (table.get("options") or {}).get("criterion") or "gini"
-    asked, nominal = extras(table), len(table.get("nominal") or ())
-    kind = "numeric" if not nominal else "nominal" if nominal == len(table["data"][0]) else "mixed"
-    if asked:
-        return f"{criterion}-{asked.pop()}" if len(asked) == 1 and kind == "numeric" else None
-    n_classes = len(set(table.get("labels") or ())) if CRITERIA[criterion].needs_labels else 2
-    if not 2 <= n_classes <= MOST_CLASSES:
+    asked, name = extras(table), plain_name(table)
+    if not asked:
+        return name
+    if len(asked) > 1 or _columns(table) != ("nominal" if "nominal_splits" in asked else "numeric"):
         return None
-    return f"{criterion}-{kind}" + ("-multiclass" if n_classes > 2 else "")
+    # The plus keeps `--require gini-*` to what a build for suite 1.0 can have.
+    return _criterion(table) + ("+" if asked <= {*FEATURES} else "-") + asked.pop()
+
+
+def plain_name(table: CaseJson) -> str | None:
+    """The capability that the table would need without its options and weights."""
+    y = table.get("labels") or table.get("targets") or (0, 1)
+    weights = table.get("weights") if "labels" in table or "targets" in table else None
+    n_labels = len({own for i, own in enumerate(y) if not weights or weights[i]})
+    if n_labels < 2 or ("labels" in table and n_labels > MOST_CLASSES):
+        return None
+    is_multiclass = "labels" in table and n_labels > 2
+    return f"{_criterion(table)}-{_columns(table)}" + "-multiclass" * is_multiclass
+
+
+def _criterion(table: CaseJson) -> str:
+    return (table.get("options") or {}).get("criterion") or "gini"
+
+
+def _columns(table: CaseJson) -> str:
+    nominal = len(table.get("nominal") or ())
+    return "numeric" if not nominal else "nominal" if nominal == len(table["data"][0]) else "mixed"
+
+
+def features_of(table: CaseJson) -> list[str]:
+    options = table.get("options") or {}
+    return [name for name in FEATURES if name in options]
+
+
+def demands(case: Case) -> str | None:
+    """Words for all that a small, ordinary case needs, if it is plain or needs one of FEATURES."""
+    table = case.input
+    if case.is_invalid or not is_small(table) or not is_ordinary(table):
+        return None
+    name, asked, options = plain_name(table), extras(table), table.get("options") or {}
+    if name is None or not asked:
+        return name
+    if not features_of(table):
+        return None
+    # A learner may well lack an option's least value, or rows without weight.
+    least = {key for key in asked & {*options} if options[key] == LEAST.get(key, 0)}
+    words = [f"{key} {options[key]}" if key in least else key for key in sorted(asked)]
+    words += ["weights of 0"] * (0 in (table.get("weights") or ()))
+    return f"{name} with {', '.join(words)}"
 
 
 def is_small(table: CaseJson) -> bool:
@@ -44,17 +89,18 @@ def is_small(table: CaseJson) -> bool:
 
 
 def is_ordinary(table: CaseJson) -> bool:
-    """Are all values and weights quarters of modest size, which any number format holds?"""
-    numbers = (x for row in (*table["data"], table.get("weights") or ()) for x in row)
+    """Are all values, targets and weights quarters of modest size, which any format holds?"""
+    lists = *table["data"], table.get("targets") or (), table.get("weights") or ()
     return all(
-        isinstance(x, int | float) and abs(x) <= LARGEST_VALUE and x % 0.25 == 0 for x in numbers
+        x is None or (isinstance(x, int | float) and abs(x) <= LARGEST_VALUE and x % 0.25 == 0)
+        for x in chain(*lists)
     )
 
 
 def extras(table: CaseJson) -> set[str]:
     """The options and weights that a table needs, without those that another one implies."""
     options = table.get("options") or {}
-    asked = {*options, *({"weights"} & table.keys())} - {"criterion", "seed"}
+    asked = {*options, *({"weights"} & table.keys())} - {"criterion", "regression", "seed"}
     if options.get("min_samples_split") == 2:  # which is no limit
         asked.remove("min_samples_split")
     return asked.difference(*(IMPLIED[name] for name in asked & IMPLIED.keys()))
@@ -115,7 +161,7 @@ def statuses_by_capability(outcomes: Iterable[Outcome]) -> dict[str, list[Status
 
 
 class PlainCases:
-    """A build that answers one plain case of a capability may refuse no other.
+    """A build that answers one case may refuse no other with the same `demands`.
 
     Otherwise it could pass by refusing just those that it gets wrong.
     """
@@ -124,11 +170,10 @@ class PlainCases:
         self.answered: set[str] = set()
 
     def note(self, outcome: Outcome) -> None:
-        name = capability(outcome.case) if outcome.problem is not None else None
-        if name is not None and name.endswith(PLAIN):
+        if outcome.problem is not None and (name := demands(outcome.case)):
             self.answered.add(name)
 
     def enforce(self, outcome: Outcome) -> Outcome:
-        if outcome.status == "unsupported" and (name := capability(outcome.case)) in self.answered:
+        if outcome.status == "unsupported" and (name := demands(outcome.case)) in self.answered:
             return outcome.as_required(f"it answers other plain cases of {name}")
         return outcome

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..model.errors import brief
 from ..model.wording import count_of
+from .capabilities import FEATURES, features_of
 from .replies import Outcome
 
 MOST_LINES = 5  # of each kind, unless all are asked for
@@ -20,6 +21,8 @@ class Caveats:
         self.unknown_keys: Counter[tuple[str, str | None]] = Counter()
         self.unchecked: Counter[str] = Counter()
         self.unsupported: Counter[str] = Counter()
+        self.judged: Counter[str] = Counter()  # valid cases, by each of FEATURES that they need
+        self.refused: Counter[str] = Counter()
         self.unanswered = self.unjudged = 0
         for outcome in outcomes:
             self.add(outcome)
@@ -32,6 +35,9 @@ class Caveats:
         self.unjudged += outcome.unjudged
         if outcome.status == "unsupported":
             self.unsupported[outcome.reason] += 1
+        if not outcome.case.is_invalid:
+            tally = self.refused if outcome.status == "unsupported" else self.judged
+            tally.update(features_of(outcome.case.input))
         if outcome.report is not None:
             self.unchecked.update(outcome.report.unchecked)
             for name, flag in outcome.report.ungranted.items():
@@ -46,6 +52,12 @@ class Caveats:
             yield f"convention {name}: asked for in {count_of(n, noun)}, and not granted{flag}"
         for reason, n in self.unsupported.most_common(None if verbose else MOST_LINES):
             yield f"unsupported ({n}): {reason}"
+        refused = [name for name in FEATURES if self.refused[name]]
+        if lacking := [name for name in refused if not self.judged[name]]:
+            yield f"not judged, since the build refuses them: {', '.join(lacking)}"
+        for name in filter(self.judged.get, refused):
+            total = count_of(self.judged[name] + self.refused[name], noun)
+            yield f"{name}: judged in only {self.judged[name]:,} of {total}"
         for (key, meant), n in self.unknown_keys.most_common():
             fate = "not checked" if meant is None else f"checked as {meant}"
             yield f"unknown key {brief(key)} in the replies to {count_of(n, noun)}: {fate}"
@@ -60,6 +72,10 @@ class Caveats:
             "conventions": dict(self.conventions.most_common()),
             "ungranted": {
                 name: {"cases": n, "flag": flags.get(name)} for name, n in self.ungranted.items()
+            },
+            "features": {
+                name: {"judged": self.judged[name], "unsupported": self.refused[name]}
+                for name in FEATURES
             },
             "unknown_keys": {key: n for (key, _), n in self.unknown_keys.items()},
             "unchecked": dict(self.unchecked.most_common()),

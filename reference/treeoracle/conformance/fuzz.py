@@ -1,8 +1,5 @@
 """Hunting for tables on which a build is wrong, each in its own way."""
 
-import hashlib
-import itertools
-import json
 import math
 import random
 import time
@@ -21,13 +18,14 @@ from .capabilities import (
 from .cases import Case, CaseJson
 from .causes import Diagnosis, diagnose_run
 from .caveats import Caveats
+from .drawing import as_case, drawn, supported_extras
 from .process import BuildProcess
+from .protocol import REGRESSION_CRITERIA
 from .replies import PROTOCOL, REJECTED, REQUIRED, Outcome
 from .runner import Shortfall, with_cause
 from .shrinking import simpler
-from .tables import Tables
+from .tables import ODDS, Tables
 
-SMALLEST_FIRST = 200  # so many tiny, plain tables come first: they make the clearest failures
 MOST_SHRINKS = 3  # for each rule and trait; after that, such failures are only counted
 MOST_KEPT = 500  # outcomes, for the diagnosis
 
@@ -49,6 +47,7 @@ class Hunt:
         self.found: dict[int, Outcome] = {}  # shrunk, by the number of the table that led to it
         self.caveats, self.diagnosis = Caveats(), Diagnosis({})
         self.shortfall: Shortfall | None = None
+        self.lacking: list[str] = []  # what the build refuses under every criterion
         self._plain = PlainCases()
         self._shrinks: Counter[tuple[str, str]] = Counter()
 
@@ -68,7 +67,12 @@ class Hunt:
             if any(self.ask(case).status != "unsupported" for case in cases)
         ]
         tables = Tables(random.Random(str(seed)).randint, awkward=awkward, float32=float32)
-        kept = self._search(_drawn(tables, kinds), budget) if kinds else []
+        answered = supported_extras(self.build, kinds)
+        offered = {name for names in answered.values() for name in names}
+        self.lacking = [name for name in ODDS if name not in offered]
+        if not any(kind.startswith(REGRESSION_CRITERIA) for kind in kinds):
+            self.lacking.append("regression")
+        kept = self._search(drawn(tables, answered), budget) if kinds else []
         if self.found:
             self._diagnose(kept)
         else:
@@ -92,7 +96,7 @@ class Hunt:
         started = time.monotonic()
         with progress("fuzzing", budget.seconds) as show:
             for n, table in enumerate(tables, start=1):
-                outcome = self.ask(_case(table))
+                outcome = self.ask(as_case(table))
                 is_known = outcome.status == "failed" and outcome.rule in self.known
                 self.tally["expected" if is_known else outcome.status] += 1
                 self.caveats.add(outcome)
@@ -127,7 +131,7 @@ class Hunt:
         tries, timeouts = 3000, self.build.timeouts
         candidates = simpler(failure.case.input)
         while tries > 0 and self.build.has_replied and (table := next(candidates, None)):
-            outcome = self.ask(_case(table))
+            outcome = self.ask(as_case(table))
             # A restart is slow, and a time-out slower still.
             timed_out, timeouts = self.build.timeouts > timeouts, self.build.timeouts
             tries -= 1000 if timed_out else 30 if outcome.rule == PROTOCOL else 1
@@ -141,25 +145,8 @@ def _traits(failure: Outcome) -> set[str]:
     table = failure.case.input
     others = {
         "nominal": "nominal" in table,
-        "density": "labels" not in table,
+        "regression": "targets" in table,
+        "density": table.keys().isdisjoint({"labels", "targets"}),
         "awkward": not is_ordinary(table),
     }
     return extras(table) | {name for name, holds in others.items() if holds}
-
-
-def _case(table: CaseJson) -> Case:
-    name = hashlib.sha256(json.dumps(table).encode()).hexdigest()[:8]
-    return Case(f"fuzz/{name}", (), "A fault that the fuzzer found.", table, {})
-
-
-def _drawn(tables: Tables, kinds: list[str]) -> Iterator[CaseJson]:
-    """`kinds` are basic capabilities. Numeric features have more that can go wrong."""
-    weighted = [*kinds, *(name for name in kinds * 3 if name.endswith("-numeric"))]
-    tiny = replace(tables, max_rows=5, max_features=1, awkward=False)
-    for n in itertools.count():
-        criterion, _, kind = tables.choice(weighted).rpartition("-")
-        if n < SMALLEST_FIRST:
-            yield tiny.case(criterion, (), all_nominal=kind == "nominal")
-        else:
-            larger = replace(tables, max_rows=(6, 10, 30)[n % 3])
-            yield larger.case(criterion, all_nominal=kind == "nominal")

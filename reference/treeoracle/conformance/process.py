@@ -61,6 +61,14 @@ class BuildProcess:
         self.has_replied = True
         return judge_body(case, reply, strict, self.grants, explain)
 
+    def refuses(self, case: Case) -> bool:
+        """Does it answer `unsupported`? Nothing is judged."""
+        try:
+            return self._ask(case).kind == "unsupported"
+        except Breakdown:
+            self._stop(grace=0)
+            raise
+
     def _ask(self, case: Case) -> Reply:
         child = self._child or self._start()
         lines: SimpleQueue[bytes] = SimpleQueue()

@@ -23,7 +23,7 @@ from ..spec.options import Options
 
 CASE_FORMAT = "treeoracle-case/1"
 BODIES = ("nodes", "trees", "rejected", "unsupported")
-TREE_KEYS = ("nodes", "trees", "box", "out_of_bag_accuracy", "conventions")
+TREE_KEYS = ("nodes", "trees", "grown", "box", "out_of_bag_accuracy", "conventions")
 # Only cases have these options. They tell a build that does not know them to say `unsupported`.
 MARKERS = ("regression", "real_weights")
 REGRESSION_CRITERIA = tuple(name for name, c in CRITERIA.items() if c.kind == "regression")

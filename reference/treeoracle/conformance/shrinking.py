@@ -2,12 +2,24 @@
 
 from collections.abc import Iterator
 
-from .cases import CaseJson
+from ..model.errors import InputError
+from .cases import CaseJson, check_valid
+from .drawing import as_case
+from .protocol import PER_ROW
 from .tables import ranked, ranks
 
 
 def simpler(table: CaseJson) -> Iterator[CaseJson]:
     """Valid tables with fewer options, rows, features or classes, or with plainer values."""
+    for candidate in _simpler(table):
+        try:
+            check_valid(as_case(candidate))
+        except InputError:
+            continue
+        yield candidate
+
+
+def _simpler(table: CaseJson) -> Iterator[CaseJson]:
     options, data, queries = table["options"], table["data"], table["queries"]
     for key in ("weights", "nominal"):
         if key in table:
@@ -17,6 +29,7 @@ def simpler(table: CaseJson) -> Iterator[CaseJson]:
             yield table | {"options": {name: v for name, v in options.items() if name != key}}
     if (plainer := ranked(data, range(len(data[0])))) != data:
         yield table | {"data": plainer, "queries": plainer[: len(queries)]}
+        yield table | {"data": plainer}
     for i in range(len(queries)):
         yield table | {"queries": queries[:i] + queries[i + 1 :]}
     if len(data[0]) > options.get("max_features", 1):
@@ -24,6 +37,20 @@ def simpler(table: CaseJson) -> Iterator[CaseJson]:
     yield from _with_fewer_rows(table)
     for c in range(1, max(table.get("labels", [0])) + 1):
         yield table | {"labels": ranks([c - 1 if y == c else y for y in table["labels"]])}
+    yield from _with_plainer_numbers(table)
+
+
+def _with_plainer_numbers(table: CaseJson) -> Iterator[CaseJson]:
+    if (y := table.get("targets", [])) not in (plainer := [ranks(y), [k + 1 for k in ranks(y)]]):
+        yield from (table | {"targets": own} for own in plainer)
+    if (weights := table.get("weights", [])) != (whole := [k + 1 for k in ranks(weights)]):
+        yield table | {"weights": whole}
+    for i, weight in enumerate(weights):
+        if weight != 1:
+            yield table | {"weights": [*weights[:i], 1, *weights[i + 1 :]]}
+    for i, row in enumerate(data := table["data"]):
+        if None in row:
+            yield table | {"data": [*data[:i], [x or 0 for x in row], *data[i + 1 :]]}
 
 
 def _without_feature(table: CaseJson, j: int) -> CaseJson:
@@ -34,12 +61,12 @@ def _without_feature(table: CaseJson, j: int) -> CaseJson:
 
 
 def _with_fewer_rows(table: CaseJson) -> Iterator[CaseJson]:
-    n, keys = len(table["data"]), table.keys() & {"data", "labels", "weights"}
+    n, keys = len(table["data"]), table.keys() & PER_ROW
     spans = [range(0, n // 2), range(n // 2, n), *([i] for i in range(n))]
     pairs = [[i, j] for i in range(n) for j in range(i)] if n <= 10 else []
     for dropped in [*spans, *pairs]:
         kept = {key: [table[key][i] for i in range(n) if i not in dropped] for key in keys}
         if "labels" in kept:
             kept["labels"] = ranks(kept["labels"])
-        if 0 < len(kept["data"]) < n and any(kept.get("weights", [1])):
+        if 0 < len(kept["data"]) < n:
             yield table | kept

@@ -133,6 +133,8 @@ def hunt_as_text(hunt: Hunt, seed: int) -> str:
             0, f"among the first {min(MOST_KEPT, tally.total())} tables and the shrunk ones:"
         )
     lines += hunt.caveats.lines(verbose=False, noun="table")
+    if hunt.lacking:
+        lines.append(f"not fuzzed, since the build refuses them: {', '.join(hunt.lacking)}")
     return "\n".join([*lines, *_verdict(bool(hunt.found), hunt.shortfall, hunt.strict, counts)])
 
 

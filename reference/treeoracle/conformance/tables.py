@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -90,9 +90,10 @@ class Tables:
     def targets(self, n_rows: int, criterion: str) -> list[float]:
         is_awkward = self.awkward and self.one_in(6)
         origin, step = self.choice(AWKWARD_TARGETS if is_awkward else PLAIN_TARGETS)
+        if criterion == "poisson":  # counts lie above 0, and not far from it beside their spread
+            origin = step * self.choice([1, 0, 20])
         spread = self.choice([3, 12, 1])
-        targets = [origin + step * self.between(0, spread) for _ in range(n_rows)]
-        return [abs(y) for y in targets] if criterion == "poisson" else targets
+        return [origin + step * self.between(0, spread) for _ in range(n_rows)]
 
     def weights(self, n_rows: int, choices: Sequence[float]) -> list[float]:
         weights = [self.choice(choices) for _ in range(n_rows)]
@@ -111,12 +112,17 @@ class Tables:
     ) -> CaseJson:
         """The `input` of a valid protocol case, which has some of the extras."""
         allowed = {*extras, *(LIMITS if "limits" in extras else ())}
-        chosen = [name for name, odds in ODDS.items() if name in allowed and self.one_in(odds)]
-        return self.case_with(criterion, chosen, all_nominal=all_nominal)
+        return self.case_with(criterion, self.some_of(allowed), all_nominal=all_nominal)
+
+    def some_of(self, extras: Collection[str]) -> list[str]:
+        return [name for name, odds in ODDS.items() if name in extras and self.one_in(odds)]
 
     def case_with(self, criterion: str, extras: Collection[str], *, all_nominal: bool) -> CaseJson:
         """The same with all of them that apply to the criterion. `limits` is not one."""
-        data, kind = self.rows(), CRITERIA[criterion].kind
+        kind = CRITERIA[criterion].kind
+        # Pruning compares gains, and those of densities leave binary64 with their volumes.
+        is_narrow = self.float32 or (kind == "density" and not PRUNING.keys().isdisjoint(extras))
+        data = replace(self, float32=is_narrow).rows()
         n, D = len(data), len(data[0])
         options: CaseJson = {"criterion": criterion}
         case: CaseJson = {"options": options, "data": data}

@@ -1,0 +1,60 @@
+"""Which tables the fuzzer sends: those of the kinds that a build answers, the smallest first."""
+
+import contextlib
+import hashlib
+import itertools
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from random import Random
+
+from ..spec.criteria import CRITERIA
+from .cases import Case, CaseJson
+from .process import Breakdown, BuildProcess
+from .tables import NOT_FOR_DENSITIES, ODDS, Tables
+
+# Tiny tables make the clearest failures: first so many plain ones, then so many with one extra.
+PLAIN_FIRST, ONE_EXTRA_NEXT = 100, 200
+PROBES = 4  # a build lacks an extra if it refuses this many small tables that have no other
+
+Extras = Mapping[str, Sequence[str]]  # by basic capability, such as gini-numeric
+
+
+def as_case(table: CaseJson) -> Case:
+    name = hashlib.sha256(json.dumps(table).encode()).hexdigest()[:8]
+    return Case(f"fuzz/{name}", (), "A fault that the fuzzer found.", table, {})
+
+
+def supported_extras(build: BuildProcess, kinds: Sequence[str]) -> Extras:
+    """A breakdown ends the asking, since it is slow. The search will come upon it again."""
+    tables, extras = Tables(Random(0).randint, max_rows=6, awkward=False), {}
+    for kind in kinds:
+        is_density = CRITERIA[kind.rpartition("-")[0]].kind == "density"
+        extras[kind] = [name for name in ODDS if not (is_density and name in NOT_FOR_DENSITIES)]
+    with contextlib.suppress(Breakdown):
+        for kind, name in [(kind, name) for kind in kinds for name in extras[kind]]:
+            probes = (as_case(_table(tables, kind, [name])) for _ in range(PROBES))
+            if build.has_replied and all(map(build.refuses, probes)):
+                extras[kind].remove(name)
+    return extras
+
+
+def drawn(tables: Tables, extras: Extras) -> Iterator[CaseJson]:
+    """Numeric features have more that can go wrong, so they come more often."""
+    kinds = [*extras, *(kind for kind in [*extras] * 3 if kind.endswith("-numeric"))]
+    tiny = replace(tables, max_rows=5, max_features=1, awkward=False)
+    for n in itertools.count():
+        kind = tables.choice(kinds)
+        if n < PLAIN_FIRST:
+            yield _table(tiny, kind, ())
+        elif n < PLAIN_FIRST + ONE_EXTRA_NEXT and extras[kind]:
+            chosen = tables.some_of(extras[kind]) or extras[kind]
+            yield _table(replace(tiny, max_rows=6, max_features=2), kind, [tables.choice(chosen)])
+        else:
+            larger = replace(tables, max_rows=(6, 10, 30)[n % 3])
+            yield _table(larger, kind, tables.some_of(extras[kind]))
+
+
+def _table(tables: Tables, kind: str, extras: Sequence[str]) -> CaseJson:
+    criterion, _, columns = kind.rpartition("-")
+    return tables.case_with(criterion, extras, all_nominal=columns == "nominal")
