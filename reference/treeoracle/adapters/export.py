@@ -13,7 +13,7 @@ from ..formats.node_reader import check_is_tree
 from ..formats.options import read_options
 from ..formats.training import read_dataset, training_frame
 from ..formats.values import Json
-from ..model.claims import Claims, Pruning, Stated
+from ..model.claims import Claims, Stated
 from ..model.conventions import Conventions
 from ..model.counts import Counts
 from ..model.dataset import Dataset, Schema
@@ -79,12 +79,10 @@ class Arguments:
         options: Json,
         conventions: Conventions,
         schema: Schema,
-        pruning: Pruning | None = None,
     ) -> Model:
         """The caller's options add to or replace those that the library records."""
         checked = read_options({**options, **self.options})
-        pruning = pruning if conventions.pruned else None  # a limit that never bound says nothing
-        return Model(checked, tuple(trees), schema, conventions=conventions, pruning=pruning)
+        return Model(checked, tuple(trees), schema, conventions=conventions)
 
 
 def stated_tree(shape: Shape, claims: Claims) -> Tree:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..formats.frames import read_frame
 from ..formats.values import Json
-from ..model.claims import Answers, Claims, Pruning, Stated
+from ..model.claims import Answers, Claims, Stated
 from ..model.conventions import Conventions, Grants, to_float32
 from ..model.dataset import Schema
 from ..model.shape import Shape
@@ -81,10 +81,9 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     expect_total(tree, dataset.weights)
     depth, leaf = int(parameters["max_depth"]), int(parameters["min_data_in_leaf"])
     options = {"max_depth": depth if depth > 0 else None, "min_samples_leaf": max(leaf, 1)}
-    most = int(parameters["num_leaves"])
-    conventions = replace(CONVENTIONS, pruned=int(fields["num_leaves"]) >= most)
+    options["max_leaf_nodes"] = int(parameters["num_leaves"])
     schema = Schema((0, 1), {}, booster.num_feature(), names)
-    whole = arguments.model([tree], options, conventions, schema, Pruning(max_leaf_nodes=most))
+    whole = arguments.model([tree], options, CONVENTIONS, schema)
     return Export(with_answers(whole, dataset.data, partial(_answers, model, fields)), dataset)
 
 

@@ -110,6 +110,11 @@ def _grow(
         yield Tree(shape, own_counts, sample.box, drawn)
 
 
+def best_splits(table: Table, level: Level, competing: Mask) -> Shape:
+    """A split or a leaf for each node of a grouped level. The children are not numbered."""
+    return _splits(level, Search(table, level, competing).best())
+
+
 def _gains(search: Search, best: Candidates) -> Floats:
     """Roughly that of each node's split."""
     gains = np.full(len(search.level), np.nan)

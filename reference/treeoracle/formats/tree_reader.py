@@ -69,10 +69,13 @@ def read_trees(document: Json, options: Options, schema: Schema) -> Model:
         raise InputError(f"n_trees is {ensemble.n_trees}, but the file has {len(members)} trees")
     if ensemble.by_class and schema.classes is not None and len(schema.classes) != K:
         raise InputError(f"the file has {len(schema.classes)} classes, but trees for {K}")
-    schema, trees = replace(schema, categories=_categories(members, options.nominal)), []
+    schema, trees = replace(schema, categories=_categories(members, options)), []
     for t, member in enumerate(members):
         with nullcontext() if ensemble == ONE_TREE else located(f"tree {t}"):
             trees.append(_tree(member, options, schema))
+    if len({tree.grown is None for tree in trees}) > 1:
+        silent = [tree.grown for tree in trees].index(None)
+        raise InputError(f"tree {silent} lacks `grown`, which all trees state or none")
     votes = options.criterion.has_classes and ensemble != ONE_TREE
     accuracy = document.get("out_of_bag_accuracy") if votes else None
     shares = document.get("importances") if labelled else None
@@ -104,7 +107,20 @@ def _tree(member: Json, options: Options, schema: Schema) -> Tree:
     has_classes = options.criterion.has_classes
     counts = read_counts(nodes, has_classes, schema.n_classes if schema.classes else None)
     fits = stated_fits(claims, counts) if options.criterion.kind == "regression" else None
-    return Tree(shape, counts, box, read_drawn(nodes), claims, fits)
+    grown = None
+    if options.ccp_alpha and member.get("grown") is not None:
+        with located("grown"):
+            grown = _tree(
+                {**member, "nodes": _objects(member, "grown"), "grown": None}, options, schema
+            )
+    return Tree(shape, counts, box, read_drawn(nodes), claims, fits, grown)
+
+
+def _all_nodes(members: Sequence[Json], options: Options) -> Iterator[Json]:
+    for member in members:
+        yield from _objects(member, "nodes")
+        if options.ccp_alpha and member.get("grown") is not None:
+            yield from _objects(member, "grown")
 
 
 def _states_samples(options: Options) -> bool:
@@ -113,6 +129,7 @@ def _states_samples(options: Options) -> bool:
 
 def _unknown_keys(document: Json, members: Sequence[Json], options: Options) -> Iterator[str]:
     of_tree = {"nodes", "weights"} if _states_samples(options) else {"nodes"}
+    of_tree |= {"grown"} if options.ccp_alpha else set()
     if options.criterion.has_classes:
         of_node, of_all = {"counts", "prediction", "probabilities", "impurity"}, {"importances"}
         of_ensemble = {"trees", "out_of_bag_accuracy"}
@@ -127,7 +144,7 @@ def _unknown_keys(document: Json, members: Sequence[Json], options: Options) -> 
     else:
         unknown = (unknown - of_ensemble) | (set().union(*members) - of_tree)
     yield from (f"the key {brief(key)}, which has no meaning here" for key in unknown)
-    keys = {key for member in members for node in _objects(member, "nodes") for key in node}
+    keys = set[str]().union(*_all_nodes(members, options))
     yield from (f"the unknown node key {brief(key)}" for key in keys - NODE_KEYS - of_node)
 
 
@@ -143,11 +160,11 @@ def _check_nesting(document: Json) -> None:
     raise InputError(f"nested more than {MAX_NESTING} deep; a tree file is a flat list of nodes")
 
 
-def _categories(members: Sequence[Json], nominal: Sequence[int]) -> Categories:
+def _categories(members: Sequence[Json], options: Options) -> Categories:
     """The values that each nominal feature's splits mention."""
     categories = {}
-    nodes = [node for member in members if nominal for node in _objects(member, "nodes")]
-    for j in nominal:
+    nodes = list(_all_nodes(members, options)) if options.nominal else []
+    for j in options.nominal:
         lists = [node.get("values") for node in nodes if node.get("feature") == j]
         values = [value for listed in lists if isinstance(listed, list) for value in listed]
         values = [v for own in values for v in (own if isinstance(own, list) else [own])]

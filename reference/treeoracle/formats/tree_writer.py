@@ -44,6 +44,9 @@ def to_document(model: Model) -> Object:
 def trees_of(model: Model) -> Object:
     """The part of a file that a reply has too."""
     trees = [tree_object(tree, model.schema, model.options) for tree in model.trees]
+    for stated, tree in zip(trees, model.trees, strict=True):
+        if tree.grown is not None:
+            stated["grown"] = tree_object(tree.grown, model.schema, model.options)["nodes"]
     return trees[0] if model.is_one_tree else {"trees": trees}
 
 

@@ -15,6 +15,7 @@ from .findings import Objection, Ruling
 from .level import Tally
 from .model_claims import ModelChecks
 from .problem import Problem
+from .pruning.models import ModelPruning, before_pruning
 from .walk import Walk
 
 WEAKER_PASS = (
@@ -42,22 +43,48 @@ class Judgement:
     def objections(self) -> Iterator[Objection]:
         # Pruning and merging keep the luckier draws, so no test of those would be fair.
         biased = self.model.conventions.pruned or self.model.conventions.merged_leaves
-        ranks = None if biased else FeatureRanks(self.problem)
+        ranks = None if biased or self.model.options.prunes else FeatureRanks(self.problem)
+        wrong_trees = set()
         with progress("judging", len(self.model.trees)) as show:
             for batch in self._batches():
                 done = len(self.true_trees)
                 walk = Walk(self.problem.of_tree(done), range(done, done + len(batch)), ranks)
-                yield from walk.objections(lambda part: show(len(self.true_trees) + part))
+                for objection in walk.objections(lambda part: show(len(self.true_trees) + part)):
+                    if objection.ruling.verdict == "wrong":
+                        wrong_trees.add(objection.tree)
+                    yield objection
                 self.tally += walk.tally
                 self.true_trees += walk.true_trees()
                 self.unchecked.update([WEAKER_PASS] if walk.unknown_draws else [])
                 for t in walk.members:
                     yield from self._claims(t)
-        yield from self._randomness(ranks)
+        if (grown := before_pruning(self.problem)) is None:  # whose judgement tests the draws
+            yield from self._randomness(ranks)
+        if self.model.options.prunes:
+            yield from self._pruning(ModelPruning(self.problem, wrong_trees), grown)
         checks = ModelChecks(self.problem, self.truth)
         yield from self._counted(checks.objections())
         self.claims += checks.passed
         self.unchecked.update(checks.unchecked())
+
+    def _pruning(self, pruning: ModelPruning, grown: Problem | None) -> Iterator[Objection]:
+        if grown is None:
+            yield from self._counted(pruning.regrowing())
+        else:
+            earlier = Judgement(grown)
+            found = list(earlier.objections())
+            yield from self._counted(pruning.from_grown(grown, earlier.true_trees, found))
+            self.unchecked |= earlier.unchecked
+            # A convention that only the cut branches need is reported too.
+            used = {ruling.kind for ruling in (*self.claims, *(r for _, r in +self.tally))}
+            for ruling, n in [
+                *earlier.claims.items(),
+                *((r, n) for (_, r), n in earlier.tally.items()),
+            ]:
+                if ruling.verdict == "convention" and ruling.kind not in used and n:
+                    self.claims[ruling] += n
+        pruning.recount(self.tally)
+        self.unchecked |= pruning.unchecked
 
     def _batches(self) -> Iterator[list[Sample]]:
         """The trees that go down together must give the rows the same weights."""

@@ -10,6 +10,7 @@ from ..model.proposals import Standing
 from ..spec.arrays import Ints, Mask
 from ..spec.growth import reason_to_stop
 from ..spec.node import Stop
+from ..spec.options import Options
 from .candidates import NodeCandidates, disagreement
 from .draws import count_standings, settle_draws
 from .examine import CANONICAL, TIED, UNLUCKY, ZERO_SUM, Examination
@@ -25,6 +26,11 @@ PURE_SPLIT = by_convention("cancellation", Stop.PURE.value)
 CHOICES = CANONICAL, TIED, UNLUCKY, PURE_SPLIT
 
 Tally = Counter[tuple[bool, Ruling]]  # by whether the node is a leaf, and its ruling
+
+
+def pending(options: Options) -> Ruling:
+    """That of a leaf which has a split, until `pruning` has judged the whole tree."""
+    return Ruling("justified", (Stop.CCP_ALPHA if options.ccp_alpha else Stop.BEST_FIRST).value)
 
 
 class LevelRulings:
@@ -106,6 +112,9 @@ class LevelRulings:
         ended = is_leaf & (n_better == 0)
         for stop, holds in (Stop.NO_CANDIDATE, n_usable == 0), (Stop.MIN_GAIN, n_usable > 0):
             tally[True, Ruling("justified", stop.value)] += int((ended & holds).sum())
+        if self.level.options.prunes:
+            tally[True, pending(self.level.options)] += int((is_leaf & ~ended).sum())
+            ended = is_leaf
 
         # Unless its draw is known, a split needs only enough features that are no better.
         D = said.standing.shape[1]

@@ -17,7 +17,6 @@ from .claims import shown
 from .findings import Objection, Ruling, by_convention, wrong
 from .impurities import Impurities
 from .problem import Problem
-from .pruning import PruningChecks
 
 
 class ModelChecks:
@@ -28,7 +27,6 @@ class ModelChecks:
 
     def __init__(self, problem: Problem, truth: Model) -> None:
         self.problem, self.model, self.truth = problem, problem.model, truth
-        self._unchecked: set[str] = set()
         self.passed: Counter[Ruling] = Counter()  # in bulk, and so not among the objections
 
     @cached_property
@@ -46,10 +44,6 @@ class ModelChecks:
                 )
         for t in range(len(model.trees)):
             yield from self._statistics(t)
-            if model.pruning is not None:
-                checks = PruningChecks(self.problem, model.pruning, self.impurities, t)
-                yield from checks.objections()
-                self._unchecked |= checks.unchecked
         yield from self._class_counts()
         rulings = [*out_of_bag.rulings(self.problem, truth)]
         if model.answers is not None:
@@ -105,9 +99,8 @@ class ModelChecks:
 
     def unchecked(self) -> Iterator[str]:
         model, answers = self.model, self.model.answers
-        yield from self._unchecked
         yield from out_of_bag.unchecked(self.problem)
-        if model.conventions.pruned and model.pruning is None:
+        if model.conventions.pruned:
             yield "whether the pruning was right"
         if answers is not None and answers.importances is not None:
             _, tolerance = self.impurities.importances(answers, self.problem.dataset.data.shape[1])

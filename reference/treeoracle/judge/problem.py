@@ -13,6 +13,7 @@ from ..model.model import Model
 from ..model.samples import Sample
 from ..model.shape import Kind, Shape
 from ..model.slow import needs_spec
+from ..model.tree import Tree
 from ..spec.arrays import Ints
 from ..spec.splits import OneOf
 from .audited import Audited
@@ -85,7 +86,7 @@ def prepare(
         j: tuple(dict.fromkeys((*values, *own.categories.get(j, ()))))
         for j, values in dataset.schema.categories.items()
     }
-    trees = [replace(t, shape=_in_ranks(t.shape, own.categories, categories)) for t in model.trees]
+    trees = [_ranked(tree, own.categories, categories) for tree in model.trees]
     schema = replace(
         own,
         classes=dataset.schema.classes,
@@ -141,6 +142,11 @@ def _in_the_models_classes(dataset: Dataset, model: Model) -> Dataset:
     classes = tuple(np.sort(np.fromiter(named, object)))
     labels = translate(found, classes).clip(min=0)[dataset.labels]
     return replace(dataset, labels=labels, schema=replace(dataset.schema, classes=classes))
+
+
+def _ranked(tree: Tree, own: Categories, categories: Categories) -> Tree:
+    grown = tree.grown and _ranked(tree.grown, own, categories)
+    return replace(tree, shape=_in_ranks(tree.shape, own, categories), grown=grown)
 
 
 def _in_ranks(shape: Shape, own: Categories, categories: Categories) -> Shape:

@@ -65,14 +65,6 @@ class OutOfBag:
 
 
 @dataclass(frozen=True)
-class Pruning:
-    """Why the trees are smaller than growth alone would make them."""
-
-    ccp_alpha: float = 0.0
-    max_leaf_nodes: int | None = None
-
-
-@dataclass(frozen=True)
 class Restated:
     """A fact that a model records in two places, which must agree."""
 

@@ -35,7 +35,8 @@ class Gains:
     def split(self, node: int) -> Split:
         shape = self.tree.shape
         test, children = shape.test(node), [*map(self.summary, shape.children(node))]
-        split = test and self.criterion.split(test, children, self.N, self.tree.box_of(node))
+        assert test is not None
+        split = self.criterion.split(test, children, self.N, self.tree.box_of(node))
         assert split is not None
         return split
 

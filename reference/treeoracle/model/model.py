@@ -10,7 +10,7 @@ from ..spec.arrays import Floats, Ints, Mask
 from ..spec.forests.ensemble import ONE_TREE, Answer
 from ..spec.options import Options
 from ..spec.splits import Amount
-from .claims import Answers, OutOfBag, Pruning, Restated
+from .claims import Answers, OutOfBag, Restated
 from .conventions import Conventions
 from .dataset import Schema
 from .shape import Shape, offsets
@@ -39,7 +39,6 @@ class Model:
     # More that its source states, for the judge:
     answers: Answers | None = None
     out_of_bag: OutOfBag | None = None
-    pruning: Pruning | None = None
     restated: tuple[Restated, ...] = ()
 
     @cached_property
@@ -65,7 +64,8 @@ class Model:
     @property
     def features_used(self) -> int:
         """How many columns a table needs for these trees to answer."""
-        return 1 + max(int(tree.shape.feature.max()) for tree in self.trees)
+        trees = (*self.trees, *(tree.grown for tree in self.trees if tree.grown))
+        return 1 + max(int(tree.shape.feature.max()) for tree in trees)
 
     def exact_answers(self, data: Floats, asked: Sequence[Mask] | None = None) -> list[Answer]:
         """The answer for each row, in `spec`'s arithmetic.

@@ -31,8 +31,8 @@ def kept_splits(gains: Gains, options: Options, bounds: Bounds) -> tuple[Mask, M
         first = np.isin(np.arange(len(shape)), order)
     if options.ccp_alpha == 0:
         return first, first
-    worthwhile = _worthwhile(with_leaves(shape, first), gains, bounds, options.ccp_alpha)
-    return first, worthwhile & np.isin(np.arange(len(shape)), reached(shape, worthwhile))
+    kept = worthwhile(with_leaves(shape, first), gains, bounds, options.ccp_alpha)
+    return first, kept & np.isin(np.arange(len(shape)), reached(shape, kept))
 
 
 def _ranks(gains: Gains, bounds: Bounds) -> Callable[[int], int]:
@@ -58,8 +58,8 @@ def _ranks(gains: Gains, bounds: Bounds) -> Callable[[int], int]:
     return lambda node: of_run(run_of[node])[node]
 
 
-def _worthwhile(shape: Shape, gains: Gains, bounds: Bounds, alpha: float) -> Mask:
-    """Which splits are worth more than 0. That is left open below one that is not."""
+def worthwhile(shape: Shape, gains: Gains, bounds: Bounds, alpha: float) -> Mask:
+    """Which splits of `shape`, the top of the gains' tree, are worth more than 0."""
     with np.errstate(all="ignore"):
         cost = alpha * (shape.fan - 1)
         low, high = bounds[0] - cost * (1 + 4 * U), bounds[1] - cost * (1 - 4 * U)
@@ -72,7 +72,7 @@ def _worthwhile(shape: Shape, gains: Gains, bounds: Bounds, alpha: float) -> Mas
                 worth[nodes[np.isnan(worth[nodes])]] = outwards * np.inf
     possible, kept = high > 0, low > 0
     rest, settled = with_leaves(shape, possible), kept | ~possible
-    for top in reached(shape, possible).tolist():
+    for top in reached(shape, ~shape.is_leaf).tolist():
         if not settled[top]:
             for node, exact in worths(top, rest.children, gains.exact, alpha).items():
                 kept[node], settled[node] = exact > 0, True
