@@ -24,8 +24,8 @@ class Scored(NamedTuple):
     score: Floats
     size: Floats  # as in `Scores`
 
-    def only(self, kept: Mask | Ints) -> "Scored":
-        return Scored._make(column[kept] for column in self)
+    def only(self, kept: Mask) -> "Scored":
+        return self if kept.all() else Scored._make(column[kept] for column in self)
 
 
 def thresholds(replay: Replay, cuts: Cuts) -> Floats:
@@ -41,7 +41,9 @@ def thresholds(replay: Replay, cuts: Cuts) -> Floats:
 def winners(replay: Replay, node: Reached, drawn: Sequence[int] | None) -> tuple[Scored, bool]:
     """Those that may come out best, and whether there may be none. `drawn` is as recorded."""
     learner, found = replay.learner, _candidates(replay, node)
-    competing, needed = _competing(replay, node, drawn, np.unique(found.feature).tolist())
+    competing, needed = _competing(
+        replay, node, drawn, np.bincount(found.feature).nonzero()[0].tolist()
+    )
     is_competing = np.zeros(node.D, bool)
     is_competing[competing] = True
     found = found.only(is_competing[found.feature])
@@ -89,7 +91,7 @@ def _candidates(replay: Replay, node: Reached) -> Scored:
         if len(values := Values(cuts, j)) > 1:
             found = _nominal(replay, values, j)
             parts.append(found.only((found.smallest >= least) | (not learner.limits_nominal)))
-    found = Scored(*map(np.concatenate, zip(*parts, strict=True)))
+    found = Scored(*map(np.concatenate, zip(*parts, strict=True))) if parts[1:] else parts[0]
     return found.only(found.score < learner.worst_score)
 
 
@@ -106,7 +108,7 @@ def _numeric(replay: Replay, cuts: Cuts, least: int) -> Scored:
     def children(basis: Basis, weighted: bool) -> Floats:
         if learner.counted is not None and basis is Basis.CLASSES:
             return learner.counted(node, feature, t)
-        return cuts.children(basis, weighted, learner.scores_missing).take(cut, axis=1)
+        return cuts.children(basis, weighted, cut, learner.scores_missing)
 
     if node.box is None:
         scores = _legal_scores(replay, node, children)

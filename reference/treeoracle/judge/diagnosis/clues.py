@@ -24,6 +24,7 @@ from .learner import (
     Routing,
     Scoring,
     Siding,
+    Stopping,
 )
 from .replay import Memory, Replay
 
@@ -40,11 +41,11 @@ class Aspect(Enum):
 
     THRESHOLD = Routing, Placing
     SIDE = Routing, Siding
-    CHOICE = Routing, Placing, Scoring, Counting, Choosing, Pruning
-    PRUNING = Pruning, Routing, Scoring, Counting, Choosing
+    CHOICE = Routing, Placing, Scoring, Counting, Stopping, Choosing, Pruning
+    PRUNING = Pruning, Routing, Scoring, Counting, Stopping, Choosing
     RESPONSE = Routing, Counting, Answering
     IMPORTANCE = Routing, Scoring, Counting, Answering
-    BREAKDOWN = Routing, Placing, Choosing
+    BREAKDOWN = Routing, Placing, Stopping, Choosing
 
 
 class Fault(NamedTuple):
@@ -76,17 +77,28 @@ class Clue:
     def cells_for(self, learner: Learner) -> int:
         """A measure of the work that a test takes."""
         node = self.subject.replay(RIGHT).node(*self.place)
-        if self.aspect in (Aspect.CHOICE, Aspect.BREAKDOWN):
+        if self.aspect in (Aspect.CHOICE, Aspect.BREAKDOWN) and not self._needs_no_search(learner):
             return self.subject.replay(learner).cells(node)
         return len(node.rows) * (node.K + 2)
 
     @np.errstate(all="ignore")
     def chance(self, learner: Learner) -> float:
-        chance = self.test(self.subject.replay(learner))
+        replay = self.subject.replay(learner)
+        if self._needs_no_search(learner):
+            return not growth.stops(replay, replay.node(*self.place))
+        chance = self.test(replay)
         # A right cut is no evidence for a mistake in stopping, nor a wrong gain for one in scores.
         if chance and any(fault.rule.startswith("stop.") for fault in self.faults):
             return 1 if learner.departs_in(Scoring) else max(chance, growth.SAME_STOP)
         return chance
+
+    def _needs_no_search(self, learner: Learner) -> bool:
+        """A learner that errs only in where it ends repeats a sound split, if it splits at all."""
+        if self.aspect is not Aspect.CHOICE or self.faults or learner is RIGHT:
+            return False
+        t, i = self.place
+        searches_rightly = not learner.departs_in(Routing, Placing, Scoring, Counting, Choosing)
+        return searches_rightly and not self.subject.problem.model.trees[t].shape.is_leaf[i]
 
 
 class Subject:

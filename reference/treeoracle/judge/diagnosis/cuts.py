@@ -17,64 +17,77 @@ class Cuts:
 
     def __init__(self, node: Reached, only: int | None = None) -> None:
         data = node.table[node.rows] if only is None else node.table[node.rows, only, None]
-        n_rows, columns = len(node.rows), data.T
-        order = columns.argsort(kind="stable")
-        x = np.take_along_axis(columns, order, axis=1)
+        self.node, self._columns, n_rows = node, np.ascontiguousarray(data.T), len(node.rows)
+        x = np.sort(self._columns)
         is_missing, is_new = np.isnan(x), np.ones(x.shape, bool)
         is_new[:, 1:] = (x[:, 1:] != x[:, :-1]) & ~is_missing[:, :-1]
         starts, n_missing = np.flatnonzero(is_new), is_missing.sum(axis=1)
 
-        self.node, self._places, self._group = node, order.ravel(), is_new.cumsum() - 1
-        self._column = starts // n_rows
+        self._is_new, self._column = is_new, starts // n_rows
         self._runs: dict[tuple[Basis, bool], Floats] = {}
         self._children: dict[tuple[Basis, bool, bool], Floats] = {}
         self.run_feature: Ints = (only or 0) + self._column
         self.run_value: Floats = x.ravel()[starts]
         self.run_rows: Ints = np.diff(starts, append=x.size)
 
-        run = np.flatnonzero(starts[1:] % n_rows)
-        again = run[(n_missing[self._column[run]] > 0) & ~np.isnan(self.run_value[run + 1])]
-        sweep = np.append(2 * self._column[run], 2 * self._column[again] + 1)
-        in_order = sweep.argsort(kind="stable")
-        self.run: Ints = np.append(run, again)[in_order]
-        self._sweep, after = sweep[in_order], starts[self.run + 1]
-        self.feature: Ints = self.run_feature[self.run]
+        self.run: Ints = np.flatnonzero(self._column[1:] == self._column[:-1])
+        self._sweep = 2 * self._column[self.run]  # odd where the missing values go left
+        if n_missing.any():
+            again = (n_missing[self._sweep // 2] > 0) & ~np.isnan(self.run_value[self.run + 1])
+            sweep = np.append(self._sweep, self._sweep[again] + 1)
+            order = sweep.argsort(kind="stable")
+            self.run, self._sweep = np.append(self.run, self.run[again])[order], sweep[order]
+        column, self._after = self._sweep >> 1, starts[self.run + 1]
+        self.feature: Ints = (only or 0) + column
         self.a: Floats = self.run_value[self.run]
         self.b: Floats = np.fmin(self.run_value[self.run + 1], np.inf)
         self.by_presence: Mask = np.isinf(self.b)
-        self.missing_left: Mask = self._sweep % 2 == 1
-        self.rows_missing: Ints = n_missing[self._sweep // 2]
-        self.rows_left: Ints = after % n_rows + self.rows_missing * self.missing_left
+        self.missing_left: Mask = self._sweep & 1 == 1
+        self.rows_missing: Ints = n_missing[column]
+        self.rows_left: Ints = self._after - column * n_rows + self.rows_missing * self.missing_left
         self.rows_right: Ints = n_rows - self.rows_left
-        labels = (node.labels if node.targets is None else node.targets)[self._places]
-        self.label_changes: Mask = labels[after - 1] != labels[after]
+
+    @cached_property
+    def label_changes(self) -> Mask:
+        """Between the two rows beside each cut, after a stable sort."""
+        node, order = self.node, self._columns.argsort(kind="stable").ravel()
+        labels = (node.labels if node.targets is None else node.targets)[order]
+        return np.asarray(labels[self._after - 1] != labels[self._after])
 
     def runs(self, basis: Basis = Basis.CLASSES, weighted: bool = True) -> Floats:
         """The `Sums` of each run."""
         if (key := (basis, weighted)) not in self._runs:
-            self._runs[key] = self.node.tally(basis, weighted, self._places, self._group)
+            order, run = self._columns.argsort().ravel(), self._is_new.cumsum() - 1
+            self._runs[key] = self.node.tally(basis, weighted, order, run)
         return self._runs[key]
 
-    def children(self, basis: Basis, weighted: bool, with_missing: bool = True) -> Floats:
-        """The `Sums` by side and cut. Each side is added up from its own end: nothing cancels."""
+    def children(
+        self, basis: Basis, weighted: bool, some: Ints, with_missing: bool = True
+    ) -> Floats:
+        """The `Sums` of some cuts, by side. In memory the last axis comes first, for speed."""
         if (key := (basis, weighted, with_missing)) not in self._children:
-            runs, column, lacks = self.runs(basis, weighted), self._column, np.isnan(self.run_value)
-            rank = np.arange(len(column)) - column.searchsorted(column)
-            table = np.zeros((column[-1] + 1, rank.max() + 1, runs.shape[1]))
-            table[column, rank] = runs
-            table[column[lacks], rank[lacks]] = 0
-            own, last = column[self.run], rank[self.run]
-            left = table.cumsum(axis=1)[own, last]
-            sides = np.stack([left, table[:, ::-1].cumsum(axis=1)[own, -2 - last]])
-            if with_missing and len(cut := self.rows_missing.nonzero()[0]):
-                last_run = column.searchsorted(own[cut], "right") - 1
-                sides[1 - self.missing_left[cut], cut] += runs[last_run]
-            self._children[key] = sides
-        return self._children[key]
+            self._children[key] = self._sides(self.runs(basis, weighted).T, with_missing)
+        return self._children[key].take(some, axis=2).transpose(1, 2, 0)
+
+    def _sides(self, runs: Floats, with_missing: bool) -> Floats:
+        """Each side is added up from its own end, so that nothing cancels."""
+        column, n_runs = self._column, np.bincount(self._column)
+        ends, width = n_runs.cumsum(), n_runs.max()
+        place = np.arange(len(column)) + (np.arange(len(ends)) * width - ends + n_runs)[column]
+        flat = np.zeros((len(runs), len(ends) * width))
+        flat[:, place] = runs
+        flat[:, place[np.isnan(self.run_value)]] = 0
+        table, last = flat.reshape(len(runs), -1, width), place[self.run]
+        left = table.cumsum(axis=2).reshape(flat.shape).take(last, axis=1)
+        right = table[:, ::-1, ::-1].cumsum(axis=2).reshape(flat.shape).take(-2 - last, axis=1)
+        sides = np.stack([left, right], axis=1)
+        if with_missing and len(cut := self.rows_missing.nonzero()[0]):
+            sides[:, 1 - self.missing_left[cut], cut] += runs[:, ends[self._sweep[cut] >> 1] - 1]
+        return sides
 
     @cached_property
     def sizes(self) -> Floats:
-        return np.asarray(self.children(Basis.CLASSES, True).sum(axis=-1))
+        return np.asarray(self.children(Basis.CLASSES, True, np.arange(len(self.a))).sum(axis=-1))
 
     def outermost(self, among: Mask, end: int) -> Mask:
         """The first (`end` is 0) or last (-1) of these thresholds, by feature and missing side."""

@@ -124,20 +124,26 @@ class Counting:
 
 
 @dataclass(frozen=True)
-class Choosing:
-    """The steps that end growth, or say which candidates compete."""
+class Stopping:
+    """The steps that end growth before any candidate is scored."""
 
     max_depth: Callable[[int | None], int | None] = lambda limit: limit
     min_samples_split: Callable[[int], int] = lambda limit: limit
+    size: Callable[[Reached], float] = lambda node: len(node.rows)
+    is_pure: Callable[[Floats], bool] = lambda counts: bool(np.count_nonzero(counts) == 1)
+    least_impurity: float | None = None
+
+
+@dataclass(frozen=True)
+class Choosing:
+    """The steps that say which candidates compete, and whether the best is taken."""
+
     min_samples_leaf: Callable[[int], int] = lambda limit: limit
     min_gain: Callable[[float | None], float | None] = lambda limit: limit
-    least_impurity: float | None = None
     knows_nominal: bool = True
     nominal_splits: Literal["multiway", "subset"] | None = None  # None as asked
     partitions: Callable[[Values], Mask] | None = None  # None for all that can win
     needs_positive_sums: bool = True
-    is_pure: Callable[[Floats], bool] = lambda counts: bool(np.count_nonzero(counts) == 1)
-    size: Callable[[Reached], float] = lambda node: len(node.rows)
     smaller_child: Callable[[Cuts], Floats | Ints] = lambda c: np.minimum(c.rows_left, c.rows_right)
     limits_nominal: bool = True
     limits_only_the_best: bool = False
@@ -203,7 +209,7 @@ class Answering:
 
 
 @dataclass(frozen=True)
-class Learner(Routing, Placing, Siding, Scoring, Counting, Choosing, Pruning, Answering):
+class Learner(Routing, Placing, Siding, Scoring, Counting, Stopping, Choosing, Pruning, Answering):
     @cached_property
     def changes(self) -> dict[str, object]:
         """The steps that depart from the rules."""
