@@ -1,12 +1,15 @@
 """The short cuts of the walk down a subject's trees change nothing in a report."""
 
+import pickle
+from dataclasses import fields, replace
+
 import numpy as np
 import pytest
 
 from helpers import grow_case
-from treeoracle import InternalError, check
+from treeoracle import Finding, InternalError, check
 from treeoracle.fast.table import Table
-from treeoracle.judge import walk
+from treeoracle.judge import postponed, walk
 from treeoracle.model import counts
 
 RNG = np.random.RandomState(0)
@@ -69,3 +72,37 @@ def test_a_node_of_a_joined_level_keeps_its_own_depth():
     for max_depth, passes in (2, True), (3, False):
         file = {"format": "treeoracle-tree/1", "options": {"max_depth": max_depth}, "nodes": nodes}
         assert check(file, rows, labels, conventions={"merged_leaves": True}).ok == passes
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"min_samples_leaf": 2, "max_features": 2}, {"criterion": "loo", "min_samples_split": 9}],
+)
+def test_findings_that_are_scored_when_read_are_those_of_the_rows_as_they_were(
+    options, monkeypatch
+):
+    rows = np.random.RandomState(1).rand(60, 3)
+    labels = None if "criterion" in options else Y[:60]
+    file = grow_case({"options": options, "data": rows, "labels": labels}).to_dict()
+    rows[::4] = rows[::4, ::-1].copy()
+    plain = check(file, rows, labels, exhaustive=True)
+    monkeypatch.setattr(postponed, "FEWEST_NODES", 1)
+    report, read = check(file, rows, labels), []
+    rows[:] = 0
+    search = postponed.Audited
+    monkeypatch.setattr(postponed, "Audited", lambda *a, **k: read.append(1) or search(*a, **k))
+    assert report.to_dict() == plain.to_dict()
+    assert read
+
+
+def test_a_finding_is_a_plain_value_though_it_is_worded_late():
+    finding = check(grown(), X, OTHER_Y).findings[0]
+    whole = Finding(**{field.name: getattr(finding, field.name) for field in fields(Finding)})
+    copy = pickle.loads(pickle.dumps(finding))
+    assert type(copy) is Finding
+    assert finding == whole == copy == finding
+    assert (repr(finding), hash(replace(finding, chosen=None, best=None))) == (
+        repr(whole),
+        hash(replace(whole, chosen=None, best=None)),
+    )
+    assert replace(finding, node=7).to_dict() == whole.to_dict() | {"node": 7}

@@ -17,7 +17,7 @@ from ..fast.search import Search, Table, usable_features
 from ..model.dataset import Dataset
 from ..model.levels import Level
 from ..model.measuring import measured
-from ..model.proposals import Comparison, Standing
+from ..model.proposals import Comparison, Ranking, Standing
 from ..model.samples import may_merge
 from ..model.shape import Shape
 from ..spec.arrays import Floats, Ints, Mask
@@ -78,14 +78,20 @@ class AuditedSearch:
         return self._usable
 
     def candidates(self, i: int) -> NodeCandidates:
-        node, N = self.level.spec_node(i), self.level.N.item(i)
-        return NodeCandidates(node, N, self.level.options, self._search.ranking(i))
+        return self._candidates(i, self._search.ranking(i))
 
-    def of_nodes(self, nodes: Ints) -> Iterator[NodeCandidates]:
-        return map(self.candidates, nodes.tolist())
+    def _candidates(self, i: int, ranking: Ranking) -> NodeCandidates:
+        level = self.level
+        return NodeCandidates(level.spec_node(i), level.N.item(i), level.options, ranking)
+
+    def of_nodes(self, wanted: Mask) -> Iterator[NodeCandidates]:
+        """A search ranks neighbours together, so these get one of their own."""
+        search = Search(self.method.table, self.level.only(wanted), self._competing[wanted])
+        for place, i in enumerate(wanted.nonzero()[0].tolist()):
+            yield self._candidates(i, search.ranking(place))
 
     def compare(self, competing: Mask, own_splits: Shape) -> Comparison:
-        method = self.method
+        method, self._competing = self.method, competing
         feature, below = np.where(own_splits.is_leaf, -1, own_splits.feature), own_splits.threshold
         self._search = Search(method.table, self.level, competing)
         proposal = self._search.compare(feature, below)

@@ -98,6 +98,10 @@ class NodeCandidates:
             scored = self.scored[c] = replace(scored, test=self.test(c))
         return scored
 
+    def splits(self, own: int | None, best: int | None) -> tuple[Split | None, Split | None]:
+        """For an objection."""
+        return None if own is None else self.split(own), None if best is None else self.split(best)
+
     def parts(self, c: int) -> Split:
         """The split of a legal candidate, for a caller that will not look at its test."""
         scored = self._scored(c)

@@ -1,6 +1,6 @@
 """From objections to findings. A wrong tree has many, so each is worded only when it is read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 
 from ..model import wording
@@ -18,14 +18,14 @@ def findings_of(problem: Problem, objections: Sequence[Objection]) -> tuple[Find
     model, data = problem.model, problem.dataset.data
     trees = {objection.tree for objection in objections if objection.tree is not None}
     rows = {t: NodeRows(model.routes[t], data, problem.samples[t].rows) for t in trees}
+    word = partial(_worded, model, rows)
 
     def finding(objection: Objection) -> Finding:
         t, node, ruling = objection.tree, objection.node, vars(objection.ruling)
         if t is None:
             return Finding(None, node, **ruling, path=(), n_rows=len(data), rows=())
         lazy, tree = object.__new__(LazyFinding), None if model.is_one_tree else t
-        word = partial(_worded, model, t, rows[t], objection)
-        vars(lazy).update(ruling, tree=tree, node=node, _word=word)
+        vars(lazy).update(ruling, tree=tree, node=node, _word=word, _objection=objection)
         return lazy
 
     return tuple(map(finding, objections))
@@ -34,11 +34,14 @@ def findings_of(problem: Problem, objections: Sequence[Objection]) -> tuple[Find
 class LazyFinding(Finding):
     """It knows its place and its ruling. For all else it stands for a plain `Finding`."""
 
-    _word: Callable[[], Finding]
+    _word: Callable[[Objection], Finding]
+    _objection: Objection
 
     @cached_property
     def _plain(self) -> Finding:
-        return self._word() if "_word" in vars(self) else Finding(**vars(self))  # after `replace`
+        if "_word" not in vars(self):  # `dataclasses.replace` has given it all its fields
+            return Finding(**vars(self))
+        return self._word(self._objection)
 
     path = cached_property(lambda self: self._plain.path)
     n_rows = cached_property(lambda self: self._plain.n_rows)
@@ -62,14 +65,16 @@ class LazyFinding(Finding):
         return Finding, tuple(vars(self._plain).values())
 
 
-def _worded(model: Model, t: int, node_rows: NodeRows, objection: Objection) -> Finding:
+def _worded(model: Model, node_rows: Mapping[int, NodeRows], objection: Objection) -> Finding:
     def choice(test: Test, split: Split | None, less_than: bool = False) -> Choice:
         threshold = test.threshold if isinstance(test, AtMost) else None
         condition = wording.describe(test, model.schema, None, less_than, model.options.missing)
         return Choice(test.feature, threshold, condition, split.score if split else None)
 
-    node, ruling, best = objection.node, objection.ruling, objection.best
-    shape, rows = model.trees[t].shape, node_rows.of(node)
+    t, node, ruling = objection.tree, objection.node, objection.ruling
+    assert t is not None
+    chosen, best = objection.later() if objection.later else (objection.chosen, objection.best)
+    shape, rows = model.trees[t].shape, node_rows[t].of(node)
     test = None if ruling.verdict == "wrong value" else shape.test(node)
     return Finding(
         tree=None if model.is_one_tree else t,
@@ -78,6 +83,6 @@ def _worded(model: Model, t: int, node_rows: NodeRows, objection: Objection) -> 
         path=tuple(wording.path(model, shape, node, MOST_CONDITIONS_LISTED)),
         n_rows=len(rows),
         rows=tuple(rows[:MOST_ROWS_LISTED].tolist()),
-        chosen=choice(test, objection.chosen, model.conventions.less_than) if test else None,
+        chosen=choice(test, chosen, model.conventions.less_than) if test else None,
         best=choice(best.test, best) if best else None,
     )

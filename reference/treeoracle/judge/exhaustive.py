@@ -55,9 +55,9 @@ class ExactSearch:
         )
         return NodeCandidates(node, self.level.N.item(i), options, listing)
 
-    def of_nodes(self, nodes: Ints) -> Iterator[NodeCandidates]:
-        """The candidates of each of these, which must be in ascending order."""
-        return map(self.candidates, nodes.tolist())
+    def of_nodes(self, wanted: Mask) -> Iterator[NodeCandidates]:
+        """The candidates of each of these nodes in turn."""
+        return map(self.candidates, wanted.nonzero()[0].tolist())
 
     def usable(self) -> Mask:
         """(nodes, D): which features have a legal candidate."""

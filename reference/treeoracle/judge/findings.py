@@ -1,6 +1,7 @@
 """What the judge concludes about a node."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -49,6 +50,7 @@ class Objection:
     ruling: Ruling
     chosen: Split | None = None
     best: Split | None = None
+    later: Callable[[], tuple[Split | None, Split | None]] | None = None  # gives those two
 
 
 @dataclass(frozen=True)

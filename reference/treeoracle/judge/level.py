@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -11,12 +12,14 @@ from ..spec.arrays import Ints, Mask
 from ..spec.growth import reason_to_stop
 from ..spec.node import Stop
 from ..spec.options import Options
+from .audited import Audited
 from .candidates import NodeCandidates, disagreement
 from .draws import count_standings, settle_draws
 from .examine import CANONICAL, TIED, UNLUCKY, ZERO_SUM, Examination
 from .findings import Objection, Ruling, by_convention, worst
 from .forms import FLAT, form_keys, form_of, illegal_splits
 from .merging import may_be_merged
+from .postponed import Postponed, worth_postponing
 from .problem import Problem
 from .rivals import Rivals
 from .sums import Noise
@@ -87,14 +90,22 @@ class LevelRulings:
 
     def objections(self, tally: Tally) -> Iterator[Objection]:
         """Count every node, and yield those that fail."""
-        doubtful = self._pass_the_plain(tally)
-        listed = self.search.of_nodes(doubtful.nonzero()[0])
+        doubtful, settled = self._pass_the_plain(tally)
+        waits = worth_postponing(self.level, [*settled]) & isinstance(self.problem.method, Audited)
+        if waits.any():
+            postponed = Postponed(self.level, self.draws.competing, self.traces.own_splits, waits)
+        listed = self.search.of_nodes(doubtful & ~waits)
         for depth in self.level.depths:
             for i, ruling in self.draws.faults.items():
                 if depth.start <= i < depth.stop:
                     yield Objection(*self._place(i), ruling)
             for i in (doubtful[depth].nonzero()[0] + depth.start).tolist():
-                yield from self._examine(i, next(listed), tally)
+                if waits[i]:
+                    tally[False, settled[i]] += 1
+                    later = partial(postponed.splits, i, has_best=not self.stops[i])
+                    yield Objection(*self._place(i), settled[i], later=later)
+                else:
+                    yield from self._examine(i, next(listed), tally)
 
     def _examine(self, i: int, candidates: NodeCandidates, tally: Tally) -> Iterator[Objection]:
         own = candidates.find(self.traces.own_splits.test(i))
@@ -102,11 +113,13 @@ class LevelRulings:
         candidates.check_ranking()
         tally[bool(self.splits.is_leaf[i]), ruling] += 1
         if ruling.fails(self.problem.strict):
-            splits = [None if c is None else candidates.split(c) for c in (own, best)]
-            yield Objection(*self._place(i), ruling, *splits)
+            yield Objection(*self._place(i), ruling, *candidates.splits(own, best))
 
-    def _pass_the_plain(self, tally: Tally) -> Mask:
-        """Count the nodes that pass as they stand, and return the others."""
+    def _pass_the_plain(self, tally: Tally) -> tuple[Mask, dict[int, Ruling]]:
+        """Count the nodes that pass as they stand, and return the others.
+
+        Also returns the rulings on those of them that no exact score could save.
+        """
         said, is_leaf, feature = self.comparison, self.splits.is_leaf, self.splits.feature
         n_usable, _, n_better = count_standings(said.standing)
         ended = is_leaf & (n_better == 0)
@@ -128,14 +141,17 @@ class LevelRulings:
         is_first = said.is_first & (is_tied.argmax(axis=1) == feature)
         choice = np.where(self.stops > 0, 3, np.where(n_better > 0, 2, 1 - is_first))
         kinds = np.where(plain, form_keys(self.traces) * len(CHOICES) + choice, -1)
+        settled = dict(self.illegal)
         for kind in np.bincount(kinds[plain]).nonzero()[0].tolist():
             alike = kinds == kind
             ruling = worst(CHOICES[kind % len(CHOICES)], *form_of(self.traces, int(alike.argmax())))
+            if ruling.fails(strict=False):
+                settled |= dict.fromkeys(alike.nonzero()[0].tolist(), ruling)
             if ruling.fails(self.problem.strict):
                 plain &= ~alike
             else:
                 tally[False, ruling] += int(np.count_nonzero(alike))
-        return np.asarray(~plain & ~ended)
+        return np.asarray(~plain & ~ended), settled
 
     def _rule(
         self, i: int, candidates: NodeCandidates, own: int | None

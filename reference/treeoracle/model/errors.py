@@ -13,13 +13,26 @@ class InternalError(RuntimeError):
     """Two parts of treeoracle disagree, so no verdict can be trusted and none is given."""
 
 
+class _Shortener(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxstring = self.maxother = 60
+        self.maxlevel = 2
+
+    def repr1(self, x: object, level: int) -> str:
+        """Numbers take a short cut, since a wrong tree's findings may show a million."""
+        if type(x) is float or (type(x) is int and abs(x) < 2**64):
+            return repr(x)
+        return super().repr1(x, level)
+
+
+_SHORTENER = _Shortener()
+
+
 def brief(value: object) -> str:
     """A user's value as it appears in a message: quoted, on one line, and short."""
-    shortener = reprlib.Repr()
-    shortener.maxstring = shortener.maxother = 60
-    shortener.maxlevel = 2
     try:
-        return " ".join(shortener.repr(value).splitlines())
+        return " ".join(_SHORTENER.repr(value).splitlines())
     except ValueError:  # Python refuses to print integers of thousands of digits
         return "a huge number"
 
