@@ -172,3 +172,58 @@ def test_a_closed_stream_exits_2(workspace, tail, said):
     command = f'"$0" -m treeoracle check {IRIS} examples/wrong_tree.json {tail}'
     done = subprocess.run(["sh", "-c", command, sys.executable], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (2, "", said)
+
+
+RENTS = "examples/rents.csv", "--missing", "--criterion"
+
+
+@pytest.mark.parametrize("criterion", ["squared_error", "absolute-error", "poisson"])
+@pytest.mark.parametrize("more", ["--ccp-alpha 5", "--n-trees 2 --max-leaf-nodes 3"])
+def test_a_regression_model_is_grown_checked_and_asked(cli, criterion, more):
+    flags = *more.split(), "--nominal-splits", "subset", "--weights", "area"
+    assert cli("grow", *RENTS, criterion, *flags, "-o", "t.json")[1].startswith("Regression ")
+    assert cli("check", RENTS[0], "t.json", "--strict")[0] == 0
+    answers = [*map(float, cli("predict", "t.json", RENTS[0])[1].split())]
+    assert len(answers) == 16 and 520 <= min(answers) < max(answers) <= 1850
+    for flag in "--proba", "--log":
+        assert "this is a regression model" in cli("predict", "t.json", RENTS[0], flag)[2]
+
+
+def test_real_weights_give_the_weighted_mean(cli):
+    Path("t.csv").write_text("x;w;y\n1;0,25;1,5\n1;0,75;5,5\n")
+    out = cli("grow", "t.csv", "--criterion", "squared_error", "--weights", "w")[1]
+    assert out.endswith("#0 all rows -> 4.5  [weight 1]\n")
+
+
+def test_each_alpha_of_the_pruning_path_gives_its_subtree(cli):
+    rows = [line.split() for line in cli("grow", IRIS, "--pruning-path")[1].splitlines()[2:]]
+    assert rows[0] == ["0.0", "9", "0"] and rows[-1] == ["0.33333333333333337", "1", "0.666666667"]
+    for alpha, leaves, _ in rows:
+        assert f" {leaves} lea" in cli("grow", IRIS, "--ccp-alpha", alpha)[1]
+    assert "a single tree" in cli("grow", IRIS, "--pruning-path", "--n-trees", 2)[2]
+
+
+@pytest.mark.parametrize(
+    ("key", "loose", "tight"),
+    [("max_depth", 0, 9), ("min_gain", 1e9, 0), ("ccp_alpha", 1e9, 0), ("max_leaf_nodes", 1, 9)],
+)
+def test_a_pass_names_its_options_and_the_caller_may_replace_them(cli, key, loose, tight):
+    leaf = {"format": "treeoracle-tree/1", "options": {key: loose}, "nodes": [{}]}
+    Path("t.json").write_text(json.dumps(leaf))
+    status, out, _ = cli("check", IRIS, "t.json")
+    assert (status, out.splitlines()[1]) == (0, f"options: {key} {loose}")
+    assert json.loads(cli("check", IRIS, "t.json", "--json")[1])["options"] == {key: loose}
+    assert cli("check", IRIS, "t.json", "--" + key.replace("_", "-"), tight)[0] == 1
+
+
+def test_scores_that_are_ratios_of_huge_numbers_stay_readable(cli):
+    Path("t.csv").write_text("x,w,y\n1,1e-300,1e300\n2,0.1,1e-300\n3,1e300,0.1\n4,0.3,1e300\n")
+    options = {"criterion": "squared_error", "max_depth": 1}
+    nodes = [{"feature": 0, "threshold": 1.5, "children": [1, 2]}, {}, {}]
+    tree = {"format": "treeoracle-tree/1", "options": options, "nodes": nodes}
+    Path("t.json").write_text(json.dumps(tree))
+    status, out, _ = cli("check", "t.csv", "t.json", "--weights", "w")
+    assert status == 1 and "chosen: x <= 1.5   score about 3" in out and "e+599" in out
+    assert cli("check", "t.csv", "t.json", "--weights", "w", "--json")[0] == 1
+    status, text, _ = cli("explain", "t.csv", "--criterion", "squared_error", "--weights", "w")
+    assert status == 0 and max(map(len, (out + text).splitlines())) <= 100

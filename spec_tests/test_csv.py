@@ -1,7 +1,9 @@
 """A CSV file is read as it was meant, or refused by name, whatever its length."""
 
+import json
 import random
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,8 @@ import pytest
 
 from helpers import ROOT
 from treeoracle import InputError
-from treeoracle.formats.csv_table import CsvTable, Dialect
+from treeoracle.formats.csv_layout import Dialect, Grid
+from treeoracle.formats.csv_table import CsvTable
 
 CLEAN = "length,width,kind\n1.5,1200,ant\n2.25,900,ant\n3,1100,bee\n4.5,2500.5,bee\n5,100,ant\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -180,7 +183,7 @@ def test_a_comma_in_a_name_is_no_decimal_mark(cli):
     assert "x <= 1.375" in grow(cli, ["x,y", '1.250,"a, b"', "1.500,c"])[1]
 
 
-def everything_read(path):
+def everything_read(path, dialect):
     """Each column as numbers and as names, with the errors in place of what fails."""
 
     def attempt(read):
@@ -189,12 +192,12 @@ def everything_read(path):
         except InputError as error:
             return str(error)
 
-    if isinstance(table := attempt(lambda: CsvTable(path, Dialect())), str):
+    if isinstance(table := attempt(lambda: CsvTable(path, dialect)), str):
         return table
     return [
         (c.name, c.holds_names, repr(attempt(lambda read=read: read().tolist())))
         for c in table.columns
-        for read in (c.numbers, c.labels)
+        for read in (c.numbers, c.labels, partial(c.numbers, None), partial(c.labels, advice=None))
     ]
 
 
@@ -203,13 +206,21 @@ ODD_CELLS += ["9007199254740993", "1e22", " 2 ", "\xa02", "\u0663", "\u22121", "
 ODD_CELLS += ["0.1000000000000000055511151231257827", '"3"', ' "a"', "2#", "1\x0c", "1\x1f", "1j"]
 
 
-@pytest.mark.parametrize("separator", ",;\t")
-def test_numpy_reads_the_same_values_and_errors(tmp_path, monkeypatch, separator):
+@pytest.mark.parametrize(
+    ("separator", "dialect"),
+    [
+        (",", Dialect()),
+        (";", Dialect(missing=True)),
+        ("\t", Dialect(missing=True, are_queries=True)),
+    ],
+)
+def test_numpy_reads_the_same_values_and_errors(tmp_path, monkeypatch, separator, dialect):
     def refuse(*arguments, **keywords):
         raise ValueError
 
     odd_rows = [["# note"], [""], [""] * 4, ["1"] * 3, ["1"] * 5, [*"111a", ""]]
     odd_rows += [[*"111a"[:j], cell, *"111a"[j + 1 :]] for cell in ODD_CELLS for j in (1, 3)]
+    odd_rows += [["", "NA", "?", ""], [" ", "", "", " "], ["1", "", "", "a"], ["NA"] * 4]
     path, loadtxt, successes = tmp_path / "t.csv", np.loadtxt, []
 
     def watched(*arguments, **keywords):
@@ -220,9 +231,9 @@ def test_numpy_reads_the_same_values_and_errors(tmp_path, monkeypatch, separator
         rows = [[*"wxyz"], ["1", "2.5", "3", "a"], odd, ["4", "-5e-3", "6", "b"], [*"789c"]]
         path.write_text("\n".join(map(separator.join, rows)), "utf-8")
         monkeypatch.setattr(np, "loadtxt", watched)
-        quick = everything_read(path)
+        quick = everything_read(path, dialect)
         monkeypatch.setattr(np, "loadtxt", refuse)
-        assert quick == everything_read(path), odd
+        assert quick == everything_read(path, dialect), odd
     assert len(successes) > len(odd_rows) / 2
 
 
@@ -233,3 +244,108 @@ def test_every_float_is_read_to_the_last_bit(tmp_path):
     (tmp_path / "t.csv").write_text("\n".join(lines))
     columns = CsvTable(tmp_path / "t.csv", Dialect()).columns
     assert np.array_equal([column.numbers() for column in columns], values.T)
+
+
+GAPPY = "size,town,age,rent\n1,a,5,10.5\n_,_,6,90\n2,a,_,11.5\n_,b,_,92\n"
+REGRESSION = "--criterion", "squared_error", "--missing"
+
+
+@pytest.mark.parametrize("gap", ["", " ", '""', "NA", "?", "nan", "N/A", "null", "\\N", "#N/A"])
+@pytest.mark.parametrize("german", [False, True])
+def test_every_mark_of_a_gap_gives_the_same_tree(cli, gap, german):
+    text = GAPPY.replace(",", ";").replace(".", ",") if german else GAPPY
+    lines = text.replace("_", gap).splitlines()
+    assert grow(cli, lines, *REGRESSION, "--nominal-splits", "subset")[1].splitlines()[1:] == [
+        "#0 all rows  [4 rows, mean 51]",
+        "|  #1 size is present  [2 rows, mean 11]",
+        "|  |  #3 size <= 1.5 -> 10.5  [1 row]",
+        "|  |  #4 size > 1.5 or missing -> 11.5  [1 row]",
+        "|  #2 size is missing  [2 rows, mean 91]",
+        "|  |  #5 town in {b} -> 92  [1 row]",
+        "|  |  #6 town in {(missing)} -> 90  [1 row]",
+    ]
+    status, _, error = grow(cli, lines, *REGRESSION[:2])
+    assert status == 2 and "row 3, column 'size'" in error and "pass --missing" in error
+
+
+@pytest.mark.parametrize("gap", ["", "NA"])
+@pytest.mark.parametrize("flags", [REGRESSION, ["--missing"], ["--label", "x", "--weights", "y"]])
+def test_labels_targets_and_weights_are_never_missing(cli, gap, flags):
+    status, _, error = grow(cli, ["z,x,y", "1,1,2", f"2,3,{gap}", "3,1,4"], *flags, "--missing")
+    assert status == 2 and "row 3, column 'y'" in error and "never missing" in error
+
+
+@pytest.mark.parametrize("header", [["u,v,w,y"], []])
+@pytest.mark.parametrize("gap", ["", "NA"])
+def test_a_column_that_is_wholly_missing_keeps_its_place(cli, header, gap):
+    lines = [f"{i / 2},{gap},{x},{y}" for i, (x, y) in enumerate(["1a", "9b", "2a", "8b"])]
+    assert grow(cli, header + lines, "--missing", "-o", "t.json")[0] == 0
+    document = json.loads(Path("t.json").read_text())
+    assert (document["n_features"], document["nodes"][0]["feature"]) == (3, 2)
+    assert cli("check", "t.csv", "t.json")[0] == 0
+    assert cli("predict", "t.json", "t.csv")[1].split() == [*"abab"]
+
+
+@pytest.mark.parametrize("first", ["NA,NA,a", ",,a", "red,,a", "?,2.5,a"])
+def test_a_first_row_with_gaps_is_neither_a_title_nor_a_header(cli, first):
+    lines = [first, "red,1.5,a", "blue,2.5,b", "red,3.5,b"]
+    assert "#0 all rows  [a: 2, b: 2]" in grow(cli, lines, "--missing")[1]
+
+
+def test_a_gap_above_numbers_beside_a_word_that_never_recurs_is_doubtful(cli):
+    assert "--no-header" in grow(cli, ["NA,c", "1.5,a", "2.5,b"], "--missing")[2]
+
+
+@pytest.mark.parametrize(
+    ("queries", "answers"),
+    [
+        ("x\n1\n\n9\n", "a m b"),
+        ('x\n""\n1\nNA\n9\n\n', "m a m b m"),
+        ("\n1\n9\n", "m a b"),
+        ("NA\n1\n9\n", "m a b"),
+        ("x\n\n\n", "m m"),
+        ("x,other\n1,\n,\n\n9,3\n,\n", "a m b m"),
+        ("x,other\n,\n", "m"),
+        ("1,\n,\n9,\n", "a m b"),
+        (",\n,\n", "m m"),
+    ],
+)
+def test_a_query_that_lacks_every_value_is_answered_in_its_place(cli, queries, answers):
+    grow(cli, ["x,y", "1,a", "9,b", ",m"], "--missing", "-o", "t.json")
+    Path("q.csv").write_text(queries)
+    assert cli("predict", "t.json", "q.csv")[1].split() == answers.split()
+
+
+def test_without_the_option_no_query_is_dropped_silently(cli):
+    grow(cli, ["x,y", "1,a", "9,b"], "-o", "t.json")
+    Path("q.csv").write_text("x\n1\n\n9\n")
+    assert "1 empty row, from line 3 on: skipped" in cli("predict", "t.json", "q.csv")[2]
+    Path("q.csv").write_text("x\n1\nNA\n9\n")
+    for flags in [], ["--missing"]:
+        status, _, error = cli("predict", "t.json", "q.csv", *flags)
+        assert status == 2 and re.search("grow .* with --missing", error)
+
+
+def test_names_that_look_like_gaps_can_be_kept_beside_real_gaps(cli):
+    lines = ["x,land,y", "1,NA,a", "1,,b", "NA,None,c"]
+    out = grow(cli, lines, "--missing", "--keep-na", "-o", "t.json")[1]
+    assert "3 leaves, depth 1" in out
+    assert cli("predict", "t.json", "t.csv")[1].split() == [*"abc"]
+
+
+def test_gaps_do_not_take_a_file_off_the_quick_path(tmp_path, monkeypatch):
+    rows = [f"{i},{'' if i % 3 else i},{'NA' if i % 2 else 'w'},,{i % 2}" for i in range(2500)]
+    (tmp_path / "t.csv").write_text("\n".join(["a,b,c,d,y", *rows]))
+    monkeypatch.delattr(Grid, "_by_rows")
+    _, b, c, d, _ = CsvTable(tmp_path / "t.csv", Dialect(missing=True)).columns
+    expected = np.where(np.arange(2500) % 3, np.nan, np.arange(2500))
+    assert np.array_equal(b.numbers(None), expected, equal_nan=True)
+    assert c.labels(advice=None).tolist() == ["w", None] * 1250 and np.isnan(d.numbers(None)).all()
+
+
+def test_measurements_as_a_label_point_to_regression(cli):
+    for y in ([0.5, 1.5, 2.5], range(100, 130)):
+        _, _, error = grow(cli, ["x,y", *(f"{i},{value}" for i, value in enumerate(y))])
+        assert "--criterion squared_error" in error
+    assert grow(cli, ["x,y", *(f"{i},{i % 10}" for i in range(30))])[::2] == (0, "")
+    assert "is --label right?" in grow(cli, ["x,y", "1,a", "2,b"], *REGRESSION)[2]

@@ -19,6 +19,7 @@ from treeoracle.conformance.protocol import options_of
 from treeoracle.spec import growth
 from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria.gini import Gini
+from treeoracle.spec.criteria.squared_error import SquaredError
 from treeoracle.spec.gini import gini
 
 TIED = steps(8), [0, 0, 1, 0, 0, 0, 1, 0]
@@ -232,3 +233,90 @@ def test_plotting_without_matplotlib_says_what_to_install(cli, monkeypatch):
     status, _, err = cli("plot", "examples/iris.csv", "-o", "iris.png")
     assert (status, err.count("\n")) == (2, 1)
     assert "pip install matplotlib" in err
+
+
+RENTS = "examples/rents.csv", "--criterion", "squared_error", "--missing"
+
+
+@pytest.mark.parametrize("criterion", ["entropy", "squared_error", "absolute_error", "poisson"])
+def test_the_shortlist_of_a_large_node_holds_the_best_candidates_of_every_kind(criterion):
+    rng = np.random.default_rng(1)
+    X = np.c_[rng.integers(0, 25, (60, 2)), rng.integers(0, 6, 60)].astype(float)
+    X[rng.random(60) < 0.2, 1] = np.nan
+    y, weights = rng.integers(0, 3, 60), rng.integers(1, 30, 60) / 10
+    options = {"criterion": criterion, "missing": True, "nominal_splits": "subset", "nominal": (2,)}
+    (step,) = explain(X, y, weights=weights, node=0, top=9, max_depth=1, **options)
+    root = spec.Node(X, y, weights=weights)
+    splits = [
+        s for j in range(3) for s in legal_splits(root, root.weight(), j, spec.Options(**options))
+    ]
+    assert list(step.candidates) == sorted(splits, key=lambda split: split.score)[:9]
+    assert step.n_candidates == len(splits)
+
+
+def test_a_big_node_with_gaps_scores_only_the_candidates_that_it_shows(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = np.where(rng.random((3000, 2)) < 0.1, np.nan, rng.normal(size=(3000, 2)))
+    trace = explain(X, rng.normal(size=3000), criterion="squared_error", missing=True, max_depth=1)
+    fit, scored = SquaredError.fit, []
+    monkeypatch.setattr(SquaredError, "fit", lambda *given: scored.append(1) or fit(*given))
+    assert next(iter(trace)).n_candidates == 2 * (~np.isnan(X)).sum() - 2
+    assert 10 <= len(scored) <= 70
+
+
+def test_a_regression_step_shows_means_or_medians_and_real_weights():
+    X, y = steps(4), [1, 2, 6, 20]
+    lines = words_of(explain(X, y, criterion="squared_error", node=0))
+    assert "x0 <= 2.5 left 3 3 4.667 (14/3) 14 14 <- best" in lines
+    lines = words_of(explain(X, y, criterion="absolute_error", weights=[0.5, 1, 0.25, 1], node=0))
+    assert "candidate child median n absolute_error error score" in lines
+    assert "x0 <= 2.5 left 2 1.75 0.8571 (6/7) 1.5 1.5 (3/2) <- best" in lines
+    assert "gain: 6.54545 (72/11) = (19.5 - 1.5) / 2.75" in lines
+    lines = words_of(explain(steps(2), [1, 3], criterion="poisson", node=0))
+    assert f"right 3 1 {-3 * math.log(3):.4g} {-3 * math.log(3):.4g}" in lines
+
+
+def test_each_candidate_names_its_side_for_missing_values():
+    text = str(explain(column(1, 2, 3, None), [0, 1, 1, 0], missing=True))
+    names = re.findall(r"^  (x0 .*?)  +left", text, re.MULTILINE)
+    cuts = [f"x0 <= {t}, missing {side}" for side in ("right", "left") for t in (1.5, 2.5)]
+    assert names == [*cuts[:2], "x0 is present", *cuts[2:]]
+    assert "best: x0 <= 1.5, missing left" in text and "missing.unseen" not in text
+    unseen = str(explain(steps(3), [0, 0, 1], missing=True))
+    assert "2 rows against 1, a missing value goes left [missing.unseen]" in unseen
+
+
+def test_values_and_scores_get_the_digits_that_tell_them_apart():
+    text = str(explain(steps(3), [1e9, 1e9 + 0.25, 1e9 + 1], criterion="squared_error"))
+    assert "leaf -> 1000000000.25" in text
+    text = str(explain(steps(3), [0, 1, 2 + 2e-9], criterion="squared_error", node=0))
+    assert "0.500000002" in text
+
+
+def test_each_leaf_that_pruning_made_says_why():
+    # The root gains 2500, its left child 2 and its right child 8.
+    X, y, options = steps(4), [0, 4, 98, 106], {"criterion": "squared_error"}
+    trace = explain(X, y, max_leaf_nodes=3, **options)
+    assert {step.number: step.stop for step in trace}[1] == "growth.best_first"
+    assert "split number 2 [growth.best_first]" in str(trace) and "the 3 leaves allowed" in str(
+        trace
+    )
+    trace = explain(X, y, max_leaf_nodes=3, ccp_alpha=8, **options)
+    assert [step.stop for step in trace] == [None, "growth.ccp_alpha", "growth.best_first"]
+    assert "gains at best 8 per leaf, with 1 more leaf: not above 8.0" in str(trace)
+
+
+def test_a_split_that_gains_nothing_is_kept_for_those_below_it():
+    X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]  # Gini falls by 1/2 over 3 more leaves
+    words = "its branch gains at best 0.166667 per leaf, with 3 more leaves: "
+    assert words + "above 0.16" in str(explain(X, y, ccp_alpha=0.16, node=0))
+    assert words + "not above 0.17" in str(explain(X, y, ccp_alpha=0.17, node=0))
+    assert "no room for 3 children" in str(explain(column(*"abc"), [0, 1, 2], max_leaf_nodes=2))
+
+
+def test_everything_combines_on_the_command_line(cli):
+    flags = "--nominal-splits", "subset", "--max-leaf-nodes", 5, "--ccp-alpha", 9000
+    status, out, _ = cli("explain", *RENTS, *flags)
+    assert status == 0 and max(map(len, out.splitlines())) <= 100
+    for words in "district in {", "missing left", "[growth.best_first]", "[growth.ccp_alpha]":
+        assert words in out

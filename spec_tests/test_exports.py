@@ -104,3 +104,13 @@ def test_a_file_that_states_only_its_splits_can_be_shown(tmp_path):
     tree = treeoracle.load(tmp_path / "tree.json")
     assert "#2 x0 > 0.5 -> leaf" in "".join(parsed(tree._repr_html_()).itertext())
     assert 'n2 [label="#2 -> leaf"' in tree.to_graphviz()
+
+
+def test_a_regression_tree_shows_its_values_weights_and_sides():
+    tree = treeoracle.grow_regression_tree(
+        [[1], [None], [3]], [1, 3, 11], weights=[0.5, 0.5, 1], missing=True, max_depth=1
+    )
+    dot, html = tree.to_graphviz(), tree._repr_html_()
+    assert r'"#0\nweight 2, mean 6.5\nsquared_error 20.75"' in dot
+    assert r'"#1 -> 2\nweight 1\nsquared_error 1"' in dot and '"x0 <= 2.0 or missing"' in dot
+    assert "#1 x0 &lt;= 2.0 or missing -&gt; 2" in html

@@ -207,3 +207,55 @@ def test_any_type_of_number_gives_the_tree_of_its_values(dtype, form):
     X = np.array([[0, 1], [6e-8, 0], [255, 1], [1, 0]], np.float16).astype(dtype)
     tree = grow_decision_tree(form(X), [0, 1, 1, 0], weights=np.ones(4, dtype))
     assert tree.to_dict() == grow_decision_tree(X.astype(float), [0, 1, 1, 0]).to_dict()
+
+
+MASKED = np.ma.masked_equal([[1], [7], [9]], 7)
+NOTHINGS = None, math.nan, np.float32("nan"), Decimal("sNaN"), np.datetime64("NaT"), np.ma.masked
+
+
+def in_a_column(*cells):
+    return np.fromiter(cells, object)[:, None]
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        MASKED,
+        MASKED.astype(float),
+        list(MASKED),
+        {"v": MASKED[:, 0]},
+        np.ma.masked_equal([["a"], ["?"], ["b"]], "?"),
+        [[1], [None], [9]],
+        [["a"], [math.nan], ["b"]],
+        *(in_a_column(1, nothing, 9) for nothing in NOTHINGS),
+        *(in_a_column("a", nothing, "b") for nothing in NOTHINGS),
+    ],
+)
+def test_every_kind_of_nothing_is_a_missing_value_if_that_is_allowed(X):
+    tree = grow_decision_tree(X, [0, 1, 0], missing=True)
+    assert "is missing -> 1" in str(tree)
+    assert tree.predict(X).tolist() == [0, 1, 0] and treeoracle.check(tree, X, [0, 1, 0]).ok
+    assert tree.predict([[None]]).tolist() == [1]
+    with pytest.raises(InputError, match=r"row 1, .*missing=True"):
+        grow_decision_tree(X, [0, 1, 0])
+
+
+@pytest.mark.parametrize("infinity", [math.inf, np.longdouble("inf"), Decimal("inf")])
+def test_an_infinity_is_no_missing_value(infinity):
+    with pytest.raises(InputError, match=r"row 2, column 0: inf is not a finite number$"):
+        grow_decision_tree(in_a_column(None, 1, infinity), [0, 1, 0], missing=True)
+
+
+@pytest.mark.parametrize("gappy", [[1, None, 2], [1, math.nan, 2], MASKED[:, 0]])
+def test_labels_targets_and_weights_are_never_missing(gappy):
+    for grow in grow_decision_tree, treeoracle.grow_regression_tree:
+        for y, weights in (gappy, None), ([0, 1, 0], gappy):
+            with pytest.raises(InputError, match=r"row 1: .*never missing"):
+                grow(steps(3), y, weights=weights, missing=True)
+
+
+def test_the_advice_on_a_missing_value_can_be_followed():
+    with pytest.raises(InputError, match="grow the model with"):
+        grow_decision_tree(steps(2), [0, 1]).predict([[math.nan]])
+    with pytest.raises(InputError, match="density trees take no missing values"):
+        grow_density_tree([[0], [math.nan]])

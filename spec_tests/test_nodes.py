@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 from helpers import column, example_table, grow_by_spec, level_order, steps
 from treeoracle import InputError, assert_conforms, check, explain, spec
@@ -249,3 +249,54 @@ def test_an_infinite_threshold_is_wrong():
 def test_explain_scores_a_density_in_the_roots_own_box():
     (step,) = explain(stump(2.5, box=([0], [20])), WAITS, min_samples_split=5, node=0)
     assert step.taken.volumes == (1 / 8, 7 / 8)
+
+
+SINGLE_TREES = [extra for extra in strategies.ALL_EXTRAS if extra not in ("forest", "generative")]
+
+
+@settings(max_examples=40)
+@given(strategies.cases(["gini", "squared_error", "poisson"], SINGLE_TREES, max_rows=8))
+def test_what_spec_grows_with_the_other_tests_and_weights_passes_too(case):
+    (root,), _, _ = grow_by_spec(case)
+    X, y, weights = case["data"], case.get("labels", case.get("targets")), case.get("weights")
+    options = {"seed": 0, **options_of(case)}
+    assert_conforms(root, X, y, strict=True, weights=weights, options=options)
+    own, regrown = (explain(*first, X, y, weights=weights, **options) for first in ([root], []))
+    assert "WRONG" not in str(own) and str(regrown).endswith("the stack is empty")
+    for step, expected in zip(own, regrown, strict=True):
+        assert step.candidates == expected.candidates
+        assert step.taken == (expected.best if step.children else None)
+
+
+def test_our_own_root_brings_its_gaps_subsets_and_real_weights():
+    X = np.array([[1, 0], [np.nan, 1], [2, 2], [3, 0], [np.nan, 2], [4, 1]])
+    root = spec.Node(X, np.array([0.5, 9, 1.5, 3, 0.25, 7]), weights=np.linspace(0.1, 0.6, 6))
+    options = spec.Options("squared_error", nominal=(1,), missing=True, nominal_splits="subset")
+    report = assert_conforms(spec.grow(root, options), strict=True)
+    assert report.options == {"missing": True, "nominal_splits": "subset", "nominal": [1]}
+    root.left.weights = root.left.weights * 1.001
+    assert faults(check(root)) == [(1, "leaf.counts")]
+
+
+def test_a_numeric_response_makes_a_regression_tree_and_is_held_to_the_mean():
+    y = np.array([1, 2, 4, 10, 11, 13])
+    right = stump(3.5, 7 / 3, 34 / 3, data=HOURS, labels=y)
+    assert check(right, options=STUMP).headline == "PASS (squared_error): 3 nodes judged"
+    assert "leaf -> 2.33333" in str(explain(right, **STUMP))
+    assert faults(check(stump(3.5, 7 / 3, 11.5), HOURS, y, options=STUMP)) == [(2, "leaf.value")]
+    assert "WRONG [split.best]" in str(explain(stump(2.5, 1.5, 9.5), HOURS, y, **STUMP))
+    medians = stump(3.5, 2, 11, data=HOURS, labels=y)
+    assert check(medians, options={"criterion": "absolute_error", **STUMP}).ok
+    assert "a regression tree needs its criterion stated" in str(check(medians, options=STUMP))
+
+
+def test_a_share_of_class_one_does_not_make_a_regression_tree():
+    assert check(stump(2.5, 0, 0.75), HOURS, PASSED, options=STUMP).headline.startswith(
+        "FAIL (gini)"
+    )
+
+
+def test_a_node_may_send_missing_values_left():
+    X, y, options = column(1, 2, None), [0, 1, 0], {"missing": True}
+    assert check(stump(1.5, missing_left=True), X, y, options=options).ok
+    assert not check(stump(1.5), X, y, options=options).ok

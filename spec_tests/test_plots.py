@@ -1,6 +1,7 @@
 """The pictures show what the model says."""
 
 import json
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,6 +17,7 @@ from treeoracle import InputError, spec
 pytest.importorskip("matplotlib")
 
 from matplotlib import pyplot
+from matplotlib.collections import PathCollection
 
 from treeoracle import plot
 
@@ -286,3 +288,65 @@ def test_the_command_refuses_in_one_line(cli, arguments, message):
     assert (status, err.count("\n")) == (2, 1)
     assert message in err
     assert not Path("out.png").exists()
+
+
+GAPPY = column(1, 2, 3, 4, None, None), [1, 1, 5, 5, 9, 9]
+
+
+def test_a_fit_has_its_steps_and_a_band_of_its_own_for_missing_values():
+    ax = plot.fit(treeoracle.grow_regression_tree(*GAPPY, missing=True), *GAPPY)
+    lines, dots = ax.collections
+    numbers, band = lines.get_segments()
+    assert numbers[1:3].tolist() == [[2.5, 1], [2.5, 5]] and band[:, 1].tolist() == [9, 9]
+    x, y = np.asarray(dots.get_offsets()).T
+    assert y.tolist() == GAPPY[1] and 4 < band[0, 0] < min(x[4:]) <= max(x[4:]) < band[1, 0]
+    assert max(ax.get_xticks()) < band[0, 0] and ax.get_xlim()[1] == band[1, 0]
+    assert [label.get_text() for label in ax.get_xticklabels(minor=True)] == ["missing"]
+
+
+@pytest.mark.parametrize("kind", ["tree", "forest", "classes"])
+def test_every_row_lies_on_its_own_answer_even_if_it_lacks_values(kind):
+    rng = np.random.default_rng(0)
+    X = np.where(rng.random((40, 2)) < 0.3, np.nan, rng.integers(0, 9, (40, 2)))
+    y = np.sort(rng.integers(0, 3, 40))
+    if kind == "classes":
+        ax = plot.regions(model := treeoracle.grow_decision_tree(X, y, missing=True), X, y)
+    else:
+        grow = partial(getattr(treeoracle, f"grow_regression_{kind}"), missing=True, max_depth=2)
+        ax = plot.fit(model := grow(X, y), X, y)
+    dots = [own.get_offsets() for own in ax.collections if isinstance(own, PathCollection)]
+    assert np.array_equal(shades_at(ax, np.concatenate(dots)), model.predict(X))
+
+
+def test_scores_have_a_curve_for_each_side_of_the_missing_values():
+    ax = plot.scores(treeoracle.grow_regression_tree(*GAPPY, missing=True), *GAPPY)
+    right, left, parting = ax.lines
+    assert right.get_ydata().tolist() == [44.8, 16, 64 / 3]
+    assert left.get_ydata().tolist() == [160 / 3, 64, 64] and parting.get_ydata() == [16, 16]
+    assert ax.get_legend().get_texts()[2].get_text() == "present against missing: optimum"
+
+
+def test_the_scores_of_subsets_are_listed_from_the_best_down():
+    X, y = column(*"aabc"), [0, 0, 1, 2]
+    ax = plot.scores(treeoracle.grow_decision_tree(X, y, nominal_splits="subset"), X, y)
+    assert ax.lines[0].get_xdata().tolist() == [1, 4 / 3, 4 / 3]
+    assert [t.get_text() for t in ax.get_yticklabels()] == [
+        f"x0 in {{{values}}}" for values in ("a", "a, b", "a, c")
+    ]
+
+
+def test_the_pruning_path_is_drawn_as_steps():
+    ax = plot.pruning(treeoracle.grow_regression_tree(steps(4), [0, 4, 98, 106]))
+    assert ax.lines[1].get_xydata().tolist() == [[0, 0], [2, 2], [8, 10], [2500, 2510]]
+    assert ax.figure.axes[1].lines[1].get_ydata().tolist() == [4, 3, 2, 1]
+
+
+@pytest.mark.parametrize("kind", ["fit", "scores", "diagram", "pruning"])
+def test_the_command_draws_a_judged_regression_tree(cli, kind):
+    flags = "--criterion", "poisson", "--missing", "--nominal-splits", "subset", "--max-depth", 2
+    cli("grow", "examples/rents.csv", *flags, "-o", "t.json")
+    status, out, _ = cli(
+        "plot", "examples/rents.csv", "--tree", "t.json", "--kind", kind, "-o", "p.svg"
+    )
+    assert (status, "options: max_depth 2" in out) == (0, True)
+    assert "poisson" in Path("p.svg").read_text()

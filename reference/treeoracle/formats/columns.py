@@ -41,13 +41,10 @@ def read_vector(values: Any, name: str) -> Cells:
         single = [cell[0] for cell in values if isinstance(cell, list) and len(cell) == 1]
         cells = single if len(single) == len(values) else values
         return np.fromiter(cells, dtype=object, count=len(cells))
+    has_nulls = getattr(values, "null_count", 0) != 0
     if is_masked(values):
         values = unmasked(values)
-    elif (
-        hasattr(values, "to_pylist")
-        and getattr(values, "null_count", 0)
-        and not _are_floats(values)
-    ):
+    elif hasattr(values, "to_pylist") and has_nulls and not _are_floats(values):
         # pyarrow gives numpy some other value in place of a dictionary's null.
         return read_vector(values.to_pylist(), name)
     try:
@@ -127,16 +124,22 @@ def sorted_codes(cells: Cells, place: Place, advice: str = "") -> tuple[tuple[La
     try:
         values = {cell: _native(cell) for cell in dict.fromkeys(given)}
         if any(map(_is_no_label, values.values())):
-            row = next(i for i, cell in enumerate(given) if _is_no_label(_native(cell)))
-            shown, advice = brief(_native(given[row])), advice * _is_missing(given[row])
-            raise InputError(f"{place(row)}: {shown} is a missing or infinite value{advice}")
+            _refuse_non_labels(given, place, advice)
         ordered = sorted(values, key=values.__getitem__)
     except TypeError as error:
+        _refuse_non_labels(given, place, advice)
         row = next((i for i, cell in enumerate(given) if type(cell) is not type(given[0])), 0)
         raise InputError(f"{place(row)}: {brief(given[row])} cannot be sorted: {error}") from None
     index = {cell: code for code, cell in enumerate(ordered)}
     codes = np.fromiter(map(index.__getitem__, given), np.int64, len(given))
     return tuple(values[cell] for cell in ordered), codes
+
+
+def _refuse_non_labels(cells: Sequence[object], place: Place, advice: str) -> None:
+    for row, cell in enumerate(map(_native, cells)):
+        if _is_no_label(cell):
+            cause = f"{brief(cell)} is a missing or infinite value"
+            raise InputError(f"{place(row)}: {cause}{advice * _is_missing(cell)}")
 
 
 def _is_missing(value: object) -> bool:
@@ -172,11 +175,9 @@ def is_text(cells: Cells) -> bool:
         return False
     if not isinstance(next((c for c in cells if not _is_missing(c)), None), str):
         return False
-    try:
-        distinct = set(cells.tolist())
-    except TypeError:  # such as a list, which is no word
-        return False
-    return all(not _reads_as_number(c) if isinstance(c, str) else _is_missing(c) for c in distinct)
+    words = {cell for cell in cells if isinstance(cell, str)}
+    others = (cell for cell in cells if not isinstance(cell, str))
+    return not any(map(_reads_as_number, words)) and all(map(_is_missing, others))
 
 
 def _reads_as_number(word: str) -> bool:

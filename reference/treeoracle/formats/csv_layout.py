@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from .limits import check_table_size
 
 SEPARATORS = "\t;,|"  # where two fit equally, the earlier wins: commas may be decimal marks
 SAMPLE = 200  # rows that show the separator, and which columns hold numbers
+LINES_AT_ONCE = 1000
 
 Row = tuple[int, list[str]]  # a line number and the cells that end on it
 Sample = tuple[str, ...]  # the first cells of a column
@@ -123,12 +124,14 @@ class Grid:
         between = self.separator
         spellings = [(between + gap + between, f"{between}nan{between}") for gap in gaps]
 
-        def filled(line: str) -> str:
+        def filled(start: int) -> list[str]:
+            text = "\n".join(self.lines[start : start + LINES_AT_ONCE])
             for gap, nan in spellings:
-                line = line.replace(gap, nan).replace(gap, nan)  # neighbours share a separator
-            return line
+                text = text.replace(gap, nan).replace(gap, nan)  # neighbours share a separator
+            return text.split("\n")
 
-        columns = self._load(map(filled, self.lines), kinds)
+        pieces = map(filled, range(0, len(self.lines), LINES_AT_ONCE))
+        columns = self._load(chain.from_iterable(pieces), kinds)
         if words := [j for j in range(1, self.width - 1) if kinds[j] == "O"]:
             for j, own in zip(
                 words, self._load(self.lines, ["O"] * len(words), words), strict=True
@@ -164,7 +167,7 @@ def read_layout(text: str, dialect: Dialect) -> tuple[list[str], Grid]:
     before = _end_of_titles(first)
     grid = Grid(lines[before:], before, chosen, width)
     line, cells = next(grid.rows())
-    top, below = [cell.strip() for cell in cells], replace(grid, lines=lines[line:], before=line)
+    top, below = [cell.strip() for cell in cells], replace(whole, lines=lines[line:], before=line)
     sample = [cells for _, cells in islice(below.rows(), SAMPLE)]
     if width == 1 and not separator and any(re.search(r"\d +[-+.\d]", c) for [c] in sample):
         raise InputError("spaces may separate its columns; pass --separator ' ' or --separator ,")
@@ -180,7 +183,7 @@ def read_layout(text: str, dialect: Dialect) -> tuple[list[str], Grid]:
         return [], replace(grid, keeps_empty=empty)
     if copies:
         raise InputError(f"the header, line {line}, comes again; if it is data, pass --no-header")
-    if not any((below := replace(below, keeps_empty=empty)).rows()):
+    if not sample:
         raise InputError("the file has a header but no rows")
     return top, below
 
@@ -220,7 +223,9 @@ def _is_header(top: list[str], sample: list[list[str]], below: Grid, copies: int
     gaps = [j for j in numeric if is_gap(top[j]) and not (j == 0 and is_index)]
     numeric = {j: cells for j, cells in numeric.items() if j not in gaps}
     words = [j for j in numeric if not marks_of(top[j])]
-    texts = [j for j, cell in enumerate(top) if not is_gap(cell) and j not in numeric]
+    texts = [
+        j for j, cell in enumerate(top) if columns[j] and not is_gap(cell) and j not in numeric
+    ]
     again = [j for j in texts if [*map(str.strip, below.column(j))].count(top[j]) > copies]
     if len(words) == len(numeric) and not again and (words or not gaps):
         return True

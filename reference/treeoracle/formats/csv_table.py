@@ -5,7 +5,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from contextlib import suppress
+from functools import cache, cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -34,11 +35,11 @@ class Column:
     @cached_property
     def holds_names(self) -> bool:
         """Is it plainly nominal? Cells such as $5, 12 cm or a date make it doubtful."""
-        if self.plain is not None and not (self.is_void and self._names()):
+        if self.plain is not None and not (self.table.dialect.keep_na and self.is_void):
             return False
         names = self._names()
         are_words = 2 * sum(bool(re.match(r"\W*\d", name)) for name in names) <= len(names)
-        return are_words and not any(map(marks_of, names))
+        return bool(names) and are_words and not any(map(marks_of, names))
 
     @cached_property
     def is_void(self) -> bool:
@@ -106,22 +107,20 @@ class Column:
 
 def _plain_numbers(cells: Cells) -> Floats | None:
     """The numbers, with NaN for gaps, if all are too plain to need a closer look."""
-    if cells.dtype != float:
-        try:
-            numbers = np.fromiter(map(_plain_number, cells), np.float64, len(cells))
-        except ValueError:
-            return None
-        return None if "_" in "".join(cells) else _plain_numbers(numbers)  # Python reads 1_0 as 10
-    return None if (abs(cells) >= 2**53).any() else cells.copy()
-
-
-def _plain_number(cell: str) -> float:
     try:
-        return float(cell)
+        numbers = _floats(cells)
     except ValueError:
-        if is_gap(cell):
-            return math.nan
-        raise
+        return None
+    has_underscores = cells.dtype != float and "_" in "".join(cells)  # Python reads 1_0 as 10
+    return None if has_underscores or (abs(numbers) >= 2**53).any() else numbers
+
+
+def _floats(cells: Cells) -> Floats:
+    with suppress(ValueError):
+        return cells.astype(np.float64)
+    is_known_gap = cache(is_gap)
+    numbers = (math.nan if not c[-1:].isdecimal() and is_known_gap(c) else float(c) for c in cells)
+    return np.fromiter(numbers, np.float64, len(cells))
 
 
 class CsvTable:

@@ -40,7 +40,9 @@ def pruning(
     ax, last = ax or new_axes(), alphas[-1]
     least = alphas.min(where=alphas > last / 10**MOST_DECADES, initial=last)
     if is_wide := last > LINEAR_RANGE * least > 0:
-        ax.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(least)), linscale=0.5)
+        first, final = np.floor(np.log10([least, last]))
+        ax.set_xscale("symlog", linthresh=10**first, linscale=0.5)
+        ax.set_xticks([0, *10 ** np.arange(first, final + 1, 1 + (final - first) // 7)])
     end = last * (2 if is_wide else 1.1) or 1
     right = ax.twinx()
     for own, heights, name, colour, style in (
