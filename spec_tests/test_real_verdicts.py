@@ -212,7 +212,7 @@ def test_counts_probabilities_and_votes_under_real_weights():
         (tenths, {"counts": [1, 2]}),
         (tenths, {"counts": [0, 0.3]}),
         (tenths, {"count": 3}),
-        (tenths, {"count": "many"}),
+        (tenths, {"count": "many", "counts": [0.3, 0.3]}),
         (tenths, {"probabilities": [0.5 + 1e-14, 0.5]}),
         ([0.1, 0.2, 0.3 - 1e-14], {"prediction": "a"}),
         (quarters, {"prediction": "b"}),
@@ -320,3 +320,72 @@ def test_a_draw_goes_on_until_a_feature_varies_as_one_with_gaps_does():
     assert not check(file, [[1, 5], [NAN, 5]], [0, 1]).ok
     assert not check(file, [[NAN, 5], [NAN, 6]], [0, 1]).ok
     assert check(file, [[NAN, 5], [NAN, 5]], [0, 1]).ok
+
+
+def test_merged_leaves_vote_by_real_weight():
+    file, granted = tree_file([{}], max_depth=1), {"merged_leaves": True}
+    X, y = column(0, 1, 1, 1), [0, 0, 1, 1]
+    assert check(file, X, y, weights=[0.1, 0.7, 0.1, 0.2], conventions=granted).ok
+    assert not check(file, X, [0, 0, 0, 1], weights=[0.9, 0.1, 0.1, 0.3], conventions=granted).ok
+    assert not check(tree_file([{}], **SQUARED), X, y, conventions=granted).ok
+
+
+@pytest.mark.parametrize("criterion", REGRESSION)
+def test_a_row_without_weight_that_counts_does_not_make_a_node_mixed(criterion):
+    counts, y, weights = {"weightless_rows_count": True}, [2, 9, 2], [0.3, 0, 0.7]
+    file = tree_file([{"prediction": 2, "impurity": 0, "n_rows": 3}], counts, criterion=criterion)
+    assert check(file, steps(3), y, weights=weights).ok
+    report = check(stump(0.5, 0, counts, criterion=criterion), steps(3), y, weights=weights)
+    assert faults(report) == [("stop.pure", "should have been a leaf")]
+
+
+def test_a_target_without_weight_does_not_keep_a_child_from_being_zeros():
+    file = stump(1.5, 0, {"weightless_rows_count": True}, **POISSON)
+    report = check(file, steps(4), [0, 5, 3, 4], weights=[1, 0, 1, 1])
+    assert faults(report) == [("split.positive_sum", "child of zeros")]
+
+
+@pytest.mark.parametrize("criterion", ["absolute_error", "gini"])
+def test_duplicates_of_a_real_weight_count_as_rows(criterion):
+    nodes = stump(1)["nodes"]
+    nodes[1] |= {"count": 0.2, "prediction": 1, "n_rows": 2}
+    trees, y = [{"nodes": nodes, "weights": [0.2, 0, 1.4, 0]}], [1, 1, 2, 2]
+    file, weights = forest(trees, criterion=criterion, min_samples_leaf=2), [0.1, 0.3, 0.7, 0.9]
+    assert not check(file, steps(4), y, weights=weights).ok
+    file["conventions"] = {"duplicates_count": True}
+    assert check(file, steps(4), y, weights=weights).ok
+
+
+@pytest.mark.parametrize(
+    ("threshold", "conventions", "ok"),
+    [
+        ("Infinity", {"less_than": True, "float32_inputs": True, "float32_thresholds": True}, True),
+        (7, {}, False),
+        (7, {"threshold_anywhere": True}, True),
+        (2, {"threshold_anywhere": True}, True),
+        (2, {"threshold_anywhere": True, "less_than": True}, False),
+        (1e300, {"float32_thresholds": True}, False),
+    ],
+)
+def test_the_cut_between_present_and_missing_under_conventions(threshold, conventions, ok):
+    file, X = stump(threshold, 0, conventions, missing=True), column(1, 2, NAN)
+    assert check(file, X, [0, 0, 1]).ok == ok
+
+
+def test_no_gap_is_wide_enough_to_merge_a_missing_value():
+    file = tree_file([{}], {"float32_inputs": True}, missing=True)
+    assert not check(file, column(1, NAN), [0, 1], conventions={"min_gap": 1e308}).ok
+
+
+def test_what_an_ensemble_states_of_sums_of_real_weights():
+    X, y, weights = steps(8), [0, 0, 1, 0, 1, 1, 0, 1], np.arange(3, 11) / 7
+    grown = treeoracle.grow_decision_forest(X, y, 3, weights=weights).to_dict()
+    generative = treeoracle.grow_generative_classifier(X, y, weights=weights).to_dict()
+    for factor, ok in (1 + 2.0**-50, True), (1 + 1e-12, False):
+        for file, key in (grown, "out_of_bag_accuracy"), (generative, "class_counts"):
+            changed = file | {key: (np.array(file[key]) * factor).tolist()}
+            assert check(changed, X, y, weights=weights).ok == ok
+        node = generative["trees"][0]["nodes"][0]
+        trees = [generative["trees"][0] | {"nodes": [node | {"density": node["density"] * factor}]}]
+        changed = generative | {"trees": trees + generative["trees"][1:]}
+        assert check(changed, X, y, weights=weights).ok == ok

@@ -12,10 +12,11 @@ from ..model.errors import brief
 from ..model.model import Model
 from ..model.routes import find_nodes
 from ..spec.arrays import Floats, Ints, Mask
+from ..spec.rationals import exactly
 from .findings import Ruling
 from .impurities import Impurities
 from .problem import Problem
-from .rounding import MOST_DRIFT, are_densities, density_tolerance, roundoff
+from .rounding import are_densities, density_tolerance, drift, roundoff
 from .values import mean_values
 
 # A name, the stated and the true answer to each query, and which of them agree.
@@ -120,12 +121,11 @@ def summed_shares(truth: Model, ends: Ints) -> Floats:
 
 def drift_of_all(problem: Problem) -> float:
     """The most that a sum of weights may drift, in a tree or over all rows [rounding.score]."""
-    model, dataset = problem.model, problem.dataset
-    if dataset.factors is None and model.resampling.factors is None:
-        return 0.0
-    drift = float(min((len(dataset.data) + 4) * roundoff(model.conventions), MOST_DRIFT))
-    is_exact = model.is_one_tree and not problem.sums(0).weight_drift[0]
-    return 0.0 if is_exact else drift
+    factors, u = problem.dataset.factors, roundoff(problem.model.conventions)
+    rounds = any(problem.sums(t).weights_round for t in range(len(problem.samples)))
+    if factors is not None and not rounds:
+        rounds = sum(exactly(factors).wholes.tolist()) >= 1 / u
+    return float(drift(len(problem.dataset.data), u)) if rounds else 0.0
 
 
 def tolerance_of(problem: Problem, truth: Model) -> float:

@@ -15,6 +15,7 @@ from ..spec.criteria import Criterion
 from ..spec.missing import with_missing_side
 from ..spec.node import Node
 from ..spec.options import Options
+from ..spec.rationals import exactly
 from ..spec.splits import PRESENT, Amount, AtMost, ByValue, OneOf, Split, Summary, Test, weight_of
 from ..spec.thresholds import midpoints
 from .summaries import Summaries, summaries_of
@@ -154,7 +155,12 @@ class NodeCandidates:
 
     def _allows(self, children: tuple[Summary, ...], rows: Iterable[Mask]) -> bool:
         """Under `weightless_rows_count`, a child's rows need not have weight."""
-        return all(children) and all(self.options.criterion.allows(self.node, own) for own in rows)
+        allows = self.options.criterion.allows
+        return all(children) and all(allows(self.node, own & self._has_weight) for own in rows)
+
+    @cached_property
+    def _has_weight(self) -> Mask:
+        return np.asarray(exactly(self.node.row_weights).wholes != 0)
 
     @cached_property
     def _summaries(self) -> Summaries:

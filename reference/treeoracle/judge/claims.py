@@ -1,6 +1,8 @@
 """Checking what a tree states about its nodes: counts, predictions, probabilities, densities."""
 
+import sys
 from collections.abc import Iterator
+from fractions import Fraction
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from .rounding import are_densities, density_tolerance
 from .values import Values
 
 Rulings = Iterator[tuple[int, Ruling]]  # by node
+LARGEST = Fraction(sys.float_info.max)
 NEARLY_THE_VOTE = Ruling(
     "rounding",
     "rounding.value",
@@ -73,9 +76,9 @@ class ClaimChecks:
             stated = exactly(np.where(is_number, claim.values, 0))
             true = counts.total[claim.nodes], counts.unit, self.drift[claim.nodes]
             fits = are_sums(stated.wholes, stated.unit, *true)
-            own = self.tree.counts
-            if not is_number.all() and len(own.total):  # beyond binary64 it is an integer in full
-                fits |= ~is_number & are_sums(own.total[claim.nodes], own.unit, *true)
+            if counts.weight(0) > LARGEST:  # such a count is an integer in full
+                own, is_huge = self.tree.counts, true[0] > int(LARGEST / counts.unit)
+                fits |= is_huge & ~is_number & are_sums(own.total[claim.nodes], own.unit, *true)
         for i, node in self._among(claim.nodes, ~fits):
             said = claim.values.item(i)
             said = int(said) if said.is_integer() and said <= 2**53 else said

@@ -16,11 +16,18 @@ from ..spec.arrays import Floats, Mask
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.poisson import Poisson
 from ..spec.criteria.squared_error import SquaredError
+from ..spec.entropy import entropy
 from ..spec.gini import gini
-from .losses import TERMS, half_deviance
+from .losses import half_deviance
 from .problem import Problem
 from .rounding import SMALLEST, roundoff
 from .sums import TreeSums
+
+# What a class with the share p adds to an impurity. Any other formula is evaluated by `spec`.
+TERMS: dict[object, Callable[[Floats], Floats]] = {
+    gini: lambda p: p * (1 - p),
+    entropy: lambda p: -p * np.log2(np.where(p > 0, p, 1)),
+}
 
 
 class Impurities:
@@ -70,7 +77,8 @@ class Impurities:
         return np.asarray((steps + 8 * self._by_tree(lambda sums, _: sums.weight_drift)) * size)
 
     def _doubt_of_regression(self) -> Floats:
-        drift, largest = self._by_tree(lambda sums, _: sums.drift), self._largest
+        drift = self._by_tree(lambda sums, _: sums.drift)
+        largest = self._by_tree(lambda sums, _: sums.largest)
         with np.errstate(all="ignore"):
             doubt = 8 * drift * self.values + 4 * SMALLEST[self.u]
             if isinstance(self.criterion, SquaredError):  # taken about a mean that has drifted
@@ -80,10 +88,6 @@ class Impurities:
         return doubt
 
     @cached_property
-    def _largest(self) -> Floats:
-        return self._by_tree(lambda sums, _: sums.largest)
-
-    @cached_property
     def noise(self) -> Floats:
         """What `cancellation` allows in each node's error, per training row."""
         if not self.truth.conventions.cancellation:
@@ -91,16 +95,11 @@ class Impurities:
         return self._by_tree(lambda sums, _: sums.noise[sums.parent])
 
     @cached_property
-    def errors(self) -> Floats:
-        """n times the impurity, per training row."""
-        return self.share * np.nan_to_num(self.values, posinf=0)
-
-    @cached_property
     def gains(self) -> Floats:
         """Those of [stop.min_gain]; 0 in a leaf."""
-        shape = self.shape
-        below = np.bincount(shape.owner, self.errors[shape.child], len(shape))
-        return np.where(shape.is_leaf, 0.0, self.errors - below)
+        shape, errors = self.shape, self.share * np.nan_to_num(self.values, posinf=0)
+        below = np.bincount(shape.owner, errors[shape.child], len(shape))
+        return np.where(shape.is_leaf, 0.0, errors - below)
 
     @cached_property
     def gain_doubt(self) -> Floats:
@@ -109,7 +108,8 @@ class Impurities:
         It is infinite where one of those errors is beyond binary64.
         """
         with np.errstate(all="ignore"):
-            doubt = 3 * (np.where(self.share > 0, self.share * self.doubt, 0) + self.noise)
+            doubt = 3 * np.where(self.share > 0, self.share * self.doubt, 0)
+            doubt += 0 if self.problem.strict else 3 * self.noise
         doubt[self.shape.owner[np.isinf(self.values[self.shape.child])]] = np.inf
         return doubt
 

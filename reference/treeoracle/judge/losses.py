@@ -1,6 +1,6 @@
 """Impurities in binary64, for where exact ones are too slow or, for Poisson, too long."""
 
-from collections.abc import Callable
+from fractions import Fraction
 
 import numpy as np
 
@@ -9,15 +9,7 @@ from ..spec.criteria import Criterion
 from ..spec.criteria.absolute_error import AbsoluteError
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.poisson import Poisson
-from ..spec.entropy import entropy
-from ..spec.gini import gini
-from ..spec.rationals import Weights, exactly
-
-# What a class with the share p adds to an impurity. Any other formula is evaluated by `spec`.
-TERMS: dict[object, Callable[[Floats], Floats]] = {
-    gini: lambda p: p * (1 - p),
-    entropy: lambda p: -p * np.log2(np.where(p > 0, p, 1)),
-}
+from ..spec.rationals import Rationals, Weights
 
 
 def half_deviance(y: Floats, mean: Floats | float) -> Floats:
@@ -35,7 +27,7 @@ def half_deviance(y: Floats, mean: Floats | float) -> Floats:
 
 def shares_of(weights: Weights) -> Floats:
     """Each row's share of the total."""
-    own = weights if isinstance(weights, np.ndarray) else exactly(weights).wholes
+    own = weights.wholes if isinstance(weights, Rationals) else weights
     scaled = np.asarray(own / own.max(), np.float64)
     return np.asarray(scaled / scaled.sum())
 
@@ -46,8 +38,7 @@ def impurity_of(criterion: Criterion, labels: Ints | Floats, weights: Weights) -
     shares = shares_of(weights)
     if criterion.has_classes:
         counts = np.bincount(labels.astype(np.int64), shares)
-        term = TERMS.get(criterion.impurity, TERMS[gini])
-        return float(term(counts / counts.sum()).sum())
+        return float(criterion.impurity([*map(Fraction, counts.tolist())]))
     y, shares = labels[shares > 0].astype(np.float64), shares[shares > 0]
     with np.errstate(all="ignore"):
         order = y.argsort()

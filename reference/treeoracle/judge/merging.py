@@ -15,7 +15,7 @@ Inquiry = Generator[Level, bool, bool]
 
 def may_be_merged(problem: Problem, node: Level) -> bool:
     """`node` is a level of one. Some way of breaking the ties must leave a single vote."""
-    vote = int(node.counts.majority[0])
+    vote = _votes(node)[0]
     known: dict[tuple[int, bytes], bool] = {}
     stack, answer = [(_key(node), _inquire(problem, node, vote))], None
     while stack:
@@ -29,6 +29,14 @@ def may_be_merged(problem: Problem, node: Level) -> bool:
             if (answer := known.get(_key(child))) is None:
                 stack.append((_key(child), _inquire(problem, child, vote)))
     return bool(answer)
+
+
+def _votes(node: Level) -> list[int]:
+    """The classes with the most weight."""
+    weights, classes = node.dataset.true_weights(node.row, node.weight), node.counts.label.tolist()
+    counts = [weights[node.label == c].sum() for c in classes]
+    most = max(counts)
+    return [c for c, count in zip(classes, counts, strict=True) if count == most]
 
 
 def _key(node: Level) -> tuple[int, bytes]:
@@ -50,10 +58,10 @@ def _inquire(problem: Problem, node: Level, vote: int) -> Inquiry:
     for split in filter(None, map(candidates.split, optima)):
         n = split.test.n_children
         children = node.descend(Shape.of([split.test], range(n)))
-        counts = children.counts.dense(np.arange(n), node.dataset.schema.n_classes)
-        merges = bool((counts[:, vote] == counts.max(axis=1)).all())
-        for i in range(n):
-            merges = merges and (yield children.only(np.arange(n) == i))
+        own = [children.only(np.arange(n) == i) for i in range(n)]
+        merges = all(vote in _votes(child) for child in own)
+        for child in own:
+            merges = merges and (yield child)
         if merges:
             return True
     return False

@@ -104,5 +104,5 @@ class ModelChecks:
             yield "whether the pruning was right"
         if answers is not None and answers.importances is not None:
             _, tolerance = self.impurities.importances(answers, self.problem.dataset.data.shape[1])
-            if np.isinf(tolerance).any():
+            if (tolerance >= 1).any():
                 yield "the importances, since rounding decides them where splits gain nothing"

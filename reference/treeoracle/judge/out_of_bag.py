@@ -13,6 +13,7 @@ from ..spec.arrays import Floats, Ints, Mask
 from .answers import drift_of_all, summed_shares, tolerance_of
 from .findings import Ruling, wrong
 from .problem import Problem
+from .rounding import BINARY64, drift
 from .values import mean_values
 
 RULE = "forest.out_of_bag"
@@ -64,8 +65,8 @@ def _shares(truth: Model, ends: Ints) -> Floats:
 
 def _is_rounded(stated: float, problem: Problem, truth: Model, unseen: Sequence[Mask]) -> bool:
     """Could real weights give this accuracy, whose sums drift and whose close votes go any way?"""
-    dataset, drift = problem.dataset, drift_of_all(problem)
-    if not drift:
+    dataset, e = problem.dataset, drift_of_all(problem)
+    if not e:
         return False
     shares, labels = _shares(truth, _ends(dataset, truth, unseen)), dataset.labels
     is_close = shares >= shares.max(axis=1, keepdims=True) - tolerance_of(problem, truth)
@@ -74,7 +75,7 @@ def _is_rounded(stated: float, problem: Problem, truth: Model, unseen: Sequence[
         accuracy(dataset, np.where(shares.any(axis=1), labels + ~right, -1)) or 0.0
         for right in (may_be_right & (is_close.sum(axis=1) == 1), may_be_right)
     )
-    return least - 2 * drift <= stated <= most + 2 * drift
+    return least - 2 * e <= stated <= most + 2 * e
 
 
 def _has_a_row_each(claim: OutOfBag, dataset: Dataset) -> bool:
@@ -102,11 +103,11 @@ def _r_squared(y: Floats, predictions: Floats) -> tuple[float, float]:
     """Where the targets do not vary, or their squares overflow, any value will do."""
     if not len(y):
         return np.nan, 0.0
-    drift = (len(y) + 4) * 2.0**-53
+    e = float(drift(len(y), BINARY64))
     with np.errstate(all="ignore"):
         variance = np.var(y - y[0])
         left = np.mean((y - predictions) ** 2) / variance
-        slack = 8 * drift * (1 + left) + left * (2 * drift * abs(y).max()) ** 2 / variance
+        slack = 8 * e * (1 + left) + left * (2 * e * abs(y).max()) ** 2 / variance
     return (float(1 - left), float(slack)) if np.isfinite(slack) else (0.0, np.inf)
 
 

@@ -160,6 +160,8 @@ def _in_ranks(shape: Shape, own: Categories, categories: Categories) -> Shape:
         value[edges] = ranks[value[edges]]
         for i in ((shape.feature == j) & (shape.kind == Kind.ONE_OF)).nonzero()[0]:
             assert subsets is not None
-            sides = (ranks[list(side)].tolist() for side in (subsets[i].left, subsets[i].right))
+            sides = (
+                ranks[[*map(int, side)]].tolist() for side in (subsets[i].left, subsets[i].right)
+            )
             subsets[i] = OneOf(j, *(tuple(sorted(side)) for side in sides))
     return replace(shape, value=value, subsets=subsets)

@@ -9,7 +9,7 @@ from ..spec.arrays import Mask
 from ..spec.bits import Exact
 from ..spec.splits import Split, weight_of
 from .candidates import NodeCandidates
-from .rounding import exact_impurity, roundoff, score_range
+from .rounding import node_impurity, roundoff, score_range
 from .sums import NO_NOISE, Noise
 
 
@@ -82,7 +82,7 @@ class Rivals:
         if not (least or self.noise) or not node.options.criterion.needs_labels:
             return False
         noise = Fraction(self.noise) * node.N / weight_of(node.summary)
-        return not exact_impurity(node) > least + noise
+        return not node_impurity(node) > least + noise
 
     def _beats(self, score: Exact) -> bool:
         if self.own is not None:

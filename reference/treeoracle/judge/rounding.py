@@ -44,9 +44,9 @@ def digits(u: Fraction) -> int:
     return u.denominator.bit_length() - 1
 
 
-def drift(node: NodeCandidates, u: Fraction) -> Fraction:
-    """The error of a sum over the node's rows, as a share of its terms' sizes [rounding.score]."""
-    return min((len(node.node.data) + 4) * u, MOST_DRIFT)
+def drift(n_rows: int, u: Fraction) -> Fraction:
+    """The error of a sum over so many rows, as a share of its terms' sizes [rounding.score]."""
+    return min((n_rows + 4) * u, MOST_DRIFT)
 
 
 def score_range(
@@ -89,7 +89,7 @@ def _entropy(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) ->
 def _within(node: NodeCandidates, split: Split, u: Fraction, size: Amount) -> Range:
     error = (len(split.children) * (len(node.summary) + 1) + 12) * u
     if _is_real(node):
-        error += 8 * drift(node, u)
+        error += 8 * drift(len(node.node.data), u)
     return split.score - error * size, split.score + error * size
 
 
@@ -109,8 +109,8 @@ def _reach(node: NodeCandidates, k: Amount) -> Amount:
 
 
 @lru_cache(maxsize=1)  # it is asked for again with each of a node's candidates
-def exact_impurity(node: NodeCandidates) -> Exact:
-    """But for Poisson, whose half deviance is right to about twelve digits."""
+def node_impurity(node: NodeCandidates) -> Exact:
+    """Exact, except that Poisson's half deviance is right to about twelve digits."""
     criterion, rows = node.options.criterion, node.node
     assert isinstance(criterion, ImpurityCriterion) and rows.labels is not None
     if not isinstance(criterion, Poisson):
@@ -121,7 +121,11 @@ def exact_impurity(node: NodeCandidates) -> Exact:
 
 
 def _squared_error(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
-    whole, fits, d = Fit(*node.summary), [Fit(*child) for child in split.children], drift(node, u)
+    whole, fits, d = (
+        Fit(*node.summary),
+        [Fit(*child) for child in split.children],
+        drift(len(node.node.data), u),
+    )
     apart = sum(_reach(node, k) * (value - whole.value) ** 2 for k, value, _ in fits)
     off_centre = sum(k * (2 * d * value) ** 2 for k, value, _ in fits)
     return _of_regression(node, split, d, apart, for_gain, off_centre)
@@ -130,20 +134,22 @@ def _squared_error(node: NodeCandidates, split: Split, u: Fraction, for_gain: bo
 def _absolute_error(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
     median = Fraction(Fit(*node.summary).value)
     apart = sum(_reach(node, k) * abs(Fraction(value) - median) for k, value, _ in split.children)
-    return _of_regression(node, split, drift(node, u), apart, for_gain)
+    return _of_regression(node, split, drift(len(node.node.data), u), apart, for_gain)
 
 
 def _poisson(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
     mean = Fit(*node.summary).value
     logs = max(abs(_ln(x)) for child in split.children for x in child if x)
     sums = sum(_reach(node, k) * (value + mean) for k, value, _ in split.children)
-    return _of_regression(node, split, drift(node, u), sums * Fraction(1 + logs), for_gain)
+    return _of_regression(
+        node, split, drift(len(node.node.data), u), sums * Fraction(1 + logs), for_gain
+    )
 
 
 def _of_regression(
     node: NodeCandidates, split: Split, d: Fraction, size: Amount, for_gain: bool, more: Amount = 0
 ) -> Range:
-    error = weight_of(node.summary) * exact_impurity(node)
+    error = weight_of(node.summary) * node_impurity(node)
     assert isinstance(error, Fraction)
     width = (1 + for_gain) * min(8 * d * (error + size) + more, MOST_OF_ERROR * error)
     return split.score - width, split.score + width
@@ -162,7 +168,7 @@ def _leave_one_out(node: NodeCandidates, split: Split, u: Fraction, for_gain: bo
         # The error is (a - b) / v with a = (k / N)^2. Before they cancel, its size is (a + b) / v.
         slack = (2 * Fraction(k, node.N) ** 2 - error * v) * (steps * u / ends[0])
         if _is_real(node):
-            slack = _doubt_of_real_term(node, k, steps * u, drift(node, u)) / ends[0]
+            slack = _doubt_of_real_term(node, k, steps * u, drift(len(node.node.data), u)) / ends[0]
         terms = [error * (abs(v) / end) for end in ends]
         low += min(terms) - slack
         high += max(terms) + slack

@@ -106,10 +106,10 @@ class TreeSums:
     @cached_property
     def weight_drift(self) -> Floats:
         """That of a sum of weights, which is 0 where they all add up exactly."""
-        return self.drift if self._weights_round else np.zeros(len(self.route))
+        return self.drift if self.weights_round else np.zeros(len(self.route))
 
     @cached_property
-    def _weights_round(self) -> bool:
+    def weights_round(self) -> bool:
         return self.dataset.factors is not None and self._rounds(0)
 
     def _rounds(self, power: int) -> bool:
@@ -136,13 +136,13 @@ class TreeSums:
     @cached_property
     def _sums_round(self) -> bool:
         if self.dataset.targets is None:
-            return self._weights_round
-        return self._weights_round or self._rounds(1 + isinstance(self.criterion, SquaredError))
+            return self.weights_round
+        return self.weights_round or self._rounds(1 + isinstance(self.criterion, SquaredError))
 
     @cached_property
     def noise(self) -> Floats:
         """The error of the uncentred formulas per training row, so far as it is granted."""
-        has_sums = self.dataset.targets is not None or self._weights_round
+        has_sums = self.dataset.targets is not None or self.weights_round
         if not (self.conventions.cancellation and self.criterion.needs_labels and has_sums):
             return np.zeros(len(self.route))
         drift = self.drift if self._sums_round else 4 * float(self.u)

@@ -132,10 +132,12 @@ class Level:
         """Each node's number of labels. Of targets, it only matters whether there are two."""
         if self.dataset.targets is None:
             return self.counts.n_classes
-        y, any_one = self.dataset.targets.take(self.row), np.zeros(len(self))
-        any_one[self.node] = y
+        counted = self.weight.nonzero()[0]  # all, but for the convention `weightless_rows_count`
+        node, y = self.node.take(counted), self.dataset.targets.take(self.row.take(counted))
+        any_one = np.zeros(len(self))
+        any_one[node] = y
         distinct = (self.sizes > 0).astype(np.int64)
-        distinct[self.node[y != any_one.take(self.node)]] = 2
+        distinct[node[y != any_one.take(node)]] = 2
         return distinct
 
     def values(self, features: Ints) -> Floats:

@@ -20,7 +20,7 @@ from ..candidates import NodeCandidates
 from ..draws import settle_draws
 from ..examine import Examination
 from ..rivals import Rivals
-from ..rounding import drift, exact_impurity, roundoff, score_range
+from ..rounding import drift, node_impurity, roundoff, score_range
 from .regrowth import LEAF, Unpruned
 
 NO_CANDIDATES = Ranking(np.zeros(0, np.int64), np.zeros(0), np.zeros(0), np.zeros(0), 0)
@@ -80,7 +80,7 @@ class Offers:
         high = rows.gain(lowest)
         # A density's split that may look flat may be given any gain, or be skipped.
         low = min(gain + gain - high, Fraction(0)) if highest is None else rows.gain(highest)
-        in_sums = 4 * drift(rows, u) * (abs(digits(gain)) + error_of(rows))
+        in_sums = 4 * drift(len(rows.node.data), u) * (abs(digits(gain)) + error_of(rows))
         return Offer(gain, low, high, in_sums, added, children)
 
 
@@ -92,7 +92,7 @@ def error_of(rows: NodeCandidates) -> Fraction:
     """About the node's error per training row or, in a density tree, the size of its risk."""
     if rows.node.box is not None:
         return abs(digits(rows.gain(Fraction(0))))
-    return digits(exact_impurity(rows)) * weight_of(rows.summary) / rows.N
+    return digits(node_impurity(rows)) * weight_of(rows.summary) / rows.N
 
 
 class Bud:
