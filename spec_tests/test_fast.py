@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from helpers import column, grow_by_spec, grow_case, level_order
 from treeoracle.conformance import strategies
-from treeoracle.fast import cuts, grow, table
+from treeoracle.fast import grow, table
 from treeoracle.fast.answers import Predictor, leaf_densities
 from treeoracle.fast.draws import bootstrap, draw
 from treeoracle.model import counts
@@ -118,7 +118,7 @@ def test_the_trees_are_the_same_when_a_sort_key_is_wider_than_a_word(monkeypatch
     assert_same_trees(case)
 
 
-@pytest.mark.parametrize("weight", [cuts.LIGHT - 1, cuts.LIGHT])
+@pytest.mark.parametrize("weight", [255, 256])
 def test_the_trees_are_the_same_at_the_greatest_weight_that_a_key_holds(weight):
     assert_same_trees(repetitive_case("gini", 5, 30) | {"weights": weight - np.arange(30) * 8})
 

@@ -77,8 +77,8 @@ def lying(monkeypatch, compare=lambda said: said, ranking=lambda said: said):
         def compare(self, *own):
             return compare(super().compare(*own))
 
-        def ranking(self, i):
-            return ranking(super().ranking(i))
+        def rankings(self, nodes):
+            return map(ranking, super().rankings(nodes))
 
     monkeypatch.setattr(audited, "Search", Liar)
 

@@ -10,7 +10,9 @@ from treeoracle.model.dataset import Dataset, Schema
 from treeoracle.model.levels import Level
 from treeoracle.model.proposals import Standing
 from treeoracle.model.samples import Sample
+from treeoracle.model.shape import Shape
 from treeoracle.spec.options import Options
+from treeoracle.spec.splits import AtMost
 
 ROWS = 200_000
 # The criterion, the number of classes, and the nominal features.
@@ -84,7 +86,9 @@ def assert_root_compares(dataset, options, best, rivals):
     search = Search(Table(dataset), Level.roots(dataset, options, [sample]))
     for j, below in rivals:
         own = by_witness(dataset, options, sample.rows, sample.box, j, below)
-        assert_standing(search.compare(np.array([j]), np.array([below or 0.0])), 0, best, own, j)
+        assert_standing(
+            search.compare(Shape.of([AtMost(j, below or 0.0)], [1, 2])), 0, best, own, j
+        )
 
 
 def next_cut_down(dataset, j, below):
@@ -126,7 +130,8 @@ def test_more_nodes_than_16_bits_can_count_compare_as_the_witness_says(screen):
     per_node = np.full(n_nodes, dataset.weights.sum()), np.zeros(n_nodes, np.uint64), None
     level = Level(dataset, options, 0, *per_node, rows % n_nodes, rows, dataset.weights)
     table, below = Table(dataset), dataset.data[: 3 * n_nodes, 0].reshape(3, -1).min(axis=0)
-    comparison = Search(table, level).compare(np.zeros(n_nodes, np.int64), below)
+    own_splits = Shape.binary(np.ones(n_nodes, bool), 0, below, np.zeros((n_nodes, 2)))
+    comparison = Search(table, level).compare(own_splits)
     usable = usable_features(table, level)
     for i in range(n_nodes - 1, 0, -1000):
         best = [by_witness(dataset, options, rows[i::n_nodes], None, j) for j in range(3)]

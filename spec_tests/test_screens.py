@@ -13,12 +13,14 @@ from hypothesis import strategies as st
 
 from helpers import column, grow_by_spec, grow_case
 from treeoracle.conformance import golden_cases, strategies
+from treeoracle.fast.candidates import Candidates
 from treeoracle.fast.draws import bootstrap
 from treeoracle.fast.screens import entropy
 from treeoracle.fast.search import Search, Table, usable_features
 from treeoracle.model.levels import Level
 from treeoracle.model.proposals import Standing
 from treeoracle.model.samples import draw_sample
+from treeoracle.model.shape import Shape
 from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria.loo import LeaveOneOut
 
@@ -57,6 +59,11 @@ class Scored:
         return Standing.BETTER if self.scores[best] < self.scores[own] else Standing.WORSE
 
 
+def own_splits(feature, below):
+    feature = np.array(feature)
+    return Shape.binary(feature >= 0, feature, np.array(below), np.zeros((len(feature), 2)))
+
+
 def assert_compares(level, rng):
     """With some features competing, and any cut at all, or none, as each node's own."""
     table, D = Table(level.dataset), level.dataset.data.shape[1]
@@ -66,7 +73,7 @@ def assert_compares(level, rng):
     for competing in None, rng.random_sample((len(level), D)) < 0.7:
         feature = rng.randint(-1, D, len(level))
         below = [rng.choice(node.node.data[:, j]) for node, j in zip(nodes, feature, strict=True)]
-        said = Search(table, level, competing).compare(feature, np.array(below))
+        said = Search(table, level, competing).compare(own_splits(feature, below))
         for i, (node, j) in enumerate(zip(nodes, feature, strict=True)):
             if competing is not None:
                 node.scores = {key: s for key, s in node.scores.items() if competing[i, key[0]]}
@@ -79,16 +86,17 @@ def assert_compares(level, rng):
 
 def assert_ranks(level, i):
     """The ranking lists every legal candidate, and its merits and gains keep within the slack."""
-    search, node = Search(Table(level.dataset), level), Scored(level, i)
-    ranking, screen = search.ranking(i), search.scan.screen
+    scan, node = Search(Table(level.dataset), level).scan, Scored(level, i)
+    ranking = Candidates.join([*scan.everything(range(i, i + 1))]).in_tie_order(scan.table.D)
+    screen = scan.screen
     keys = list(zip(ranking.feature.tolist(), ranking.below.tolist(), strict=True))
     assert [key for key in keys if key in node.scores] == list(node.scores)
     merits = {key: m for key, m in zip(keys, ranking.merit, strict=True) if not math.isnan(m)}
     assert merits.keys() <= node.scores.keys()
     for key, merit in merits.items():
-        worse = [other for other in merits if merits[other] < float(merit) - ranking.slack]
-        assert all(node.scores[key] < node.scores[other] for other in worse)
         slack = screen.slack(np.array([i]), np.array([merit]))
+        worse = [other for other in merits if merits[other] < float(merit) - slack.item()]
+        assert all(node.scores[key] < node.scores[other] for other in worse)
         if level.boxes is not None:  # the gain's own rounding would hide a fault in this bound
             mistaken = level.options.criterion.name == "loo-uncorrected"
             d = (node.node.weight() if mistaken else node.N) - 1
@@ -132,7 +140,7 @@ def assert_root_is_right(case, criterion=None):
     best = search.best()
     assert (best.feature[0], best.below[0]) == min(node.scores, key=node.scores.get)
     for own in node.scores:
-        said = search.compare(np.array([own[0]]), np.array([own[1]]))
+        said = search.compare(own_splits([own[0]], [own[1]]))
         assert said.standing[0].tolist() == [node.standing(j, own) for j in range(D)]
         assert said.is_first[0] == (node.best(own[0]) == own)
 

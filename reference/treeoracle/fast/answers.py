@@ -51,12 +51,30 @@ class Predictor:
         return self._poll(data, None)[1]
 
     def values(self, data: Floats) -> Floats:
-        """The answers of regression [forest.value]."""
-        total, T = np.zeros(len(data)), len(self.model.trees)
-        for t, tree in enumerate(self.model.trees):
-            assert tree.fits is not None
-            total += (tree.fits.values / T).take(self._find(t, data))
-        return total
+        """The answers of regression [forest.value], correctly rounded but in the closest cases.
+
+        The sum is kept in two parts, with all that each addition loses in the second.
+        """
+        T, (total, lost, size) = len(self.model.trees), np.zeros((3, len(data)))
+        with np.errstate(all="ignore"):
+            for t, tree in enumerate(self.model.trees):
+                assert tree.fits is not None
+                value = np.nan_to_num(tree.fits.values).take(self._find(t, data))
+                if T == 1:
+                    return value
+                before, total = total, total + value
+                added = total - before
+                lost += (before - (total - added)) + (value - added)
+                size += abs(value)
+            # The quotient is cut to 26 digits, so that multiplying back is exact.
+            mean = ((total / T).view(np.int64) & -(2**27)).view(np.float64)
+            mean += (total - mean * T + lost) / T
+            unsure = ~(size * T * 2.0**-40 <= abs(total)) | np.isinf(
+                size
+            )  # it cancels or overflows
+        if unsure.any():
+            mean[unsure] = [float(exact) for [exact] in self.model.exact_answers(data[unsure])]
+        return mean
 
     def densities(self, data: Floats) -> Floats:
         total, T = np.zeros(len(data)), len(self.model.trees)
@@ -76,10 +94,12 @@ class Predictor:
 
     def _shares(self, t: int, nodes: Ints) -> Floats:
         """The class probabilities at these nodes of tree t, correctly rounded."""
-        counts = self.model.trees[t].counts
-        if len(nodes) > len(counts.total):
-            return self._shares(t, np.arange(len(counts.total))).take(nodes, axis=0)
-        return ratios(counts.dense(nodes, self.K), counts.total[nodes, None])
+        tree = self.model.trees[t]
+        if len(nodes) > len(tree.shape):
+            return self._shares(t, np.arange(len(tree.shape))).take(nodes, axis=0)
+        counts, table = tree.counts.take(nodes), np.zeros((len(nodes), self.K))
+        table[counts.node, counts.label] = ratios(counts.count, counts.total.take(counts.node))
+        return table
 
     @cached_property
     def _leaves(self) -> list[tuple[Floats, Floats]]:
@@ -122,17 +142,19 @@ class Predictor:
         logs = np.stack([self._log_mean(forest, data) for forest in forests], axis=1)
         unsupported = np.isneginf(logs).all(axis=1)
         logs[unsupported] = 0
-        logs += [math.log(count.numerator) - math.log(count.denominator) for count in counts]
+        above, below = np.array([[*map(math.log, n.as_integer_ratio())] for n in counts]).T
+        logs += above - below
         top = logs.max(axis=1, keepdims=True)
         joint = np.exp(logs - top)
         joint /= joint.sum(axis=1, keepdims=True)
-        # Counts within 2^53 of one total differ by a share of 2^-53 or more, so rounding the
-        # priors keeps their order.
-        joint[unsupported] = shares(counts)
+        priors = np.array(shares(counts), np.float64)
+        joint[unsupported] = priors
         # Each of the T + 4 steps to a logarithm errs by a few ulp of a number no larger than
-        # |top| + 40 (the prior's share), or of a term too small to count. This allows 32 each.
-        slack = 64 * (T + 4) * U * (abs(top) + 40)
-        return joint, ((logs >= top - slack).sum(axis=1) > 1) & ~unsupported
+        # |top| and the prior's part, or of a term too small to count. This allows 32 each.
+        slack = 64 * (T + 4) * U * (abs(top) + 40 + (above + below).max())
+        close = (logs >= top - slack).sum(axis=1) > 1
+        close[unsupported] = priors.argmax() != vote(shares(counts))  # rounding may make a tie
+        return joint, close
 
 
 # An ensemble that is not listed answers every row in exact arithmetic.

@@ -8,18 +8,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..spec.arrays import Floats, Ints, Mask
+from ..spec.splits import PRESENT
 from ..spec.thresholds import midpoints
+
+MISSING_LEFT = 1 << 62
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """A nominal feature has one candidate in a node, whose `below`, `above` and `nl` are 0."""
+    """A nominal feature has one candidate in a node, which has 0 from `place` to `nl`."""
 
     node: Ints
     feature: Ints
+    place: Ints  # the rank of `below`, plus MISSING_LEFT if so. It gives the order of [ties.first]
     below: Floats
     above: Floats
-    nl: Ints
+    nl: Ints  # the weight on the left, as the screen sees it
     merit: Floats
 
     @staticmethod
@@ -41,16 +45,25 @@ class Candidates:
 
     @property
     def threshold(self) -> Floats:
-        return midpoints(self.below, self.above)
+        return np.where(self.above == PRESENT, PRESENT, midpoints(self.below, self.above))
+
+    @property
+    def missing_left(self) -> Mask:
+        return np.asarray(self.place >= MISSING_LEFT)
+
+    @property
+    def rank(self) -> Ints:
+        """That of `below`."""
+        return self.place & (MISSING_LEFT - 1)
 
     def in_tie_order(self, D: int) -> Candidates:
-        """By node, then as in [ties.first]. Each feature's thresholds already ascend."""
+        """By node, then as in [ties.first]. Each feature's are already in order."""
         keys = self.node * D + self.feature
         return self if (keys[:-1] <= keys[1:]).all() else self[keys.argsort(kind="stable")]
 
 
 _INTS, _FLOATS = np.zeros(0, np.int64), np.zeros(0)
-NONE = Candidates(_INTS, _INTS, _FLOATS, _FLOATS, _INTS, _FLOATS)
+NONE = Candidates(_INTS, _INTS, _INTS, _FLOATS, _FLOATS, _INTS, _FLOATS)
 
 
 def run_starts(keys: Ints) -> Ints:

@@ -6,164 +6,162 @@ once per cut, and columns that repeat their values have few of those.
 """
 
 from collections.abc import Iterator
-from typing import TypeVar
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.levels import Level
-from ..spec.arrays import Floats, Ints
+from ..model.shape import offsets
+from ..spec.arrays import Floats, Ints, Mask
 from .candidates import Candidates, run_lengths
-from .table import Table, Words, per_block, slices
-
-LIGHT = 1 << 8  # weights below this go into a sort key as they are, and others by their rank
-Number = TypeVar("Number", np.int64, np.float64)
-
-
-class Group:
-    """Some neighbouring nodes of a grouped level, and all that their lanes have in common.
-
-    The fields of a row's sort key are, from the highest: node, rank of the value, class, weight.
-    """
-
-    def __init__(self, table: Table, level: Level, start: int, stop: int) -> None:
-        self.table, self.level, self.nodes = table, level, slice(start, stop)
-        self.entries = slice(level.bounds[start], level.bounds[stop])
-        self.starts = level.bounds[start:stop] - level.bounds[start]
-        self.sizes, self.totals = level.sizes[start:stop], level.counts.total[start:stop]
-
-        code = level.weight[self.entries]
-        greatest, self.heavy = int(code.max()), None
-        self.weighted = greatest > 1
-        if greatest >= LIGHT:
-            self.heavy, code = np.unique(code, return_inverse=True)
-            greatest = len(self.heavy)
-        self.label_shift = greatest.bit_length() * self.weighted
-        self.rank_shift = self.label_shift + (level.n_labels - 1).bit_length()
-        self.node_shift = self.rank_shift + table.greatest.bit_length()
-        # 32 bits sort the quickest. Beyond 64, the keys are Python's integers.
-        word = np.min_scalar_type(max((stop - start) << self.node_shift, 2**31))
-        self.keys = (np.arange(stop - start, dtype=word) << self.node_shift).repeat(self.sizes)
-        self.keys |= level.label[self.entries].astype(word) << self.label_shift
-        if self.weighted:
-            self.keys |= code.astype(word)
-
-        # The rows that a cut may follow [split.min_samples_leaf].
-        self.allowed = np.ones(len(code), bool)
-        self.allowed[self.starts - 1] = False
-        if (least := level.options.min_samples_leaf) > 1:
-            on_left = np.arange(1, len(code) + 1) - self.starts.repeat(self.sizes)
-            self.allowed = (on_left >= least) & (self.sizes.repeat(self.sizes) - on_left >= least)
+from .children import Children, Number
+from .groups import Group
+from .table import Words
 
 
 class Cuts:
     """Those of a group's lanes, segment after segment, with the lowest threshold first.
 
-    `ranks` is (lanes, rows), and `feature` (lanes, nodes). With `boundaries_only`, a cut is left
-    out if it parts two rows of one class, and there is a legal cut on the far side of each.
+    `ranks` is (lanes, rows), and `feature` (lanes, nodes). With `boundaries_only`, a cut may be
+    left out if it parts two rows of one class, and there is a legal cut on the far side of each.
+    Sums come as (2, cuts): on the left, and on the right.
     """
 
     def __init__(self, group: Group, ranks: Words, feature: Ints, boundaries_only: bool) -> None:
-        self.group, self.feature = group, feature
+        self.group, self.lane_features = group, feature
         self.keys: Words = np.left_shift(ranks, group.rank_shift, dtype=group.keys.dtype)
         self.keys |= group.keys
         self.keys.sort()
 
-        flat, is_cut = self.keys.ravel(), np.zeros(ranks.size, bool)
-        change = flat[:-1] ^ flat[1:]
-        np.greater_equal(change, 1 << group.rank_shift, out=is_cut[:-1])
-        lanes = is_cut.reshape(ranks.shape)
-        lanes &= group.allowed
-        if boundaries_only:
-            change &= (1 << group.rank_shift) - (1 << group.label_shift)
-            is_cut[1:-1] &= (change[1:] != 0) | ~(is_cut[:-2] & is_cut[2:])
+        starts = (np.arange(0, ranks.size, ranks.shape[1])[:, None] + group.starts).ravel()
+        flat, is_cut = self.keys.ravel(), np.empty(ranks.size, bool)
+        np.greater_equal(flat[:-1] ^ flat[1:], 1 << group.rank_shift, out=is_cut[:-1])
+        is_cut[starts - 1] = False
+        self._keep_legal(is_cut.reshape(ranks.shape))
+        if boundaries_only and 8 * np.count_nonzero(is_cut) > len(is_cut):
+            label = self.labels(self.code).ravel()
+            is_cut[1:-1] &= (label[1:-1] != label[2:]) | ~(is_cut[:-2] & is_cut[2:])
         self.position = is_cut.nonzero()[0]  # per cut, the last row on its left
 
-        self.lane_starts = np.arange(0, ranks.size, ranks.shape[1])[:, None]
-        self.starts = starts = self.lane_starts + group.starts
-        # Per segment: its node, its first cut and its number of cuts.
-        self.node = np.arange(group.nodes.start, group.nodes.stop)[None].repeat(len(ranks), axis=0)
-        self.first = self.position.searchsorted(starts.ravel())
-        self.counts = run_lengths(self.first, len(self.position))
-        self.weight: Ints | None = None  # per row of each lane, unless all are 1
-        if group.weighted:
-            code = _field(self.keys, 0, group.label_shift).astype(np.int64)
-            self.weight = weight = code if group.heavy is None else group.heavy.take(code)
-            self.nl = self.left_sums(weight.copy(), group.totals)
-        else:
-            self.nl = self.position - self.spread(starts - 1)
-        self.nr = self.spread(group.totals) - self.nl
+        # Per segment that has a cut: its first row, its number of cuts, its node and its feature.
+        counts = run_lengths(self.position.searchsorted(starts), len(self.position))
+        segment = counts.astype(bool).nonzero()[0]
+        self.start, self.counts = starts.take(segment), counts.take(segment)
+        nodes = np.arange(group.nodes.start, group.nodes.stop)
+        self.node = nodes[None].repeat(len(ranks), axis=0).take(segment)
+        self.feature = feature.take(segment)
 
-    def labels(self) -> Words:
+    def _keep_legal(self, is_cut: Mask) -> None:
+        """[split.min_samples_leaf]."""
+        group = self.group
+        if (least := group.level.options.min_samples_leaf) > 1:
+            on_left = np.arange(1, len(group.keys) + 1) - group.starts.repeat(group.sizes)
+            is_cut &= (on_left >= least) & (group.sizes.repeat(group.sizes) - on_left >= least)
+
+    def keep(self, wanted: Mask) -> Ints:
+        """Drop the other cuts, before any sum is asked for. Returns the segments that are left."""
+        chosen = wanted.nonzero()[0]
+        counts = np.diff(chosen.searchsorted(offsets(self.counts)))
+        self.position, segment = self.position.take(chosen), counts.nonzero()[0]
+        fields = self.start, counts, self.node, self.feature
+        self.start, self.counts, self.node, self.feature = (own.take(segment) for own in fields)
+        return segment
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    @cached_property
+    def code(self) -> Ints:
         """Per row of each lane."""
-        return _field(self.keys, self.group.label_shift, self.group.rank_shift)
+        return _field(self.keys, 0, self.group.rank_shift)
 
-    def weighed(self, amounts: Ints) -> Ints:
-        return amounts if self.weight is None else np.multiply(amounts, self.weight, out=amounts)
+    def labels(self, code: Ints) -> Words:
+        narrow = np.min_scalar_type(self.group.level.n_labels)
+        labels: Words = self.group.label.astype(narrow).take(code)
+        return labels
+
+    def lined_up(self) -> tuple[Ints, Ints, Ints]:
+        """`code`, `start` and `position`, such that each cut has just its left rows before it."""
+        return self.code, self.start, self.position
 
     def spread(self, values: NDArray[Number]) -> NDArray[Number]:
-        """From a value per node, or per segment, to one per cut."""
-        per_segment = values if values.ndim == 2 else values[None].repeat(len(self.keys), axis=0)
-        return per_segment.repeat(self.counts)
+        """From a value per node of the level to one per cut."""
+        return values.take(self.node).repeat(self.counts)
 
-    def left_sums(self, amounts: Ints, totals: Ints | None) -> Ints:
-        """Per cut, the sum of an amount per row, which is used up.
-
-        `totals` has each node's sum, unless that is 0. With it the running sum starts afresh in
-        each segment, and so cannot overflow.
-        """
-        if totals is not None and len(totals) > 1:
-            before = totals[None, :-1].repeat(len(amounts), axis=0)
-            np.subtract.at(amounts.ravel(), self.starts[:, 1:].ravel(), before.ravel())
-        sums: Ints = amounts.cumsum(axis=1, out=amounts).take(self.position)
+    def sums(self, amounts: Ints, totals: Ints) -> Ints:
+        """Of an amount per code, whose sum in each node of the level is known."""
+        sums = np.empty((2, len(self)), np.int64)
+        running = self.group.running(amounts.take(self.code), totals[self.group.nodes])
+        self._read_left(running, totals, sums[0])
+        np.subtract(self.spread(totals), sums[0], out=sums[1])
         return sums
 
-    def second_class(self) -> tuple[Ints, Ints]:
-        """Its weight on the left and on the right of each cut, where there are only two."""
-        totals = self.group.level.class_weights[1, self.group.nodes]
-        left = self.left_sums(self.weighed(self.labels().astype(np.int64)), totals)
-        return left, self.spread(totals) - left
+    def _read_left(self, running: Ints, totals: Ints, out: Ints) -> None:
+        running.take(self.position, out=out, mode="wrap")  # the default mode would copy
 
-    def values(self, keys: Words, feature: Ints) -> Floats:
-        ranks = _field(keys, self.group.rank_shift, self.group.node_shift).astype(np.int64)
-        ranks += feature * self.group.table.n
-        values: Floats = self.group.table.values.take(ranks)
+    def _rows_on_left(self) -> Ints:
+        return np.asarray(self.position - (self.start - 1).repeat(self.counts))
+
+    @cached_property
+    def weights(self) -> Ints:
+        totals = self.group.level.counts.total
+        if self.group.weighted:
+            return self.sums(self.group.weight, totals)
+        left = self._rows_on_left()
+        return np.array([left, self.spread(totals) - left])
+
+    def class_weights(self, classes: range) -> Iterator[Ints]:
+        """Those of each class in turn. As many as fit in a word share one running sum."""
+        group, level, bits = self.group, self.group.level, self.group.weight_bits
+        fields = [None, *classes]  # the first is for `weights`, which come cheaply this way
+        for start in range(0, len(fields), 63 // bits):
+            own, unit = fields[start : start + 63 // bits], np.zeros(level.n_labels, np.int64)
+            for i, c in enumerate(own):
+                unit[slice(None) if c is None else c] += 1 << bits * i
+            totals = np.empty(len(level), np.int64)
+            totals[group.nodes] = unit @ level.class_weights[:, group.nodes]
+            packed = self.sums(unit.take(group.label) * group.weight, totals)
+            for c in own:
+                sums = packed
+                if c != own[-1]:
+                    sums = packed & (1 << bits) - 1
+                    packed >>= bits
+                if c is None:
+                    self.weights = sums
+                else:
+                    yield sums
+
+    def children(self) -> Children:
+        """The codes must be places in the group."""
+        code, start, position = self.lined_up()
+        sizes = self.group.level.sizes.take(self.node)
+        line = np.arange(len(start)).repeat(2 * self.counts)
+        starts, stops = start.take(line), (start + sizes).take(line)
+        starts[1::2] = stops[::2] = position + 1
+        entries, first = code.ravel() + self.group.entries.start, np.arange(0, len(line) + 1, 2)
+        return Children(entries, start, sizes, line, starts, stops, first)
+
+    def ranks(self, keys: Words) -> Ints:
+        return _field(keys, self.group.rank_shift, self.group.node_shift)
+
+    def values(self, ranks: Ints, feature: Ints) -> Floats:
+        values: Floats = self.group.table.values.take(ranks + feature * self.group.table.n)
         return values
 
     def candidates(self, merit: Floats, chosen: Ints) -> Candidates:
         segment = np.arange(len(self.counts)).repeat(self.counts).take(chosen)
         node, feature = self.node.take(segment), self.feature.take(segment)
-        neighbours = self.position.take(chosen) + np.arange(2)[:, None]
-        below, above = self.values(self.keys.take(neighbours), feature)
-        return Candidates(node, feature, below, above, self.nl.take(chosen), merit.take(chosen))
+        ranks = self.ranks(self.keys.take(self.position.take(chosen) + np.arange(2)[:, None]))
+        below, above = self.values(ranks, feature)
+        place, nl = self._places(ranks[0], segment), self.weights[0].take(chosen)
+        return Candidates(node, feature, place, below, above, nl, merit.take(chosen))
+
+    def _places(self, ranks: Ints, segment: Ints) -> Ints:
+        return ranks
 
 
-def all_cuts(
-    table: Table, level: Level, nodes: range, lanes: Ints | None, boundaries_only: bool
-) -> Iterator[Cuts]:
-    """Those of some nodes, a block at a time.
-
-    `lanes` is (lanes, nodes of the level) and lists each node's features. None stands for all.
-    """
-    start, most_rows = nodes.start, per_block(table.D if lanes is None else len(lanes))
-    while start < nodes.stop:
-        stop = min(int(level.bounds.searchsorted(level.bounds[start] + most_rows)), nodes.stop)
-        group = Group(table, level, start, stop)
-        rows = level.row[group.entries]
-        if lanes is None:
-            feature = np.arange(table.D)[:, None].repeat(stop - start, axis=1)
-            ranks = table.columns(rows)
-        else:
-            feature = lanes[:, start:stop]
-            places = feature.repeat(group.sizes, axis=1)
-            ranks = table.ranks.take(np.add(places, rows * (table.D + 1), out=places))
-        for part in slices(len(ranks), len(rows) // 2):
-            yield Cuts(group, ranks[part], feature[part], boundaries_only)
-        start = stop
-
-
-def _field(keys: Words, low: int, high: int) -> Words:
-    masked: Words = keys & keys.dtype.type((1 << high) - 1)
+def _field(keys: Words, low: int, high: int) -> Ints:
+    masked = keys & keys.dtype.type((1 << high) - 1)
     if low:
         masked >>= low
-    return masked
+    return masked.view(np.int64) if masked.dtype == np.uint64 else masked.astype(np.int64)

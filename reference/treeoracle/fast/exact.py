@@ -1,127 +1,181 @@
-"""What the screen leaves in doubt, in `spec`'s arithmetic."""
+"""What the screen leaves in doubt, decided exactly."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from fractions import Fraction
+from functools import cache, cmp_to_key
 from itertools import pairwise
 
 import numpy as np
 
-from ..model.counts import Counts
 from ..model.levels import Level
-from ..model.shape import offsets, spans
 from ..spec.arrays import Ints, Mask
 from ..spec.bits import Exact
 from ..spec.splits import AtMost, ByValue, Summary, Test
 from .candidates import Candidates, run_starts
-from .screens.screen import Screen, U
-from .table import BLOCK
+from .children import Children, part_alike
+from .screens.screen import ILLEGAL, Objects, Screen, U
+from .table import batches
 
-Children = tuple[Summary, ...]
 
-
-def test_of(level: Level, node: int, feature: int, threshold: float) -> Test:
-    if feature not in level.options.nominal:
-        return AtMost(feature, threshold)
-    values = level.dataset.data[level.row[level.entries(node)], feature]
-    return ByValue(feature, tuple(np.unique(values).tolist()))
+def scores_for(screen: Screen) -> "Scores":
+    return RationalScores(screen) if screen.is_rational else Scores(screen)
 
 
 class Scores:
-    """Candidates fall into groups that surely share a score. It is worked out only if asked for."""
+    """By `spec`. Candidates fall into groups that surely share a score, which is worked out only
+    if it is asked for. Candidates come in tie order.
+    """
 
     def __init__(self, screen: Screen) -> None:
-        self.screen, self.level = screen, screen.level
+        self.screen, self.table, self.level = screen, screen.table, screen.true_level
         self._group_of: dict[Hashable, int] = {}
-        self._examples: list[tuple[tuple[int, int, float], Children]] = []
+        self._examples: list[tuple[tuple[int, int, float, bool], tuple[Summary, ...]]] = []
         self._scores: dict[int, Exact | None] = {}
 
-    def groups(self, candidates: Candidates) -> Ints:
-        """The group of each."""
-        fields = candidates.node, candidates.feature, candidates.threshold
-        places = zip(*(field.tolist() for field in fields), strict=True)
-        groups = []
-        for place, children in zip(places, self._children(candidates), strict=True):
-            key = children if self.screen.symmetric else place
-            groups.append(self._group_of.setdefault(key, len(self._examples)))
-            if groups[-1] == len(self._examples):
-                self._examples.append((place, children))
-        return np.array(groups, np.int64)
-
-    def of(self, group: int) -> Exact | None:
-        """None if the criterion cannot score it."""
-        if group not in self._scores:
-            level, (place, children) = self.level, self._examples[group]
-            tree = int(level.N[place[0]]), level.box(place[0])
-            split = level.options.criterion.split(test_of(level, *place), children, *tree)
-            self._scores[group] = None if split is None else split.score
-        return self._scores[group]
+    def keys(self, candidates: Candidates) -> Objects:
+        """For the contenders of each node, objects that compare as their scores do."""
+        key = cmp_to_key(cache(self._sign))
+        return np.fromiter(map(key, self._groups(candidates)), object, len(candidates))
 
     def legal(self, candidates: Candidates) -> Candidates:
-        unsure = np.isnan(candidates.merit).nonzero()[0]
-        if len(unsure) == 0:
+        legal = candidates.merit > ILLEGAL
+        if legal.all():
             return candidates
-        legal = np.ones(len(candidates), bool)
-        legal[unsure] = [self.of(g) is not None for g in self.groups(candidates[unsure]).tolist()]
+        unsure = np.isnan(candidates.merit).nonzero()[0]
+        legal[unsure] = [self._score(g) is not None for g in self._groups(candidates[unsure])]
         return candidates[legal]
 
-    def sign(self, group: int, other: int) -> int:
-        """1 if the first of two legal groups has the better score, 0 for a tie, and else -1."""
-        if group == other:
-            return 0
-        score, rival = self.of(group), self.of(other)
-        assert score is not None and rival is not None
-        return 0 if score == rival else 1 if score < rival else -1
+    def surely_tied(self, found: Candidates, these: Ints, those: Ints) -> Mask:
+        """For pairs of those found, by index: is a tie proven without scoring?
 
-    def surely_tied(self, these: Candidates, those: Candidates) -> Mask:
-        """For pairs whose merits are within the slack, or NaN: is a tie proven without scoring?"""
-        screened = ~(these.is_nominal | those.is_nominal | np.isnan(these.merit + those.merit))
-        same = (these.feature == those.feature) & (these.nl == those.nl)
-        return np.asarray(same | (screened & self.screen.surely_tied(these, those)))
+        Their merits must be within the slack, or NaN.
+        """
+        screen, sizes = self.screen, self.level.sizes.take(found.node.take(these))
+        tied: Mask = (sizes == 2) & screen.symmetric
+        tied |= (found.feature.take(these) == found.feature.take(those)) & (
+            found.place.take(these) == found.place.take(those)
+        )
+        is_screened = ~(found.is_nominal | np.isnan(found.merit))
+        unsure = (~tied & is_screened.take(these) & is_screened.take(those)).nonzero()[0]
+        if len(unsure) == 0:
+            return tied
+        one, other = found[these.take(unsure)], found[those.take(unsure)]
+        if self.level.dataset.factors is None:
+            tied[unsure] = screen.surely_tied(one, other)
+        if screen.symmetric and not tied.all():
+            mirrored = one.nl + other.nl == screen.level.counts.total.take(one.node)
+            similar = (~tied.take(unsure) & ((one.nl == other.nl) | mirrored)).nonzero()[0]
+            for part in batches(sizes.take(unsure.take(similar))):
+                pairs = one[similar[part]], other[similar[part]]
+                tied[unsure.take(similar[part])] = part_alike(self.table, self.level, *pairs)
+        return tied
 
     def gain_enough(self, candidates: Candidates) -> Mask:
         """[stop.min_gain], for legal candidates."""
         level, screen, options = self.level, self.screen, self.level.options
-        if options.min_gain is None:
+        if options.min_gain is None or len(candidates) == 0:
             return np.ones(len(candidates), bool)
         node, merit = candidates.node, candidates.merit
         slack, margin = screen.slack(node, merit), 4 * (level.dataset.data.shape[1] + 8) * U
         with np.errstate(over="ignore", under="ignore"):
             enough: Mask = screen.gain(node, merit - slack) * (1 - margin) > options.min_gain
             too_little = screen.gain(node, merit + slack) * (1 + margin) < options.min_gain
-        unsure = (~enough & ~too_little).nonzero()[0]
-        for i, group in zip(unsure, self.groups(candidates[unsure]).tolist(), strict=True):
-            score, summary = self.of(group), tuple(level.counts.of(node[i]).values())
-            assert score is not None
-            gain = options.criterion.gain(summary, score, int(level.N[node[i]]), level.box(node[i]))
-            enough[i] = options.enough_gain(gain)
+        if len(unsure := (~enough & ~too_little).nonzero()[0]):
+            enough[unsure] = [*map(options.enough_gain, self._gains(candidates[unsure]))]
         return enough
 
-    def _children(self, candidates: Candidates) -> Iterator[Children]:
-        """Each one's summaries. If their order does not matter, they are sorted and hold no 0."""
-        batch = offsets(self.level.sizes.take(candidates.node))[:-1] // BLOCK
-        for start, stop in pairwise([*run_starts(batch).tolist(), len(batch)]):
-            part = candidates[start:stop]
-            counts, first = self._tally(part)
-            if self.screen.symmetric:
-                ranked = counts.count[np.lexsort((counts.count, counts.node))].tolist()
-                summaries = [tuple(ranked[a:b]) for a, b in pairwise(counts.first.tolist())]
-                yield from (tuple(sorted(summaries[a:b])) for a, b in pairwise(first))
-                continue
-            for node, span in zip(part.node.tolist(), pairwise(first), strict=True):
-                classes, children = self.level.counts.of(node), map(counts.of, range(*span))
-                yield tuple(tuple(child.get(c, 0) for c in classes) for child in children)
+    def _gains(self, candidates: Candidates) -> Iterator[Exact]:
+        level, screen = self.level, self.screen
+        nodes, place = np.unique(candidates.node, return_inverse=True)
+        summaries = screen.summaries(Children.whole(level, nodes))
+        for i, group in zip(place.tolist(), self._groups(candidates), strict=True):
+            score, node = self._score(group), nodes.item(i)
+            assert score is not None
+            whole = screen.in_full(summaries[i])
+            yield level.options.criterion.gain(whole, score, level.N.item(node), level.box(node))
 
-    def _tally(self, candidates: Candidates) -> tuple[Counts, list[int]]:
-        """The counts of all their children, and where each one's children start."""
-        level, sizes = self.level, self.level.sizes.take(candidates.node)
-        entries = spans(level.bounds.take(candidates.node), sizes)
-        owner = np.arange(len(candidates)).repeat(sizes)
-        x = level.dataset.data[level.row.take(entries), candidates.feature.take(owner)]
-        goes_right = x > candidates.below.take(owner)
-        child, first = 2 * owner + goes_right, 2 * np.arange(len(candidates) + 1)
-        if candidates.is_nominal.any():
-            branch = np.where(candidates.is_nominal.take(owner), x, goes_right).astype(np.int64)
-            fan = int(branch.max()) + 1
-            present, child = np.unique(owner * fan + branch, return_inverse=True)
-            first = present.searchsorted(np.arange(len(candidates) + 1) * fan)
-        label, weight = level.label.take(entries), level.weight.take(entries)
-        return Counts.tally(child, label, weight, int(first[-1]), level.n_labels), first.tolist()
+    def _groups(self, candidates: Candidates) -> list[int]:
+        fields = candidates.node, candidates.feature, candidates.threshold, candidates.missing_left
+        places, groups = zip(*(field.tolist() for field in fields), strict=True), []
+        for children in self._children(candidates):
+            summaries = self.screen.summaries(children)
+            for (a, b), place in zip(pairwise(children.first.tolist()), places, strict=False):
+                own = tuple(summaries[a:b])
+                key = tuple(sorted(own)) if self.screen.symmetric else place
+                groups.append(self._group_of.setdefault(key, len(self._examples)))
+                if groups[-1] == len(self._examples):
+                    self._examples.append((place, own))
+        return groups
+
+    def _score(self, group: int) -> Exact | None:
+        """None if it is not legal."""
+        if group not in self._scores:
+            level, (place, children) = self.level, self._examples[group]
+            node, split = place[0], None
+            if all(children):
+                test, tree = _test(level, *place), (level.N.item(node), level.box(node))
+                summaries = [*map(self.screen.in_full, children)]
+                split = level.options.criterion.split(test, summaries, *tree)
+            self._scores[group] = None if split is None else split.score
+        return self._scores[group]
+
+    def _sign(self, group: int, other: int) -> int:
+        if group == other:
+            return 0
+        score, rival = self._score(group), self._score(other)
+        assert score is not None and rival is not None
+        return 0 if score == rival else -1 if score < rival else 1
+
+    def _children(self, candidates: Candidates) -> Iterator[Children]:
+        """Of a few of them at a time."""
+        level, node = self.level, candidates.node
+        work, lines = (
+            level.counts.n_classes.take(node),
+            run_starts(node * self.table.D + candidates.feature),
+        )
+        work[lines] += level.sizes.take(node.take(lines))
+        return (Children.of(self.table, level, candidates[part]) for part in batches(work))
+
+
+class RationalScores(Scores):
+    """In bulk, for a screen that has each child's merit as a quotient of Python's integers."""
+
+    def keys(self, candidates: Candidates) -> Objects:
+        """Unequal quotients differ by at least 1 over the product of their denominators."""
+        above, below = self._merits(self._children(candidates))
+        keys: Objects = (above << 2 * (int(below.max()) - 1).bit_length()) // -below
+        return keys
+
+    def _gains(self, candidates: Candidates) -> Iterator[Exact]:
+        nodes, place = np.unique(candidates.node, return_inverse=True)
+        a, b = self._merits(self._children(candidates))
+        c, d = (own.take(place) for own in self._merits([Children.whole(self.level, nodes)]))
+        falls = zip(a * d - c * b, b * d, self.level.N.take(candidates.node).tolist(), strict=True)
+        unit = self.screen.exact_unit
+        return (Fraction(above, below) * unit / N for above, below, N in falls)
+
+    def _merits(self, parts: Iterable[Children]) -> tuple[Objects, Objects]:
+        """The numerator and the denominator of each candidate's sum over its children."""
+        sums = []
+        for children in parts:
+            above, below = self.screen.quotients(children)
+            fan, first = np.diff(children.first), children.first[:-1]
+            if (fan == 2).all():
+                above, common = (
+                    above[::2] * below[1::2] + above[1::2] * below[::2],
+                    below[::2] * below[1::2],
+                )
+            else:
+                factor = np.gcd(above, below)  # keeps the numbers short, however many children
+                common = np.lcm.reduceat(below // factor, first)
+                above = np.add.reduceat(above * common.repeat(fan) // below, first)
+            sums.append((above, common))
+        above, below = np.concatenate(sums, axis=1)
+        return above, below
+
+
+def _test(level: Level, node: int, feature: int, threshold: float, missing_left: bool) -> Test:
+    if feature not in level.options.nominal:
+        return AtMost(feature, threshold, missing_left)
+    values = level.dataset.data[level.row[level.entries(node)], feature]
+    return ByValue(feature, tuple(sorted({*values.tolist()})))

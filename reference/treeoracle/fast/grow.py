@@ -14,7 +14,7 @@ from ..model.model import Model
 from ..model.progress import progress
 from ..model.routes import find_nodes
 from ..model.samples import Sample, accuracy, batches, draw_sample, may_merge
-from ..model.shape import Kind, Shape, offsets, spans
+from ..model.shape import Shape
 from ..model.slow import grow_by_spec, needs_spec
 from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints, Mask
@@ -24,8 +24,10 @@ from ..spec.options import Options
 from .answers import Predictor
 from .candidates import Candidates
 from .draws import bootstrap, draw
+from .measuring import measured
 from .pruning import Budget, grow_and_prune
 from .search import Search, Table, usable_features
+from .splits import split
 
 
 def grow_model(dataset: Dataset, options: Options) -> Model:
@@ -33,7 +35,7 @@ def grow_model(dataset: Dataset, options: Options) -> Model:
     if needs_spec(dataset, options):
         return grow_by_spec(dataset, options)
     table, ensemble, K = Table(dataset), options.ensemble, dataset.schema.n_classes
-    stand_ins = table.stand_ins if may_merge(dataset, options) else None
+    stand_ins = table.stand_ins if may_merge(options) else None
     trees: list[Tree] = []
     earlier: list[Oracle] = []
     unseen: list[Mask] = []
@@ -44,13 +46,20 @@ def grow_model(dataset: Dataset, options: Options) -> Model:
         for batch in ([s] for s in samples) if ensemble.looks_back else batches(samples):
             merged = batch if stand_ins is None else [s.merged(stand_ins) for s in batch]
             roots = Level.roots(dataset, options, merged)
-            grow = partial(_grow, table, roots, batch, lambda done: show(len(trees) + done))
-            trees += grow_and_prune(grow, options)
+            copies = None
+            if stand_ins is not None and options.missing:
+                copies = np.array(
+                    [np.bincount(stand_ins[s.rows], minlength=table.n) for s in batch]
+                )
+            grow = partial(
+                _grow, table, roots, merged, copies, lambda done: show(len(trees) + done)
+            )
+            trees.extend(grow_and_prune(grow, options))
             earlier += [partial(_answer, tree, options, K) for tree in trees[len(earlier) :]]
             unseen += [sample.unseen(dataset) for sample in batch]
     class_counts = dataset.class_counts if ensemble.by_class else None
     model = Model(options, tuple(trees), dataset.schema, class_counts)
-    if isinstance(ensemble, Forest) and options.needs_labels:
+    if isinstance(ensemble, Forest) and options.has_classes:
         votes = Predictor(model).votes(dataset.data, unseen)
         return replace(model, out_of_bag_accuracy=accuracy(dataset, votes))
     return model
@@ -64,10 +73,14 @@ def _grow(
     table: Table,
     level: Level,
     samples: Sequence[Sample],
+    copies: Ints | None,
     report: Callable[[float], None],
     budget: Budget,
 ) -> Iterator[Tree]:
-    """Grow from these roots. `report` hears how many trees' worth of rows are in leaves."""
+    """Grow from these roots. `report` hears how many trees' worth of rows are in leaves.
+
+    `copies` is (trees, rows), and says how many rows each stands for, where that matters.
+    """
     n_rows, tree = len(level.row), np.arange(len(level))
     room = room_for_counts(n_rows)
     counts, trees, searched, shapes, draws = [], [], [], [], []
@@ -84,9 +97,12 @@ def _grow(
             competing = draw(level, usable_features(table, level))
             draws.append(np.packbits(competing, axis=1))
         search = Search(table, level, competing)
-        shapes.append(_splits(level, best := search.best()))
-        budget.hear(is_open, shapes[-1], partial(_gains, search, best))
-        level, tree = level.descend(shapes[-1]), tree[is_open].take(shapes[-1].owner)
+        best, tree = search.best(), tree[is_open]
+        own_copies = None if copies is None else copies[tree.take(level.node), level.row]
+        splits, level = split(level, best, own_copies)
+        budget.hear(is_open, splits, partial(_gains, search, best))
+        shapes.append(splits)
+        tree = tree.take(splits.owner)
         report(len(samples) * (1 - len(level.row) / n_rows))
     report(len(samples))
 
@@ -105,14 +121,16 @@ def _grow(
             own_counts = all_counts.take(nodes) if len(samples) > 1 else all_counts
         else:
             leaves = find_nodes(shape, level.dataset.data[sample.rows])
-            labels = table.labels[sample.rows] * level.options.criterion.needs_labels
+            labels = level.dataset.labels[sample.rows] * level.options.criterion.has_classes
             own_counts = SummedCounts(shape, leaves, labels, sample.weights)
-        yield Tree(shape, own_counts, sample.box, drawn)
+        grown = Tree(shape, own_counts, sample.box, drawn)
+        yield measured(grown, shape, level.dataset, level.options, sample)
 
 
-def best_splits(table: Table, level: Level, competing: Mask) -> Shape:
-    """A split or a leaf for each node of a grouped level. The children are not numbered."""
-    return _splits(level, Search(table, level, competing).best())
+def best_splits(table: Table, level: Level, competing: Mask | None) -> Shape:
+    """A split or a leaf for each node of a level whose entries are rows of their own."""
+    search = Search(table, level, competing)
+    return split(search.level, search.best())[0]
 
 
 def _gains(search: Search, best: Candidates) -> Floats:
@@ -120,26 +138,6 @@ def _gains(search: Search, best: Candidates) -> Floats:
     gains = np.full(len(search.level), np.nan)
     gains[best.node] = search.scan.screen.gain(best.node, best.merit)
     return gains
-
-
-def _splits(level: Level, best: Candidates) -> Shape:
-    """A split or a leaf for each node. The children are not numbered yet."""
-    kind, feature, fan = np.zeros((3, len(level)), np.int64)
-    threshold = np.zeros(len(level))
-    kind[best.node], feature[best.node], fan[best.node] = Kind.AT_MOST.value, best.feature, 2
-    threshold[best.node] = best.threshold
-    nominal = best.node[best.is_nominal]
-    if len(nominal) == 0:
-        value = np.full(2 * len(best), -1)
-        return Shape(kind, feature, threshold, offsets(fan), value, value)
-    kind[nominal] = Kind.BY_VALUE.value
-    own = kind.take(level.node) == Kind.BY_VALUE.value
-    ranks = level.values(feature)[own].astype(np.int64)
-    present = Counts.tally(level.node[own], ranks, None, len(level), int(ranks.max()) + 1)
-    fan[nominal] = present.n_classes[nominal]
-    first, value = offsets(fan), np.full(fan.sum(), -1)
-    value[spans(first[nominal], fan[nominal])] = present.label
-    return Shape(kind, feature, threshold, first, value, value)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,17 +1,26 @@
 """The candidates of a level with their merits, less those that provably lose."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
 
 import numpy as np
 
-from ..model.counts import Counts
 from ..model.levels import Level
 from ..model.shape import offsets
 from ..spec.arrays import Floats, Ints, Mask
-from .candidates import NONE, Candidates, run_lengths, run_starts
-from .cuts import all_cuts
+from .candidates import NONE, Candidates
+from .children import Children
+from .cuts import Cuts
+from .groups import Group
+from .missing import CutsWithMissing
 from .screens import screen_for
-from .table import Table
+from .screens.screen import ILLEGAL
+from .table import Table, per_block, slices
+
+LOWEST = np.nextafter(ILLEGAL, 0)
 
 
 class Scan:
@@ -19,21 +28,28 @@ class Scan:
 
     def __init__(self, table: Table, level: Level, competing: Mask | None) -> None:
         self.table, self.level = table, level.grouped()
-        self.screen = screen_for(self.level)
-        self.competing = np.ones((len(level), table.D), bool) if competing is None else competing
-        self._lanes = None
-        if level.options.nominal or not (competing is None or competing.all()):
-            self._lanes = self._as_lanes()
+        self.screen = screen_for(level)(table, self.level)
+        self._let_compete(competing)
 
-    def _as_lanes(self) -> Ints:
-        """(lanes, nodes): each node's numeric features, and then the table's constant column."""
-        numeric = self.competing.copy()
-        numeric[:, list(self.level.options.nominal)] = False
-        node, feature = np.divmod(numeric.ravel().nonzero()[0], self.table.D)
-        counts = np.bincount(node, minlength=len(numeric))
-        lanes = np.full((counts.max(initial=1), len(numeric)), self.table.D)
-        lanes[np.arange(len(node)) - offsets(counts).take(node), node] = feature
-        return lanes
+    def only(self, competing: Mask) -> Scan:
+        """With other features competing."""
+        scan = copy(self)
+        scan._let_compete(competing)
+        return scan
+
+    def _let_compete(self, competing: Mask | None) -> None:
+        level, D = self.level, self.table.D
+        self.competing = np.ones((len(level), D), bool) if competing is None else competing
+        # (lanes, nodes): each node's numeric features, and then the table's constant column.
+        self._lanes: Ints | None = None
+        if level.options.nominal or not (competing is None or competing.all()):
+            numeric = self.competing.copy()
+            numeric[:, list(level.options.nominal)] = False
+            cells = numeric.ravel().nonzero()[0]
+            node = cells // D
+            counts = np.bincount(node, minlength=len(level))
+            self._lanes = np.full((counts.max(initial=1), len(level)), D)
+            self._lanes[np.arange(len(node)) - offsets(counts).take(node), node] = cells - node * D
 
     def floor(self, node: Ints, merit: Floats) -> Floats:
         """A candidate below this is worse than one of that merit. NaN gives NaN."""
@@ -42,8 +58,17 @@ class Scan:
     def everything(self, nodes: range) -> Iterator[Candidates]:
         """All that leave enough rows in these nodes."""
         yield from self._nominal(nodes)
-        for cuts in all_cuts(self.table, self.level, nodes, self._lanes, boundaries_only=False):
-            yield cuts.candidates(self.screen.merits(cuts), np.arange(len(cuts.nl)))
+        for cuts in self._cuts(nodes, boundaries_only=False):
+            yield cuts.candidates(self.screen.merits(cuts), np.arange(len(cuts)))
+
+    def at(self, below: Floats) -> Iterator[Candidates]:
+        """The nominal candidates, and the cuts that follow a value which is given for each node."""
+        yield from self._nominal(range(len(self.level)))
+        for cuts in self._cuts(range(len(self.level)), boundaries_only=False):
+            ranks = cuts.ranks(cuts.keys.take(cuts.position))
+            cuts.keep(cuts.values(ranks, cuts.feature.repeat(cuts.counts)) == cuts.spread(below))
+            if len(cuts):
+                yield cuts.candidates(self.screen.merits(cuts), np.arange(len(cuts)))
 
     def contenders(self, bar: Floats, by_feature: bool) -> tuple[Candidates, Mask]:
         """Those that may be the best of their feature, and no worse than their node's bar.
@@ -53,44 +78,66 @@ class Scan:
         screen can vouch for, as (nodes, D).
         """
         level, nodes = self.level, range(len(self.level))
-        parts = [NONE, *self._nominal(nodes)] if level.options.nominal else []
+        parts = [part[part.merit != ILLEGAL] for part in self._nominal(nodes)]
         vouched = np.zeros(self.competing.shape, bool)
         for part in parts:
             vouched[part.node, part.feature] = ~np.isnan(part.merit)
             if not by_feature:
                 np.fmax.at(bar, part.node, part.merit)
+        is_whole = not parts
         boundaries_only = self.screen.concave and level.counts.n_classes.min(initial=2) > 1
-        for cuts in all_cuts(self.table, self.level, nodes, self._lanes, boundaries_only):
-            merit, segment = self.screen.merits(cuts), cuts.counts.nonzero()[0]
-            top = np.fmax.reduceat(merit, cuts.first.take(segment))
-            node = cuts.node.take(segment)
+        for cuts in self._cuts(nodes, boundaries_only):
+            merit = self.screen.merits(cuts)
+            top = np.fmax.reduceat(merit, offsets(cuts.counts)[:-1])
             if by_feature:
-                vouched[node, cuts.feature.take(segment)] = ~np.isnan(top)
+                legal = (top > ILLEGAL).nonzero()[0]
+                vouched[cuts.node.take(legal), cuts.feature.take(legal)] = True
             else:
-                np.fmax.at(bar, node, top)
-            floor = self.floor(node, np.fmax(top, bar.take(node)))
-            loses = merit < floor.repeat(cuts.counts.take(segment))  # never so for NaN
+                np.fmax.at(bar, cuts.node, top)
+            floor = np.fmax(self.floor(cuts.node, np.fmax(top, bar.take(cuts.node))), LOWEST)
+            loses = merit < floor.repeat(cuts.counts)  # never so for NaN
             parts.append(cuts.candidates(merit, (~loses).nonzero()[0]))
-        found = Candidates.join(parts)
-        if len(parts) > 1:  # a bar may have risen since
+            is_whole &= len(cuts.keys) == self._n_lanes
+        found = Candidates.join(parts or [NONE])
+        if not is_whole:  # a bar may have risen since
             loses = found.merit < self.floor(found.node, bar.take(found.node))
             found = found[(~loses).nonzero()[0]]
         return found.in_tie_order(self.table.D), vouched
 
+    @property
+    def _n_lanes(self) -> int:
+        return self.table.D if self._lanes is None else len(self._lanes)
+
+    def _cuts(self, nodes: range, boundaries_only: bool) -> Iterator[Cuts]:
+        """Those of some nodes, a block at a time. No block is empty."""
+        table, level, start = self.table, self.screen.level, nodes.start
+        kind = CutsWithMissing if table.has_missing.any() else Cuts
+        while start < nodes.stop:
+            end = level.bounds[start] + per_block(self._n_lanes)
+            stop = min(int(level.bounds.searchsorted(end)), nodes.stop)
+            group = Group(table, level, start, stop, self.screen.by_entry)
+            rows = level.row[group.entries]
+            if self._lanes is None:
+                feature = np.arange(table.D)[:, None].repeat(stop - start, axis=1)
+                ranks = table.columns(rows)
+            else:
+                feature = self._lanes[:, start:stop]
+                ranks = table.cells(rows, feature, group.sizes)
+            for part in slices(len(ranks), len(rows) // 2):
+                if len(cuts := kind(group, ranks[part], feature[part], boundaries_only)):
+                    yield cuts
+            start = stop
+
     def _nominal(self, nodes: range) -> Iterator[Candidates]:
-        level = self.level
-        for j in level.options.nominal:
-            entries = slice(level.bounds[nodes.start], level.bounds[nodes.stop])
-            own = self.competing[:, j].take(level.node[entries]).nonzero()[0] + entries.start
-            n_values = self.table.greatest + 1
-            keys = level.node[own] * n_values + self.table.ranks[level.row[own], j]
-            keys, child, n_rows = np.unique(keys, return_inverse=True, return_counts=True)
-            weight, node = level.weight[own], keys // n_values
-            children = Counts.tally(child, level.label[own], weight, len(keys), level.n_labels)
-            first = run_starts(node)
-            merit = self.screen.nominal_merits(children, first)
-            legal = np.minimum.reduceat(n_rows, first) >= level.options.min_samples_leaf
-            legal &= run_lengths(first, len(node)) > 1
-            feature, nl = np.full(len(first), j), np.zeros_like(first)
-            no_value = np.zeros(len(first))
-            yield Candidates(node[first], feature, no_value, no_value, nl, merit)[legal]
+        """Splits into subsets are left to `subsets`."""
+        level, options = self.level, self.level.options
+        for j in options.nominal if options.is_multiway else ():
+            node = self.competing[nodes.start : nodes.stop, j].nonzero()[0] + nodes.start
+            if len(node) == 0:
+                continue
+            no_rank, no_value = np.zeros_like(node), np.zeros(len(node))
+            found = Candidates(node, no_rank + j, no_rank, no_value, no_value, no_rank, no_value)
+            children = Children.of(self.table, level, found)
+            smallest = np.minimum.reduceat(children.sizes, children.first[:-1])
+            legal = (smallest >= options.min_samples_leaf) & (np.diff(children.first) > 1)
+            yield replace(found, merit=self.screen.merits_of(children))[legal]

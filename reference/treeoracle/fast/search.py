@@ -1,15 +1,20 @@
 """Exact answers about the candidates of a level: screen in floating point, then ask `spec`."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from ..model.levels import Level
 from ..model.proposals import Comparison, Ranking, Standing
-from ..spec.arrays import Floats, Ints, Mask
-from .candidates import NONE, Candidates, run_lengths, run_starts
-from .exact import Scores
+from ..model.shape import Kind, Shape, offsets
+from ..spec.arrays import Ints, Mask
+from .candidates import Candidates, run_lengths, run_starts
+from .exact import scores_for
 from .scan import Scan
 from .screens import screen_for
-from .table import Table, per_block
+from .screens.screen import ILLEGAL
+from .table import Table, batches
 
 __all__ = ["Search", "Table", "usable_features"]
 
@@ -19,8 +24,7 @@ class Search:
 
     def __init__(self, table: Table, level: Level, competing: Mask | None = None) -> None:
         self.scan = Scan(table, level, competing)
-        self.table, self.level, self.scores = table, self.scan.level, Scores(self.scan.screen)
-        self._listed, self._all = range(0), NONE
+        self.table, self.level, self.scores = table, self.scan.level, scores_for(self.scan.screen)
 
     def best(self) -> Candidates:
         """The split that `spec` gives each node that does not stay a leaf."""
@@ -37,88 +41,113 @@ class Search:
     def _settle(self, found: Candidates, winners: Ints) -> None:
         """Replace each node's first contender by the first of its best [ties.first]."""
         place = np.arange(len(winners)).repeat(run_lengths(winners, len(found)))
-        rivals = (~self.scores.surely_tied(found, found[winners.take(place)])).nonzero()[0]
-        if len(rivals) == 0:
+        rivals = (place[1:] == place[:-1]).nonzero()[0] + 1
+        tied = self.scores.surely_tied(found, rivals, winners.take(place.take(rivals)))
+        if tied.all():
             return
-        contested = place[rivals[run_starts(place[rivals])]]
-        groups = self.scores.groups(found[np.concatenate((winners[contested], rivals))]).tolist()
-        leading = dict(zip(contested.tolist(), groups, strict=False))
-        challenges = rivals.tolist(), place[rivals].tolist(), groups[len(contested) :]
-        for rival, i, group in zip(*challenges, strict=True):
-            if self.scores.sign(group, leading[i]) > 0:
-                winners[i], leading[i] = rival, group
+        is_open = np.zeros(len(found), bool)
+        is_open[rivals[~tied]] = is_open[winners.take(place.take(rivals[~tied]))] = True
+        chosen = is_open.nonzero()[0]
+        keys, starts = self.scores.keys(found[chosen]), run_starts(place.take(chosen))
+        with np.errstate(all="ignore"):  # numpy would report what floats do inside a comparison
+            lowest = np.minimum.reduceat(keys, starts).repeat(run_lengths(starts, len(chosen)))
+            best = chosen[keys == lowest]
+        first = best.take(run_starts(place.take(best)))
+        winners[place.take(first)] = first
 
-    def compare(self, feature: Ints, below: Floats) -> Comparison:
-        """`feature` is that of each node's own split, or -1. It sends x <= `below` left."""
-        own, n_nodes = self._own_splits(feature, below), len(self.level)
+    def compare(self, own_splits: Shape) -> Comparison:
+        """Each node's own split against its rivals, as `ExactSearch.compare` takes and gives it."""
+        own, n_nodes = self._own(own_splits), len(self.level)
         bar, own_index = np.full(n_nodes, np.nan), np.full(n_nodes, -1)
         bar[own.node], own_index[own.node] = own.merit, np.arange(len(own))
         found, vouched = self.scan.contenders(bar, by_feature=True)
         found = self.scores.legal(found)
 
         has_own = own_index.take(found.node) >= 0
-        rivals, against_leaf = found[has_own], found[~has_own]
-        theirs = own[own_index.take(rivals.node)]
-        signs = self._signs(rivals, theirs)
+        rivals, against_leaf = found[has_own.nonzero()[0]], found[(~has_own).nonzero()[0]]
+        theirs = own_index.take(rivals.node)
+        signs = self._signs(Candidates.join([rivals, own]), theirs + len(rivals))
 
         standing = vouched * Standing.WORSE.value
-        for outcome, holders in (
-            (Standing.WORSE, found[np.isnan(found.merit)]),
-            (Standing.TIED, rivals[signs == 0]),
-            (Standing.BETTER, rivals[signs > 0]),
-            (Standing.BETTER, against_leaf[self.scores.gain_enough(against_leaf)]),
+        for outcome, some, holds in (
+            (Standing.WORSE, found, np.isnan(found.merit)),
+            (Standing.TIED, rivals, signs == 0),
+            (Standing.BETTER, rivals, signs > 0),
+            (Standing.BETTER, against_leaf, self.scores.gain_enough(against_leaf)),
         ):
-            standing[holders.node, holders.feature] = outcome.value
+            standing[some.node[holds], some.feature[holds]] = outcome.value
         is_first, gains_enough = own_index >= 0, np.zeros(n_nodes, bool)
-        ahead = (signs > 0) | ((signs == 0) & (rivals.nl < theirs.nl))
-        is_first[rivals.node[ahead & (rivals.feature == theirs.feature)]] = False
+        ahead = (signs > 0) | ((signs == 0) & (rivals.place < own.place.take(theirs)))
+        is_first[rivals.node[ahead & (rivals.feature == own.feature.take(theirs))]] = False
         gains_enough[own.node] = self.scores.gain_enough(own)
         return Comparison(standing, is_first, gains_enough)
 
-    def _own_splits(self, feature: Ints, below: Floats) -> Candidates:
+    def _own(self, splits: Shape) -> Candidates:
         """Those that are legal candidates."""
+        feature = np.where(splits.is_leaf | (splits.kind == Kind.ONE_OF.value), -1, splits.feature)
         chosen = self.scan.competing & (np.arange(self.table.D) == feature[:, None])
-        parts = []
-        for part in Scan(self.table, self.level, chosen).everything(range(len(self.level))):
-            value = below.take(part.node)
-            parts.append(part[part.is_nominal | ((part.below <= value) & (value < part.above))])
-        return self.scores.legal(Candidates.join(parts))
+        found = Candidates.join([*self.scan.only(chosen).at(splits.threshold)])
+        same = found.is_nominal | (found.missing_left == splits.sends_missing_left.take(found.node))
+        return self.scores.legal(found if same.all() else found[same])
 
-    def _signs(self, these: Candidates, those: Candidates) -> Ints:
-        """`Scores.sign` for pairs, of which the screen cannot show the first to be worse."""
-        better = those.merit < self.scan.floor(these.node, these.merit)
-        signs = better.astype(np.int64)
-        unsure = (~better & ~self.scores.surely_tied(these, those)).nonzero()[0]
+    def _signs(self, found: Candidates, others: Ints) -> Ints:
+        """1, 0 or -1 for each of the first candidates that is better than another, tied or worse.
+
+        The screen must not be able to show that it is worse.
+        """
+        node, merit = found.node[: len(others)], found.merit[: len(others)]
+        signs = (found.merit.take(others) < self.scan.floor(node, merit)).astype(np.int64)
+        unsure = (signs == 0).nonzero()[0]
+        unsure = unsure[~self.scores.surely_tied(found, unsure, others.take(unsure))]
         if len(unsure):
-            starts = run_starts(those.node[unsure])
-            others = self.scores.groups(those[unsure[starts]]).repeat(
-                run_lengths(starts, len(unsure))
-            )
-            groups = self.scores.groups(these[unsure])
-            signs[unsure] = list(map(self.scores.sign, groups.tolist(), others.tolist()))
+            starts = run_starts(node.take(unsure))
+            keys = self.scores.keys(found[np.append(unsure, others.take(unsure.take(starts)))])
+            these, those = keys[: len(unsure)], keys[len(unsure) :]
+            those = those.repeat(run_lengths(starts, len(unsure)))
+            with np.errstate(all="ignore"):
+                signs[unsure] = (these < those).astype(np.int64) - (these > those)
         return signs
 
     def ranking(self, i: int) -> Ranking:
-        if i not in self._listed:  # a small node's neighbours come at little extra cost
-            bounds, D = self.level.bounds, self.table.D
-            stop = int(bounds.searchsorted(bounds[i] + per_block(16 * D))) - 1
-            self._listed = range(i, max(i + 1, stop))
-            self._all = Candidates.join(list(self.scan.everything(self._listed))).in_tie_order(D)
-        found = self._all[slice(*self._all.node.searchsorted([i, i + 1]))]
-        slack = np.fmax.reduce(self.scan.screen.slack(found.node, found.merit), initial=0.0)
-        return Ranking(found.feature, found.below, found.above, found.merit, float(slack))
+        return next(self.rankings(np.array([i])))
+
+    def rankings(self, nodes: Ints) -> Iterator[Ranking]:
+        """Those of some nodes, in turn. Small ones are listed together."""
+        table = self.table
+        for part in batches(self.level.sizes.take(nodes) * table.D):
+            scan = Scan(table, self.level.take(nodes[part]), self.scan.competing[nodes[part]])
+            n_nodes = len(scan.level)
+            found = Candidates.join([*scan.everything(range(n_nodes))]).in_tie_order(table.D)
+            found = replace(found, merit=np.where(found.merit == ILLEGAL, np.nan, found.merit))
+            slack = np.zeros(n_nodes)
+            np.fmax.at(slack, found.node, scan.screen.slack(found.node, found.merit))
+            bounds = found.node.searchsorted(np.arange(n_nodes + 1))
+            for i in range(n_nodes):
+                own = found[bounds[i] : bounds[i + 1]]
+                fields = own.feature, own.below, own.above, own.merit
+                yield Ranking(*fields, slack.item(i), own.missing_left)
 
 
 def usable_features(table: Table, level: Level) -> Mask:
     """(nodes, D): which features have a legal candidate in which node."""
-    level = level.grouped()
-    usable, least = table.varies(level.row, level.bounds), level.options.min_samples_leaf
+    level, options = level.grouped(), level.options
+    screen, least = screen_for(level), options.min_samples_leaf
     # Two values make a legal candidate, unless a limit on leaves or the criterion forbids it.
-    unsure = np.full(table.D, not screen_for(level).symmetric)
+    unsure = np.full(table.D, not screen.symmetric)
+    if (needed := screen.needed(level)) is None:
+        usable = table.varies(level.row, level.bounds)
+    else:
+        sizes = np.bincount(level.node[needed], minlength=len(level))
+        usable = np.zeros((len(level), table.D), bool)
+        usable[sizes > 0] = table.varies(level.row[needed], offsets(sizes[sizes > 0]))
+        unsure[list(options.nominal)] = True
+        unsure |= least > 1
     if least > 1:
         usable &= (level.sizes >= 2 * least)[:, None]
         unsure |= table.has_repeats
-        unsure[list(level.options.nominal)] = True
+        unsure[list(options.nominal)] = True
+    if not options.is_multiway:  # as in `Search`
+        usable[:, list(options.nominal)] = False
     if unsure.any():
         search = Search(table, level, usable & unsure)
         found, vouched = search.scan.contenders(np.full(len(level), np.nan), by_feature=True)

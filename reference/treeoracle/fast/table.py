@@ -1,12 +1,18 @@
 """A dataset's columns as ranks, which pack into sort keys."""
 
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..model.dataset import Dataset
+from ..model.levels import Keys
+from ..model.shape import offsets
 from ..spec.arrays import Floats, Ints, Mask
+from ..spec.rationals import Rationals, exactly
+from ..spec.splits import PRESENT, Amount
+from .candidates import run_starts
 
 Words = NDArray[np.unsignedinteger]
 BLOCK = 1 << 16  # elements handled in one step, so that temporaries stay in the cache
@@ -22,17 +28,26 @@ def slices(length: int, width: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, length, step)]
 
 
+def batches(work: Ints) -> list[slice]:
+    """Runs of items that have about a block of work in all."""
+    starts = run_starts(offsets(work)[:-1] // BLOCK).tolist()
+    return [slice(*ends) for ends in pairwise([*starts, len(work)])]
+
+
 class Table:
-    """What is prepared once per dataset."""
+    """What is prepared once per dataset. A missing value ranks above all others, as PRESENT."""
 
     def __init__(self, dataset: Dataset) -> None:
         # glibc hands freed memory back to the system, and faults it in again for the next
         # temporary, until it has seen a larger block freed. This one is never touched.
         np.empty(30 << 20, np.uint8)
-        self.labels, (self.n, self.D) = dataset.labels, dataset.data.shape
+        self.dataset, (self.n, self.D) = dataset, dataset.data.shape
         self.values = np.empty((self.D, self.n))  # each column's distinct ones, ascending
         for part in slices(self.n, self.D):
             self.values[:, part] = dataset.data[part].T
+        self.has_missing: Mask = np.isnan(self.values.min(axis=1))
+        for j in self.has_missing.nonzero()[0]:
+            np.fmin(self.values[j], PRESENT, out=self.values[j])
         ranks = np.empty((self.D, self.n), np.min_scalar_type(self.n))
         for part in slices(self.D, self.n):
             order, ascending = _sort(self.values[part])
@@ -41,8 +56,9 @@ class Table:
             ranks[part].ravel()[order] = rank.astype(ranks.dtype)
             rank += np.arange(0, rank.size, self.n)[:, None]
             self.values[part].ravel()[rank] = ascending
-        self.greatest = int(ranks.max())
-        self.has_repeats: Mask = ranks.max(axis=1) < self.n - 1
+        self.highest: Ints = ranks.max(axis=1).astype(np.int64)  # per column
+        self.greatest, self.has_repeats = int(self.highest.max()), self.highest < self.n - 1
+        self.missing: Ints = np.where(self.has_missing, self.highest, -1)  # the rank, per column
         # A row's ranks lie together, so that fetching them misses the cache only once. Column D
         # is a constant one, for padding.
         self.ranks: Words = np.zeros((self.n, self.D + 1), np.min_scalar_type(self.greatest))
@@ -56,24 +72,40 @@ class Table:
             columns[:, part] = self.ranks.take(rows[part], axis=0)[:, :-1].T
         return columns
 
+    def cells(self, rows: Ints, feature: Ints, sizes: Ints) -> Words:
+        """The ranks of some runs of rows, each run in its own feature, or in several."""
+        places = feature.repeat(sizes, axis=-1)
+        places += rows * (self.D + 1)
+        return self.ranks.take(places)
+
     def varies(self, rows: Ints, bounds: Ints) -> Mask:
-        """(groups, D): has a feature two values among the rows from one bound to the next?"""
-        varies: Mask = np.repeat(np.diff(bounds)[:, None] > 1, self.D, axis=1)
-        changed = np.empty((len(varies), len(self._packed)), np.uint64)
-        for i, words in enumerate(self._packed):
+        """(runs, D): has a feature two values among the rows from one bound to the next?"""
+        varies: Mask = np.repeat(np.diff(bounds)[None] > 1, self.D, axis=0)
+        change = np.empty(len(rows), np.uint64)
+        for words, features, fields in self._packed:
             own = words.take(rows)
-            changed[:, i] = np.bitwise_or.reduceat(own, bounds[:-1])
-            changed[:, i] ^= np.bitwise_and.reduceat(own, bounds[:-1])
-        varies[:, self.has_repeats] = changed.view(self.ranks.dtype)[:, : self.has_repeats.sum()]
-        return varies
+            np.bitwise_xor(own[1:], own[:-1], out=change[1:])
+            change[bounds[:-1]] = 0
+            varies[features] = np.bitwise_or.reduceat(change, bounds[:-1]) & fields[:, None] != 0
+        return np.ascontiguousarray(varies.T)
 
     @cached_property
-    def _packed(self) -> NDArray[np.uint64]:
-        """(words, n): the ranks of the columns that have repeats, several to a word."""
-        ranks, per_word = self.ranks[:, :-1][:, self.has_repeats], 8 // self.ranks.itemsize
-        padded = np.zeros((self.n, -(-ranks.shape[1] // per_word) * per_word), ranks.dtype)
-        padded[:, : ranks.shape[1]] = ranks
-        return np.ascontiguousarray(padded.view(np.uint64).T)
+    def _packed(self) -> list[tuple[Keys, list[int], Keys]]:
+        """The columns with repeats, several to a word: the words, the columns and their bits."""
+        layouts: list[dict[int, range]] = []
+        end = 0
+        for j in self.has_repeats.nonzero()[0].tolist():
+            width = self.highest.item(j).bit_length()
+            if not layouts or end + width > 63:
+                layouts.append({})
+                end = 0
+            layouts[-1][j], end = range(end, end + width), end + width
+        packed = []
+        for layout in layouts:
+            low = np.array([1 << bits.start for bits in layout.values()], np.uint64)
+            high = np.array([1 << bits.stop for bits in layout.values()], np.uint64)
+            packed.append((self.ranks[:, list(layout)] @ low, list(layout), high - low))
+        return packed
 
     @cached_property
     def stand_ins(self) -> Ints | None:
@@ -81,16 +113,44 @@ class Table:
         if not self.has_repeats.all():
             return None
         # Equal rows have equal fingerprints, so sorting those brings them together.
-        factors = np.sqrt(np.arange(self.D + 1) + np.pi)
-        prints = np.einsum("ij,j->i", self.ranks, factors) + self.labels
+        dataset = self.dataset
+        reals = [own for own in (dataset.targets, dataset.factors) if own is not None]
+        prints = np.einsum("ij,j->i", self.ranks, np.sqrt(np.arange(self.D + 1) + np.pi))
+        for own in dataset.labels, *(own.view(np.int64) % 999_983 / np.e for own in reals):
+            prints += own
         [order], [ascending] = _sort(prints[None])
         is_new = np.append(True, ascending[1:] != ascending[:-1])
         if 3 * is_new.sum() > 2 * self.n:
             return None
         stand_ins = np.empty(self.n, np.int64)
         stand_ins[order] = order[is_new].take(is_new.cumsum() - 1)
-        same = [np.array_equal(a.take(stand_ins, axis=0), a) for a in (self.ranks, self.labels)]
-        return stand_ins if all(same) else None
+        parts = self.ranks, dataset.labels, *reals
+        same = all(np.array_equal(part.take(stand_ins, axis=0), part) for part in parts)
+        return stand_ins if same else None
+
+    @cached_property
+    def targets(self) -> Rationals:
+        assert self.dataset.targets is not None
+        return exactly(self.dataset.targets)
+
+    @cached_property
+    def target_ranks(self) -> Ints:
+        assert self.dataset.targets is not None
+        return np.unique(self.dataset.targets, return_inverse=True)[1]
+
+    def weights(self, rows: Ints, wholes: Ints) -> Rationals:
+        """`Dataset.true_weights`, in one unit for all rows."""
+        return (
+            Rationals(wholes) if self._factors is None else self._factors[rows] * Rationals(wholes)
+        )
+
+    @property
+    def weight_unit(self) -> Amount:
+        return 1 if self._factors is None else self._factors.unit
+
+    @cached_property
+    def _factors(self) -> Rationals | None:
+        return None if self.dataset.factors is None else exactly(self.dataset.factors)
 
 
 def _sort(columns: Floats) -> tuple[Ints, Floats]:

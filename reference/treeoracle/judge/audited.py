@@ -6,18 +6,17 @@ disagree there is an internal error, and no verdict.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from random import Random
 
 import numpy as np
 
 from ..fast import answers, draws
+from ..fast.measuring import measured
 from ..fast.search import Search, Table, usable_features
 from ..model.dataset import Dataset
 from ..model.levels import Level
-from ..model.measuring import measured
-from ..model.proposals import Comparison, Ranking, Standing
+from ..model.proposals import Comparison, Standing
 from ..model.samples import may_merge
 from ..model.shape import Shape
 from ..spec.arrays import Floats, Ints, Mask
@@ -46,14 +45,15 @@ class Audited:
     def stand_ins(self, options: Options) -> Ints | None:
         """For each row, one that may stand for all its copies, if that changes no search."""
         # [missing.unseen] counts rows, but the walk knows how many each stands in for.
-        return self._stand_ins if may_merge(self.dataset, replace(options, missing=False)) else None
+        return self._stand_ins if may_merge(options) else None
 
     @cached_property
     def _stand_ins(self) -> Ints | None:
         """Every one is audited, so that the nodes hold just what the data gives them."""
         if (rows := self.table.stand_ins) is not None:
-            for own in self.dataset.data, self.dataset.labels:
-                if not _are_equal(own.take(rows, axis=0), own):
+            dataset = self.dataset
+            for own in dataset.data, dataset.labels, dataset.targets, dataset.factors:
+                if own is not None and not _are_equal(own.take(rows, axis=0), own):
                     raise disagreement("which rows are copies of each other")
         return rows
 
@@ -71,34 +71,28 @@ class AuditedSearch:
     def usable(self) -> Mask:
         table, level = self.method.table, self.level
         if self.method.rows_repeat:  # the short cut takes each entry for a row of its own
-            against_leaves = np.full(len(level), -1), np.zeros(len(level))
-            self._usable = Search(table, level).compare(*against_leaves).standing > Standing.ABSENT
+            leaves = Shape.of([None] * len(level), [])
+            self._usable = Search(table, level).compare(leaves).standing > Standing.ABSENT
         else:
             self._usable = usable_features(table, level)
         return self._usable
 
     def candidates(self, i: int) -> NodeCandidates:
-        return self._candidates(i, self._search.ranking(i))
-
-    def _candidates(self, i: int, ranking: Ranking) -> NodeCandidates:
-        level = self.level
-        return NodeCandidates(level.spec_node(i), level.N.item(i), level.options, ranking)
+        return next(self.of_nodes(np.arange(len(self.level)) == i))
 
     def of_nodes(self, wanted: Mask) -> Iterator[NodeCandidates]:
-        """A search ranks neighbours together, so these get one of their own."""
-        search = Search(self.method.table, self.level.only(wanted), self._competing[wanted])
-        for place, i in enumerate(wanted.nonzero()[0].tolist()):
-            yield self._candidates(i, search.ranking(place))
+        level, nodes = self.level, wanted.nonzero()[0]
+        for i, ranking in zip(nodes.tolist(), self._search.rankings(nodes), strict=True):
+            yield NodeCandidates(level.spec_node(i), level.N.item(i), level.options, ranking)
 
     def compare(self, competing: Mask, own_splits: Shape) -> Comparison:
-        method, self._competing = self.method, competing
-        feature, below = np.where(own_splits.is_leaf, -1, own_splits.feature), own_splits.threshold
+        method = self.method
         self._search = Search(method.table, self.level, competing)
-        proposal = self._search.compare(feature, below)
+        proposal = self._search.compare(own_splits)
         cells = self.level.sizes * competing.sum(axis=1)
         for depth in self.level.depths:
             method.credit += cells[depth].sum() * method.copies / CELLS_PER_CREDIT
-            nodes = range(len(feature))[depth] if method.credit > 0 else ()
+            nodes = range(len(competing))[depth] if method.credit > 0 else ()
             for i in method.random.sample(nodes, min(len(nodes), FIRST_CREDIT)):
                 if method.credit <= 0:
                     break

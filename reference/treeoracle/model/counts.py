@@ -33,6 +33,18 @@ def ratios(above: Ints, below: Ints) -> Floats:
     return np.asarray(above / np.maximum(below, 1), np.float64)
 
 
+def widened(wholes: Ints, n: int) -> Ints:
+    """As Python's integers, if a sum of n of them could overflow."""
+    fits = wholes.dtype != object and int(abs(wholes).max(initial=0)) * n < 2**63
+    return wholes if fits else wholes.astype(object, copy=False)
+
+
+def range_sums(wholes: Ints, start: Ints, stop: Ints) -> Ints:
+    """Exactly. A running sum may wrap round, which leaves its differences right."""
+    sums = offsets(widened(wholes, int((stop - start).max(initial=0))))
+    return sums.take(stop) - sums.take(start)
+
+
 @dataclass(frozen=True)
 class Counts:
     """Only classes that are present take up room.
@@ -47,22 +59,28 @@ class Counts:
 
     @staticmethod
     def tally(node: Ints, label: Ints, weight: Ints | None, n_nodes: int, K: int) -> Counts:
-        """Count rows by node and class. The weights sum exactly, being within 2^53."""
-        keys = node * K + label
-        if n_nodes * K <= 8 * len(keys) + 1024:
-            table = np.zeros(n_nodes * K, np.int64)
-            np.add.at(table, keys, 1 if weight is None else weight)
-            present = (table != 0).nonzero()[0]
-            counts = table[present]
-        else:
-            if weight is None or (weight == 1).all():
-                present, counts = np.unique(keys, return_counts=True)
-            else:
-                present, inverse = np.unique(keys, return_inverse=True)
-                counts = np.bincount(inverse, weight)
-            present, counts = present[counts != 0], counts[counts != 0]
-        first = present.searchsorted(np.arange(0, (n_nodes + 1) * K, K))
-        return Counts(first, present % K, counts.astype(np.int64, copy=False))
+        """Count rows by node and class. No sum of the weights may overflow."""
+        keys, cells = node * K + label if K > 1 else node, None
+        if n_nodes * K > 8 * len(keys) + 1024:
+            cells, keys = np.unique(keys, return_inverse=True)
+        size = n_nodes * K if cells is None else len(cells)
+        table = np.zeros(size, np.int64 if weight is None else weight.dtype)
+        np.add.at(table, keys, 1 if weight is None else weight)
+        used = (table != 0).nonzero()[0]
+        present = used if cells is None else cells.take(used)
+        owner = present // K
+        first = offsets(np.bincount(owner, minlength=n_nodes))
+        return Counts(first, present - owner * K, table.take(used))
+
+    def within(self, label: Ints, weight: Ints, start: Ints, stop: Ints) -> Counts:
+        """Those of some ranges of rows, each of which has no class but those of one node here."""
+        keys = np.sort(label * len(label) + np.arange(len(label)))
+        ends = (
+            keys.searchsorted(self.label * len(label) + own[self.node]) for own in (start, stop)
+        )
+        count = range_sums(weight.take(keys % len(label)), *ends)
+        used = (count != 0).nonzero()[0]
+        return Counts(used.searchsorted(self.first), self.label.take(used), count.take(used))
 
     @staticmethod
     def join(parts: Sequence[Counts]) -> Counts:
@@ -120,6 +138,24 @@ class Counts:
         return table
 
 
+class Subtrees:
+    """Some rows in such an order that those of each node of a tree lie together."""
+
+    def __init__(self, shape: Shape, leaf: Ints) -> None:
+        """`leaf` is per row. A wrong tree may leave a row at a split."""
+        generations = list(shape.generations())
+        self.sizes = np.bincount(leaf, minlength=len(shape))
+        for nodes, splits in reversed(generations):
+            np.add.at(self.sizes, nodes[splits.owner], self.sizes[splits.child])
+        # The leaves go from left to right, and a node's own rows come before its children's.
+        self.start = np.zeros(len(shape), np.int64)
+        for nodes, splits in generations:
+            before = offsets(self.sizes[splits.child])
+            shift = self.start[nodes] + self.sizes[nodes] - before[splits.first[1:]]
+            self.start[splits.child] = before[:-1] + shift[splits.owner]
+        self.order, self.stop = self.start[leaf].argsort(), self.start + self.sizes
+
+
 class SummedCounts(Counts):
     """Those of a whole tree, tallied from its rows whenever some are asked for.
 
@@ -128,19 +164,10 @@ class SummedCounts(Counts):
     """
 
     def __init__(self, shape: Shape, leaf: Ints, label: Ints, weight: Ints) -> None:
-        """`leaf`, `label` and `weight` are per row. A wrong tree may leave a row at a split."""
-        generations = list(shape.generations())
-        self._sizes = np.bincount(leaf, minlength=len(shape))
-        for nodes, splits in reversed(generations):
-            np.add.at(self._sizes, nodes[splits.owner], self._sizes[splits.child])
-        # With the leaves from left to right, every node's rows lie together, its children's last.
-        self._starts = np.zeros(len(shape), np.int64)
-        for nodes, splits in generations:
-            before = offsets(self._sizes[splits.child])
-            shift = self._starts[nodes] + self._sizes[nodes] - before[splits.first[1:]]
-            self._starts[splits.child] = before[:-1] + shift[splits.owner]
-        order = self._starts[leaf].argsort()
-        self._label, self._weight = label[order], weight[order]
+        """`leaf`, `label` and `weight` are per row."""
+        rows = Subtrees(shape, leaf)
+        self._starts, self._sizes = rows.start, rows.sizes
+        self._label, self._weight = label[rows.order], weight[rows.order]
 
     def take(self, nodes: Ints) -> Counts:
         rows = spans(self._starts[nodes], self._sizes[nodes])

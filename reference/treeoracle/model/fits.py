@@ -7,12 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from ..spec.arrays import Floats
+from ..spec.rationals import Rationals
 from ..spec.splits import Amount, Fit
 from .counts import Counts, nearest
 
 
 class Fits:
     """As a file states them, rounded. NaN stands for what it does not state."""
+
+    # Where they are known in bulk, each node's exact sum of w y, or its exact absolute error.
+    sums: Rationals | None = None
+    absolute_errors: Rationals | None = None
 
     def __init__(self, counts: Counts, values: Floats, deviations: Floats) -> None:
         self.counts, self.values, self.deviations = counts, values, deviations

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import cast
@@ -20,7 +20,7 @@ from ..spec.options import Options
 from .counts import Counts
 from .dataset import Dataset
 from .samples import Sample
-from .shape import Kind, Shape, offsets
+from .shape import Kind, Shape, offsets, spans
 
 Keys = NDArray[np.uint64]
 STOPS: list[Stop | None] = [None, *Stop]
@@ -132,13 +132,24 @@ class Level:
         """Each node's number of labels. Of targets, it only matters whether there are two."""
         if self.dataset.targets is None:
             return self.counts.n_classes
-        counted = self.weight.nonzero()[0]  # all, but for the convention `weightless_rows_count`
-        node, y = self.node.take(counted), self.dataset.targets.take(self.row.take(counted))
-        any_one = np.zeros(len(self))
-        any_one[node] = y
-        distinct = (self.sizes > 0).astype(np.int64)
-        distinct[node[y != any_one.take(node)]] = 2
-        return distinct
+        lowest, highest = self.extremes
+        return np.asarray((self.sizes > 0).astype(np.int64) + (lowest < highest))
+
+    @cached_property
+    def target(self) -> Floats:
+        """Per entry."""
+        assert self.dataset.targets is not None
+        return self.dataset.targets.take(self.row)
+
+    @cached_property
+    def extremes(self) -> Floats:
+        """(2, nodes): the lowest and the highest target."""
+        extremes = np.array([[np.inf], [-np.inf]]).repeat(len(self), axis=1)
+        # Entries have weight, but for the convention `weightless_rows_count`.
+        counted = slice(None) if self.weight.min(initial=1) else self.weight > 0
+        np.minimum.at(extremes[0], self.node[counted], self.target[counted])
+        np.maximum.at(extremes[1], self.node[counted], self.target[counted])
+        return extremes
 
     def values(self, features: Ints) -> Floats:
         """Per entry, its value of one feature per node."""
@@ -175,35 +186,52 @@ class Level:
 
     def grouped(self) -> Level:
         """The same nodes, with their entries in the order of the nodes."""
-        in_order = (self.node[:-1] <= self.node[1:]).all()
-        return self if in_order else self.only(np.ones(len(self), bool))
+        return self if self._is_grouped else self.only(np.ones(len(self), bool))
+
+    @cached_property
+    def _is_grouped(self) -> bool:
+        return bool((self.node[:-1] <= self.node[1:]).all())
 
     def only(self, wanted: Mask) -> Level:
         """The wanted nodes, which must be of one depth, numbered afresh and grouped."""
         nodes = wanted.nonzero()[0]
-        number, sizes = np.arange(len(nodes)), self.sizes.take(nodes)
         place = np.full(len(self), len(nodes), np.min_scalar_type(len(nodes)))
-        place[nodes] = number
-        node = number.repeat(sizes)
-        kept = stable_order(place.take(self.node), len(nodes))[: len(node)]
+        place[nodes] = np.arange(len(nodes))
+        return self._part(nodes, stable_order(place.take(self.node), len(nodes)))
+
+    def take(self, nodes: Ints) -> Level:
+        """As `only`, for a grouped level, in a time that does not depend on the other nodes."""
+        return self._part(nodes, spans(self.bounds.take(nodes), self.sizes.take(nodes)))
+
+    def _part(self, nodes: Ints, entries: Ints) -> Level:
+        """`entries` starts with those of the nodes."""
+        sizes = self.sizes.take(nodes)
+        node = np.arange(len(nodes)).repeat(sizes)
         boxes = None if self.boxes is None else (self.boxes[0][nodes], self.boxes[1][nodes])
-        per_node = self.N.take(nodes), self.keys.take(nodes), boxes
-        entries = node, self.row.take(kept), self.weight.take(kept)
+        per_node, kept = (self.N.take(nodes), self.keys.take(nodes), boxes), entries[: len(node)]
+        per_entry = node, self.row.take(kept), self.weight.take(kept)
         depth = self.depth_of(nodes.item(0) if len(nodes) else 0)
-        level = Level(self.dataset, self.options, depth, *per_node, *entries)
-        vars(level)["sizes"] = sizes  # what is known need not be counted again
+        level = Level(self.dataset, self.options, depth, *per_node, *per_entry)
+        known = vars(level)  # what is known need not be worked out again
+        known.update(sizes=sizes, _is_grouped=True)
         if "counts" in vars(self):
-            vars(level)["counts"] = (
-                self.counts if len(nodes) == len(self) else self.counts.take(nodes)
-            )
+            known["counts"] = self.counts.take(nodes)
+        if "extremes" in vars(self):
+            known["extremes"] = self.extremes.take(nodes, axis=1)
         return level
 
-    def descend(self, splits: Shape, cuts: Shape | None = None) -> Level:
+    def reweighted(self, weight: Ints) -> Level:
+        level = replace(self, weight=weight)
+        vars(level).update(sizes=self.sizes, label=self.label)
+        return level
+
+    def descend(self, splits: Shape, cuts: Shape | None = None, x: Floats | None = None) -> Level:
         """The children: a node for each edge of `splits`, which has a split or a leaf per node.
 
-        `cuts` divides the boxes, for a foreign tree whose rows do not follow x <= t.
+        `cuts` divides the boxes, for a foreign tree whose rows do not follow x <= t. `x` is the
+        `values` of the splits' features, if they are at hand.
         """
-        edge = splits.follow(self.node, self.values(splits.feature))
+        edge = splits.follow(self.node, self.values(splits.feature) if x is None else x)
         entries = edge, self.row, self.weight
         if (splits.kind != Kind.AT_MOST.value).any():
             kept = (~splits.is_leaf.take(self.node) & (edge >= 0)).nonzero()[0]
@@ -218,7 +246,8 @@ class Level:
         N = self.N[splits.owner]
         level = Level(self.dataset, self.options, self.depth + 1, N, keys, boxes, *entries)
         if level.row is self.row:
-            vars(level)["label"] = self.label
+            shared = vars(self).keys() & {"label", "target"}
+            vars(level).update({name: vars(self)[name] for name in shared})
         return level
 
 

@@ -38,5 +38,7 @@ def measured(tree: Tree, route: Shape, dataset: Dataset, options: Options, sampl
         return replace(tree, counts=counts)
     assert dataset.targets is not None
     y = dataset.targets[sample.rows]
-    fits = [criterion.fit(y[own], weights[own]) if len(own) else Fit(0, 0) for own in members]
+    fits = [
+        criterion.fit(y[own], weights[own]) if weights[own].sum() else Fit(0, 0) for own in members
+    ]
     return replace(tree, counts=counts, fits=ExactFits(fits))

@@ -47,11 +47,13 @@ class Sample:
         return unseen
 
 
-def may_merge(dataset: Dataset, options: Options) -> bool:
-    """Does one heavier row do for its copies, since no rule counts rows [weights.limits]?"""
+def may_merge(options: Options) -> bool:
+    """Does one heavier row do for its copies, since no limit counts rows [weights.limits]?
+
+    [missing.unseen] still counts them, so the caller must know how many each stands for.
+    """
     counts_rows = options.min_samples_leaf > 1 or options.min_samples_split > 2
-    is_plain = options.criterion.has_classes and dataset.factors is None and not options.missing
-    return is_plain and not counts_rows
+    return options.criterion.needs_labels and not counts_rows
 
 
 def draw_sample(

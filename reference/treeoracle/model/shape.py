@@ -25,7 +25,7 @@ class Kind(IntEnum):
 
 def offsets(lengths: Ints) -> Ints:
     """Where each of some back-to-back runs starts, and last where they end."""
-    result = np.zeros(len(lengths) + 1, np.int64)
+    result = np.zeros(len(lengths) + 1, object if lengths.dtype == object else np.int64)
     np.add.accumulate(lengths, out=result[1:])
     return result
 

@@ -20,8 +20,7 @@ from .tree import Tree
 
 
 def needs_spec(dataset: Dataset, options: Options) -> bool:
-    is_real = dataset.targets is not None or dataset.factors is not None
-    return is_real or options.missing or (bool(options.nominal) and not options.is_multiway)
+    return bool(options.nominal) and not options.is_multiway
 
 
 def grow_by_spec(dataset: Dataset, options: Options) -> Model:

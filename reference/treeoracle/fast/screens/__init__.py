@@ -1,22 +1,27 @@
 """The criteria in floating point, each with a proven bound on its error."""
 
-from collections.abc import Callable
-from functools import partial
-
 from ...model.levels import Level
+from .absolute_error import AbsoluteErrorScreen
 from .entropy import EntropyScreen
 from .gini import GiniScreen
 from .loo import LooScreen
+from .poisson import PoissonScreen
+from .real_loo import RealLooScreen
 from .screen import Screen
+from .squared_error import SquaredErrorScreen
 
-SCREENS: dict[str, Callable[[Level], Screen]] = {
+SCREENS: dict[str, type[Screen]] = {
     "gini": GiniScreen,
     "entropy": EntropyScreen,
+    "squared_error": SquaredErrorScreen,
+    "absolute_error": AbsoluteErrorScreen,
+    "poisson": PoissonScreen,
     "loo": LooScreen,
-    "loo-uncorrected": partial(LooScreen, uncorrected=True),
+    "loo-uncorrected": LooScreen,
 }
 
 
-def screen_for(level: Level) -> Screen:
+def screen_for(level: Level) -> type[Screen]:
     """A criterion that is not listed gets the screen that knows nothing."""
-    return SCREENS.get(level.options.criterion.name, Screen)(level)
+    screen = SCREENS.get(level.options.criterion.name, Screen)
+    return RealLooScreen if screen is LooScreen and level.dataset.factors is not None else screen

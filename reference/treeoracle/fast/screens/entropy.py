@@ -1,15 +1,18 @@
 """The screen for entropy."""
 
-from collections.abc import Callable
-from functools import lru_cache, partial
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, partial
+from itertools import pairwise
 
 import numpy as np
 
-from ...model.counts import Counts
 from ...model.levels import Level
 from ...spec.arrays import Floats, Ints, Mask
+from ...spec.splits import Summary
 from ..candidates import Candidates
+from ..children import Children
 from ..cuts import Cuts
+from ..table import Table
 from .screen import Screen, U
 from .sums import ClassSums
 
@@ -30,12 +33,16 @@ class EntropyScreen(Screen):
     more, and all terms total at most 2 f(n). The integer sums are exact, and converting the
     result adds U f(n). So a merit is within (terms / 2 + 35 U f(n)) units. Comparing two doubles
     that, and the slack doubles it again to cover second-order terms and its own rounding.
+
+    Under real weights, no count reaches 2^52. So as a row's weight changes by d >= 1, a merit
+    changes by less than 54 d bits, even where the row's true weight is far below 1.
     """
 
     symmetric = concave = True
 
-    def __init__(self, level: Level) -> None:
-        self.level, n = level, level.counts.total
+    def __init__(self, table: Table, level: Level) -> None:
+        super().__init__(table, level)
+        n = self.level.counts.total
         bits = int(n.max(initial=1)).bit_length()
         self._per_bit = _per_bit(bits)
         self._f: Callable[[Ints], Ints] = partial(_in_units, bits)
@@ -43,26 +50,33 @@ class EntropyScreen(Screen):
             self._f = _table(bits).take
         self._sums = ClassSums(self._f, apart=False)
         terms = 2 * (level.sizes if level.options.nominal else level.counts.n_classes + 1)
-        self._slack = 4 * (terms / 2 + 35 * U * self._f(n))
-
-    def _terms(self, counts: Counts) -> Ints:
-        return np.add.reduceat(self._f(counts.count), counts.first[:-1]) - self._f(counts.total)
+        self._slack = 4 * (terms / 2 + 35 * U * self._f(n) + 54 * self._per_bit * self.blur)
 
     def merits(self, cuts: Cuts) -> Floats:
-        [merit] = self._sums.of(cuts)
-        merit -= self._f(cuts.nl)
-        merit -= self._f(cuts.nr)
+        merit = self._sums.of(cuts)
+        for side in cuts.weights:
+            merit -= self._f(side)
         return merit.astype(np.float64)
 
-    def nominal_merits(self, children: Counts, first: Ints) -> Floats:
-        return np.add.reduceat(self._terms(children), first).astype(np.float64)
+    def merits_of(self, children: Children) -> Floats:
+        counts = children.counts(self.level, self.level.weight.take(children.entries))
+        terms = np.add.reduceat(self._f(counts.count), counts.first[:-1]) - self._f(counts.total)
+        return children.totals(terms).astype(np.float64)
 
     def slack(self, node: Ints, merit: Floats) -> Floats:
         return self._slack.take(node)
 
-    def gain(self, node: Ints, merit: Floats) -> Floats:
-        uncut = self._terms(self.level.counts)[node]
-        return np.asarray((merit - uncut) / self._per_bit / self.level.N[node])
+    @cached_property
+    def _units(self) -> list[Floats]:
+        return [*self._weight_unit, np.full(len(self.level), 1 / self._per_bit)]
+
+    def summaries(self, children: Children) -> Sequence[Summary]:
+        counts = children.counts(self.level, self.exact_weights(children).wholes)
+        listed = counts.count.tolist()
+        return [tuple(sorted(listed[a:b])) for a, b in pairwise(counts.first.tolist())]
+
+    def in_full(self, summary: Summary) -> Summary:
+        return tuple(count * self.table.weight_unit for count in summary)
 
     def surely_tied(self, these: Candidates, those: Candidates) -> Mask:
         """Values that differ must be further apart than these, which are within 2 slacks.
@@ -84,8 +98,11 @@ def _per_bit(bits: int) -> float:
 
 
 def _in_units(bits: int, counts: Ints) -> Ints:
-    f: Floats = np.log2(np.maximum(counts, 1.0)) * counts
-    return np.rint(f * _per_bit(bits)).astype(np.int64)
+    c = counts.astype(np.float64)
+    f = np.log2(np.maximum(c, 1.0))
+    f *= c
+    f *= _per_bit(bits)
+    return np.rint(f, out=f).astype(np.int64)
 
 
 @lru_cache(maxsize=2)

@@ -1,16 +1,20 @@
 """The screen for Gini."""
 
+from functools import cached_property
+
 import numpy as np
 
-from ...model.counts import Counts
 from ...model.levels import Level
 from ...spec.arrays import Floats, Ints, Mask
 from ..candidates import Candidates
+from ..children import Children
 from ..cuts import Cuts
-from .screen import Screen, U
+from ..table import Table
+from .screen import Objects, Screen, U
 from .sums import ClassSums
 
 SQUARES_FIT = 2**31  # below this weight of a node, its square is below 2^62
+DROPPED = 21  # the binary digits that a rounded weight loses, so that its square fits too
 
 
 class GiniScreen(Screen):
@@ -24,54 +28,78 @@ class GiniScreen(Screen):
     quotient), and adding m positive terms takes m - 1 more. So a merit is within (m + 1) U of
     the truth, relatively. Comparing two doubles that, and the slack doubles it again to cover
     second-order terms and its own rounding.
+
+    Under real weights, a merit changes by no more than a row's weight does, which adds the blur.
+    A count c that drops its last digits loses less than 2^(DROPPED + 1) c from its square, and
+    so a child loses less than 2^(DROPPED + 1).
     """
 
-    symmetric = concave = True
+    symmetric = concave = is_rational = True
 
-    def __init__(self, level: Level) -> None:
-        self.level = level
-        self._square = _square if level.counts.total.max(initial=0) < SQUARES_FIT else _big_square
+    def __init__(self, table: Table, level: Level) -> None:
+        super().__init__(table, level)
+        self._drops = level.dataset.factors is not None and level.n_labels != 2
+        fit = self.level.counts.total.max(initial=0) < SQUARES_FIT
+        self._square = _short_square if self._drops else _square if fit else _big_square
         self._sums = ClassSums(self._square, apart=True)
 
-    def _terms(self, counts: Counts) -> Floats:
-        counted = counts.count * counts.label if self.level.n_labels == 2 else counts.count
-        Q = np.add.reduceat(self._square(counted), counts.first[:-1])
-        return Q.astype(np.float64) / counts.total
-
     def merits(self, cuts: Cuts) -> Floats:
-        two = self.level.n_labels == 2
-        sums = cuts.second_class() if two else self._sums.of(cuts)
-        left, right = (side.astype(np.float64) for side in sums)
-        if two:
-            left *= left
-            right *= right
-        left /= cuts.nl
-        right /= cuts.nr
-        return np.add(left, right, out=left)
+        if self.level.n_labels == 2:
+            [second] = cuts.class_weights(range(1, 2))
+            terms = second.astype(np.float64)
+            terms *= terms
+        else:
+            terms = self._sums.of(cuts).astype(np.float64)
+        terms /= cuts.weights
+        merit: Floats = terms[0] + terms[1]
+        return merit * 4.0**DROPPED if self._drops else merit
 
-    def nominal_merits(self, children: Counts, first: Ints) -> Floats:
-        return np.add.reduceat(self._terms(children), first)
+    def merits_of(self, children: Children) -> Floats:
+        counts = children.counts(self.level, self.level.weight.take(children.entries))
+        counted = counts.count * counts.label if self.level.n_labels == 2 else counts.count
+        Q = np.add.reduceat(self._square(counted), counts.first[:-1]).astype(np.float64)
+        return children.totals(Q / counts.total) * 4.0 ** (DROPPED * self._drops)
 
     def slack(self, node: Ints, merit: Floats) -> Floats:
         m = self.level.sizes.take(node) if self.level.options.nominal else 2
-        return 4 * (m + 1) * U * merit
+        slack: Floats = 4 * (m + 1) * U * abs(merit)
+        if self.level is not self.true_level:
+            slack += 4 * (self.blur.take(node) + m * 2.0 ** (DROPPED + 1) * self._drops)
+        return slack
 
-    def gain(self, node: Ints, merit: Floats) -> Floats:
-        fall = merit - self._terms(self.level.counts)[node]
-        return np.asarray((2 * fall if self.level.n_labels == 2 else fall) / self.level.N[node])
+    @cached_property
+    def _units(self) -> list[Floats]:
+        return [*self._weight_unit, np.full(len(self.level), 1.0 + (self.level.n_labels == 2))]
 
     def surely_tied(self, these: Candidates, those: Candidates) -> Mask:
-        """An exact merit is a whole number over p = nl nr. So two that differ are at least
-        1 / (p q) apart, or 1 / p if q = p. These are less than 2 slacks apart, errors included.
-        """
-        n = self.level.counts.total.take(these.node).astype(np.float64)
-        p, q = these.nl * (n - these.nl), those.nl * (n - those.nl)
-        denominator = np.where(p == q, p, p * q)  # if p is rounded, it is too large anyway
-        return np.asarray(2 * self.slack(these.node, these.merit) * denominator < 1)
+        return within_a_step(self.level, these, those, self.slack(these.node, these.merit))
+
+    def quotients(self, children: Children) -> tuple[Objects, Objects]:
+        counts = children.counts(self.level, self.exact_weights(children).wholes)
+        Q = np.add.reduceat(counts.count.astype(object) ** 2, counts.first[:-1])
+        return Q, counts.total.astype(object)
+
+
+def within_a_step(level: Level, these: Candidates, those: Candidates, slack: Floats) -> Mask:
+    """For exact merits that are whole numbers over p = nl nr: must these be equal?
+
+    Two that differ are at least 1 / (p q) apart, or 1 / p if q = p. These are less than 2 slacks
+    apart, errors included.
+    """
+    n = level.counts.total.take(these.node).astype(np.float64)
+    p, q = these.nl * (n - these.nl), those.nl * (n - those.nl)
+    denominator = np.where(p == q, p, p * q)  # if p is rounded, it is too large anyway
+    return np.asarray(2 * slack < 1 / denominator)
 
 
 def _square(counts: Ints) -> Ints:
     return counts * counts
+
+
+def _short_square(counts: Ints) -> Ints:
+    short = counts >> DROPPED
+    short *= short
+    return short
 
 
 def _big_square(counts: Ints) -> Ints:

@@ -1,12 +1,17 @@
 """The screen for the leave-one-out error, and for its uncorrected form."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...model.levels import Level
 from ...spec.arrays import Floats, Ints, Mask
+from ...spec.splits import Summary
 from ...spec.thresholds import midpoints
 from ..candidates import Candidates
+from ..children import Children
 from ..cuts import Cuts
+from ..table import Table
 from .screen import Screen, U
 
 
@@ -27,23 +32,26 @@ class LooScreen(Screen):
     could overflow, becomes NaN.
     """
 
-    def __init__(self, level: Level, uncorrected: bool = False) -> None:
+    def __init__(self, table: Table, level: Level) -> None:
+        super().__init__(table, level)
         assert level.boxes is not None
-        self.level, self.uncorrected = level, uncorrected
         self.lower, self.upper = level.boxes
-        n, N = level.counts.total, level.N.astype(np.float64)
-        self._d = ((n if uncorrected else level.N) - 1).astype(np.float64)
+        self.uncorrected = level.options.criterion.name == "loo-uncorrected"
+        self._prepare()
+
+    def _prepare(self) -> None:
+        n, N = self.level.counts.total, self.level.N.astype(np.float64)
+        self._d = ((n if self.uncorrected else self.level.N) - 1).astype(np.float64)
         self._N, self._A, slope = N, 2 * N * n * n, 2 * N - self._d
         slope[(slope >= 2**53) & (slope > 2 * self._d)] = np.nan
         self._line = np.array([slope, 2 * (N - self._d)])
 
     def merits(self, cuts: Cuts) -> Floats:
-        nodes, D = cuts.group.nodes, self.lower.shape[1]
-        feature = cuts.feature % D  # a feature that only pads has no cut, so any will do for it
-        x = cuts.values(cuts.keys, feature.repeat(cuts.group.sizes, axis=1)).ravel()
-        side = cuts.node, feature
-        m, M = cuts.spread(self.lower[side]), cuts.spread(self.upper[side])
-        line = [cuts.spread(factor) for factor in self._line[:, nodes]]
+        feature = cuts.lane_features % self.table.D  # one that only pads has no cut, so any will do
+        x = cuts.values(cuts.ranks(cuts.keys), feature.repeat(cuts.group.sizes, axis=1)).ravel()
+        m, M = (
+            own[cuts.node, cuts.feature].repeat(cuts.counts) for own in (self.lower, self.upper)
+        )
         with np.errstate(all="ignore"):
             t = (x[:-1] + x[1:]) / 2  # which is the threshold wherever it is strictly between
             if (((t == x[1:]) | np.isinf(t)) & (x[:-1] < x[1:])).any():
@@ -55,11 +63,19 @@ class LooScreen(Screen):
                 left, right = np.where(t == m, 0, t), (width - t) + lost
             else:
                 left, right = np.subtract(t, m, out=m), np.subtract(M, t, out=M)
-            merit = _a(cuts.nl, *line)
-            merit *= np.divide(width, left, out=left)
-            merit += _a(cuts.nr, *line) * np.divide(width, right, out=right)
+            np.divide(width, left, out=left)
+            np.divide(width, right, out=right)
+            merit = self._combine(cuts, left, right)
             merit[(abs(merit) > 2.0**1000) | (left == 0) | (right == 0)] = np.nan
         return merit
+
+    def _combine(self, cuts: Cuts, left: Floats, right: Floats) -> Floats:
+        """The merits, given 1 / vl and 1 / vr."""
+        line, (nl, nr) = [cuts.spread(factor) for factor in self._line], cuts.weights
+        return np.asarray(_a(nl, *line) * left + _a(nr, *line) * right)
+
+    def summaries(self, children: Children) -> Sequence[Summary]:
+        return [(k,) for k in children.sums(self.exact_weights(children).wholes).tolist()]
 
     def slack(self, node: Ints, merit: Floats) -> Floats:
         return np.asarray(44 * U * (abs(merit) + 4 * self._A.take(node)))

@@ -1,37 +1,71 @@
 """What a screen tells the search."""
 
-import numpy as np
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
-from ...model.counts import Counts
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.counts import nearest
 from ...model.levels import Level
 from ...spec.arrays import Floats, Ints, Mask
+from ...spec.rationals import Rationals
+from ...spec.splits import Amount, Summary
 from ..candidates import Candidates
+from ..children import Children
 from ..cuts import Cuts
+from ..table import Table
 
 U = 2.0**-53  # the largest relative error of one rounding
+ILLEGAL = -np.inf
+NODE_WEIGHT = 2.0**51  # about what each node's real weights add up to, once they are rounded
+
+Objects = NDArray[np.object_]
 
 
 class Screen:
     """Within a node, a higher merit stands for a lower score, and NaN for "cannot tell".
 
     This one can never tell, which leaves every decision to exact arithmetic.
+
+    Real weights are rounded to whole numbers of a unit of each node's own, so `level` always has
+    whole weights, and `true_level` the given ones. A row's weight w is then off by at most
+    1 + 3 U w units. In a node of n rows that makes at most n + 1, which is its `blur`.
     """
 
-    # Do the children's counts alone give a score, the same in any order of children and classes?
+    # Do the children's rows alone give a score, the same in any order of the children?
     symmetric = False
     # In a mixed node, is the score strictly concave as weight of one class crosses the cut? Then
     # a cut between two rows of one class is worse than one of the cuts on either side of it.
     concave = False
+    by_entry = False  # does it need more of a row than its class and its weight?
+    is_rational = False  # does it give `quotients` and `exact_unit`, in place of `summaries`?
 
-    def __init__(self, level: Level) -> None:
-        self.level = level
+    def __init__(self, table: Table, level: Level) -> None:
+        self.table, self.true_level, self.level = table, level, level
+        self.blur: Floats = np.zeros(len(level))
+        self._weight_unit: list[Floats] = []  # per node, as a product that might overflow
+        if level.dataset.factors is not None:
+            factor, starts = level.dataset.factors.take(level.row), level.bounds[:-1]
+            greatest = np.maximum.reduceat(factor, starts)
+            with np.errstate(under="ignore"):
+                weight = factor / greatest.repeat(level.sizes) * level.weight
+                unit = np.add.reduceat(weight, starts) / NODE_WEIGHT
+                weight /= unit.repeat(level.sizes)
+            self.level = level.reweighted(weight.astype(np.int64) + 1)
+            self.blur, self._weight_unit = self.blur + level.sizes + 1, [greatest, unit]
+
+    @staticmethod
+    def needed(level: Level) -> Mask | None:
+        """If it is symmetric: the entries of which a legal child has one, unless any will do."""
+        return None
 
     def merits(self, cuts: Cuts) -> Floats:
-        return np.full(len(cuts.nl), np.nan)
+        return np.full(len(cuts), np.nan)
 
-    def nominal_merits(self, children: Counts, first: Ints) -> Floats:
-        """Those of splits into the children from each `first` on."""
-        return np.full(len(first), np.nan)
+    def merits_of(self, children: Children) -> Floats:
+        """Those of candidates with any number of children."""
+        return np.full(len(children.first) - 1, np.nan)
 
     def slack(self, node: Ints, merit: Floats) -> Floats:
         """A candidate that falls more than this below `merit` has a worse exact score."""
@@ -39,8 +73,54 @@ class Screen:
 
     def gain(self, node: Ints, merit: Floats) -> Floats:
         """The gain that goes with a merit, within the slack's worth and 2 D + 16 roundings."""
-        return np.full(len(node), np.nan)
+        N = self.level.N.take(node)
+        if N.dtype == object:
+            N = np.array([*map(nearest, N)])
+            N[np.isinf(N)] = np.nan
+        # Any of these factors may be extreme, so their exponents are kept apart until the end.
+        fraction, exponent = np.frexp([N, *(own.take(node) for own in self._units)])
+        fall = (merit - self._uncut.take(node)) * fraction[1:].prod(axis=0) / fraction[0]
+        with np.errstate(over="ignore", under="ignore"):
+            return np.asarray(np.ldexp(fall, exponent[1:].sum(axis=0) - exponent[0]))
+
+    @cached_property
+    def _units(self) -> list[Floats]:
+        """Per node, the factors of the error that a merit of 1 takes away."""
+        return self._weight_unit
+
+    @cached_property
+    def _uncut(self) -> Floats:
+        return self.merits_of(Children.whole(self.level, np.arange(len(self.level))))
 
     def surely_tied(self, these: Candidates, those: Candidates) -> Mask:
-        """For pairs of thresholds whose merits are within the slack: is a tie proven?"""
+        """For pairs of cuts within the slack, under whole weights: is a tie proven?"""
         return np.zeros(len(these), bool)
+
+    def exact_weights(self, children: Children) -> Rationals:
+        """The true weight of each of their entries."""
+        level, entries = self.true_level, children.entries
+        return self.table.weights(level.row.take(entries), level.weight.take(entries))
+
+    def summaries(self, children: Children) -> Sequence[Summary]:
+        """Per child, what gives its error, in a form that is quick to compare. Empty if illegal."""
+        level, criterion, found = self.true_level, self.level.options.criterion, []
+        spec_node = lru_cache(maxsize=1)(level.spec_node)
+        for start, stop in zip(children.start.tolist(), children.stop.tolist(), strict=True):
+            i = level.node.item(children.entries[start])
+            node, rows = spec_node(i), np.zeros(level.sizes[i], bool)
+            rows[children.entries[start:stop] - level.bounds[i]] = True
+            found.append(criterion.summary(node, rows) if criterion.allows(node, rows) else ())
+        return found
+
+    def in_full(self, summary: Summary) -> Summary:
+        """One of `summaries` as `spec` has it."""
+        return summary
+
+    def quotients(self, children: Children) -> tuple[Objects, Objects]:
+        """Each child's exact merit, as a numerator and a positive denominator."""
+        raise NotImplementedError
+
+    @property
+    def exact_unit(self) -> Amount:
+        """The error that an exact merit of 1 takes away."""
+        return self.table.weight_unit

@@ -1,0 +1,72 @@
+"""The weighted medians of many ranges of rows at once.
+
+This is the descent of a wavelet matrix (Claude and Navarro, 2012). For each binary digit of the
+ranks, from the highest, the rows with a 0 move in front of those with a 1 and otherwise keep their
+order. So a range becomes two ranges, and its median is in one of them. The work is
+(rows + ranges) times digits.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..model.levels import stable_order
+from ..model.shape import offsets, spans
+from ..spec.arrays import Ints
+from .children import Children
+
+
+class Found(NamedTuple):
+    """Per range."""
+
+    rank: Ints
+    weight_below: Ints  # of its rows of lower rank
+    amount_below: Ints
+
+
+def first_past(
+    ranges: Children, limit: Ints, rank: Ints, weight: Ints | None, amount: Ints
+) -> Found:
+    """In each range, the lowest rank at which the weight so far passes a limit.
+
+    `rank`, `weight` and `amount` have an entry for each of `entries`. Weights are 1 unless given.
+    Sums may wrap round, if the weights of each range and the amounts wanted do not.
+    """
+    # Lines whose ranks have more digits come first, and the others join in later.
+    rows = spans(ranges.line_start, ranges.line_size)
+    highest = np.maximum.reduceat(rank.take(rows), offsets(ranges.line_size)[:-1])
+    digits = np.frexp(highest)[1]
+    wait = digits.max(initial=0) - digits
+    lines, order = stable_order(wait, 64), stable_order(wait.take(ranges.line), 64)
+    sizes, shift = ranges.line_size.take(lines), np.empty(len(lines), np.int64)
+    shift[lines] = offsets(sizes)[:-1] - ranges.line_start.take(lines)
+    ends = (np.array([ranges.start, ranges.stop]) + shift.take(ranges.line)).take(order, axis=1)
+    rows = spans(ranges.line_start.take(lines), sizes)
+    rank, amount = rank.take(rows).astype(np.int32), amount.take(rows)
+    weight = None if weight is None else weight.take(rows)
+    room, below = limit.take(order), np.zeros(len(order), amount.dtype)
+    n_rows = np.bincount(wait, ranges.line_size).cumsum().astype(np.int64).tolist()
+    n_ranges = np.bincount(wait.take(ranges.line), minlength=len(n_rows)).cumsum().tolist()
+
+    for step, digit in enumerate(reversed(range(digits.max(initial=0)))):
+        m, q = (own[min(step, len(own) - 1)] for own in (n_rows, n_ranges))
+        is_zero = rank[:m] & 1 << digit == 0
+        moved = np.concatenate((is_zero.nonzero()[0], (~is_zero).nonzero()[0]))
+        rank[:m], amount[:m] = rank.take(moved), amount.take(moved)
+        # Where each place goes among the zeros, and then among the ones.
+        zeros = offsets(is_zero.astype(np.int64))
+        places = np.concatenate((zeros, np.arange(zeros[-1], zeros[-1] + m + 1) - zeros))
+        low = zeros.take(ends[:, :q])
+        weights = low
+        if weight is not None:
+            weight[:m] = weight.take(moved)
+            weights = offsets(weight[: zeros[-1]]).take(low)
+        amounts, lower = offsets(amount[: zeros[-1]]).take(low), weights[1] - weights[0]
+        goes_up = (lower <= room[:q]).astype(np.int64)
+        room[:q] -= lower * goes_up
+        below[:q] += (amounts[1] - amounts[0]) * goes_up
+        ends[:, :q] = places.take(ends[:, :q] + goes_up * (m + 1))
+
+    back = np.empty_like(order)
+    back[order] = np.arange(len(order))
+    return Found(rank.take(ends[0]).take(back), limit - room.take(back), below.take(back))

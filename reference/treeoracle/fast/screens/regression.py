@@ -1,0 +1,76 @@
+"""What the screens for regression share: the targets in fixed point."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...model.levels import Level
+from ...spec.arrays import Floats, Ints
+from ..children import Children
+from ..table import Table
+from .screen import Screen, U
+
+
+class RegressionScreen(Screen):
+    """A row's depth is how far its target lies below the node's highest, from 0 to H for the
+    node's whole span. So neither an offset nor a scale of the targets costs any precision. Its
+    amount is its weight times its depth, cut to a whole number, and sums of those are exact.
+
+    An amount takes three roundings and loses less than 1. So the amounts of a node of n rows and
+    weight W are off by at most n + 3 U W H in all. With the blur, and over H, that is its `noise`.
+    Each bound below is doubled for comparing two merits, and again for second-order terms.
+    """
+
+    symmetric = by_entry = True
+
+    def __init__(self, table: Table, level: Level) -> None:
+        super().__init__(table, level)
+        self.W, (lowest, highest), y = self.level.counts.total, level.extremes, level.target
+        self.H = 2.0 ** (62 - int(self.W.max(initial=1)).bit_length())
+        self.highest, self.halving = highest, np.ones(len(level))
+        with np.errstate(over="ignore", under="ignore"):
+            if np.isinf(highest - lowest).any():
+                self.halving[np.isinf(highest - lowest)] = 0.5
+                y = y * self.halving.repeat(level.sizes)
+                lowest, highest = level.extremes * self.halving
+            self.span = np.where(lowest < highest, highest - lowest, 1.0)
+            self.depth = highest.repeat(level.sizes) - y
+            self.depth /= self.span.repeat(level.sizes)
+            self.depth *= self.H
+            self.amount = (self.depth * self.level.weight).astype(np.int64)
+        self.total = np.zeros(len(level), np.int64)
+        np.add.at(self.total, level.node, self.amount)
+        self.noise = level.sizes / self.H + 3 * U * self.W + self.blur
+        # The most children of a candidate, each of which adds a rounding to the sum of terms.
+        self.fan = level.sizes if level.options.nominal else 2
+        self._slack = 4 * self._bound()
+
+    def _bound(self) -> Floats:
+        """Per node, on the error of a merit."""
+        raise NotImplementedError
+
+    def slack(self, node: Ints, merit: Floats) -> Floats:
+        return self._slack.take(node)
+
+    def sums(self, children: Children) -> tuple[Ints, Ints]:
+        """Each one's weight and amount."""
+        W, S = (
+            children.sums(own.take(children.entries)) for own in (self.level.weight, self.amount)
+        )
+        return W.astype(np.int64, copy=False), S.astype(np.int64, copy=False)
+
+    def exact_sums(self, children: Children) -> tuple[Ints, Ints]:
+        """Each one's sums of w and of w y, in the table's units."""
+        w, y = self.exact_weights(children), self.table.targets[self.level.row[children.entries]]
+        return children.sums(w.wholes), children.sums((w * y).wholes)
+
+    @cached_property
+    def _depth_unit(self) -> list[Floats]:
+        """Per node, as a product that might overflow."""
+        return [self.span, 1 / (self.halving * self.H)]
+
+    def steps(self, node: Ints) -> Floats:
+        """A depth of 1 as a multiple of the power of two that divides every target."""
+        span, rest = (own.take(node) for own in self._depth_unit)
+        with np.errstate(over="ignore"):
+            return np.asarray(span / float(self.table.targets.unit) * rest)

@@ -1,0 +1,53 @@
+"""From the winning candidates of a level to its splits and its children."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..model.counts import Counts
+from ..model.levels import Level
+from ..model.shape import Kind, Shape, offsets, spans
+from ..spec.arrays import Floats, Ints
+from .candidates import Candidates
+
+
+def split(level: Level, best: Candidates, copies: Ints | None = None) -> tuple[Shape, Level]:
+    """A split or a leaf for each node, with its children not yet numbered, and those children.
+
+    `copies` says how many rows each entry stands for, unless that is 1.
+    """
+    kind, feature, fan = np.zeros((3, len(level)), np.int64)
+    threshold, missing_left = np.zeros(len(level)), None
+    kind[best.node], feature[best.node], fan[best.node] = Kind.AT_MOST.value, best.feature, 2
+    threshold[best.node] = best.threshold
+    if level.options.missing:
+        missing_left = np.zeros(len(level), bool)
+        missing_left[best.node] = best.missing_left
+    x, value = level.values(feature), np.full(2 * len(best), -1)
+    splits = Shape(kind, feature, threshold, offsets(fan), value, value, missing_left)
+    if level.options.nominal and best.is_nominal.any():
+        splits = _by_value(splits, best.node[best.is_nominal], level, x)
+    children = level.descend(splits, x=x)
+    if missing_left is not None:  # [missing.unseen]
+        saw_none = splits.kind == Kind.AT_MOST.value
+        saw_none[level.node.take(np.isnan(x).nonzero()[0])] = False
+        sizes = children.sizes
+        if copies is not None:
+            moved = copies[~splits.is_leaf.take(level.node)]
+            sizes = np.bincount(children.node, moved, len(children)).astype(np.int64)
+        left = splits.first[:-1][saw_none]
+        missing_left[saw_none] = sizes.take(left) > sizes.take(left + 1)
+    return splits, children
+
+
+def _by_value(splits: Shape, nodes: Ints, level: Level, x: Floats) -> Shape:
+    """With a child for each value in these nodes."""
+    kind, fan = splits.kind.copy(), splits.fan.copy()
+    kind[nodes] = Kind.BY_VALUE.value
+    own = kind.take(level.node) == Kind.BY_VALUE.value
+    ranks = x[own].astype(np.int64)
+    present = Counts.tally(level.node[own], ranks, None, len(level), int(ranks.max()) + 1)
+    fan[nodes] = present.n_classes[nodes]
+    first, value = offsets(fan), np.full(fan.sum(), -1)
+    value[spans(first[nodes], fan[nodes])] = present.label
+    return replace(splits, kind=kind, first=first, child=value, value=value)
