@@ -10,6 +10,7 @@ from treeoracle.judge.candidates import NodeCandidates
 from treeoracle.judge.listing import list_candidates
 from treeoracle.judge.rounding import BINARY64, score_range
 from treeoracle.spec import Node, Options
+from treeoracle.spec.criteria.nats import ln
 from treeoracle.spec.rationals import exactly
 
 
@@ -115,14 +116,18 @@ def table(criterion, random, r):
     return (targets[random.integers(3)] + offset) * random.choice([1, 1e-100, 1e100]), w
 
 
-def shares_of_the_range(criterion, seed, r):
-    """How much of its allowance each formula takes, at the first cut, the last and another."""
-    random, options = np.random.default_rng(seed), Options(criterion)
-    y, w = table(criterion, random, r)
-    data = np.arange(r, dtype=float)[:, None]
+def candidates_of(criterion, y, w):
+    data, options = np.arange(len(y), dtype=float)[:, None], Options(criterion)
     node = Node(data, y, options.criterion.root_box(data), exactly(w))
     ranking = list_candidates(node, options, np.ones(1, bool))
-    candidates = NodeCandidates(node, node.weight(), options, ranking)
+    return NodeCandidates(node, node.weight(), options, ranking)
+
+
+def shares_of_the_range(criterion, seed, r):
+    """How much of its allowance each formula takes, at the first cut, the last and another."""
+    random = np.random.default_rng(seed)
+    y, w = table(criterion, random, r)
+    candidates = candidates_of(criterion, y, w)
     for k in {1, int(random.integers(1, r)), r - 1}:
         exact, (low, high) = candidates.score(k - 1), score_range(candidates, k - 1, BINARY64)
         # The right child's sums may come by subtraction if it weighs what a row does on average.
@@ -137,3 +142,18 @@ def test_every_arrangement_is_within_the_range_and_some_come_near_its_end(criter
     sizes = [2, 3, 5, 9, 30] * 5 + [1000]
     shares = [s for seed, r in enumerate(sizes) for s in shares_of_the_range(criterion, seed, r)]
     assert 1e-6 < max(shares) <= 1
+
+
+@pytest.mark.parametrize("offset", [1e6, 1e9, 1e11])
+def test_the_centred_form_of_poisson_holds_where_the_plain_one_cancels(offset):
+    y, w = np.array([0.3, 0.1, 0.9, 0.6]) + offset, np.array([0.3, 0.7, 1.1, 0.2])
+    candidates, c = candidates_of("poisson", y, w), add(w * y) / add(w)
+    n, mean, _ = candidates.summary
+    shift = n * mean * ln(Fraction(c)) + n * (mean - Fraction(c))
+    for k in 1, 2, 3:
+        weights = np.array(sides(w, k, subtract=True))
+        x = np.array(sides(w * (y - c) / c, k, subtract=True)) / weights
+        centred = -add(weights * c * ((1 + x) * np.log1p(x) - x))
+        low, high = score_range(candidates, k - 1, BINARY64)
+        assert low < Fraction(centred) - shift < high
+        assert not low < Fraction(FORMULAS["poisson"][0](y, w, k, False)) < high

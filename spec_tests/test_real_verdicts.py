@@ -389,3 +389,8 @@ def test_what_an_ensemble_states_of_sums_of_real_weights():
         trees = [generative["trees"][0] | {"nodes": [node | {"density": node["density"] * factor}]}]
         changed = generative | {"trees": trees + generative["trees"][1:]}
         assert check(changed, X, y, weights=weights).ok == ok
+
+
+def test_a_root_whose_error_underflows_is_not_taken_for_pure():
+    weights, granted = [1e300, 1e-300], {"cancellation": 0.5}
+    assert not check(tree_file([{}]), steps(2), [0, 1], weights=weights, conventions=granted).ok

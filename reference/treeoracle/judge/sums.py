@@ -1,6 +1,5 @@
 """How far the sums over each node's rows may stray in a build that computes in floating point."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -146,10 +145,12 @@ class TreeSums:
         if not (self.conventions.cancellation and self.criterion.needs_labels and has_sums):
             return np.zeros(len(self.route))
         drift = self.drift if self._sums_round else 4 * float(self.u)
-        root = impurity_of(self.criterion, self.y, self.row_shares)
+        most = self.conventions.cancellation * impurity_of(self.criterion, self.y, self.row_shares)
+        weighted = self.y[self.sample.weights > 0]
         with np.errstate(all="ignore"):
             noise = 8 * drift * self.share * self._uncentred_size()
-            noise = np.minimum(noise, self.conventions.cancellation * root if root else math.inf)
+            if weighted.min() < weighted.max():  # or else no tree can do harm
+                noise = np.minimum(noise, most)
         return np.where(np.isfinite(noise), noise, 0)  # overflow is not cancellation
 
     def _uncentred_size(self) -> Floats | float:
