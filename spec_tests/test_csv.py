@@ -11,7 +11,8 @@ import pytest
 
 from helpers import ROOT
 from treeoracle import InputError
-from treeoracle.formats.csv_layout import Dialect, Grid
+from treeoracle.formats.csv_grid import Grid
+from treeoracle.formats.csv_layout import Dialect
 from treeoracle.formats.csv_table import CsvTable
 
 CLEAN = "length,width,kind\n1.5,1200,ant\n2.25,900,ant\n3,1100,bee\n4.5,2500.5,bee\n5,100,ant\n"
@@ -316,10 +317,12 @@ def test_a_query_that_lacks_every_value_is_answered_in_its_place(cli, queries, a
     assert cli("predict", "t.json", "q.csv")[1].split() == answers.split()
 
 
-def test_without_the_option_no_query_is_dropped_silently(cli):
+def test_without_the_option_no_answer_shifts(cli):
     grow(cli, ["x,y", "1,a", "9,b"], "-o", "t.json")
     Path("q.csv").write_text("x\n1\n\n9\n")
-    assert "1 empty row, from line 3 on: skipped" in cli("predict", "t.json", "q.csv")[2]
+    assert re.search("row 3 is empty.* --missing", cli("predict", "t.json", "q.csv")[2])
+    Path("q.csv").write_text("x,z\n1,0\n\n9,0\n,\n")
+    assert cli("predict", "t.json", "q.csv") == (0, "a\nb\n", "")
     Path("q.csv").write_text("x\n1\nNA\n9\n")
     for flags in [], ["--missing"]:
         status, _, error = cli("predict", "t.json", "q.csv", *flags)
@@ -349,3 +352,14 @@ def test_measurements_as_a_label_point_to_regression(cli):
         assert "--criterion squared_error" in error
     assert grow(cli, ["x,y", *(f"{i},{i % 10}" for i in range(30))])[::2] == (0, "")
     assert "is --label right?" in grow(cli, ["x,y", "1,a", "2,b"], *REGRESSION)[2]
+
+
+def test_a_first_query_of_known_values_is_not_taken_for_a_header(cli):
+    grow(cli, ["red,a", "blue,b", ",m"], "--missing", "--no-header", "-o", "t.json")
+    Path("q.csv").write_text("red\n\nblue\n")
+    assert "--no-header" in cli("predict", "t.json", "q.csv")[2]
+    assert cli("predict", "t.json", "q.csv", "--no-header")[1].split() == [*"amb"]
+
+
+def test_shuffled_row_numbers_beside_words_alone_still_show_a_header(cli):
+    assert "#1 colour = blue -> b" in grow(cli, [",colour,kind", "7,red,a", "3,blue,b"])[1]

@@ -320,7 +320,7 @@ def test_every_row_lies_on_its_own_answer_even_if_it_lacks_values(kind):
 
 def test_scores_have_a_curve_for_each_side_of_the_missing_values():
     ax = plot.scores(treeoracle.grow_regression_tree(*GAPPY, missing=True), *GAPPY)
-    right, left, parting = ax.lines
+    right, left, parting, *_ = ax.lines
     assert right.get_ydata().tolist() == [44.8, 16, 64 / 3]
     assert left.get_ydata().tolist() == [160 / 3, 64, 64] and parting.get_ydata() == [16, 16]
     assert ax.get_legend().get_texts()[2].get_text() == "present against missing: optimum"

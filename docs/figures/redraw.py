@@ -36,9 +36,9 @@ class Example(NamedTuple):
     y: Cells
 
 
-def example(name: str) -> Example:
-    table = CsvTable(HERE.parent.parent / "examples" / name, Dialect())
-    training = for_growing(table, Roles(), Options())
+def example(name: str, criterion: str = "gini") -> Example:
+    table = CsvTable(HERE.parent.parent / "examples" / name, Dialect(missing=True))
+    training = for_growing(table, Roles(), Options(criterion, missing=True))
     assert training.y is not None
     return Example(training.X, training.y)
 
@@ -71,6 +71,15 @@ def judged() -> Axes:
     splits[2]["threshold"] = 1.55
     tree = {"format": "treeoracle-tree/1", "options": {"max_depth": 2}, "nodes": splits}
     return plot.diagram(treeoracle.check(tree, table.X, table.y))
+
+
+def rents() -> Axes:
+    left, middle, right = panels(3, width=14)
+    X, y = example("rents.csv", "squared_error")
+    tree = treeoracle.grow_regression_tree(X, y, max_depth=3, missing=True, nominal_splits="subset")
+    plot.fit(tree, X, y, features=["age", "area"], ax=left)
+    plot.scores(tree, X, y, node=4, feature="age", ax=middle)
+    return plot.pruning(tree, ax=right)
 
 
 def splits() -> Axes:
@@ -135,7 +144,7 @@ def floating_point() -> Axes:
     return plot.scores(treeoracle.grow_decision_tree(X, y), X, y, ax=left)
 
 
-FIGURES = two_gaussians, judged, splits, overfitting, density, forests, floating_point
+FIGURES = two_gaussians, judged, rents, splits, overfitting, density, forests, floating_point
 
 
 def main(folder: Path) -> None:

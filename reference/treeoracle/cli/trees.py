@@ -109,11 +109,9 @@ def predict(arguments: argparse.Namespace) -> int:
         raise InputError(f"{arguments.tree} has no way for missing values; grow it with --missing")
     table, roles = read_table(arguments, options.missing, are_queries=True)
     X = for_predicting(table, roles, model.model)
-    if empty := table.grid.empty_rows():
-        fate = (
-            "answered, with every value missing" if options.missing else "skipped, with no answer"
-        )
-        remark(f"{count_of(len(empty), 'empty row')}, from line {empty[0]} on: {fate}")
+    if options.missing and (empty := table.grid.empty_rows()):
+        rows = f"{count_of(len(empty), 'empty row')}, from line {empty[0]} on"
+        remark(f"{rows}: answered, with every value missing")
     if isinstance(model, DensityEstimator):
         answers = (model.log_density(X) if arguments.log else model.density(X))[:, None]
     elif isinstance(model, Classifier) and arguments.proba:

@@ -1,27 +1,18 @@
 """Finding the table in a CSV file: its separator, its header and its rows."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, islice, pairwise
-
-import numpy as np
+from itertools import islice, pairwise
 
 from ..model.errors import InputError, brief
-from ..model.progress import progress
-from .columns import Cells
 from .csv_cells import is_gap, marks_of
+from .csv_grid import SAMPLE, Grid, Row, cut
 from .limits import check_table_size
 
 SEPARATORS = "\t;,|"  # where two fit equally, the earlier wins: commas may be decimal marks
-SAMPLE = 200  # rows that show the separator, and which columns hold numbers
-LINES_AT_ONCE = 1000
 
-Row = tuple[int, list[str]]  # a line number and the cells that end on it
 Sample = tuple[str, ...]  # the first cells of a column
 
 
@@ -42,109 +33,6 @@ class Dialect:
     def keeps_empty_rows(self) -> bool:
         """A query may lack every value. A training row has at least its label."""
         return self.missing and self.are_queries
-
-
-def cut(lines: list[str], separator: str, before: int = 0, empty: bool = False) -> Iterator[Row]:
-    """The rows that are no comments, and that hold something unless the `empty` are wanted."""
-    ended = (line + "\n" for line in lines)
-    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for cells in reader:
-            is_comment = len(cells) == 1 and cells[0].startswith("# ")
-            if (empty or any(map(str.strip, cells))) and not is_comment:
-                yield before + reader.line_num, cells
-    except csv.Error as error:
-        line = before + reader.line_num
-        raise InputError(f"line {line}: {error}; is a quote left open?") from None
-
-
-@dataclass(frozen=True)
-class Grid:
-    """`rows` says what the cells are. numpy only gets the same sooner, and reports no error."""
-
-    lines: list[str]
-    before: int  # lines of the file that come before these
-    separator: str
-    width: int
-    keeps_empty: bool = False  # is a row of empty cells a row?
-
-    def rows(self) -> Iterator[Row]:
-        for line, cells in cut(self.lines, self.separator, self.before, self.keeps_empty):
-            if len(cells) < self.width or any(map(str.strip, cells[self.width :])):
-                if any(map(str.strip, cells)):
-                    raise InputError(f"line {line} has {len(cells)} cells, not {self.width}")
-                if len(cells) <= 1 < self.width:  # a blank line
-                    continue
-                cells = [""] * self.width
-            yield line, cells[: self.width]
-
-    def empty_rows(self) -> list[int]:
-        """The lines of those with only empty cells. In one column, that is any blank line."""
-        filler = f' \t"{self.separator}'
-        return [
-            number
-            for number, line in enumerate(self.lines, self.before + 1)
-            if not line.strip(filler) and (self.width == 1 or self.separator in line)
-        ]
-
-    def column(self, j: int, *, as_text: bool = True) -> Cells:
-        """The cells as they are spelt or, if that is not needed, perhaps as numbers."""
-        if self._by_numpy and not (as_text and self._by_numpy[j].dtype == float):
-            return self._by_numpy[j]
-        return self._by_rows[:, j]
-
-    @cached_property
-    def _by_rows(self) -> Cells:
-        flat: list[str] = []
-        with progress("reading", len(self.lines)) as show:
-            for line, cells in self.rows():
-                flat += cells
-                show(line - self.before)
-        return np.array(flat, object).reshape(-1, self.width)
-
-    @cached_property
-    def _by_numpy(self) -> list[Cells]:
-        """The outer columns stay text, since a label is usually there, and its spelling counts."""
-        sample = [cells for _, cells in islice(self.rows(), SAMPLE)]
-        inner = list(zip(*sample, strict=True))[1:-1]
-        firsts = (next((cell for cell in cells if not is_gap(cell)), "0") for cells in inner)
-        kinds = ["O", *("f8" if c.strip("-. ")[:1].isdecimal() else "O" for c in firsts), "O"]
-        unusual = '"' in "".join(self.lines) or max(map(len, self.lines)) > csv.field_size_limit()
-        # It takes a column of numbers for numpy to stop at a comment or an empty row.
-        if "f8" in kinds and self.separator != " " and not unusual:
-            with suppress(ValueError):
-                return self._load(self.lines, kinds)
-            if self.keeps_empty or not self.empty_rows():
-                with suppress(ValueError):
-                    return self._with_gaps(kinds, {""}.union(*(filter(is_gap, c) for c in inner)))
-        return []
-
-    def _with_gaps(self, kinds: list[str], gaps: set[str]) -> list[Cells]:
-        """numpy reads only nan as a missing number, so the inner gaps are spelt so for it."""
-        between = self.separator
-        spellings = [(between + gap + between, f"{between}nan{between}") for gap in gaps]
-
-        def filled(start: int) -> list[str]:
-            text = "\n".join(self.lines[start : start + LINES_AT_ONCE])
-            for gap, nan in spellings:
-                text = text.replace(gap, nan).replace(gap, nan)  # neighbours share a separator
-            return text.split("\n")
-
-        pieces = map(filled, range(0, len(self.lines), LINES_AT_ONCE))
-        columns = self._load(chain.from_iterable(pieces), kinds)
-        if words := [j for j in range(1, self.width - 1) if kinds[j] == "O"]:
-            for j, own in zip(
-                words, self._load(self.lines, ["O"] * len(words), words), strict=True
-            ):
-                columns[j] = own
-        return columns
-
-    def _load(
-        self, lines: Iterable[str], kinds: list[str], only: list[int] | None = None
-    ) -> list[Cells]:
-        row = np.dtype([(str(j), kind) for j, kind in enumerate(kinds)])
-        table = np.loadtxt(lines, row, None, self.separator, usecols=only, ndmin=1)
-        return [table[field] for field in row.names or ()]
 
 
 def read_layout(text: str, dialect: Dialect) -> tuple[list[str], Grid]:
@@ -172,10 +60,12 @@ def read_layout(text: str, dialect: Dialect) -> tuple[list[str], Grid]:
     if width == 1 and not separator and any(re.search(r"\d +[-+.\d]", c) for [c] in sample):
         raise InputError("spaces may separate its columns; pass --separator ' ' or --separator ,")
     copies = below.lines.count(lines[line - 1]) if width > 1 else 0
-    if not (_is_header(top, sample, below, copies) if header is None else header):
+    if header is None:
+        header = _is_header(top, sample, below, copies, dialect.missing)
+    if not header:
         if dialect.missing and all(len(cells) == width for at, cells in first if at <= before):
             return [], whole  # what looked like titles are rows with many gaps
-        if before and header is None:
+        if before and dialect.header is None:
             raise InputError(
                 f"line {before} does not fit the {width} columns below it. If it is a title, "
                 "pass --no-header; if it heads one column with decimal commas, --separator ';'"
@@ -209,7 +99,9 @@ def _end_of_titles(rows: list[Row]) -> int:
     return end
 
 
-def _is_header(top: list[str], sample: list[list[str]], below: Grid, copies: int) -> bool:
+def _is_header(
+    top: list[str], sample: list[list[str]], below: Grid, copies: int, missing: bool
+) -> bool:
     """Names stand above columns of numbers, or never come again. Data is like the rows below."""
     if all(map(is_gap, top)):
         return False
@@ -219,7 +111,7 @@ def _is_header(top: list[str], sample: list[list[str]], below: Grid, copies: int
     numeric = {j: c for j, c in enumerate(columns) if 2 * sum(map(bool, map(marks_of, c))) > len(c)}
     numeric |= {j: () for j, cells in enumerate(columns) if not cells and marks_of(top[j])}
     # A gap above numbers says nothing, unless those are the row numbers of pandas or R.
-    is_index = not top[0] and columns[0][:2] in (("0", "1"), ("1", "2"))
+    is_index = not top[0] and (not missing or columns[0][:2] in (("0", "1"), ("1", "2")))
     gaps = [j for j in numeric if is_gap(top[j]) and not (j == 0 and is_index)]
     numeric = {j: cells for j, cells in numeric.items() if j not in gaps}
     words = [j for j in numeric if not marks_of(top[j])]

@@ -102,6 +102,8 @@ def for_checking(table: CsvTable, roles: Roles, model: Model) -> Training:
 
 def for_predicting(table: CsvTable, roles: Roles, model: Model) -> Frame:
     schema = model.schema
+    if not model.options.missing:
+        _refuse_empty_queries(table, missing_advice(model.options, are_queries=True))
     if not (features := _by_name(table, schema)):
         free = _usable(_assign(table, roles, Schema())[2], model)
         while len(free) > (schema.n_features or len(free)) and free[-1].is_empty:
@@ -109,7 +111,17 @@ def for_predicting(table: CsvTable, roles: Roles, model: Model) -> Frame:
         if len(free) - 1 == schema.n_features and _is_label(free[-1], model):
             free.pop()
         features = _by_position(free, schema)
+        named = (c.heading in schema.categories.get(j, ()) for j, c in enumerate(features))
+        if table.header and table.dialect.header is None and any(named):
+            raise InputError(f"{table.path}: its header may be a row; pass --header or --no-header")
     return Frame(_frame(table, features, schema.categories, model.options).columns, None)
+
+
+def _refuse_empty_queries(table: CsvTable, advice: str) -> None:
+    """To skip one would put every later answer beside the wrong row."""
+    grid = table.grid
+    if (empty := grid.empty_rows()) and any(line > empty[0] for line, _ in grid.rows()):
+        raise InputError(f"{table.path}, row {empty[0]} is empty, so remove it{advice}")
 
 
 def _is_label(last: Column, model: Model) -> bool:
@@ -156,7 +168,7 @@ def _frame(table: CsvTable, features: list[Column], nominal: Categories, options
     if not features:
         raise InputError(f"{table.path} has no column left for a feature; is --separator right?")
     advice = None if options.missing else missing_advice(options, table.dialect.are_queries)
-    hint = "; if the column holds names, pass --nominal"
+    hint = "; if the column holds names, pass --nominal" * (not table.dialect.are_queries)
     cells = [
         column.labels(nominal[i], advice) if i in nominal else column.numbers(advice, hint)
         for i, column in enumerate(features)

@@ -39,11 +39,12 @@ def pruning(
     check_drawable(np.append(alphas, errors), "an alpha or an error")
     ax, last = ax or new_axes(), alphas[-1]
     least = alphas.min(where=alphas > last / 10**MOST_DECADES, initial=last)
-    if is_wide := last > LINEAR_RANGE * least > 0:
-        first, final = np.floor(np.log10([least, last]))
+    is_wide = last > LINEAR_RANGE * least > 0
+    end = last * (2 if is_wide else 1.1) or 1
+    if is_wide:
+        first, final = np.floor(np.log10([least, end]))
         ax.set_xscale("symlog", linthresh=10**first, linscale=0.5)
         ax.set_xticks([0, *10 ** np.arange(first, final + 1, 1 + (final - first) // 7)])
-    end = last * (2 if is_wide else 1.1) or 1
     right = ax.twinx()
     for own, heights, name, colour, style in (
         (ax, errors, error_name(tree.model), BLUE, "-"),

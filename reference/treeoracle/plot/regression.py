@@ -95,4 +95,4 @@ def _draw_shades(ax: Axes, part: Slice, predicted: Floats, targets: Floats, name
     x, y = (view.positions(j)[rows] for j in view.features)
     size = mark_size(len(rows))
     dots = ax.scatter(x, y, size, targets[rows], cmap=SHADES, norm=norm, zorder=3)
-    dots.set(edgecolor="white", linewidth=size / 50)
+    dots.set(edgecolor=VERMILION, linewidth=size / 40)

@@ -15,6 +15,7 @@ from ..model.wording import count_of
 from ..spec.options import Options
 from . import notebook
 from .numbers import exact_text, rounded
+from .text import all_of
 
 REPORT_FORMAT = "treeoracle-report/1"
 SCREENFUL = 3  # findings shown in full by default
@@ -150,7 +151,7 @@ def _describe(finding: Finding) -> Iterator[str]:
     listed = ", ".join(map(str, finding.rows[:8])) + (", ..." if finding.n_rows > 8 else "")
     rows = count_of(finding.n_rows, "row") + (f" ({listed})" if finding.rows else "")
     yield f"  {_place(finding)}, {rows}: {finding.detail}"
-    yield f"    path:   {' and '.join(path) or 'the root'}"
+    yield f"    path:   {all_of(path) or 'the root'}"
     scores = []
     for name, choice in ("chosen:", finding.chosen), ("best:  ", finding.best):
         if choice is not None:

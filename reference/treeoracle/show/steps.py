@@ -12,7 +12,7 @@ from ..spec.splits import AtMost
 from ..spec.subsets import order_suffices
 from .candidates import candidate_name, candidate_table, score_and_gain
 from .pruning import Pruned
-from .text import Wording
+from .text import Wording, all_of
 from .trace import Step
 
 MOST_LISTED = 8  # of a stack, a path, a box's sides or a nominal split's children
@@ -61,9 +61,7 @@ class StepWriter:
 
     def _setting(self, step: Step) -> Iterator[str]:
         if self.whole_path and step.node.depth > 1:
-            yield "path: " + " and ".join(
-                path(self.model, self.words.shape, step.number, MOST_LISTED)
-            )
+            yield f"path: {all_of(path(self.model, self.words.shape, step.number, MOST_LISTED))}"
         if step.node.box is not None:
             sides = zip(*(corner.tolist() for corner in step.node.box), strict=True)
             yield "box: " + _first((f"[{m!r}, {M!r}]" for m, M in sides), " x ")
@@ -104,7 +102,8 @@ class StepWriter:
         test = self.words.shape.test(step.number)
         if not self.model.options.missing or not isinstance(test, AtMost):
             return
-        if not np.isnan(x := step.node.data[:, test.feature]).any():
+        x = step.node.data[:, test.feature]
+        if not np.isnan(x).any() and step.number not in (self.faults or ()):
             n_left, n_right = np.bincount(test.branch(x), minlength=2)
             side = "left" if test.missing_left else "right"
             yield (

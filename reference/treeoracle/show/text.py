@@ -31,6 +31,12 @@ def category_name(value: Label) -> str:
     return "(missing)" if value is None else plain(value)
 
 
+def all_of(conditions: Sequence[str]) -> str:
+    """A path's conditions, with brackets where "and" meets "or"."""
+    mixed = len(conditions) > 1
+    return " and ".join(f"({c})" if mixed and c.endswith(" or missing") else c for c in conditions)
+
+
 def value_name(criterion: Criterion) -> str:
     """What the nodes of a regression tree predict [leaf.value]."""
     return "median" if isinstance(criterion, AbsoluteError) else "mean"
