@@ -22,6 +22,12 @@ SQUARED, ABSOLUTE, POISSON = ({"criterion": name} for name in REGRESSION)
 CANCELS, NAN = {"cancellation": 2.0**-20}, math.nan
 
 
+@pytest.fixture(autouse=True)
+def without_the_diagnosis(monkeypatch):
+    """It would take most of the time."""
+    monkeypatch.setattr("treeoracle.judge.result.diagnose", lambda *_: ())
+
+
 def faults(report):
     return [(finding.rule, finding.kind) for finding in report.findings]
 
@@ -394,3 +400,11 @@ def test_what_an_ensemble_states_of_sums_of_real_weights():
 def test_a_root_whose_error_underflows_is_not_taken_for_pure():
     weights, granted = [1e300, 1e-300], {"cancellation": 0.5}
     assert not check(tree_file([{}]), steps(2), [0, 1], weights=weights, conventions=granted).ok
+
+
+@pytest.mark.parametrize("exhaustive", [False, True])
+def test_copies_of_a_row_each_add_to_the_drift(exhaustive):
+    """Three rows could not hide this much, but three thousand can."""
+    X, y = np.repeat(steps(3), 1000, axis=0), np.repeat([2, 1, 2 + 1e-12], 1000)
+    assert check(stump(0.5, **SQUARED), X, y, exhaustive=exhaustive).splits["rounding"] == 1
+    assert not check(stump(0.5, **SQUARED), X[::1000], y[::1000], exhaustive=exhaustive).ok

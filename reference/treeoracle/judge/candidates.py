@@ -29,6 +29,7 @@ class NodeCandidates:
 
     def __init__(self, node: Node, N: Amount, options: Options, ranking: Ranking) -> None:
         self.node, self.N, self.options, self.ranking = node, N, options, ranking
+        self.n_rows = len(node.data)  # or more, where one row stands for its copies
         self.scored: dict[int, Split | None] = {}  # their tests may be ANY_TEST
         self._by_rows: dict[bytes, Split | None] = {}
 

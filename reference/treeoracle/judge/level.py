@@ -58,6 +58,10 @@ class LevelRulings:
     def _noise(self, i: int) -> Noise:
         return self.problem.noise(*self._place(i))
 
+    def _find_own(self, i: int, candidates: NodeCandidates) -> int | None:
+        candidates.n_rows = self.traces.n_rows.item(i)  # the bounds count every copy of a row
+        return candidates.find(self.traces.own_splits.test(i))
+
     def _stops_in_force(self) -> Ints:
         """Under `cancellation` a pure node may look mixed, so that only other rules end it."""
         level, stops = self.level, self.stops.copy()
@@ -82,7 +86,7 @@ class LevelRulings:
         standing, is_better = standing.copy(), standing == Standing.BETTER.value
         for i in (is_better.any(axis=1) & ~own_splits.is_leaf).nonzero()[0].tolist():
             candidates = search.candidates(i)
-            if (own := candidates.find(own_splits.test(i))) is not None:
+            if (own := self._find_own(i, candidates)) is not None:
                 rivals = Rivals(candidates, self.conventions, False, own, self._noise(i))
                 close = [j for j in is_better[i].nonzero()[0].tolist() if rivals.on(j) is None]
                 standing[i, close] = Standing.WORSE.value
@@ -108,7 +112,7 @@ class LevelRulings:
                     yield from self._examine(i, next(listed), tally)
 
     def _examine(self, i: int, candidates: NodeCandidates, tally: Tally) -> Iterator[Objection]:
-        own = candidates.find(self.traces.own_splits.test(i))
+        own = self._find_own(i, candidates)
         ruling, best = self._rule(i, candidates, own)
         candidates.check_ranking()
         tally[bool(self.splits.is_leaf[i]), ruling] += 1

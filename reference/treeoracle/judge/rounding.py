@@ -60,11 +60,19 @@ def score_range(
     split, criterion = c if isinstance(c, Split) else node.parts(c), node.options.criterion
     kind = next(kind for kind in type(criterion).__mro__ if kind in BOUNDS)
     low, high = BOUNDS[kind](node, split, u, for_gain)
-    if isinstance(criterion, ImpurityCriterion) and (noise or (for_gain and _is_real(node))):
-        more = Fraction(noise) + DRIFT_OF_N * node.gain(split.score) * (for_gain and _is_real(node))
-        more = more * (node.N * criterion.scale(sum(split.sizes)))
-        return low - more, None if high is None else high + more
-    return low, high
+    if for_gain and _is_real(node) and criterion.needs_labels:
+        more = node.gain(split.score) * DRIFT_OF_N + Fraction(noise)
+    elif noise:
+        more = Fraction(noise)
+    else:
+        return low, high
+    assert isinstance(criterion, ImpurityCriterion) and high is not None
+    more = more * (node.N * criterion.scale(sum(split.sizes)))
+    return low - more, high + more
+
+
+def _drift(node: NodeCandidates, u: Fraction) -> Fraction:
+    return drift(node.n_rows, u)
 
 
 def _is_real(node: NodeCandidates) -> bool:
@@ -80,16 +88,16 @@ def _gini(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Ra
 def _entropy(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
     n, counts = sum(split.sizes), [count for child in split.children for count in child]
     exact = for_gain and _cannot_round(node, n, *split.sizes, *counts)
-    size = (
-        digits(u) + Fraction(abs(_ln(n)) / math.log(2)) if _is_real(node) else int(n).bit_length()
-    )
+    size: Amount = int(n).bit_length()
+    if _is_real(node):
+        size = digits(u) + Fraction(abs(_ln(n)) / math.log(2))
     return _within(node, split, u, 0 if exact else (1 + for_gain) * size)
 
 
 def _within(node: NodeCandidates, split: Split, u: Fraction, size: Amount) -> Range:
     error = (len(split.children) * (len(node.summary) + 1) + 12) * u
     if _is_real(node):
-        error += 8 * drift(len(node.node.data), u)
+        error += 8 * _drift(node, u)
     return split.score - error * size, split.score + error * size
 
 
@@ -105,7 +113,7 @@ def _ln(x: Amount) -> float:
 
 def _reach(node: NodeCandidates, k: Amount) -> Amount:
     """The weight whose drift a child of weight k may carry, if its sums are got by subtraction."""
-    return min(weight_of(node.summary), len(node.node.data) * k)
+    return min(weight_of(node.summary), node.n_rows * k)
 
 
 @lru_cache(maxsize=1)  # it is asked for again with each of a node's candidates
@@ -121,11 +129,7 @@ def node_impurity(node: NodeCandidates) -> Exact:
 
 
 def _squared_error(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
-    whole, fits, d = (
-        Fit(*node.summary),
-        [Fit(*child) for child in split.children],
-        drift(len(node.node.data), u),
-    )
+    whole, fits, d = Fit(*node.summary), [Fit(*own) for own in split.children], _drift(node, u)
     apart = sum(_reach(node, k) * (value - whole.value) ** 2 for k, value, _ in fits)
     off_centre = sum(k * (2 * d * value) ** 2 for k, value, _ in fits)
     return _of_regression(node, split, d, apart, for_gain, off_centre)
@@ -134,16 +138,14 @@ def _squared_error(node: NodeCandidates, split: Split, u: Fraction, for_gain: bo
 def _absolute_error(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
     median = Fraction(Fit(*node.summary).value)
     apart = sum(_reach(node, k) * abs(Fraction(value) - median) for k, value, _ in split.children)
-    return _of_regression(node, split, drift(len(node.node.data), u), apart, for_gain)
+    return _of_regression(node, split, _drift(node, u), apart, for_gain)
 
 
 def _poisson(node: NodeCandidates, split: Split, u: Fraction, for_gain: bool) -> Range:
     mean = Fit(*node.summary).value
     logs = max(abs(_ln(x)) for child in split.children for x in child if x)
     sums = sum(_reach(node, k) * (value + mean) for k, value, _ in split.children)
-    return _of_regression(
-        node, split, drift(len(node.node.data), u), sums * Fraction(1 + logs), for_gain
-    )
+    return _of_regression(node, split, _drift(node, u), sums * Fraction(1 + logs), for_gain)
 
 
 def _of_regression(
@@ -168,7 +170,7 @@ def _leave_one_out(node: NodeCandidates, split: Split, u: Fraction, for_gain: bo
         # The error is (a - b) / v with a = (k / N)^2. Before they cancel, its size is (a + b) / v.
         slack = (2 * Fraction(k, node.N) ** 2 - error * v) * (steps * u / ends[0])
         if _is_real(node):
-            slack = _doubt_of_real_term(node, k, steps * u, drift(len(node.node.data), u)) / ends[0]
+            slack = _doubt_of_real_term(node, k, steps * u, _drift(node, u)) / ends[0]
         terms = [error * (abs(v) / end) for end in ends]
         low += min(terms) - slack
         high += max(terms) + slack

@@ -29,6 +29,7 @@ class Traces:
         self, level: Level, splits: Shape, last_left: Floats, sizes: Sizes, conventions: Conventions
     ) -> None:
         self.level, self.splits, self.conventions = level, splits, conventions
+        self.n_rows = sizes.of_nodes
         self.smallest = sizes.of_nodes.copy()  # of its children
         np.minimum.at(self.smallest, splits.owner, sizes.of_children)
         # A nominal split of the kind that the options do not ask for, or that drops rows.
