@@ -408,3 +408,10 @@ def test_copies_of_a_row_each_add_to_the_drift(exhaustive):
     X, y = np.repeat(steps(3), 1000, axis=0), np.repeat([2, 1, 2 + 1e-12], 1000)
     assert check(stump(0.5, **SQUARED), X, y, exhaustive=exhaustive).splits["rounding"] == 1
     assert not check(stump(0.5, **SQUARED), X[::1000], y[::1000], exhaustive=exhaustive).ok
+
+
+def test_a_convention_whose_grant_is_enough_is_not_named_as_the_cause():
+    y, asks = np.array([1, 2, 4]) / 10 + 1000, {"cancellation": 1, "least_impurity": 1}
+    stated = {"impurity": float(np.mean(y * y) - y.mean() ** 2)}
+    report = check(tree_file([stated], asks, **SQUARED), steps(3), y, conventions=CANCELS)
+    assert [*report.ungranted] == ["least_impurity"]

@@ -72,9 +72,14 @@ def _ungranted(problem: Problem, objections: list[Objection]) -> dict[str, str]:
     if not asked or not any(objection.ruling.fails(strict=False) for objection in objections):
         return {}
     judgement = Judgement(replace(problem.under(asked), strict=False))
-    if sum(1 for _ in judgement.objections()) >= len(objections):
+    if (left := sum(1 for _ in judgement.objections())) >= len(objections):
         return {}
     used = {ruling.kind for _, ruling in judgement.tally} | {r.kind for r in judgement.claims}
+    for name in [k for k in asked if k in used and counted[k]]:
+        # It was granted in part, and that part may be all that is needed.
+        fewer = Judgement(replace(problem.under({**asked, name: counted[name]}), strict=False))
+        if len(used & asked.keys()) > 1 and sum(1 for _ in fewer.objections()) <= left:
+            used.remove(name)
     return {
         k: f"--allow {k}" + (f"={v!r}" if v is not True else "")
         for k, v in asked.items()
