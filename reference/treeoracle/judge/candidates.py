@@ -15,6 +15,7 @@ from ..spec.criteria import Criterion
 from ..spec.missing import with_missing_side
 from ..spec.node import Node
 from ..spec.options import Options
+from ..spec.rationals import exactly
 from ..spec.splits import PRESENT, Amount, AtMost, ByValue, OneOf, Split, Summary, Test, weight_of
 from ..spec.thresholds import midpoints
 from .summaries import Summaries, summaries_of
@@ -28,6 +29,7 @@ class NodeCandidates:
 
     def __init__(self, node: Node, N: Amount, options: Options, ranking: Ranking) -> None:
         self.node, self.N, self.options, self.ranking = node, N, options, ranking
+        self.n_rows = len(node.data)  # or more, where one row stands for its copies
         self.scored: dict[int, Split | None] = {}  # their tests may be ANY_TEST
         self._by_rows: dict[bytes, Split | None] = {}
 
@@ -98,6 +100,10 @@ class NodeCandidates:
             scored = self.scored[c] = replace(scored, test=self.test(c))
         return scored
 
+    def splits(self, own: int | None, best: int | None) -> tuple[Split | None, Split | None]:
+        """For an objection."""
+        return None if own is None else self.split(own), None if best is None else self.split(best)
+
     def parts(self, c: int) -> Split:
         """The split of a legal candidate, for a caller that will not look at its test."""
         scored = self._scored(c)
@@ -150,7 +156,12 @@ class NodeCandidates:
 
     def _allows(self, children: tuple[Summary, ...], rows: Iterable[Mask]) -> bool:
         """Under `weightless_rows_count`, a child's rows need not have weight."""
-        return all(children) and all(self.options.criterion.allows(self.node, own) for own in rows)
+        allows = self.options.criterion.allows
+        return all(children) and all(allows(self.node, own & self._has_weight) for own in rows)
+
+    @cached_property
+    def _has_weight(self) -> Mask:
+        return np.asarray(exactly(self.node.row_weights).wholes != 0)
 
     @cached_property
     def _summaries(self) -> Summaries:

@@ -13,6 +13,7 @@ from ..model.model import Model
 from ..model.samples import Sample
 from ..model.shape import Kind, Shape
 from ..model.slow import needs_spec
+from ..model.tree import Tree
 from ..spec.arrays import Ints
 from ..spec.splits import OneOf
 from .audited import Audited
@@ -85,7 +86,7 @@ def prepare(
         j: tuple(dict.fromkeys((*values, *own.categories.get(j, ()))))
         for j, values in dataset.schema.categories.items()
     }
-    trees = [replace(t, shape=_in_ranks(t.shape, own.categories, categories)) for t in model.trees]
+    trees = [_ranked(tree, own.categories, categories) for tree in model.trees]
     schema = replace(
         own,
         classes=dataset.schema.classes,
@@ -143,6 +144,11 @@ def _in_the_models_classes(dataset: Dataset, model: Model) -> Dataset:
     return replace(dataset, labels=labels, schema=replace(dataset.schema, classes=classes))
 
 
+def _ranked(tree: Tree, own: Categories, categories: Categories) -> Tree:
+    grown = tree.grown and _ranked(tree.grown, own, categories)
+    return replace(tree, shape=_in_ranks(tree.shape, own, categories), grown=grown)
+
+
 def _in_ranks(shape: Shape, own: Categories, categories: Categories) -> Shape:
     """The shape with its nominal values ranked as in the data."""
     value, subsets = shape.value.copy(), None if shape.subsets is None else shape.subsets.copy()
@@ -154,6 +160,8 @@ def _in_ranks(shape: Shape, own: Categories, categories: Categories) -> Shape:
         value[edges] = ranks[value[edges]]
         for i in ((shape.feature == j) & (shape.kind == Kind.ONE_OF)).nonzero()[0]:
             assert subsets is not None
-            sides = (ranks[list(side)].tolist() for side in (subsets[i].left, subsets[i].right))
+            sides = (
+                ranks[[*map(int, side)]].tolist() for side in (subsets[i].left, subsets[i].right)
+            )
             subsets[i] = OneOf(j, *(tuple(sorted(side)) for side in sides))
     return replace(shape, value=value, subsets=subsets)
