@@ -18,12 +18,10 @@ from ..model.shape import Shape
 from ..model.slow import grow_by_spec, needs_spec
 from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints, Mask
-from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import Answer, Oracle
 from ..spec.forests.forest import Forest
 from ..spec.options import Options
 from .answers import Predictor
-from .boosting import grow_booster
 from .candidates import Candidates
 from .draws import bootstrap, draw
 from .measuring import measured
@@ -34,8 +32,6 @@ from .splits import split
 
 def grow_model(dataset: Dataset, options: Options) -> Model:
     """The trees of `spec.forests.growth.grow_trees`."""
-    if isinstance(options.ensemble, Boosting):
-        return grow_booster(dataset, options, grow_model)
     if needs_spec(dataset, options):
         return grow_by_spec(dataset, options)
     table, ensemble, K = Table(dataset), options.ensemble, dataset.schema.n_classes

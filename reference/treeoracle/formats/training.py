@@ -132,7 +132,8 @@ def _check_subsets(dataset: Dataset, options: Options, frame: Frame) -> None:
         if (k := len(np.unique(dataset.data[used, j]))) > MOST_VALUES:
             raise InputError(
                 f"X, {frame.title(j)} has {k:,} values, and the limit for subset splits is "
-                f"{MOST_VALUES} where every partition must be tried: in a booster, or with over two classes, "
+                f"{MOST_VALUES} where every partition must be tried: in a booster, or with "
+                "over two classes, "
                 "absolute_error, poisson with a target of 0, or min_samples_leaf above 1"
             )
 

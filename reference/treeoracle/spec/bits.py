@@ -14,6 +14,8 @@ from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
+from .logarithm import long_ln
+
 E = -1  # stands for e among the bases: its greatest common divisor with any other is 1
 
 
@@ -155,7 +157,7 @@ def digits(number: Exact) -> Fraction:
 
 @lru_cache(maxsize=1 << 14)
 def _ln(base: int, precision: int) -> Decimal:
-    return Decimal(1) if base == E else Context(prec=precision).ln(base)
+    return Decimal(1) if base == E else long_ln(base, precision)
 
 
 def _log(base: int) -> float:

@@ -1,7 +1,7 @@
 """The criterion `second_order`, with which boosting grows each of its trees.
 
-A row's loss, as its score moves by v, is taken to be g v + h v^2 / 2, where g and h are its gradient
-and its hessian. With G and H their weighted sums over a leaf, and a price on the value itself,
+A row's loss, as its score moves by v, is taken to be g v + h v^2 / 2, where g and h are its
+gradient and its hessian. With G and H their weighted sums over a leaf, and a price on v itself,
 
     G v + (H + l2) v^2 / 2 + l1 |v|    is least at    v = -T / (H + l2),
 
