@@ -21,13 +21,14 @@ from ..model.samples import may_merge
 from ..model.shape import Shape
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.options import Options
+from ..spec.splits import OneOf, Test
 from .candidates import NodeCandidates, disagreement
 from .listing import list_candidates
 
 # The audit's effort, in candidates scored exactly. A tiny table is audited whole.
 FIRST_CREDIT = 32
 CELLS_PER_CREDIT = 200_000  # of each level
-MOST_PROBES, MOST_FEATURES = 16, 4  # in one node
+MOST_PROBES, MOST_FEATURES, MOST_VALUES = 16, 4, 256  # in one node
 MOST_COUNTS = 1_000_000  # class counts to settle one feature, as when thousands of classes all tie
 
 
@@ -96,23 +97,39 @@ class AuditedSearch:
             for i in method.random.sample(nodes, min(len(nodes), FIRST_CREDIT)):
                 if method.credit <= 0:
                     break
+                if self._has_many_values(i):
+                    continue
                 candidates = self.candidates(i)
-                own = candidates.find(own_splits.test(i))
-                self._audit_features(i, candidates, own, competing[i], proposal)
+                own = candidates.find(test := own_splits.test(i))
+                self._audit_features(i, candidates, test, competing[i], proposal)
                 self._audit_ranking(candidates, own)
                 method.credit -= max(1, len(candidates.scored))
         return proposal
 
+    def _has_many_values(self, i: int) -> bool:
+        """Listing the subsets of k values takes k^2 steps."""
+        level = self.level
+        features = () if level.options.is_multiway else level.options.nominal
+        columns = (level.dataset.data[level.row[level.entries(i)], j] for j in features)
+        return any(len(np.unique(x)) > MOST_VALUES for x in columns)
+
     def _audit_features(
-        self, i: int, candidates: NodeCandidates, own: int | None, competing: Mask, said: Comparison
+        self,
+        i: int,
+        candidates: NodeCandidates,
+        test: Test | None,
+        competing: Mask,
+        said: Comparison,
     ) -> None:
         """List and compare some features afresh, the node's own among them."""
         node, options, ranking = candidates.node, candidates.options, candidates.ranking
-        D = len(competing)
+        D, own = len(competing), candidates.find(test)
         chosen = np.zeros(D, bool)
         chosen[self.method.random.sample(range(D), min(D, MOST_FEATURES))] = True
         chosen[ranking.feature[[] if own is None else [own]]] = True
         listed = NodeCandidates(node, candidates.N, options, list_candidates(node, options, chosen))
+        if isinstance(test, OneOf):  # which both add, if it is a partition that cannot win
+            listed.find(test)
         for j in chosen.nonzero()[0].tolist():
             if self._usable is not None and self._usable[i, j] != listed.is_usable(j):
                 raise disagreement(f"whether feature {j} has a legal candidate")
@@ -140,7 +157,7 @@ class AuditedSearch:
 def _same_candidates(these: NodeCandidates, those: NodeCandidates, j: int) -> bool:
     (a, own), (b, theirs) = ((c.ranking, c.of_feature(j)) for c in (these, those))
     if len(own) != len(theirs) or j in these.options.nominal:
-        return len(own) == len(theirs)
+        return [*map(a.subsets.get, own.tolist())] == [*map(b.subsets.get, theirs.tolist())]
     return bool(((a.below[own] == b.below[theirs]) & (a.above[own] == b.above[theirs])).all())
 
 

@@ -29,12 +29,16 @@ class NodeCandidates:
 
     def __init__(self, node: Node, N: Amount, options: Options, ranking: Ranking) -> None:
         self.node, self.N, self.options, self.ranking = node, N, options, ranking
-        self.n_rows = len(node.data)  # or more, where one row stands for its copies
+        self.copies: Ints | None = None  # per row, where one may stand for several
         self.scored: dict[int, Split | None] = {}  # their tests may be ANY_TEST
         self._by_rows: dict[bytes, Split | None] = {}
 
     def __len__(self) -> int:
         return len(self.ranking.feature)
+
+    @cached_property
+    def n_rows(self) -> int:
+        return len(self.node.data) if self.copies is None else int(self.copies.sum())
 
     @property
     def is_numeric(self) -> Mask:
@@ -91,7 +95,9 @@ class NodeCandidates:
             return AtMost(j, PRESENT)
         t = midpoints(ranking.below[gap], ranking.above[gap]).item()
         cut = AtMost(j, t, self._sends_missing_left(c))
-        return with_missing_side(cut, x) if self.options.missing else cut
+        if not self.options.missing:
+            return cut
+        return with_missing_side(cut, x if self.copies is None else x.repeat(self.copies))
 
     def split(self, c: int) -> Split | None:
         """None if it is not legal."""

@@ -59,7 +59,8 @@ class LevelRulings:
         return self.problem.noise(*self._place(i))
 
     def _find_own(self, i: int, candidates: NodeCandidates) -> int | None:
-        candidates.n_rows = self.traces.n_rows.item(i)  # the bounds count every copy of a row
+        if self.traces.copies is not None:
+            candidates.copies = self.traces.copies[self.level.entries(i)]
         return candidates.find(self.traces.own_splits.test(i))
 
     def _stops_in_force(self) -> Ints:
@@ -68,7 +69,8 @@ class LevelRulings:
         is_pure = (stops == STOPS.index(Stop.PURE)) & ~self.splits.is_leaf
         for i in is_pure.nonzero()[0].tolist() if self.conventions.cancellation else ():
             if self._noise(i).splits_pure(level.options.min_gain):
-                stop = reason_to_stop(level.sizes.item(i), 2, level.depth_of(i), level.options)
+                n_rows, depth = self.traces.n_rows.item(i), level.depth_of(i)
+                stop = reason_to_stop(n_rows, 2, depth, level.options)
                 stops[i] = STOPS.index(stop)
         return stops
 
@@ -84,8 +86,10 @@ class LevelRulings:
         if not beyond_rounding:
             return standing
         standing, is_better = standing.copy(), standing == Standing.BETTER.value
-        for i in (is_better.any(axis=1) & ~own_splits.is_leaf).nonzero()[0].tolist():
-            candidates = search.candidates(i)
+        wanted = is_better.any(axis=1) & ~own_splits.is_leaf
+        for i, candidates in zip(
+            wanted.nonzero()[0].tolist(), search.of_nodes(wanted), strict=True
+        ):
             if (own := self._find_own(i, candidates)) is not None:
                 rivals = Rivals(candidates, self.conventions, False, own, self._noise(i))
                 close = [j for j in is_better[i].nonzero()[0].tolist() if rivals.on(j) is None]
@@ -97,7 +101,7 @@ class LevelRulings:
         doubtful, settled = self._pass_the_plain(tally)
         waits = worth_postponing(self.level, [*settled]) & isinstance(self.problem.method, Audited)
         if waits.any():
-            postponed = Postponed(self.level, self.draws.competing, self.traces.own_splits, waits)
+            postponed = Postponed(self.traces, self.draws.competing, waits)
         listed = self.search.of_nodes(doubtful & ~waits)
         for depth in self.level.depths:
             for i, ruling in self.draws.faults.items():

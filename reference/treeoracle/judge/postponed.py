@@ -6,13 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from ..model.levels import Level
-from ..model.shape import Shape
 from ..spec.arrays import Mask
 from ..spec.splits import Split
 from .audited import Audited, AuditedSearch
+from .tracing import Traces
 
 FEWEST_NODES = 32  # of a level; fewer are not worth a search of their own
 MOST_CELLS = 2048  # of a node, so that a finding holds on to little memory
+TOGETHER = 128  # nodes that are scored when one of them is asked for
+
+Splits = tuple[Split | None, Split | None]
 
 
 def worth_postponing(level: Level, nodes: list[int]) -> Mask:
@@ -24,8 +27,10 @@ def worth_postponing(level: Level, nodes: list[int]) -> Mask:
 class Postponed:
     """Some nodes of a level, with a copy of their rows, since the caller may change the data."""
 
-    def __init__(self, level: Level, competing: Mask, own_splits: Shape, wanted: Mask) -> None:
-        level = level.only(wanted)
+    def __init__(self, traces: Traces, competing: Mask, wanted: Mask) -> None:
+        level, own_splits = traces.level.only(wanted), traces.own_splits
+        self.copies = None if traces.copies is None else traces.copies[wanted[traces.level.node]]
+        self._scored: dict[int, Splits] = {}
         per_row = {k: v[level.row] for k, v in vars(level.dataset).items() if type(v) is np.ndarray}
         dataset = replace(level.dataset, **per_row)
         self.level = replace(level, dataset=dataset, row=np.arange(len(level.row)))
@@ -38,11 +43,18 @@ class Postponed:
         search.compare(self.competing, self.own_splits)
         return search
 
-    def splits(self, node: int, has_best: bool) -> tuple[Split | None, Split | None]:
+    def splits(self, node: int, has_best: bool) -> Splits:
         """A node's own split if that is legal, and its best. `node` is as in the whole level."""
-        i = int(self.nodes.searchsorted(node))
-        candidates = self._search.candidates(i)
-        own = candidates.find(self.own_splits.test(i))
-        best = next(iter(candidates.optima()), None) if has_best else None
-        candidates.check_ranking()
-        return candidates.splits(own, best)
+        if (i := int(self.nodes.searchsorted(node))) not in self._scored:
+            self._score(np.arange(len(self.nodes)) // TOGETHER == i // TOGETHER)
+        own, best = self._scored[i]
+        return own, best if has_best else None
+
+    def _score(self, wanted: Mask) -> None:
+        nodes = wanted.nonzero()[0].tolist()
+        for i, candidates in zip(nodes, self._search.of_nodes(wanted), strict=True):
+            candidates.copies = None if self.copies is None else self.copies[self.level.entries(i)]
+            own = candidates.find(self.own_splits.test(i))
+            best = next(iter(candidates.optima()), None)
+            candidates.check_ranking()
+            self._scored[i] = candidates.splits(own, best)

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from ..model.conventions import Conventions
 from ..model.levels import Level
-from ..model.shape import Kind, Shape, offsets
+from ..model.shape import Kind, Shape
+from ..model.subtrees import with_leaves
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.splits import PRESENT
 from .listing import partition
@@ -20,6 +21,7 @@ class Sizes:
 
     of_nodes: Ints
     of_children: Ints  # per edge; 0 for a child without weight
+    of_entries: Ints | None  # None if each is one row
 
 
 class Traces:
@@ -29,7 +31,7 @@ class Traces:
         self, level: Level, splits: Shape, last_left: Floats, sizes: Sizes, conventions: Conventions
     ) -> None:
         self.level, self.splits, self.conventions = level, splits, conventions
-        self.n_rows = sizes.of_nodes
+        self.n_rows, self.copies = sizes.of_nodes, sizes.of_entries
         self.smallest = sizes.of_nodes.copy()  # of its children
         np.minimum.at(self.smallest, splits.owner, sizes.of_children)
         # A nominal split of the kind that the options do not ask for, or that drops rows.
@@ -49,7 +51,7 @@ class Traces:
         below, missing_left = self._cuts(x, last_left, sizes)
         subsets = self._subsets(x, is_candidate)
         own = replace(splits, threshold=below, missing_left=missing_left, subsets=subsets)
-        self.own_splits = _only(own, is_candidate)  # as `ExactSearch.compare` takes them
+        self.own_splits = with_leaves(own, is_candidate)  # as `ExactSearch.compare` takes them
 
     def _cuts(self, x: Floats, last_left: Floats, sizes: Sizes) -> tuple[Floats, Mask | None]:
         """The greatest value that each sends left, and whether missing ones went with it."""
@@ -89,15 +91,3 @@ class Traces:
             subsets[i] = partition(test.feature, present & {*test.left}, present & {*test.right})
             self.unsorted[i] = subsets[i] != test
         return subsets
-
-
-def _only(splits: Shape, kept: Mask) -> Shape:
-    """With a leaf in place of every other split."""
-    if (kept | splits.is_leaf).all():
-        return splits
-    edges = kept.take(splits.owner)
-    subsets = None if splits.subsets is None else np.where(kept, splits.subsets, np.array(None))
-    nodes = replace(
-        splits, kind=splits.kind * kept, first=offsets(splits.fan * kept), subsets=subsets
-    )
-    return replace(nodes, child=splits.child[edges], value=splits.value[edges])

@@ -44,9 +44,8 @@ class Walk:
         self.shape = Shape.join([replace(t.shape, child=t.shape.child + n) for t, n in starts])
         self.tally: Tally = Counter()
         self.unknown_draws = 0  # nodes judged without knowing their features
-        self.route = replace(
-            self.shape, threshold=problem.model.conventions.last_left(self.shape.threshold)
-        )
+        last_left = np.concatenate([problem.model.routes[t].threshold for t in members])
+        self.route = replace(self.shape, threshold=last_left)
         self.samples = [problem.samples[t] for t in members]
         self.n_rows = np.zeros(len(self.shape), np.int64)  # as the limits count them
         self._copies: Ints | None = None  # (trees, rows): how many each stands in for
@@ -83,18 +82,23 @@ class Walk:
         if (stand_ins := method.stand_ins(options)) is None:
             return self.samples
         copies = [np.bincount(stand_ins.take(own.rows), minlength=n) for own in self.samples]
-        self._copies = np.array(copies)
+        self._copies = np.array(copies, np.int32)
         method.copies = self._copies.sum() / np.count_nonzero(self._copies)
         return [sample.merged(stand_ins) for sample in self.samples]
 
+    def _copies_in(self, level: Level, numbers: Ints) -> Ints | None:
+        """Per entry, how many rows it stands for."""
+        if self._copies is None:
+            return None
+        places = (self.first.searchsorted(numbers, "right") - 1) * self._copies.shape[1]
+        return np.asarray(self._copies.take(places.take(level.node) + level.row))
+
     def _count_rows(self, level: Level, numbers: Ints) -> Ints:
-        sizes = level.sizes
-        if self._copies is not None:
-            places = (self.first.searchsorted(numbers, "right") - 1) * self._copies.shape[1]
-            copies = self._copies.take(places.take(level.node) + level.row)
-            sizes = np.bincount(level.node, copies, len(level)).astype(np.int64)
-        self.n_rows[numbers] = sizes
-        return sizes
+        copies = self._copies_in(level, numbers)
+        self.n_rows[numbers] = (
+            level.sizes if copies is None else np.bincount(level.node, copies, len(level))
+        )
+        return self.n_rows[numbers]
 
     def _open_nodes(self, level: Level) -> Iterator[OpenNodes]:
         """Send the rows down from the roots, and count the leaves that a stop rule justifies."""
@@ -126,8 +130,8 @@ class Walk:
         member = self.first.searchsorted(numbers, "right") - 1
         places = member + self.members.start, numbers - self.first[member]
         splits, last_left = self.shape.take(numbers), self.route.threshold.take(numbers)
-        sizes, conventions = Sizes(self.n_rows[numbers], of_edges), self.problem.model.conventions
-        traces = Traces(level, splits, last_left, sizes, conventions)
+        sizes = Sizes(self.n_rows[numbers], of_edges, self._copies_in(level, numbers))
+        traces = Traces(level, splits, last_left, sizes, self.problem.model.conventions)
         rulings = LevelRulings(self.problem, level, places, stops, traces)
         self.unknown_draws += int(rulings.draws.unknown.sum())
         if self.ranks is not None and rulings.draws.unseeded:
@@ -140,6 +144,9 @@ class Walk:
         counts = self._kept_counts() if self._room >= 0 else self._summed_counts()
         problem, trees = self.problem, zip(self.members, self.trees, strict=True)
         for (t, tree), own, sample in zip(trees, counts, self.samples, strict=True):
+            if sample.box is None:  # or the walk may have ended at a flat box
+                first = self.first[t - self.members.start]
+                problem.sums(t).n_rows = self.n_rows[first : first + len(tree.shape)].astype(float)
             truth, route = Tree(tree.shape, own, sample.box), problem.model.routes[t]
             yield problem.method.measured(
                 truth, route, problem.dataset, problem.model.options, sample

@@ -1,44 +1,67 @@
 """Feature importances of flat trees."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 
+import numpy as np
+
+from ..spec.arrays import Mask
 from ..spec.bits import Exact, total
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.forests.importance import importances
 from ..spec.splits import Amount, Summary
 from .model import Model
+from .node_errors import node_errors
 from .tree import Tree
+
+SURE = 1 << 80  # a sum that is so many times its doubt rounds as the exact one does
 
 
 def feature_importances(model: Model, D: int) -> list[float]:
-    """A split gains its node's error less its children's, per training row.
-
-    So a node's error counts for its own feature, and against its parent's. Nodes with the same
-    counts are gathered first.
-    """
+    """A split gains its node's error less its children's, per training row."""
     criterion = model.options.criterion
     assert isinstance(criterion, ImpurityCriterion)
-    times: Counter[tuple[int, Amount, Summary]] = Counter()
-    for tree in model.trees:
-        shape, N = tree.shape, tree.counts.weight(0)
-        features, owners, fan = shape.feature.tolist(), shape.owner.tolist(), shape.fan.tolist()
-        for node, summary in _summaries(tree):
-            times[features[node], N, summary] += fan[node] > 0
-            if node > 0:
-                times[features[owners[shape.parent_edge[node]]], N, summary] -= 1
-    error = cache(criterion.error)
     gains: list[list[Exact]] = [[] for _ in range(D)]
-    for (j, N, summary), factor in times.items():
-        gains[j].append(error(summary) * Fraction(factor, N))
+    left: list[tuple[Tree, Mask]] = []
+    for tree in model.trees:
+        sure = _sure_gains(tree, criterion, D)
+        for j, gain in sure.items():
+            gains[j].append(gain)
+        left.append((tree, ~tree.shape.is_leaf & ~np.isin(tree.shape.feature, [*sure])))
+    for j, gain in _exact_gains(left, criterion):
+        gains[j].append(gain)
     return importances([total(terms) for terms in gains])
 
 
-def _summaries(tree: Tree) -> Iterator[tuple[int, Summary]]:
-    """Those of the nodes that may have an error."""
-    if tree.fits is not None:
-        yield from ((node, tree.fits.of(node)) for node in range(len(tree.shape)))
-    for node in (tree.counts.n_classes > 1).nonzero()[0].tolist():
-        yield node, tuple(sorted(tree.counts.of(node).values()))
+def _sure_gains(tree: Tree, criterion: ImpurityCriterion, D: int) -> dict[int, Fraction]:
+    """By feature, where fixed point leaves no doubt."""
+    shape, N = tree.shape, tree.counts.weight(0)
+    if N == 0 or (errors := node_errors(tree, criterion)) is None:
+        return {}
+    sums, splits = np.zeros(D, object), ~shape.is_leaf
+    np.add.at(sums, shape.feature[splits], errors.wholes[splits])
+    np.subtract.at(sums, shape.feature[shape.owner], errors.wholes[shape.child])
+    least = 2 * len(shape) * errors.doubt * SURE
+    return {j: Fraction(s * errors.unit, N) for j, s in enumerate(sums) if abs(s) >= least}
+
+
+def _exact_gains(
+    splits: Sequence[tuple[Tree, Mask]], criterion: ImpurityCriterion
+) -> Iterator[tuple[int, Exact]]:
+    """The terms of the gains of these splits, by feature. Equal nodes are gathered first."""
+    times: Counter[tuple[int, Amount, Summary]] = Counter()
+    for tree, wanted in splits:
+        shape, N = tree.shape, tree.counts.weight(0)
+        for node in wanted.nonzero()[0].tolist():
+            for own, sign in (node, 1), *((child, -1) for child in shape.children(node)):
+                if summary := _summary(tree, own):
+                    times[shape.feature.item(node), N, summary] += sign
+    error = cache(criterion.error)
+    for (j, N, summary), factor in times.items():
+        yield j, error(summary) * Fraction(factor, N)
+
+
+def _summary(tree: Tree, node: int) -> Summary:
+    return tuple(sorted(tree.counts.of(node).values())) if tree.fits is None else tree.fits.of(node)
