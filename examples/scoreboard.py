@@ -23,7 +23,6 @@ from treeoracle.model.conventions import Grants
 
 EXAMPLES = Path(__file__).resolve().parent
 PAGE = EXAMPLES.parent / "docs" / "libraries.md"
-START, END = "<!-- scoreboard -->\n", "<!-- end of scoreboard -->\n"
 TIMEOUT = 60  # seconds per case, so that a busy machine fails nobody
 
 
@@ -204,14 +203,19 @@ def scoreboard(cases: Sequence[Case], names: Iterable[str]) -> str:
     return "\n".join(parts)
 
 
+def rewrite(name: str, section: str) -> None:
+    """Replace what stands between the page's two marks of that name."""
+    start, end = f"<!-- {name} -->\n", f"<!-- end of {name} -->\n"
+    before, _, rest = PAGE.read_text("utf-8").partition(start)
+    PAGE.write_text(f"{before}{start}\n{section}\n{end}{rest.partition(end)[2]}", "utf-8")
+
+
 def main() -> None:
-    before, _, rest = PAGE.read_text("utf-8").partition(START)
-    after = rest.partition(END)[2]
     try:
         section = scoreboard(golden_cases(), LIBRARIES)
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"a library is missing, so the page is left as it was: {error}")
-    PAGE.write_text(f"{before}{START}\n{section}\n{END}{after}", "utf-8")
+    rewrite("scoreboard", section)
 
 
 if __name__ == "__main__":

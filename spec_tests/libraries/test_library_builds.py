@@ -65,7 +65,7 @@ def test_each_known_departure_is_found_or_counted_under_its_convention(name):
 def test_scikit_learn_fails_no_golden_case_and_answers_every_query():
     result = run("scikit-learn")
     assert not result.failures
-    assert len(passed(result)) > 250
+    assert len(passed(result)) > 500
     assert not any(outcome.unanswered for outcome in result.outcomes)
 
 
@@ -130,10 +130,10 @@ def test_a_missing_library_is_an_unusable_call(cli, monkeypatch):
 @pytest.mark.parametrize(
     ("package", "version"),
     [
-        ("sklearn", "1.3.2"),
+        ("sklearn", "1.0.2"),
         ("sklearn", "2.0rc1"),
         ("lightgbm", "3.3.5"),
-        ("mlpack", "4.5.0"),
+        ("mlpack", "3.4.2"),
         ("xgboost", "1.6.2"),
     ],
 )
@@ -148,7 +148,7 @@ def test_a_version_outside_the_adapters_range_is_unusable(cli, monkeypatch, pack
 
 def test_an_adapters_crash_is_no_verdict(monkeypatch):
     model = pytest.importorskip("sklearn.tree").DecisionTreeClassifier().fit([[0], [1]], [0, 1])
-    monkeypatch.setattr("treeoracle.adapters.scikit_learn._tree", lambda *_: 1 / 0)
+    monkeypatch.setattr("treeoracle.adapters.scikit_learn_claims.tree", lambda *_: 1 / 0)
     with pytest.raises(InternalError, match="ZeroDivisionError"):
         check(model, [[0], [1]], [0, 1])
     reply = library_build("sklearn")(golden_cases("thresholds/gini-last-cut")[0].request)

@@ -39,10 +39,10 @@ def test_a_pure_root_is_split():
 
 
 def test_a_limit_on_leaves_excuses_only_a_tree_that_reached_it(table):
-    assert "pruned" in assert_conforms(train(*table, num_leaves=3), *table).conventions
+    assert "pruned" not in assert_conforms(train(*table, num_leaves=3), *table).conventions
     text = train(*table, num_leaves=3).model_to_string()
     roomier = lightgbm.Booster(model_str=text.replace("[num_leaves: 3]", "[num_leaves: 4]"))
-    assert rules_broken(roomier, *table) == {"growth.continue"}
+    assert rules_broken(roomier, *table) == {"growth.best_first"}
 
 
 def test_the_order_of_best_first_growth_is_judged(wine):

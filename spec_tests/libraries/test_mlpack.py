@@ -43,8 +43,9 @@ def test_each_form_of_a_model_is_judged():
         assert assert_conforms(model, X, Y).splits["canonical"] == 2
 
 
-def test_weights_are_judged():
-    weights = np.array([1.0] * 9 + [5.0] * 3)
+@pytest.mark.parametrize("unit", [1.0, 0.1])
+def test_weights_are_judged(unit):
+    weights = np.array([1.0] * 9 + [5.0] * 3) * unit
     assert_conforms(fit(weights=weights[:, None], maximum_depth=2), X, Y, weights=weights)
     assert not check(fit(maximum_depth=2), X, Y, weights=weights).ok
 
@@ -101,16 +102,15 @@ def test_arrays_that_training_reordered_raise_no_false_alarm(wine, changed):
 
 def test_what_is_outside_the_rules_is_refused_by_name():
     forest = mlpack.random_forest_train(training=X, labels=Y, copy_all_inputs=True)
-    weights = np.arange(12.0)
-    for name, model, y, keywords in [
-        ("unfitted", mlpack.DecisionTree(), Y, {}),
-        ("RandomForestModelType", forest, Y, {}),
-        ("minimum_gain_split", fit(minimum_gain_split=0.1), Y, {}),
-        ("labels other than", fit(), Y + 1, {}),
-        ("fractional weights", fit(), Y, {"weights": weights + 0.5}),
+    for name, model, y in [
+        ("unfitted", mlpack.DecisionTree(), Y),
+        ("RandomForestModelType", forest, Y),
+        ("minimum_gain_split", fit(minimum_gain_split=0.1), Y),
+        ("labels other than", fit(), Y + 1),
+        ("density tree", mlpack.det(training=X, copy_all_inputs=True), None),
     ]:
         with pytest.raises(InputError, match=name):
-            check(model, X, y, **keywords)
+            check(model, X, y)
 
 
 def test_categorical_features_are_refused():

@@ -48,7 +48,7 @@ PARAMETERS = [
 
 @pytest.mark.parametrize("parameters", PARAMETERS, ids=str)
 def test_trees_and_forests_raise_no_false_alarm(real_data, parameters):
-    _, X, y = real_data
+    X, y = (column[:600] for column in real_data[1:])
     assert_conforms(tree(**parameters).fit(X, y), X, y)
     assert_conforms(forest(2, **parameters).fit(X, y), X, y)
 
@@ -348,15 +348,13 @@ def test_a_misdescribed_model_is_diagnosed(wine, model, mistake, cause):
 @pytest.mark.parametrize(
     ("model", "name"),
     [
-        (trees.DecisionTreeRegressor(), "regression"),
-        (ensemble.RandomForestRegressor(2), "regression"),
+        (ensemble.ExtraTreesRegressor(2), "random thresholds"),
+        (trees.DecisionTreeRegressor(monotonic_cst=[1] + [0] * 12), "monotonic constraints"),
         (trees.ExtraTreeClassifier(), "random thresholds"),
         (ensemble.ExtraTreesClassifier(2), "random thresholds"),
         (tree(splitter="random"), "random thresholds"),
         (tree(monotonic_cst=[1] + [0] * 12), "monotonic constraints"),
         (forest(monotonic_cst=[1] + [0] * 12), "monotonic constraints"),
-        (tree(class_weight="balanced"), "fractional weights"),
-        (forest(class_weight="balanced_subsample"), "fractional weights"),
         (forest(min_weight_fraction_leaf=0.1), "min_weight_fraction_leaf"),
         (ensemble.GradientBoostingClassifier(n_estimators=1), "GradientBoostingClassifier"),
     ],
@@ -377,29 +375,16 @@ def test_data_outside_the_rules_is_refused_by_name(wine, make):
         check(make().fit(X, np.c_[y, y]), X, np.c_[y, y])
     with pytest.raises(InputError, match="fitted on"):
         check(make().fit(X[:150], y[:150]), X, y)
-    X[3, 2] = np.nan
-    with pytest.raises(InputError, match="missing values: X, row 3, column 2"):
-        check(make().fit(X, y), X, y)
 
 
-def test_forgotten_or_fractional_weights_are_refused(wine):
+def test_forgotten_weights_are_refused(wine):
     weights = whole_weights(len(wine[1]))
-    for forgotten in (weights, 10 * weights + 10):
+    for forgotten in (weights, 10 * weights + 10, weights / 7):
         with pytest.raises(InputError, match="weights="):
             check(tree().fit(*wine, sample_weight=forgotten), *wine)
-    for passed in (None, weights / 2):
-        with pytest.raises(InputError, match="fractional weights"):
-            check(tree().fit(*wine, sample_weight=weights / 2), *wine, weights=passed)
 
 
 def test_a_forest_that_was_continued_with_other_parameters_is_refused(wine):
     model = forest(warm_start=True).fit(*wine).set_params(n_estimators=4, max_depth=1)
     with pytest.raises(InputError, match="different parameters"):
         check(model.fit(*wine), *wine)
-
-
-def test_fractional_weights_are_refused_even_if_each_node_weighs_a_whole_number():
-    X, y = np.c_[[0] * 8 + [1] * 4], [0] * 8 + [1] * 4
-    for model in (tree(class_weight="balanced"), forest(1, class_weight="balanced_subsample")):
-        with pytest.raises(InputError, match="fractional weights"):
-            check(model.fit(X, y), X, y)

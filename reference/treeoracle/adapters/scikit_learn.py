@@ -40,17 +40,16 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     given = arguments.dataset(names, kind)
     dataset, classes = samples.as_fitted(model, given), _classes(model, given)
     others: dict[str, Ints] = {}
-    is_forest, exported, settings = members[0] is not model, [], []
-    X = arguments.X if arguments.is_sparse else dataset.data
-    for tree, weights in zip(members, samples.tree_weights(model, dataset), strict=True):
-        own = claims.tree(tree, classes, weights if samples.resamples(model) else None)
-        others = {} if is_forest else samples.bootstrap_of_member(tree, dataset)
+    is_forest, weights = members[0] is not model, samples.tree_weights(model, dataset)
+    others = {} if is_forest else samples.bootstrap_of_member(model, dataset)
+    exported, settings = [], []
+    for tree, own in zip(members, weights, strict=True):
+        exported.append(claims.tree(tree, classes, own if samples.resamples(model) else None))
         if not others and (not samples.draws_by_weight(model) or model.warm_start):
-            samples.expect_rows(own, weights)
-        if parameters.draws_features(tree):
-            own = claims.with_grown(own, tree, X, y_of(dataset), weights)
-        exported.append(own)
-        settings.append(parameters.options_of(tree, weights))
+            samples.expect_rows(exported[-1], own)
+        settings.append(parameters.options_of(tree, own))
+    X = arguments.X if arguments.is_sparse else dataset.data
+    exported = claims.with_grown(exported, members, X, y_of(dataset), weights)
     options = _of_forest(model, settings) if is_forest else settings[0]
     schema = Schema(classes, {}, model.n_features_in_, names)
     subtracts = dataset.factors is not None or samples.balances_each_tree(model)
@@ -62,7 +61,9 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         whole = _with_bootstrap(whole, model, given, dataset, arguments.weights is not None)
     if all(fact.agrees for fact in whole.restated):  # or else its own code may not even run
         whole = with_answers(whole, dataset.data, partial(claims.answers, model))
-        whole = replace(whole, restated=(*whole.restated, *claims.paths(model, whole)))
+        whole = replace(
+            whole, restated=(*whole.restated, *claims.paths(model, whole, dataset.data))
+        )
     return Export(whole, dataset, others, parameters.limits_of(whole, dataset))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..formats.values import Json
 from ..judge.losses import impurity_of
+from ..spec.arrays import Floats
 from ..spec.criteria import CRITERIA
 from . import scikit_learn_claims as claims
 from . import scikit_learn_options as parameters
@@ -36,20 +37,22 @@ def answer(task: Task) -> Json:
                 answers["probabilities"] = model.predict_proba(task.queries).tolist()
             answers["leaves"] = _ends_of_paths(model, task)
     classes = None if task.is_regression else model.classes_.tolist()
-    members, exported = model.estimators_ if is_forest else [model], []
+    members = model.estimators_ if is_forest else [model]
     conventions = parameters.conventions_of(members[0], bool(task.has_real_weights))
-    conventions = replace(conventions, features_unknown=conventions.features_unknown or is_forest)
-    drawn = samples.draws(model, task.n_rows) if samples.resamples(model) else [None] * len(members)
-    for member, times in zip(members, drawn, strict=True):
-        weights = task.weights if times is None else times
+    if resampled := samples.resamples(model):
+        weights = samples.draws(model, task.n_rows)
+    else:
+        weights = [np.ones(task.n_rows) if task.weights is None else task.weights] * len(members)
+    exported = []
+    for member, own in zip(members, weights, strict=True):
         if conventions.cancellation:
-            _lacks_precision(member, task.y, np.ones(task.n_rows) if weights is None else weights)
-        exported.append(claims.tree(member, classes, times))
-        if conventions.features_unknown:
-            exported[-1] = claims.with_grown(exported[-1], member, task.data, task.y, weights)
-    if not is_forest:
-        answers["importances"] = model.feature_importances_.tolist()
-    return task.reply(exported, conventions, **answers)
+            _lacks_precision(member, task.y, own)
+        exported.append(claims.tree(member, classes, own if resampled else None))
+    exported = claims.with_grown(exported, members, task.data, task.y, weights)
+    if is_forest:
+        return task.reply(exported, replace(conventions, features_unknown=True), **answers)
+    importances = model.feature_importances_.tolist()
+    return task.reply(exported, conventions, **answers, importances=importances)
 
 
 def _lacks_precision(tree: Foreign, y: Foreign, weights: Foreign) -> None:
@@ -59,16 +62,23 @@ def _lacks_precision(tree: Foreign, y: Foreign, weights: Foreign) -> None:
     room = NEGLIGIBLE * impurity_of(criterion, y, weights)
     size = 1 if criterion.has_classes else shares @ abs(y) ** POWERS[criterion.name]
     lost = parameters.EPSILON * len(y) * size / shares.min()
-    is_mixed, is_poisson = np.ptp(y) > 0, criterion.name == "poisson"
+    is_mixed = np.ptp(y) > 0
     lacks(
         {
             "targets or weights on which its sums cancel": is_mixed and not lost <= room,
             "an impurity so small that it takes it for 0": is_mixed and room < parameters.EPSILON,
-            "sums of targets so small that it takes them for 0": (
-                is_poisson and ((y > 0) & (weights * y <= 10 * parameters.EPSILON)).any()
+            "targets of which it cannot tell whether they add up to 0": (
+                criterion.name == "poisson" and _may_mistake_zero(weights * y)
             ),
         }
     )
+
+
+def _may_mistake_zero(terms: Floats) -> bool:
+    """It subtracts to get a child's sum, and takes up to ten epsilons for 0."""
+    is_exact = not (terms % NEGLIGIBLE).any() and terms.sum() < 1 / NEGLIGIBLE
+    rounds_past = not terms.all() and not is_exact and len(terms) * terms.sum() > 10
+    return bool(rounds_past or ((terms > 0) & (terms <= 10 * parameters.EPSILON)).any())
 
 
 def _ends_of_paths(model: Foreign, task: Task) -> object:

@@ -18,13 +18,13 @@ from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints
 from .export import Foreign, stated_tree
 from .probes import spread
-from .scikit_learn_options import features_to_try, takes_nan
+from .scikit_learn_options import draws_features, features_to_try, takes_nan
 
 trees = importlib.import_module("sklearn.tree")
 
 # Before 1.4, which also brought this parameter, `tree_.value` holds the classes' weights.
 STATES_SHARES = hasattr(trees.DecisionTreeClassifier(), "monotonic_cst")
-MOST_PATHS = 128  # of all queries, and as many again of those with a missing value
+MOST_PATHS = 128  # of the queries with a missing value, and as many of the others
 
 
 def tree(
@@ -53,25 +53,41 @@ def tree(
     return stated_tree(shape, stated)
 
 
-def with_grown(exported: Tree, fitted: Foreign, X: Foreign, y: Foreign, weights: Foreign) -> Tree:
-    """With the branches that `ccp_alpha` cut, if its seed grows them again below the same splits.
+def with_grown(
+    exported: list[Tree], members: list[Foreign], X: Foreign, y: Foreign, weights: Sequence[Foreign]
+) -> list[Tree]:
+    """With the branches that `ccp_alpha` cut, if each seed grows them again below the same splits.
 
-    No one else knows the features that they drew. The judge trusts them no more than the rest.
+    They show which features were drawn there, and which leaves came first. The judge trusts them
+    no more than the rest.
     """
-    if not fitted.ccp_alpha or not isinstance(fitted.random_state, numbers.Integral):
+    first = members[0]
+    hides_choices = draws_features(first) or first.max_leaf_nodes
+    if not (first.ccp_alpha and hides_choices and isinstance(first.random_state, numbers.Integral)):
         return exported
+    grown = [_grown(member, X, y, own) for member, own in zip(members, weights, strict=True)]
+    pairs = list(zip(exported, grown, strict=True))
+    if not all(_is_top_of(whole.shape, kept.shape) for kept, whole in pairs):
+        return exported
+    return [replace(kept, grown=whole) for kept, whole in pairs]
+
+
+def _grown(fitted: Foreign, X: Foreign, y: Foreign, weights: Foreign) -> Tree:
     again = copy.copy(fitted)
-    again.ccp_alpha, again.class_weight = 0.0, None  # the weights have it already
+    again.ccp_alpha, again.class_weight = 0.0, None  # the weights have that already
     with warnings.catch_warnings(action="ignore"):
         again.fit(X, y, sample_weight=weights)
-    grown = tree(again, getattr(again, "classes_", None))
+    return replace(tree(again, getattr(again, "classes_", None)), claims=Claims())
+
+
+def _is_top_of(whole: Shape, kept: Shape) -> bool:
     pairs = [(0, 0)]
-    for kept, node in pairs:
-        if (test := exported.shape.test(kept)) is not None:
-            if test != grown.shape.test(node):
-                return exported
-            pairs += zip(exported.shape.children(kept), grown.shape.children(node), strict=True)
-    return replace(exported, grown=replace(grown, claims=Claims()))
+    for own, other in pairs:
+        if (test := kept.test(own)) is not None:
+            if test != whole.test(other):
+                return False
+            pairs += zip(kept.children(own), whole.children(other), strict=True)
+    return True
 
 
 def restated(model: Foreign, members: list[Foreign]) -> Iterator[Restated]:
@@ -169,15 +185,17 @@ def _on_one_thread(model: Foreign) -> Foreign:
     return model
 
 
-def paths(model: Foreign, whole: Model) -> Iterator[Restated]:
-    """`decision_path` against the way to the leaves of `apply`, for some of the queries."""
+def paths(model: Foreign, whole: Model, data: Floats) -> Iterator[Restated]:
+    """`decision_path` against the way to the leaves of `apply`, for some of the queries.
+
+    Before 1.8 it misleads every NaN, which is held only against a model that was trained on one.
+    """
     shape, roots = whole.joined
     if (said := whole.answers) is None or said.leaves is None:
         return
-    lacking = np.flatnonzero(np.isnan(said.queries).any(axis=1))
-    rows = np.union1d(
-        spread(len(said.queries), MOST_PATHS), lacking[spread(len(lacking), MOST_PATHS)]
-    )
+    lacks_value = np.isnan(said.queries).any(axis=1)
+    kinds = [~lacks_value, lacks_value] if np.isnan(data).any() else [~lacks_value]
+    rows = np.concatenate([own[spread(len(own), MOST_PATHS)] for own in map(np.flatnonzero, kinds)])
     if ((said.leaves[rows] < 0) | (said.leaves[rows] >= np.diff(roots))).any():
         return  # the judge will object to those
     with warnings.catch_warnings(action="ignore"):

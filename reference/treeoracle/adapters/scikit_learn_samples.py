@@ -45,7 +45,7 @@ def as_fitted(model: Foreign, given: Dataset) -> Dataset:
     if model.class_weight is None:
         return given
     weights = read_weights(_with_class_weight(model, given))
-    if weights.dtype.kind == "f":
+    if weights.dtype.kind == "f" or balances_each_tree(model):
         return replace(
             given, weights=(weights > 0).astype(np.int64), factors=np.asarray(weights, np.float64)
         )

@@ -3,16 +3,18 @@
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
 from ..conformance.protocol import MARKERS, adapter_error, options_of
 from ..formats.options import KEYS, read_options
-from ..formats.tree_writer import tree_object
+from ..formats.tree_writer import trees_of
 from ..formats.values import Json, json_object
 from ..model.conventions import Conventions, to_float32
 from ..model.dataset import Schema
 from ..model.errors import InputError
+from ..model.model import Model
 from ..model.tree import Tree
 from ..spec.arrays import Floats, Mask
 from ..spec.options import Options
@@ -65,8 +67,9 @@ class Task:
         lacks({"values beyond float32": beyond})
 
     def reply(self, trees: Sequence[Tree], conventions: Conventions, **answers: object) -> Json:
-        missing = bool(self.options.get("missing"))
-        objects = [tree_object(tree, Schema(), Options(missing=missing)) for tree in trees]
+        options = Options(missing=bool(self.options.get("missing")))
+        model = Model(options, tuple(trees), Schema())
+        objects = [trees_of(replace(model, trees=(tree,))) for tree in trees]
         body = {"trees": objects} if "n_trees" in self.options else objects[0]
         return {**body, "conventions": conventions.declared(), **answers}
 
