@@ -16,7 +16,7 @@ MISSING_LEFT = 1 << 62
 
 @dataclass(frozen=True)
 class Candidates:
-    """A nominal feature has one candidate in a node, which has 0 from `place` to `nl`."""
+    """A nominal one has 0 from `place` to `nl`, but for a subset's place; see `Subsets`."""
 
     node: Ints
     feature: Ints
@@ -32,6 +32,12 @@ class Candidates:
             return parts[0]
         fields = zip(*(vars(part).values() for part in (NONE, *parts)), strict=True)
         return Candidates(*map(np.concatenate, fields))
+
+    @staticmethod
+    def by_value(node: Ints, j: int) -> Candidates:
+        """The splits of a nominal feature into a child for each value, without their merits."""
+        no_rank, no_value = np.zeros_like(node), np.zeros(len(node))
+        return Candidates(node, no_rank + j, no_rank, no_value, no_value, no_rank, no_value)
 
     def __len__(self) -> int:
         return len(self.node)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,15 +34,21 @@ class Children:
     first: Ints  # per candidate, and one more: its first child
 
     @staticmethod
-    def of(table: Table, level: Level, candidates: Candidates) -> Children:
-        """Candidates that share a line must be neighbours."""
+    def of(
+        table: Table, level: Level, candidates: Candidates, sides: Mask | None = None
+    ) -> Children:
+        """Candidates that share a line must be neighbours. `sides` are those of `Subsets`."""
         node, feature, left = candidates.node, candidates.feature, candidates.missing_left
-        leading = run_starts((node * table.D + feature) * 2 + left)
+        subset = candidates.place * candidates.is_nominal
+        leading = run_starts(((node * table.D + feature) * 2 + left) * 2 + subset % 2)
         line = np.arange(len(leading)).repeat(run_lengths(leading, len(node)))
         node, feature, left = node.take(leading), feature.take(leading), left.take(leading)
         sizes, room = level.sizes.take(node), table.greatest + 2
         entries, bounds = spans(level.bounds.take(node), sizes), offsets(sizes)
         keys = _order_keys(table, level.row.take(entries), feature, left, sizes)
+        if sides is not None and subset.any():
+            place = subset.take(leading).repeat(sizes)
+            keys = np.where(place > 0, sides[place, entries], keys)
         keys += np.arange(0, len(node) * room, room).repeat(sizes)
         order = stable_order(keys, len(node) * room)
         # A child starts with a run of equal keys: the one after a cut, or any of a nominal feature.
@@ -65,6 +71,17 @@ class Children:
         sizes, first = level.sizes.take(nodes), np.arange(len(nodes) + 1)
         entries, bounds = spans(level.bounds.take(nodes), sizes), offsets(sizes)
         return Children(entries, bounds[:-1], sizes, first[:-1], bounds[:-1], bounds[1:], first)
+
+    def take(self, candidates: Ints) -> Self:
+        """Those of some candidates, of two children each."""
+        both = spans(2 * candidates, 0 * candidates + 2)
+        line, start, stop = (own.take(both) for own in (self.line, self.start, self.stop))
+        return replace(
+            self, line=line, start=start, stop=stop, first=self.first[: len(candidates) + 1]
+        )
+
+    def entries_of(self, child: int) -> Ints:
+        return self.entries[self.start[child] : self.stop[child]]
 
     @property
     def sizes(self) -> Ints:

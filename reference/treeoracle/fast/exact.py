@@ -1,6 +1,6 @@
 """What the screen leaves in doubt, decided exactly."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import cache, cmp_to_key
 from itertools import pairwise
@@ -11,14 +11,16 @@ from ..model.levels import Level
 from ..spec.arrays import Ints, Mask
 from ..spec.bits import Exact
 from ..spec.splits import AtMost, ByValue, Summary, Test
-from .candidates import Candidates, run_starts
+from .candidates import Candidates
 from .children import Children, part_alike
 from .screens.screen import ILLEGAL, Objects, Screen, U
 from .table import batches
 
+ChildrenOf = Callable[[Candidates], Iterator[Children]]  # of a few of them at a time
 
-def scores_for(screen: Screen) -> "Scores":
-    return RationalScores(screen) if screen.is_rational else Scores(screen)
+
+def scores_for(screen: Screen, children_of: ChildrenOf) -> "Scores":
+    return (RationalScores if screen.is_rational else Scores)(screen, children_of)
 
 
 class Scores:
@@ -26,7 +28,8 @@ class Scores:
     if it is asked for. Candidates come in tie order.
     """
 
-    def __init__(self, screen: Screen) -> None:
+    def __init__(self, screen: Screen, children_of: ChildrenOf) -> None:
+        self._children = children_of
         self.screen, self.table, self.level = screen, screen.table, screen.true_level
         self._group_of: dict[Hashable, int] = {}
         self._examples: list[tuple[tuple[int, int, float, bool], tuple[Summary, ...]]] = []
@@ -125,16 +128,6 @@ class Scores:
         score, rival = self._score(group), self._score(other)
         assert score is not None and rival is not None
         return 0 if score == rival else -1 if score < rival else 1
-
-    def _children(self, candidates: Candidates) -> Iterator[Children]:
-        """Of a few of them at a time."""
-        level, node = self.level, candidates.node
-        work, lines = (
-            level.counts.n_classes.take(node),
-            run_starts(node * self.table.D + candidates.feature),
-        )
-        work[lines] += level.sizes.take(node.take(lines))
-        return (Children.of(self.table, level, candidates[part]) for part in batches(work))
 
 
 class RationalScores(Scores):

@@ -15,13 +15,14 @@ from ..model.progress import progress
 from ..model.routes import find_nodes
 from ..model.samples import Sample, accuracy, batches, draw_sample, may_merge
 from ..model.shape import Shape
-from ..model.slow import grow_by_spec, needs_spec
 from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints, Mask
+from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import Answer, Oracle
 from ..spec.forests.forest import Forest
 from ..spec.options import Options
 from .answers import Predictor
+from .boosting import grow_booster
 from .candidates import Candidates
 from .draws import bootstrap, draw
 from .measuring import measured
@@ -32,8 +33,8 @@ from .splits import split
 
 def grow_model(dataset: Dataset, options: Options) -> Model:
     """The trees of `spec.forests.growth.grow_trees`."""
-    if needs_spec(dataset, options):
-        return grow_by_spec(dataset, options)
+    if isinstance(options.ensemble, Boosting):
+        return grow_booster(dataset, options, grow_model)
     table, ensemble, K = Table(dataset), options.ensemble, dataset.schema.n_classes
     stand_ins = table.stand_ins if may_merge(options) else None
     trees: list[Tree] = []
@@ -99,7 +100,7 @@ def _grow(
         search = Search(table, level, competing)
         best, tree = search.best(), tree[is_open]
         own_copies = None if copies is None else copies[tree.take(level.node), level.row]
-        splits, level = split(level, best, own_copies)
+        splits, level = split(search, best, own_copies)
         budget.hear(is_open, splits, partial(_gains, search, best))
         shapes.append(splits)
         tree = tree.take(splits.owner)
@@ -130,7 +131,7 @@ def _grow(
 def best_splits(table: Table, level: Level, competing: Mask | None) -> Shape:
     """A split or a leaf for each node of a level whose entries are rows of their own."""
     search = Search(table, level, competing)
-    return split(search.level, search.best())[0]
+    return split(search, search.best())[0]
 
 
 def _gains(search: Search, best: Candidates) -> Floats:

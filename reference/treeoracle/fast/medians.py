@@ -14,6 +14,7 @@ from ..model.levels import stable_order
 from ..model.shape import offsets, spans
 from ..spec.arrays import Ints
 from .children import Children
+from .partitions import Unions
 
 
 class Found(NamedTuple):
@@ -32,6 +33,9 @@ def first_past(
     `rank`, `weight` and `amount` have an entry for each of `entries`. Weights are 1 unless given.
     Sums may wrap round, if the weights of each range and the amounts wanted do not.
     """
+    if isinstance(ranges, Unions):
+        weight = np.ones(len(rank), np.int64) if weight is None else weight
+        return Found(*ranges.first_past(limit, rank, weight, amount))
     # Lines whose ranks have more digits come first, and the others join in later.
     rows = spans(ranges.line_start, ranges.line_size)
     highest = np.maximum.reduceat(rank.take(rows), offsets(ranges.line_size)[:-1])

@@ -11,14 +11,15 @@ import numpy as np
 from ..model.levels import Level
 from ..model.shape import offsets
 from ..spec.arrays import Floats, Ints, Mask
-from .candidates import NONE, Candidates
+from .candidates import NONE, Candidates, run_starts
 from .children import Children
 from .cuts import Cuts
 from .groups import Group
 from .missing import CutsWithMissing
 from .screens import screen_for
 from .screens.screen import ILLEGAL
-from .table import Table, per_block, slices
+from .subsets import Subsets
+from .table import Table, batches, per_block, slices
 
 LOWEST = np.nextafter(ILLEGAL, 0)
 
@@ -30,6 +31,7 @@ class Scan:
         self.table, self.level = table, level.grouped()
         self.screen = screen_for(level)(table, self.level)
         self._let_compete(competing)
+        self.subsets = Subsets(self.screen, self.competing)
 
     def only(self, competing: Mask) -> Scan:
         """With other features competing."""
@@ -78,7 +80,7 @@ class Scan:
         screen can vouch for, as (nodes, D).
         """
         level, nodes = self.level, range(len(self.level))
-        parts = [part[part.merit != ILLEGAL] for part in self._nominal(nodes)]
+        parts = [part[part.merit != ILLEGAL] for part in self._nominal(nodes)] + self.subsets.best()
         vouched = np.zeros(self.competing.shape, bool)
         for part in parts:
             vouched[part.node, part.feature] = ~np.isnan(part.merit)
@@ -128,6 +130,19 @@ class Scan:
                     yield cuts
             start = stop
 
+    def children(self, candidates: Candidates) -> Iterator[Children]:
+        """Those of a few of them at a time."""
+        level, node = self.screen.true_level, candidates.node
+        work, lines = (
+            level.counts.n_classes.take(node),
+            run_starts(node * self.table.D + candidates.feature),
+        )
+        work[lines] += level.sizes.take(node.take(lines))
+        return (
+            Children.of(self.table, level, candidates[part], self.subsets.sides)
+            for part in batches(work)
+        )
+
     def _nominal(self, nodes: range) -> Iterator[Candidates]:
         """Splits into subsets are left to `subsets`."""
         level, options = self.level, self.level.options
@@ -135,8 +150,7 @@ class Scan:
             node = self.competing[nodes.start : nodes.stop, j].nonzero()[0] + nodes.start
             if len(node) == 0:
                 continue
-            no_rank, no_value = np.zeros_like(node), np.zeros(len(node))
-            found = Candidates(node, no_rank + j, no_rank, no_value, no_value, no_rank, no_value)
+            found = Candidates.by_value(node, j)
             children = Children.of(self.table, level, found)
             smallest = np.minimum.reduceat(children.sizes, children.first[:-1])
             legal = (smallest >= options.min_samples_leaf) & (np.diff(children.first) > 1)

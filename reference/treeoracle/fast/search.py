@@ -24,7 +24,8 @@ class Search:
 
     def __init__(self, table: Table, level: Level, competing: Mask | None = None) -> None:
         self.scan = Scan(table, level, competing)
-        self.table, self.level, self.scores = table, self.scan.level, scores_for(self.scan.screen)
+        self.table, self.level = table, self.scan.level
+        self.scores = scores_for(self.scan.screen, self.scan.children)
 
     def best(self) -> Candidates:
         """The split that `spec` gives each node that does not stay a leaf."""
@@ -86,7 +87,9 @@ class Search:
         """Those that are legal candidates."""
         feature = np.where(splits.is_leaf | (splits.kind == Kind.ONE_OF.value), -1, splits.feature)
         chosen = self.scan.competing & (np.arange(self.table.D) == feature[:, None])
-        found = Candidates.join([*self.scan.only(chosen).at(splits.threshold)])
+        found = Candidates.join(
+            [*self.scan.only(chosen).at(splits.threshold), *self.scan.subsets.own(splits)]
+        )
         same = found.is_nominal | (found.missing_left == splits.sends_missing_left.take(found.node))
         return self.scores.legal(found if same.all() else found[same])
 
@@ -117,7 +120,9 @@ class Search:
         for part in batches(self.level.sizes.take(nodes) * table.D):
             scan = Scan(table, self.level.take(nodes[part]), self.scan.competing[nodes[part]])
             n_nodes = len(scan.level)
-            found = Candidates.join([*scan.everything(range(n_nodes))]).in_tie_order(table.D)
+            found = Candidates.join(
+                [*scan.everything(range(n_nodes)), *scan.subsets.everything()]
+            ).in_tie_order(table.D)
             found = replace(found, merit=np.where(found.merit == ILLEGAL, np.nan, found.merit))
             slack = np.zeros(n_nodes)
             np.fmax.at(slack, found.node, scan.screen.slack(found.node, found.merit))
@@ -125,7 +130,9 @@ class Search:
             for i in range(n_nodes):
                 own = found[bounds[i] : bounds[i + 1]]
                 fields = own.feature, own.below, own.above, own.merit
-                yield Ranking(*fields, slack.item(i), own.missing_left)
+                places = (own.place * own.is_nominal).tolist() if scan.subsets.listed else []
+                subsets = {c: scan.subsets.listed[k - 1] for c, k in enumerate(places) if k}
+                yield Ranking(*fields, slack.item(i), own.missing_left, subsets)
 
 
 def usable_features(table: Table, level: Level) -> Mask:
@@ -146,8 +153,6 @@ def usable_features(table: Table, level: Level) -> Mask:
         usable &= (level.sizes >= 2 * least)[:, None]
         unsure |= table.has_repeats
         unsure[list(options.nominal)] = True
-    if not options.is_multiway:  # as in `Search`
-        usable[:, list(options.nominal)] = False
     if unsure.any():
         search = Search(table, level, usable & unsure)
         found, vouched = search.scan.contenders(np.full(len(level), np.nan), by_feature=True)

@@ -9,13 +9,15 @@ from ..model.levels import Level
 from ..model.shape import Kind, Shape, offsets, spans
 from ..spec.arrays import Floats, Ints
 from .candidates import Candidates
+from .search import Search
 
 
-def split(level: Level, best: Candidates, copies: Ints | None = None) -> tuple[Shape, Level]:
+def split(search: Search, best: Candidates, copies: Ints | None = None) -> tuple[Shape, Level]:
     """A split or a leaf for each node, with its children not yet numbered, and those children.
 
     `copies` says how many rows each entry stands for, unless that is 1.
     """
+    level = search.level
     kind, feature, fan = np.zeros((3, len(level)), np.int64)
     threshold, missing_left = np.zeros(len(level)), None
     kind[best.node], feature[best.node], fan[best.node] = Kind.AT_MOST.value, best.feature, 2
@@ -26,7 +28,14 @@ def split(level: Level, best: Candidates, copies: Ints | None = None) -> tuple[S
     x, value = level.values(feature), np.full(2 * len(best), -1)
     splits = Shape(kind, feature, threshold, offsets(fan), value, value, missing_left)
     if level.options.nominal and best.is_nominal.any():
-        splits = _by_value(splits, best.node[best.is_nominal], level, x)
+        nominal = best[best.is_nominal]
+        if level.options.is_multiway:
+            splits = _by_value(splits, nominal.node, level, x)
+        else:
+            kind[nominal.node], threshold[nominal.node] = Kind.ONE_OF.value, 0
+            subsets = np.full(len(level), None)
+            subsets[nominal.node] = search.scan.subsets.tests(nominal)
+            splits = replace(splits, subsets=subsets)
     children = level.descend(splits, x=x)
     if missing_left is not None:  # [missing.unseen]
         saw_none = splits.kind == Kind.AT_MOST.value

@@ -12,7 +12,6 @@ from ..model.errors import InputError, brief
 from ..model.model import Model
 from ..model.samples import Sample
 from ..model.shape import Kind, Shape
-from ..model.slow import needs_spec
 from ..model.tree import Tree
 from ..spec.arrays import Ints
 from ..spec.splits import OneOf
@@ -105,7 +104,6 @@ def prepare(
 
 
 def _method(model: Model, dataset: Dataset, exhaustive: bool) -> Method:
-    exhaustive = exhaustive or needs_spec(dataset, model.options)
     if exhaustive or keeps_weightless_rows(model, dataset):  # which `fast` does not take
         return Exhaustive()
     return Audited(dataset, rows_repeat=model.conventions.duplicates_count)

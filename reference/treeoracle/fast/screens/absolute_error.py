@@ -6,7 +6,6 @@ import numpy as np
 
 from ...model.counts import widened
 from ...model.levels import stable_order
-from ...model.shape import offsets
 from ...spec.arrays import Floats, Ints, Mask
 from ...spec.splits import Amount
 from ..candidates import Candidates, run_lengths, run_starts
@@ -53,8 +52,7 @@ class AbsoluteErrorScreen(RegressionScreen):
         own_rank, own_weight = rank.take(children.entries), None if are_ones else weight
         median = first_past(children, W >> 1, own_rank, own_weight, amount)
         node = self.level.node.take(children.entries.take(children.line_start))
-        sums = offsets(amount)
-        S = sums.take(children.stop) - sums.take(children.start)
+        S = children.sums(amount).astype(amount.dtype, copy=False)
         entry = example.take(first.take(node).take(children.line) + median.rank)
         return S - 2 * median.amount_below, W - 2 * median.weight_below, entry
 

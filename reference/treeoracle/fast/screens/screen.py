@@ -105,10 +105,10 @@ class Screen:
         """Per child, what gives its error, in a form that is quick to compare. Empty if illegal."""
         level, criterion, found = self.true_level, self.level.options.criterion, []
         spec_node = lru_cache(maxsize=1)(level.spec_node)
-        for start, stop in zip(children.start.tolist(), children.stop.tolist(), strict=True):
-            i = level.node.item(children.entries[start])
+        for entries in map(children.entries_of, range(len(children.line))):
+            i = level.node.item(entries[0])
             node, rows = spec_node(i), np.zeros(level.sizes[i], bool)
-            rows[children.entries[start:stop] - level.bounds[i]] = True
+            rows[entries - level.bounds[i]] = True
             found.append(criterion.summary(node, rows) if criterion.allows(node, rows) else ())
         return found
 

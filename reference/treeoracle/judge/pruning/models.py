@@ -103,9 +103,12 @@ class ModelPruning:
         n_cut = n_pending - n_wrong if self.options.ccp_alpha else 0
         if self.options.max_leaf_nodes is not None:
             n_cut = min(n_cut, self._n_cut)
-        tally[True, Ruling("premature", pending(self.options).rule)] += n_wrong
-        tally[True, Ruling("justified", COST)] += n_cut
-        tally[True, Ruling("justified", ORDER)] += n_pending - n_wrong - n_cut
+        counts = {
+            Ruling("premature", pending(self.options).rule): n_wrong,
+            Ruling("justified", COST): n_cut,
+            Ruling("justified", ORDER): n_pending - n_wrong - n_cut,
+        }
+        tally.update({(True, ruling): n for ruling, n in counts.items() if n})
 
 
 def _numbers_in(grown: Shape, shape: Shape) -> Ints | int:

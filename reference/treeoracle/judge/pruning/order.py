@@ -84,7 +84,7 @@ class OrderSearch:
 
     def faults(self) -> list[Fault]:
         """None if some order gives the tree, and else what the likeliest one ran into."""
-        owed = int(self.shape.is_leaf.sum()) - 1
+        owed = len(self.shape.child) - int((~self.shape.is_leaf).sum())
         stack = [iter([Growth({}, (self._place(0),), self.most - 1, owed)])]
         seen, steps = set(), 0
         while stack:

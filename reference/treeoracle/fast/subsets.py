@@ -1,0 +1,189 @@
+"""The subset splits of a level [subset.candidates].
+
+Each feature's best partition is settled here, exactly, and then competes like any other candidate.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress, pairwise
+
+import numpy as np
+
+from ..model.shape import Kind, Shape, spans
+from ..spec.arrays import Floats, Ints, Mask
+from ..spec.splits import OneOf
+from .candidates import Candidates, run_lengths, run_starts
+from .children import Children
+from .exact import scores_for
+from .partitions import Enumerated, Ordered
+from .screens.screen import ILLEGAL, Screen
+from .table import batches, slices
+
+Partitions = Ordered | Enumerated
+
+
+class Subsets:
+    """A candidate's `place` is its row of `sides`, which says of each entry whether it goes right.
+
+    Each feature has two such rows: for its best partition in every node, and for the node's own.
+    """
+
+    def __init__(self, screen: Screen, competing: Mask) -> None:
+        self.screen, self.table, self.level = screen, screen.table, screen.true_level
+        options = self.level.options
+        self.competing, self.features = competing, () if options.is_multiway else options.nominal
+        self.sides: Mask = np.zeros((1 + 2 * len(self.features), len(self.level.row)), bool)
+        self.listed: list[OneOf] = []  # by `everything`, whose places count these instead
+        self._best: list[Candidates] | None = None
+
+    def best(self) -> list[Candidates]:
+        """The first of each feature's best legal partitions in each node."""
+        if self._best is None:
+            self._best = []
+            for i, j in enumerate(self.features):
+                for partitions in self._partitions(j):
+                    found = self._screened(j, partitions)
+                    if len(found := self._first_best(found, partitions)):
+                        self._record(1 + 2 * i, partitions, found.place)
+                        self._best.append(_placed(found, 0 * found.place + 1 + 2 * i))
+        return self._best
+
+    def own(self, splits: Shape) -> Iterator[Candidates]:
+        """The nodes' own splits. One that is its feature's best has that one's place."""
+        level, _ = self.level, self.best()
+        for i, j in enumerate(self.features):
+            is_own = (splits.kind == Kind.ONE_OF.value) & (splits.feature == j)
+            if len(node := (is_own & self.competing[:, j]).nonzero()[0]):
+                entries = spans(level.bounds.take(node), level.sizes.take(node))
+                owner, x = level.node.take(entries), level.dataset.data[level.row.take(entries), j]
+                best, own = self.sides[1 + 2 * i : 3 + 2 * i]
+                own[entries] = splits.follow(owner, x) > splits.first.take(owner)
+                differs = np.logical_or.reduceat(own != best, level.bounds[:-1]).take(node)
+                found = _placed(Candidates.by_value(node, j), 1 + 2 * i + differs)
+                children = Children.of(self.table, level, found, self.sides)
+                yield replace(found, merit=self.screen.merits_of(children))
+
+    def tests(self, chosen: Candidates) -> list[OneOf]:
+        level, sizes, room = self.level, self.level.sizes.take(chosen.node), self.table.greatest + 1
+        entries, owner = spans(level.bounds.take(chosen.node), sizes), np.arange(len(chosen))
+        child = 2 * owner.repeat(sizes) + self.sides[chosen.place.repeat(sizes), entries]
+        keys = np.unique(child * room + self.table.cells(level.row[entries], chosen.feature, sizes))
+        child, rank = np.divmod(keys, room)
+        values = self.table.values[chosen.feature.take(child // 2), rank].astype(np.int64).tolist()
+        ends = child.searchsorted(np.arange(2 * len(chosen) + 1)).tolist()
+        sides = [tuple(values[a:b]) for a, b in pairwise(ends)]
+        return list(map(OneOf, chosen.feature.tolist(), sides[::2], sides[1::2]))
+
+    def everything(self) -> Iterator[Candidates]:
+        """Those of `spec.subsets.subsets_of`, in its order."""
+        for j in self.features:
+            for partitions in self._partitions(j):
+                found, cells = self._screened(j, partitions), partitions.cells
+                rows = self.level.row.take(cells.entries.take(cells.start))
+                values = self.level.dataset.data[rows, j].astype(np.int64).tolist()
+                starts = pairwise([*run_starts(found.node).tolist(), len(found)])
+                for (a, b), span in zip(starts, pairwise(cells.first.tolist()), strict=True):
+                    order = np.array(partitions.in_tie_order(np.arange(a, b)))
+                    yield self._listed(found[order], partitions.sides(order), values[slice(*span)])
+
+    def _listed(self, found: Candidates, goes_right: Mask, values: list[int]) -> Candidates:
+        """Those of one node. The least value alone always comes first, if need be unranked."""
+        j, goes_right = found.feature.item(0), goes_right.reshape(len(found), -1)
+        if not goes_right[0, 1:].all():
+            goes_right = np.vstack([np.arange(len(values)) > 0, goes_right])
+            found = Candidates.join([replace(found[:1], merit=np.full(1, np.nan)), found])
+        left, right = (
+            [tuple(compress(values, row)) for row in side.tolist()]
+            for side in (~goes_right, goes_right)
+        )
+        self.listed += map(OneOf, [j] * len(found), left, right)
+        return _placed(found, np.arange(1 - len(found), 1) + len(self.listed))
+
+    def _partitions(self, j: int) -> Iterator[Partitions]:
+        """Of the nodes where feature j competes and varies, some at a time."""
+        level, x = self.level, self.table.ranks[self.level.row, j]
+        room = self.table.greatest + 1
+        k = np.bincount(np.unique(level.node * room + x) // room, minlength=len(level))
+        k *= self.competing[:, j]
+        is_ordered = self._order_suffices()
+        if len(nodes := (is_ordered & (k > 1)).nonzero()[0]):
+            yield self._ordered(self._cells(nodes, j))
+        for size in np.unique(k[~is_ordered & (k > 1)]).tolist():
+            nodes = (~is_ordered & (k == size)).nonzero()[0]
+            for part in batches(level.sizes.take(nodes) + 2**size):
+                yield Enumerated.of(self._cells(nodes[part], j), size)
+
+    def _cells(self, nodes: Ints, j: int) -> Children:
+        return Children.of(self.table, self.level, Candidates.by_value(nodes, j))
+
+    def _order_suffices(self) -> Mask:
+        """`spec.subsets.order_suffices`, which is asked once for each kind of node."""
+        level, criterion = self.level, self.level.options.criterion
+        if criterion.has_classes:
+            kind, examples = level.counts.n_classes > 2, ([0, 1], [0, 1, 2])
+        else:
+            kind, examples = level.extremes[0] > 0, ([0, 1], [1, 2])
+        follows = np.array([criterion.follows_the_mean(np.array(own)) for own in examples])
+        return np.asarray(follows.take(kind) & (level.options.min_samples_leaf == 1))
+
+    def _ordered(self, cells: Children) -> Ordered:
+        level, weights = self.level, self.screen.exact_weights(cells)
+        if level.options.criterion.has_classes:
+            first = level.counts.label.take(level.counts.first[:-1]).take(level.node)
+            amounts = weights.wholes * (level.label == first).take(cells.entries)
+        else:
+            amounts = (weights * self.table.targets[level.row.take(cells.entries)]).wholes
+        return Ordered.of(cells, cells.sums(weights.wholes), cells.sums(amounts))
+
+    def _screened(self, j: int, partitions: Partitions) -> Candidates:
+        """All of them. The place of each is its number among these."""
+        children = partitions.children
+        node = self.level.node.take(children.entries.take(children.start[::2]))
+        found = _placed(Candidates.by_value(node, j), np.arange(len(node)))
+        merit: Floats = np.concatenate([*map(self.screen.merits_of, self._parts(children, found))])
+        if (least := self.level.options.min_samples_leaf) > 1:
+            merit[children.sizes.reshape(-1, 2).min(axis=1) < least] = ILLEGAL
+        return replace(found, merit=merit)
+
+    def _parts(self, children: Children, some: Candidates) -> Iterator[Children]:
+        """A few at a time, where many classes would make their counts too many."""
+        width = int(self.level.counts.n_classes.take(some.node).max(initial=0)) // 16
+        parts = slices(len(some), width) if width else [slice(None)]
+        return (children.take(some.place[part]) for part in parts)
+
+    def _first_best(self, found: Candidates, partitions: Partitions) -> Candidates:
+        scores = scores_for(self.screen, lambda some: self._parts(partitions.children, some))
+        starts = run_starts(found.node)
+        top = np.fmax.reduceat(found.merit, starts)
+        with np.errstate(invalid="ignore"):
+            floor = top - self.screen.slack(found.node.take(starts), top)
+        found = scores.legal(found[~(found.merit < floor.repeat(run_lengths(starts, len(found))))])
+        if len(contested := found[_shares_its_node(found)]):
+            keys, starts = scores.keys(contested), run_starts(contested.node)
+            with np.errstate(all="ignore"):  # numpy would report what floats do in a comparison
+                lowest = np.minimum.reduceat(keys, starts).repeat(run_lengths(starts, len(keys)))
+                beaten = contested.place[keys != lowest]
+            found = found[~np.isin(found.place, beaten)]
+        winners = run_starts(found.node)
+        n_tied = run_lengths(winners, len(found))
+        for i in (n_tied > 1).nonzero()[0].tolist():
+            tied = found.place[winners[i] : winners[i] + n_tied[i]]
+            winners[i] += tied.searchsorted(partitions.in_tie_order(tied)[0])
+        return found[winners]
+
+    def _record(self, place: int, partitions: Partitions, chosen: Ints) -> None:
+        cells, line = partitions.cells, partitions.children.line.take(2 * chosen)
+        own = spans(cells.first.take(line), np.diff(cells.first).take(line))
+        sizes = cells.sizes.take(own)
+        entries = cells.entries.take(spans(cells.start.take(own), sizes))
+        self.sides[place, entries] = partitions.sides(chosen).repeat(sizes)
+
+
+def _placed(found: Candidates, place: Ints) -> Candidates:
+    """Their thresholds mean nothing, but tell them apart."""
+    return replace(found, place=place, below=place + 0.0, above=place + 0.0)
+
+
+def _shares_its_node(found: Candidates) -> Mask:
+    lengths = run_lengths(run_starts(found.node), len(found))
+    return np.asarray((lengths > 1).repeat(lengths))
