@@ -371,7 +371,7 @@ SUBSETS = {
         "subset.candidates",
         "if value in own), None)",
         "if value in own), 1)",
-        "unseen nominal value to the last child",
+        "in neither subset",
     ),
     "no-limit-on-values": (
         "subset.limit",
