@@ -320,3 +320,14 @@ def test_everything_combines_on_the_command_line(cli):
     assert status == 0 and max(map(len, out.splitlines())) <= 100
     for words in "district in {", "missing left", "[growth.best_first]", "[growth.ccp_alpha]":
         assert words in out
+
+
+def test_the_gain_of_a_cut_branch_is_the_least_alpha_that_cuts_it():
+    rng = np.random.default_rng(2)
+    for X, y in zip(rng.integers(0, 9, (8, 20, 2)), rng.integers(0, 9, (8, 20)), strict=True):
+        text = str(explain(X, y, criterion="squared_error", ccp_alpha=99, top=1))
+        gain = float(re.search(r"at best (\S+) per leaf", text)[1])
+        trees = (
+            treeoracle.grow_regression_tree(X, y, ccp_alpha=gain * f) for f in (0.9999, 1.0001)
+        )
+        assert ["1 leaf" in repr(tree) for tree in trees] == [False, True]

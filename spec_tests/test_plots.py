@@ -350,3 +350,9 @@ def test_the_command_draws_a_judged_regression_tree(cli, kind):
     )
     assert (status, "options: max_depth 2" in out) == (0, True)
     assert "poisson" in Path("p.svg").read_text()
+
+
+def test_scores_count_real_weights_in_full():
+    X, y, weights = steps(3), [0, 1, 0], [0.25, 0.25, 0.75]
+    ax = plot.scores(treeoracle.grow_decision_tree(X, y, weights=weights), X, y, weights=weights)
+    assert ax.lines[0].get_ydata().tolist() == [0.375, 0.25]

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
+
+import numpy as np
 
 from ..fast.grow import grow_model
 from ..model.dataset import Dataset
@@ -11,6 +13,7 @@ from ..model.gains import Gains
 from ..model.model import Model
 from ..model.pruning import PruningPath
 from ..model.wording import count_of
+from ..spec.arrays import Floats
 from ..spec.bits import Exact
 from ..spec.node import Stop
 from ..spec.pruning.best_first import best_first
@@ -27,7 +30,8 @@ class Pruned:
         if self.options.ccp_alpha > 0:
             model = grow_model(dataset, replace(self.options, ccp_alpha=0.0))
         self.before = model.trees[0].shape  # as it was before `ccp_alpha`
-        self.gain = Gains(model.trees[0], self.options.criterion).exact
+        self._gains = Gains(model.trees[0], self.options.criterion)
+        self.gain = cache(self._gains.exact)
 
     def _number_before(self, node: int) -> int:
         number = 0
@@ -51,25 +55,40 @@ class Pruned:
         if self.options.max_leaf_nodes is not None:
             yield f"by gain, it is split number {self._turns[number]:,} [{Stop.BEST_FIRST}]"
         if alpha and not self.gain(number) > alpha * (len(self.before.children(number)) - 1):
-            yield f"its own gain does not pay for its leaves, but {self._branch(number, 'above')}"
+            yield f"its own gain does not pay for its leaves, but {self._branch(number, True)}"
 
     def why_cut(self, leaf: int, n_children: int) -> str:
         if self.stop(leaf) == Stop.CCP_ALPHA:
-            return f"pruned: {self._branch(self._number_before(leaf), 'not above')}"
+            return f"pruned: {self._branch(self._number_before(leaf), False)}"
         allowed = f"the {count_of(self.options.max_leaf_nodes or 0, 'leaf', 'leaves')} allowed"
         if n_children > 2:
             return f"by its turn, {allowed} left no room for {n_children:,} children"
         return f"the tree had {allowed} before this gain was the largest"
 
-    def _branch(self, number: int, relation: str) -> str:
+    @cached_property
+    def _per_leaf(self) -> tuple[Floats, Floats]:
+        """Gains per added leaf: the least of each split, and the most of any split from it down."""
+        added = (self.before.fan - 1).clip(min=1)
+        low, high = (bound / added for bound in self._gains.bounds)
+        high[self.before.is_leaf] = -np.inf
+        for nodes, splits in reversed(list(self.before.generations())):
+            np.maximum.at(high, nodes[splits.owner], high[splits.child])
+        return low, high
+
+    def _branch(self, number: int, is_kept: bool) -> str:
         """Of all the ways to keep some splits from here down, the one that pays best."""
-        link, alpha = (
-            weakest_links(number, self.before.children, self.gain)[-1],
-            self.options.ccp_alpha,
-        )
+        alpha, (low, high) = self.options.ccp_alpha, self._per_leaf
+        # Splits that all gain less than is sure to be had cannot be among them.
+        sure = max(low[number], alpha) if is_kept else low[number]
+
+        def children(node: int) -> list[int]:
+            return self.before.children(node) if high[node] >= sure else []
+
+        link = weakest_links(number, children, self.gain)[-1]
         each: Exact = link.gain * Fraction(1, link.added)
         shown = rounded(each, digits_between([each, Fraction(alpha)]))
         added = count_of(link.added, "more leaf", "more leaves")
+        relation = "above" if is_kept else "not above"
         return f"its branch gains at best {shown} per leaf, with {added}: {relation} {alpha!r}"
 
 

@@ -15,6 +15,7 @@ from ..model.model import Model
 from ..model.samples import Sample
 from ..spec.arrays import Floats, Mask
 from ..spec.node import Node
+from ..spec.rationals import exactly
 from ..spec.splits import Amount, AtMost, Observer, Split, Test
 
 FEW = 24  # a node with no more candidates than this shows them all
@@ -40,6 +41,7 @@ def ranked(
         dataset = replace(dataset, targets=node.labels.astype(np.float64))
     if weights.dtype == float:
         dataset = replace(dataset, weights=np.ones(n, np.int64), factors=weights)
+        node = replace(node, weights=exactly(weights))
     sample, table = Sample(np.arange(n), dataset.weights, node.box, 0), Table(dataset)
     level = Level.roots(dataset, model.options, [sample])
     level = replace(level, N=np.array([N], level.N.dtype))
