@@ -11,6 +11,7 @@ import pytest
 
 from helpers import column, grow_case, tree_file
 from treeoracle import check
+from treeoracle.judge import result
 from treeoracle.judge.candidates import NodeCandidates
 from treeoracle.judge.listing import list_candidates
 from treeoracle.spec.choice import legal_splits
@@ -21,6 +22,12 @@ from treeoracle.spec.rationals import exactly
 
 NAN, INF = math.nan, math.inf
 NAMES = "gini", "entropy", "squared_error", "absolute_error", "poisson"
+
+
+@pytest.fixture(autouse=True)
+def without_diagnosis(monkeypatch):
+    """It takes far longer than the verdict."""
+    monkeypatch.setattr(result, "diagnose", lambda *_: ())
 
 
 def ruled(split, x, y, weights=None, conventions=None, **options):

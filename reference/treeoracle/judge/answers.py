@@ -67,7 +67,7 @@ def _checks(problem: Problem, truth: Model, said: Answers, data: Floats) -> Iter
     else:
         ends = np.array([find_nodes(route, data) for route in truth.routes])
         if said.leaves is not None:
-            yield "leaves", said.leaves, ends.T, (said.leaves == ends.T).all(axis=1)
+            yield "leaves", said.leaves, ends.T, _by_query(said.leaves == ends.T)
         if not truth.options.has_classes:
             if (values := said.predictions) is not None:
                 yield "predictions", values, *mean_values(problem, truth, ends, values)
@@ -75,14 +75,15 @@ def _checks(problem: Problem, truth: Model, said: Answers, data: Floats) -> Iter
         sums = summed_shares(truth, ends)
         shares = sums / len(ends)
     if isinstance(stated := said.probabilities, np.ndarray) and stated.shape == shares.shape:
-        fits = np.asarray((abs(stated - shares) <= tolerance).all(axis=1))
+        fits = _by_query(abs(stated - shares) <= tolerance)
         yield "probabilities", stated, shares, fits
     elif stated is not None:
         fits = np.array([_is_close(*pair, tolerance) for pair in zip(stated, shares, strict=True)])
         yield "probabilities", stated, shares, fits
     if said.predictions is not None:
         votes = shares.argmax(axis=1)
-        is_close = shares >= shares.max(axis=1, keepdims=True) - tolerance
+        by_class = np.asfortranarray(shares)  # short rows are slow to reduce
+        is_close = by_class >= by_class.max(axis=1, keepdims=True) - tolerance
         if (doubtful := is_close.sum(axis=1) > 1).any():
             votes[doubtful] = predictor.votes(data[doubtful])
         fits = said.predictions == votes
@@ -101,6 +102,11 @@ def _checks(problem: Problem, truth: Model, said: Answers, data: Floats) -> Iter
                 [exact] = truth.exact_answers(data[[i]])
                 fits[i] |= exact[c] == exact[due]
         yield "predictions", said.predictions, votes, fits
+
+
+def _by_query(fits: Mask) -> Mask:
+    """Which rows fit throughout. Usually all do, and that is far quicker to see."""
+    return np.ones(len(fits), bool) if fits.all() else np.asarray(fits.all(axis=1))
 
 
 def summed_shares(truth: Model, ends: Ints) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..model.errors import InternalError
 from ..model.proposals import Ranking, Standing
-from ..spec.arrays import Ints, Mask
+from ..spec.arrays import Floats, Ints, Mask
 from ..spec.bits import Exact
 from ..spec.criteria import Criterion
 from ..spec.missing import with_missing_side
@@ -31,6 +31,7 @@ class NodeCandidates:
         self.node, self.N, self.options, self.ranking = node, N, options, ranking
         self.copies: Ints | None = None  # per row, where one may stand for several
         self.scored: dict[int, Split | None] = {}  # their tests may be ANY_TEST
+        self._columns: dict[int, Floats] = {}
         self._by_rows: dict[bytes, Split | None] = {}
 
     def __len__(self) -> int:
@@ -129,10 +130,16 @@ class NodeCandidates:
             if j in self.options.nominal or self.node.box is not None:
                 self.scored[c] = self.of_test(self.test(c))
             else:
-                x, below = self.node.data[:, j], self.ranking.below.item(c)
+                x, below = self._column(j), self.ranking.below.item(c)
                 goes_left = ~(x > below) if self._sends_missing_left(c) else x <= below
                 self.scored[c] = self._of_cut(goes_left)
         return self.scored[c]
+
+    def _column(self, j: int) -> Floats:
+        """In one piece of memory, which is quicker to read again."""
+        if j not in self._columns:
+            self._columns[j] = self.node.data[:, j].copy()
+        return self._columns[j]
 
     def of_test(self, test: Test) -> Split | None:
         """As `spec.choice.score`."""

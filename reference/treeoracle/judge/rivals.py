@@ -63,15 +63,18 @@ class Rivals:
             self.own is None and self.allowed.features_unknown and not self.allowed.unlucky_draws
         )
         varies = self._varies() if redraws else drawable
-        objection, top = None, np.full(D, -np.inf)
+        found, top = list[int](), np.full(D, -np.inf)
         np.fmax.at(top, feature, self.ranking.merit)
         for j in top.argsort():
             if harmless.sum() >= needed and (harmless & varies).any():
                 return None
             if drawable[j] and not harmless[j]:
                 better = self.on(j)
-                harmless[j], objection = better is None, objection if better is None else better
-        return None if harmless.sum() >= needed and (harmless & varies).any() else objection
+                harmless[j] = better is None
+                found += [] if better is None else [better]
+        if harmless.sum() >= needed and (harmless & varies).any():
+            return None
+        return min(sorted(found), key=self.candidates.score, default=None)
 
     def on(self, j: int) -> int | None:
         """A candidate of feature j that is better by more than rounding."""

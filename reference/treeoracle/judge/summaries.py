@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from fractions import Fraction
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 
-from ..spec.arrays import Floats, Ints, Mask
+from ..spec.arrays import Ints, Mask
 from ..spec.criteria import Criterion
 from ..spec.criteria.poisson import Poisson
 from ..spec.criteria.squared_error import SquaredError
@@ -50,43 +51,23 @@ class Fits(Summaries):
         return self.criterion.summary(self.node, rows) if rows.any() else NOTHING
 
 
-class WholeCounts(Summaries):
-    """Whole weights total at most 2^53, so binary64 adds them exactly."""
-
-    def __init__(self, node: Node, criterion: Criterion) -> None:
-        super().__init__(node, criterion)
-        self._labels, self._weights = _classes(node), np.asarray(node.row_weights, np.float64)
-        self._totals = np.bincount(self._labels, self._weights)
-
-    def of(self, rows: Mask) -> Summary:
-        return _present(np.bincount(self._labels, self._weights * rows))
-
-    def of_sides(self, goes_left: Mask) -> tuple[Summary, ...]:
-        left = np.bincount(self._labels, self._weights * goes_left)
-        return _present(left), _present(self._totals - left)
-
-
 def _classes(node: Node) -> Ints:
     """A criterion without classes sees one."""
     labels = np.zeros(len(node.data)) if node.labels is None else node.labels
     return np.asarray(labels, np.int64)
 
 
-def _present(counts: Floats | Ints) -> Summary:
-    return tuple(map(int, filter(None, counts.tolist())))
-
-
 class Sums(Summaries):
     """A summary that follows from some sums of whole numbers. Only the smaller side is added up."""
 
     @abstractmethod
-    def sums(self, rows: Mask | slice) -> list[int]: ...
+    def sums(self, rows: Ints | slice) -> list[int]: ...
 
     @abstractmethod
     def summary(self, sums: list[int]) -> Summary: ...
 
     def of(self, rows: Mask) -> Summary:
-        return self.summary(self.sums(rows))
+        return self.summary(self.sums(rows.nonzero()[0]))
 
     @cached_property
     def _totals(self) -> list[int]:
@@ -98,10 +79,25 @@ class Sums(Summaries):
 
     def of_sides(self, goes_left: Mask) -> tuple[Summary, ...]:
         is_left = 2 * np.count_nonzero(goes_left) <= len(goes_left)
-        smaller = self.sums(goes_left if is_left else ~goes_left)
-        larger = [whole - part for whole, part in zip(self._totals, smaller, strict=True)]
+        smaller = self.sums((goes_left if is_left else ~goes_left).nonzero()[0])
+        larger = [whole - part for whole, part in zip_longest(self._totals, smaller, fillvalue=0)]
         sides = self.summary(smaller), self.summary(larger)
         return sides if is_left else sides[::-1]
+
+
+class WholeCounts(Sums):
+    """Whole weights total at most 2^53, so binary64 adds them exactly."""
+
+    def __init__(self, node: Node, criterion: Criterion) -> None:
+        super().__init__(node, criterion)
+        self._labels, self._weights = _classes(node), np.asarray(node.row_weights, np.float64)
+
+    def sums(self, rows: Ints | slice) -> list[int]:
+        counts = np.bincount(self._labels[rows], self._weights[rows])
+        return list(counts.astype(np.int64).tolist())
+
+    def summary(self, sums: list[int]) -> Summary:
+        return tuple(filter(None, sums))
 
 
 class RealCounts(Sums):
@@ -111,7 +107,7 @@ class RealCounts(Sums):
         self._wholes, self._unit = weights.wholes.astype(object), weights.unit
         self._n_classes = int(self._labels.max()) + 1
 
-    def sums(self, rows: Mask | slice) -> list[int]:
+    def sums(self, rows: Ints | slice) -> list[int]:
         table = np.zeros(self._n_classes, object)
         np.add.at(table, self._labels[rows], self._wholes[rows])
         return list(table)
@@ -132,7 +128,7 @@ class Moments(Sums):
         for _ in range(2 if type(criterion) is SquaredError else 1):
             self._terms.append(self._terms[-1] * targets)
 
-    def sums(self, rows: Mask | slice) -> list[int]:
+    def sums(self, rows: Ints | slice) -> list[int]:
         return [sum(terms[rows].tolist()) for terms in self._terms]
 
     def summary(self, sums: list[int]) -> Summary:
