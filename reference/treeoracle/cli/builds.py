@@ -92,14 +92,14 @@ def _build(arguments: argparse.Namespace) -> Iterator[BuildProcess]:
         raise InputError("name one build: either -- COMMAND ... or --library NAME")
     grants = read_allow_flags(arguments.allow)
     if library:
-        library_build(library)  # a missing library is our caller's fault, not a failed case
         command = [sys.executable, "-m", "treeoracle", "serve", "--library", library]
-        grants = {**library_grants(library), **grants}
     # Being told to end must take the same way out as an error does, which stops the build.
     endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     before = {s: signal.signal(s, lambda number, _: sys.exit(128 + number)) for s in endings}
     try:
         with BuildProcess(command, arguments.timeout, grants) as build:
+            if library:  # it loads here while it loads there; if it is missing, no case fails
+                build.grants = {**library_grants(library), **grants}
             yield build
     finally:
         for ending, handler in before.items():

@@ -28,14 +28,17 @@ def as_case(table: CaseJson) -> Case:
 def supported_extras(build: BuildProcess, kinds: Sequence[str]) -> Extras:
     """A breakdown ends the asking, since it is slow. The search will come upon it again."""
     tables, extras = Tables(Random(0).randint, max_rows=6, awkward=False), {}
+
+    def answers(kind: str, extra: str) -> bool:
+        probes = (as_case(_table(tables, kind, [extra])) for _ in range(PROBES))
+        return not all(map(build.refuses, probes))
+
     for kind in kinds:
         is_density = CRITERIA[kind.rpartition("-")[0]].kind == "density"
         extras[kind] = [name for name in ODDS if not (is_density and name in NOT_FOR_DENSITIES)]
     with contextlib.suppress(Breakdown):
-        for kind, name in [(kind, name) for kind in kinds for name in extras[kind]]:
-            probes = (as_case(_table(tables, kind, [name])) for _ in range(PROBES))
-            if build.has_replied and all(map(build.refuses, probes)):
-                extras[kind].remove(name)
+        for kind in kinds if build.has_replied else ():
+            extras[kind] = [name for name in extras[kind] if answers(kind, name)]
     return extras
 
 

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from ..model.progress import progress
 from .capabilities import (
@@ -55,8 +56,8 @@ class Hunt:
     def exit_status(self) -> int:
         return 1 if self.found else 2 if self.shortfall else 0
 
-    def ask(self, case: Case) -> Outcome:
-        outcome = self.build.outcome(case, self.strict, explain=False)
+    def ask(self, case: Case, upcoming: Case | None = None) -> Outcome:
+        outcome = self.build.outcome(case, self.strict, explain=False, upcoming=upcoming)
         self._plain.note(outcome)
         return self._plain.enforce(outcome)
 
@@ -95,8 +96,8 @@ class Hunt:
         kept: list[Outcome] = []
         started = time.monotonic()
         with progress("fuzzing", budget.seconds) as show:
-            for n, table in enumerate(tables, start=1):
-                outcome = self.ask(as_case(table))
+            for n, (case, upcoming) in enumerate(pairwise(map(as_case, tables)), start=1):
+                outcome = self.ask(case, upcoming)
                 is_known = outcome.status == "failed" and outcome.rule in self.known
                 self.tally["expected" if is_known else outcome.status] += 1
                 self.caveats.add(outcome)

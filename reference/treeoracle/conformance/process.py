@@ -31,7 +31,7 @@ class TimedOut(Breakdown):
 
 
 class BuildProcess:
-    """Starts the command when there is a case to ask, and again after a breakdown.
+    """Starts the command at once, and again after a breakdown when there is a case to ask.
 
     `grants` has the conventions that the caller allows this build.
     """
@@ -42,46 +42,66 @@ class BuildProcess:
         self.command, self.timeout, self.grants = list(command), timeout, grants or {}
         self.has_replied, self.timeouts = False, 0
         self._child: subprocess.Popen[bytes] | None = None
+        self._sent: tuple[Case, SimpleQueue[bytes]] | None = None  # and where its reply will be
 
     def __enter__(self) -> Self:
+        self._start()
         return self
 
     def __exit__(self, error: object, *details: object) -> None:
         self._stop(grace=0.5 if error is None else 0)
 
-    def outcome(self, case: Case, strict: bool, *, explain: bool = True) -> Outcome:
+    def outcome(
+        self, case: Case, strict: bool, *, explain: bool = True, upcoming: Case | None = None
+    ) -> Outcome:
+        """The build works on the `upcoming` case while its reply to this one is judged."""
         try:
             reply = self._ask(case)
         except Breakdown as breakdown:
-            self._stop(grace=0)
             last = self._errors.decode(errors="replace").strip().splitlines()[-3:]
             said = f"; its standard error ends: {plain(' | '.join(last)[-300:])}" if last else ""
             self.timeouts += isinstance(breakdown, TimedOut)
             return Outcome(case, "failed", PROTOCOL, f"{breakdown}{said}")
         self.has_replied = True
+        if upcoming is not None:
+            self._send(upcoming)
         return judge_body(case, reply, strict, self.grants, explain)
 
     def refuses(self, case: Case) -> bool:
         """Does it answer `unsupported`? Nothing is judged."""
+        return self._ask(case).kind == "unsupported"
+
+    def _ask(self, case: Case) -> Reply:
+        if self._sent is not None and self._sent[0] is not case:
+            with contextlib.suppress(Breakdown):  # it will be asked again in its turn
+                self._ask(self._sent[0])
+        _, lines = self._sent or self._send(case)
+        self._sent = None
         try:
-            return self._ask(case).kind == "unsupported"
+            return self._receive(case, lines)
         except Breakdown:
             self._stop(grace=0)
             raise
 
-    def _ask(self, case: Case) -> Reply:
+    def _send(self, case: Case) -> tuple[Case, SimpleQueue[bytes]]:
         child = self._child or self._start()
         lines: SimpleQueue[bytes] = SimpleQueue()
         request = json.dumps(case.shared_request).encode() + b"\n"
         # In a thread, so that a build that never reads cannot block us while we write.
         threading.Thread(target=_exchange, args=(child, request, lines), daemon=True).start()
+        self._sent = case, lines
+        return self._sent
+
+    def _receive(self, case: Case, lines: SimpleQueue[bytes]) -> Reply:
+        assert self._child is not None
         try:
             line = lines.get(timeout=self.timeout)
         except Empty:
             raise TimedOut(f"timed out: no reply within {self.timeout:g} s") from None
         if not line:
             with contextlib.suppress(subprocess.TimeoutExpired):
-                raise Breakdown(f"crashed: it ended with status {child.wait(0.5)} and no reply")
+                status = self._child.wait(0.5)
+                raise Breakdown(f"crashed: it ended with status {status} and no reply")
             raise Breakdown("it closed its output without a reply")
         if len(line) >= LONGEST_REPLY:
             raise Breakdown(f"garbled: a line of more than {LONGEST_REPLY >> 20} MB")

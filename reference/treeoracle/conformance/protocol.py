@@ -10,7 +10,7 @@ from ..formats.frames import encode, read_frame
 from ..formats.options import read_conventions
 from ..formats.training import read_training
 from ..formats.tree_reader import read_trees
-from ..formats.values import Json, as_floats, flag, json_object, whole
+from ..formats.values import Json, as_floats, flag, json_object
 from ..model.claims import Answers
 from ..model.conventions import Conventions, Grants
 from ..model.dataset import Dataset, Schema
@@ -56,7 +56,9 @@ def read_request(request: Json) -> Request:
         raise InputError("a case states regression if, and only if, its criterion is of regression")
     # Cases hold numbers only, so text is a non-finite number and never a nominal value.
     frame = read_frame(request.get("data"))
-    D = encode(frame, (), missing)[0].shape[1]
+    D = encode(frame, (), missing, "; a missing value is null, and needs the option missing")[
+        0
+    ].shape[1]
     y = request.get("targets" if regression else "labels")
     training = read_training(frame, y, request.get("weights"), {"seed": 0, **options_of(request)})
     if training[0].factors is not None and not real:
@@ -147,10 +149,10 @@ class Reply:
         trees = self.stated.get("trees")
         rows = stated if isinstance(trees, list) else [[node] for node in stated]
         T = len(trees) if isinstance(trees, list) else 1
-        lists = [row for row in rows if isinstance(row, list) and len(row) == T]
-        if len(lists) < len(rows):
-            raise Garbled(f"leaves must list, for each query, a node of each of the {T} trees")
-        return np.array([[whole("each of leaves", node, 0) for node in row] for row in lists])
+        nodes = list(map(as_floats, rows))
+        if not all(len(own) == T and (own == own.clip(0, 2**31).round()).all() for own in nodes):
+            raise Garbled("leaves must give, for each query, the index of a node in each tree")
+        return np.array(nodes, np.int64)
 
 
 def read_reply(document: object, case_id: str) -> Reply:

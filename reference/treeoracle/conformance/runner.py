@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property, partial
+from itertools import zip_longest
 
 from ..model.progress import progress
 from .capabilities import PlainCases, has_basic_capability
@@ -82,10 +83,10 @@ def run_cases(
     outcomes: list[Outcome] = []
     plain = PlainCases()
     with progress("cases", len(cases), patience=0.3) as show:
-        for case in cases:
+        for case, upcoming in zip_longest(cases, cases[1:]):
             hopeless = len(outcomes) >= MOST_SILENT_CASES or build.timeouts >= MOST_SILENT_TIMEOUTS
             if build.has_replied or not hopeless:
-                outcome = build.outcome(case, strict, explain=False)
+                outcome = build.outcome(case, strict, explain=False, upcoming=upcoming)
             else:
                 outcome = Outcome(case, "failed", PROTOCOL, "not run: the build never replied")
             if outcome.status == "unsupported" and case.id in required:
