@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from builds.commands import PLAIN, REFERENCE, evasive, needs_node, wrong
+from treeoracle.conformance.capabilities import extras
 
 
 @pytest.mark.parametrize(
@@ -17,6 +18,20 @@ def test_fuzz_finds_shrinks_and_saves_a_case_that_conform_replays(cli, mistake):
     assert len(json.loads(Path("found.json").read_text())["input"]["data"]) <= 5
     assert cli("conform", "--case", "found.json", *wrong(mistake))[0] == 1
     assert cli("conform", "--case", "found.json", *PLAIN)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("mistake", "option"),
+    [
+        ("one-value-beside-missing-is-constant", "missing"),
+        ("weights-truncated", "real_weights"),
+    ],
+)
+def test_fuzz_shrinks_a_fault_to_the_one_feature_that_it_needs(cli, mistake, option):
+    call = ["--seconds", "600", "--tables", "400", "--failures", "1", "-o", "found.json"]
+    assert cli("fuzz", *call, *wrong(mistake))[0] == 1
+    table = json.loads(Path("found.json").read_text())["input"]
+    assert (extras(table), len(table["data"]) <= 4, len(table["data"][0])) == ({option}, True, 1)
 
 
 def test_fuzz_is_repeatable_from_its_seed(cli):
@@ -31,7 +46,8 @@ def test_fuzz_is_repeatable_from_its_seed(cli):
 )
 def test_fuzz_finds_nothing_in_a_right_build(cli, build):
     status, output, _ = cli("fuzz", "--seconds", "600", "--tables", "350", *build)
-    assert (status, output.splitlines()[-1][:29]) == (0, "PASS: no fault in 350 tables ")
+    last = "PASS: no fault in 350 tables from seed 0, 0 of them unsupported"
+    assert (status, output.splitlines()[-1]) == (0, last)
 
 
 def test_fuzz_goes_on_to_different_failures_and_reports_each_once(cli):
@@ -56,6 +72,7 @@ def test_fuzz_passes_over_known_rules_and_can_keep_to_float32(cli):
     ("build", "status", "words"),
     [
         ("nominal-only", 0, "no fault in 40 tables from seed 0, 0 of them unsupported"),
+        ("suite-1.0", 0, "refuses them: missing, real_weights, subsets, max_leaf_nodes, ccp_alpha"),
         ("nominal-only-leaves", 1, '"nominal": [0]'),
         ("one-class-only", 2, "NOTHING JUDGED"),
         ("shy-of-three-rows", 1, "[required]"),

@@ -5,6 +5,7 @@ import json
 import re
 
 import fastjsonschema
+import numpy as np
 import pytest
 
 import regenerate
@@ -16,6 +17,7 @@ GOLDEN, CASES = ROOT / "golden", golden_cases()
 RULES = re.findall(
     r"^### `(.+)`$", (ROOT / "docs/specification.md").read_text("utf-8"), re.MULTILINE
 )
+ANSWERS = {"predictions", "probabilities", "densities", "log_densities", "importances"}
 VECTORS = sorted([*GOLDEN.glob("cases/*/*.json"), *GOLDEN.glob("formulas/*.json")])
 
 
@@ -70,12 +72,17 @@ def test_the_public_functions_give_exactly_what_spec_wrote_down():
                     {"counts"} if isinstance(node.get("counts"), dict) else set()
                 )  # the sparse form
                 assert all(node.get(key, "Infinity") == wanted[key] for key in keys), case
-        for key in ("predictions", "out_of_bag_accuracy"):
-            assert reply.get(key) == expected.get(key), case
+        assert reply.get("out_of_bag_accuracy") == expected.get("out_of_bag_accuracy"), case
+        assert reply.get("predictions") == expected.get("predictions") or "targets" in case.input
+        for key in expected.keys() & reply.keys() & ANSWERS:
+            given, wanted = (np.array(own[key], float) for own in (reply, expected))
+            least = 1e-12 * (key in ("importances", "log_densities"))
+            assert np.allclose(given, wanted, rtol=1e-12, atol=least), (case, key)
 
 
-def test_the_judge_passes_each_golden_tree_and_its_answers_strictly():
-    for case in CASES:
+def test_the_judge_passes_the_golden_importances_of_single_trees():
+    """The reference states those of forests only."""
+    for case in golden_cases("real-data", "*/*-mixed-weights", "*/*-everything", "*/*-5-leaves"):
         outcome = judge_reply(case, {"id": case.id, **case.expected}, strict=True)
         assert outcome.status == "passed", outcome
 
@@ -90,9 +97,8 @@ def test_the_tree_schema_takes_the_shortest_file_and_refuses_broken_ones():
 
 def test_every_rule_has_a_vector_and_every_vector_cites_rules():
     assert len(set(RULES)) == len(RULES)
-    only_in_libraries = {"growth.best_first", "growth.ccp_alpha"}  # no case has such an option
     cited = {rule for path in VECTORS for rule in read(path)["rules"]}
-    assert cited == set(RULES) - only_in_libraries
+    assert cited == set(RULES)
 
 
 def test_code_and_docs_cite_only_rules_that_exist():

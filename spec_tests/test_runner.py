@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -209,6 +210,32 @@ def test_a_bad_call_exits_2(cli, arguments, message):
 def test_a_malformed_reply_fails(change):
     [case] = golden_cases("gini/xor")
     assert judge_reply(case, reference_reply(case.request) | change).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("case_id", "change"),
+    [
+        ("regression/poisson-xor", {"regression": None}),
+        ("gini/xor", {"regression": True}),
+        ("real-weights/gini-vote", {"real_weights": False}),
+        ("missing/gini-belong-left", {"missing": None}),
+        ("missing/gini-belong-left", {"missing": "yes"}),
+    ],
+)
+def test_a_case_that_does_not_say_what_it_needs_is_invalid(case_id, change):
+    request = golden_cases(case_id)[0].request
+    request["options"] |= change
+    assert min(change) in reference_reply(request)["rejected"]
+
+
+@pytest.mark.parametrize(
+    ("leaves", "rule"),
+    [([1, 2], ""), ([2, 2], "missing.side"), ([1], "protocol"), ([1, "x"], "protocol")],
+)
+def test_the_leaves_that_queries_end_in_are_checked(leaves, rule):
+    [case] = golden_cases("missing/gini-path-goes-left")
+    case = replace(case, input=case.input | {"queries": [[None], [9]]})
+    assert judge_reply(case, reference_reply(case.request) | {"leaves": leaves}).rule == rule
 
 
 def test_a_build_cannot_choose_easier_options():

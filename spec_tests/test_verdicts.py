@@ -72,6 +72,12 @@ def test_needs_two_classes_excuses_only_a_decision_model_of_one_class():
         ("density/two-rows", "loo-numeric"),
         ("weights/gini-move-the-cut", "gini-weights"),
         ("forests/out-of-bag-entropy", "entropy-n_trees"),
+        ("regression/poisson-xor", "poisson-numeric"),
+        ("missing/gini-belong-left", "gini+missing"),
+        ("subsets/entropy-mixed", "entropy+nominal_splits"),
+        ("real-weights/loo-mixed-6-rows", "loo+real_weights"),
+        ("missing/gini-too-few-for-a-leaf", None),
+        ("cancellation/squared-error-outlier", None),
         ("stops/pure-root", None),
         ("extremes/beyond-float32", None),
         ("real-data/iris-gini", None),
@@ -83,7 +89,7 @@ def test_a_case_asks_for_at_most_one_capability(case_id, name):
 
 
 def test_each_basic_capability_has_cases_that_need_several_splits():
-    assert len(basic_capabilities()) == 6
+    assert len(basic_capabilities()) == 12
     for name, cases in basic_capabilities().items():
         assert sum(len(case.expected["nodes"]) > 5 for case in cases) >= 4, name
 
@@ -102,6 +108,33 @@ def test_a_build_may_not_refuse_some_plain_cases_of_a_kind_that_it_answers(cli):
     assert status == 1
     assert "it answers other plain cases of gini-numeric" in output
     assert cli(*shlex.split(output.partition("replay: ")[2].splitlines()[0])[1:])[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cases"),
+    [
+        ("no-present-against-missing", "missing/gini-*"),
+        ("missing-left-out-of-the-leaf-limit", "gini/xor,missing/gini-*leaf*,*/gini-limit-is-met"),
+        ("median-unweighted", "*/absolute-error-*weight*,real-weights/absolute-*"),
+        ("one-against-the-rest", "subsets/gini-*"),
+        ("alpha-as-min-gain", "pruning/gini-*"),
+    ],
+)
+def test_a_build_that_has_a_feature_cannot_refuse_just_its_hard_cases(cli, mistake, cases):
+    status, output, _ = cli("conform", "--id", cases, *evasive(mistake))
+    assert (status, "[required]" in output) == (1, True)
+
+
+def test_what_a_build_lacks_is_no_failure_and_is_said(cli):
+    call = ["conform", "--id", "gini/xor,missing/gini-*leaf*,missing/gini-belong-*,*/poisson-xor"]
+    status, output, _ = cli(*call, "--require", "gini-*", *evasive("suite-1.0"))
+    assert status == 0
+    assert "not judged, since the build refuses them: regression, missing\n" in output
+    status, output, _ = cli(*call, "--json", *evasive("no-leaf-limit-beside-missing"))
+    assert (status, json.loads(output)["features"]["missing"]) == (
+        0,
+        {"judged": 2, "unsupported": 4},
+    )
 
 
 def test_honest_limits_pass_and_only_what_was_shown_can_be_required(cli):

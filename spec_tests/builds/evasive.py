@@ -1,26 +1,29 @@
 """Builds that try to pass without doing the work, and some that have honest limits.
 
-Usage: evasive.py NAME
+Usage: evasive.py NAME, which is one of those below, or a mistake for the build to hide.
 """
 
 import json
 import sys
 
+from mistakes import build
 from plain import reply
 
+NEWER = ("regression", "real_weights", "missing", "nominal_splits", "max_leaf_nodes", "ccp_alpha")
 
-def refuses(holds, build=reply):
-    return lambda case: {"id": case["id"], "unsupported": "no"} if holds(case) else build(case)
+
+def refuses(holds, answer=reply):
+    return lambda case: {"id": case["id"], "unsupported": "no"} if holds(case) else answer(case)
 
 
 def leaves_only(**conventions):
-    def build(case):
+    def answer(case):
         right = reply(case)
         if "nodes" not in right:
             return right
         return {"id": case["id"], "nodes": [{}], "conventions": conventions}
 
-    return build
+    return answer
 
 
 def misspells(case):
@@ -48,7 +51,17 @@ def not_all_nominal(case):
 
 
 def not_gini(case):
-    return case["options"]["criterion"] != "gini" or "n_trees" in case["options"]
+    return case["options"]["criterion"] != "gini" or has("n_trees", *NEWER)(case)
+
+
+def has(*options):
+    return lambda case: not case["options"].keys().isdisjoint(options)
+
+
+def dodges(mistake):
+    """A wrong build that says `unsupported` just where its mistake would show."""
+    wrong = build(mistake)
+    return refuses(lambda case: wrong(case) != reply(case))
 
 
 BUILDS = {
@@ -58,10 +71,14 @@ BUILDS = {
     "keeps-its-samples": keeps_its_samples,
     "one-class-only": refuses(lambda case: len(set(case.get("labels", [0, 1]))) > 1),
     "two-classes-only": refuses(lambda case: max(case.get("labels") or [0]) > 1),
-    "nominal-only": refuses(not_all_nominal),
+    "nominal-only": refuses(lambda case: not_all_nominal(case) or has(*NEWER)(case)),
     "nominal-only-leaves": refuses(not_all_nominal, leaves_only()),
     "shy-of-three-rows": refuses(lambda case: len(case["data"]) == 3),
     "three-faults": refuses(not_gini, three_faults),
+    "suite-1.0": refuses(has(*NEWER)),
+    "no-leaf-limit-beside-missing": refuses(
+        lambda c: has("missing")(c) and has("min_samples_leaf")(c)
+    ),
     "adapter-error": lambda case: {
         "id": case["id"],
         "unsupported": "adapter error: KeyError: 'left'",
@@ -70,5 +87,6 @@ BUILDS = {
 }
 
 if __name__ == "__main__":
+    answer = BUILDS.get(sys.argv[1]) or dodges(sys.argv[1])
     for line in sys.stdin:
-        print(json.dumps(BUILDS[sys.argv[1]](json.loads(line))), flush=True)
+        print(json.dumps(answer(json.loads(line))), flush=True)

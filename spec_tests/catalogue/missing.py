@@ -67,6 +67,14 @@ def corners(criterion):
     catches = "Missing rows that count 1 whatever they weigh, or count though they weigh 0."
     weights = [2, 1, 1, 2, 4, 1, 0]
     yield corner("weighted", rule, catches, [1, 2, 3, 4, N, N, N], "0011011", weights=weights)
+    catches = "A gain that leaves out the missing rows, or that takes them on the wrong side."
+    gain = 0.375 if criterion == "gini" else 3.5
+    table = [1, 7, 8, 9, N], "01110"
+    yield corner("enough-gain", f"{rule} stop.min_gain", catches, *table, min_gain=gain)
+    catches = "A number that stands in for the missing values, and that the table also holds."
+    yield corner("no-stand-in", rule, catches, [-999, -1, 0, 999, N, N], "000011")
+    catches = "A limit that need not bind, applied wrongly beside missing values."
+    yield corner("limit-is-met", rule, catches, [1, 2, 8, 9, N], "00111", min_samples_leaf=2)
     rule, catches = "missing.nominal", "A missing nominal value dropped, or taken for unseen."
     yield corner("nominal", rule, catches, [0, 0, 1, N, N, 2], "001110", nominal=[0])
     catches = "A missing nominal query given a child where training had no missing value."
@@ -91,6 +99,7 @@ def drawn(criterion):
         yield table("mixed-real-weights", 10, 2, weighted=True)
     if criterion in ("gini", "squared_error"):
         yield table("mixed-forest", 10, 3, n_trees=2, max_features=2)
+        yield table("mixed-80-rows", 80, 2, max_depth=2)
 
 
 def shipped():
@@ -105,6 +114,10 @@ def shipped():
         "One feature's missing rows counted in the next one's split.",
     )
     yield one("in-the-losing-feature", "gini", rules, catches, [[N, 1], [4, 5], [3, 4]], "010")
+    catches = (
+        "A wrong threshold beside the last present value, once another feature has been sorted."
+    )
+    yield one("last-present-value", "gini", rules, catches, [[1, N], [0, 0], [2, 2]], "110")
     rules, catches = "input.missing leaf.value", "Impurities that leave out the missing rows."
     table = [N, 1, 2, 3], [3, 1, 9, 9]
     yield one("impurities-of-a-stump", "squared_error", rules, catches, *table, max_depth=1)

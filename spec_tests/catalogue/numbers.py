@@ -91,6 +91,13 @@ def thresholds():
     yield pair("neighbours-in-float32", EXACT, "A threshold rounded to float32.", 1.0, 1 + 2.0**-23)
     yield pair("equal-in-float32", EXACT, "Inputs rounded to float32.", 2**24, 2**24 + 1)
     yield case(
+        "extremes/neighbours-twice",
+        MIDPOINT,
+        "A midpoint that rounds up to the larger value, in a build that never tries the last cut.",
+        [1 + E, 1 + E, 1 + 2 * E, 1 + 2 * E],
+        "0011",
+    )
+    yield case(
         "thresholds/neighbouring-floats",
         f"{EXACT} threshold.left",
         "Any tolerance in comparing values.",

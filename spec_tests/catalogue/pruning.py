@@ -36,6 +36,8 @@ def best_first():
     yield limited("first-split-gains-nothing", "A leaf without gain never split.", XOR, "0110", 3)
     catches = "A depth limit forgotten under a leaf limit, or off by one there."
     yield limited("leaves-and-depth", catches, None, "01010101", 6, max_depth=2)
+    catches = "min_gain forgotten under a leaf limit."
+    yield limited("leaves-and-gain", catches, None, "00001101", 4, min_gain=0.125)
     catches = "A split into three counted as one more leaf, or ending growth when it does not fit."
     data = [[0, 0, 0], [0, 1, 0], [0, 2, 0], [1, 0, 0], [1, 0, 1], [1, 1, 0], [1, 2, 0]] * 2
     yield limited("wide-split-passed-over", catches, data, "0123433" * 2, 3, nominal=[1])
@@ -50,7 +52,7 @@ def cost_complexity():
     catches = "Only splits above two leaves pruned: each of those pays, but the branch does not."
     yield pruned("branch-does-not-pay", catches, XOR, "0110", 0.1875)
     catches = "A split kept that gains exactly alpha."
-    yield pruned("gain-equals-alpha", catches, None, "0011", 0.5)
+    yield one("gain-equals-alpha", f"{CCP} rounding.pruning", catches, None, "0011", ccp_alpha=0.5)
     catches = "Alpha charged twice, for each node and not for each leaf."
     yield pruned("gain-just-above-alpha", catches, None, "0011", 0.46875)
     catches = "A split without gain pruned although alpha is 0."

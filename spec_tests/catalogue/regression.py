@@ -85,6 +85,8 @@ def drawn(criterion):
     yield one("split-limit", "stop.min_samples_split", catches, 12, 1, min_samples_split=5)
     catches = "Weights left out of a sum or a median; rows of weight 0 kept."
     yield one("mixed-weights", "weights.scores weights.limits", catches, 14, 2, weighted=True)
+    catches = "Running sums or a running median that go wrong only over many rows."
+    yield one("80-rows", "weights.scores", catches, 80, 1, 40, weighted=True, max_depth=2)
     catches = "The median of the trees, their leaves pooled, or draws left out of a mean."
     forest = {"n_trees": 3, "max_features": 2, "max_depth": 2}
     yield one("forest", "forest.value forest.trees draw.bootstrap", catches, 12, 2, **forest)
@@ -117,6 +119,8 @@ def of_one_criterion():
     for name, y in ("left", "0045"), ("right", "6300"), ("only", "005"):
         catches = "A child of zeros, or no zero allowed in any child."
         yield one(f"zeros-{name}", "poisson", "split.positive_sum score.poisson", catches, y)
+    catches = "Children's logarithms that are not weighted by their sums."
+    yield one("stump", "poisson", "score.poisson", catches, "122", max_depth=1)
     catches = "The logarithm of 0; a refusal."
     yield one("all-zeros", "poisson", "score.poisson stop.pure", catches, "000")
     catches = "A child of zeros under a nominal split."
