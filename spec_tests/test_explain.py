@@ -331,3 +331,9 @@ def test_the_gain_of_a_cut_branch_is_the_least_alpha_that_cuts_it():
             treeoracle.grow_regression_tree(X, y, ccp_alpha=gain * f) for f in (0.9999, 1.0001)
         )
         assert ["1 leaf" in repr(tree) for tree in trees] == [False, True]
+
+
+def test_a_long_subset_is_cut_short():
+    X, y = column(*range(60)), [i // 30 for i in range(60)]
+    text = str(explain(X, y, nominal=[0], nominal_splits="subset", node=0))
+    assert ", 15, and 14 more} [split.best]" in text and "[subset.ordering]" in text

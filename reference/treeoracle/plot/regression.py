@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize
+from matplotlib.patheffects import withStroke
 
 from ..api.models import RegressionTree, Regressor
 from ..api.roots import RootOptions
@@ -95,4 +96,5 @@ def _draw_shades(ax: Axes, part: Slice, predicted: Floats, targets: Floats, name
     x, y = (view.positions(j)[rows] for j in view.features)
     size = mark_size(len(rows))
     dots = ax.scatter(x, y, size, targets[rows], cmap=SHADES, norm=norm, zorder=3)
-    dots.set(edgecolor=VERMILION, linewidth=size / 40)
+    ring = withStroke(linewidth=size / 18, foreground="black")  # to show on pale shades too
+    dots.set(edgecolor="white", linewidth=size / 50, path_effects=[ring])

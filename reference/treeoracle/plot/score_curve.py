@@ -28,6 +28,7 @@ from ..show.trace import can_be_scored, node_at
 from ..spec.arrays import Floats, Ints
 from ..spec.bits import Exact
 from ..spec.splits import PRESENT, AtMost, Split, Test
+from ..spec.subsets import order_suffices
 from .canvas import (
     BLUE,
     COLOURS,
@@ -95,6 +96,8 @@ def scores(
         ax.set(xlabel=score_name, ylabel="the left child")
         thinned = f"the best {len(splits):,} of the {len(own):,} subsets are drawn"
         thinned *= len(own) > len(splits) == MOST_SUBSETS
+        if rows.labels is not None and order_suffices(rows.labels, model.options):
+            thinned = f"{thinned} (only subsets that part lower means from higher can win)"
     else:
         marks = _draw_curves(ax, splits, best.score, bool(np.isnan(rows.data[:, j]).any()))
         if isinstance(taken, AtMost) and taken.threshold != PRESENT:

@@ -1,6 +1,7 @@
 """The candidates of one step as a table, with the working that leads to each score."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -13,7 +14,19 @@ from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.loo import LeaveOneOut
 from ..spec.criteria.poisson import Poisson
 from ..spec.node import Node
-from ..spec.splits import PRESENT, Amount, AtMost, ByValue, Fit, Split, Summary, Test, weight_of
+from ..spec.splits import (
+    PRESENT,
+    Amount,
+    AtMost,
+    ByValue,
+    Fit,
+    OneOf,
+    Split,
+    Summary,
+    Test,
+    weight_of,
+)
+from ..spec.subsets import MOST_VALUES
 from .numbers import amount, digits_between, rounded, with_fraction
 from .text import MOST_CLASSES_SHOWN, Wording, category_name, class_name, value_name
 from .trace import Step
@@ -26,6 +39,9 @@ Table = list[list[str]]
 
 def candidate_name(test: Test, node: Node, schema: Schema) -> str:
     """With the side of the missing values, where the node has some."""
+    if isinstance(test, OneOf) and (rest := len(test.left) - MOST_VALUES) > 0:
+        first = describe(replace(test, left=test.left[:MOST_VALUES]), schema)
+        return f"{first.removesuffix('}')}, and {rest:,} more}}"
     if not isinstance(test, AtMost) or not np.isnan(node.data[:, test.feature]).any():
         return describe(test, schema)
     if test.threshold == PRESENT:
