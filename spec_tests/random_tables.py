@@ -54,8 +54,10 @@ def random_case(seed, criterion=None, targets=None, weights=None, most_rows=12, 
         y = TARGETS[targets or rng.choice([*TARGETS])](rng, n)
         case["targets"] = y if criterion != "poisson" else np.append(abs(y[1:]), abs(y).max() or 1)
     if criterion not in DENSITIES:
-        if rng.rand() < 0.25:
-            case["nominal"] = [int(rng.randint(D))]
+        if rng.rand() < 0.4:
+            case["nominal"] = [j := int(rng.randint(D))]
+            data[:, j] %= 5
+            options["nominal_splits"] = str(rng.choice(["multiway", "subset"]))
         if rng.rand() < 0.5:
             options["missing"] = True
             data[rng.random_sample(data.shape) < rng.choice([0, 0.15, 0.5], data.shape[1])] = np.nan
@@ -64,3 +66,18 @@ def random_case(seed, criterion=None, targets=None, weights=None, most_rows=12, 
         extras["n_trees"] = 2
     options |= {key: value for key, value in extras.items() if not plain and rng.rand() < 0.2}
     return case
+
+
+def random_booster(seed, most_rows=12):
+    """A protocol case of two rounds, whose limits are often met exactly."""
+    rng = np.random.RandomState(seed)
+    loss = rng.choice(["squared", "logistic", "softmax"])
+    case = random_case(seed, "squared_error" if loss == "squared" else "gini", most_rows=most_rows)
+    if loss != "squared":
+        case["labels"] = np.unique(case["labels"] % (2 + (loss == "softmax")), False, True)[1]
+    kept = {"missing", "min_samples_leaf", "min_samples_split"}
+    options = {key: value for key, value in case["options"].items() if key in kept}
+    options |= {"loss": str(loss), "n_rounds": 2, "learning_rate": rng.choice([0.1, 1, 40])}
+    for key in "l1", "l2", "min_child_hessian", "min_gain":
+        options[key] = rng.choice([0, 0, 0, 0.1, 0.25, 1, 1e-300])
+    return case | {"options": options | ({"max_leaf_nodes": 3} if rng.rand() < 0.3 else {})}

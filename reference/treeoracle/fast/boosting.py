@@ -17,23 +17,24 @@ from ..spec.boosting.bins import Edges, binned, edge_at
 from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import ONE_TREE
 from ..spec.options import Options
+from .table import Table
 
 
 def grow_booster(
-    dataset: Dataset, options: Options, grow_model: Callable[[Dataset, Options], Model]
+    dataset: Dataset, options: Options, grow_model: Callable[[Table, Options], Model]
 ) -> Model:
     boosting, rows = options.ensemble, dataset.weights.nonzero()[0]
     assert isinstance(boosting, Boosting)
     y = dataset.labels if dataset.targets is None else dataset.targets
     bins, single = binned(dataset.data, boosting.bin_edges), replace(options, ensemble=ONE_TREE)
     start = boosting.start(y[rows], dataset.true_weights(rows, dataset.weights[rows]))
+    table = Table(replace(dataset, data=bins))
 
     def one_tree(t: int, g: Floats, h: Floats) -> tuple[Tree, Floats]:
         show(t)
         g = np.where(dataset.weights > 0, g, 0)
         _expect_finite(g, t)
-        steps = replace(dataset, data=bins, targets=np.column_stack([g, h]))
-        [tree] = grow_model(steps, single).trees
+        [tree] = grow_model(table.with_targets(np.column_stack([g, h])), single).trees
         assert tree.fits is not None
         _expect_finite(tree.fits.values, t)
         values = tree.fits.values.take(find_nodes(tree.shape, bins))

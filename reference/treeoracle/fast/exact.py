@@ -6,6 +6,7 @@ from functools import cache, cmp_to_key
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..model.levels import Level
 from ..spec.arrays import Ints, Mask
@@ -13,7 +14,7 @@ from ..spec.bits import Exact
 from ..spec.splits import AtMost, ByValue, Summary, Test
 from .candidates import Candidates
 from .children import Children, part_alike
-from .screens.screen import ILLEGAL, Objects, Screen, U
+from .screens.screen import ILLEGAL, Screen
 from .table import batches
 
 ChildrenOf = Callable[[Candidates], Iterator[Children]]  # of a few of them at a time
@@ -35,7 +36,7 @@ class Scores:
         self._examples: list[tuple[tuple[int, int, float, bool], tuple[Summary, ...]]] = []
         self._scores: dict[int, Exact | None] = {}
 
-    def keys(self, candidates: Candidates) -> Objects:
+    def keys(self, candidates: Candidates) -> NDArray[np.object_]:
         """For the contenders of each node, objects that compare as their scores do."""
         key = cmp_to_key(cache(self._sign))
         return np.fromiter(map(key, self._groups(candidates)), object, len(candidates))
@@ -44,9 +45,12 @@ class Scores:
         legal = candidates.merit > ILLEGAL
         if legal.all():
             return candidates
-        unsure = np.isnan(candidates.merit).nonzero()[0]
-        legal[unsure] = [self._score(g) is not None for g in self._groups(candidates[unsure])]
+        if len(unsure := np.isnan(candidates.merit).nonzero()[0]):
+            legal[unsure] = self._are_legal(candidates[unsure])
         return candidates[legal]
+
+    def _are_legal(self, candidates: Candidates) -> Mask:
+        return np.array([self._score(group) is not None for group in self._groups(candidates)])
 
     def surely_tied(self, found: Candidates, these: Ints, those: Ints) -> Mask:
         """For pairs of those found, by index: is a tie proven without scoring?
@@ -75,14 +79,12 @@ class Scores:
 
     def gain_enough(self, candidates: Candidates) -> Mask:
         """[stop.min_gain], for legal candidates."""
-        level, screen, options = self.level, self.screen, self.level.options
+        options = self.level.options
         if options.min_gain is None or len(candidates) == 0:
             return np.ones(len(candidates), bool)
-        node, merit = candidates.node, candidates.merit
-        slack, margin = screen.slack(node, merit), 4 * (level.dataset.data.shape[1] + 8) * U
-        with np.errstate(over="ignore", under="ignore"):
-            enough: Mask = screen.gain(node, merit - slack) * (1 - margin) > options.min_gain
-            too_little = screen.gain(node, merit + slack) * (1 + margin) < options.min_gain
+        least, most = self.screen.gains(candidates.node, candidates.merit)
+        enough: Mask = least > options.min_gain
+        too_little = most < options.min_gain
         if len(unsure := (~enough & ~too_little).nonzero()[0]):
             enough[unsure] = [*map(options.enough_gain, self._gains(candidates[unsure]))]
         return enough
@@ -133,21 +135,24 @@ class Scores:
 class RationalScores(Scores):
     """In bulk, for a screen that has each child's merit as a quotient of Python's integers."""
 
-    def keys(self, candidates: Candidates) -> Objects:
+    def keys(self, candidates: Candidates) -> NDArray[np.object_]:
         """Unequal quotients differ by at least 1 over the product of their denominators."""
         above, below = self._merits(self._children(candidates))
-        keys: Objects = (above << 2 * (int(below.max()) - 1).bit_length()) // -below
-        return keys
+        return np.asarray((above << 2 * (int(below.max()) - 1).bit_length()) // -below, object)
+
+    def _are_legal(self, candidates: Candidates) -> Mask:
+        allowed = ((self.screen.allows(own), own.first[:-1]) for own in self._children(candidates))
+        return np.concatenate([np.logical_and.reduceat(*own) for own in allowed])
 
     def _gains(self, candidates: Candidates) -> Iterator[Exact]:
         nodes, place = np.unique(candidates.node, return_inverse=True)
         a, b = self._merits(self._children(candidates))
         c, d = (own.take(place) for own in self._merits([Children.whole(self.level, nodes)]))
-        falls = zip(a * d - c * b, b * d, self.level.N.take(candidates.node).tolist(), strict=True)
+        falls = zip(a * d - c * b, b * d, self.screen.N.take(candidates.node).tolist(), strict=True)
         unit = self.screen.exact_unit
         return (Fraction(above, below) * unit / N for above, below, N in falls)
 
-    def _merits(self, parts: Iterable[Children]) -> tuple[Objects, Objects]:
+    def _merits(self, parts: Iterable[Children]) -> tuple[Ints, Ints]:
         """The numerator and the denominator of each candidate's sum over its children."""
         sums = []
         for children in parts:

@@ -34,8 +34,12 @@ from .splits import split
 def grow_model(dataset: Dataset, options: Options) -> Model:
     """The trees of `spec.forests.growth.grow_trees`."""
     if isinstance(options.ensemble, Boosting):
-        return grow_booster(dataset, options, grow_model)
-    table, ensemble, K = Table(dataset), options.ensemble, dataset.schema.n_classes
+        return grow_booster(dataset, options, _grow_model)
+    return _grow_model(Table(dataset), options)
+
+
+def _grow_model(table: Table, options: Options) -> Model:
+    dataset, ensemble, K = table.dataset, options.ensemble, table.dataset.schema.n_classes
     stand_ins = table.stand_ins if may_merge(options) else None
     trees: list[Tree] = []
     earlier: list[Oracle] = []

@@ -15,11 +15,14 @@ from ..model.samples import Sample
 from ..model.shape import Shape
 from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints
+from ..spec.criteria import Criterion
+from ..spec.criteria.second_order import SecondOrder
 from ..spec.options import Options
 from ..spec.rationals import Rationals, exactly
 from ..spec.splits import Fit
 from .children import Children
 from .medians import first_past
+from .screens.second_order import shrunk
 
 
 def measured(tree: Tree, route: Shape, dataset: Dataset, options: Options, sample: Sample) -> Tree:
@@ -34,7 +37,8 @@ def measured(tree: Tree, route: Shape, dataset: Dataset, options: Options, sampl
         tree = replace(tree, counts=RealCounts(tree.counts, rows, labels))
     if dataset.targets is None:
         return tree
-    return replace(tree, fits=FITS[options.criterion.name](rows, dataset.targets.take(sample.rows)))
+    targets = dataset.targets.take(sample.rows, axis=0)
+    return replace(tree, fits=FITS[options.criterion.name](rows, targets, options.criterion))
 
 
 class Rows:
@@ -85,8 +89,8 @@ class RealCounts(Counts):
 class Means(Fits):
     """Under `poisson`, which has no rational deviation. Each is a quotient of whole numbers."""
 
-    def __init__(self, rows: Rows, targets: Floats) -> None:
-        self._rows, self._given = rows, targets
+    def __init__(self, rows: Rows, targets: Floats, criterion: Criterion) -> None:
+        self._rows, self._given, self._criterion = rows, targets, criterion
 
     def of(self, node: int) -> Fit:
         if (weight := int(self._weights.wholes[node])) == 0:
@@ -124,7 +128,7 @@ class Means(Fits):
         return Rationals(np.zeros(len(self._weights), np.int64)), self._weights.wholes
 
     def _rounded(self, above: Rationals, below: Ints) -> Floats:
-        """Correctly, as Python's integers divide. The unit is a power of two."""
+        """Correctly, as Python's integers divide. With 64-bit ones, the unit is a power of two."""
         a, b, unit = above.wholes, np.maximum(below, 1), Fraction(above.unit)
         are_short = all(own.dtype != object and abs(own).max() <= 2**53 for own in (a, b))
         if are_short and 2**-900 < unit < 2**900:
@@ -190,4 +194,34 @@ class Medians(Means):
         )
 
 
-FITS = {"squared_error": MeansAndVariances, "absolute_error": Medians, "poisson": Means}
+class Steps(Means):
+    """Those of boosting [leaf.step]."""
+
+    sums = None  # type: ignore[assignment]
+
+    @cached_property
+    def _parts(self) -> tuple[Rationals, Rationals, Fraction]:
+        """T, H + l2 and the learning rate."""
+        criterion = self._criterion
+        assert isinstance(criterion, SecondOrder)
+        rows, columns = self._rows, self._given.take(self._rows.nodes.order, axis=0).T
+        G, H = (rows.sums(rows.weights * exactly(column)) for column in columns)
+        return *shrunk(criterion, G, H), Fraction(criterion.learning_rate)
+
+    @cached_property
+    def _values(self) -> tuple[Rationals, Ints]:
+        T, D, rate = self._parts
+        return Rationals(-T.wholes, rate * T.unit / D.unit), D.wholes
+
+    @cached_property
+    def _deviations(self) -> tuple[Rationals, Ints]:
+        (T, D, _), W = self._parts, self._weights
+        return Rationals(-(T.wholes**2), Fraction(T.unit**2, D.unit * W.unit)), D.wholes * W.wholes
+
+
+FITS = {
+    "squared_error": MeansAndVariances,
+    "absolute_error": Medians,
+    "poisson": Means,
+    "second_order": Steps,
+}

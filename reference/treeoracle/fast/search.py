@@ -140,7 +140,7 @@ def usable_features(table: Table, level: Level) -> Mask:
     level, options = level.grouped(), level.options
     screen, least = screen_for(level), options.min_samples_leaf
     # Two values make a legal candidate, unless a limit on leaves or the criterion forbids it.
-    unsure = np.full(table.D, not screen.symmetric)
+    unsure = np.full(table.D, screen.forbids or not screen.symmetric)
     if (needed := screen.needed(level)) is None:
         usable = table.varies(level.row, level.bounds)
     else:

@@ -121,6 +121,8 @@ class Subsets:
         level, criterion = self.level, self.level.options.criterion
         if criterion.has_classes:
             kind, examples = level.counts.n_classes > 2, ([0, 1], [0, 1, 2])
+        elif level.target.ndim > 1:  # boosting
+            return np.zeros(len(level), bool)
         else:
             kind, examples = level.extremes[0] > 0, ([0, 1], [1, 2])
         follows = np.array([criterion.follows_the_mean(np.array(own)) for own in examples])
@@ -181,7 +183,8 @@ class Subsets:
 
 def _placed(found: Candidates, place: Ints) -> Candidates:
     """Their thresholds mean nothing, but tell them apart."""
-    return replace(found, place=place, below=place + 0.0, above=place + 0.0)
+    mark = place.astype(np.float64)
+    return replace(found, place=place, below=mark, above=mark)
 
 
 def _shares_its_node(found: Candidates) -> Mask:

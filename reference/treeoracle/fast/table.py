@@ -1,7 +1,10 @@
 """A dataset's columns as ranks, which pack into sort keys."""
 
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,6 +67,14 @@ class Table:
         self.ranks: Words = np.zeros((self.n, self.D + 1), np.min_scalar_type(self.greatest))
         for part in slices(self.n, self.D):
             self.ranks[part, :-1] = ranks[:, part].T
+
+    def with_targets(self, targets: Floats) -> Self:
+        """The same rows, as for another round of boosting."""
+        table = copy(self)
+        table.dataset = replace(self.dataset, targets=targets)
+        for name in "targets", "target_ranks", "derivatives", "stand_ins":
+            vars(table).pop(name, None)
+        return table
 
     def columns(self, rows: Ints) -> Words:
         """(D, rows): the ranks of these rows."""
@@ -132,6 +143,12 @@ class Table:
     def targets(self) -> Rationals:
         assert self.dataset.targets is not None
         return exactly(self.dataset.targets)
+
+    @cached_property
+    def derivatives(self) -> list[Rationals]:
+        """Under boosting the targets have two columns, g and h."""
+        assert self.dataset.targets is not None
+        return [*map(exactly, self.dataset.targets.T)]
 
     @cached_property
     def target_ranks(self) -> Ints:

@@ -130,7 +130,7 @@ class Level:
 
     def _n_distinct(self) -> Ints:
         """Each node's number of labels. Of targets, it only matters whether there are two."""
-        if self.dataset.targets is None:
+        if self.dataset.targets is None or not self.options.criterion.is_pure(1):
             return self.counts.n_classes
         lowest, highest = self.extremes
         return np.asarray((self.sizes > 0).astype(np.int64) + (lowest < highest))
@@ -139,7 +139,7 @@ class Level:
     def target(self) -> Floats:
         """Per entry."""
         assert self.dataset.targets is not None
-        return self.dataset.targets.take(self.row)
+        return self.dataset.targets.take(self.row, axis=0)
 
     @cached_property
     def extremes(self) -> Floats:

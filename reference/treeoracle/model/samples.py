@@ -53,7 +53,7 @@ def may_merge(options: Options) -> bool:
     [missing.unseen] still counts them, so the caller must know how many each stands for.
     """
     counts_rows = options.min_samples_leaf > 1 or options.min_samples_split > 2
-    return options.criterion.needs_labels and not counts_rows
+    return options.criterion.is_pure(1) and not counts_rows
 
 
 def draw_sample(

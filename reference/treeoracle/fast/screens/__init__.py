@@ -8,6 +8,7 @@ from .loo import LooScreen
 from .poisson import PoissonScreen
 from .real_loo import RealLooScreen
 from .screen import Screen
+from .second_order import SecondOrderScreen
 from .squared_error import SquaredErrorScreen
 
 SCREENS: dict[str, type[Screen]] = {
@@ -16,6 +17,7 @@ SCREENS: dict[str, type[Screen]] = {
     "squared_error": SquaredErrorScreen,
     "absolute_error": AbsoluteErrorScreen,
     "poisson": PoissonScreen,
+    "second_order": SecondOrderScreen,
     "loo": LooScreen,
     "loo-uncorrected": LooScreen,
 }

@@ -13,7 +13,7 @@ from ..children import Children
 from ..cuts import Cuts
 from ..medians import first_past
 from .regression import RegressionScreen
-from .screen import Objects, U
+from .screen import U
 
 
 class AbsoluteErrorScreen(RegressionScreen):
@@ -73,7 +73,7 @@ class AbsoluteErrorScreen(RegressionScreen):
         with np.errstate(over="ignore"):
             return np.asarray(2 * self._slack.take(these.node) * self.steps(these.node) < 1)
 
-    def quotients(self, children: Children) -> tuple[Objects, Objects]:
+    def quotients(self, children: Children) -> tuple[Ints, Ints]:
         y, w, row = self.table.targets, self.exact_weights(children), self.level.row
         longest = 2 * int(children.line_size.max())
         amount = widened((w * y[row.take(children.entries)]).wholes, longest)

@@ -10,7 +10,7 @@ from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts
 from ..table import Table
-from .screen import Objects, Screen, U
+from .screen import Screen, U
 from .sums import ClassSums
 
 SQUARES_FIT = 2**31  # below this weight of a node, its square is below 2^62
@@ -74,7 +74,7 @@ class GiniScreen(Screen):
     def surely_tied(self, these: Candidates, those: Candidates) -> Mask:
         return within_a_step(self.level, these, those, self.slack(these.node, these.merit))
 
-    def quotients(self, children: Children) -> tuple[Objects, Objects]:
+    def quotients(self, children: Children) -> tuple[Ints, Ints]:
         counts = children.counts(self.level, self.exact_weights(children).wholes)
         Q = np.add.reduceat(counts.count.astype(object) ** 2, counts.first[:-1])
         return Q, counts.total.astype(object)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...model.counts import nearest
 from ...model.levels import Level
@@ -19,8 +18,6 @@ from ..table import Table
 U = 2.0**-53  # the largest relative error of one rounding
 ILLEGAL = -np.inf
 NODE_WEIGHT = 2.0**51  # about what each node's real weights add up to, once they are rounded
-
-Objects = NDArray[np.object_]
 
 
 class Screen:
@@ -38,11 +35,13 @@ class Screen:
     # In a mixed node, is the score strictly concave as weight of one class crosses the cut? Then
     # a cut between two rows of one class is worse than one of the cuts on either side of it.
     concave = False
+    forbids = False  # may it forbid a child that has enough rows, and one of those `needed`?
     by_entry = False  # does it need more of a row than its class and its weight?
     is_rational = False  # does it give `quotients` and `exact_unit`, in place of `summaries`?
 
     def __init__(self, table: Table, level: Level) -> None:
         self.table, self.true_level, self.level = table, level, level
+        self.N = level.N  # by which a gain is divided
         self.blur: Floats = np.zeros(len(level))
         self._weight_unit: list[Floats] = []  # per node, as a product that might overflow
         if level.dataset.factors is not None:
@@ -73,7 +72,7 @@ class Screen:
 
     def gain(self, node: Ints, merit: Floats) -> Floats:
         """The gain that goes with a merit, within the slack's worth and 2 D + 16 roundings."""
-        N = self.level.N.take(node)
+        N = self.N.take(node)
         if N.dtype == object:
             N = np.array([*map(nearest, N)])
             N[np.isinf(N)] = np.nan
@@ -82,6 +81,13 @@ class Screen:
         fall = (merit - self._uncut.take(node)) * fraction[1:].prod(axis=0) / fraction[0]
         with np.errstate(over="ignore", under="ignore"):
             return np.asarray(np.ldexp(fall, exponent[1:].sum(axis=0) - exponent[0]))
+
+    def gains(self, node: Ints, merit: Floats) -> tuple[Floats, Floats]:
+        """Bounds on the gain, or NaN."""
+        slack, margin = self.slack(node, merit), 4 * (self.table.D + 8) * U
+        with np.errstate(over="ignore", under="ignore"):
+            least, most = self.gain(node, merit - slack), self.gain(node, merit + slack)
+            return least * (1 - margin * np.sign(least)), most * (1 + margin * np.sign(most))
 
     @cached_property
     def _units(self) -> list[Floats]:
@@ -116,8 +122,12 @@ class Screen:
         """One of `summaries` as `spec` has it."""
         return summary
 
-    def quotients(self, children: Children) -> tuple[Objects, Objects]:
-        """Each child's exact merit, as a numerator and a positive denominator."""
+    def allows(self, children: Children) -> Mask:
+        """For a rational screen: is each legal?"""
+        return np.ones(len(children.line), bool)
+
+    def quotients(self, children: Children) -> tuple[Ints, Ints]:
+        """Each child's exact merit, as a numerator and a positive denominator: Python's integers."""
         raise NotImplementedError
 
     @property

@@ -11,7 +11,7 @@ from ..children import Children
 from ..cuts import Cuts
 from .gini import within_a_step
 from .regression import RegressionScreen
-from .screen import Objects, U
+from .screen import U
 
 
 class SquaredErrorScreen(RegressionScreen):
@@ -45,7 +45,7 @@ class SquaredErrorScreen(RegressionScreen):
             slack = self._slack.take(these.node) * self.steps(these.node) ** 2
             return within_a_step(self.level, these, those, slack)
 
-    def quotients(self, children: Children) -> tuple[Objects, Objects]:
+    def quotients(self, children: Children) -> tuple[Ints, Ints]:
         W, S = (own.astype(object, copy=False) for own in self.exact_sums(children))
         return S * S, W
 
