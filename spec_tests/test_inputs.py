@@ -210,7 +210,14 @@ def test_any_type_of_number_gives_the_tree_of_its_values(dtype, form):
 
 
 MASKED = np.ma.masked_equal([[1], [7], [9]], 7)
-NOTHINGS = None, math.nan, np.float32("nan"), Decimal("sNaN"), np.datetime64("NaT"), np.ma.masked
+NOTHINGS = (
+    None,
+    math.nan,
+    np.float32("nan"),
+    Decimal("sNaN"),
+    np.datetime64("NaT", "s"),
+    np.ma.masked,
+)
 
 
 def in_a_column(*cells):
