@@ -8,7 +8,7 @@ import pytest
 
 from helpers import column, grow_by_spec, grow_case, level_order, tree_file
 from random_tables import CRITERIA, random_case
-from treeoracle import check, grow_decision_tree, grow_regression_tree
+from treeoracle import InputError, check, grow_decision_tree, grow_regression_tree
 
 STUMP = {"nominal": [0], "nominal_splits": "subset", "max_depth": 1}
 
@@ -106,3 +106,9 @@ def test_where_all_means_are_equal_the_least_value_goes_alone_and_others_tie():
     assert grow_decision_tree(X, y, **STUMP).to_dict()["nodes"][0]["values"] == [["a"], ["b", "c"]]
     other = [{"feature": 0, "values": [["a", "c"], ["b"]], "children": [1, 2]}, {}, {}]
     assert check(tree_file(other, **STUMP), X, y).splits["tied"] == 1
+
+
+def test_a_split_that_names_no_value_is_refused():
+    nodes = [{"feature": 0, "values": [[], []], "children": [1, 2]}, {}, {}]
+    with pytest.raises(InputError, match="node 0: values names no value"):
+        check(tree_file(nodes, **STUMP), column("a", "b"), [0, 1])

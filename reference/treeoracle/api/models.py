@@ -17,7 +17,7 @@ from ..formats.frames import TableLike, encode_queries
 from ..formats.limits import check_size
 from ..model.dataset import Label
 from ..model.errors import InputError, brief
-from ..model.gains import Gains
+from ..model.gains import ERRORS, Gains
 from ..model.importance import feature_importances
 from ..model.model import Model
 from ..model.pruning import PruningPath, pruning_path
@@ -129,6 +129,8 @@ def _need_summaries(tree: Tree, criterion: Criterion, purpose: str) -> None:
     _need_counts(True, tree.counts.total, purpose)
     if tree.claims is None:
         return
+    if (heavy := tree.counts.total > 2 * tree.counts.total[0]).any():
+        raise InputError(f"node {heavy.argmax()} outweighs the root, so there are no {purpose}")
     if tree.fits is not None:
         _need_numbers(True, tree.fits.values, "prediction", purpose)
         if criterion.name != "poisson":
@@ -139,6 +141,23 @@ def _need_summaries(tree: Tree, criterion: Criterion, purpose: str) -> None:
             )
     if not criterion.needs_labels and tree.box is None:
         raise InputError(f"the file states no box, so there are no {purpose}")
+
+
+def _is_rounded(tree: Tree) -> bool:
+    """A file holds a regression's numbers, and real weights, only to the nearest binary64."""
+    return tree.claims is not None and (tree.fits is not None or tree.counts.count.dtype == object)
+
+
+def _need_clear_gains(model: Model) -> None:
+    """Gains are differences, which a file's rounding can swamp."""
+    low = high = 0.0
+    for tree in filter(_is_rounded, model.trees):
+        least, most = Gains(tree, model.options.criterion).bounds
+        low, high = low + least[~tree.shape.is_leaf].sum(), high + most[~tree.shape.is_leaf].sum()
+    if not high <= low * (1 + 1e-6):
+        raise InputError(
+            "the file's numbers are rounded too much to give the importances; grow the model again"
+        )
 
 
 def _label_array(labels: Sequence[Label]) -> Cells:
@@ -175,6 +194,8 @@ class _Supervised(Estimator):
         """Each feature's share of the total gain."""
         for tree in self.model.trees:
             _need_summaries(tree, self.model.options.criterion, "importances")
+        if self.model.options.criterion.name in ERRORS:
+            _need_clear_gains(self.model)
         D = self.model.schema.n_features or self.model.features_used
         return np.array(feature_importances(self.model, D))
 
@@ -188,9 +209,7 @@ class _SingleTree(Estimator):
         """The subtrees that `ccp_alpha` can give, each with its least alpha, error and leaves."""
         [tree], options = self.model.trees, self.model.options
         _need_summaries(tree, options.criterion, "gains")
-        is_real = tree.fits is not None or tree.counts.count.dtype == object
-        gains = Gains(tree, options.criterion)
-        return pruning_path(gains, options.ccp_alpha, is_real and tree.claims is not None)
+        return pruning_path(Gains(tree, options.criterion), options.ccp_alpha, _is_rounded(tree))
 
 
 class DecisionTree(Classifier, _Supervised, _SingleTree):

@@ -55,6 +55,8 @@ def _test(node: Json, fan: int, ranks: Mapping[int, Mapping[Label, int]]) -> Tes
             left, right = (sorted(ranks[j][value] for value in side) for side in values)
             if len({*left, *right}) < len(left) + len(right):
                 raise InputError(f"values names a value twice: {brief(values)}")
+            if not left + right:
+                raise InputError("values names no value")
             return OneOf(j, tuple(left), tuple(right))
         if any(isinstance(value, list) for value in values) or len(set(values)) < fan:
             raise InputError(

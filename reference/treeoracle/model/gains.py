@@ -14,6 +14,7 @@ from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.loo import LeaveOneOut
 from ..spec.splits import Split, Summary
 from .counts import nearest, ratios
+from .errors import InputError
 from .tree import Tree
 
 U = 2.0**-53  # the largest relative error of one rounding
@@ -36,8 +37,12 @@ class Gains:
         shape = self.tree.shape
         test, children = shape.test(node), [*map(self.summary, shape.children(node))]
         assert test is not None
-        split = self.criterion.split(test, children, self.N, self.tree.box_of(node))
-        assert split is not None
+        try:
+            split = self.criterion.split(test, children, self.N, self.tree.box_of(node))
+        except ZeroDivisionError:
+            split = None
+        if split is None:  # in a file whose boxes or counts are wrong
+            raise InputError(f"the split of node {node} is not legal, so it has no gain")
         return split
 
     def exact(self, node: int) -> Exact:

@@ -16,7 +16,7 @@ COST = Stop.CCP_ALPHA.value
 MOST_SEARCHED, DEPTHS = 5_000, (2, 4, 8, 16, 32, 64)  # nodes in a tree, and steps below a leaf
 TOO_MANY_TIES = (
     "whether some way to break the ties makes a cut branch worth no more than ccp_alpha; the "
-    "canonical way does not, and the branch is too large to try the others"
+    "canonical way does not, and the branch is too large to try the others; state `grown`"
 )
 
 Fault = tuple[int, Ruling]  # with its node's number in the unpruned tree

@@ -16,7 +16,7 @@ ORDER = Stop.BEST_FIRST.value
 MOST_STEPS, MOST_SEARCHED = 300_000, 5_000  # waiting nodes looked at, and nodes grown again
 TOO_MANY_ORDERS = (
     "whether some way to break the ties gives this tree under max_leaf_nodes; the canonical way "
-    "does not, and there are too many others to try"
+    "does not, and there are too many others to try; with ccp_alpha, state `grown`"
 )
 
 
