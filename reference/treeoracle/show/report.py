@@ -53,8 +53,9 @@ class Report(Result):
     @property
     def verdict_lines(self) -> list[str]:
         """The headline and, since loose options let nearly any tree pass, those of a pass."""
-        parts = (f"{key} {_setting(value)}" for key, value in self.options.items())
-        return [self.headline] + [f"options: {', '.join(parts)}"] * bool(self.ok and self.options)
+        # `missing` excuses no tree, and a library's model has it whatever it was trained on.
+        parts = [f"{k} {_setting(value)}" for k, value in self.options.items() if k != "missing"]
+        return [self.headline] + [f"options: {', '.join(parts)}"] * bool(self.ok and parts)
 
     def __bool__(self) -> bool:
         return self.ok
