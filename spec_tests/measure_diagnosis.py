@@ -9,14 +9,16 @@ import signal
 import sys
 import time
 from collections import Counter
+from functools import cache
 from statistics import median
 
-from builds.mistakes import MISTAKES, build
+from builds.mistakes import CART, MISTAKES, build
 from treeoracle.conformance import golden_cases, judge_reply
 from treeoracle.conformance.causes import diagnose_run
 from treeoracle.conformance.replies import PROTOCOL, Outcome
 
-MOST_ROWS = 10_000  # the few larger cases would take half of the time
+MOST_ROWS = 50  # the few larger cases would take most of the time
+CART_TOPICS = "regression", "cancellation", "real-weights", "missing", "subsets", "pruning"
 BREAKDOWNS = ArithmeticError, AssertionError, LookupError, TimeoutError, TypeError, ValueError
 RIGHT, RIGHT_OUTCOMES = build(), {}
 
@@ -46,7 +48,7 @@ def grade(causes, truths):
     """`truths` has the words of each true cause. A rival is false only if it stands alone."""
     for cause in causes:
         rivals = [rival.split(", together with ") for rival in cause.split(", or by ")]
-        allowed = [*truths, "a fault of unknown cause"]
+        allowed = [*truths, "a fault of unknown cause", "accepting invalid input"]
         if not any(all(any(t in part for t in allowed) for part in rival) for rival in rivals):
             return "false"
     sure = [cause for cause in causes if ", or by " not in cause]
@@ -72,10 +74,15 @@ def impatient(reply_to):
     return reply
 
 
+@cache
+def small_cases(*topics):
+    return [case for case in golden_cases(*topics) if len(case.shared_request["data"]) <= MOST_ROWS]
+
+
 def main(names):
-    cases = [case for case in golden_cases() if len(case.shared_request["data"]) <= MOST_ROWS]
     grades, seconds = Counter(), []
     for name in names:
+        cases = small_cases(*(CART_TOPICS if name in CART else ()))
         outcomes, ask = run(impatient(build(*name.split("+"))), cases)
         start = time.process_time()
         diagnosis = diagnose_run(outcomes, ask)

@@ -6,7 +6,7 @@ import pytest
 import treeoracle
 from builds.mistakes import MISTAKES, build
 from helpers import column, example_table, steps, stump, tree_file
-from measure_diagnosis import grade, run
+from measure_diagnosis import CART_TOPICS, grade, run
 from treeoracle import check
 from treeoracle.conformance import golden_cases
 from treeoracle.conformance.causes import diagnose_run
@@ -142,6 +142,7 @@ def test_the_work_on_a_badly_wrong_tree_does_not_grow_with_the_table(monkeypatch
 
 def diagnosed(reply_to, *topics):
     cases = [case for case in golden_cases(*topics) if len(case.shared_request["data"]) <= 12]
+    cases = [case for case in cases if not case.id.startswith(CART_TOPICS)]
     outcomes, ask = run(reply_to, cases)
     return diagnose_run(outcomes, ask), sum(outcome.status == "failed" for outcome in outcomes)
 

@@ -14,7 +14,7 @@ from ..judge.problem import prepare
 from ..model.errors import InputError
 from ..model.wording import count_of, plain
 from .cases import Case
-from .protocol import read_request
+from .protocol import PER_ROW, read_request
 from .replies import REQUIRED, Outcome
 
 MOST_TOGETHER, EFFORT = 3, 20_000_000
@@ -113,7 +113,7 @@ def _varied(case: Case, name: str, random: Random) -> Case:
     request = {key: value for key, value in case.request.items() if key not in ("format", "id")}
     n = len(request["data"])
     rows = [*range(n), *random.choices(range(n), k=random.randint(0, min(n, 8)))]
-    for key in {"data", "labels", "targets", "weights"} & request.keys():
+    for key in request.keys() & PER_ROW:
         request[key] = [request[key][i] for i in rows]
     data = request["data"] = [list(row) for row in request["data"]]
     for row in data[n:]:

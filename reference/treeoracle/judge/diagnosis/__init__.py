@@ -1,9 +1,9 @@
 """Naming the mistake behind a subject's faults. docs/diagnosis.md describes the method.
 
 `learner` is a learner made of steps, and the files of mistakes each replace some. `replay`
-follows the subject's splits as such a learner, and `growth` and `responses` ask whether it would
-have done the same. `clues` lists those questions, `search` looks for the mistakes that answer them
-all, and `inquiry` puts the result into words.
+follows the subject's splits as such a learner, `candidates` finds its best ones, and `growth`,
+`pruning` and `responses` ask whether it would have done the same. `clues` lists those questions,
+`search` looks for the mistakes that answer them all, and `inquiry` puts the result into words.
 """
 
 from collections.abc import Sequence

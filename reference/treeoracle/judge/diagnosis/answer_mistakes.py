@@ -43,15 +43,16 @@ def of_answers(less_than: bool) -> Iterator[Mistake]:
         Learner(probabilities=lambda node, _: shares(node.root.counts)),
     )
     yield from likely(
-        "sending an unseen nominal value to the first child", Learner(unseen=lambda children: 0)
+        "sending an unseen nominal value to the first child",
+        Learner(unseen=lambda test, children: 0),
     )
     yield from likely(
         "sending an unseen nominal value to the last child",
-        Learner(unseen=lambda children: len(children) - 1),
+        Learner(unseen=lambda test, children: len(children) - 1),
     )
     yield from likely(
         "sending an unseen nominal value to the largest child",
-        Learner(unseen=lambda children: int(np.argmax([child.n for child in children]))),
+        Learner(unseen=lambda test, children: int(np.argmax([child.n for child in children]))),
     )
     yield from likely("densities that are not divided by N", Learner(density=lambda k, N, V: k - V))
     yield from likely(

@@ -1,13 +1,14 @@
 """The candidates that a supposed learner has in one node, and those that may come out best."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...spec.arrays import Floats, Ints, Mask
 from ...spec.splits import PRESENT, AtMost, ByValue, OneOf, Test
-from ...spec.subsets import MOST_VALUES, order_suffices
+from ...spec.subsets import MOST_VALUES
 from .cuts import Cuts, Values
 from .nodes import Basis, Reached, Sums
 from .replay import Replay
@@ -20,7 +21,7 @@ class Scored(NamedTuple):
     feature: Ints
     cut: Ints  # its place among the node's cuts; from -1 down, among a feature's partitions
     threshold: Floats
-    smallest: Floats  # the rows of its smallest child
+    smallest: Ints  # the rows of its smallest child
     score: Floats
     size: Floats  # as in `Scores`
 
@@ -69,14 +70,16 @@ def test_of(replay: Replay, node: Reached, found: Scored, i: int) -> Test:
 
 def partitions(replay: Replay, values: Values) -> Mask:
     """Those that the learner tries, with the least value on the marked side."""
-    node = values.cuts.node
-    if replay.learner.partitions is not None:
-        sides = replay.learner.partitions(values)
-    elif len(values) > MOST_VALUES or (
-        len(values) > FEW_VALUES
-        and order_suffices(node.labels if node.targets is None else node.y, replay.options)
-    ):
-        sides = values.along(values.means(replay.learner.weighs_rows))
+    learner, node = replay.learner, values.cuts.node
+    may_order = len(values) > MOST_VALUES or (
+        (len(values) > FEW_VALUES or learner.ordering is not None)
+        and learner.order_suffices(node.labels if node.targets is None else node.y, replay.options)
+    )
+    if learner.partitions is not None:
+        sides = learner.partitions(values)
+    elif may_order:
+        key = learner.ordering or partial(Values.means, weighted=learner.weighs_rows)
+        sides = values.along(key(values))
     else:
         sides = values.every_partition()
     return np.asarray(sides == sides[:, :1])
@@ -115,7 +118,7 @@ def _numeric(replay: Replay, cuts: Cuts, least: int) -> Scored:
     else:
         k = children(Basis.CLASSES, learner.weighs_rows)[..., 0]
         scores = density_scores(replay, node, k, t, node.box[0][feature], node.box[1][feature])
-    return Scored(feature, cut, t, np.minimum(cuts.rows_left, cuts.rows_right)[cut], *scores)
+    return Scored(feature, cut, t, cuts.rows_smaller[cut], *scores)
 
 
 def _nominal(replay: Replay, values: Values, j: int) -> Scored:
@@ -125,7 +128,7 @@ def _nominal(replay: Replay, values: Values, j: int) -> Scored:
         return sums[:, None] if sides is None else np.stack([sides @ sums, ~sides @ sums])
 
     scores = _legal_scores(replay, values.cuts.node, lambda *kind: parted(values.sums(*kind)))
-    smallest = parted(values.rows.astype(np.float64)).min(axis=0)
+    smallest = parted(values.rows.astype(np.float64)).min(axis=0).astype(np.int64)
     n = len(smallest)
     return Scored(np.full(n, j), -1 - np.arange(n), np.zeros(n), smallest, *scores)
 
@@ -133,7 +136,8 @@ def _nominal(replay: Replay, values: Values, j: int) -> Scored:
 def _legal_scores(replay: Replay, node: Reached, children: Sums) -> tuple[Floats, Floats]:
     """NaN where a child breaks [split.positive_sum]."""
     scores, size = impurity_scores(replay, node, children)
-    if replay.options.criterion.name == "poisson" and replay.learner.needs_positive_sums:
+    asked, used = (o.criterion.name == "poisson" for o in (replay.model.options, replay.options))
+    if replay.learner.needs_positive_sums(asked, used):
         scores = np.where((children(Basis.MOMENTS, True)[..., 3] > 0).all(axis=0), scores, np.nan)
     return scores, size
 

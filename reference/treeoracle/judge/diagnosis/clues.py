@@ -123,6 +123,13 @@ class Subject:
             self.clues = [*self._node_clues(), *self._pruning_clues()]
             self.clues += self._model_clues(answers) if answers else ()
 
+    @cached_property
+    def traits(self) -> frozenset[str]:
+        """What may lead a build into one part of its code or another."""
+        options = self.problem.model.options
+        pruned = (name for name in ("max_leaf_nodes", "ccp_alpha") if getattr(options, name))
+        return frozenset([options.criterion.name, options.criterion.kind, *pruned])
+
     def replay(self, learner: Learner) -> Replay:
         # A replay holds its learner, so no other can come by the same id.
         if id(learner) not in self._replays:

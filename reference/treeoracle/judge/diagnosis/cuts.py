@@ -41,11 +41,12 @@ class Cuts:
         self.feature: Ints = (only or 0) + column
         self.a: Floats = self.run_value[self.run]
         self.b: Floats = np.fmin(self.run_value[self.run + 1], np.inf)
-        self.by_presence: Mask = np.isinf(self.b)
+        self.by_presence: Mask = np.isnan(self.run_value[self.run + 1])
         self.missing_left: Mask = self._sweep & 1 == 1
         self.rows_missing: Ints = n_missing[column]
         self.rows_left: Ints = self._after - column * n_rows + self.rows_missing * self.missing_left
         self.rows_right: Ints = n_rows - self.rows_left
+        self.rows_smaller: Ints = np.minimum(self.rows_left, self.rows_right)
 
     @cached_property
     def label_changes(self) -> Mask:
@@ -81,7 +82,7 @@ class Cuts:
         left = table.cumsum(axis=2).reshape(flat.shape).take(last, axis=1)
         right = table[:, ::-1, ::-1].cumsum(axis=2).reshape(flat.shape).take(-2 - last, axis=1)
         sides = np.stack([left, right], axis=1)
-        if with_missing and len(cut := self.rows_missing.nonzero()[0]):
+        if len(cut := (self.rows_missing if with_missing else self.by_presence).nonzero()[0]):
             sides[:, 1 - self.missing_left[cut], cut] += runs[:, ends[self._sweep[cut] >> 1] - 1]
         return sides
 
@@ -123,10 +124,10 @@ class Values:
         return np.asarray(key.argsort(kind="stable").argsort() < np.arange(1, len(self))[:, None])
 
     def means(self, weighted: bool = True) -> Floats:
-        """Each one's mean target, or its share of the node's first class [subset.ordering]."""
+        """Each one's mean target, or its share of the node's last class [subset.ordering]."""
         node = self.cuts.node
         if node.targets is None:
             counts = self.sums(Basis.CLASSES, weighted)
-            return np.asarray(counts[:, node.labels.min()] / counts.sum(axis=1))
+            return np.asarray(counts[:, node.labels.max()] / counts.sum(axis=1))
         k, _, _, y, _ = self.sums(Basis.MOMENTS, weighted).T
         return np.asarray(y / k)

@@ -4,6 +4,8 @@ Each function returns the chance that a subject which errs at random would agree
 the learner would have done otherwise, and 1 if it might have done anything.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...model.conventions import to_float32
@@ -55,7 +57,9 @@ def _parts_by_presence(test: AtMost) -> bool:
 
 def _parts(replay: Replay, t: Floats | float, a: Floats, b: Floats) -> Mask:
     last_left = replay.conventions.last_left(np.atleast_1d(t))
-    return np.asarray((a <= last_left) & ((last_left < b) | (b == PRESENT)))
+    return np.asarray(
+        (a <= last_left) & ((last_left < b) | (b == PRESENT) & replay.options.missing)
+    )
 
 
 def _is_at(replay: Replay, stated: float, due: Floats, a: Floats, b: Floats) -> Mask:
@@ -63,10 +67,20 @@ def _is_at(replay: Replay, stated: float, due: Floats, a: Floats, b: Floats) -> 
     near = near_midpoint(t, due, a, b, BINARY64)
     if replay.model.conventions.float32_thresholds:
         near |= near_midpoint(to_float32(t), due, a, b, BINARY32)
+    near &= (b < PRESENT) | (not replay.options.missing)
     return np.asarray((t == due) | near & (_parts(replay, t, a, b) == _parts(replay, due, a, b)))
 
 
 def of_choice(replay: Replay, t: int, i: int) -> float:
+    chance, learner = _of_choice(replay, t, i), replay.learner
+    if chance or replay.options.is_multiway or not learner.departs_in(Scoring):
+        return chance
+    # A wrong score can make it matter whether all partitions are tried, or only one ordering.
+    ordering = learner.ordering or Values.means
+    return _of_choice(Replay(replay.memory, replace(learner, ordering=ordering)), t, i)
+
+
+def _of_choice(replay: Replay, t: int, i: int) -> float:
     node, test = replay.node(t, i), replay.shape(t).test(i)
     if not len(node.rows):
         return 1
@@ -76,8 +90,10 @@ def of_choice(replay: Replay, t: int, i: int) -> float:
         return 1
     if stops(replay, node, test is None or not replay.learner.cancels):
         return SAME_STOP * (test is None)
-    if test is None and (replay.prunes or _may_look_pure(replay, node)):
-        return SAME_STOP  # a pruned leaf is left to `pruning`
+    if test is None and replay.prunes:
+        return SAME_STOP  # the rest is left to `pruning`
+    if test is None and replay.learner.cancels and own_error(replay, node) <= _noise(replay, node):
+        return 1 / 2
     best, may_have_none = winners(replay, node, replay.model.trees[t].drawn.get(i))
     if test is None and may_have_none:
         return SAME_STOP * (not replay.learner.breaks_without_a_cut)
@@ -127,11 +143,10 @@ def stops(replay: Replay, node: Reached, if_pure: bool = True) -> bool:
     return learner.is_pure(node.whole(Basis.TARGETS, True))
 
 
-def _may_look_pure(replay: Replay, node: Reached) -> bool:
-    """Is its error lost in the rounding of uncentred sums?"""
-    if not replay.learner.cancels or node.targets is None:
-        return False
-    return own_error(replay, node) <= size_of_losses(replay, node) * rounding(replay, node)
+def _noise(replay: Replay, node: Reached) -> float:
+    """The rounding in a node's error, if its sums are what is left of its parent's."""
+    source = node.parent or node
+    return 0 if node.targets is None else size_of_losses(replay, source) * rounding(replay, source)
 
 
 def may_stop_or_split(replay: Replay, node: Reached, best: Scored) -> tuple[Mask, Mask]:
@@ -146,7 +161,8 @@ def _gains(replay: Replay, node: Reached, best: Scored) -> tuple[Mask, Mask]:
     always = np.ones(len(best.cut), bool)
     if min_gain is not None and learner.departs_in(Scoring):
         return always, always  # a wrong score does not say how the gain is then computed
-    forgoes = declared.zero_gain_optional or declared.least_gain > 0 or learner.cancels
+    forgoes = declared.zero_gain_optional or declared.least_gain > 0
+    forgoes = forgoes or (learner.cancels and _noise(replay, node) > 1e-9 * own_error(replay, node))
     if min_gain is None and not forgoes:
         return ~always, always
     fall, divisor = own_error(replay, node) - best.score, gain_divisor(replay, node)

@@ -18,6 +18,8 @@ from ...spec.boxes import contains
 from ...spec.criteria import Criterion
 from ...spec.draws import child_key, draw_features
 from ...spec.options import Options
+from ...spec.splits import AtMost, Test
+from ...spec.subsets import order_suffices
 from ...spec.thresholds import midpoints
 from ..problem import Problem
 from .cuts import Cuts, Values
@@ -65,6 +67,8 @@ class Routing:
     sample: Callable[[Problem, int], Sample] = lambda problem, t: problem.samples[t]
     weights: Callable[[Floats], Floats] = lambda weights: weights  # in counts, but not in N
     factors: Callable[[Floats], Floats] = lambda factors: factors  # the rows' real weights
+    targets: Callable[[Floats], Floats] = lambda targets: targets
+    grows_missing_right: bool = False  # whatever side the split states
     filling: Callable[[Floats], Floats | float] | None = None  # from a column's present values
     other_operator: bool = False
     swaps_children: bool = False
@@ -100,7 +104,7 @@ class Scoring:
     impurity: Callable[[Floats], Floats] | None = None  # None leaves a step to the criterion
     weigh: Callable[[Floats, Floats], Floats] = lambda k, impurity: (k * impurity).sum(axis=0)
     weighs_rows: bool = True
-    scores_missing: bool = True  # do rows that lack the feature count in its scores?
+    scores_missing: bool = True  # do rows that lack the feature count at its thresholds?
     spread: Callable[[Floats, Floats], Floats] = lambda mean_loss, k: mean_loss
     centre: Callable[[Reached, Sums], Floats] = median  # from which absolute errors are taken
     left_volume: Callable[[Floats, Floats, Floats], Floats] | None = None  # of t, m and M
@@ -143,8 +147,11 @@ class Choosing:
     knows_nominal: bool = True
     nominal_splits: Literal["multiway", "subset"] | None = None  # None as asked
     partitions: Callable[[Values], Mask] | None = None  # None for all that can win
-    needs_positive_sums: bool = True
-    smaller_child: Callable[[Cuts], Floats | Ints] = lambda c: np.minimum(c.rows_left, c.rows_right)
+    order_suffices: Callable[[Ints | Floats, Options], bool] = order_suffices
+    ordering: Callable[[Values], Floats] | None = None  # where one suffices; None by their means
+    # From whether poisson is asked for, and whether it is used.
+    needs_positive_sums: Callable[[bool, bool], bool] = lambda asked, used: used
+    smaller_child: Callable[[Cuts], Floats | Ints] = lambda c: c.rows_smaller
     limits_nominal: bool = True
     limits_only_the_best: bool = False
     breaks_without_a_cut: bool = False
@@ -182,15 +189,17 @@ class Answering:
     """The steps from a grown tree to an answer. Densities are logarithms."""
 
     query: Callable[[Floats], Floats] = lambda x: x
+    fills_queries: bool = False  # as it does the training set
     queries_by_other_operator: bool = False
     compares_queries_in_float32: bool = False
-    unseen: Callable[[list[Reached]], int | None] = lambda children: None
-    # The side of a missing value, from the one that is stated and the children; None to stop.
-    missing_side: Callable[[int, list[Reached]], int | None] = lambda side, children: side
+    unseen: Callable[[Test, list[Reached]], int | None] = lambda test, children: None
+    # Does a missing value go left, given the split and its children? None to stop there.
+    asks_left: Callable[[AtMost, list[Reached]], bool | None] = lambda test, _: test.missing_left
+    values_as_asked: bool = False  # by the stated criterion, even if it scores by another
     mean: Callable[[Reached, Sums], Floats] = mean  # a node's value
     median: Callable[[Reached, Sums], Floats] = median  # the same, under absolute_error
     stated_spread: Callable[[Floats, Floats], Floats] = lambda mean_loss, k: mean_loss
-    pooled_value: Callable[[Floats], float] = lambda trees: (trees / len(trees)).sum()
+    pooled_value: Callable[[Floats, Floats], float] = lambda values, weights: values.mean()
     inside: Callable[[Box, Floats], Mask] = contains
     probabilities: Callable[[Reached, Floats], Floats] = lambda node, counts: shares(counts)
     density: Callable[[float, float, float], float] = lambda k, N, V: k - N - V

@@ -39,6 +39,7 @@ class Reached:
     key: int
     depth: int = 0
     used: frozenset[int] = frozenset()  # the features of the splits above it
+    parent: "Reached | None" = None
     above: "Reached | None" = None  # the root, unless this is it
 
     @property

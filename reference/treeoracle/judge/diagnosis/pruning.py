@@ -54,7 +54,8 @@ class Branch:
         children = [child.node for child in self.children]
         assert self.test is not None
         found, doubt = gain(self.replay, self.node, self.test.feature, children)
-        return found + (doubt if self.is_kept else -doubt)
+        is_exact = np.frexp(self.node.N)[0] == 0.5 and found * 2**30 % 1 == 0  # [rounding.pruning]
+        return found if is_exact else found + (doubt if self.is_kept else -doubt)
 
     @cached_property
     def error(self) -> float:
@@ -129,17 +130,17 @@ def _is_left(replay: Replay, root: Branch) -> bool:
 def _in_turn(replay: Replay, root: Branch, most: int) -> Iterator[Branch]:
     """[growth.best_first]"""
     learner, turns, n_leaves = replay.learner, count(), 1
-    waiting: list[tuple[float, int, Branch]] = []
+    waiting: list[tuple[float, bool, int, Branch]] = []
     new = [root]
     while n_leaves < most:
         for branch, turn in zip(new, turns, strict=False):
             if branch.children:
-                heapq.heappush(
-                    waiting, (-learner.priority(branch.gain, branch.node, turn), turn, branch)
-                )
+                rank = -learner.priority(branch.gain, branch.node, turn)
+                is_late = "priority" not in learner.changes and not branch.is_kept
+                heapq.heappush(waiting, (rank, is_late, turn, branch))
         if not waiting:
             return
-        branch, new = heapq.heappop(waiting)[2], []
+        branch, new = heapq.heappop(waiting)[-1], []
         if n_leaves + len(branch.children) - 1 <= most or learner.overshoot:
             yield branch
             n_leaves, new = n_leaves + len(branch.children) - 1, branch.children

@@ -70,6 +70,10 @@ def _of_the_cost() -> Iterator[Mistake]:
         "taking ccp_alpha as a share of the root's error",
         Learner(alpha=lambda alpha, N, root_error: alpha * root_error),
     )
+    yield from common(
+        "keeping a branch that gains exactly ccp_alpha for each added leaf",
+        Learner(alpha=lambda alpha, N, root_error: alpha * (1 - 2**-50)),
+    )
     yield from likely(
         "pruning each split by its own gain, not by that of its branch",
         Learner(worth=lambda own, below: own),
@@ -85,4 +89,5 @@ def _of_the_cost() -> Iterator[Mistake]:
     yield from rare(
         "charging ccp_alpha for each node, not for each added leaf",
         Learner(added_leaves=lambda n_children: n_children),
+        Learner(added_leaves=lambda n_children: 2 * (n_children - 1)),
     )

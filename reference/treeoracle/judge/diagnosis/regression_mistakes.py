@@ -6,17 +6,26 @@ from itertools import permutations
 
 import numpy as np
 
+from ...model.conventions import to_float32
 from ...spec.arrays import Floats
 from ...spec.criteria import CRITERIA
-from .learner import Learner, Mistake, common, likely, loose, mean, median, rare
+from .learner import Learner, Mistake, common, likely, mean, median, rare, tiny
+from .nodes import Reached, Sums
 from .score_mistakes import exchanged
 
 PURITY = "taking a node for pure if its impurity is below a fixed amount (see least_impurity)"
 PURE_TOO_SOON = common(PURITY, Learner(least_impurity=2**-52))
 
 
+IN_THE_SCORE_ONLY = Learner(values_as_asked=True, needs_positive_sums=lambda asked, used: asked)
+
+
 def _sample_variance(variance: Floats, k: Floats) -> Floats:
-    return np.where(k > 1, variance * k / (k - 1), 0)
+    return np.where(k > 1, variance * k / (k - 1), variance)
+
+
+def _median_of_distinct(node: Reached, sums: Sums) -> Floats:
+    return median(node, lambda basis, weighted: np.sign(sums(basis, weighted)))
 
 
 def of_regression() -> Iterator[Mistake]:
@@ -26,7 +35,7 @@ def of_regression() -> Iterator[Mistake]:
         yield from forms(
             f"the criterion being {used.name}, not {asked.name}",
             exchanged(asked, used),
-            exchanged(asked, used).joined(Learner(mean=median, median=mean)),
+            exchanged(asked, used).joined(IN_THE_SCORE_ONLY),
         )
     for cause, spread in (
         ("the sample variance, which divides by n - 1", _sample_variance),
@@ -42,6 +51,7 @@ def of_regression() -> Iterator[Mistake]:
     for cause, centre in (
         ("the mean in place of the median", mean),
         ("a median that ignores the weights", partial(median, weighted=False)),
+        ("a median that ignores how often a target occurs", _median_of_distinct),
     ):
         yield from likely(
             cause,
@@ -54,13 +64,26 @@ def of_regression() -> Iterator[Mistake]:
         "a mean that ignores the weights", Learner(mean=partial(mean, weighted=False))
     )
     yield from likely(
-        "allowing a child whose targets are all 0", Learner(needs_positive_sums=False)
+        "allowing a child whose targets are all 0", Learner(needs_positive_sums=lambda *_: False)
     )
     yield from likely(
         PURITY, *(Learner(least_impurity=g) for g in (1e-12, 1e-10, 1e-9, 1e-8, 1e-7))
     )
-    yield from loose("uncentred sums that cancel (see cancellation)", Learner(cancels=True))
-    yield from likely("the trees' values summed, not averaged", Learner(pooled_value=np.sum))
+    yield from likely("rounding the targets to float32", Learner(targets=to_float32))
+    yield from likely("targets that are cut to whole numbers", Learner(targets=np.trunc))
     yield from rare(
-        "the median of the trees' values, not their mean", Learner(pooled_value=np.median)
+        "an impurity that is twice too large",
+        Learner(gain_divisor=lambda node, due: due / 2, stated_spread=lambda loss, k: 2 * loss),
+    )
+    yield from tiny("uncentred sums that cancel (see cancellation)", Learner(cancels=True))
+    yield from likely(
+        "the trees' values summed, not averaged", Learner(pooled_value=lambda v, k: v.sum())
+    )
+    yield from rare(
+        "the median of the trees' values, not their mean",
+        Learner(pooled_value=lambda v, k: float(np.median(v))),
+    )
+    yield from rare(
+        "the trees' values weighted by the size of their leaves",
+        Learner(pooled_value=lambda v, k: np.dot(v, k) / k.sum()),
     )

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ...model.conventions import Conventions, to_float32
+from ...model.dataset import translate
 from ...model.shape import Kind, Shape
 from ...spec.arrays import Floats, Ints
 from ...spec.boxes import root_box
@@ -81,6 +82,7 @@ class Replay:
             less_than=declared.less_than != learner.other_operator,
             float32_inputs=declared.float32_inputs or learner.float32_inputs,
             float32_thresholds=declared.float32_thresholds or learner.float32_thresholds,
+            cancellation=1e300 if learner.cancels else declared.cancellation,
         )
 
     @cached_property
@@ -120,16 +122,21 @@ class Replay:
         return self._nodes[t, i]
 
     @cached_property
-    def fillings(self) -> Floats:
-        """What stands in for a missing value of each feature."""
+    def _fillings(self) -> Floats:
+        """For each feature, what marks a missing value beside NaN, and what takes its place."""
         data, filling = self.problem.dataset.data, self.learner.filling
-        if filling is None:
-            return np.full(data.shape[1], np.nan)
+        assert filling is not None
         columns = (column[~np.isnan(column)] for column in data.T)
-        return np.array([filling(present) if len(present) else 0 for present in columns])
+        found = np.array([[np.nan, filling(x) if len(x) else 0] for x in columns])
+        for j, values in self.model.schema.categories.items():
+            if found[j, 1] == 0:  # a nominal feature has no mean
+                found[j] = translate([None, 0], values)
+        return found.T
 
     def filled(self, x: Floats) -> Floats:
-        return x if self.learner.filling is None else np.where(np.isnan(x), self.fillings, x)
+        if self.learner.filling is None:
+            return x
+        return np.where(np.isnan(x) | (x == self._fillings[0]), self._fillings[1], x)
 
     def _root(self, t: int) -> Reached:
         problem, learner = self.problem.of_tree(t), self.learner
@@ -137,7 +144,7 @@ class Replay:
         table, box, rows = self.filled(dataset.data), sample.box, sample.rows
         weights = sample.weights.astype(np.float64)
         if dataset.factors is not None:
-            factors = learner.factors(dataset.factors[rows])
+            factors = learner.factors(dataset.factors)[rows]
             stays = (factors > 0) | (weights == 0)
             rows, weights = rows[stays], (weights * factors)[stays]
         if self.conventions.float32_inputs:
@@ -149,14 +156,16 @@ class Replay:
             box = self.options.box or learner.root_box(box, table[sample.rows])
             if self.options.box is not None and learner.ignores_given_box:
                 box = root_box(table[sample.rows])
-        targets = None if dataset.targets is None else dataset.targets[rows]
+        targets = None if dataset.targets is None else learner.targets(dataset.targets[rows])
         own = rows, labels, learner.weights(weights), targets
         return Reached(table, *own, weights.sum(), K, box, sample.key)
 
     def divided(self, node: Reached, test: Test) -> list[Reached]:
         learner, children = self.learner, []
+        if learner.grows_missing_right and isinstance(test, AtMost):
+            test = replace(test, missing_left=False)
         branches = branch(test, node.table[node.rows, test.feature], self.conventions)
-        below = node.depth + 1, node.used | {test.feature}, node.root
+        below = node.depth + 1, node.used | {test.feature}, node, node.root
         for side in range(test.n_children):
             own, box = (branches == side).nonzero()[0], node.box
             if box is not None and isinstance(test, AtMost):

@@ -56,7 +56,7 @@ def of_answers(replay: Replay, said: Answers) -> float:
             leaves = [_find(replay, t, x) for t in trees]
             if said.predictions is not None and not any(leaf.is_extreme for leaf in leaves):
                 each, doubts = np.array([_value(replay, leaf) for leaf in leaves]).T
-                due = replay.learner.pooled_value(each)
+                due = replay.learner.pooled_value(each, np.array([leaf.n for leaf in leaves]))
                 agree.append(abs(said.predictions[q] - due) <= doubts.sum())
         elif model.options.needs_labels:
             p = _probabilities(replay, trees, x)
@@ -91,8 +91,7 @@ def of_accuracy(replay: Replay) -> float:
     """[forest.out_of_bag]"""
     dataset, learner, right, total = replay.problem.dataset, replay.learner, 0, 0
     bags = [set(replay.node(t, 0).rows.tolist()) for t in range(len(replay.model.trees))]
-    weights = dataset.weights if dataset.factors is None else learner.factors(dataset.factors)
-    for row, weight in enumerate(weights.tolist()):
+    for row, weight in enumerate(_row_weights(replay).tolist()):
         trees = [t for t, bag in enumerate(bags) if row not in bag or learner.in_bag_trees_vote]
         if trees:
             p = _probabilities(replay, trees, learner.query(dataset.data[row]))
@@ -101,18 +100,22 @@ def of_accuracy(replay: Replay) -> float:
     return SAME_NUMBER * (stated is not None and total > 0 and abs(stated - right / total) < 1e-12)
 
 
+def _row_weights(replay: Replay) -> Floats:
+    weights, factors = replay.problem.dataset.weights, replay.problem.dataset.factors
+    return weights.astype(np.float64) if factors is None else replay.learner.factors(factors)
+
+
 def _find(replay: Replay, t: int, x: Floats) -> Reached:
     shape, learner, conventions, i = replay.shape(t), replay.learner, replay.for_queries, 0
-    x = replay.filled(x)
+    x = replay.filled(x) if learner.fills_queries else x
     while (test := shape.test(i)) is not None:
         children = replay.children(t, i)
         side: int | None = branch(test, x[[test.feature]], conventions).item()
         if side == -1:
-            side = learner.unseen([replay.node(t, child) for child in children])
+            side = learner.unseen(test, [replay.node(t, child) for child in children])
         elif isinstance(test, AtMost) and np.isnan(x[test.feature]):
-            side = learner.missing_side(
-                1 - test.missing_left, [replay.node(t, c) for c in children]
-            )
+            left = learner.asks_left(test, [replay.node(t, child) for child in children])
+            side = None if left is None else 1 - left
         if side is None:
             break
         i = children[side]
@@ -121,10 +124,11 @@ def _find(replay: Replay, t: int, x: Floats) -> Reached:
 
 def _value(replay: Replay, node: Reached) -> tuple[float, float]:
     """What a node predicts [leaf.value], and how far a build may be from that."""
-    learner, is_median = replay.learner, replay.options.criterion.name == "absolute_error"
+    learner = replay.learner
+    criterion = (replay.model.options if learner.values_as_asked else replay.options).criterion
     if not node.n:
         return np.nan, 0
-    centre = learner.median if is_median else learner.mean
+    centre = learner.median if criterion.name == "absolute_error" else learner.mean
     low, high = learner.written(centre(node, node.whole)).ravel()
     size = abs((node.root if learner.cancels else node).y).max()
     return (low + high) / 2, (high - low) / 2 + rounding(replay, node) * size
@@ -132,7 +136,7 @@ def _value(replay: Replay, node: Reached) -> tuple[float, float]:
 
 def _is_impurity(replay: Replay, node: Reached, stated: float) -> bool:
     k, loss = mean_losses(replay, node, node.whole, True)
-    source = node.root if replay.learner.cancels else node  # sums may come from those above
+    source = (replay.learner.cancels and node.parent) or node
     doubt = 4 * rounding(replay, source) * size_of_losses(replay, source) / node.n
     due = replay.learner.stated_spread(loss, k).item()
     return bool(abs(stated - due) <= doubt + 1e-9 * due)
@@ -163,7 +167,8 @@ def _probabilities(replay: Replay, trees: list[int], x: Floats) -> Floats:
         leaves = [_find(replay, t, x) for t in trees]
         each = np.array([learner.probabilities(at, learner.stored(at.counts)) for at in leaves])
         return each[0] if len(each) == 1 else learner.pooled(each)
-    priors = shares(np.array([*map(nearest, replay.problem.dataset.class_counts)]))
+    totals = np.bincount(replay.problem.dataset.labels, _row_weights(replay))
+    priors = shares(totals.astype(np.float64))
     forests = np.reshape(trees, (-1, ensemble.n_trees)).tolist()
     logs = np.array([_forest_density(replay, forest, x) for forest in forests])
     if logs.max() == -np.inf:

@@ -46,6 +46,9 @@ def of_weights(others: Mapping[str, Ints], are_real: bool) -> Iterator[Mistake]:
         sample = unweighted(problem, t, 1)
         return replace(sample, weights=sample.weights * problem.dataset.weights[sample.rows])
 
+    def above(least: float) -> Learner:
+        return Learner(factors=lambda w: w * (w > least))
+
     for cause, weights in others.items():
         yield from common(cause, weighing(weights))
     yield from common(
@@ -68,6 +71,12 @@ def of_weights(others: Mapping[str, Ints], are_real: bool) -> Iterator[Mistake]:
             Learner(factors=lambda w: np.floor(w + 0.5)),
             Learner(factors=lambda w: np.round(w).clip(1)),
             Learner(factors=np.ceil),
+        )
+        yield from likely("taking very small weights for 0", *map(above, (1e-7, 1e-10, 1e-15)))
+        yield from likely(
+            "weights that are scaled to a mean or a total of 1",
+            Learner(factors=lambda w: w / w.mean()),
+            Learner(factors=lambda w: w / w.sum()),
         )
         yield from tiny("weights that are rounded to float32", Learner(factors=to_float32))
 

@@ -12,33 +12,37 @@ from .clues import RIGHT, Aspect, Clue
 from .learner import Learner, Mistake
 from .replay import MOST_CELLS, TEST_CELLS
 
-# A build may have a mistake in its code for one criterion, or for one kind of tree.
-SCOPES = (
+# A build may have a mistake in its code for some criteria, or for one kind of tree. Each scope has
+# its words, and the `Subject.traits` of which a subject in it has one.
+_CRITERIA = (
     ("gini", "entropy"),
     ("loo", "loo-uncorrected"),
     ("squared_error", "absolute_error", "poisson"),
     ("squared_error", "poisson"),
     *((name,) for name in CRITERIA),
 )
+SCOPES = {
+    "outside density trees": {"decision", "regression"},
+    "under max_leaf_nodes": {"max_leaf_nodes"},
+    "under ccp_alpha": {"ccp_alpha"},
+} | {f"under {' and '.join(names)}": set(names) for names in _CRITERIA}
 SMALL_CELLS = 100_000  # of a node at which every mistake can be tried
 PROBES, RANKED, RANKING_CLUES, KEPT = 6, 12, 16, 3
 
 
 class Term(NamedTuple):
     mistake: Mistake
-    criteria: tuple[str, ...] = ()  # those that it is made under; empty for all
+    scope: str = ""  # where it is made; empty for everywhere
 
     def __str__(self) -> str:
-        return self.mistake.cause + (
-            f" (under {' and '.join(self.criteria)})" if self.criteria else ""
-        )
+        return self.mistake.cause + (f" ({self.scope})" if self.scope else "")
 
 
 Supposition = tuple[Term, ...]
 
 
-def criterion_of(clue: Clue) -> str:
-    return clue.subject.problem.model.options.criterion.name
+def _is_in(clue: Clue, scope: str) -> bool:
+    return not scope or not SCOPES[scope].isdisjoint(clue.subject.traits)
 
 
 class Search:
@@ -54,8 +58,8 @@ class Search:
         self._refuters: list[Clue] = []
 
     def _made(self, clue: Clue, supposition: Supposition) -> tuple[Mistake, ...]:
-        name, bearing = criterion_of(clue), self._bearing[clue.aspect]
-        return tuple(m for m, under in supposition if m in bearing and name in (under or [name]))
+        bearing = self._bearing[clue.aspect]
+        return tuple(m for m, scope in supposition if m in bearing and _is_in(clue, scope))
 
     def learner(self, mistakes: tuple[Mistake, ...]) -> Learner:
         if mistakes not in self._learners:
@@ -94,11 +98,10 @@ class Search:
         Each round adds a mistake to the few suppositions that came nearest in the round before.
         """
         suspects, sound = _in_testing_order(suspects), _in_testing_order(sound)
-        criteria = {criterion_of(clue) for clue in (*suspects, *sound)}
-        scopes = [
-            (),
-            *(scope for scope in SCOPES if criteria - set(scope) and criteria & set(scope)),
-        ]
+        one_each = {clue.subject.traits: clue for clue in (*suspects, *sound)}.values()
+        # Of scopes that hold the same subjects, the last is kept, unless they hold them all.
+        by_members = {tuple(_is_in(c, scope) for c in one_each): scope for scope in SCOPES}
+        scopes = ["", *(scope for own, scope in by_members.items() if any(own) and not all(own))]
         nearest: list[Supposition] = [()]
         self.effort = max(self.effort, self._allowance // 8)
         for size in range(1, self.most_together + 1):
@@ -126,7 +129,7 @@ class Search:
         bases: Sequence[Supposition],
         suspects: Sequence[Clue],
         n_probes: int,
-        scopes: Sequence[tuple[str, ...]],
+        scopes: Sequence[str],
     ) -> dict[Supposition, int]:
         """Those with one more mistake that mend some of a base's first misfits, and how many."""
         found = {}
@@ -139,7 +142,7 @@ class Search:
                 if (is_owed or self.effort > 0) and taken.isdisjoint(mistake.learner.changes):
                     mended = [c for c in misfits if self.agrees(c, (*base, Term(mistake)))]
                     for scope in scopes:
-                        if n := sum(not scope or criterion_of(c) in scope for c in mended):
+                        if n := sum(_is_in(c, scope) for c in mended):
                             found[*base, Term(mistake, scope)] = n
         return found
 

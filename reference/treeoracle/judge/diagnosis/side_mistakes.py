@@ -8,6 +8,7 @@ import numpy as np
 
 from ...model.samples import Sample
 from ...spec.arrays import Floats, Ints, Mask
+from ...spec.splits import OneOf
 from ..problem import Problem
 from .cuts import Cuts, Values
 from .learner import Learner, Mistake, common, likely, median, rare, shares, trying
@@ -31,8 +32,8 @@ def of_missing_values() -> Iterator[Mistake]:
             )
         )
 
-    def routing(side: int | None) -> Learner:
-        return Learner(missing_side=lambda stated, children: side)
+    def routing(left: bool | None) -> Learner:
+        return Learner(asks_left=lambda test, children: left)
 
     def has_thresholds(c: Cuts) -> Mask:
         return np.isin(c.feature, c.feature[~c.by_presence])
@@ -49,7 +50,7 @@ def of_missing_values() -> Iterator[Mistake]:
             *(one_way(left, by_presence).joined(unseen) for by_presence, unseen in forms),
         )
         yield from common(f"sending missing values {name} where a node saw none", always(left))
-        yield from likely(f"sending a query's missing value {name}", routing(1 - left))
+        yield from likely(f"sending a query's missing value {name}", routing(left))
     no_presence = trying(lambda c, legal: ~c.by_presence)
     yield from common("never parting the present values from the missing ones", no_presence)
     yield from common(
@@ -69,11 +70,24 @@ def of_missing_values() -> Iterator[Mistake]:
     )
     for name, value in ("0", lambda x: 0), ("the mean", np.mean), ("the median", np.median):
         yield from likely(
-            f"filling in missing values with {name}", Learner(filling=value, goes_left=None)
+            f"filling in missing values with {name}",
+            *(Learner(filling=value, goes_left=None, fills_queries=too) for too in (True, False)),
         )
     yield from rare(
         "not counting the rows with a missing value towards min_samples_leaf",
         Learner(smaller_child=smaller_present_child),
+    )
+    yield from rare(
+        "not counting the rows with a missing value towards min_samples_split",
+        Learner(size=lambda node: int((~np.isnan(node.table[node.rows]).any(axis=1)).sum())),
+    )
+    yield from rare(
+        "ignoring min_samples_leaf where the present values are parted from the missing ones",
+        Learner(smaller_child=lambda c: np.where(c.by_presence, np.inf, c.rows_smaller)),
+    )
+    yield from likely(
+        "handing the rows with a missing value to the right child, whichever side was best",
+        Learner(grows_missing_right=True),
     )
     for words, goes_left in (
         ("to the heavier child", lambda a, b: a.n > b.n),
@@ -86,14 +100,23 @@ def of_missing_values() -> Iterator[Mistake]:
     yield from likely("answering a query at the split whose value it lacks", routing(None))
     yield from likely(
         "sending a query's missing value to the larger child",
-        Learner(missing_side=lambda side, c: int(len(c[0].rows) <= len(c[1].rows))),
-        Learner(missing_side=lambda side, c: int(c[0].n <= c[1].n)),
+        Learner(asks_left=lambda test, c: len(c[0].rows) > len(c[1].rows)),
+        Learner(asks_left=lambda test, c: c[0].n > c[1].n),
+    )
+    yield from likely(
+        "taking a query's missing value for 0",
+        Learner(asks_left=lambda test, children: test.threshold >= 0),
+        Learner(query=np.nan_to_num),
     )
 
 
 def of_subsets() -> Iterator[Mistake]:
     def ordered(key: Callable[[Values], Floats]) -> Learner:
         return Learner(partitions=lambda values: values.along(key(values)))
+
+    def sorted_by(key: Callable[[Values], Floats]) -> tuple[Learner, Learner]:
+        """Always, or only where [subset.ordering] allows an ordering."""
+        return ordered(key), Learner(ordering=key)
 
     def by_classes(key: Callable[[Floats, Floats], Floats]) -> Learner:
         """The key is made from each value's class shares, and the node's class counts."""
@@ -120,7 +143,7 @@ def of_subsets() -> Iterator[Mistake]:
         "trying only one value against the rest",
         Learner(partitions=lambda values: np.eye(len(values), dtype=bool)),
     )
-    yield from likely("taking nominal values for ordered", ordered(lambda values: values.ranks))
+    yield from likely("taking nominal values for ordered", *sorted_by(lambda values: values.ranks))
     yield from likely(
         "cutting one ordering of the values, where the best partition need not follow it",
         ordered(Values.means),
@@ -130,7 +153,16 @@ def of_subsets() -> Iterator[Mistake]:
         by_classes(lambda p, counts: p[:, counts.argmax()]),
         by_classes(lambda p, counts: p @ np.arange(len(counts))),
         ordered(medians),
+        Learner(ordering=Values.means, order_suffices=lambda y, o: o.criterion.follows_the_mean(y)),
+    )
+    yield from likely(
+        "sending a value that is in neither subset to the right child",
+        Learner(unseen=lambda test, children: 1 if isinstance(test, OneOf) else None),
     )
     yield from rare(
-        "ordering the values by means that ignore the weights", ordered(lambda v: v.means(False))
+        "ordering the values by means that ignore the weights", *sorted_by(lambda v: v.means(False))
+    )
+    yield from rare(
+        "ordering the values by their sums, not their means",
+        *sorted_by(lambda v: v.means() * v.sums(Basis.CLASSES).sum(axis=1)),
     )

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
+
 from ...spec.arrays import Floats, Ints
 from ..problem import Problem
 from .cuts import Cuts
@@ -47,8 +49,10 @@ def of_stops(problems: Sequence[Problem]) -> Iterator[Mistake]:
     def nearly_pure(stray: float) -> Learner:
         return Learner(is_pure=lambda counts: counts.max() >= (1 - stray) * counts.sum())
 
-    def side(rows: Callable[[Cuts], Floats | Ints]) -> Learner:
-        return Learner(smaller_child=rows)
+    def side(rows: Callable[[Cuts], Floats | Ints]) -> Iterator[Learner]:
+        """The cut between present and missing values may have code of its own."""
+        yield Learner(smaller_child=rows)
+        yield Learner(smaller_child=lambda c: np.where(c.by_presence, c.rows_smaller, rows(c)))
 
     yield from common("refusing splits that gain nothing", at_least(0))
     for name, least in ("max_depth", 0), ("min_samples_split", 2), ("min_samples_leaf", 1):
@@ -84,12 +88,14 @@ def of_stops(problems: Sequence[Problem]) -> Iterator[Mistake]:
         "giving up if the best cut breaks min_samples_leaf, not taking the best legal one",
         Learner(limits_only_the_best=True),
     )
-    yield from rare("applying min_samples_leaf to the left child only", side(lambda c: c.rows_left))
     yield from rare(
-        "applying min_samples_leaf to the right child only", side(lambda c: c.rows_right)
+        "applying min_samples_leaf to the left child only", *side(lambda c: c.rows_left)
     )
     yield from rare(
-        "applying min_samples_leaf to weights, not to rows", side(lambda c: c.sizes.min(axis=0))
+        "applying min_samples_leaf to the right child only", *side(lambda c: c.rows_right)
+    )
+    yield from rare(
+        "applying min_samples_leaf to weights, not to rows", *side(lambda c: c.sizes.min(axis=0))
     )
     yield from rare(
         "applying min_samples_split to weights, not to rows", Learner(size=lambda node: node.n)
