@@ -44,8 +44,8 @@ def explain(
         raise TypeError("explain takes (X, y) or (root, X, y), and the rest by keyword")
     given = dict(zip(("X", "y"), tables, strict=False)) | named
     rows, labels, stated = given.get("X"), given.get("y"), {**as_keywords(options), **keywords}
-    if stated.get("n_trees") is not None or stated.get("generative"):
-        raise InputError("explain follows a single tree; leave out n_trees and generative")
+    if stated.get("n_trees") is not None or stated.get("generative") or stated.get("loss"):
+        raise InputError("explain follows a single tree; leave out n_trees, generative and loss")
     top = None if top is None else whole("top", top, 1)
     max_steps = None if max_steps is None else whole("max_steps", max_steps, 1)
 

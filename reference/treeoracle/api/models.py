@@ -63,7 +63,9 @@ class Estimator:
 
     def refuse_if_member(self, verb: str) -> None:
         if self.is_member:
-            raise InputError(f"this tree was grown on its forest's sample; {verb} the whole forest")
+            raise InputError(
+                f"this tree is a part of a larger model; {verb} the whole forest or booster"
+            )
 
     def __str__(self) -> str:
         return text.render(self.model)
@@ -102,9 +104,14 @@ class Estimator:
             replace(self.model, schema=replace(self.model.schema, classes=self._labels))
         )
 
+    @cached_property
+    def _answers(self) -> Predictor | Scores:
+        """What gives classes and values."""
+        return self._predictor
+
     def _members(self) -> list[Model]:
         options = replace(self.model.options, ensemble=ONE_TREE)
-        single = replace(self.model, options=options, out_of_bag_accuracy=None)
+        single = replace(self.model, options=options, out_of_bag_accuracy=None, initial_scores=None)
         return [replace(single, trees=(tree,)) for tree in self.model.trees]
 
 
@@ -177,7 +184,7 @@ class Classifier(Estimator):
 
     def predict(self, X: TableLike) -> Cells:
         """The most probable class of each row of X."""
-        return self.classes.take(self._predictor.votes(encode_queries(X, self.model)))
+        return self.classes.take(self._answers.votes(encode_queries(X, self.model)))
 
     def predict_proba(self, X: TableLike) -> Floats:
         """A row of class probabilities for each row of X."""
@@ -185,7 +192,7 @@ class Classifier(Estimator):
         check_size("the answer", len(data) * K, "cells", "; ask for fewer rows")
         answers = np.empty((len(data), K))
         for part in slices(len(data), K // 64):  # so that only the answer itself is large
-            answers[part] = self._predictor.probabilities(data[part])
+            answers[part] = self._answers.probabilities(data[part])
         return answers
 
 
@@ -248,7 +255,7 @@ class DecisionForest(Classifier, _Supervised):
 class Regressor(_Supervised):
     def predict(self, X: TableLike) -> Floats:
         """The value for each row of X."""
-        return self._predictor.values(encode_queries(X, self.model))
+        return self._answers.values(encode_queries(X, self.model))
 
     @cached_property
     def _predictor(self) -> Predictor:
@@ -297,34 +304,28 @@ class DensityForest(DensityEstimator):
 class _Booster(_Supervised):
     def scores(self, X: TableLike) -> Floats:
         """For each row of X a row of scores: one or, under softmax, one for each class."""
-        return self._scores.scores(encode_queries(X, self.model))
+        return self._answers.scores(encode_queries(X, self.model))
+
+    @property
+    def trees(self) -> list[RegressionTree]:
+        """The members, round after round, to print and to ask."""
+        return [RegressionTree(model, is_member=True) for model in self._members()]
 
     @cached_property
-    def _scores(self) -> Scores:
+    def _answers(self) -> Scores:
         _need_values(self.model)
         return Scores(self.model)
 
 
-class BoostedRegressor(_Booster):
-    def predict(self, X: TableLike) -> Floats:
-        """The value for each row of X."""
-        return self.scores(X)[:, 0]
+class BoostedRegressor(_Booster, Regressor):
+    """A start, and the sum of many small trees."""
 
 
-class BoostedClassifier(_Booster):
+class BoostedClassifier(_Booster, Classifier):
     @cached_property
-    def classes(self) -> Cells:
-        """The labels, in the order of the columns of `predict_proba`."""
+    def _labels(self) -> tuple[Label, ...]:
         K = max(2, len(self.model.initial_scores or ()))
-        return _label_array(self.model.schema.classes or range(K))
-
-    def predict(self, X: TableLike) -> Cells:
-        """The class with the highest score for each row of X."""
-        return self.classes.take(self._scores.votes(encode_queries(X, self.model)))
-
-    def predict_proba(self, X: TableLike) -> Floats:
-        """A row of class probabilities for each row of X."""
-        return self._scores.probabilities(encode_queries(X, self.model))
+        return self.model.schema.classes or tuple(range(K))
 
 
 AnyModel = (

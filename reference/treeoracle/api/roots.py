@@ -63,7 +63,7 @@ def read_root_and_rows(
     weights = weights_of(root) if weights is None else weights
     dataset, checked = read_training(X, y, weights, stated)
     if checked.ensemble != ONE_TREE:
-        raise InputError("a root Node is a single tree; leave out n_trees and generative")
+        raise InputError("a root Node is a single tree; leave out n_trees, generative and loss")
     weighted = dataset.factors is not None or bool((dataset.weights != 1).any())
     return read_root(root, checked, dataset.schema, weighted=weighted), dataset
 

@@ -19,6 +19,7 @@ from ..formats.tree_reader import read_model
 from ..formats.values import Json, escaped
 from ..model.errors import InputError, located
 from ..show.report import Report
+from ..spec.boosting.losses import LOSSES
 from ..spec.criteria import CRITERIA
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
@@ -99,6 +100,16 @@ def add_rule_flags(parser: Parser, heading: str) -> None:
     add("--nominal-splits", type=str.lower, choices=["multiway", "subset"], help=ways)
 
 
+def add_booster_flags(parser: Parser) -> None:
+    add = parser.add_argument_group("boosting").add_argument
+    add("--loss", type=str.lower, choices=LOSSES, help="of a booster, whose depth is 3 by default")
+    add("--n-rounds", type=int, metavar="N", help="default: 100")
+    add("--learning-rate", type=float, metavar="R", help="default: 0.1")
+    add("--l1", type=float, metavar="A", help="the price of a leaf's absolute value (default: 0)")
+    add("--l2", type=float, metavar="L", help="the price of half its square (default: 1)")
+    add("--min-child-hessian", type=float, metavar="H", help="default: 0")
+
+
 def _word(text: str) -> str:
     """With hyphens or underscores, whichever the criterion's name has."""
     names = {name.replace("-", "_"): name for name in CRITERIA}
@@ -117,6 +128,7 @@ def add_growth_flags(parser: Parser, *, forests: bool = False) -> None:
         add("--n-trees", type=int, metavar="N", help="grow a forest")
         add("--bootstrap", action=argparse.BooleanOptionalAction, help="resample for each tree")
         add("--generative", action="store_const", const=True, help="a density forest per class")
+        add_booster_flags(parser)
     add_table_flags(parser, growing=True)
 
 
@@ -153,7 +165,7 @@ def read_growth(arguments: argparse.Namespace) -> tuple[Training, Json]:
     if output and os.path.isfile(output) and os.path.samefile(output, arguments.data):
         raise InputError(f"{output} is the data file; writing to it would destroy the data")
     training = for_growing(table, roles, options)
-    y = training.y if options.has_classes and "criterion" not in stated else None
+    y = training.y if options.has_classes and not stated.keys() & {"criterion", "loss"} else None
     if y is not None and are_measurements(classes := set(y), len(y)):
         doubt = f"each of the label's {len(classes):,} numbers is taken as a class"
         remark(f"{doubt}; if they are measurements, {REGRESSION}")

@@ -25,6 +25,7 @@ from ..show.text import title
 from .arguments import (
     Commands,
     add_allow_flag,
+    add_booster_flags,
     add_command,
     add_growth_flags,
     add_rule_flags,
@@ -61,6 +62,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
     parser.add_argument("--all", action="store_true", help="show every finding in full")
     add_rule_flags(parser, "options to judge by, in place of those that the file states")
+    add_booster_flags(parser)
     add_table_flags(parser)
 
     parser = add_command(commands, "predict", predict, "tree.json examples/iris.csv --proba")
@@ -73,10 +75,10 @@ def add_commands(commands: Commands) -> None:
 
 
 def grow(arguments: argparse.Namespace) -> int:
-    """Grow a tree or a forest on a table."""
-    if arguments.pruning_path and (arguments.n_trees or arguments.generative):
+    """Grow a tree, a forest or a booster on a table."""
+    if arguments.pruning_path and (arguments.n_trees or arguments.generative or arguments.loss):
         raise InputError(
-            "--pruning-path is for a single tree; leave out --n-trees and --generative"
+            "--pruning-path is for a single tree; leave out --n-trees, --generative and --loss"
         )
     model, _ = grow_table(arguments)
     if arguments.output is not None:

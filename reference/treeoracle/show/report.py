@@ -12,6 +12,7 @@ from ..formats.options import stated_options
 from ..judge.findings import Choice, Finding, decimal
 from ..judge.result import Result
 from ..model.wording import count_of
+from ..spec.boosting.ensemble import Boosting
 from ..spec.options import Options
 from . import notebook
 from .numbers import exact_text, rounded
@@ -43,11 +44,15 @@ class Report(Result):
         options, schema = self.subject.options, self.subject.schema
         least = options.criterion.default_min_samples_split
         usual = stated_options(Options(options.criterion, min_samples_split=least))
+        if isinstance(options.ensemble, Boosting):  # what it is grown by has no usual value
+            usual |= {"min_gain": 0, "nominal_splits": "subset", "l1": 0, "min_child_hessian": 0}
         # A column of words is nominal by default.
         nominal = [j for j, own in schema.categories.items() if not isinstance(own[0], str)]
         stated = stated_options(replace(options, nominal=tuple(nominal)))
         if options.seed is None:
             stated.pop("seed", None)
+        if isinstance(options.ensemble, Boosting) and (edges := options.ensemble.bin_edges):
+            stated["bin_edges"] = f"{sum(map(len, edges.values())):,} in all"
         return {key: value for key, value in stated.items() if value != usual.get(key)}
 
     @property

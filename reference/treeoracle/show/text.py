@@ -12,10 +12,12 @@ from ..model.dataset import Label
 from ..model.model import Model
 from ..model.tree import Tree
 from ..model.wording import conditions, count_of, path, plain
+from ..spec.boosting.ensemble import Boosting
 from ..spec.criteria import Criterion
 from ..spec.criteria.absolute_error import AbsoluteError
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.poisson import Poisson
+from ..spec.criteria.second_order import SecondOrder
 from ..spec.splits import Summary
 from .numbers import amount, digits_for, rounded
 
@@ -39,6 +41,8 @@ def all_of(conditions: Sequence[str]) -> str:
 
 def value_name(criterion: Criterion) -> str:
     """What the nodes of a regression tree predict [leaf.value]."""
+    if isinstance(criterion, SecondOrder):
+        return "value"
     return "median" if isinstance(criterion, AbsoluteError) else "mean"
 
 
@@ -80,8 +84,8 @@ class Wording:
             return ""
         if (fits := self.tree.fits) is None:
             return _impurity(criterion, tuple(sorted(counts.values())))
-        # Poisson's needs the targets themselves, which a tree does not keep.
-        if isinstance(criterion, Poisson) or np.isnan(fits.deviations[node]):
+        # Poisson's needs the targets themselves, which a tree does not keep. A booster has none.
+        if isinstance(criterion, Poisson | SecondOrder) or np.isnan(fits.deviations[node]):
             return ""
         return f"{criterion.name} {rounded(Fraction(fits.of(node).deviation))}"
 
@@ -125,17 +129,22 @@ def title(model: Model) -> str:
     options = model.options
     name = f"{options.criterion.kind.capitalize()} {options.ensemble.name}"
     name = "Generative classifier" if options.ensemble.by_class else name
+    measure = options.criterion.name
+    if isinstance(options.ensemble, Boosting):
+        name, measure = "Booster", f"{options.ensemble.loss.name} loss"
     parts = [] if model.is_one_tree else [count_of(len(model.trees), "tree")]
     parts.append(_size(model.trees))
     if model.out_of_bag_accuracy is not None:
         parts.append(f"out-of-bag accuracy {model.out_of_bag_accuracy:.1%}")
     if options.needs_labels and model.schema.label_name is not None:
         name += f" for {plain(model.schema.label_name)}"
-    return f"{name} ({options.criterion.name}): {', '.join(parts)}"
+    return f"{name} ({measure}): {', '.join(parts)}"
 
 
 def member_name(model: Model, t: int) -> str:
-    ensemble = model.options.ensemble
+    ensemble, K = model.options.ensemble, len(model.initial_scores or ())
+    if K > 1:
+        return f"tree {t} (round {t // K}, {class_name(model, t % K)})"
     return (
         f"tree {t} ({class_name(model, t // ensemble.n_trees)})"
         if ensemble.by_class
