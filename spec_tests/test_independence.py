@@ -77,8 +77,8 @@ def lying(monkeypatch, compare=lambda said: said, ranking=lambda said: said):
         def compare(self, *own):
             return compare(super().compare(*own))
 
-        def rankings(self, nodes):
-            return map(ranking, super().rankings(nodes))
+        def rankings(self, *which):
+            return map(ranking, super().rankings(*which))
 
     monkeypatch.setattr(audited, "Search", Liar)
 

@@ -62,7 +62,7 @@ class Search:
         bar, own_index = np.full(n_nodes, np.nan), np.full(n_nodes, -1)
         bar[own.node], own_index[own.node] = own.merit, np.arange(len(own))
         found, vouched = self.scan.contenders(bar, by_feature=True)
-        found = self.scores.legal(found)
+        self._compared = found = self.scores.legal(found)
 
         has_own = own_index.take(found.node) >= 0
         rivals, against_leaf = found[has_own.nonzero()[0]], found[(~has_own).nonzero()[0]]
@@ -82,6 +82,15 @@ class Search:
         is_first[rivals.node[ahead & (rivals.feature == own.feature.take(theirs))]] = False
         gains_enough[own.node] = self.scores.gain_enough(own)
         return Comparison(standing, is_first, gains_enough)
+
+    def leaders(self) -> Mask:
+        """After `compare`, (nodes, D): the features that may have a node's best candidate."""
+        found, top = self._compared, np.full(len(self.level), np.nan)
+        np.fmax.at(top, found.node, found.merit)
+        leads = ~(found.merit < self.scan.floor(found.node, top.take(found.node)))
+        leaders = np.zeros_like(self.scan.competing)
+        leaders[found.node[leads], found.feature[leads]] = True
+        return leaders
 
     def _own(self, splits: Shape) -> Candidates:
         """Those that are legal candidates."""
@@ -114,11 +123,14 @@ class Search:
     def ranking(self, i: int) -> Ranking:
         return next(self.rankings(np.array([i])))
 
-    def rankings(self, nodes: Ints) -> Iterator[Ranking]:
-        """Those of some nodes, in turn. Small ones are listed together."""
-        table = self.table
-        for part in batches(self.level.sizes.take(nodes) * table.D):
-            scan = Scan(table, self.level.take(nodes[part]), self.scan.competing[nodes[part]])
+    def rankings(self, nodes: Ints, features: Mask | None = None) -> Iterator[Ranking]:
+        """Those of some nodes, in turn. Small ones are listed together.
+
+        `features` is (nodes of the level, D), for a caller that wants fewer than compete.
+        """
+        table, features = self.table, self.scan.competing if features is None else features
+        for part in batches(self.level.sizes.take(nodes) * features[nodes].sum(axis=1).clip(1)):
+            scan = Scan(table, self.level.take(nodes[part]), features[nodes[part]])
             n_nodes = len(scan.level)
             found = Candidates.join(
                 [*scan.everything(range(n_nodes)), *scan.subsets.everything()]

@@ -16,12 +16,13 @@ from ..fast.measuring import measured
 from ..fast.search import Search, Table, usable_features
 from ..model.dataset import Dataset
 from ..model.levels import Level
-from ..model.proposals import Comparison, Standing
+from ..model.proposals import Comparison, Ranking, Standing
 from ..model.samples import may_merge
 from ..model.shape import Shape
+from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.options import Options
-from ..spec.splits import OneOf, Test
+from ..spec.splits import OneOf, Summary, Test
 from .candidates import NodeCandidates, disagreement
 from .listing import list_candidates
 
@@ -68,6 +69,7 @@ class AuditedSearch:
     def __init__(self, method: Audited, level: Level) -> None:
         self.method, self.level = method, level
         self._usable: Mask | None = None
+        self.summaries: dict[int, Summary] = {}  # of the audited nodes
 
     def usable(self) -> Mask:
         table, level = self.method.table, self.level
@@ -81,10 +83,13 @@ class AuditedSearch:
     def candidates(self, i: int) -> NodeCandidates:
         return next(self.of_nodes(np.arange(len(self.level)) == i))
 
-    def of_nodes(self, wanted: Mask) -> Iterator[NodeCandidates]:
+    def of_nodes(self, wanted: Mask, features: Mask | None = None) -> Iterator[NodeCandidates]:
         level, nodes = self.level, wanted.nonzero()[0]
-        for i, ranking in zip(nodes.tolist(), self._search.rankings(nodes), strict=True):
+        for i, ranking in zip(nodes.tolist(), self._search.rankings(nodes, features), strict=True):
             yield NodeCandidates(level.spec_node(i), level.N.item(i), level.options, ranking)
+
+    def leaders(self) -> Mask:
+        return self._search.leaders()
 
     def compare(self, competing: Mask, own_splits: Shape) -> Comparison:
         method = self.method
@@ -103,6 +108,7 @@ class AuditedSearch:
                 own = candidates.find(test := own_splits.test(i))
                 self._audit_features(i, candidates, test, competing[i], proposal)
                 self._audit_ranking(candidates, own)
+                self.summaries[i] = candidates.summary
                 method.credit -= max(1, len(candidates.scored))
         return proposal
 
@@ -158,7 +164,19 @@ def _same_candidates(these: NodeCandidates, those: NodeCandidates, j: int) -> bo
     (a, own), (b, theirs) = ((c.ranking, c.of_feature(j)) for c in (these, those))
     if len(own) != len(theirs) or j in these.options.nominal:
         return [*map(a.subsets.get, own.tolist())] == [*map(b.subsets.get, theirs.tolist())]
-    return bool(((a.below[own] == b.below[theirs]) & (a.above[own] == b.above[theirs])).all())
+    return np.array_equal(_gaps(a, own), _gaps(b, theirs))
+
+
+def _gaps(ranking: Ranking, cuts: Ints) -> Floats:
+    sides = np.zeros(len(cuts)) if ranking.missing_left is None else ranking.missing_left[cuts]
+    return np.array([ranking.below[cuts], ranking.above[cuts], sides])
+
+
+def audit_measures(tree: Tree, node: int, summary: Summary) -> None:
+    """A node's stated values are held to `fast`'s measures, so those must be its rows' own."""
+    said = tuple(tree.counts.of(node).values()) if tree.fits is None else tree.fits.of(node)
+    if said != summary:
+        raise disagreement("what the rows of a node add up to")
 
 
 def _are_equal(these: Floats | Ints, those: Floats | Ints) -> bool:

@@ -31,6 +31,7 @@ class NodeCandidates:
         self.node, self.N, self.options, self.ranking = node, N, options, ranking
         self.copies: Ints | None = None  # per row, where one may stand for several
         self.scored: dict[int, Split | None] = {}  # their tests may be ANY_TEST
+        self._optima: list[int] = []
         self._columns: dict[int, Floats] = {}
         self._by_rows: dict[bytes, Split | None] = {}
 
@@ -82,6 +83,7 @@ class NodeCandidates:
             {i + (i >= c): other for i, other in old.subsets.items()} | {c: test},
         )
         self.scored = {i + (i >= c): split for i, split in self.scored.items()}
+        self._optima = []
         return c
 
     def _sends_missing_left(self, c: int) -> bool:
@@ -201,7 +203,9 @@ class NodeCandidates:
 
     def optima(self, among: Ints | None = None) -> list[int]:
         """The legal candidates with the lowest score, in the order of [ties.first]."""
-        among = np.arange(len(self)) if among is None else among
+        if among is None:
+            self._optima = self._optima or self.optima(np.arange(len(self)))
+            return self._optima
         legal = list(filter(self.is_legal, self.contenders(among).tolist()))
         if len(legal) < 2:
             return legal

@@ -6,9 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..model.counts import nearest, ratios
+from ..model.counts import Counts, nearest, ratios
 from ..model.dataset import translate
-from ..model.errors import InputError
+from ..model.errors import MOST_ITEMS, InputError
 from ..model.tree import Tree
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.rationals import exactly
@@ -30,6 +30,17 @@ NEARLY_THE_VOTE = Ruling(
 
 def shown(weight: Amount) -> int | float:
     return int(weight) if weight.denominator == 1 and weight <= 2**53 else nearest(weight)
+
+
+def _first_counts(counts: Counts, nodes: Ints, classes: Ints) -> list[list[int | float]]:
+    """Each node's, of as many of these classes as it takes for `brief` to cut the list short."""
+    own, classes = counts.take(nodes), classes[: MOST_ITEMS + 1]
+    table = np.zeros((len(nodes), len(classes)), own.count.dtype)
+    entry, column = (own.label[:, None] == classes).nonzero()
+    table[own.node[entry], column] = own.count[entry]
+    if table.dtype != object:
+        return list(table.tolist())
+    return [[shown(count * own.unit) for count in row] for row in table.tolist()]
 
 
 def are_sums(stated: Ints, unit: Amount, true: Ints, true_unit: Amount, drift: Floats) -> Mask:
@@ -105,11 +116,10 @@ class ClaimChecks:
             said.count[own], said.unit, due.count[theirs], due.unit, self.drift[nodes[owner]]
         )
         fails[owner[~fits | (keys[own] != owner * K + due.label[theirs])]] = True
-        order_of = self.order.tolist()
-        for i, node in self._among(nodes, fails):
-            a, b = said.of(i), due.of(i)
-            lists = [a.get(c, 0) for c in range(K)], [b.get(c, 0) for c in order_of]
-            yield node, wrong("leaf.counts", "wrong counts", *([*map(shown, own)] for own in lists))
+        places = (fails & (true.total[nodes] > 0)).nonzero()[0]
+        lists = _first_counts(said, places, np.arange(K)), _first_counts(due, places, self.order)
+        for node, *pair in zip(nodes[places].tolist(), *lists, strict=True):
+            yield node, wrong("leaf.counts", "wrong counts", *pair)
 
     def _predictions(self) -> Rulings:
         claim, majority = self.claims.prediction, self.truth.counts.majority

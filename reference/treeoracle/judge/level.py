@@ -12,10 +12,10 @@ from ..spec.arrays import Ints, Mask
 from ..spec.growth import reason_to_stop
 from ..spec.node import Stop
 from ..spec.options import Options
-from .audited import Audited
+from .audited import AuditedSearch
 from .candidates import NodeCandidates, disagreement
 from .draws import count_standings, settle_draws
-from .examine import CANONICAL, TIED, UNLUCKY, ZERO_SUM, Examination
+from .examine import CANONICAL, SUBOPTIMAL, TIED, UNLUCKY, ZERO_SUM, Examination
 from .findings import Objection, Ruling, by_convention, worst
 from .forms import FLAT, form_keys, form_of, illegal_splits
 from .merging import may_be_merged
@@ -26,6 +26,7 @@ from .sums import Noise
 from .tracing import Traces
 
 PURE_SPLIT = by_convention("cancellation", Stop.PURE.value)
+FEW_CELLS = 256
 CHOICES = CANONICAL, TIED, UNLUCKY, PURE_SPLIT
 
 Tally = Counter[tuple[bool, Ruling]]  # by whether the node is a leaf, and its ruling
@@ -34,6 +35,10 @@ Tally = Counter[tuple[bool, Ruling]]  # by whether the node is a leaf, and its r
 def pending(options: Options) -> Ruling:
     """That of a leaf which has a split, until `pruning` has judged the whole tree."""
     return Ruling("justified", (Stop.CCP_ALPHA if options.ccp_alpha else Stop.BEST_FIRST).value)
+
+
+def _indices(mask: Mask) -> list[int]:
+    return list(mask.nonzero()[0].tolist())
 
 
 class LevelRulings:
@@ -87,9 +92,7 @@ class LevelRulings:
             return standing
         standing, is_better = standing.copy(), standing == Standing.BETTER.value
         wanted = is_better.any(axis=1) & ~own_splits.is_leaf
-        for i, candidates in zip(
-            wanted.nonzero()[0].tolist(), search.of_nodes(wanted), strict=True
-        ):
+        for i, candidates in zip(_indices(wanted), search.of_nodes(wanted), strict=True):
             if (own := self._find_own(i, candidates)) is not None:
                 rivals = Rivals(candidates, self.conventions, False, own, self._noise(i))
                 close = [j for j in is_better[i].nonzero()[0].tolist() if rivals.on(j) is None]
@@ -97,31 +100,61 @@ class LevelRulings:
         return standing
 
     def objections(self, tally: Tally) -> Iterator[Objection]:
-        """Count every node, and yield those that fail."""
+        """Count every node, and give those that fail, depth by depth."""
         doubtful, settled = self._pass_the_plain(tally)
-        waits = worth_postponing(self.level, [*settled]) & isinstance(self.problem.method, Audited)
-        if waits.any():
-            postponed = Postponed(self.traces, self.draws.competing, waits)
-        listed = self.search.of_nodes(doubtful & ~waits)
-        for depth in self.level.depths:
-            for i, ruling in self.draws.faults.items():
-                if depth.start <= i < depth.stop:
-                    yield Objection(*self._place(i), ruling)
-            for i in (doubtful[depth].nonzero()[0] + depth.start).tolist():
-                if waits[i]:
-                    tally[False, settled[i]] += 1
-                    later = partial(postponed.splits, i, has_best=not self.stops[i])
-                    yield Objection(*self._place(i), settled[i], later=later)
-                else:
-                    yield from self._examine(i, next(listed), tally)
+        failing: dict[int, Objection] = {}
+        if isinstance(self.search, AuditedSearch) and doubtful.any():
+            failing = self._postponed(settled)
+            doubtful[[*failing]] = False
+            failing |= self._beaten_by_leaders(self.search, doubtful, settled)
+            doubtful[[*failing]] = False
+        for i, candidates in zip(_indices(doubtful), self.search.of_nodes(doubtful), strict=True):
+            ruling, own, best = self._examine(i, candidates)
+            if ruling.fails(self.problem.strict):
+                failing[i] = Objection(*self._place(i), ruling, *candidates.splits(own, best))
+            else:
+                tally[bool(self.splits.is_leaf[i]), ruling] += 1
+        tally.update((self.splits.is_leaf.item(i), own.ruling) for i, own in failing.items())
+        draws = [(i, Objection(*self._place(i), fault)) for i, fault in self.draws.faults.items()]
+        in_order = sorted(
+            [*draws, *sorted(failing.items())], key=lambda p: self.level.depth_of(p[0])
+        )
+        return (objection for _, objection in in_order)
 
-    def _examine(self, i: int, candidates: NodeCandidates, tally: Tally) -> Iterator[Objection]:
+    def _postponed(self, settled: dict[int, Ruling]) -> dict[int, Objection]:
+        if not (waits := worth_postponing(self.level, [*settled])).any():
+            return {}
+        splits, found = Postponed(self.traces, self.draws.competing, waits).splits, {}
+        for i in _indices(waits):
+            later = partial(splits, i, not self.stops[i])
+            found[i] = Objection(*self._place(i), settled[i], later=later)
+        return found
+
+    def _beaten_by_leaders(
+        self, search: AuditedSearch, doubtful: Mask, settled: dict[int, Ruling]
+    ) -> dict[int, Objection]:
+        """To fail, a node needs no rivals but the best. So few features need be listed at first."""
+        features, found = search.leaders(), {}
+        nodes = (self.own >= 0).nonzero()[0]
+        wanted = doubtful & ~self.draws.unknown
+        # A small node whose own feature leads may well pass, and then needs them all.
+        is_large = self.level.sizes[nodes] * features.shape[1] > FEW_CELLS
+        wanted[nodes] &= is_large | ~features[nodes, self.own[nodes]]
+        features[nodes, self.own[nodes]] = True
+        features &= self.draws.competing
+        for i, candidates in zip(_indices(wanted), search.of_nodes(wanted, features), strict=True):
+            ruling, own, best = self._examine(i, candidates)
+            is_beaten = ruling == SUBOPTIMAL or ruling.verdict == "premature"
+            if i in settled or (is_beaten and best in candidates.optima()):
+                found[i] = Objection(*self._place(i), ruling, *candidates.splits(own, best))
+        return found
+
+    def _examine(self, i: int, candidates: NodeCandidates) -> tuple[Ruling, int | None, int | None]:
+        """The ruling, the node's own candidate and the one that it should have taken."""
         own = self._find_own(i, candidates)
         ruling, best = self._rule(i, candidates, own)
         candidates.check_ranking()
-        tally[bool(self.splits.is_leaf[i]), ruling] += 1
-        if ruling.fails(self.problem.strict):
-            yield Objection(*self._place(i), ruling, *candidates.splits(own, best))
+        return ruling, own, best
 
     def _pass_the_plain(self, tally: Tally) -> tuple[Mask, dict[int, Ruling]]:
         """Count the nodes that pass as they stand, and return the others.

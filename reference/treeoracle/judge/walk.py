@@ -1,6 +1,6 @@
 """Following some trees of the subject together, and judging each node on the rows that reach it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +13,8 @@ from ..model.samples import Sample
 from ..model.shape import Shape, offsets
 from ..model.tree import Tree
 from ..spec.arrays import Ints
-from .audited import Audited
+from ..spec.splits import Summary
+from .audited import Audited, AuditedSearch, audit_measures
 from .feature_ranks import FeatureRanks
 from .findings import Objection, Ruling
 from .level import LevelRulings, Tally
@@ -49,6 +50,7 @@ class Walk:
         self.samples = [problem.samples[t] for t in members]
         self.n_rows = np.zeros(len(self.shape), np.int64)  # as the limits count them
         self._copies: Ints | None = None  # (trees, rows): how many each stands in for
+        self._audited: dict[int, dict[int, Summary]] = defaultdict(dict)  # by tree and node
         self._counts: list[tuple[Ints, Counts]] = []
         self._room = room_for_counts(sum(len(sample.rows) for sample in self.samples))
 
@@ -133,6 +135,9 @@ class Walk:
         sizes = Sizes(self.n_rows[numbers], of_edges, self._copies_in(level, numbers))
         traces = Traces(level, splits, last_left, sizes, self.problem.model.conventions)
         rulings = LevelRulings(self.problem, level, places, stops, traces)
+        if isinstance(rulings.search, AuditedSearch):
+            for i, summary in rulings.search.summaries.items():
+                self._audited[places[0].item(i)][places[1].item(i)] = summary
         self.unknown_draws += int(rulings.draws.unknown.sum())
         if self.ranks is not None and rulings.draws.unseeded:
             standing = rulings.standing_of_all(self.ranks.beyond_rounding)
@@ -148,9 +153,11 @@ class Walk:
                 first = self.first[t - self.members.start]
                 problem.sums(t).n_rows = self.n_rows[first : first + len(tree.shape)].astype(float)
             truth, route = Tree(tree.shape, own, sample.box), problem.model.routes[t]
-            yield problem.method.measured(
-                truth, route, problem.dataset, problem.model.options, sample
-            )
+            options = problem.model.options
+            truth = problem.method.measured(truth, route, problem.dataset, options, sample)
+            for node, summary in self._audited[t].items():
+                audit_measures(truth, node, summary)
+            yield truth
 
     def _kept_counts(self) -> Iterator[Counts]:
         numbers = np.concatenate([numbers for numbers, _ in self._counts])

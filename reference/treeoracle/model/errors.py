@@ -4,6 +4,8 @@ import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+MOST_ITEMS = 6  # of a list in a message
+
 
 class InputError(ValueError):
     """The input cannot be used. The message names the cause and the place."""
@@ -17,7 +19,7 @@ class _Shortener(reprlib.Repr):
     def __init__(self) -> None:
         super().__init__()
         self.maxstring = self.maxother = 60
-        self.maxlevel = 2
+        self.maxlevel, self.maxlist = 2, MOST_ITEMS
 
     def repr1(self, x: object, level: int) -> str:
         """Numbers take a short cut, since a wrong tree's findings may show a million."""
