@@ -88,7 +88,7 @@ def test_the_weather_table_is_worked_rightly():
     assert table_rows("1-splits.md", "| attribute | Σ") == totals
 
 
-@pytest.mark.parametrize("chapter", range(1, 7))
+@pytest.mark.parametrize("chapter", range(1, 8))
 def test_every_exercise_has_an_answer_that_is_executed(chapter):
     [page] = BOOK.glob(f"{chapter}-*.md")
     asked = re.findall(r"^(\d)\. ", page.read_text("utf-8").partition("## Exercises")[2], re.M)
