@@ -110,7 +110,7 @@ def test_of_several_edges_in_a_gap_the_middle_one_is_taken():
         ([0, 1, 2], {"loss": "huber"}, "loss must be one of"),
         ([0, 1, 2], {"learning_rate": 0}, "learning_rate must be above 0"),
         ([0, 1, 2], {"bin_edges": [[2, 1]]}, "do not ascend"),
-        ([0, 1, 2], {"bin_edges": [[1], [1]]}, "names feature 1"),
+        ([0, 1, 2], {"bin_edges": [[1], [1]]}, "X has no column 1"),
         ([0, 1, 2], {"bin_edges": 255}, "a list for each feature"),
         ([0, 1, 2], {"bin_edges": [0.5, 1.5]}, "bin_edges of feature 0"),
         ([0, 1, 2], {"base_scores": [0, 0]}, "2 entries, not 1"),

@@ -27,4 +27,4 @@ def binned(data: Floats, edges: Edges) -> Floats:
 
 def edge_at(j: int, t: float, edges: Edges) -> float:
     """The edge for a threshold midway between two bins. Of several it is the middle one."""
-    return edges[j].item(int(t)) if j in edges and t != PRESENT else t
+    return edges[j].item(int(t - 0.5)) if j in edges and t != PRESENT else t
