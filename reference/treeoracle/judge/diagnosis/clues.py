@@ -29,10 +29,17 @@ from .learner import (
 from .replay import Memory, Replay
 
 RIGHT = Learner()
-STATED_RULES = {"leaf.counts", "leaf.vote", "leaf.probabilities", "leaf.density", "box.root"}
-STATED_RULES |= {"leaf.value"}
+STATED_RULES = {
+    "leaf.counts",
+    "leaf.vote",
+    "leaf.probabilities",
+    "leaf.density",
+    "leaf.value",
+    "box.root",
+}
 PRUNING_RULES = {"growth.best_first", "growth.ccp_alpha"}
-STATISTICS = {"wrong impurity", "wrong number of rows"}  # left to the judge, but in regression
+# These are left to the judge.
+STATISTICS = {("leaf.counts", "wrong impurity"), ("leaf.counts", "wrong number of rows")}
 MOST_NODES = 1000  # sound ones, or with one kind of fault; of more, so many are taken at even steps
 
 
@@ -141,9 +148,6 @@ class Subject:
         for fault in self.faults:
             if fault.tree is not None and not self._is_of_pruning(fault):
                 by_place.setdefault((fault.tree, fault.node), []).append(fault)
-        statistics = STATISTICS - (
-            {"wrong impurity"} if model.options.criterion.kind == "regression" else set()
-        )
         has_sides = model.options.missing and not model.conventions.any_missing_side
         step = 1 + self._size // MOST_NODES
         sound = (
@@ -152,7 +156,9 @@ class Subject:
         for t, i in [*by_place, *(place for place in sound if place not in self._faulty)]:
             faults, clue = by_place.get((t, i), []), partial(Clue, self)
             grown = [fault for fault in faults if fault.verdict != "wrong value"]
-            stated = [f for f in faults if f.rule in STATED_RULES and f.kind not in statistics]
+            stated = [
+                f for f in faults if f.rule in STATED_RULES and (f.rule, f.kind) not in STATISTICS
+            ]
             yield clue(Aspect.CHOICE, (t, i), partial(growth.of_choice, t=t, i=i), grown)
             yield clue(Aspect.RESPONSE, (t, i), partial(responses.of_statements, t=t, i=i), stated)
             is_cut = model.trees[t].shape.kind[i] == Kind.AT_MOST
@@ -184,10 +190,7 @@ class Subject:
         if answers.importances is not None and self.problem.model.options.criterion.needs_labels:
             test = partial(responses.of_importances, stated=answers.importances)
             yield clue(Aspect.IMPORTANCE, test, "importance.share")
-        if (
-            self.problem.model.out_of_bag_accuracy is not None
-            and self.problem.model.options.has_classes
-        ):
+        if self.problem.model.out_of_bag_accuracy is not None:
             yield clue(Aspect.RESPONSE, responses.of_accuracy, "forest.out_of_bag")
 
 

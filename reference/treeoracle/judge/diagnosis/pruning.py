@@ -80,7 +80,8 @@ def of_pruning(replay: Replay, t: int) -> float:
     if most is not None and shape.is_leaf.sum() > most + learner.overshoot * shape.fan.max():
         return 0
     if learner.departs_in(Scoring) or is_out_of_range(replay, replay.node(t, 0)):
-        return 1  # a wrong score does not say how the gain is then computed
+        # The gains are unknown, so pruning that is stated stands, and no other is confirmed.
+        return replay.model.options.prunes
     steps = (step for step in learner.changes.items() if not hasattr(Pruning, step[0]))
     root = replay.memory.roots.setdefault((t, *steps), Branch(replay, t, 0, replay.node(t, 0)))
     assert isinstance(root, Branch)

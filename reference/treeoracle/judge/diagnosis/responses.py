@@ -89,6 +89,8 @@ def of_importances(replay: Replay, stated: Floats) -> float:
 
 def of_accuracy(replay: Replay) -> float:
     """[forest.out_of_bag]"""
+    if not replay.options.has_classes:
+        return 1
     dataset, learner, right, total = replay.problem.dataset, replay.learner, 0, 0
     bags = [set(replay.node(t, 0).rows.tolist()) for t in range(len(replay.model.trees))]
     for row, weight in enumerate(_row_weights(replay).tolist()):
