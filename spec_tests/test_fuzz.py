@@ -73,6 +73,7 @@ def test_fuzz_passes_over_known_rules_and_can_keep_to_float32(cli):
     [
         ("nominal-only", 0, "no fault in 40 tables from seed 0, 0 of them unsupported"),
         ("suite-1.0", 0, "refuses them: missing, real_weights, subsets, max_leaf_nodes, ccp_alpha"),
+        ("float32-range", 0, "refuses them: values beyond float32"),
         ("nominal-only-leaves", 1, '"nominal": [0]'),
         ("one-class-only", 2, "NOTHING JUDGED"),
         ("shy-of-three-rows", 1, "[required]"),

@@ -76,6 +76,7 @@ BUILDS = {
     "shy-of-three-rows": refuses(lambda case: len(case["data"]) == 3),
     "three-faults": refuses(not_gini, three_faults),
     "suite-1.0": refuses(has(*NEWER)),
+    "float32-range": refuses(lambda case: any(abs(row[0] or 0) > 3.5e38 for row in case["data"])),
     "no-leaf-limit-beside-missing": refuses(
         lambda c: has("missing")(c) and has("min_samples_leaf")(c)
     ),

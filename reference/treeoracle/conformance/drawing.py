@@ -42,6 +42,16 @@ def supported_extras(build: BuildProcess, kinds: Sequence[str]) -> Extras:
     return extras
 
 
+def refuses_beyond_float32(build: BuildProcess, kinds: Sequence[str]) -> bool:
+    tables = Tables(Random(0).randint, max_features=1)
+    probes = [_table(tables, kind, ()) for kind in kinds if kind.endswith("-numeric")]
+    for probe in probes:
+        probe["data"] = [[1e300 * (1 + i)] for i in range(len(probe["data"]))]
+    with contextlib.suppress(Breakdown):
+        return bool(probes) and build.has_replied and all(map(build.refuses, map(as_case, probes)))
+    return False
+
+
 def drawn(tables: Tables, extras: Extras) -> Iterator[CaseJson]:
     """Numeric features have more that can go wrong, so they come more often."""
     kinds = [*extras, *(kind for kind in [*extras] * 3 if kind.endswith("-numeric"))]

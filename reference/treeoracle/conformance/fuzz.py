@@ -19,7 +19,7 @@ from .capabilities import (
 from .cases import Case, CaseJson
 from .causes import Diagnosis, diagnose_run
 from .caveats import Caveats
-from .drawing import as_case, drawn, supported_extras
+from .drawing import as_case, drawn, refuses_beyond_float32, supported_extras
 from .process import BuildProcess
 from .protocol import REGRESSION_CRITERIA
 from .replies import PROTOCOL, REJECTED, REQUIRED, Outcome
@@ -67,12 +67,14 @@ class Hunt:
             for name, cases in basic_capabilities().items()
             if any(self.ask(case).status != "unsupported" for case in cases)
         ]
-        tables = Tables(random.Random(str(seed)).randint, awkward=awkward, float32=float32)
         answered = supported_extras(self.build, kinds)
         offered = {name for names in answered.values() for name in names}
         self.lacking = [name for name in ODDS if name not in offered]
         if not any(kind.startswith(REGRESSION_CRITERIA) for kind in kinds):
             self.lacking.append("regression")
+        if awkward and not float32 and (float32 := refuses_beyond_float32(self.build, kinds)):
+            self.lacking.append("values beyond float32")
+        tables = Tables(random.Random(str(seed)).randint, awkward=awkward, float32=float32)
         kept = self._search(drawn(tables, answered), budget) if kinds else []
         if self.found:
             self._diagnose(kept)
