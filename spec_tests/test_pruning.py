@@ -270,6 +270,21 @@ def test_a_tie_with_both_options_passes_whatever_else_was_grown():
     assert judged(chain(2.5), steps(9), [0, 0, 0, 9, 9, 9, 10, 10, 10], **SQUARED, **options).ok
 
 
+def test_a_wide_split_may_be_passed_over_only_if_it_does_not_fit_in_its_turn():
+    """On the left a split into three gains 2/8, and on the right a cut gains 1.2/8."""
+    X = [[0, 0], [1, 0], [2, 0], [0, 1], [0, 1], [0, 1], [0, 2], [0, 2]]
+    y, right = [0, 1, 2, 50, 50, 50, 51, 51], (1, 0.5, None, (1, 1.5, None, None))
+    assert judged(right, X, y, strict=True, **SQUARED, nominal=[0], max_leaf_nodes=3).ok
+    report = judged(right, X, y, **SQUARED, nominal=[0], max_leaf_nodes=4)
+    assert faults(report) == [(1, ORDER, "premature leaf")]
+
+
+def test_a_convention_that_excuses_a_leaf_is_named():
+    subject = tree_file([{}], {"zero_gain_optional": True}, max_leaf_nodes=4)
+    assert check(subject, *XOR).conventions == {"zero_gain_optional": 1}
+    assert not judged(None, *XOR, max_leaf_nodes=4).ok
+
+
 def test_the_tree_before_pruning_is_judged_as_grown():
     options, whole = SQUARED | {"ccp_alpha": 0.2}, chain(3.5, 1.5, 5.5, 6.5)
     assert judged(chain(3.5, 5.5, 6.5), *STAIRS, whole, True, **options).stop_rules[COST] == 1

@@ -32,6 +32,7 @@ class Judgement:
         self.tally: Tally = Counter()
         self.claims: Counter[Ruling] = Counter()
         self.unchecked = set(self.model.unchecked)
+        self._unstated: set[str] = set()  # those of `unchecked` that nodes might have stated
         self.true_trees: list[Tree] = []
 
     @property
@@ -74,7 +75,7 @@ class Judgement:
             earlier = Judgement(grown)
             found = list(earlier.objections())
             yield from self._counted(pruning.from_grown(grown, earlier.true_trees, found))
-            self.unchecked |= earlier.unchecked
+            self.unchecked |= earlier.unchecked - earlier._unstated  # they answer no query
             # A convention that only the cut branches need is reported too.
             used = {ruling.kind for ruling in (*self.claims, *(r for _, r in +self.tally))}
             for ruling, n in [
@@ -94,7 +95,8 @@ class Judgement:
 
     def _claims(self, t: int) -> Iterator[Objection]:
         checks = ClaimChecks(self.problem, t, self.true_trees[t])
-        self.unchecked.update(checks.unchecked())
+        self._unstated.update(checks.unchecked())
+        self.unchecked |= self._unstated
         return self._counted(Objection(t, node, ruling) for node, ruling in checks.rulings())
 
     def _counted(self, objections: Iterator[Objection]) -> Iterator[Objection]:

@@ -12,7 +12,7 @@ from ..spec.boxes import volume
 from ..spec.criteria import LOO, Criterion
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.loo import LeaveOneOut
-from ..spec.splits import Split, Summary
+from ..spec.splits import Split, Summary, weight_of
 from .counts import nearest, ratios
 from .errors import InputError
 from .tree import Tree
@@ -52,8 +52,8 @@ class Gains:
 
     def _fall_in_error(self, node: Summary, *children: Summary) -> Exact:
         assert isinstance(self.criterion, ImpurityCriterion)
-        errors = total(map(self.criterion.error, children))
-        return (self.criterion.error(node) - errors) * Fraction(1, self.N)
+        score = total(map(self.criterion.error, children)) * self.criterion.scale(weight_of(node))
+        return self.criterion.gain(node, score, self.N, None)
 
     def error(self, node: int) -> Exact:
         """What it adds, as a leaf, to the tree's error per training row, or to its risk."""

@@ -84,13 +84,12 @@ class PruningChecks:
 
     def _excuse(self, conventions: Conventions, rule: str) -> Ruling:
         """Allow exact ties first, then rounding, and then one more convention at a time."""
-        unknown = self.unpruned.draws_unknown
-        if not unknown and not self._faults(None)[0]:
+        if self.unpruned.draws_unknown:
+            return by_convention("features_unknown", rule)
+        if not self._faults(None)[0]:
             return Ruling("tied", rule, *TIED)
-        allowed = Conventions(features_unknown=conventions.features_unknown)
+        allowed = Conventions()
         ruling = Ruling("rounding", "rounding.pruning", *NEARLY)
-        if unknown:
-            ruling = by_convention("features_unknown", rule)
         for name in (*LEAF_EXCUSES, "min_gain_inclusive", "pruned"):
             if value := getattr(conventions, name):
                 if not self._faults(allowed)[0]:
@@ -128,11 +127,11 @@ class PruningChecks:
         may_be_cut, forgone = bool(self.alpha and self.room), {}
         for leaf in self.leaves.tolist():
             bud = offers.of_leaf(leaf)
-            if bud.may_stop or not bud.offers:
+            if bud.may_stop or not bud.weakest:
                 continue
-            if may_be_cut and not all(least_worth(offer, self.alpha) > 0 for offer in bud.offers):
+            if may_be_cut and not all(least_worth(offer, self.alpha) > 0 for offer in bud.weakest):
                 continue
-            gain, added = min(o.low for o in bud.offers), max(o.added for o in bud.offers)
+            gain, added = min(o.low for o in bud.weakest), max(o.added for o in bud.weakest)
             if added <= self.room and not self.alpha:
                 reason = f"max_leaf_nodes is {self.most}, which leaves room for {self.room} more"
                 yield not_split(leaf, gain, reason)
@@ -142,5 +141,5 @@ class PruningChecks:
 
     def _needs_search(self, offers: Offers) -> bool:
         buds = map(offers.of_leaf, self.leaves.tolist())
-        is_wide = (offer.added > 1 for bud in buds for offer in bud.offers)
+        is_wide = (offer.added > 1 for bud in buds for offer in bud.weakest)
         return bool(self.alpha and self.room) or any(is_wide)

@@ -120,7 +120,7 @@ class CutBranches:
         if bud.may_stop:
             return nothing, True
         found = []
-        for offer in bud.offers:
+        for offer in bud.weakest if depth == 1 else bud.offers:
             below, are_final = zip(
                 *(self._least(c, depth - 1) for c in offer.children), strict=True
             )

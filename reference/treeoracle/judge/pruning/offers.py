@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+import math
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -119,15 +120,35 @@ class Bud:
     @cached_property
     def offers(self) -> list[Offer]:
         """One for each way to part the rows."""
+        return self._offers(c for pool in self._pools for c in self._choices(pool))
+
+    @cached_property
+    def weakest(self) -> list[Offer]:
+        """Enough of them to hold the one that gains least, and the one that adds most leaves."""
+        options = self.level.options
+        if len(self._pools) < 2 or (options.nominal and options.is_multiway):
+            return self.offers
+        ranking, chosen, limit = self._examination.candidates.ranking, list[int](), math.inf
+        tops = np.array([ranking.merit[pool].max() for pool in self._pools])  # NaN if unsure
+        for i in np.nan_to_num(tops, nan=-np.inf).argsort().tolist():
+            if not tops[i] > limit and (own := list(self._choices(self._pools[i]))):
+                chosen, limit = chosen + own, np.fmin(limit, tops[i] + ranking.slack)
+        return self._offers(chosen)
+
+    @cached_property
+    def _pools(self) -> list[Ints]:
+        """Its candidates. If the draw is unknown, each feature's may have been the best."""
         if self.level.stops[0]:
             return []
-        examination, found = self._examination, dict[frozenset[Bud], Offer]()
-        candidates = examination.candidates
-        pools = [np.arange(len(candidates))]
-        if examination.draws_unknown:
-            pools = [*map(candidates.of_feature, np.unique(candidates.ranking.feature).tolist())]
-        for c in (c for pool in pools for c in self._choices(pool)):
-            split = candidates.split(c)
+        candidates = self._examination.candidates
+        if not self._examination.draws_unknown:
+            return [np.arange(len(candidates))]
+        return [*map(candidates.of_feature, np.unique(candidates.ranking.feature).tolist())]
+
+    def _offers(self, chosen: Iterable[int]) -> list[Offer]:
+        found: dict[frozenset[Bud], Offer] = {}
+        for c in chosen:
+            split = (candidates := self._examination.candidates).split(c)
             assert split is not None
             places = np.arange(split.test.n_children)
             level = self.level.descend(Shape.of([split.test], places.tolist()))

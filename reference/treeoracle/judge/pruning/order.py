@@ -86,13 +86,15 @@ class OrderSearch:
         """None if some order gives the tree, and else what the likeliest one ran into."""
         owed = len(self.shape.child) - int((~self.shape.is_leaf).sum())
         stack = [iter([Growth({}, (self._place(0),), self.most - 1, owed)])]
-        seen, steps = set(), 0
+        seen, steps, most_searched = set(), 0, MOST_SEARCHED
+        if self.offers.unpruned.draws_unknown:  # then every feature of a node is a way to go on
+            most_searched = min(most_searched, self.offers.n_searched + 50)
         while stack:
             if (growth := next(stack[-1], None)) is None:
                 stack.pop()
                 continue
             steps += len(growth.waiting)
-            if steps > MOST_STEPS or self.offers.n_searched > MOST_SEARCHED:
+            if steps > MOST_STEPS or self.offers.n_searched > most_searched:
                 self.unchecked.add(TOO_MANY_ORDERS)
                 return []
             if (made := frozenset(growth.made.values())) not in seen:
