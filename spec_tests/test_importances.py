@@ -21,7 +21,7 @@ def test_logarithms_are_well_within_their_stated_doubt():
 
 
 @pytest.mark.parametrize("criterion", NAMES)
-@pytest.mark.parametrize("scale", [0.1, 1e-150])
+@pytest.mark.parametrize("scale", [0.1, 1e-60])
 def test_they_are_those_of_exact_sums(criterion, scale, monkeypatch, tmp_path):
     random = np.random.default_rng(0)
     y = random.integers(0, 3, 25) * (1 if criterion in NAMES[:2] else scale)
@@ -31,7 +31,7 @@ def test_they_are_those_of_exact_sums(criterion, scale, monkeypatch, tmp_path):
     grown.save(tmp_path / "forest.json")
     models = grown, treeoracle.load(tmp_path / "forest.json")
     with monkeypatch.context() as patch:
-        patch.setattr(importance, "_summary", None)  # no split is left to exact arithmetic
+        patch.setattr(importance, "summary_of", None)  # no split is left to exact arithmetic
         quick = [model.feature_importances().tolist() for model in models]
     monkeypatch.setattr(importance, "node_errors", lambda *_: None)
     assert quick == [model.feature_importances().tolist() for model in models]

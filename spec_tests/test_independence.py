@@ -178,3 +178,25 @@ def test_the_audit_holds_no_count_for_each_class_of_thousands_of_tied_candidates
         assert tracemalloc.get_traced_memory()[1] < 8 * 3000 * 3000  # which is one such table
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("grow", "weights"),
+    [(treeoracle.grow_regression_tree, None), (treeoracle.grow_decision_tree, [0.5, 1, 1])],
+)
+def test_wrong_measures_of_a_finished_tree_are_an_internal_error(grow, weights, monkeypatch):
+    tree, measured = grow(steps(3), [0, 1, 1], weights=weights), audited.Audited.measured
+
+    def of_other_rows(tree, route, dataset, *more):
+        real = {k: v + 1 for k in ("targets", "factors") if (v := vars(dataset)[k]) is not None}
+        return measured(tree, route, replace(dataset, **real), *more)
+
+    monkeypatch.setattr(audited.Audited, "measured", staticmethod(of_other_rows))
+    with pytest.raises(InternalError, match="add up to"):
+        check(tree, steps(3), [0, 1, 1], weights=weights)
+
+
+def test_a_cut_with_the_missing_values_on_the_wrong_side_is_an_internal_error(monkeypatch):
+    lying(monkeypatch, ranking=lambda said: replace(said, missing_left=None))
+    with pytest.raises(InternalError, match="which candidates"):
+        check(stump(0.5, missing=True), [[0], [1], [np.nan]], [0, 1, 1])

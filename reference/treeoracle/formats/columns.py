@@ -78,7 +78,7 @@ def numeric_column(cells: Cells, place: Place, advice: str = "") -> Floats:
     """
     if cells.dtype.kind in "biuf" and cells.dtype.itemsize <= 8:
         with np.errstate(invalid="ignore"):  # a signalling NaN is refused below
-            column = cells.astype(np.float64, copy=False)
+            column = np.asarray(cells, np.float64)  # `astype` would keep an unpickled, slow dtype
         safe = np.isfinite(column) if cells.dtype.kind == "f" else abs(column) < 2**53
         for row in np.flatnonzero(~safe).tolist():
             _number(cells[row], place, row, advice)

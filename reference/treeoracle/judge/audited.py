@@ -15,6 +15,7 @@ from ..fast import answers, draws
 from ..fast.measuring import measured
 from ..fast.search import Search, Table, usable_features
 from ..model.dataset import Dataset
+from ..model.importance import summary_of
 from ..model.levels import Level
 from ..model.proposals import Comparison, Ranking, Standing
 from ..model.samples import may_merge
@@ -174,7 +175,7 @@ def _gaps(ranking: Ranking, cuts: Ints) -> Floats:
 
 def audit_measures(tree: Tree, node: int, summary: Summary) -> None:
     """A node's stated values are held to `fast`'s measures, so those must be its rows' own."""
-    said = tuple(tree.counts.of(node).values()) if tree.fits is None else tree.fits.of(node)
+    said = summary_of(tree, node)
     if said != summary:
         raise disagreement("what the rows of a node add up to")
 

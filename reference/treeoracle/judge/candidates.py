@@ -1,27 +1,21 @@
 """The candidates of one node, scored from its rows in `spec`'s arithmetic."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from ..model.errors import InternalError
 from ..model.proposals import Ranking, Standing
-from ..spec.arrays import Floats, Ints, Mask
+from ..spec.arrays import Ints, Mask
 from ..spec.bits import Exact
-from ..spec.criteria import Criterion
 from ..spec.missing import with_missing_side
 from ..spec.node import Node
 from ..spec.options import Options
-from ..spec.rationals import exactly
-from ..spec.splits import PRESENT, Amount, AtMost, ByValue, OneOf, Split, Summary, Test, weight_of
+from ..spec.splits import PRESENT, Amount, AtMost, ByValue, OneOf, Split, Summary, Test
 from ..spec.thresholds import midpoints
-from .summaries import Summaries, summaries_of
-
-ANY_TEST = AtMost(0, 0)  # without a box, a score follows from the children alone
-FEW_ROWS = 256  # in a node of no more, many candidates part the rows alike
+from .scoring import ANY_TEST, Scorer
 
 
 class NodeCandidates:
@@ -32,8 +26,6 @@ class NodeCandidates:
         self.copies: Ints | None = None  # per row, where one may stand for several
         self.scored: dict[int, Split | None] = {}  # their tests may be ANY_TEST
         self._optima: list[int] = []
-        self._columns: dict[int, Floats] = {}
-        self._by_rows: dict[bytes, Split | None] = {}
 
     def __len__(self) -> int:
         return len(self.ranking.feature)
@@ -130,61 +122,19 @@ class NodeCandidates:
         if c not in self.scored:
             j = self.ranking.feature.item(c)
             if j in self.options.nominal or self.node.box is not None:
-                self.scored[c] = self.of_test(self.test(c))
+                self.scored[c] = self.scorer.of_test(self.test(c))
             else:
-                x, below = self._column(j), self.ranking.below.item(c)
-                goes_left = ~(x > below) if self._sends_missing_left(c) else x <= below
-                self.scored[c] = self._of_cut(goes_left)
+                cut = j, self.ranking.below.item(c), self._sends_missing_left(c)
+                self.scored[c] = self.scorer.of_cut(*cut)
         return self.scored[c]
 
-    def _column(self, j: int) -> Floats:
-        """In one piece of memory, which is quicker to read again."""
-        if j not in self._columns:
-            self._columns[j] = self.node.data[:, j].copy()
-        return self._columns[j]
-
-    def of_test(self, test: Test) -> Split | None:
-        """As `spec.choice.score`."""
-        branch, summaries = test.branch(self.node.data[:, test.feature]), self._summaries
-        if not self.options.enough_rows(np.bincount(branch).tolist()):
-            return None
-        if test.n_children == 2:
-            children = summaries.of_sides(branch == 0)
-        else:
-            children = tuple(summaries.of(branch == i) for i in range(test.n_children))
-        if not self._allows(children, (branch == i for i in range(test.n_children))):
-            return None
-        return self.options.criterion.split(test, children, self.N, self.node.box)
-
-    def _of_cut(self, goes_left: Mask) -> Split | None:
-        """Of a listed threshold, which leaves enough rows, in a node without a box."""
-        key = goes_left.tobytes() if len(goes_left) <= FEW_ROWS else None
-        if key is not None and key in self._by_rows:
-            return self._by_rows[key]
-        children, split = self._summaries.of_sides(goes_left), None
-        if self._allows(children, (goes_left, ~goes_left)):
-            is_real = type(children[0][0]) is not int or self.options.criterion.kind != "decision"
-            split = (_split if is_real else _known_split)(self.options.criterion, children)
-        if key is not None:
-            self._by_rows[key] = split
-        return split
-
-    def _allows(self, children: tuple[Summary, ...], rows: Iterable[Mask]) -> bool:
-        """Under `weightless_rows_count`, a child's rows need not have weight."""
-        allows = self.options.criterion.allows
-        return all(children) and all(allows(self.node, own & self._has_weight) for own in rows)
-
     @cached_property
-    def _has_weight(self) -> Mask:
-        return np.asarray(exactly(self.node.row_weights).wholes != 0)
-
-    @cached_property
-    def _summaries(self) -> Summaries:
-        return summaries_of(self.node, self.options.criterion)
+    def scorer(self) -> Scorer:
+        return Scorer(self.node, self.N, self.options)
 
     @property
     def summary(self) -> Summary:
-        return self._summaries.whole
+        return self.scorer.summaries.whole
 
     def gain(self, score: Exact) -> Exact:
         return self.options.criterion.gain(self.summary, score, self.N, self.node.box)
@@ -239,13 +189,6 @@ class NodeCandidates:
                 n_below, lowest = n_below + 1, score if lowest is None else min(lowest, score)
             if lowest is not None and not self.score(c) < lowest:
                 raise disagreement("a candidate is ranked below a worse one")
-
-
-def _split(criterion: Criterion, children: tuple[Summary, ...]) -> Split | None:
-    return criterion.split(ANY_TEST, children, sum(map(weight_of, children)), None)
-
-
-_known_split = lru_cache(maxsize=1 << 12)(_split)  # small nodes keep repeating their whole counts
 
 
 def disagreement(what: str) -> InternalError:

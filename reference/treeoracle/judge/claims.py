@@ -1,7 +1,7 @@
 """Checking what a tree states about its nodes: counts, predictions, probabilities, densities."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -32,7 +32,7 @@ def shown(weight: Amount) -> int | float:
     return int(weight) if weight.denominator == 1 and weight <= 2**53 else nearest(weight)
 
 
-def _first_counts(counts: Counts, nodes: Ints, classes: Ints) -> list[list[int | float]]:
+def _first_counts(counts: Counts, nodes: Ints, classes: Ints) -> Sequence[Sequence[float]]:
     """Each node's, of as many of these classes as it takes for `brief` to cut the list short."""
     own, classes = counts.take(nodes), classes[: MOST_ITEMS + 1]
     table = np.zeros((len(nodes), len(classes)), own.count.dtype)

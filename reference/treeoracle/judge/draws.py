@@ -43,7 +43,6 @@ def settle_draws(
         fault = None if recorded is None else _fault(recorded, due, pool, D, D_try, own_way)
         if recorded is not None and not fault and own_way and not model.conventions.unlucky_draws:
             data = np.fmin(level.spec_node(i).data, PRESENT)  # so that NaN is like NaN
-            data = np.where(np.isnan(data), np.inf, data)  # missing values are all alike
             if (varies := (data != data[0]).any(axis=0)).any() and not varies[list(recorded)].any():
                 fault = f"it records {list(recorded)}, of which none varies; another feature does"
         if fault:

@@ -6,27 +6,22 @@ from functools import partial
 
 import numpy as np
 
-from ..model.levels import STOPS, Level
 from ..model.proposals import Standing
-from ..spec.arrays import Ints, Mask
-from ..spec.growth import reason_to_stop
+from ..spec.arrays import Mask
 from ..spec.node import Stop
 from ..spec.options import Options
 from .audited import AuditedSearch
 from .candidates import NodeCandidates, disagreement
-from .draws import count_standings, settle_draws
+from .compared import ComparedLevel, indices
+from .draws import count_standings
 from .examine import CANONICAL, SUBOPTIMAL, TIED, UNLUCKY, ZERO_SUM, Examination
 from .findings import Objection, Ruling, by_convention, worst
-from .forms import FLAT, form_keys, form_of, illegal_splits
+from .forms import FLAT, form_keys, form_of
 from .merging import may_be_merged
 from .postponed import Postponed, worth_postponing
-from .problem import Problem
-from .rivals import Rivals
-from .sums import Noise
-from .tracing import Traces
 
 PURE_SPLIT = by_convention("cancellation", Stop.PURE.value)
-FEW_CELLS = 256
+FEW_CELLS = 256  # in a node of no more, listing every feature costs little
 CHOICES = CANONICAL, TIED, UNLUCKY, PURE_SPLIT
 
 Tally = Counter[tuple[bool, Ruling]]  # by whether the node is a leaf, and its ruling
@@ -37,68 +32,7 @@ def pending(options: Options) -> Ruling:
     return Ruling("justified", (Stop.CCP_ALPHA if options.ccp_alpha else Stop.BEST_FIRST).value)
 
 
-def _indices(mask: Mask) -> list[int]:
-    return list(mask.nonzero()[0].tolist())
-
-
-class LevelRulings:
-    """Arrays here have an entry per node. `places` has each one's tree, and its number there."""
-
-    def __init__(
-        self, problem: Problem, level: Level, places: tuple[Ints, Ints], stops: Ints, traces: Traces
-    ) -> None:
-        self.problem, self.level, self.places = problem, level, places
-        self.traces, self.splits, self.stops = traces, traces.splits, stops
-        self.conventions = problem.model.conventions
-        self.search = problem.method.search(level)
-        self.draws = settle_draws(problem.model, level, places, self.search.usable)
-        self.illegal = illegal_splits(traces, self.draws.competing, self._stops_in_force())
-        own_splits = self.traces.own_splits
-        self.own = np.where(own_splits.is_leaf, -1, own_splits.feature)
-        self.comparison = self.search.compare(self.draws.competing, own_splits)
-
-    def _place(self, i: int) -> tuple[int, int]:
-        return self.places[0].item(i), self.places[1].item(i)
-
-    def _noise(self, i: int) -> Noise:
-        return self.problem.noise(*self._place(i))
-
-    def _find_own(self, i: int, candidates: NodeCandidates) -> int | None:
-        if self.traces.copies is not None:
-            candidates.copies = self.traces.copies[self.level.entries(i)]
-        return candidates.find(self.traces.own_splits.test(i))
-
-    def _stops_in_force(self) -> Ints:
-        """Under `cancellation` a pure node may look mixed, so that only other rules end it."""
-        level, stops = self.level, self.stops.copy()
-        is_pure = (stops == STOPS.index(Stop.PURE)) & ~self.splits.is_leaf
-        for i in is_pure.nonzero()[0].tolist() if self.conventions.cancellation else ():
-            if self._noise(i).splits_pure(level.options.min_gain):
-                n_rows, depth = self.traces.n_rows.item(i), level.depth_of(i)
-                stop = reason_to_stop(n_rows, 2, depth, level.options)
-                stops[i] = STOPS.index(stop)
-        return stops
-
-    def standing_of_all(self, beyond_rounding: bool) -> Ints:
-        """As in the comparison, but of every feature, whichever the node records.
-
-        With `beyond_rounding`, a feature is better only if the build must have found it so.
-        """
-        search, own_splits, standing = self.search, self.traces.own_splits, self.comparison.standing
-        if not self.draws.competing.all():
-            search = self.problem.method.search(self.level)
-            standing = search.compare(np.ones_like(self.draws.competing), own_splits).standing
-        if not beyond_rounding:
-            return standing
-        standing, is_better = standing.copy(), standing == Standing.BETTER.value
-        wanted = is_better.any(axis=1) & ~own_splits.is_leaf
-        for i, candidates in zip(_indices(wanted), search.of_nodes(wanted), strict=True):
-            if (own := self._find_own(i, candidates)) is not None:
-                rivals = Rivals(candidates, self.conventions, False, own, self._noise(i))
-                close = [j for j in is_better[i].nonzero()[0].tolist() if rivals.on(j) is None]
-                standing[i, close] = Standing.WORSE.value
-        return standing
-
+class LevelRulings(ComparedLevel):
     def objections(self, tally: Tally) -> Iterator[Objection]:
         """Count every node, and give those that fail, depth by depth."""
         doubtful, settled = self._pass_the_plain(tally)
@@ -108,7 +42,7 @@ class LevelRulings:
             doubtful[[*failing]] = False
             failing |= self._beaten_by_leaders(self.search, doubtful, settled)
             doubtful[[*failing]] = False
-        for i, candidates in zip(_indices(doubtful), self.search.of_nodes(doubtful), strict=True):
+        for i, candidates in zip(indices(doubtful), self.search.of_nodes(doubtful), strict=True):
             ruling, own, best = self._examine(i, candidates)
             if ruling.fails(self.problem.strict):
                 failing[i] = Objection(*self._place(i), ruling, *candidates.splits(own, best))
@@ -125,7 +59,7 @@ class LevelRulings:
         if not (waits := worth_postponing(self.level, [*settled])).any():
             return {}
         splits, found = Postponed(self.traces, self.draws.competing, waits).splits, {}
-        for i in _indices(waits):
+        for i in indices(waits):
             later = partial(splits, i, not self.stops[i])
             found[i] = Objection(*self._place(i), settled[i], later=later)
         return found
@@ -142,7 +76,7 @@ class LevelRulings:
         wanted[nodes] &= is_large | ~features[nodes, self.own[nodes]]
         features[nodes, self.own[nodes]] = True
         features &= self.draws.competing
-        for i, candidates in zip(_indices(wanted), search.of_nodes(wanted, features), strict=True):
+        for i, candidates in zip(indices(wanted), search.of_nodes(wanted, features), strict=True):
             ruling, own, best = self._examine(i, candidates)
             is_beaten = ruling == SUBOPTIMAL or ruling.verdict == "premature"
             if i in settled or (is_beaten and best in candidates.optima()):
@@ -220,7 +154,7 @@ class LevelRulings:
         if own is None:
             if candidates.node.box is not None:
                 return FLAT, examination.best
-            if (test := self.traces.own_splits.test(i)) is None or candidates.of_test(test):
+            if (test := self.traces.own_splits.test(i)) is None or candidates.scorer.of_test(test):
                 raise disagreement("whether a split is a candidate")
             ruling, better = examination.of_zero_child(test)
             return worst(ruling, *form_of(self.traces, i)), better

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..model.dataset import Dataset
 from ..model.levels import Level
 from ..spec.arrays import Mask
 from ..spec.splits import Split
@@ -31,8 +32,10 @@ class Postponed:
         level, own_splits = traces.level.only(wanted), traces.own_splits
         self.copies = None if traces.copies is None else traces.copies[wanted[traces.level.node]]
         self._scored: dict[int, Splits] = {}
-        per_row = {k: v[level.row] for k, v in vars(level.dataset).items() if type(v) is np.ndarray}
-        dataset = replace(level.dataset, **per_row)
+        whole, rows = level.dataset, level.row
+        targets, factors = (None if a is None else a[rows] for a in (whole.targets, whole.factors))
+        per_row = whole.data[rows], whole.labels[rows], whole.weights[rows]
+        dataset = Dataset(*per_row, whole.schema, targets, factors)
         self.level = replace(level, dataset=dataset, row=np.arange(len(level.row)))
         self.nodes = wanted.nonzero()[0]
         self.competing, self.own_splits = competing[self.nodes], own_splits.take(self.nodes)

@@ -19,7 +19,7 @@ NOTHING: Summary = ()  # that of rows without weight
 
 
 class Summaries(ABC):
-    """Unlike those of `spec`, counts leave out the classes that are absent."""
+    """Unlike those of `spec`, counts are in ascending order, and leave out absent classes."""
 
     def __init__(self, node: Node, criterion: Criterion) -> None:
         self.node, self.criterion = node, criterion
@@ -97,7 +97,7 @@ class WholeCounts(Sums):
         return list(counts.astype(np.int64).tolist())
 
     def summary(self, sums: list[int]) -> Summary:
-        return tuple(filter(None, sums))
+        return tuple(sorted(filter(None, sums)))
 
 
 class RealCounts(Sums):
@@ -113,7 +113,7 @@ class RealCounts(Sums):
         return list(table)
 
     def summary(self, sums: list[int]) -> Summary:
-        return tuple(_amount(count, self._unit) for count in sums if count)
+        return tuple(_amount(count, self._unit) for count in sorted(sums) if count)
 
 
 class Moments(Sums):

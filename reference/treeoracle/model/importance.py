@@ -30,8 +30,8 @@ def feature_importances(model: Model, D: int) -> list[float]:
         for j, gain in sure.items():
             gains[j].append(gain)
         left.append((tree, ~tree.shape.is_leaf & ~np.isin(tree.shape.feature, [*sure])))
-    for j, gain in _exact_gains(left, criterion):
-        gains[j].append(gain)
+    for j, term in _exact_gains(left, criterion):
+        gains[j].append(term)
     return importances([total(terms) for terms in gains])
 
 
@@ -56,12 +56,13 @@ def _exact_gains(
         shape, N = tree.shape, tree.counts.weight(0)
         for node in wanted.nonzero()[0].tolist():
             for own, sign in (node, 1), *((child, -1) for child in shape.children(node)):
-                if summary := _summary(tree, own):
+                if summary := summary_of(tree, own):
                     times[shape.feature.item(node), N, summary] += sign
     error = cache(criterion.error)
     for (j, N, summary), factor in times.items():
         yield j, error(summary) * Fraction(factor, N)
 
 
-def _summary(tree: Tree, node: int) -> Summary:
+def summary_of(tree: Tree, node: int) -> Summary:
+    """Counts come in ascending order, without the absent classes."""
     return tuple(sorted(tree.counts.of(node).values())) if tree.fits is None else tree.fits.of(node)
