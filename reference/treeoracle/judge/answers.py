@@ -1,7 +1,7 @@
 """Checking a build's answers to queries against the build's own trees."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,14 +13,13 @@ from ..model.model import Model
 from ..model.routes import find_nodes
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.rationals import exactly
+from .boosting import answers as boosted
+from .boosting.answers import Check
 from .findings import Ruling
 from .impurities import Impurities
 from .problem import Problem
 from .rounding import are_densities, density_tolerance, drift, roundoff
 from .values import mean_values
-
-# A name, the stated and the true answer to each query, and which of them agree.
-Check = tuple[str, Sequence[Floats] | Floats | Ints, Floats | Ints, Mask]
 
 
 def wrong_answer(problem: Problem, truth: Model, answers: Answers) -> Ruling | None:
@@ -30,7 +29,7 @@ def wrong_answer(problem: Problem, truth: Model, answers: Answers) -> Ruling | N
 def wrong_answers(problem: Problem, truth: Model, answers: Answers) -> Iterator[Ruling]:
     """The first of each kind. `truth` is the subject's trees with their true counts."""
     data = answers.queries.copy()
-    for j, values in truth.schema.categories.items() if len(data) else ():
+    for j, values in truth.schema.categories.items() if len(data) and not answers.in_ranks else ():
         data[:, j] = translate([None if math.isnan(x) else x for x in data[:, j].tolist()], values)
     for name, stated, true, fits in _checks(problem, truth, answers, data) if len(data) else ():
         if not fits.all():
@@ -41,7 +40,10 @@ def wrong_answers(problem: Problem, truth: Model, answers: Answers) -> Iterator[
             yield Ruling("wrong value", rule, "wrong answer", detail)
     if (given := answers.importances) is not None and truth.options.criterion.needs_labels:
         D = problem.dataset.data.shape[1]
-        shares, tolerance = Impurities(problem, truth).importances(answers, D)
+        if truth.is_booster:
+            shares, tolerance = boosted.importances(truth, D)
+        else:
+            shares, tolerance = Impurities(problem, truth).importances(answers, D)
         if not _is_close(given, shares, tolerance):
             detail = f"importances are {brief(given.tolist())}, not {brief(shares.tolist())}"
             yield Ruling("wrong value", "importance.share", "wrong importances", detail)
@@ -52,6 +54,11 @@ def _is_close(stated: Floats, true: Floats, tolerance: Floats | float) -> bool:
 
 
 def _checks(problem: Problem, truth: Model, said: Answers, data: Floats) -> Iterator[Check]:
+    if truth.is_booster:
+        with np.errstate(all="ignore"):
+            found = list(boosted.checks(truth, said, data, problem.strict))
+        yield from found
+        return
     predictor, tolerance = problem.method.predictor(truth), tolerance_of(problem, truth)
     if not truth.options.needs_labels:
         if said.densities is not None:
@@ -152,6 +159,8 @@ def _rule(truth: Model, name: str, x: Floats, is_missing: Mask) -> str:
         return "threshold.left"
     if truth.options.ensemble.by_class:
         return "generative.vote"
+    if truth.is_booster:
+        return "boosting.answers"
     is_regression = truth.options.criterion.kind == "regression"
     if not truth.is_one_tree:
         if is_regression:

@@ -19,6 +19,14 @@ from .impurities import Impurities
 from .problem import Problem
 
 
+def contradictions(model: Model) -> Iterator[Objection]:
+    for fact in model.restated:
+        if not fact.agrees:
+            one, other = brief(fact.value), brief(fact.other_value)
+            detail = f"{fact.name} is {one}, but {fact.other_name} is {other}"
+            yield Objection(fact.tree, 0, Ruling("wrong value", fact.rule, "contradiction", detail))
+
+
 class ModelChecks:
     """`truth` is the subject's own splits, with the counts that the data gives them.
 
@@ -35,13 +43,7 @@ class ModelChecks:
 
     def objections(self) -> Iterator[Objection]:
         model, truth = self.model, self.truth
-        for fact in model.restated:
-            if not fact.agrees:
-                one, other = brief(fact.value), brief(fact.other_value)
-                detail = f"{fact.name} is {one}, but {fact.other_name} is {other}"
-                yield Objection(
-                    fact.tree, 0, Ruling("wrong value", fact.rule, "contradiction", detail)
-                )
+        yield from contradictions(model)
         for t in range(len(model.trees)):
             yield from self._statistics(t)
         yield from self._class_counts()

@@ -36,6 +36,10 @@ class Problem:
     # Other row weights that would be worth a try if the subject fails, by description.
     other_weights: Mapping[str, Ints] = field(default_factory=dict)
 
+    @property
+    def is_exhaustive(self) -> bool:
+        return isinstance(self.method, Exhaustive)
+
     @cached_property
     def _sums(self) -> dict[int, TreeSums]:
         return {}
@@ -53,8 +57,9 @@ class Problem:
         """With the rows' weights in tree t, where each tree has its own."""
         if self.model.resampling.factors is None:
             return self
-        dataset, is_exhaustive = self.sums(t).dataset, isinstance(self.method, Exhaustive)
-        return replace(self, dataset=dataset, method=_method(self.model, dataset, is_exhaustive))
+        dataset = self.sums(t).dataset
+        method = _method(self.model, dataset, self.is_exhaustive)
+        return replace(self, dataset=dataset, method=method)
 
     def under(self, changes: Grants) -> "Problem":
         """The same question under other conventions."""
@@ -104,7 +109,8 @@ def prepare(
 
 
 def _method(model: Model, dataset: Dataset, exhaustive: bool) -> Method:
-    if exhaustive or keeps_weightless_rows(model, dataset):  # which `fast` does not take
+    # `fast` takes no rows without weight, but boosters are judged without it.
+    if exhaustive or (keeps_weightless_rows(model, dataset) and not model.is_booster):
         return Exhaustive()
     return Audited(dataset, rows_repeat=model.conventions.duplicates_count)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ..model.conventions import NEED_A_GRANT
 from ..model.model import Model
+from .boosting.judgement import BoosterJudgement
 from .diagnosis import diagnose
 from .evidence import findings_of
 from .findings import Finding, Objection
@@ -32,7 +33,7 @@ class Result:
 
 
 def judge(problem: Problem, *, explain: bool = True) -> Result:
-    judgement, n_trees = Judgement(problem), len(problem.samples)
+    judgement, n_trees = _judgement(problem), len(problem.samples)
     objections = sorted(judgement.objections(), key=lambda o: n_trees if o.tree is None else o.tree)
     splits, leaves = dict.fromkeys(SPLIT_VERDICTS, 0), dict.fromkeys(LEAF_VERDICTS, 0)
     stop_rules: Counter[str] = Counter()
@@ -47,7 +48,7 @@ def judge(problem: Problem, *, explain: bool = True) -> Result:
         elif ruling.verdict == "convention":
             conventions[ruling.kind] += n
     for name in problem.model.conventions.declared().keys() & OF_SAMPLES:
-        if not objections and any(Judgement(problem.under({name: False})).objections()):
+        if not objections and any(_judgement(problem.under({name: False})).objections()):
             conventions[name] = 1
     return Result(
         strict=problem.strict,
@@ -57,10 +58,14 @@ def judge(problem: Problem, *, explain: bool = True) -> Result:
         conventions=dict(sorted(conventions.items())),
         ungranted=_ungranted(problem, objections),
         findings=findings_of(problem, objections),
-        causes=diagnose(problem, objections) if explain else (),
+        causes=diagnose(problem, objections) if explain and not problem.model.is_booster else (),
         unchecked=tuple(sorted(judgement.unchecked)),
         subject=judgement.truth,
     )
+
+
+def _judgement(problem: Problem) -> Judgement | BoosterJudgement:
+    return BoosterJudgement(problem) if problem.model.is_booster else Judgement(problem)
 
 
 def _ungranted(problem: Problem, objections: list[Objection]) -> dict[str, str]:
@@ -71,13 +76,13 @@ def _ungranted(problem: Problem, objections: list[Objection]) -> dict[str, str]:
     }
     if not asked or not any(objection.ruling.fails(strict=False) for objection in objections):
         return {}
-    judgement = Judgement(replace(problem.under(asked), strict=False))
+    judgement = _judgement(replace(problem.under(asked), strict=False))
     if (left := sum(1 for _ in judgement.objections())) >= len(objections):
         return {}
     used = {ruling.kind for _, ruling in judgement.tally} | {r.kind for r in judgement.claims}
     for name in [k for k in asked if k in used and counted[k]]:
         # It was granted in part, and that part may be all that is needed.
-        fewer = Judgement(replace(problem.under({**asked, name: counted[name]}), strict=False))
+        fewer = _judgement(replace(problem.under({**asked, name: counted[name]}), strict=False))
         if len(used & asked.keys()) > 1 and sum(1 for _ in fewer.objections()) <= left:
             used.remove(name)
     return {

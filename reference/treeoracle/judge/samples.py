@@ -61,6 +61,8 @@ def samples_of(model: Model, dataset: Dataset, draw: Bootstrap) -> tuple[Sample,
         else:
             sample = draw_sample(own, options, t, earlier, draw)
         samples.append(_under_conventions(sample, model, own, model.trees[t].box))
+        if model.is_booster:  # all its trees have the same rows
+            return (samples[0],) * due
         earlier.append(partial(answer, t))
     return tuple(samples)
 

@@ -40,6 +40,8 @@ class Claims:
     impurity: Stated[np.float64] = field(default=nothing(np.float64))
     n_rows: Stated[np.float64] = field(default=nothing(np.float64))
     value: Stated[np.float64] = field(default=nothing(np.float64))  # a regression node's prediction
+    hessian: Stated[np.float64] = field(default=nothing(np.float64))  # H, in a booster
+    gain: Stated[np.float64] = field(default=nothing(np.float64))  # of a booster's split
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Answers:
     importances: Floats | None = None
     importances_by_tree: bool = False  # they are the mean of each tree's own shares
     leaves: Ints | None = None  # (queries, trees): the node where each query ends
+    in_ranks: bool = False  # the queries hold the ranks of nominal values, and not the values
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ class Conventions:
     any_missing_side: bool = False
     cancellation: float = 0.0
     least_impurity: float = 0.0
+    float32_gradients: bool = False
 
     def declared(self) -> dict[str, bool | float]:
         return {name: value for name, value in vars(self).items() if value}

@@ -7,12 +7,14 @@ from functools import cache, cached_property
 import numpy as np
 
 from ..spec.arrays import Floats, Ints, Mask
+from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import ONE_TREE, Answer
 from ..spec.options import Options
 from ..spec.splits import Amount
 from .claims import Answers, OutOfBag, Restated
 from .conventions import Conventions
 from .dataset import Schema
+from .dialect import Dialect
 from .shape import Shape, offsets
 from .tree import Tree
 
@@ -36,6 +38,7 @@ class Model:
     initial_scores: tuple[float, ...] | None = None  # of a booster
     conventions: Conventions = field(default_factory=Conventions)
     resampling: Resampling = field(default_factory=Resampling)
+    dialect: Dialect = field(default_factory=Dialect)  # of a library's booster
     unchecked: tuple[str, ...] = ()  # what its source holds that did not go into it
     # More that its source states, for the judge:
     answers: Answers | None = None
@@ -61,6 +64,10 @@ class Model:
     def is_one_tree(self) -> bool:
         """And no ensemble, not even one of a single tree."""
         return self.options.ensemble == ONE_TREE
+
+    @property
+    def is_booster(self) -> bool:
+        return isinstance(self.options.ensemble, Boosting)
 
     @property
     def features_used(self) -> int:

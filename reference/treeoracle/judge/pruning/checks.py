@@ -137,7 +137,7 @@ class PruningChecks:
                 yield not_split(leaf, gain, reason)
             elif added == 1:
                 forgone[leaf] = gain
-        yield from out_of_turn(offers, self.shape, forgone)
+        yield from out_of_turn(offers.range_of, self.shape, forgone)
 
     def _needs_search(self, offers: Offers) -> bool:
         buds = map(offers.of_leaf, self.leaves.tolist())

@@ -56,6 +56,9 @@ class Offers:
             self._stated[node] = self.offer(rows, unpruned.gains.split(node), top)
         return self._stated[node]
 
+    def range_of(self, node: int) -> tuple[Exact, Exact]:
+        return self.of_split(node).low, self.of_split(node).high
+
     def of_leaf(self, leaf: int) -> Bud:
         """One of the subject's."""
         if leaf not in self._buds:

@@ -1,6 +1,6 @@
 """Is there an order of growth, each split the best of those waiting, that gives this tree?"""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -25,8 +25,10 @@ def not_split(leaf: int, gain: Exact, reason: str) -> Fault:
     return leaf, Ruling("premature", ORDER, "premature leaf", detail)
 
 
-def out_of_turn(offers: Offers, shape: Shape, forgone: Mapping[int, Exact]) -> Iterator[Fault]:
-    """Given the least gain of each leaf that would have stayed split, had its turn come.
+def out_of_turn(
+    gains: Callable[[int], tuple[Exact, Exact]], shape: Shape, forgone: Mapping[int, Exact]
+) -> Iterator[Fault]:
+    """Given each split's range of gains, and the least of each leaf that had one to offer.
 
     Follow the way down to the split that was made last. A branch that leaves this way was finished
     before the weakest split further down it. So its own splits are no weaker than that one, and its
@@ -40,7 +42,7 @@ def out_of_turn(offers: Offers, shape: Shape, forgone: Mapping[int, Exact]) -> I
     strongest = {leaf: (gain, leaf) for leaf, gain in forgone.items()}
     way: dict[int, Exact] = {}
     for node in splits_from_below(0, shape.children):
-        children, own = shape.children(node), offers.of_split(node)
+        children, (low, high) = shape.children(node), gains(node)
         splits = sorted((c for c in children if c in weakest), key=weakest.__getitem__)
         rivals = sorted((c for c in children if c in strongest), key=strongest.__getitem__)[:-3:-1]
         needs = []
@@ -51,8 +53,8 @@ def out_of_turn(offers: Offers, shape: Shape, forgone: Mapping[int, Exact]) -> I
             reason = f"growth went on with one that gains {shown(weakest[splits[0]])}"
             yield not_split(leaf, gain, reason)
             return
-        weakest[node] = min([own.high, *(weakest[c] for c in splits[:1])])
-        way[node] = min([own.low, *needs])
+        weakest[node] = min([high, *(weakest[c] for c in splits[:1])])
+        way[node] = min([low, *needs])
         if rivals:
             strongest[node] = strongest[rivals[0]]
 
