@@ -73,14 +73,15 @@ class Departure:
     x: Sequence[float | list[float]]
     y: str  # a digit per row
     query: float | None = None
-    weights: list[int] | None = None
+    weights: list[float] | None = None
     max_depth: int | None = None
 
     @property
     def case(self) -> Case:
         table = {
             "options": {"criterion": "gini"}
-            | ({"max_depth": self.max_depth} if self.max_depth else {}),
+            | ({"max_depth": self.max_depth} if self.max_depth else {})
+            | ({"real_weights": True} if any(w % 1 for w in self.weights or ()) else {}),
             "data": [row if isinstance(row, list) else [row] for row in self.x],
             "labels": [int(digit) for digit in self.y],
             "queries": [] if self.query is None else [[self.query]],
@@ -129,6 +130,13 @@ DEPARTURES = [
         [0, 1, 2, 3],
         "0120",
         weights=[10**11, 10**11, 1, 1],
+    ),
+    Departure(
+        "rpart",
+        "misstates probabilities where a class weighs less than 1",
+        [0, 1, 2],
+        "001",
+        weights=[0.5, 0, 1.5],
     ),
     Departure("ml-cart", "cuts only where neighbouring labels differ", [0, 1, 2, 1, 2], "00111"),
     Departure("ml-cart", "stops where a gain equals the parent's", [*range(8)], "01001101"),

@@ -25,6 +25,7 @@ from scoreboard import rewrite, table
 
 import treeoracle
 
+SOURCE = Path(__file__).resolve().parent.parent / "reference"
 CURRENT = {"scikit-learn": "1.9.1", "mlpack": "4.8.0"}
 NUMPY = "numpy==1.26.4"  # which every release here accepts
 FUZZED_TABLES = 3000
@@ -206,10 +207,9 @@ class Release:
 
     def python(self, *arguments: object) -> subprocess.CompletedProcess[str]:
         """With this release, what it needs, and the oracle, but no other package."""
-        with tempfile.TemporaryDirectory() as scratch:
-            Path(scratch, "treeoracle").symlink_to(Path(treeoracle.__file__).parent)
-            paths = {"PYTHONPATH": os.pathsep.join([str(self.folder), scratch])}
-            command = [sys.executable, "-S", *map(str, arguments)]
+        paths = {"PYTHONPATH": os.pathsep.join(map(str, [self.folder, SOURCE]))}
+        command = [sys.executable, "-S", *map(str, arguments)]
+        with tempfile.TemporaryDirectory() as scratch:  # `fuzz` saves what it finds
             return subprocess.run(
                 command, env=os.environ | paths, cwd=scratch, capture_output=True, text=True
             )

@@ -28,7 +28,7 @@ VERDICTS = {
     "mlpack": ["split.best", "protocol"],
     "XGBoost": ["split.nonempty", "stop.pure"],
     "LightGBM": ["stop.pure", "growth.continue", "split.best"],
-    "rpart": ["split.nonempty", "split.nonempty", "needs_two_classes", "least_gain"],
+    "rpart": [*["split.nonempty"] * 2, "needs_two_classes", "least_gain", "leaf.probabilities"],
     "ml-cart": ["split.best", *["growth.continue"] * 3],
 }
 

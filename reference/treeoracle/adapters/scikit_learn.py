@@ -9,7 +9,6 @@ import numpy as np
 from ..formats.values import Json
 from ..model.dataset import Dataset, Label, Schema
 from ..model.model import Model
-from ..spec.arrays import Ints
 from ..spec.options import Options
 from . import scikit_learn_claims as claims
 from . import scikit_learn_options as parameters
@@ -39,9 +38,8 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     kind = Options(parameters.criterion_of(members[0]), missing=parameters.takes_nan(members[0]))
     given = arguments.dataset(names, kind)
     dataset, classes = samples.as_fitted(model, given), _classes(model, given)
-    others: dict[str, Ints] = {}
-    is_forest, weights = members[0] is not model, samples.tree_weights(model, dataset)
-    others = {} if is_forest else samples.bootstrap_of_member(model, dataset)
+    others = samples.bootstrap_of_member(model, dataset) if members[0] is model else {}
+    weights = samples.tree_weights(model, dataset)
     exported, settings = [], []
     for tree, own in zip(members, weights, strict=True):
         exported.append(claims.tree(tree, classes, own if samples.resamples(model) else None))
@@ -49,21 +47,19 @@ def export(model: Foreign, arguments: Arguments) -> Export:
             samples.expect_rows(exported[-1], own)
         settings.append(parameters.options_of(tree, own))
     X = arguments.X if arguments.is_sparse else dataset.data
-    exported = claims.with_grown(exported, members, X, y_of(dataset), weights)
-    options = _of_forest(model, settings) if is_forest else settings[0]
-    schema = Schema(classes, {}, model.n_features_in_, names)
-    subtracts = dataset.factors is not None or samples.balances_each_tree(model)
     whole = arguments.model(
-        exported, options, parameters.conventions_of(members[0], subtracts), schema
+        claims.with_grown(exported, members, X, y_of(dataset), weights),
+        settings[0] if members[0] is model else _of_forest(model, settings),
+        parameters.conventions_of(members[0], weights[0].dtype.kind == "f"),
+        Schema(classes, {}, model.n_features_in_, names),
     )
     whole = replace(whole, restated=tuple(claims.restated(model, members)))
     if samples.resamples(model):
-        whole = _with_bootstrap(whole, model, given, dataset, arguments.weights is not None)
+        whole = _with_bootstrap(whole, model, given, dataset, arguments.weights)
     if all(fact.agrees for fact in whole.restated):  # or else its own code may not even run
         whole = with_answers(whole, dataset.data, partial(claims.answers, model))
-        whole = replace(
-            whole, restated=(*whole.restated, *claims.paths(model, whole, dataset.data))
-        )
+        paths = claims.paths(model, whole, dataset.data)
+        whole = replace(whole, restated=(*whole.restated, *paths))
     return Export(whole, dataset, others, parameters.limits_of(whole, dataset))
 
 
@@ -76,6 +72,8 @@ def _members(model: Foreign) -> list[Foreign]:
     members = [model] if is_tree else list(model.estimators_)
     refuse({"a forest without trees": not members})
     refuse({samples.UNSTATED: not is_tree and not hasattr(model, "_n_samples")})
+    is_older = claims.STATES_SHARES and not hasattr(members[0], "monotonic_cst")
+    refuse({"a model that was saved by scikit-learn before 1.4, and loaded later": is_older})
     for tree in members:
         parameters.refuse_parameters(tree)
         totals = tree.tree_.weighted_n_node_samples
@@ -99,15 +97,17 @@ def _of_forest(forest: Foreign, settings: list[Json]) -> Json:
 
 
 def _with_bootstrap(
-    whole: Model, forest: Foreign, given: Dataset, dataset: Dataset, has_weights: bool
+    whole: Model, forest: Foreign, given: Dataset, dataset: Dataset, weights: object
 ) -> Model:
     """`given` has the caller's weights, and `dataset` those that multiply the draws."""
     restated, gaps = list(whole.restated), []
     if samples.draws_by_weight(forest):
-        if has_weights or forest._sample_weight is None:
+        if weights is not None or forest._sample_weight is None:
             restated += samples.restated_chances(forest, given)
         else:  # they may hold weights that the caller has left out
             gaps.append("the weights by which it drew its rows; pass them as weights=")
+    elif dataset.factors is not None and getattr(weights, "dtype", None) == np.float32:
+        raise Unsupported("cannot judge float32 weights, which a bootstrap before 1.9 rounds")
     if hasattr(forest, "oob_score_") and (callable(forest.oob_score) or not forest.oob_score):
         gaps.append("oob_score_, which comes from the caller's own scorer or from an earlier fit")
     return replace(

@@ -29,7 +29,7 @@ NO_PARAMETER = ("missing", "nominal_splits")
 
 def answer(task: Task) -> Json:
     model, is_forest, answers = _estimator(task), "n_trees" in task.options, {}
-    with rejections(ValueError, TypeError):
+    with rejections(ValueError, TypeError, KeyError):  # the last for a criterion, in 1.1
         model.fit(task.data, task.y, sample_weight=task.weights)
         if task.queries is not None:
             answers["predictions"] = model.predict(task.queries).tolist()
@@ -39,6 +39,7 @@ def answer(task: Task) -> Json:
     classes = None if task.is_regression else model.classes_.tolist()
     members = model.estimators_ if is_forest else [model]
     conventions = parameters.conventions_of(members[0], bool(task.has_real_weights))
+    weights: list[Foreign]
     if resampled := samples.resamples(model):
         weights = samples.draws(model, task.n_rows)
     else:
