@@ -25,6 +25,7 @@ class NodeCandidates:
         self.node, self.N, self.options, self.ranking = node, N, options, ranking
         self.copies: Ints | None = None  # per row, where one may stand for several
         self.scored: dict[int, Split | None] = {}  # their tests may be ANY_TEST
+        self.ranges: dict[object, tuple[Split, tuple[Exact, Exact | None]]] = {}  # for `rounding`
         self._optima: list[int] = []
 
     def __len__(self) -> int:

@@ -58,8 +58,11 @@ def score_range(
     by so much per training row.
     """
     split, criterion = c if isinstance(c, Split) else node.parts(c), node.options.criterion
-    kind = next(kind for kind in type(criterion).__mro__ if kind in BOUNDS)
-    low, high = BOUNDS[kind](node, split, u, for_gain)
+    # Tied candidates often share their split, and each convention asks again.
+    if (key := (id(split), digits(u), for_gain)) not in node.ranges:
+        kind = next(kind for kind in type(criterion).__mro__ if kind in BOUNDS)
+        node.ranges[key] = split, BOUNDS[kind](node, split, u, for_gain)  # which keeps its id
+    low, high = node.ranges[key][1]
     if for_gain and _is_real(node) and criterion.needs_labels:
         more = node.gain(split.score) * DRIFT_OF_N + Fraction(noise)
     elif noise:

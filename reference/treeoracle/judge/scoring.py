@@ -50,6 +50,9 @@ class Scorer:
         key = goes_left.tobytes() if len(goes_left) <= FEW_ROWS else None
         if key is not None and key in self._by_rows:
             return self._by_rows[key]
+        if key is not None and (mirrored := self._by_rows.get((~goes_left).tobytes())):
+            self._by_rows[key] = Split(ANY_TEST, mirrored.children[::-1], mirrored.errors[::-1])
+            return self._by_rows[key]
         children, split = self.summaries.of_sides(goes_left), None
         if self._allows(children, (goes_left, ~goes_left)):
             is_real = type(children[0][0]) is not int or self.options.criterion.kind != "decision"

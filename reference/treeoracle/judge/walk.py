@@ -21,7 +21,7 @@ from .level import LevelRulings, Tally
 from .problem import Problem
 from .tracing import Sizes, Traces
 
-TOGETHER = 1 << 19  # several depths are judged at once, until they have about so many cells
+TOGETHER = 1 << 21  # several depths are judged at once, until they have about so many cells
 
 
 @dataclass(frozen=True)
