@@ -18,7 +18,7 @@ def findings_of(problem: Problem, objections: Sequence[Objection]) -> tuple[Find
     model, data = problem.model, problem.dataset.data
     trees = {objection.tree for objection in objections if objection.tree is not None}
     rows = {t: NodeRows(model.routes[t], data, problem.samples[t].rows) for t in trees}
-    word = partial(_worded, model, rows)
+    word = partial(_worded, model, rows, {t: dict[int, str]() for t in trees})
 
     def finding(objection: Objection) -> Finding:
         t, node, ruling = objection.tree, objection.node, vars(objection.ruling)
@@ -65,7 +65,12 @@ class LazyFinding(Finding):
         return Finding, tuple(vars(self._plain).values())
 
 
-def _worded(model: Model, node_rows: Mapping[int, NodeRows], objection: Objection) -> Finding:
+def _worded(
+    model: Model,
+    node_rows: Mapping[int, NodeRows],
+    edge_words: Mapping[int, dict[int, str]],
+    objection: Objection,
+) -> Finding:
     def choice(test: Test, split: Split | None, less_than: bool = False) -> Choice:
         threshold = test.threshold if isinstance(test, AtMost) else None
         condition = wording.describe(test, model.schema, None, less_than, model.options.missing)
@@ -80,7 +85,7 @@ def _worded(model: Model, node_rows: Mapping[int, NodeRows], objection: Objectio
         tree=None if model.is_one_tree else t,
         node=node,
         **vars(ruling),
-        path=tuple(wording.path(model, shape, node, MOST_CONDITIONS_LISTED)),
+        path=tuple(wording.path(model, shape, node, MOST_CONDITIONS_LISTED, edge_words[t])),
         n_rows=len(rows),
         rows=tuple(rows[:MOST_ROWS_LISTED].tolist()),
         chosen=choice(test, chosen, model.conventions.less_than) if test else None,

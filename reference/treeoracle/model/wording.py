@@ -57,12 +57,19 @@ def conditions(model: Model, shape: Shape, node: int) -> list[str]:
     return [describe(test, model.schema, i, less_than, missing) for i in range(test.n_children)]
 
 
-def path(model: Model, shape: Shape, node: int, most: int) -> list[str]:
-    """The conditions from the root down to a node: the last `most`, after "..." if need be."""
-    words = []
-    for edge in shape.path(node, most + 1):
-        test = shape.test(shape.owner.item(edge))
-        assert test is not None
-        branch, less_than = shape.branch.item(edge), model.conventions.less_than
-        words.append(describe(test, model.schema, branch, less_than, model.options.missing))
+def path(
+    model: Model, shape: Shape, node: int, most: int, known: dict[int, str] | None = None
+) -> list[str]:
+    """The conditions from the root down to a node: the last `most`, after "..." if need be.
+
+    `known` keeps the words for each edge, for a caller that asks about many nodes of one tree.
+    """
+    edges, known = shape.path(node, most + 1), {} if known is None else known
+    for edge in edges:
+        if edge not in known:
+            test = shape.test(shape.owner.item(edge))
+            assert test is not None
+            branch, less_than = shape.branch.item(edge), model.conventions.less_than
+            known[edge] = describe(test, model.schema, branch, less_than, model.options.missing)
+    words = [known[edge] for edge in edges]
     return ["...", *words[1:]] if len(words) > most else words
