@@ -34,6 +34,7 @@ class Task:
         self.labels = _array(request.get("labels"), np.int64)
         stated = json_object("options", request.get("options") or None)
         self.is_regression, self.has_real_weights = (stated.get(marker) for marker in MARKERS)
+        self.is_regression = self.is_regression or stated.get("loss") == "squared"
         self.y = _array(request.get("targets"), np.float64) if self.is_regression else self.labels
         self.weights = _array(request.get("weights"), np.float64)
         self.queries = _array(request.get("queries") or None, np.float64)

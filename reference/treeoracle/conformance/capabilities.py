@@ -15,7 +15,7 @@ from .replies import Outcome, Status
 MOST_ROWS, MOST_FEATURES, MOST_CLASSES, LARGEST_VALUE = 30, 4, 5, 1000
 BASIC = ("-numeric", "-nominal")  # how the names end of which a build needs one
 # What suite 1.0 lacks, by the option that shows it.
-FEATURES = (*MARKERS, *BEYOND)
+FEATURES = (*MARKERS, *BEYOND, "loss")
 LEAST = {"max_leaf_nodes": 1}  # of an option's values, where that is not 0
 IMPLIED = {
     "real_weights": {"weights"},
@@ -49,11 +49,19 @@ def plain_name(table: CaseJson) -> str | None:
     if n_labels < 2 or ("labels" in table and n_labels > MOST_CLASSES):
         return None
     is_multiclass = "labels" in table and n_labels > 2
+    if _criterion(table) == "softmax":  # for two classes, many builds have only the logistic loss
+        return f"softmax-{_columns(table)}" if is_multiclass else None
     return f"{_criterion(table)}-{_columns(table)}" + "-multiclass" * is_multiclass
 
 
 def _criterion(table: CaseJson) -> str:
-    return (table.get("options") or {}).get("criterion") or "gini"
+    """A booster goes by its loss."""
+    options = table.get("options") or {}
+    return options.get("loss") or options.get("criterion") or "gini"
+
+
+def is_booster(table: CaseJson) -> bool:
+    return "loss" in (table.get("options") or {})
 
 
 def _columns(table: CaseJson) -> str:
@@ -103,6 +111,10 @@ def extras(table: CaseJson) -> set[str]:
     asked = {*options, *({"weights"} & table.keys())} - {"criterion", "regression", "seed"}
     if options.get("min_samples_split") == 2:  # which is no limit
         asked.remove("min_samples_split")
+    if is_booster(table):  # every one has rounds, a rate and a depth, but not every one has l2
+        asked -= {"loss", "n_rounds", "learning_rate", "l2"}
+        asked -= {"max_depth"} if options.get("max_depth") else set()
+        asked |= set() if options.get("l2") == 0 else {"l2"}
     return asked.difference(*(IMPLIED[name] for name in asked & IMPLIED.keys()))
 
 

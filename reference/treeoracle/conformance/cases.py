@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from ..fast.draws import bootstrap
+from ..fast.grow import grow_model
 from ..formats.files import FilePath, read_json
 from ..formats.values import json_object, whole
 from ..model.errors import InputError, brief, located
 from ..model.samples import draw_sample
+from ..spec.boosting.ensemble import Boosting
 from .protocol import CASE_FORMAT, read_request
 
 VECTOR_FORMAT = "treeoracle-vector/1"
@@ -133,5 +135,7 @@ def check_valid(case: Case) -> None:
     if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
         raise InputError("data must be a list of rows, each a list of numbers")
     request = read_request(case.shared_request)
+    if isinstance(request.options.ensemble, Boosting):
+        grow_model(request.dataset, request.options)  # only that shows whether it overflows
     for t in range(request.options.ensemble.size(request.dataset.schema.n_classes)):
         draw_sample(request.dataset, request.options, t, (), bootstrap)

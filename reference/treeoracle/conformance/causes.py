@@ -13,6 +13,7 @@ from ..judge.diagnosis.search import Search
 from ..judge.problem import prepare
 from ..model.errors import InputError
 from ..model.wording import count_of, plain
+from .capabilities import is_booster
 from .cases import Case
 from .protocol import PER_ROW, read_request
 from .replies import REQUIRED, Outcome
@@ -65,6 +66,8 @@ def _accepted_input(failures: Sequence[Outcome]) -> list[tuple[str, str]]:
 
 def _subject(outcome: Outcome) -> Subject | None:
     problem, report = outcome.problem, outcome.report
+    if is_booster(outcome.case.input):
+        return None
     if problem is None or report is None:
         return _stand_in(outcome) if outcome.status == "failed" else None
     one_tree = problem.model.is_one_tree

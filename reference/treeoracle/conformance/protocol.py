@@ -18,6 +18,7 @@ from ..model.errors import InputError, InternalError, brief
 from ..model.model import Model
 from ..model.wording import plain
 from ..spec.arrays import Floats, Ints
+from ..spec.boosting.ensemble import Boosting
 from ..spec.criteria import CRITERIA
 from ..spec.options import Options
 
@@ -59,7 +60,7 @@ def read_request(request: Json) -> Request:
     D = encode(frame, (), missing, "; a missing value is null, and needs the option missing")[
         0
     ].shape[1]
-    y = request.get("targets" if regression else "labels")
+    y = request.get("targets" if regression or stated.get("loss") == "squared" else "labels")
     training = read_training(frame, y, request.get("weights"), {"seed": 0, **options_of(request)})
     if training[0].factors is not None and not real:
         raise InputError(
@@ -93,7 +94,7 @@ class Reply:
 
     @property
     def has_answers(self) -> bool:
-        return any(key in self.stated for key in CLASS_ANSWERS + DENSITY_ANSWERS)
+        return any(key in self.stated for key in (*CLASS_ANSWERS, *DENSITY_ANSWERS, "scores"))
 
     def with_known_keys(self, request: Request) -> tuple["Reply", dict[str, str | None]]:
         """The reply without the keys that mean nothing for this case, and those keys.
@@ -102,8 +103,9 @@ class Reply:
         """
         options = request.options
         answers = [*(CLASS_ANSWERS if options.has_classes else DENSITY_ANSWERS)]
-        if options.criterion.kind == "regression":
+        if options.criterion.kind == "regression" and not options.has_classes:
             answers = ["predictions"]
+        answers += ["scores", "initial_scores"] if isinstance(options.ensemble, Boosting) else []
         answers += ["importances", "leaves"] if options.criterion.needs_labels else []
         known = {"id", *BODIES, *TREE_KEYS, *answers}
         kept = {key: value for key, value in self.stated.items() if key in known}
@@ -122,7 +124,9 @@ class Reply:
 
     def model(self, options: Options) -> Model:
         """Its options are the case's: a build cannot choose easier ones."""
-        trees = {key: self.stated[key] for key in TREE_KEYS if key in self.stated}
+        trees = {
+            key: self.stated[key] for key in self.stated.keys() & {*TREE_KEYS, "initial_scores"}
+        }
         return read_trees(trees, options, Schema())
 
     def answers(self, queries: Floats) -> Answers:
@@ -134,7 +138,8 @@ class Reply:
             return stated
 
         predictions, probabilities, densities, logs = map(listed, CLASS_ANSWERS + DENSITY_ANSWERS)
-        importances, leaves = self.stated.get("importances"), listed("leaves")
+        leaves, scores = listed("leaves"), listed("scores")
+        importances = self.stated.get("importances")
         return Answers(
             queries,
             predictions=as_floats(predictions) if predictions else None,
@@ -143,6 +148,7 @@ class Reply:
             log_densities=as_floats([-np.inf if x is None else x for x in logs]) if logs else None,
             importances=None if importances is None else as_floats(importances),
             leaves=self._leaves(leaves) if leaves else None,
+            scores=list(map(as_floats, scores)) if scores else None,
         )
 
     def _leaves(self, stated: list[object]) -> Ints:

@@ -13,6 +13,8 @@ from ..formats.tree_writer import trees_of
 from ..formats.values import Json, json_object
 from ..model.errors import InputError
 from ..model.importance import feature_importances
+from ..model.model import Model
+from ..model.scores import Scores
 from ..spec.arrays import Floats
 from .protocol import CASE_FORMAT, adapter_error, read_request
 
@@ -28,21 +30,31 @@ def reference_reply(request: Json) -> dict[str, Any]:
         return {"id": request.get("id"), "rejected": str(error)}
     reply = {"id": request.get("id"), **trees_of(model)}
     reply.pop("box", None)
+    if model.is_booster:
+        reply["initial_scores"] = list(model.initial_scores or ())
     if case.options.criterion.needs_labels and not model.is_one_tree:
         reply["importances"] = feature_importances(model, case.dataset.data.shape[1])
     if case.options.criterion.has_classes and not model.is_one_tree:
         reply["out_of_bag_accuracy"] = model.out_of_bag_accuracy
-    predictor, data = Predictor(model), encode_queries(case.queries, model)
-    if len(data) and case.options.criterion.kind == "regression":
-        reply["predictions"] = predictor.values(data).tolist()
-    elif len(data) and case.options.has_classes:
+    data = encode_queries(case.queries, model)
+    return reply | _answers(model, data) if len(data) else reply
+
+
+def _answers(model: Model, data: Floats) -> dict[str, object]:
+    if not model.options.needs_labels:
+        densities, logs = Predictor(model).densities(data), Predictor(model).log_densities(data)
+        return {"densities": _spelt(densities), "log_densities": _spelt(logs)}
+    predictor = Scores(model) if model.is_booster else Predictor(model)
+    answers: dict[str, object] = {}
+    if model.options.has_classes:
         classes = model.schema.classes or ()
-        reply["predictions"] = [classes[c] for c in predictor.votes(data)]
-        reply["probabilities"] = predictor.probabilities(data).tolist()
-    elif len(data):
-        reply["densities"] = _spelt(predictor.densities(data))
-        reply["log_densities"] = _spelt(predictor.log_densities(data))
-    return reply
+        answers["predictions"] = [classes[c] for c in predictor.votes(data)]
+        answers["probabilities"] = predictor.probabilities(data).tolist()
+    else:
+        answers["predictions"] = predictor.values(data).tolist()
+    if isinstance(predictor, Scores):
+        answers["scores"] = predictor.scores(data).tolist()
+    return answers
 
 
 def _spelt(numbers: Floats) -> list[float | str]:

@@ -56,6 +56,7 @@ class Answers:
     importances: Floats | None = None
     importances_by_tree: bool = False  # they are the mean of each tree's own shares
     leaves: Ints | None = None  # (queries, trees): the node where each query ends
+    scores: Sequence[Floats] | None = None  # those of a booster
     in_ranks: bool = False  # the queries hold the ranks of nominal values, and not the values
 
 
@@ -77,6 +78,7 @@ class Restated:
     other_name: str
     other_value: object
     tree: int | None = None
+    node: int = 0
 
     @property
     def agrees(self) -> bool:

@@ -56,6 +56,9 @@ def checks(truth: Model, said: Answers, data: Floats, strict: bool) -> Iterator[
     doubt = 2 * (boosting.n_trees + 2) * u * sizes.max(axis=1, keepdims=True) + 2.0**-1072
     if said.leaves is not None:
         yield "leaves", said.leaves, ends.T, (said.leaves == ends.T).all(axis=1)
+    if said.scores is not None:
+        table = np.array([own if len(own) == K else scores[0] * np.nan for own in said.scores])
+        yield "scores", said.scores, scores, (abs(table - scores) <= doubt).all(axis=1)
     if not boosting.loss.has_classes:
         if (stated := said.predictions) is not None:
             fits = (abs(stated - scores[:, 0]) <= doubt[:, 0]) | (stated == scores[:, 0])
