@@ -6,24 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from ..formats.values import Json
-from ..model.dataset import Dataset, Label, Schema
-from ..model.model import Model
-from ..spec.options import Options
-from . import scikit_learn_claims as claims
-from . import scikit_learn_options as parameters
-from . import scikit_learn_samples as samples
-from .export import Arguments, Export, Foreign, Unsupported, refuse, y_of
-from .probes import with_answers
-from .scikit_learn_build import answer
-
-__all__ = ["GRANTS", "VERSIONS", "answer", "export"]
+from ...formats.values import Json
+from ...model.dataset import Dataset, Label, Schema
+from ...model.model import Model
+from ...spec.options import Options
+from ..export import Arguments, Export, Foreign, Unsupported, refuse, y_of
+from ..probes import with_answers
+from . import claims, samples
+from . import options as parameters
 
 ensemble = importlib.import_module("sklearn.ensemble")
 trees = importlib.import_module("sklearn.tree")
 
-VERSIONS = "1.1", "2"
-GRANTS = parameters.GRANTS
 FORESTS = (
     ensemble.RandomForestClassifier,
     ensemble.RandomForestRegressor,

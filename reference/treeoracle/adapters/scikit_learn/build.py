@@ -5,15 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..formats.values import Json
-from ..judge.losses import impurity_of
-from ..spec.arrays import Floats
-from ..spec.criteria import CRITERIA
-from . import scikit_learn_claims as claims
-from . import scikit_learn_options as parameters
-from . import scikit_learn_samples as samples
-from .export import NEGLIGIBLE, Foreign
-from .tasks import Task, lacks, rejections
+from ...formats.values import Json
+from ...judge.losses import impurity_of
+from ...spec.arrays import Floats
+from ...spec.criteria import CRITERIA
+from ..export import NEGLIGIBLE, Foreign
+from ..tasks import Task, lacks, rejections
+from . import claims, samples
+from . import options as parameters
 
 ensemble = importlib.import_module("sklearn.ensemble")
 trees = importlib.import_module("sklearn.tree")

@@ -6,14 +6,14 @@ import sys
 
 import numpy as np
 
-from ..formats.values import Json
-from ..judge.losses import impurity_of
-from ..model.conventions import Conventions, Grants
-from ..model.dataset import Dataset
-from ..model.model import Model
-from ..spec.arrays import Floats, Ints
-from ..spec.criteria import CRITERIA, Criterion
-from .export import NEGLIGIBLE, Foreign, refuse, row_weights, rows_to_weigh, y_of
+from ...formats.values import Json
+from ...judge.losses import impurity_of
+from ...model.conventions import Conventions, Grants
+from ...model.dataset import Dataset
+from ...model.model import Model
+from ...spec.arrays import Floats, Ints
+from ...spec.criteria import CRITERIA, Criterion
+from ..export import NEGLIGIBLE, Foreign, refuse, row_weights, rows_to_weigh, y_of
 
 SAME_NAME = ("gini", "entropy", "squared_error", "absolute_error", "poisson")
 NAMES = {name: name for name in SAME_NAME} | {

@@ -9,16 +9,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model.claims import Answers, Claims, OutOfBag, Restated, Stated, nothing
-from ..model.dataset import Label
-from ..model.errors import brief
-from ..model.model import Model
-from ..model.shape import Shape
-from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints
-from .export import Foreign, stated_tree
-from .probes import spread
-from .scikit_learn_options import draws_features, features_to_try, takes_nan
+from ...model.claims import Answers, Claims, OutOfBag, Restated, Stated, nothing
+from ...model.dataset import Label
+from ...model.errors import brief
+from ...model.model import Model
+from ...model.shape import Shape
+from ...model.tree import Tree
+from ...spec.arrays import Floats, Ints
+from ..export import Foreign, stated_tree
+from ..probes import spread
+from .options import draws_features, features_to_try, takes_nan
 
 trees = importlib.import_module("sklearn.tree")
 
