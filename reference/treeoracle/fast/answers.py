@@ -9,8 +9,8 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from ..model.counts import ratios
 from ..model.model import Model
+from ..model.routes import find_nodes
 from ..model.tree import Tree
 from ..spec.answers import vote
 from ..spec.arrays import Floats, Ints, Mask
@@ -97,8 +97,8 @@ class Predictor:
         tree = self.model.trees[t]
         if len(nodes) > len(tree.shape):
             return self._shares(t, np.arange(len(tree.shape))).take(nodes, axis=0)
-        counts, table = tree.counts.take(nodes), np.zeros((len(nodes), self.K))
-        table[counts.node, counts.label] = ratios(counts.count, counts.total.take(counts.node))
+        (place, label, share), table = tree.counts.shares(nodes), np.zeros((len(nodes), self.K))
+        table[place, label] = share
         return table
 
     @cached_property
@@ -127,10 +127,17 @@ class Predictor:
         T = len(self.model.trees)
         total, rounded = np.zeros((len(data), self.K)), np.zeros(len(data), bool)
         for t, tree in enumerate(self.model.trees):
-            rows = slice(None) if asked is None else asked[t].nonzero()[0]
-            nodes = self._find(t, data[rows])
-            total[rows] += self._shares(t, nodes)
-            rounded[rows] |= tree.counts.n_classes.take(nodes) > 1  # pure leaves add exactly
+            if asked is None:
+                nodes = self._find(t, data)
+                total += self._shares(t, nodes)
+                rounded |= tree.counts.n_classes.take(nodes) > 1  # pure leaves add exactly
+            else:
+                rows = asked[t].nonzero()[0]
+                place, label, share = tree.counts.shares(
+                    find_nodes(self.model.routes[t], data, rows)
+                )
+                np.add.at(total.ravel(), (rows * self.K).take(place) + label, share)
+                rounded[rows.take(place.compress(place[1:] == place[:-1]))] = True
         # A sum of T rounded quotients is within T U of the truth, relatively, and the mean
         # rounds once more. Comparing two doubles that, and the slack doubles it again.
         rivals = total >= total.max(axis=1, keepdims=True) * (1 - 4 * (T + 1) * U)

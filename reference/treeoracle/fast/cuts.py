@@ -24,10 +24,13 @@ class Cuts:
 
     `ranks` is (lanes, rows), and `feature` (lanes, nodes). With `boundaries_only`, a cut may be
     left out if it parts two rows of one class, and there is a legal cut on the far side of each.
+    With `first_only`, a node of two rows has only its first cut, since all are the same.
     Sums come as (2, cuts): on the left, and on the right.
     """
 
-    def __init__(self, group: Group, ranks: Words, feature: Ints, boundaries_only: bool) -> None:
+    def __init__(
+        self, group: Group, ranks: Words, feature: Ints, boundaries_only: bool, first_only: bool
+    ) -> None:
         self.group, self.lane_features = group, feature
         self.keys: Words = np.left_shift(ranks, group.rank_shift, dtype=group.keys.dtype)
         self.keys |= group.keys
@@ -35,16 +38,26 @@ class Cuts:
 
         starts = (np.arange(0, ranks.size, ranks.shape[1])[:, None] + group.starts).ravel()
         flat, is_cut = self.keys.ravel(), np.empty(ranks.size, bool)
-        np.greater_equal(flat[:-1] ^ flat[1:], 1 << group.rank_shift, out=is_cut[:-1])
+        change = flat[:-1] ^ flat[1:]
+        np.greater_equal(change, 1 << group.rank_shift, out=is_cut[:-1])
         is_cut[starts - 1] = False
         self._keep_legal(is_cut.reshape(ranks.shape))
+        if first_only and len(pairs := group.starts[group.sizes == 2]) and len(ranks) > 1:
+            lanes = is_cut.reshape(ranks.shape)
+            lanes[1:, pairs] &= ~np.logical_or.accumulate(lanes[:-1, pairs])
         if boundaries_only and 8 * np.count_nonzero(is_cut) > len(is_cut):
-            label = self.labels(self.code).ravel()
-            is_cut[1:-1] &= (label[1:-1] != label[2:]) | ~(is_cut[:-2] & is_cut[2:])
+            if group.label_bits:
+                change &= group.label_bits
+            else:
+                change = np.diff(self.labels(self.code).ravel())
+            is_cut[1:-1] &= (change[1:] != 0) | ~(is_cut[:-2] & is_cut[2:])
         self.position = is_cut.nonzero()[0]  # per cut, the last row on its left
 
         # Per segment that has a cut: its first row, its number of cuts, its node and its feature.
-        counts = run_lengths(self.position.searchsorted(starts), len(self.position))
+        if 24 * len(starts) < len(is_cut):
+            counts = run_lengths(self.position.searchsorted(starts), len(self.position))
+        else:
+            counts = run_lengths(offsets(is_cut.astype(np.int64)).take(starts), len(self.position))
         segment = counts.astype(bool).nonzero()[0]
         self.start, self.counts = starts.take(segment), counts.take(segment)
         nodes = np.arange(group.nodes.start, group.nodes.stop)
@@ -88,16 +101,27 @@ class Cuts:
         """From a value per node of the level to one per cut."""
         return values.take(self.node).repeat(self.counts)
 
-    def sums(self, amounts: Ints, totals: Ints) -> Ints:
-        """Of an amount per code, whose sum in each node of the level is known."""
-        sums = np.empty((2, len(self)), np.int64)
-        running = self.group.running(amounts.take(self.code), totals[self.group.nodes])
-        self._read_left(running, totals, sums[0])
-        np.subtract(self.spread(totals), sums[0], out=sums[1])
-        return sums
+    def left_sums(
+        self, amounts: Ints | None, totals: Ints | None = None, out: Ints | None = None
+    ) -> Ints:
+        """Of an amount per code, or of the codes themselves.
 
-    def _read_left(self, running: Ints, totals: Ints, out: Ints) -> None:
-        running.take(self.position, out=out, mode="wrap")  # the default mode would copy
+        `totals` has its sum in each node of the level, unless that is 0.
+        """
+        group = self.group
+        per_row = (
+            _field(self.keys, 0, group.rank_shift) if amounts is None else amounts.take(self.code)
+        )
+        running = group.running(per_row, None if totals is None else totals[group.nodes])
+        return self._read_left(running, totals, out)
+
+    def _read_left(self, running: Ints, totals: Ints | None, out: Ints | None) -> Ints:
+        return running.take(self.position, out=out, mode="wrap")  # the default mode would copy
+
+    def sums(self, amounts: Ints | None, totals: Ints) -> Ints:
+        sums = np.empty((2, len(self)), np.int64)
+        np.subtract(self.spread(totals), self.left_sums(amounts, totals, sums[0]), out=sums[1])
+        return sums
 
     def _rows_on_left(self) -> Ints:
         return np.asarray(self.position - (self.start - 1).repeat(self.counts))
@@ -107,13 +131,27 @@ class Cuts:
         totals = self.group.level.counts.total
         if self.group.weighted:
             return self.sums(self.group.weight, totals)
-        left = self._rows_on_left()
-        return np.array([left, self.spread(totals) - left])
+        sums = np.empty((2, len(self)), np.int64)
+        sums[0] = self._rows_on_left()
+        np.subtract(self.spread(totals), sums[0], out=sums[1])
+        return sums
 
-    def class_weights(self, classes: range) -> Iterator[Ints]:
-        """Those of each class in turn. As many as fit in a word share one running sum."""
+    def weight_products(self) -> Floats:
+        left, right = self.weights
+        return np.asarray(
+            left * right if self.group.weight_bits < 32 else left * right.astype(float), np.float64
+        )
+
+    def class_weights(self) -> Iterator[Ints]:
+        """Those of each class in turn, but of two only the second's.
+
+        As many as fit in a word share one running sum.
+        """
         group, level, bits = self.group, self.group.level, self.group.weight_bits
-        fields = [None, *classes]  # the first is for `weights`, which come cheaply this way
+        if group.label_bits == 1:  # of two classes and no weights, the code counts the second
+            yield self.sums(None, level.class_weights[1])
+            return
+        fields = [None, *range(level.n_labels == 2, level.n_labels)]  # the first is for `weights`
         for start in range(0, len(fields), 63 // bits):
             own, unit = fields[start : start + 63 // bits], np.zeros(level.n_labels, np.int64)
             for i, c in enumerate(own):

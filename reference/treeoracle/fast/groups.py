@@ -27,10 +27,12 @@ class Group:
         self.weighted = (heaviest := int(weight.max())) > 1
         shift = heaviest.bit_length() if self.weighted else 0
         n_codes = level.n_labels << shift
+        self.label_bits = 0  # those of a key that hold the class, if any do
         if by_entry or n_codes > max(len(weight), 256):
             code, self.label, self.weight = np.arange(len(weight)), label, weight
         else:
             code = label << shift | weight if self.weighted else label
+            self.label_bits = (1 << (n_codes - 1).bit_length()) - (1 << shift)
             self.label = np.arange(n_codes) >> shift
             self.weight = np.arange(n_codes) % 2**shift + (not self.weighted)
         self.rank_shift = (len(self.label) - 1).bit_length()

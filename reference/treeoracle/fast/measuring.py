@@ -25,13 +25,25 @@ from .medians import first_past
 from .screens.second_order import shrunk
 
 
-def measured(tree: Tree, route: Shape, dataset: Dataset, options: Options, sample: Sample) -> Tree:
-    """The tree with its real weights and its fits. `route` is as in `Model.routes`."""
+def measured(
+    tree: Tree,
+    route: Shape,
+    dataset: Dataset,
+    options: Options,
+    sample: Sample,
+    leaves: Ints | None = None,
+) -> Tree:
+    """The tree with its real weights and its fits. `route` is as in `Model.routes`.
+
+    `leaves` says where the sample's rows end, if that is known.
+    """
     if dataset.factors is None and dataset.targets is None:
         return tree
     if dataset.targets is not None and options.criterion.name not in FITS:
         return measuring.measured(tree, route, dataset, options, sample)
-    rows = Rows(route, dataset, sample)
+    if leaves is None:
+        leaves = find_nodes(route, dataset.data, sample.rows)
+    rows = Rows(route, leaves, sample.weights, dataset.factors, sample.rows)
     if dataset.factors is not None:
         labels = dataset.labels.take(sample.rows) * options.criterion.has_classes
         tree = replace(tree, counts=RealCounts(tree.counts, rows, labels))
@@ -44,19 +56,24 @@ def measured(tree: Tree, route: Shape, dataset: Dataset, options: Options, sampl
 class Rows:
     """Those of a tree. Nothing here refers to the dataset, which its owner may go on to change."""
 
-    def __init__(self, route: Shape, dataset: Dataset, sample: Sample) -> None:
-        self._route, self._leaf = route, find_nodes(route, dataset.data, sample.rows)
-        self._weights = dataset.true_weights(sample.rows, sample.weights)
-        self.unit = self._weights.unit
+    def __init__(
+        self, route: Shape, leaf: Ints, wholes: Ints, factors: Floats | None, rows: Ints
+    ) -> None:
+        self.route, self.leaf, self._wholes = route, leaf, wholes
+        self._factors = None if factors is None else factors.take(rows)
 
     @cached_property
     def nodes(self) -> Subtrees:
-        return Subtrees(self._route, self._leaf)
+        return Subtrees(self.route, self.leaf)
 
     @cached_property
     def weights(self) -> Rationals:
         """In the order of `nodes`."""
-        return self._weights[self.nodes.order]
+        return self.weights_of(self.nodes.order)
+
+    def weights_of(self, chosen: Ints) -> Rationals:
+        wholes = Rationals(self._wholes.take(chosen))
+        return wholes if self._factors is None else exactly(self._factors.take(chosen)) * wholes
 
     def sums(self, amounts: Rationals) -> Rationals:
         """Per node."""
@@ -71,19 +88,36 @@ class RealCounts(Counts):
     def __init__(self, wholes: Counts, rows: Rows, labels: Ints) -> None:
         self._wholes, self._rows, self._labels = wholes, rows, labels
 
-    def take(self, nodes: Ints) -> Counts:
-        if "count" in vars(self):
-            return super().take(nodes)
-        rows, order = self._rows, self._rows.nodes.order
-        ends = rows.nodes.start[nodes], rows.nodes.stop[nodes]
-        own = self._wholes.take(nodes).within(self._labels.take(order), rows.weights.wholes, *ends)
-        return Counts(own.first, own.label, own.count.astype(object, copy=False), self.unit)
+    def shares(self, nodes: Ints) -> tuple[Ints, Ints, Floats]:
+        """Most leaves have one class, and then no weight needs adding up."""
+        rows, wholes = self._rows, self._wholes
+        is_mixed = np.zeros(len(rows.route), bool)
+        is_mixed[nodes] = wholes.n_classes.take(nodes) > 1
+        if "count" in vars(self) or (is_mixed & ~rows.route.is_leaf).any():
+            return super().shares(nodes)
+        place, label, share = wholes.shares(nodes)
+        if len(chosen := is_mixed.take(rows.leaf).nonzero()[0]):
+            weights, labels = (
+                widened(rows.weights_of(chosen).wholes, len(chosen)),
+                self._labels[chosen],
+            )
+            mixed = Counts.tally(
+                rows.leaf[chosen], labels, weights, len(is_mixed), labels.max() + 1
+            )
+            mixed = replace(mixed, count=mixed.count.astype(object))
+            share[is_mixed[nodes[place]]] = mixed.shares(nodes)[2]
+        return place, label, share
 
-    unit = cached_property(lambda self: self._rows.unit)
+    @cached_property
+    def count(self) -> Ints:
+        nodes = self._rows.nodes
+        labels, weights = self._labels.take(nodes.order), self._rows.weights.wholes
+        return self._wholes.within(labels, weights, nodes.start, nodes.stop).count.astype(object)
+
+    unit = cached_property(lambda self: self._rows.weights.unit)
     first = cached_property(lambda self: self._wholes.first)
     label = cached_property(lambda self: self._wholes.label)
     n_classes = cached_property(lambda self: self._wholes.n_classes)
-    count = cached_property(lambda self: self.take(np.arange(len(self.n_classes))).count)
 
 
 class Means(Fits):

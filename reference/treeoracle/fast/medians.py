@@ -44,7 +44,8 @@ def first_past(
     lines, order = stable_order(wait, 64), stable_order(wait.take(ranges.line), 64)
     sizes, shift = ranges.line_size.take(lines), np.empty(len(lines), np.int64)
     shift[lines] = offsets(sizes)[:-1] - ranges.line_start.take(lines)
-    ends = (np.array([ranges.start, ranges.stop]) + shift.take(ranges.line)).take(order, axis=1)
+    shift = shift.take(ranges.line)
+    start, stop = (ranges.start + shift).take(order), (ranges.stop + shift).take(order)
     rows = spans(ranges.line_start.take(lines), sizes)
     rank, amount = rank.take(rows).astype(np.int32), amount.take(rows)
     weight = None if weight is None else weight.take(rows)
@@ -57,20 +58,22 @@ def first_past(
         is_zero = rank[:m] & 1 << digit == 0
         moved = np.concatenate((is_zero.nonzero()[0], (~is_zero).nonzero()[0]))
         rank[:m], amount[:m] = rank.take(moved), amount.take(moved)
-        # Where each place goes among the zeros, and then among the ones.
-        zeros = offsets(is_zero.astype(np.int64))
-        places = np.concatenate((zeros, np.arange(zeros[-1], zeros[-1] + m + 1) - zeros))
-        low = zeros.take(ends[:, :q])
-        weights = low
-        if weight is not None:
+        zeros = offsets(is_zero.astype(np.int64))  # where each place goes among the zeros
+        low, high = zeros.take(start[:q]), zeros.take(stop[:q])
+        if weight is None:
+            lower = high - low
+        else:
             weight[:m] = weight.take(moved)
-            weights = offsets(weight[: zeros[-1]]).take(low)
-        amounts, lower = offsets(amount[: zeros[-1]]).take(low), weights[1] - weights[0]
-        goes_up = (lower <= room[:q]).astype(np.int64)
+            weights = offsets(weight[: zeros[-1]])
+            lower = weights.take(high) - weights.take(low)
+        goes_up, amounts = (lower <= room[:q]).astype(np.int64), offsets(amount[: zeros[-1]])
         room[:q] -= lower * goes_up
-        below[:q] += (amounts[1] - amounts[0]) * goes_up
-        ends[:, :q] = places.take(ends[:, :q] + goes_up * (m + 1))
+        below[:q] += (amounts.take(high) - amounts.take(low)) * goes_up
+        for end, place in (start[:q], low), (stop[:q], high):  # among the ones, or the zeros
+            end += zeros[-1] - 2 * place
+            end *= goes_up
+            end += place
 
     back = np.empty_like(order)
     back[order] = np.arange(len(order))
-    return Found(rank.take(ends[0]).take(back), limit - room.take(back), below.take(back))
+    return Found(rank.take(start).take(back), limit - room.take(back), below.take(back))

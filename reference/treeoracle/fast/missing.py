@@ -20,9 +20,11 @@ class CutsWithMissing(Cuts):
     the one on the far side is then the unsplit node, which no cut is worse than.
     """
 
-    def __init__(self, group: Group, ranks: Words, feature: Ints, boundaries_only: bool) -> None:
+    def __init__(
+        self, group: Group, ranks: Words, feature: Ints, boundaries_only: bool, first_only: bool
+    ) -> None:
         level, least = group.level, group.level.options.min_samples_leaf
-        super().__init__(group, ranks, feature, boundaries_only and least == 1)
+        super().__init__(group, ranks, feature, boundaries_only and least == 1, first_only)
         first, end = offsets(self.counts), self.start + level.sizes.take(self.node) - 1
         has_missing = self.ranks(self.keys.take(end)) == group.table.missing.take(self.feature)
         again = (has_missing & (self.counts > 1)).nonzero()[0]
@@ -60,9 +62,13 @@ class CutsWithMissing(Cuts):
         position = self.position + (shift + self.moved).repeat(self.counts)
         return np.concatenate((self.code, turned)), self.start + shift, position
 
-    def _read_left(self, running: Ints, totals: Ints, out: Ints) -> None:
-        super()._read_left(running, totals, out)
-        out += (totals.take(self.node) - running.take(self.last)).repeat(self.counts)
+    def _read_left(self, running: Ints, totals: Ints | None, out: Ints | None) -> Ints:
+        left, whole = (
+            super()._read_left(running, totals, out),
+            0 if totals is None else totals[self.node],
+        )
+        left += (whole - running.take(self.last)).repeat(self.counts)
+        return left
 
     def _rows_on_left(self) -> Ints:
         return np.asarray(self.position - (self.start - 1 - self.moved).repeat(self.counts))

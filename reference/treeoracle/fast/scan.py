@@ -60,13 +60,13 @@ class Scan:
     def everything(self, nodes: range) -> Iterator[Candidates]:
         """All that leave enough rows in these nodes."""
         yield from self._nominal(nodes)
-        for cuts in self._cuts(nodes, boundaries_only=False):
+        for cuts in self._cuts(nodes):
             yield cuts.candidates(self.screen.merits(cuts), np.arange(len(cuts)))
 
     def at(self, below: Floats) -> Iterator[Candidates]:
         """The nominal candidates, and the cuts that follow a value which is given for each node."""
         yield from self._nominal(range(len(self.level)))
-        for cuts in self._cuts(range(len(self.level)), boundaries_only=False):
+        for cuts in self._cuts(range(len(self.level))):
             ranks = cuts.ranks(cuts.keys.take(cuts.position))
             cuts.keep(cuts.values(ranks, cuts.feature.repeat(cuts.counts)) == cuts.spread(below))
             if len(cuts):
@@ -88,7 +88,12 @@ class Scan:
                 np.fmax.at(bar, part.node, part.merit)
         is_whole = not parts
         boundaries_only = self.screen.concave and level.counts.n_classes.min(initial=2) > 1
-        for cuts in self._cuts(nodes, boundaries_only):
+        for cuts in self._cuts(nodes, boundaries_only, self.screen.symmetric and not by_feature):
+            is_whole &= len(cuts.keys) == self._n_lanes
+            if not by_feature:
+                self.screen.thin(cuts, bar)
+            if len(cuts) == 0:
+                continue
             merit = self.screen.merits(cuts)
             top = np.fmax.reduceat(merit, offsets(cuts.counts)[:-1])
             if by_feature:
@@ -99,7 +104,6 @@ class Scan:
             floor = np.fmax(self.floor(cuts.node, np.fmax(top, bar.take(cuts.node))), LOWEST)
             loses = merit < floor.repeat(cuts.counts)  # never so for NaN
             parts.append(cuts.candidates(merit, (~loses).nonzero()[0]))
-            is_whole &= len(cuts.keys) == self._n_lanes
         found = Candidates.join(parts or [NONE])
         if not is_whole:  # a bar may have risen since
             loses = found.merit < self.floor(found.node, bar.take(found.node))
@@ -110,12 +114,14 @@ class Scan:
     def _n_lanes(self) -> int:
         return self.table.D if self._lanes is None else len(self._lanes)
 
-    def _cuts(self, nodes: range, boundaries_only: bool) -> Iterator[Cuts]:
+    def _cuts(
+        self, nodes: range, boundaries_only: bool = False, first_only: bool = False
+    ) -> Iterator[Cuts]:
         """Those of some nodes, a block at a time. No block is empty."""
         table, level, start = self.table, self.screen.level, nodes.start
         kind = CutsWithMissing if table.has_missing.any() else Cuts
         while start < nodes.stop:
-            end = level.bounds[start] + per_block(self._n_lanes)
+            end = level.bounds[start] + per_block(self._n_lanes * self.screen.width)
             stop = min(int(level.bounds.searchsorted(end)), nodes.stop)
             group = Group(table, level, start, stop, self.screen.by_entry)
             rows = level.row[group.entries]
@@ -125,8 +131,10 @@ class Scan:
             else:
                 feature = self._lanes[:, start:stop]
                 ranks = table.cells(rows, feature, group.sizes)
-            for part in slices(len(ranks), len(rows) // 2):
-                if len(cuts := kind(group, ranks[part], feature[part], boundaries_only)):
+            for part in slices(len(ranks), len(rows) * self.screen.width // 2):
+                if len(
+                    cuts := kind(group, ranks[part], feature[part], boundaries_only, first_only)
+                ):
                     yield cuts
             start = stop
 

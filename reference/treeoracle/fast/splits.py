@@ -7,7 +7,7 @@ import numpy as np
 from ..model.counts import Counts
 from ..model.levels import Level
 from ..model.shape import Kind, Shape, offsets, spans
-from ..spec.arrays import Floats, Ints
+from ..spec.arrays import Ints
 from .candidates import Candidates
 from .search import Search
 
@@ -17,29 +17,37 @@ def split(search: Search, best: Candidates, copies: Ints | None = None) -> tuple
 
     `copies` says how many rows each entry stands for, unless that is 1.
     """
-    level = search.level
-    kind, feature, fan = np.zeros((3, len(level)), np.int64)
+    table, level = search.table, search.level
+    kind, feature, rank, fan = np.zeros((4, len(level)), np.int64)
     threshold, missing_left = np.zeros(len(level)), None
     kind[best.node], feature[best.node], fan[best.node] = Kind.AT_MOST.value, best.feature, 2
-    threshold[best.node] = best.threshold
+    threshold[best.node], rank[best.node] = best.threshold, best.rank
     if level.options.missing:
         missing_left = np.zeros(len(level), bool)
         missing_left[best.node] = best.missing_left
-    x, value = level.values(feature), np.full(2 * len(best), -1)
+    ranks, value = table.cells(level.row, feature, level.sizes), np.full(2 * len(best), -1)
     splits = Shape(kind, feature, threshold, offsets(fan), value, value, missing_left)
+    if missing_left is not None:
+        missing = (ranks == table.missing.take(feature).repeat(level.sizes)).nonzero()[0]
+        saw_missing = level.node.take(missing)
+        ranks[missing.compress(missing_left.take(saw_missing))] = 0
+    edge = None
     if level.options.nominal and best.is_nominal.any():
         nominal = best[best.is_nominal]
         if level.options.is_multiway:
-            splits = _by_value(splits, nominal.node, level, x)
+            splits = _by_value(splits, nominal.node, level)
         else:
             kind[nominal.node], threshold[nominal.node] = Kind.ONE_OF.value, 0
             subsets = np.full(len(level), None)
             subsets[nominal.node] = search.scan.subsets.tests(nominal)
             splits = replace(splits, subsets=subsets)
-    children = level.descend(splits, x=x)
+    else:  # ranks are quicker to fetch than values
+        edge = splits.first[:-1].repeat(level.sizes)
+        edge += ranks > rank.astype(ranks.dtype).repeat(level.sizes)
+    children = level.descend(splits, edge=edge)
     if missing_left is not None:  # [missing.unseen]
         saw_none = splits.kind == Kind.AT_MOST.value
-        saw_none[level.node.take(np.isnan(x).nonzero()[0])] = False
+        saw_none[saw_missing] = False
         sizes = children.sizes
         if copies is not None:
             moved = copies[~splits.is_leaf.take(level.node)]
@@ -49,12 +57,12 @@ def split(search: Search, best: Candidates, copies: Ints | None = None) -> tuple
     return splits, children
 
 
-def _by_value(splits: Shape, nodes: Ints, level: Level, x: Floats) -> Shape:
+def _by_value(splits: Shape, nodes: Ints, level: Level) -> Shape:
     """With a child for each value in these nodes."""
     kind, fan = splits.kind.copy(), splits.fan.copy()
     kind[nodes] = Kind.BY_VALUE.value
     own = kind.take(level.node) == Kind.BY_VALUE.value
-    ranks = x[own].astype(np.int64)
+    ranks = level.values(splits.feature)[own].astype(np.int64)
     present = Counts.tally(level.node[own], ranks, None, len(level), int(ranks.max()) + 1)
     fan[nodes] = present.n_classes[nodes]
     first, value = offsets(fan), np.full(fan.sum(), -1)

@@ -126,9 +126,16 @@ class Counts:
         return int(self.total[node]) * self.unit
 
     def take(self, nodes: Ints) -> Counts:
-        lengths = self.n_classes[nodes]
-        entries = spans(self.first[nodes], lengths)
-        return Counts(offsets(lengths), self.label[entries], self.count[entries], self.unit)
+        lengths = self.n_classes.take(nodes)
+        entries = spans(self.first.take(nodes), lengths)
+        return Counts(
+            offsets(lengths), self.label.take(entries), self.count.take(entries), self.unit
+        )
+
+    def shares(self, nodes: Ints) -> tuple[Ints, Ints, Floats]:
+        """For each class of each of these nodes: the node's place, the class, and its share."""
+        chosen = self.take(nodes)
+        return chosen.node, chosen.label, ratios(chosen.count, chosen.total.take(chosen.node))
 
     def dense(self, nodes: Ints, K: int) -> Ints:
         """A row of K counts for each of these nodes."""
@@ -143,17 +150,18 @@ class Subtrees:
 
     def __init__(self, shape: Shape, leaf: Ints) -> None:
         """`leaf` is per row. A wrong tree may leave a row at a split."""
-        generations = list(shape.generations())
-        self.sizes = np.bincount(leaf, minlength=len(shape))
-        for nodes, splits in reversed(generations):
-            np.add.at(self.sizes, nodes[splits.owner], self.sizes[splits.child])
+        self.sizes, self.start = np.bincount(leaf, minlength=len(shape)), np.zeros(len(shape), int)
+        generations, nodes = [], np.zeros(1, np.int64)
+        while len(edges := spans(shape.first.take(nodes), shape.fan.take(nodes))):
+            generations.append((shape.owner.take(edges), nodes := shape.child.take(edges)))
+        for parents, children in reversed(generations):
+            np.add.at(self.sizes, parents, self.sizes.take(children))
         # The leaves go from left to right, and a node's own rows come before its children's.
-        self.start = np.zeros(len(shape), np.int64)
-        for nodes, splits in generations:
-            before = offsets(self.sizes[splits.child])
-            shift = self.start[nodes] + self.sizes[nodes] - before[splits.first[1:]]
-            self.start[splits.child] = before[:-1] + shift[splits.owner]
-        self.order, self.stop = self.start[leaf].argsort(), self.start + self.sizes
+        before = offsets(self.sizes.take(shape.child))
+        self.start[shape.child] = before[:-1] + (self.sizes - before[shape.first[1:]])[shape.owner]
+        for parents, children in generations:
+            self.start[children] += self.start.take(parents)
+        self.order, self.stop = self.start.take(leaf).argsort(), self.start + self.sizes
 
 
 class SummedCounts(Counts):

@@ -47,7 +47,7 @@ class Level:
     def roots(dataset: Dataset, options: Options, samples: Sequence[Sample]) -> Level:
         N = np.array([sample.weights.sum() for sample in samples])
         if dataset.factors is not None:
-            N = np.array([dataset.true_weights(s.rows, s.weights).sum() for s in samples], object)
+            N = np.array([sample.true_weight(dataset) for sample in samples], object)
         keys = np.array([sample.key for sample in samples], np.uint64)
         corners = np.array([sample.box for sample in samples if sample.box is not None])
         boxes = (corners[:, 0], corners[:, 1]) if len(corners) else None
@@ -70,7 +70,12 @@ class Level:
             lower, upper = np.concatenate([own.boxes for own in levels if own.boxes], axis=1)
             boxes = lower, upper
         deeper = tuple(first[1:-1])
-        return Level(top.dataset, top.options, top.depth, N, keys, boxes, node, row, weight, deeper)
+        level = Level(
+            top.dataset, top.options, top.depth, N, keys, boxes, node, row, weight, deeper
+        )
+        for name in {"sizes", "extremes"}.intersection(*map(vars, levels)):
+            vars(level)[name] = np.concatenate([vars(own)[name] for own in levels], axis=-1)
+        return level
 
     def depth_of(self, i: int) -> int:
         return self.depth + bisect(self.deeper, i)
@@ -225,13 +230,14 @@ class Level:
         vars(level).update(sizes=self.sizes, label=self.label)
         return level
 
-    def descend(self, splits: Shape, cuts: Shape | None = None, x: Floats | None = None) -> Level:
+    def descend(self, splits: Shape, cuts: Shape | None = None, edge: Ints | None = None) -> Level:
         """The children: a node for each edge of `splits`, which has a split or a leaf per node.
 
-        `cuts` divides the boxes, for a foreign tree whose rows do not follow x <= t. `x` is the
-        `values` of the splits' features, if they are at hand.
+        `cuts` divides the boxes, for a foreign tree whose rows do not follow x <= t. `edge` is
+        the one that each entry takes, if that is known.
         """
-        edge = splits.follow(self.node, self.values(splits.feature) if x is None else x)
+        if edge is None:
+            edge = splits.follow(self.node, self.values(splits.feature))
         entries = edge, self.row, self.weight
         if (splits.kind != Kind.AT_MOST.value).any():
             kept = (~splits.is_leaf.take(self.node) & (edge >= 0)).nonzero()[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from ..spec.forests.ensemble import Oracle
 from ..spec.forests.forest import out_of_bag_accuracy
 from ..spec.forests.growth import Bootstrap, times_drawn
 from ..spec.options import Options
-from ..spec.rationals import exactly
+from ..spec.rationals import Rationals, exactly
+from ..spec.splits import Amount
 from .dataset import Dataset, check_total_weight
 from .errors import InputError, brief
 
@@ -33,6 +35,17 @@ class Sample:
         if box is None and options.criterion.root_box(dataset.data[:1]) is not None:
             box = options.criterion.root_box(dataset.data[rows])  # only then is a copy worth it
         return Sample(rows, weights[rows], box, root_key(options.seed or 0, t))
+
+    def true_weight(self, dataset: Dataset) -> Amount:
+        """Under real weights. Those of one binary exponent add up in 64 bits, a half at a time."""
+        assert dataset.factors is not None
+        fraction, exponent = np.frexp(dataset.factors.take(self.rows))
+        digits, least = (fraction * 2.0**53).astype(np.int64), int(exponent.min())
+        sums = np.zeros((2, exponent.max() - least + 1), np.int64)
+        for own, half in zip(sums, (digits >> 27, digits & 2**27 - 1), strict=True):
+            np.add.at(own, exponent - least, half * self.weights)
+        whole = sum((high << 27) + low << i for i, (high, low) in enumerate(sums.T.tolist()))
+        return Rationals(np.array([whole], object), Fraction(2) ** (least - 53)).sum()
 
     def merged(self, stand_ins: Ints) -> "Sample":
         """With the weight of each row given to an equal one that stands in for it."""
@@ -70,7 +83,7 @@ def draw_sample(
         check_total_weight(int(times.astype(object) @ own))
     sample = Sample.of(dataset, options, t, own * times)
     if dataset.factors is not None and not options.criterion.needs_labels:
-        N = dataset.true_weights(sample.rows, sample.weights).sum()
+        N = sample.true_weight(dataset)
         if N <= 1:
             raise InputError(
                 f"the weights of a density tree's rows add up to {float(N)}. A weight counts rows, "

@@ -1,11 +1,13 @@
 """The screen for the absolute error."""
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
 
 from ...model.counts import widened
 from ...model.levels import stable_order
+from ...model.shape import offsets
 from ...spec.arrays import Floats, Ints, Mask
 from ...spec.splits import Amount
 from ..candidates import Candidates, run_lengths, run_starts
@@ -14,6 +16,8 @@ from ..cuts import Cuts
 from ..medians import first_past
 from .regression import RegressionScreen
 from .screen import U
+
+STRIDE = 12  # of a long segment, every so many cuts are tried first
 
 
 class AbsoluteErrorScreen(RegressionScreen):
@@ -26,7 +30,7 @@ class AbsoluteErrorScreen(RegressionScreen):
     the rest of a term three, adding m terms m - 1 more, and nothing here exceeds W H.
     """
 
-    is_rational = True
+    is_rational, width = True, 4
 
     def _bound(self) -> Floats:
         return np.asarray(self.H * (self.noise + (self.fan + 4) * U * self.W))
@@ -60,9 +64,32 @@ class AbsoluteErrorScreen(RegressionScreen):
         return self.merits_of(cuts.children())
 
     def merits_of(self, children: Children) -> Floats:
+        return children.totals(self._terms(children))
+
+    def _terms(self, children: Children) -> Floats:
         weight, amount = (own.take(children.entries) for own in (self.level.weight, self.amount))
         S, W, entry = self._parts(children, weight, amount)
-        return children.totals(S - self.depth.take(entry) * W.astype(np.int64, copy=False))
+        return np.asarray(S - self.depth.take(entry) * W.astype(np.int64, copy=False))
+
+    def thin(self, cuts: Cuts, bar: Floats) -> None:
+        """A child's error only grows with its rows. So between two cuts that are tried first, no
+        merit is above the left term of the one and the right term of the other.
+        """
+        sizes = self.level.sizes.take(cuts.node)  # rows cost time too, and are gone through twice
+        is_long = (cuts.counts > np.maximum(4 * STRIDE, 0.75 * sizes)).repeat(cuts.counts)
+        if not is_long.any():
+            return
+        first, is_tried = offsets(cuts.counts), np.zeros(len(cuts), bool)
+        is_tried[::STRIDE] = is_tried[first[:-1]] = is_tried[first[1:] - 1] = True
+        is_tried &= is_long
+        tried = copy(cuts)
+        tried.keep(is_tried)
+        left, right = self._terms(tried.children()).reshape(-1, 2).T
+        node, best = tried.node.repeat(tried.counts), bar.copy()
+        np.fmax.at(best, node, left + right)
+        floor = best.take(node) - self._slack.take(node)
+        may_win = np.append(left[:-1] + right[1:] >= floor[:-1], True) | (left + right >= floor)
+        cuts.keep(may_win.take(is_tried.cumsum() - 1) | ~is_long)
 
     @cached_property
     def _units(self) -> list[Floats]:

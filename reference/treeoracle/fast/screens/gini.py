@@ -45,7 +45,7 @@ class GiniScreen(Screen):
 
     def merits(self, cuts: Cuts) -> Floats:
         if self.level.n_labels == 2:
-            [second] = cuts.class_weights(range(1, 2))
+            [second] = cuts.class_weights()
             terms = second.astype(np.float64)
             terms *= terms
         else:

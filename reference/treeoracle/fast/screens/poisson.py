@@ -49,15 +49,20 @@ class PoissonScreen(RegressionScreen):
         return np.asarray(inputs + (self.fan + 22) * UW * np.where(2 * r < SMALL, r * r, r))
 
     @cached_property
+    def _total(self) -> Ints:
+        return np.add.reduceat(self.amount, self.level.bounds[:-1])
+
+    @cached_property
     def _positive(self) -> tuple[Ints, Ints] | None:
         """Whether each entry's target is above 0, and how many in each node are. None if all."""
         if (needed := self.needed(self.true_level)) is None:
             return None
-        return needed.astype(np.int64), np.bincount(self.level.node[needed], minlength=len(self.W))
+        ones = needed.astype(np.int64)
+        return ones, np.add.reduceat(ones, self.level.bounds[:-1])
 
     def merits(self, cuts: Cuts) -> Floats:
         entries = cuts.group.entries
-        S = cuts.sums(self.amount[entries], self.total)
+        S = cuts.sums(self.amount[entries], self._total)
         terms = _terms(cuts.weights, S, cuts.spread(self._r) / self.H)
         merit: Floats = terms[0] + terms[1]
         if self._positive is not None:

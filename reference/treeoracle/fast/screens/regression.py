@@ -37,13 +37,14 @@ class RegressionScreen(Screen):
             self.depth = highest.repeat(level.sizes) - y
             self.depth /= self.span.repeat(level.sizes)
             self.depth *= self.H
-            self.amount = (self.depth * self.level.weight).astype(np.int64)
-        self.total = np.zeros(len(level), np.int64)
-        np.add.at(self.total, level.node, self.amount)
+            self.amount = self._amounts()
         self.noise = level.sizes / self.H + 3 * U * self.W + self.blur
         # The most children of a candidate, each of which adds a rounding to the sum of terms.
         self.fan = level.sizes if level.options.nominal else 2
         self._slack = 4 * self._bound()
+
+    def _amounts(self) -> Ints:
+        return np.asarray(self.depth * self.level.weight, np.int64)
 
     def _bound(self) -> Floats:
         """Per node, on the error of a merit."""

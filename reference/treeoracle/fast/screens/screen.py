@@ -35,6 +35,7 @@ class Screen:
     # In a mixed node, is the score strictly concave as weight of one class crosses the cut? Then
     # a cut between two rows of one class is worse than one of the cuts on either side of it.
     concave = False
+    width = 1  # how many times the usual room it needs for a row of a lane
     forbids = False  # may it forbid a child that has enough rows, and one of those `needed`?
     by_entry = False  # does it need more of a row than its class and its weight?
     is_rational = False  # does it give `quotients` and `exact_unit`, in place of `summaries`?
@@ -58,6 +59,9 @@ class Screen:
     def needed(level: Level) -> Mask | None:
         """If it is symmetric: the entries of which a legal child has one, unless any will do."""
         return None
+
+    def thin(self, cuts: Cuts, bar: Floats) -> None:
+        """Drop some that provably lose to another or to their node's bar, if that saves time."""
 
     def merits(self, cuts: Cuts) -> Floats:
         return np.full(len(cuts), np.nan)
@@ -127,7 +131,7 @@ class Screen:
         return np.ones(len(children.line), bool)
 
     def quotients(self, children: Children) -> tuple[Ints, Ints]:
-        """Each child's exact merit, as a numerator and a positive denominator: Python's integers."""
+        """Each child's exact merit in Python's integers: a numerator, and a denominator above 0."""
         raise NotImplementedError
 
     @property

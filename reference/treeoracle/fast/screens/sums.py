@@ -28,10 +28,10 @@ class ClassSums:
         group, K = cuts.group, cuts.group.level.n_labels
         words, density = K / (63 // group.weight_bits), len(cuts) / cuts.keys.size
         if K == 2:
-            [second] = cuts.class_weights(range(1, 2))
+            [second] = cuts.class_weights()
             sums = self.f(second) + self.f(cuts.weights - second)
         elif K * density + 0.6 * words * (1 + density) < ROW_BY_ROW * (1 + group.weighted):
-            terms = map(self.f, cuts.class_weights(range(K)))
+            terms = map(self.f, cuts.class_weights())
             sums = next(terms)
             for term in terms:
                 sums += term

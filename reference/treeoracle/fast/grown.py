@@ -1,0 +1,105 @@
+"""What is kept of each level as some trees grow together, and how it becomes those trees."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.counts import Counts, SummedCounts, room_for_counts
+from ..model.levels import Level, stable_order
+from ..model.routes import find_nodes
+from ..model.samples import Sample
+from ..model.shape import Shape, offsets
+from ..model.tree import Tree
+from ..spec.arrays import Ints, Mask
+from .measuring import measured
+
+LEAF = Shape.of([None], [])
+
+
+class Grown:
+    """Nodes are numbered through, level after level. That keeps each tree's in level order."""
+
+    def __init__(self, roots: Level, samples: Sequence[Sample]) -> None:
+        self.dataset, self.options, self.samples = roots.dataset, roots.options, samples
+        self._room, self._n_nodes = room_for_counts(len(roots.row)), 0
+        self._levels: list[tuple[Ints, Mask]] = []
+        self._counts: list[Counts] = []
+        self._splits: list[Shape] = []
+        self._draws: list[NDArray[np.uint8]] = []
+        self._ends: list[tuple[Ints, Ints]] = []  # a key for a tree and a row, and its leaf
+
+    def add(
+        self, level: Level, tree: Ints, searched: Mask, splits: Shape | None, drawn: Mask | None
+    ) -> None:
+        """`tree` and `searched` have an entry per node, and the others per searched node."""
+        self._levels.append((tree, searched))
+        self._room -= len(level.counts.label)
+        if self._room >= 0:
+            self._counts.append(level.counts)
+        if splits is not None:
+            self._splits.append(splits)
+        if drawn is not None:
+            self._draws.append(np.packbits(drawn, axis=1))
+        if self.dataset.targets is not None or self.dataset.factors is not None:
+            is_leaf = ~searched
+            is_leaf[searched] = True if splits is None else splits.is_leaf
+            entries = is_leaf.take(level.node).nonzero()[0]
+            node = level.node.take(entries)
+            key = tree.take(node) * len(self.dataset.data) + level.row.take(entries)
+            self._ends.append((key, node + self._n_nodes))
+        self._n_nodes += len(level)
+
+    def trees(self) -> Iterator[Tree]:
+        dataset, T = self.dataset, len(self.samples)
+        tree, searched = map(np.concatenate, zip(*self._levels, strict=True))
+        counts = Counts.join(self._counts) if self._room >= 0 else None
+        splits = Shape.join([*self._splits, LEAF])
+        place = np.where(searched, searched.cumsum() - 1, len(splits) - 1)
+        draws = np.concatenate(self._draws) if self._draws else None
+        order, first = stable_order(tree, T), offsets(np.bincount(tree))
+        members = np.split(order, first[1:-1])
+        all_leaves = self._leaves(order, first.take(tree))
+        for sample, nodes, leaves in zip(self.samples, members, all_leaves, strict=True):
+            shape = replace(splits.take(place.take(nodes)), child=np.arange(1, len(nodes)))
+            own = searched.take(nodes).nonzero()[0]
+            drawn = {} if draws is None else Drawn(own, draws.take(place[nodes[own]], axis=0))
+            if counts is not None:
+                own_counts = counts.take(nodes) if T > 1 else counts
+            else:
+                ends = find_nodes(shape, dataset.data, sample.rows)
+                labels = dataset.labels[sample.rows] * self.options.criterion.has_classes
+                own_counts = SummedCounts(shape, ends, labels, sample.weights)
+            grown = Tree(shape, own_counts, sample.box, drawn)
+            yield measured(grown, shape, dataset, self.options, sample, leaves)
+
+    def _leaves(self, order: Ints, first: Ints) -> Sequence[Ints | None]:
+        """For each tree, the leaf of each of its rows, if that was kept."""
+        if not self._ends:
+            return [None] * len(self.samples)
+        key, leaf = map(np.concatenate, zip(*self._ends, strict=True))
+        number = np.empty_like(order)
+        number[order] = np.arange(len(order))
+        leaves = (number - first).take(leaf.take(key.argsort()))
+        return np.split(leaves, np.cumsum([len(sample.rows) for sample in self.samples[:-1]]))
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn(Mapping[int, Sequence[int]]):
+    """The features drawn at each node. A dict of them would take longer to fill than to draw."""
+
+    nodes: Ints  # ascending
+    bits: NDArray[np.uint8]  # a row for each, with a bit for each feature
+
+    def __getitem__(self, node: int) -> tuple[int, ...]:
+        i = self.nodes.searchsorted(node)
+        if i == len(self.nodes) or self.nodes[i] != node:
+            raise KeyError(node)
+        return tuple(np.unpackbits(self.bits[i]).nonzero()[0].tolist())
+
+    def __iter__(self) -> Iterator[int]:
+        yield from self.nodes.tolist()
+
+    def __len__(self) -> int:
+        return len(self.nodes)
