@@ -145,8 +145,10 @@ def stops(replay: Replay, node: Reached, if_pure: bool = True) -> bool:
 
 def _noise(replay: Replay, node: Reached) -> float:
     """The rounding in a node's error, if its sums are what is left of its parent's."""
+    if node.targets is None:
+        return -np.inf  # not 0, since a density's error is negative
     source = node.parent or node
-    return 0 if node.targets is None else size_of_losses(replay, source) * rounding(replay, source)
+    return size_of_losses(replay, source) * rounding(replay, source)
 
 
 def may_stop_or_split(replay: Replay, node: Reached, best: Scored) -> tuple[Mask, Mask]:

@@ -75,7 +75,10 @@ def of_regression() -> Iterator[Mistake]:
         "an impurity that is twice too large",
         Learner(gain_divisor=lambda node, due: due / 2, stated_spread=lambda loss, k: 2 * loss),
     )
-    yield from tiny("uncentred sums that cancel (see cancellation)", Learner(cancels=True))
+    yield from tiny(
+        "uncentred sums that cancel, or sums got by subtraction (see cancellation)",
+        Learner(cancels=True),
+    )
     yield from likely(
         "the trees' values summed, not averaged", Learner(pooled_value=lambda v, k: v.sum())
     )
