@@ -29,7 +29,7 @@ NEARLY_A_LEAF = Ruling(
 )
 ZERO_SUM = Ruling("wrong", "split.positive_sum", "child of zeros", "all targets of a child are 0")
 # The conventions that may excuse a split, or a leaf, from the narrowest on.
-HIDE_CUTS = ("float32_inputs", "min_gap", "unlucky_draws")
+HIDE_CUTS = ("float32_inputs", "min_gap", "ordered_subsets", "unlucky_draws")
 BLUR_SCORES = ("float32_scores", "cancellation")
 EXCUSES = (*HIDE_CUTS, *BLUR_SCORES)
 LEAF_EXCUSES = ("zero_gain_optional", *HIDE_CUTS, "least_gain", *BLUR_SCORES, "least_impurity")
@@ -81,8 +81,8 @@ class Examination:
             better = rivals.objection()
             if better is None:
                 return name or ("features_unknown" if self.draws_unknown else ""), self.best
-        hides_cuts = allowed.float32_inputs or allowed.min_gap or self.draws_unknown
-        return None, better if hides_cuts else self.best
+        hides_cuts = allowed.float32_inputs or allowed.min_gap or allowed.ordered_subsets
+        return None, better if hides_cuts or self.draws_unknown else self.best
 
     def of_split(self, own: int) -> tuple[Ruling, int | None]:
         if not self.has_better(own):

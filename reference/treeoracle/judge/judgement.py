@@ -109,7 +109,8 @@ class Judgement:
         """Binary64 orders the scores of whole class counts rightly in all but huge nodes."""
         is_whole = self.problem.sums(0).dataset.factors is None
         counts_alone = is_whole and self.model.options.criterion.has_classes
-        return self.model.conventions.float32_scores or not counts_alone
+        conventions = self.model.conventions
+        return conventions.float32_scores or conventions.ordered_subsets or not counts_alone
 
     def _ranks_beyond_rounding(self, chance: float) -> FeatureRanks:
         """Walk again, which is slow. A stake may be called in whenever it is high enough."""

@@ -24,7 +24,8 @@ def contradictions(model: Model) -> Iterator[Objection]:
         if not fact.agrees:
             one, other = brief(fact.value), brief(fact.other_value)
             detail = f"{fact.name} is {one}, but {fact.other_name} is {other}"
-            yield Objection(fact.tree, 0, Ruling("wrong value", fact.rule, "contradiction", detail))
+            ruling = Ruling("wrong value", fact.rule, "contradiction", detail)
+            yield Objection(fact.tree, fact.node, ruling)
 
 
 class ModelChecks:

@@ -9,6 +9,7 @@ from ..spec.arrays import Mask
 from ..spec.bits import Exact
 from ..spec.splits import Split, weight_of
 from .candidates import NodeCandidates
+from .orderings import are_ordered
 from .rounding import node_impurity, roundoff, score_range
 from .sums import NO_NOISE, Noise
 
@@ -33,6 +34,8 @@ class Rivals:
         self.draws_unknown, self.u = draws_unknown, roundoff(allowed)
         self.noise = (noise.inherited if own is None else noise.own) if allowed.cancellation else 0
         self.visible = ~(allowed.merges(ranking.below, ranking.above) & candidates.is_numeric)
+        if allowed.ordered_subsets and ranking.subsets:
+            self.visible &= are_ordered(candidates)
         self.rivals = self.visible.copy()
         if own is not None:
             self.lowest, _ = score_range(candidates, own, self.u, noise=self.noise)

@@ -44,6 +44,7 @@ class Conventions:
     any_constant_side: bool = False
     needs_two_classes: bool = False
     any_missing_side: bool = False
+    ordered_subsets: bool = False
     cancellation: float = 0.0
     least_impurity: float = 0.0
     float32_gradients: bool = False
