@@ -10,6 +10,7 @@ from treeoracle import check, grow_regression_tree
 from treeoracle.conformance import golden_cases, judge_reply
 from treeoracle.conformance.causes import diagnose_run
 from treeoracle.judge.diagnosis.clues import RIGHT, Subject
+from treeoracle.judge.diagnosis.learner import Learner
 
 RANDOM = np.random.RandomState(0)
 X = RANDOM.randint(1, 7, (40, 3)).astype(float)
@@ -75,6 +76,13 @@ def test_leaves_without_gain_are_not_put_down_to_cancellation():
     report = check(xor, [[0, 0], [0, 1], [1, 0], [1, 1]], [0.0, 1.0, 1.0, 0.0])
     assert "refusing splits that gain nothing" in report.causes
     assert not any("cancel" in cause for cause in report.causes)
+
+
+def test_cancellation_does_not_explain_a_leaf_of_a_density_tree():
+    [case] = golden_cases("density/two-rows")
+    outcome = judge_reply(case, {"id": case.id, "nodes": [{}]}, explain=False)
+    choice = Subject(outcome.problem, []).clues[0]
+    assert choice.chance(Learner(cancels=True)) == 0 < choice.chance(Learner(max_depth=lambda _: 0))
 
 
 def test_a_learner_without_mistakes_repeats_the_right_build():

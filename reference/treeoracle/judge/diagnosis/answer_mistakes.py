@@ -1,12 +1,14 @@
 """The known mistakes in the answers of a grown tree or forest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ...model.conventions import to_float32
 from ...spec.arrays import Box, Floats, Mask
+from ...spec.splits import ByValue
 from .learner import Learner, Mistake, common, likely, shares
+from .nodes import Reached
 
 
 def of_answers(less_than: bool) -> Iterator[Mistake]:
@@ -18,6 +20,13 @@ def of_answers(less_than: bool) -> Iterator[Mistake]:
 
     def smoothed(by: float) -> Learner:
         return Learner(probabilities=lambda node, counts: shares(counts + by))
+
+    def unseen(name: str, pick: Callable[[list[Reached]], int]) -> list[Mistake]:
+        return likely(
+            f"sending an unseen nominal value to the {name} child",
+            Learner(unseen=lambda test, children: pick(children)),
+            Learner(unseen=lambda test, c: pick(c) if isinstance(test, ByValue) else None),
+        )
 
     own, other = ("x < t", "x <= t") if less_than else ("x <= t", "x < t")
     yield from common(
@@ -42,18 +51,9 @@ def of_answers(less_than: bool) -> Iterator[Mistake]:
         "leaves that count the whole training set",
         Learner(probabilities=lambda node, _: shares(node.root.counts)),
     )
-    yield from likely(
-        "sending an unseen nominal value to the first child",
-        Learner(unseen=lambda test, children: 0),
-    )
-    yield from likely(
-        "sending an unseen nominal value to the last child",
-        Learner(unseen=lambda test, children: len(children) - 1),
-    )
-    yield from likely(
-        "sending an unseen nominal value to the largest child",
-        Learner(unseen=lambda test, children: int(np.argmax([child.n for child in children]))),
-    )
+    yield from unseen("first", lambda children: 0)
+    yield from unseen("last", lambda children: len(children) - 1)
+    yield from unseen("largest", lambda children: int(np.argmax([child.n for child in children])))
     yield from likely("densities that are not divided by N", Learner(density=lambda k, N, V: k - V))
     yield from likely(
         "densities that are not divided by the volume", Learner(density=lambda k, N, V: k - N)

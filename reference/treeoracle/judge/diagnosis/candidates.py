@@ -52,6 +52,7 @@ def winners(replay: Replay, node: Reached, drawn: Sequence[int] | None) -> tuple
     doubt, rank = rounding(replay, node), learner.order(found.score)
     top = np.full(node.D, np.inf)
     np.minimum.at(top, found.feature, rank + found.size * (doubt + learner.tolerance))
+    top += learner.margin
     bar = np.sort(top[competing])[-needed] if needed else np.inf
     may_win = rank - found.size * doubt <= np.minimum(top[found.feature], bar)
     return found.only(may_win), bool(np.isinf(bar))

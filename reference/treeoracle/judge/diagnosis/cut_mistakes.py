@@ -188,10 +188,11 @@ def of_the_search() -> Iterator[Mistake]:
         "taking the last legal cut, whatever it scores",
         Learner(order=lambda scores: np.linspace(1e100, 0, len(scores))),
     )
-    yield from tiny(
-        "missing splits that are better by under a millionth, as if comparing scores too coarsely",
-        Learner(tolerance=1e-6),
+    coarse = (
+        "missing splits that are better by under a millionth, as if comparing scores too coarsely"
     )
+    yield from tiny(coarse, Learner(tolerance=1e-6))
+    yield from loose(coarse, Learner(tolerance=1e-6, margin=1e-12))
     yield from loose(
         "splits that are each the best on their own feature only, as with feature subsets",
         Learner(features_to_try=lambda options, D: 1, draw=None),

@@ -165,6 +165,7 @@ class Choosing:
     features: Callable[[list[int], Reached], Sequence[int]] = lambda competing, node: competing
     features_unless_drawn: bool = False  # `features` is passed over where max_features is set
     tolerance: float = 0.0  # of scores, as a share of their size
+    margin: float = 0.0  # the same, as an amount
     gain_may_equal: bool = False
 
 

@@ -53,7 +53,7 @@ class Branch:
     def gain(self) -> float:
         children = [child.node for child in self.children]
         assert self.test is not None
-        found, doubt = gain(self.replay, self.node, self.test.feature, children)
+        found, doubt = gain(self.replay, self.node, self.test, children)
         is_exact = np.frexp(self.node.N)[0] == 0.5 and found * 2**30 % 1 == 0  # [rounding.pruning]
         return found if is_exact else found + (doubt if self.is_kept else -doubt)
 

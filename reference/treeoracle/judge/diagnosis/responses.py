@@ -79,10 +79,9 @@ def of_importances(replay: Replay, stated: Floats) -> float:
             node, *children = (replay.node(t, at) for at in (i, *tree.shape.children(i)))
             if node.is_extreme:
                 return 1
-            if node.n:
-                j = tree.shape.feature[i]
-                own, doubt = gain(replay, node, j, children)
-                credits[j] += learner.credit(own * (own > doubt), node)
+            if node.n and (test := tree.shape.test(i)):
+                own, doubt = gain(replay, node, test, children)
+                credits[test.feature] += learner.credit(own * (own > doubt), node)
     due = shares(credits)
     return SAME_NUMBER * _is_close(replay, stated, due, 1e-9)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...spec.arrays import Floats
 from ...spec.criteria import ENTROPY, LOO_UNCORRECTED
+from ...spec.splits import AtMost, Test
 from ..rounding import BINARY32, BINARY64
 from .learner import entropy, gini, shares
 from .nodes import Basis, Reached, Sums, log_ratio
@@ -90,6 +91,7 @@ def density_scores(
     size = sizes[0] + sizes[1] * np.maximum(1, abs(vl / (1 - vl)))  # 1 - vl can lose its digits
     is_lost = abs(1 - vl) < 1e-15  # all of them, so that the cut may win or be skipped
     is_flat = (t == m) | (vl == 0) | (vl == 1) & ((t == M) | (M - t == m))
+    is_flat |= replay.options.criterion is LOO_UNCORRECTED and node.n == 1  # [weights.density]
     scores = np.where(is_flat, np.nan, np.where(is_lost, 0, scores))
     return Scores(scores, np.where(is_lost, np.inf, size))
 
@@ -119,16 +121,15 @@ def gain_divisor(replay: Replay, node: Reached) -> np.float64:
     return np.float64(replay.learner.gain_divisor(node, due))
 
 
-def gain(replay: Replay, node: Reached, j: int, children: list[Reached]) -> tuple[float, float]:
-    """That of a split on feature j, and how far rounding may move it."""
+def gain(replay: Replay, node: Reached, test: Test, children: list[Reached]) -> tuple[float, float]:
+    """That of a split, and how far rounding may move it."""
     if node.box is None:
         score = sum(own_error(replay, child) for child in children)
         size = impurity_scores(replay, node, node.whole).size[0]
     else:
-        left = children[0].box
-        assert left is not None
-        k, sides = np.array([[child.n] for child in children]), (left[1], *node.box)
-        [score], [size] = density_scores(replay, node, k, *(side[[j]] for side in sides))
+        assert isinstance(test, AtMost)
+        k, t = np.array([[child.n] for child in children]), np.array([test.threshold])
+        [score], [size] = density_scores(replay, node, k, t, *(m[[test.feature]] for m in node.box))
     amounts = own_error(replay, node) - score, 2 * size * rounding(replay, node)
     found, doubt = np.array(amounts) / gain_divisor(replay, node)
     return found, doubt
