@@ -1,24 +1,28 @@
-"""What the two boosters share.
+"""What the adapters of XGBoost and LightGBM share."""
 
-With squared error on labels 0 and 1, a node of weight n has the error n p (1 - p), which is half of
-n times its Gini impurity. So the first tree, unregularised and started from 0, is a Gini tree, and
-a leaf's value is its share of class 1.
-"""
-
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from ..formats.frames import Frame, read_frame
+from ..formats.training import training_frame
+from ..model.claims import Answers
 from ..model.conventions import to_float32
-from ..model.dataset import Dataset
-from ..spec.arrays import Floats
-from .export import expect_labels, refuse
-from .tasks import Task, lacks
+from ..model.dataset import Dataset, Schema
+from ..model.errors import InputError
+from ..model.model import Model
+from ..spec.arrays import Floats, Ints
+from ..spec.boosting.ensemble import Boosting
+from ..spec.boosting.losses import Loss
+from .export import Foreign, refuse, row_weights, y_of
 
 # For each thing that cannot be judged, the parameters and their values that turn it off.
 Settings = Mapping[str, Mapping[str, str | float]]
 
-HEAVY = "weights that float32 cannot hold"
+MOST_LOST = 2.0**-10  # the share of the targets' spread, or error, that a library may be granted
+EARLY_STOPPING = "where early stopping ended, which other rows decided"
+NO_BINS = "a model whose bins cannot be recovered"
 
 
 def departures(parameters: Mapping[str, str], plain: Settings) -> dict[str, bool]:
@@ -34,33 +38,82 @@ def departures(parameters: Mapping[str, str], plain: Settings) -> dict[str, bool
 def _reads_as(text: str, value: str | float) -> bool:
     if isinstance(value, str):
         return text.strip("()") == value
-    return all(float(number) == value for number in text.strip("[]").split(","))
+    return all(number == value for number in numbers_in(text))
 
 
-def expect_two_classes(dataset: Dataset) -> None:
-    expect_labels(dataset, 2, "regression, or labels other than 0 and 1")
-    refuse({"fractional weights": dataset.factors is not None})
-    weights = dataset.weights.astype(np.float64)
-    refuse({HEAVY: (to_float32(weights) != weights).any()})
+def numbers_in(text: str) -> list[float]:
+    return [float(number) for number in text.strip("[]").split(",")]
 
 
-def lacks_in_boosters(task: Task) -> None:
-    labels = task.labels if isinstance(task.labels, np.ndarray) else np.zeros(0)
-    task.lacks_missing_values()
-    lacks(
-        {
-            "real weights": task.has_real_weights,
-            "more than two classes": (labels > 1).any(),
-            "max_depth 0": task.options.get("max_depth") == 0,
-            HEAVY: task.has_weight(lambda w: to_float32(w) != w),
-        }
-    )
+def limits(max_depth: int, max_leaves: int) -> dict[str, object]:
+    """As options. To both libraries, 0 or less means none."""
+    stated = {"max_depth": max_depth, "max_leaf_nodes": max_leaves}
+    return {key: value for key, value in stated.items() if value > 0} or {"max_depth": 2**31}
 
 
-def n_classes(task: Task) -> int:
-    return 2 if np.any(task.labels) else 1
+def frame_of(X: Foreign, names: Sequence[str] | None, D: int) -> Frame:
+    frame = training_frame(X, Schema(feature_names=tuple(names))) if names else read_frame(X)
+    if len(frame.columns) != D:
+        raise InputError(f"the model has {D} features, but the data has {len(frame.columns)}")
+    return frame
 
 
-def shares(values: Floats, K: int) -> Floats:
-    """Leaf values as rows of class probabilities."""
-    return np.column_stack([1 - values, values])[:, :K]
+def in_float32(dataset: Dataset, factors: Floats | float = 1.0) -> Dataset:
+    """With the targets, and the weights times these factors, as both libraries store them."""
+    weights, targets = to_float32(row_weights(dataset) * np.float64(factors)), dataset.targets
+    refuse({"weights beyond float32": np.isinf(weights).any() or not weights.any()})
+    if targets is not None:
+        rounded, spread = to_float32(targets), abs(targets - np.median(targets)).mean()
+        is_lost = not abs(rounded - targets).mean() <= MOST_LOST * (spread or abs(targets[0]))
+        refuse({"targets that the library's float32 blurs (centre and scale them)": is_lost})
+        dataset = replace(dataset, targets=rounded)
+    return with_weights(dataset, weights)
+
+
+def with_weights(dataset: Dataset, weights: Floats) -> Dataset:
+    if np.array_equal(weights, row_weights(dataset)):
+        return dataset
+    return replace(dataset, weights=(weights > 0).astype(np.int64), factors=weights)
+
+
+def best_start(loss: Loss, dataset: Dataset) -> list[float]:
+    """[boosting.start]"""
+    rows = dataset.weights.nonzero()[0]
+    return loss.start(y_of(dataset)[rows], dataset.true_weights(rows, dataset.weights[rows]))
+
+
+def expect_bins(fits: Sequence[bool], advice: str) -> None:
+    """A few thresholds that are no edges are faults of the model. Many show other bins."""
+    misfits = len(fits) - sum(fits)
+    if misfits > max(len(fits) // 10, 1):
+        raise InputError(
+            f"cannot judge {NO_BINS}: {misfits:,} of its {len(fits):,} thresholds do not fit those "
+            f"of these rows; {advice}"
+        )
+
+
+def expect_weights(model: Model, dataset: Dataset) -> None:
+    """Forgotten weights, or other rows, would make a right model look wrong at every node."""
+    boosting, tree = model.options.ensemble, model.trees[0]
+    assert isinstance(boosting, Boosting) and tree.claims is not None
+    stated = dict(zip(tree.claims.hessian.nodes.tolist(), tree.claims.hessian.values, strict=True))
+    _, h = boosting.loss.gradients(np.array([model.initial_scores]), y_of(dataset)[:1])
+    unit, given = h[0, 0] * model.dialect.hessian_factor, float(row_weights(dataset).sum())
+    # With classes, other labels give other initial scores, and so a slightly different unit.
+    room = 0.05 if boosting.loss.has_classes else 1e-5
+    leaves = sum(stated.get(leaf, 0) for leaf in tree.shape.is_leaf.nonzero()[0].tolist())
+    if 0 in stated and min(abs(own / unit / given - 1) for own in (stated[0], leaves)) > room:
+        raise InputError(
+            f"the model was fitted on rows that weigh about {stated[0] / unit:.6g}, but these "
+            f"weigh {given:.6g}; pass the same rows, and their weights as weights="
+        )
+
+
+def answers_of(model: Model, queries: Floats, output: Foreign, leaves: Ints) -> Answers:
+    """`output` has values, probabilities or, for two classes, those of the second."""
+    output = np.asarray(output, np.float64)
+    if not model.options.has_classes:
+        values = output[:, -1] if output.ndim > 1 else output
+        return Answers(queries, predictions=values, leaves=leaves, in_ranks=True)
+    shares = output if output.ndim > 1 else np.column_stack([1 - output, output])
+    return Answers(queries, probabilities=shares, leaves=leaves, in_ranks=True)

@@ -9,7 +9,9 @@ import numpy as np
 from ..model.claims import Answers, Restated
 from ..model.conventions import to_float32
 from ..model.model import Model
+from ..model.shape import Kind
 from ..spec.arrays import Floats, Ints
+from ..spec.splits import OneOf
 
 # Every query goes down every tree, so a forest gets fewer: these, divided by its size.
 MOST_ROWS, MOST_THRESHOLDS = 2**17, 2**14
@@ -59,17 +61,26 @@ def _beside_thresholds(model: Model, nodes: Ints, data: Floats) -> Floats:
     last_left = np.where(parts_missing, np.finfo(np.float32).max, shape.threshold)
     with np.errstate(over="ignore"):
         first_right = np.where(parts_missing, np.nan, np.nextafter(shape.threshold, np.inf))
+    for node in (shape.kind == Kind.ONE_OF.value).nonzero()[0].tolist():
+        if isinstance(test := shape.test(node), OneOf):  # it gets the rank of a value on each side
+            sides = (side or (0,) for side in (test.left, test.right))
+            last_left[node], first_right[node] = (side[node % len(side)] for side in sides)
     point = np.arange(len(nodes))
     points, edge = np.nan_to_num(data[point % len(data)]), shape.parent_edge[nodes]
     while len(edge := edge[(below_root := edge >= 0)]):
         point, above = point[below_root], shape.owner[edge]
         x = points[point, shape.feature[above]]
-        sides = np.minimum(x, last_left[above]), np.maximum(x, first_right[above])
-        points[point, shape.feature[above]] = np.choose(shape.branch[edge], sides)
+        beside = np.choose(shape.branch[edge], (last_left[above], first_right[above]))
+        stays = (shape.follow(above, x) == edge) | np.isnan(x)
+        points[point, shape.feature[above]] = np.where(stays, x, beside)
         edge = shape.parent_edge[above]
     pairs = np.stack([points, points])
     pairs[:, np.arange(len(nodes)), shape.feature[nodes]] = last_left[nodes], first_right[nodes]
     some = spread(len(nodes), MOST_MISSING if model.options.missing else 0)
     lacking = points[some]
-    lacking[np.arange(len(some)), shape.feature[nodes[some]]] = np.nan
+    gaps = np.full(data.shape[1], np.nan)
+    for j, values in model.schema.categories.items():
+        gaps[j] = len(values) - 1  # the rank of None
+    features = shape.feature[nodes[some]]
+    lacking[np.arange(len(some)), features] = gaps[features]
     return np.concatenate([*pairs, lacking])

@@ -119,7 +119,8 @@ class Nodes:
         else:
             sides = ({*np.unique(x[branch == i]).astype(np.int64).tolist()} for i in (0, 1))
             self.own[node] = partition(test.feature, *sides)
-            self.forms[node] += [UNSORTED[Kind.ONE_OF]] * (self.own[node] != test)
+            is_unsorted = self.own[node] != test and not self.model.dialect.partitions
+            self.forms[node] += [UNSORTED[Kind.ONE_OF]] * is_unsorted
         return [(branch == i).nonzero()[0] for i in range(self.route.fan[node])]
 
     def _grade_thresholds(self) -> None:

@@ -1,0 +1,100 @@
+"""Nominal features in a library's booster: its codes for their values, and the subsets it tries."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..formats.columns import absent, is_text, sorted_codes
+from ..formats.frames import Frame
+from ..formats.training import read_dataset
+from ..model.dataset import Categories, Dataset, Label, translate
+from ..model.dialect import Partitions, ValueSums
+from ..model.shape import Kind, Shape
+from ..spec.arrays import Floats, Ints, Mask
+from ..spec.options import Options
+from ..spec.splits import OneOf
+from .export import Arguments, refuse
+
+
+class Rows(NamedTuple):
+    dataset: Dataset
+    categories: Categories  # the dataset's, with None at the end whether it occurs or not
+    codes: Mapping[int, Ints]  # the library's number for each of those; -1 for a missing value
+
+    def coded(self, data: Floats) -> Floats:
+        """Rows that hold ranks, as the library takes them."""
+        coded = np.array(data, order="C")
+        for j, codes in self.codes.items():
+            coded[:, j] = np.where(codes < 0, np.nan, codes)[data[:, j].astype(np.int64)]
+        return coded
+
+
+def read_rows(
+    frame: Frame,
+    arguments: Arguments,
+    kind: Options,
+    nominal: Collection[int],
+    listed: Mapping[int, Sequence[Label]],
+) -> Rows:
+    """A value's code is its place in `listed` or, where a column has no list, the value itself.
+
+    A column that has a list but is not nominal is read as its codes.
+    """
+    columns = list(frame.columns)
+    for j in listed.keys() - set(nominal):
+        present = ~absent(columns[j])
+        values, ranks = sorted_codes(columns[j][present], frame.place(j))
+        codes, columns[j] = translate(values, listed[j])[ranks], np.full(len(present), np.nan)
+        columns[j][present] = np.where(codes < 0, np.nan, codes)
+    words = [j for j, cells in enumerate(columns) if j not in listed and is_text(cells)]
+    refuse({f"X, {frame.title(j)}: the model has no codes for its words": True for j in words})
+    own = replace(frame, columns=columns, categorical=frozenset(nominal))
+    # The limit on the values of a subset split is for those who try every partition.
+    kind = replace(kind, nominal_splits="multiway", missing=True)
+    dataset = read_dataset(own, arguments.y, arguments.weights, kind)
+    categories, all_codes = {}, {}
+    for j, values in dataset.schema.categories.items():
+        known = [value for value in values if value is not None]
+        numbers = translate(known, listed[j]) if j in listed else np.array(known, np.float64)
+        refuse({f"X, {frame.title(j)}: a category's code is not whole": (numbers % 1).any()})
+        categories[j] = (*known, None)
+        all_codes[j] = np.append(numbers.clip(-1, 2**31), -1).astype(np.int64)
+    return Rows(dataset, categories, all_codes)
+
+
+def with_subsets(shape: Shape, goes_left: Mapping[int, Mask]) -> Shape:
+    """Make subset splits of some nodes, given for each value of their feature its side."""
+    if not goes_left:
+        return shape
+    kind, threshold, subsets = shape.kind.copy(), shape.threshold.copy(), np.full(len(shape), None)
+    for node, left in goes_left.items():
+        sides = (tuple(side.nonzero()[0].tolist()) for side in (left, ~left))
+        kind[node], threshold[node] = Kind.ONE_OF.value, 0
+        subsets[node] = OneOf(shape.feature.item(node), *sides)
+    return replace(shape, kind=kind, threshold=threshold, subsets=subsets)
+
+
+def in_bins(sums: ValueSums, bins: Ints, n_bins: int) -> ValueSums:
+    """From sums by value to sums by the library's bins. `bins` has that of each value."""
+    *numbers, own = (np.bincount(bins[: len(terms)], terms, n_bins) for terms in sums)
+    return ValueSums(*numbers, own > 0)  # type: ignore[call-arg]
+
+
+def prefixes(keys: Floats, doubts: Floats, members: Ints, own: Mask, most: int) -> Partitions:
+    """The member with the lowest key, the two lowest, and so on up to `most`.
+
+    Equal keys keep the order of `members`. Where the doubts leave the order open, the values in
+    `own` come first, and a cut between such keys is not sure.
+    """
+    order = members[(keys + np.where(own, -doubts, doubts))[members].argsort(kind="stable")]
+    highest = np.maximum.accumulate((keys + doubts)[order])
+    lowest = np.minimum.accumulate((keys - doubts)[order][::-1])[::-1]
+    sides = np.zeros((len(order[:most]), len(keys)), bool)
+    sides[:, order] = np.tri(len(sides), len(order), dtype=bool)
+    return Partitions(sides, (highest <= np.append(lowest[1:], np.inf))[:most])
+
+
+def joined(parts: Sequence[Partitions]) -> Partitions:
+    return Partitions(*(np.concatenate(own) for own in zip(*parts, strict=True)))

@@ -1,0 +1,103 @@
+"""LightGBM, with a bin for every value, as a build that answers protocol cases."""
+
+import importlib
+from dataclasses import replace
+
+import numpy as np
+
+from ..formats.values import Json
+from ..model.claims import Claims, Stated
+from ..model.conventions import Conventions, Grants
+from ..model.tree import Tree
+from ..spec.arrays import Floats
+from . import boosting_build as boosting
+from .export import Foreign, Unsupported
+from .lightgbm_trees import ZERO, Fields, numbers, read_text, read_tree
+from .tasks import Task, lacks, rejections
+
+lightgbm = importlib.import_module("lightgbm")
+
+GRANTS: Grants = {}
+BINNING = ("max_bin", "min_data_in_bin", "bin_construct_sample_cnt", "verbosity")
+CONVENTIONS = Conventions(
+    threshold_anywhere=True, zero_gain_optional=True, weightless_rows_count=True
+)
+MOST_LEAVES = 131_072
+# The library adds 1e-15 to the weights that it divides by, so its values are a little off.
+BLUR = 1e-12
+
+
+def answer(task: Task) -> Json:
+    is_table = isinstance(task.data, np.ndarray) and task.data.ndim == 2 and task.data.size > 0
+    parameters = _plain_cart(task, len(np.unique(task.data, axis=0)) if is_table else 1)
+    with rejections(lightgbm.basic.LightGBMError, ValueError, TypeError):
+        rows = lightgbm.Dataset(task.data, task.labels, weight=task.weights)
+        booster = lightgbm.train(parameters, rows, num_boost_round=1)
+        if task.queries is not None:
+            booster.predict(task.queries)  # for it to refuse, if it will
+    _, [fields], settings = read_text(booster)
+    if is_table:
+        _refuse_binning(task.data, settings)
+    K, answers = boosting.n_classes(task), {}
+    if task.queries is not None:
+        queries = np.where(abs(task.queries) <= ZERO, 0.0, task.queries)
+        totals = _totals(fields)[np.ravel(booster.predict(queries, pred_leaf=True))]
+        answers["probabilities"] = _shares(booster.predict(queries), totals, K).tolist()
+    return task.reply([_decision_tree(fields, K)], CONVENTIONS, **answers)
+
+
+def _decision_tree(fields: Fields, K: int) -> Tree:
+    tree, totals = read_tree(fields, {}), _totals(fields)
+    assert tree.claims is not None
+    leaves, values = tree.claims.value.nodes, tree.claims.value.values
+    claims = Claims(probabilities=[Stated(leaves, _shares(values, totals, K))])
+    if len(leaves) > 1:
+        count = Stated(np.append(0, leaves), np.append(totals.sum(), totals))
+        claims = replace(claims, count=count, n_rows=tree.claims.n_rows)
+    return replace(tree, claims=claims)
+
+
+def _totals(fields: Fields) -> Floats:
+    """The weights of the leaves. A lone root states none."""
+    return np.rint(numbers(fields, "leaf_weight")) if fields["num_leaves"] != "1" else np.zeros(1)
+
+
+def _shares(values: Floats, totals: Floats, K: int) -> Floats:
+    whole = np.rint(values * totals) / np.maximum(totals, 1)
+    return boosting.shares(np.where(abs(values - whole) < BLUR, whole, values), K)
+
+
+def _refuse_binning(data: Floats, parameters: Fields) -> None:
+    """Have the library bin the data again. It keeps one bin for 0, whether that occurs or not."""
+    settings = {name: parameters[name] for name in BINNING}
+    binned = lightgbm.Dataset(data, params=settings | {"feature_pre_filter": False})
+    binned.construct()
+    for j, column in enumerate(data.T):
+        values = np.unique(column)
+        with np.errstate(over="ignore"):
+            edges = np.nextafter((values[:-1] + values[1:]) / 2, np.inf)
+        # An edge that misses its gap leaves one bin empty, and two values in another.
+        missed = (edges < values[:-1]) | (edges >= values[1:])
+        too_few = len(values) > 1 and binned.feature_num_bin(j) <= np.count_nonzero(values)
+        if too_few or missed.any():
+            raise Unsupported(
+                "cannot judge binning that drops candidates: set min_data_in_bin=1 and raise "
+                "max_bin; values share a bin anyway if they are two floats apart or less, within "
+                "1e-35 of 0, or so large that their sum overflows"
+            )
+
+
+def _plain_cart(task: Task, distinct_rows: int) -> Json:
+    task.allow(["gini"], ["max_depth", "min_samples_leaf"])
+    options, weighted = task.checked_options(), task.weights is not None
+    boosting.lacks_in_boosters(task)
+    lacks({"infinities, which it accepts": task.has_value(np.isinf)})
+    lacks({"min_samples_leaf on weighted rows": options.min_samples_leaf > 1 and weighted})
+    n = task.n_rows + 2  # more than there can be bins, or levels
+    parameters = {"objective": "regression", "learning_rate": 1, "boost_from_average": False}
+    parameters |= {"min_data_in_bin": 1, "max_bin": n, "bin_construct_sample_cnt": n}
+    parameters |= {"feature_pre_filter": False, "enable_bundle": False, "num_threads": 1}
+    parameters |= {"min_data_in_leaf": 0 if weighted else min(options.min_samples_leaf, n)}
+    parameters |= {"max_depth": min(options.max_depth or n, n), "verbose": -1}
+    # No more leaves than could be needed, since each gets a histogram before growth starts.
+    return parameters | {"num_leaves": min(distinct_rows + 1, MOST_LEAVES)}

@@ -1,0 +1,162 @@
+"""LightGBM's candidates: its bins, how it counts a child's rows, and the subsets that it tries."""
+
+import importlib
+import io
+import tempfile
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..model.dialect import Partitions, ValueSums
+from ..model.shape import Kind, Shape
+from ..spec.arrays import Floats, Ints, Mask
+from .boosting import NO_BINS, expect_bins
+from .boosting_categories import in_bins, joined, prefixes
+from .export import refuse
+from .lightgbm_trees import Fields
+
+lightgbm = importlib.import_module("lightgbm")
+
+BINNING = ("max_bin", "max_bin_by_feature", "min_data_in_bin", "bin_construct_sample_cnt")
+BINNING += ("data_random_seed", "feature_pre_filter", "min_data_in_leaf", "enable_bundle")
+BINNING += ("use_missing", "verbosity")  # the last stays set for the whole process
+OTHER_BINS = "pass the rows that it was trained on, and train without a reference Dataset"
+BLUR = 2.0**-20  # of an estimated count, through hessians in float32
+
+
+def row_bins(data: Floats, nominal: Collection[int], parameters: Fields) -> Floats:
+    """Have the library bin the rows again. A feature that it leaves out gets -1 throughout.
+
+    Neither the model nor the Python package gives the edges, but a Dataset can write its rows.
+    """
+    settings = {name: parameters[name] for name in BINNING if parameters[name]}
+    for name in "feature_pre_filter", "enable_bundle", "use_missing":
+        settings[name] = "true" if settings[name] == "1" else "false"
+    binned = lightgbm.Dataset(data, categorical_feature=list(nominal), params=settings).construct()
+    refuse({f"{NO_BINS} by this release": not hasattr(binned, "_dump_text")})
+    with tempfile.TemporaryDirectory() as folder:
+        binned._dump_text(path := Path(folder, "bins.txt"))
+        lines = path.read_text().replace("NA", "-1").rsplit("\n", len(data))[1:]
+    columns = range(data.shape[1])
+    return np.loadtxt(
+        io.StringIO("\n".join(lines)), np.int32, delimiter=",", usecols=columns, ndmin=2
+    )
+
+
+def bin_edges(
+    data: Floats, bins: Floats, nominal: Collection[int], splits: Shape
+) -> dict[int, Floats]:
+    """An edge in each gap between two bins: the model's own thresholds there, or else any."""
+    edges, fits = {}, []
+    for j in sorted(set(range(data.shape[1])) - set(nominal)):
+        is_missing = np.isnan(data[:, j])
+        order = data[:, j].argsort()[: (~is_missing).sum()]
+        x, own = data[order, j], bins[order, j]
+        is_mixed = (own[1:] < own[:-1]).any() or (own[1:] != own[:-1])[x[1:] == x[:-1]].any()
+        refuse({"bundled features that share rows (set enable_bundle=False)": is_mixed})
+        is_used = bins[0, j] >= 0
+        is_zero = is_used and len(own) and (bins[is_missing, j] <= own[-1]).any()
+        refuse({"missing values that it took for 0 (set use_missing=True)": is_zero})
+        last = (own[1:] > own[:-1]).nonzero()[0]
+        used = np.unique(splits.threshold[(splits.feature == j) & (splits.kind == Kind.AT_MOST)])
+        below = x.searchsorted(used, side="right") - 1
+        is_inner, in_gap = (below >= 0) & (below < len(x) - 1), np.isin(below, last)
+        fits += in_gap[is_inner].tolist()
+        edges[j] = np.union1d(used[in_gap], x[np.setdiff1d(last, below)])
+    expect_bins(fits, OTHER_BINS)
+    return edges
+
+
+def _estimates(H: Floats, n: int) -> tuple[Floats, Floats]:
+    """It takes a bin to hold the share of the rows that it has of H. The fewest, and the most."""
+    exact = H * (n / H.sum(axis=-1, keepdims=True))
+    return np.floor(exact * (1 - BLUR) + 0.5), np.floor(exact * (1 + BLUR) + 0.5)
+
+
+@dataclass(frozen=True)
+class Counter:
+    """A `Dialect.row_counter`.
+
+    It adds up the estimates of the right child, and gives the left one the rest. With NaN on the
+    right it may start from either child, depending on which bin is the fullest.
+    """
+
+    least: int
+    is_used: Mask  # for each feature
+    has_missing: Mask
+
+    def __call__(self, features: Ints, n: int, H: Floats, sides: int) -> tuple[Mask, Mask]:
+        fewest, most = _estimates(H, n)
+        counts = np.array([fewest] if np.array_equal(fewest, most) else [fewest, most])
+        left, missing = counts[:, :, :-1].cumsum(axis=2), counts[:, :, -1:]
+        above = left[:, :, -1:] - left
+        may, must = self._enough(above + missing, n)
+        if (either := self.has_missing[features, None]).any():
+            other = self._enough(left, n)
+            may, must = may | (other[0] & either), must & (other[1] | (H[:, -1:] == 0))
+        if sides > 1:
+            other = self._enough(above, n)
+            may, must = np.hstack([may, other[0]]), np.hstack([must, other[1]])
+        return may & self.is_used[features, None], must & self.is_used[features, None]
+
+    def _enough(self, counts: Floats, n: int) -> tuple[Mask, Mask]:
+        """Given the fewest and the most rows of one child: may both have enough, and must they?"""
+        fewest, most, least = counts[0], counts[-1], self.least
+        may = (most >= least) & (fewest <= n - least)
+        return may, may if len(counts) == 1 else (fewest >= least) & (most <= n - least)
+
+
+@dataclass(frozen=True)
+class Subsets:
+    """A `Dialect.partitions`. Bin 0 has the missing and the rare values, and always goes right."""
+
+    bins: Mapping[int, Ints]  # of each value
+    n_bins: Mapping[int, int]
+    least: int
+    parameters: Fields
+
+    def is_one_hot(self, j: int) -> bool:
+        return self.n_bins[j] <= int(self.parameters["max_cat_to_onehot"])
+
+    def __call__(self, j: int, sums: ValueSums) -> Partitions:
+        sums, n = in_bins(sums, self.bins[j], self.n_bins[j]), int(sums.n_rows.sum())
+        fewest, most = _estimates(sums.H, n)
+        if self.is_one_hot(j):
+            may = ((most >= self.least) & (fewest <= n - self.least))[1:]
+            must = ((fewest >= self.least) & (most <= n - self.least))[1:]
+            found = Partitions(np.eye(len(most), dtype=bool)[1:][may], must[may])
+        else:
+            found = joined([self._from_one_end(sums, fewest, most, sign) for sign in (1, -1)])
+        return Partitions(found.sides[:, self.bins[j]], found.is_sure)
+
+    def _from_one_end(self, sums: ValueSums, fewest: Floats, most: Floats, sign: int) -> Partitions:
+        """The frequent values are sorted by G / (H + cat_smooth), and up to half go left."""
+        smooth, n = float(self.parameters["cat_smooth"]), int(sums.n_rows.sum())
+        may_count = (most >= smooth) & (np.arange(len(most)) > 0)
+        members = (may_count & ((fewest >= smooth) | sums.own)).nonzero()[0][::sign]
+        divisor = np.maximum(sums.H + smooth, 1e-300)
+        keys = sign * sums.G / divisor
+        doubts = (sums.G_doubt + abs(keys) * sums.H_doubt) / divisor
+        longest = min(int(self.parameters["max_cat_threshold"]), (int(may_count.sum()) + 1) // 2)
+        sides, is_clear = prefixes(keys, doubts, members, sums.own, len(members))
+        counts = sides @ fewest
+        # Values whose order is open leave the groups as they are, if they count alike.
+        alike = np.diff(counts, 2, prepend=0) == 0
+        if (fewest != most)[may_count].any() or not (is_clear[:-1] | alike)[:longest].all():
+            may = (sides @ most >= self.least) & (counts <= n - self.least)
+            return Partitions(sides[:longest][may[:longest]], np.zeros(may[:longest].sum(), bool))
+        tried = self._group_ends(counts[:longest], sides @ sums.H, n)
+        return Partitions(sides[tried], is_clear[tried])
+
+    def _group_ends(self, counts: Floats, H: Floats, n: int) -> list[int]:
+        """It tries a cut only once `min_data_per_group` more rows have gone left."""
+        group, ends, last = int(self.parameters["min_data_per_group"]), [], 0.0
+        lightest = float(self.parameters["min_sum_hessian_in_leaf"])
+        for i, count in enumerate(counts.tolist()):
+            has_room = self.least <= count <= n - max(self.least, group)
+            if has_room and H[i] >= lightest and count - last >= group:
+                ends.append(i)
+                last = count
+        return ends

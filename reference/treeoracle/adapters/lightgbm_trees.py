@@ -1,0 +1,77 @@
+"""Reading a LightGBM Booster's parameters and trees."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ..model.claims import Claims, Stated
+from ..model.shape import Shape
+from ..model.tree import Tree
+from ..spec.arrays import Floats, Ints
+from .boosting_categories import with_subsets
+from .export import Foreign, refuse, stated_tree
+
+Fields = Mapping[str, str]
+
+ZERO = float(np.float32(1e-35))  # it reads a value this near to 0 as 0
+INFINITY = 1e300  # as it writes a threshold
+IS_SUBSET, DEFAULT_LEFT, KNOWS_NAN = 1, 2, 8  # bits of a decision_type
+
+
+def read_text(booster: Foreign) -> tuple[Fields, list[Fields], Fields]:
+    """The fields of the model and of each tree, and its parameters.
+
+    Its text is flat where its JSON is nested.
+    """
+    model, _, parameters = booster.model_to_string(num_iteration=-1).partition("\nend of trees")
+    settings = dict(re.findall(r"^\[(\w+): (.*)\]$", parameters, re.MULTILINE))
+    refuse({"a model that does not record its parameters": not settings})
+    header, *trees = (
+        dict(re.findall(r"^(\w+)=(.*)$", part, re.MULTILINE)) for part in model.split("\nTree=")
+    )
+    return header, trees, settings
+
+
+def numbers(fields: Fields, *keys: str) -> Floats:
+    return np.array([word for key in keys for word in fields[key].split()], np.float64)
+
+
+def read_tree(fields: Fields, codes: Mapping[int, Ints], start: float = 0.0) -> Tree:
+    """The splits keep their numbers, and the leaves follow them.
+
+    `codes` are those of each nominal feature's values, and `start` what was added to the leaves.
+    """
+    values = numbers(fields, "leaf_value") - start
+    n_splits, nodes = len(values) - 1, np.arange(2 * len(values) - 1)
+    table = np.zeros((5, len(nodes)))
+    keys = ("threshold", "split_feature", "decision_type", "left_child", "right_child")
+    table[:, :n_splits] = numbers(fields, *keys).reshape(5, -1)
+    threshold, (feature, kind), children = table[0], table[1:3].astype(np.int64), table[3:].T
+    children = np.where(children >= 0, children, n_splits - children - 1)  # leaf i is -i - 1
+    threshold = np.where(threshold >= INFINITY, np.inf, threshold)
+    shape = Shape.binary(nodes < n_splits, feature, threshold, children)
+    # Where training saw no NaN, one counts as 0.
+    missing_left = np.where(kind & KNOWS_NAN, kind & DEFAULT_LEFT > 0, threshold >= 0)
+    shape = replace(shape, missing_left=missing_left & ~shape.is_leaf)
+    goes_left = {
+        node: np.isin(codes[feature[node]], _listed(fields, int(threshold[node])))
+        for node in (kind & IS_SUBSET).nonzero()[0].tolist()
+    }
+    claims = Claims(value=Stated(nodes[n_splits:], values))
+    if n_splits:  # a lone root states nothing else
+        claims = replace(
+            claims,
+            n_rows=Stated(nodes, numbers(fields, "internal_count", "leaf_count")),
+            hessian=Stated(nodes, numbers(fields, "internal_weight", "leaf_weight")),
+            gain=Stated(nodes[:n_splits], numbers(fields, "split_gain")),
+        )
+    return stated_tree(with_subsets(shape, goes_left), claims)
+
+
+def _listed(fields: Fields, i: int) -> Ints:
+    """The codes in a tree's i-th set, which is written as words of 32 bits."""
+    first, last = numbers(fields, "cat_boundaries")[i : i + 2].astype(np.int64)
+    words = numbers(fields, "cat_threshold")[first:last].astype("<u4")
+    return np.unpackbits(words.view(np.uint8), bitorder="little").nonzero()[0]

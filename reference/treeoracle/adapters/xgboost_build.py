@@ -1,0 +1,57 @@
+"""XGBoost's `exact` method as a build that answers protocol cases."""
+
+import importlib
+from dataclasses import replace
+
+import numpy as np
+
+from ..formats.values import Json
+from ..model.claims import Claims, Stated
+from ..model.conventions import Conventions
+from ..model.tree import Tree
+from . import boosting_build as boosting
+from .export import Foreign
+from .tasks import Task, lacks, rejections
+from .xgboost_trees import CONVENTIONS, LEAST_LOSS_CHANGE, read_tree, stored
+
+xgboost = importlib.import_module("xgboost")
+
+GRANTS = {"least_gain": 2 * LEAST_LOSS_CHANGE}  # per row in a decision tree, so this is its largest
+LARGEST_EXACT_COUNT = 2**24  # a node's weight is stored as a float32
+
+
+def _conventions(N: float) -> Conventions:
+    least_gain = 2 * LEAST_LOSS_CHANGE / N
+    return replace(
+        CONVENTIONS, zero_gain_optional=True, least_gain=least_gain, weightless_rows_count=True
+    )
+
+
+def _decision_tree(booster: Foreign, K: int) -> Tree:
+    tree = read_tree(stored(booster)["trees"][0], {})
+    assert tree.claims is not None
+    (leaves, values), totals = vars(tree.claims.value).values(), tree.claims.hessian.values
+    exact = (totals < LARGEST_EXACT_COUNT).nonzero()[0]
+    shares = Stated(leaves, boosting.shares(values, K))
+    return replace(tree, claims=Claims(count=Stated(exact, totals[exact]), probabilities=[shares]))
+
+
+def answer(task: Task) -> Json:
+    task.allow(["gini"], ["max_depth", "min_samples_leaf"])
+    options = task.checked_options()
+    boosting.lacks_in_boosters(task)
+    task.lacks_beyond_float32()
+    leaf = options.min_samples_leaf
+    lacks({"min_samples_leaf on weighted rows": leaf > 1 and task.weights is not None})
+    parameters = {"tree_method": "exact", "eta": 1, "reg_lambda": 0, "base_score": 0, "nthread": 1}
+    parameters |= {"min_child_weight": leaf if leaf > 1 else 0, "verbosity": 0}
+    deepest = task.n_rows + 1  # it insists on a limit, and no right tree reaches this one
+    parameters["max_depth"] = min(options.max_depth or deepest, deepest)
+    with rejections(ValueError, TypeError):
+        rows = xgboost.DMatrix(task.data, task.labels, weight=task.weights, nthread=1)
+        booster = xgboost.train(parameters, rows, num_boost_round=1)
+        values = [] if task.queries is None else booster.inplace_predict(task.queries).tolist()
+    K = boosting.n_classes(task)
+    N = task.n_rows if task.weights is None else float(task.weights.sum())
+    tree, shares = _decision_tree(booster, K), boosting.shares(np.array(values), K).tolist()
+    return task.reply([tree], _conventions(max(N, 1)), probabilities=shares)

@@ -1,0 +1,85 @@
+"""The candidates of XGBoost's `hist` method: its cuts, and the subsets that it tries."""
+
+import importlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..formats.frames import Frame
+from ..model.dataset import Label
+from ..model.dialect import Partitions, ValueSums
+from ..spec.arrays import Floats, Ints
+from ..spec.criteria.second_order import SecondOrder
+from .boosting import NO_BINS
+from .boosting_categories import Rows, in_bins, joined, prefixes
+from .export import Foreign, refuse, row_weights
+from .xgboost_trees import CONVENTIONS
+
+xgboost = importlib.import_module("xgboost")
+
+
+def bin_edges(rows: Rows, max_bin: int, is_weighted: bool) -> dict[int, Floats]:
+    """Have the library sketch the rows again. The model does not keep its cuts."""
+    refuse({f"{NO_BINS} (use XGBoost 2)": not hasattr(xgboost.DMatrix, "get_quantile_cut")})
+    data, weights = rows.coded(rows.dataset.data), row_weights(rows.dataset)
+    sketch = xgboost.QuantileDMatrix(data, weight=weights if is_weighted else None, max_bin=max_bin)
+    ends, cuts = sketch.get_quantile_cut()
+    # The first and the last entry of each feature lie beyond all its values.
+    inner = (own[1:-1].astype(np.float64) for own in np.split(cuts, ends[1:-1].astype(np.int64)))
+    return {j: CONVENTIONS.last_left(own) for j, own in enumerate(inner) if j not in rows.codes}
+
+
+def listed_values(model: Foreign, X: Foreign, frame: Frame) -> dict[int, list[Label]]:
+    """Those of each categorical column of a frame, in the order of their codes.
+
+    From 3.1 on the model has them. Before, they are taken from X.
+    """
+    if "cats" not in model:
+        keys = {str(key): key for key in getattr(X, "columns", ())}
+        names = frame.names or list(keys)
+        return {j: list(X[keys[names[j]]].cat.categories) for j in frame.categorical}
+    listed: dict[int, list[Label]] = {}
+    for j, own in enumerate(model["cats"]["enc"]):
+        if ends := own.get("offsets"):
+            text = bytes(byte % 256 for byte in own["values"])
+            listed[j] = [text[a:b].decode() for a, b in zip(ends, ends[1:], strict=False)]
+        elif own["values"]:
+            listed[j] = own["values"]
+    return listed
+
+
+@dataclass(frozen=True)
+class Subsets:
+    """A `Dialect.partitions`. Its bins are the codes from 0 up, and one for a missing value."""
+
+    codes: Mapping[int, Ints]
+    criterion: SecondOrder
+    max_cat_to_onehot: int
+    max_cat_threshold: int
+
+    def __call__(self, j: int, sums: ValueSums) -> Partitions:
+        k = int(self.codes[j].max()) + 1
+        bins = np.where(self.codes[j] < 0, k, self.codes[j])
+        if k < self.max_cat_to_onehot:
+            alone = np.eye(k, k + 1, dtype=bool)
+            with_missing = alone | (np.arange(k + 1) == k)
+            found = Partitions(np.vstack([alone, with_missing]), np.ones(2 * k, bool))
+        else:
+            found = self._by_weight(in_bins(sums, bins, k + 1), k)
+        return Partitions(found.sides[:, bins], found.is_sure)
+
+    def _by_weight(self, sums: ValueSums, k: int) -> Partitions:
+        """The values with the lowest steps go right, or those with the highest go left."""
+        l1, l2, least = self.criterion.l1, self.criterion.l2, self.criterion.min_child_hessian
+        divisor = np.where(sums.H > 0, sums.H + l2, np.inf)
+        steps = (sums.G.clip(-l1, l1) - sums.G) / divisor
+        doubts = (sums.G_doubt + abs(steps) * sums.H_doubt) / divisor + 2.0**-22 * abs(steps)
+        doubts *= abs(sums.G) + sums.G_doubt >= l1
+        # The step of a value that is lighter than a child may be counts as 0.
+        may_be_light, is_light = sums.H - sums.H_doubt < least, sums.H + sums.H_doubt < least
+        doubts = np.where(is_light, 0, doubts + may_be_light * abs(steps))
+        steps, members = np.where(is_light, 0, steps), np.arange(k)
+        most = max(min(self.max_cat_threshold, k) - 1, 0)
+        upwards = prefixes(steps, doubts, members, ~sums.own, most)
+        return joined([upwards, prefixes(-steps, doubts, members[::-1], sums.own, most)])
