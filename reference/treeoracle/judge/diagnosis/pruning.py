@@ -42,7 +42,7 @@ class Branch:
         if replay.memory.regrown > MOST_CELLS:
             raise TooLarge
         best, may_have_none = winners(replay, node, None)
-        if may_have_none or may_stop_or_split(replay, node, best)[0].any():
+        if may_have_none or not len(best.cut) or may_stop_or_split(replay, node, best)[0].any():
             return []
         # The first among equals or, where the draw is unknown, among the weakest that may win.
         weakest = (best.score >= (best.score - 1e-12 * best.size).max()).nonzero()[0]
