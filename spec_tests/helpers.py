@@ -46,9 +46,14 @@ def _arguments(case):
     return case["data"], y, case.get("weights"), {"seed": 0, **options_of(case)}
 
 
+def read_case(case):
+    """The training set and the options of a protocol case."""
+    return read_training(*_arguments(case))
+
+
 def grow_by_spec(case):
     """The roots that `spec` alone grows for a protocol case, its training set and its options."""
-    dataset, options = read_training(*_arguments(case))
+    dataset, options = read_case(case)
     rows, real = (dataset.data, dataset.labels, dataset.weights), (dataset.targets, dataset.factors)
     return grow_trees(*rows, options, *real), dataset, options
 

@@ -12,7 +12,7 @@ from collections import Counter
 from functools import cache
 from statistics import median
 
-from builds.mistakes import CART, MISTAKES, build
+from builds.mistakes import BOOSTING, CART, MISTAKES, build
 from treeoracle.conformance import golden_cases, judge_reply
 from treeoracle.conformance.causes import diagnose_run
 from treeoracle.conformance.replies import PROTOCOL, Outcome
@@ -82,7 +82,8 @@ def small_cases(*topics):
 def main(names):
     grades, seconds = Counter(), []
     for name in names:
-        cases = small_cases(*(CART_TOPICS if name in CART else ()))
+        topics = CART_TOPICS if name in CART else ["boosting*"] if name in BOOSTING else ()
+        cases = small_cases(*topics)
         outcomes, ask = run(impatient(build(*name.split("+"))), cases)
         start = time.process_time()
         diagnosis = diagnose_run(outcomes, ask)

@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 
 from catalogue import all_cases
+from catalogue.booster_expectations import BoosterSolution
 from catalogue.expectations import Solution
 from catalogue.formulas import formulas
 from helpers import ROOT
@@ -26,7 +27,7 @@ def vector(draft):
             "input": draft.input | {"queries": []},
             "expected": {"rejected": draft.rules[0]},
         }
-    solution = Solution(draft)
+    solution = (BoosterSolution if "loss" in draft.input["options"] else Solution)(draft)
     return about | {
         "input": draft.input | {"queries": solution.queries},
         "expected": solution.expected(),

@@ -18,6 +18,7 @@ RULES = re.findall(
     r"^### `(.+)`$", (ROOT / "docs/specification.md").read_text("utf-8"), re.MULTILINE
 )
 ANSWERS = {"predictions", "probabilities", "densities", "log_densities", "importances"}
+EXACT = ("out_of_bag_accuracy", "initial_scores", "scores")
 VECTORS = sorted([*GOLDEN.glob("cases/*/*.json"), *GOLDEN.glob("formulas/*.json")])
 
 
@@ -46,7 +47,7 @@ def test_the_installed_suite_matches_its_manifest():
             == file["sha256"]
         )
     assert manifest["cases"] == sum(manifest["topics"].values()) == len(CASES) >= 300
-    assert sum(path.stat().st_size for path in GOLDEN.rglob("*.*")) < 3_000_000
+    assert sum(path.stat().st_size for path in GOLDEN.rglob("*.*")) < 3_500_000
 
 
 def test_the_files_fit_their_schemas():
@@ -72,7 +73,7 @@ def test_the_public_functions_give_exactly_what_spec_wrote_down():
                     {"counts"} if isinstance(node.get("counts"), dict) else set()
                 )  # the sparse form
                 assert all(node.get(key, "Infinity") == wanted[key] for key in keys), case
-        assert reply.get("out_of_bag_accuracy") == expected.get("out_of_bag_accuracy"), case
+        assert [reply.get(key) for key in EXACT] == [expected.get(key) for key in EXACT], case
         assert reply.get("predictions") == expected.get("predictions") or "targets" in case.input
         for key in expected.keys() & reply.keys() & ANSWERS:
             given, wanted = (np.array(own[key], float) for own in (reply, expected))

@@ -89,9 +89,10 @@ def test_a_case_asks_for_at_most_one_capability(case_id, name):
 
 
 def test_each_basic_capability_has_cases_that_need_several_splits():
-    assert len(basic_capabilities()) == 12
+    assert len(basic_capabilities()) == 18
     for name, cases in basic_capabilities().items():
-        assert sum(len(case.expected["nodes"]) > 5 for case in cases) >= 4, name
+        trees = [case.expected.get("trees", [case.expected]) for case in cases]
+        assert sum(sum(len(tree["nodes"]) for tree in own) > 5 for own in trees) >= 4, name
 
 
 @pytest.mark.parametrize("topic", ["stops", "weights"])

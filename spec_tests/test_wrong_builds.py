@@ -10,6 +10,7 @@ from treeoracle.conformance import Case, golden_cases, judge_reply, strategies
 from treeoracle.conformance.protocol import REGRESSION_CRITERIA
 
 CASES = sorted(golden_cases(), key=lambda case: len(case.request["data"]))
+CRITERIA = ["gini", "entropy", "loo", *REGRESSION_CRITERIA, "squared", "logistic", "softmax"]
 RIGHT = build()
 
 
@@ -29,7 +30,7 @@ def test_only_strict_fails_the_right_build_where_rounding_breaks_a_tie():
 
 
 @settings(max_examples=5 * settings().max_examples)
-@given(strategies.cases(["gini", "entropy", "loo", *REGRESSION_CRITERIA], strategies.ALL_EXTRAS))
+@given(strategies.cases(CRITERIA, strategies.ALL_EXTRAS))
 def test_the_right_build_raises_no_false_alarm_on_awkward_tables(table):
     case = Case("drawn", (), "", table, {})
     outcome = judge_reply(case, RIGHT(case.request))

@@ -176,10 +176,13 @@ class Tree:
                 stated = self.test(node)
                 stated["children"] = [len(order) + i for i in range(len(node.children))]
                 order += node.children
-            if self.options.get("regression"):
-                stated["prediction"] = float(value(node.rows, self.criterion))
+            if self.criterion not in ("gini", "entropy", "loo"):
+                stated["prediction"] = self.value(node)
             nodes.append(stated)
         return nodes
+
+    def value(self, node):
+        return float(value(node.rows, self.criterion))
 
     def test(self, node):
         keys, (left, right, *_) = dict(node.keys), node.children

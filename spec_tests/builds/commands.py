@@ -10,6 +10,7 @@ import pytest
 BUILDS = Path(__file__).parent
 REFERENCE = ["--", sys.executable, "-m", "treeoracle", "serve"]
 PLAIN = ["--", sys.executable, BUILDS / "plain.py"]
+BOOSTER = ["--", sys.executable, BUILDS / "plain_booster.py"]
 needs_node = pytest.mark.skipif(
     not shutil.which("node") and not os.environ.get("CI"), reason="needs Node.js"
 )

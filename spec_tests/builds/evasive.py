@@ -10,6 +10,7 @@ from mistakes import build
 from plain import reply
 
 NEWER = ("regression", "real_weights", "missing", "nominal_splits", "max_leaf_nodes", "ccp_alpha")
+NEWER += ("loss",)
 
 
 def refuses(holds, answer=reply):
@@ -79,6 +80,9 @@ BUILDS = {
     "float32-range": refuses(lambda case: any(abs(row[0] or 0) > 3.5e38 for row in case["data"])),
     "no-leaf-limit-beside-missing": refuses(
         lambda c: has("missing")(c) and has("min_samples_leaf")(c)
+    ),
+    "boosts-without-edges": refuses(
+        lambda case: case["options"].get("loss") != "squared", build("edges-ignored")
     ),
     "adapter-error": lambda case: {
         "id": case["id"],

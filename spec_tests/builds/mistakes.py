@@ -15,8 +15,11 @@ from pathlib import Path
 HERE = Path(__file__).parent
 PARTS = ("plain_numbers", "plain_pruning", "plain_tree", "plain")
 # They are loaded by path, since this file is both a script and a module.
-CORE, CART = (runpy.run_path(HERE / f"mistakes_{n}.py")["MISTAKES"] for n in ("core", "cart"))
-MISTAKES = CORE | CART
+CORE, CART, BOOSTING = (
+    runpy.run_path(HERE / f"mistakes_{name}.py")["MISTAKES"]
+    for name in ("core", "cart", "boosting")
+)
+MISTAKES = CORE | CART | BOOSTING
 
 
 def single(x):
@@ -30,18 +33,24 @@ def compiled(text):
     return compile(re.sub(r"from plain_\w+ import .*", "", text), "<build>", "exec")
 
 
-def build(*mistakes, module_name="build"):
-    """The `reply` function of the build with these mistakes; without any, of the right one."""
-    texts = [(HERE / f"{part}.py").read_text() for part in PARTS]
-    for name in filter(None, mistakes):
+def run(parts, mistakes, names):
+    texts = [(HERE / f"{part}.py").read_text() for part in parts]
+    for name in mistakes:
         _, old, new, _ = MISTAKES[name]
         times = sum(text.count(old) for text in texts)
         assert times == 1, f"{name}: its text occurs {times} times"
         texts = [text.replace(old, new) for text in texts]
-    names = {"__name__": module_name, "single": single}
     for text in texts:
         exec(compiled(text), names)
-    return names["reply"]
+    return names
+
+
+def build(*mistakes, module_name="build"):
+    """The `reply` function of the build with these mistakes; without any, of the right one."""
+    names = {"__name__": "build", "single": single}
+    booster = run(["plain_booster"], [name for name in mistakes if name in BOOSTING], dict(names))
+    names |= {"__name__": module_name, "boosted": booster["boosted"]}
+    return run(PARTS, [name for name in mistakes if name and name not in BOOSTING], names)["reply"]
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import json
 import math
 import sys
 
+from plain_booster import boosted
 from plain_numbers import REGRESSION, Stream, exp, first_largest, output, root_box
 from plain_tree import Tree, order_suffices, values_of
 
@@ -110,6 +111,8 @@ def problem(case, options):
 
 def reply(case):
     given = case["options"]
+    if "loss" in given:
+        return boosted(case)
     density, forest = given["criterion"].startswith("loo"), "n_trees" in given
     options = {"max_depth": math.inf, "min_samples_split": 20 if density else 2}
     options |= {"min_samples_leaf": 1, "min_gain": None, "box": None, "max_features": "all"}

@@ -59,11 +59,14 @@ def logarithm(value):
 class Solution:
     def __init__(self, draft):
         self.request = Case(draft.id, (), "", draft.input, {}).request
-        self.roots, self.dataset, self.options = grow_by_spec(self.request)
+        self.roots, self.dataset, self.options = self.grow()
         self.criterion, self.K = self.options.criterion, len(self.dataset.schema.classes or ())
         self.gains = [Fraction(0)] * self.dataset.data.shape[1]
         self.trees = [self.tree(root) for root in self.roots]
         self.queries = self.make_queries() if draft.probed else self.request["queries"]
+
+    def grow(self):
+        return grow_by_spec(self.request)
 
     def tree(self, root):
         nodes = level_order(root)
@@ -137,9 +140,12 @@ class Solution:
         return [values[j][int(x)] if j in values else x for j, x in enumerate(row)]
 
     def make_queries(self):
+        return self.probes(self.roots)
+
+    def probes(self, roots):
         """The case's own, then each threshold and each face with the floats on either side."""
-        queries = [*self.request.get("queries", []), self.decoded(self.roots[0].data[0])]
-        for root in self.roots:
+        queries = [*self.request.get("queries", []), self.decoded(roots[0].data[0])]
+        for root in roots:
             probes = [(n, n.feature, n.threshold) for n in level_order(root) if n.children]
             for corner in root.box or ():
                 probes += [(root, j, x) for j, x in enumerate(corner.tolist())]

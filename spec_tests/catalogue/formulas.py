@@ -15,6 +15,7 @@ from treeoracle.spec.rationals import exactly
 from treeoracle.spec.subsets import subsets_of
 from treeoracle.spec.thresholds import midpoints
 
+from .booster_expectations import booster_formulas
 from .drafts import REGRESSIONS
 from .expectations import exact
 from .nodes import node_formulas
@@ -96,6 +97,7 @@ def formulas():
         yield name.replace("_", "-"), [f"score.{name}", "leaf.value", "weights.real"], vectors
     yield "missing-candidates", ["missing.candidates"], list(map(cuts, GAPS))
     yield "partitions", ["subset.candidates"], list(map(partitions, range(1, 6)))
+    yield from booster_formulas()
 
 
 def fitted(criterion, y, w):

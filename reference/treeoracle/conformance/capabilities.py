@@ -12,10 +12,10 @@ from .cases import Case, CaseJson, golden_cases, golden_ids, golden_topics, matc
 from .protocol import MARKERS
 from .replies import Outcome, Status
 
-MOST_ROWS, MOST_FEATURES, MOST_CLASSES, LARGEST_VALUE = 30, 4, 5, 1000
+MOST_ROWS, MOST_FEATURES, MOST_CLASSES, LARGEST_VALUE, LARGEST_SCORE = 30, 4, 5, 1000, 4
 BASIC = ("-numeric", "-nominal")  # how the names end of which a build needs one
-# What suite 1.0 lacks, by the option that shows it.
-FEATURES = (*MARKERS, *BEYOND, "loss")
+# What suite 1.0 lacks, by the option that shows it. For boosting that is `loss`.
+FEATURES = (*MARKERS, *BEYOND, "boosting")
 LEAST = {"max_leaf_nodes": 1}  # of an option's values, where that is not 0
 IMPLIED = {
     "real_weights": {"weights"},
@@ -70,8 +70,8 @@ def _columns(table: CaseJson) -> str:
 
 
 def features_of(table: CaseJson) -> list[str]:
-    options = table.get("options") or {}
-    return [name for name in FEATURES if name in options]
+    stated = {*(table.get("options") or {}), *["boosting"] * is_booster(table)}
+    return [name for name in FEATURES if name in stated]
 
 
 def demands(case: Case) -> str | None:
@@ -97,7 +97,14 @@ def is_small(table: CaseJson) -> bool:
 
 
 def is_ordinary(table: CaseJson) -> bool:
-    """Are all values, targets and weights quarters of modest size, which any format holds?"""
+    """Are all values, targets and weights quarters of modest size, which any format holds?
+
+    A booster's probabilities must also keep clear of 0 and 1.
+    """
+    options = table.get("options") or {}
+    base = options.get("base_scores") or [0]
+    if max(map(abs, base)) > LARGEST_SCORE or (options.get("learning_rate") or 0) > 1:
+        return False
     lists = *table["data"], table.get("targets") or (), table.get("weights") or ()
     return all(
         x is None or (isinstance(x, int | float) and abs(x) <= LARGEST_VALUE and x % 0.25 == 0)

@@ -7,6 +7,7 @@ from itertools import cycle, islice
 from random import Random
 
 from ..fast.grow import grow_model
+from ..judge.diagnosis.boosting import Booster, booster_causes
 from ..judge.diagnosis.clues import BROKE_DOWN, WRONG_ANSWER, Fault, Subject
 from ..judge.diagnosis.inquiry import Inquiry, known_mistakes
 from ..judge.diagnosis.search import Search
@@ -33,10 +34,10 @@ class Diagnosis:
 def diagnose_run(outcomes: Sequence[Outcome], ask: Callable[[Case], Outcome]) -> Diagnosis:
     """`outcomes` has every case of the run, passes too. `ask` puts a further case to the build."""
     failures = [outcome for outcome in outcomes if outcome.status == "failed"]
-    explained, remarks = _accepted_input(failures), list[str]()
+    explained, remarks = _accepted_input(failures) + _of_boosters(outcomes), list[str]()
     wrong = [(o, subject) for o in failures if (subject := _subject(o)) and subject.faults]
     # Where every case breaks down, nothing sets those of one mistake apart.
-    if wrong and any(outcome.problem is not None for outcome in outcomes):
+    if wrong and any(o.problem is not None and not o.problem.model.is_booster for o in outcomes):
         others = [o for o in outcomes if o.status == "passed"]
         others += _further([o for o, _ in wrong if o.problem is not None], ask)
         subjects = [*(subject for _, subject in wrong), *filter(None, map(_subject, others))]
@@ -44,14 +45,27 @@ def diagnose_run(outcomes: Sequence[Outcome], ask: Callable[[Case], Outcome]) ->
         inquiry = Inquiry(subjects, Search(mistakes, MOST_TOGETHER, EFFORT))
         for outcome, subject in wrong:
             if causes := inquiry.causes(subject):
-                doubt = " (no case has told these apart)" if len(causes) > 1 else ""
-                explained.append((outcome.case.id, ", or by ".join(causes) + doubt))
+                explained.append((outcome.case.id, _either(causes)))
         if not inquiry.rivals and (near := inquiry.near_miss()):
             remarks.append(f"most of the wrong trees, but not all, are what would come of {near}")
     if explained and (n := len(failures) - len(explained)):
         remarks.append(f"no cause was found for the other {count_of(n, 'failure')}")
     counts = Counter(cause for _, cause in explained)
     return Diagnosis(dict(counts.most_common()), tuple(remarks), dict(explained))
+
+
+def _either(causes: Sequence[str]) -> str:
+    return ", or by ".join(causes) + " (no case has told these apart)" * (len(causes) > 1)
+
+
+def _of_boosters(outcomes: Sequence[Outcome]) -> list[tuple[str, str]]:
+    boosters = {
+        o.case.id: Booster(o.problem, {f.verdict for f in o.report.findings if f.is_fault})
+        for o in outcomes
+        if o.problem is not None and o.report is not None and o.problem.model.is_booster
+    }
+    causes = booster_causes(list(boosters.values()))
+    return [(name, _either(causes)) for name, own in boosters.items() if causes and own.faults]
 
 
 def _accepted_input(failures: Sequence[Outcome]) -> list[tuple[str, str]]:

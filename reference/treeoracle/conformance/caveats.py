@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..model.errors import brief
 from ..model.wording import count_of
-from .capabilities import FEATURES, features_of
+from .capabilities import FEATURES, features_of, is_booster
 from .replies import Outcome
 
 MOST_LINES = 5  # of each kind, unless all are asked for
@@ -22,7 +22,8 @@ class Caveats:
         self.unchecked: Counter[str] = Counter()
         self.unsupported: Counter[str] = Counter()
         self.judged: Counter[str] = Counter()  # valid cases, by each of FEATURES that they need
-        self.refused: Counter[str] = Counter()
+        self._refused_trees: Counter[str] = Counter()
+        self._refused_boosters: Counter[str] = Counter()
         self.unanswered = self.unjudged = 0
         for outcome in outcomes:
             self.add(outcome)
@@ -36,13 +37,23 @@ class Caveats:
         if outcome.status == "unsupported":
             self.unsupported[outcome.reason] += 1
         if not outcome.case.is_invalid:
-            tally = self.refused if outcome.status == "unsupported" else self.judged
+            boosts = is_booster(outcome.case.input)
+            refused = self._refused_boosters if boosts else self._refused_trees
+            tally = refused if outcome.status == "unsupported" else self.judged
             tally.update(features_of(outcome.case.input))
         if outcome.report is not None:
             self.unchecked.update(outcome.report.unchecked)
             for name, flag in outcome.report.ungranted.items():
                 need = outcome.ungranted.get(name, 0), flag
                 self.flags[name] = max(need, self.flags.get(name, need))
+
+    @property
+    def refused(self) -> Counter[str]:
+        """A build that does not boost lacks nothing else for that."""
+        boosters = self._refused_boosters
+        return self._refused_trees + (
+            boosters if self.judged["boosting"] else Counter(boosting=boosters["boosting"])
+        )
 
     def lines(self, *, verbose: bool = True, noun: str = "case") -> Iterator[str]:
         for name, n in self.conventions.most_common():

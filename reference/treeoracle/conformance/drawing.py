@@ -8,10 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 
-from ..spec.criteria import CRITERIA
 from .cases import Case, CaseJson
 from .process import Breakdown, BuildProcess
-from .tables import NOT_FOR_DENSITIES, ODDS, Tables
+from .tables import ODDS, Tables, applicable
 
 # Tiny tables make the clearest failures: first so many plain ones, then so many with one extra.
 PLAIN_FIRST, ONE_EXTRA_NEXT = 100, 200
@@ -34,8 +33,7 @@ def supported_extras(build: BuildProcess, kinds: Sequence[str]) -> Extras:
         return not all(map(build.refuses, probes))
 
     for kind in kinds:
-        is_density = CRITERIA[kind.rpartition("-")[0]].kind == "density"
-        extras[kind] = [name for name in ODDS if not (is_density and name in NOT_FOR_DENSITIES)]
+        extras[kind] = applicable(kind.rpartition("-")[0], ODDS)
     with contextlib.suppress(Breakdown):
         for kind in kinds if build.has_replied else ():
             extras[kind] = [name for name in extras[kind] if answers(kind, name)]

@@ -9,17 +9,20 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from ..model.progress import progress
+from ..spec.boosting.losses import LOSSES
+from .booster_tables import OF_BOOSTERS
 from .capabilities import (
     PlainCases,
     basic_capabilities,
     extras,
     has_basic_capability,
+    is_booster,
     is_ordinary,
 )
 from .cases import Case, CaseJson
 from .causes import Diagnosis, diagnose_run
 from .caveats import Caveats
-from .drawing import as_case, drawn, refuses_beyond_float32, supported_extras
+from .drawing import Extras, as_case, drawn, refuses_beyond_float32, supported_extras
 from .process import BuildProcess
 from .protocol import REGRESSION_CRITERIA
 from .replies import PROTOCOL, REJECTED, REQUIRED, Outcome
@@ -68,10 +71,7 @@ class Hunt:
             if any(self.ask(case).status != "unsupported" for case in cases)
         ]
         answered = supported_extras(self.build, kinds)
-        offered = {name for names in answered.values() for name in names}
-        self.lacking = [name for name in ODDS if name not in offered]
-        if not any(kind.startswith(REGRESSION_CRITERIA) for kind in kinds):
-            self.lacking.append("regression")
+        self.lacking = _lacking(answered)
         if awkward and not float32 and (float32 := refuses_beyond_float32(self.build, kinds)):
             self.lacking.append("values beyond float32")
         tables = Tables(random.Random(str(seed)).randint, awkward=awkward, float32=float32)
@@ -143,12 +143,23 @@ class Hunt:
                 yield outcome
 
 
+def _lacking(answered: Extras) -> list[str]:
+    criteria = {kind.rpartition("-")[0] for kind in answered}
+    offered = {name for names in answered.values() for name in names}
+    lacking = [name for name in ODDS if name not in offered]
+    lacking += ["regression"] if criteria.isdisjoint(REGRESSION_CRITERIA) else []
+    if criteria.isdisjoint(LOSSES):
+        return [*(name for name in lacking if name not in OF_BOOSTERS), "boosting"]
+    return lacking + [f"the {loss} loss" for loss in LOSSES if loss not in criteria]
+
+
 def _traits(failure: Outcome) -> set[str]:
     """What a table has that the plainest lack. Two faults seldom need the same ones."""
     table = failure.case.input
     others = {
         "nominal": "nominal" in table,
         "regression": "targets" in table,
+        "booster": is_booster(table),
         "density": table.keys().isdisjoint({"labels", "targets"}),
         "awkward": not is_ordinary(table),
     }

@@ -8,6 +8,8 @@ from .drawing import as_case
 from .protocol import PER_ROW
 from .tables import ranked, ranks
 
+ALWAYS_STATED = ("criterion", "loss", "n_rounds", "l2")  # the last two have no plain default
+
 
 def simpler(table: CaseJson) -> Iterator[CaseJson]:
     """Valid tables with fewer options, rows, features or classes, or with plainer values."""
@@ -25,8 +27,10 @@ def _simpler(table: CaseJson) -> Iterator[CaseJson]:
         if key in table:
             yield {name: value for name, value in table.items() if name != key}
     for key in options:
-        if key != "criterion" and not (key == "max_features" and "n_trees" in options):
+        if key not in ALWAYS_STATED and not (key == "max_features" and "n_trees" in options):
             yield table | {"options": {name: v for name, v in options.items() if name != key}}
+    for change in _simpler_boosting(options) if "loss" in options else ():
+        yield table | {"options": options | change}
     if (plainer := ranked(data, range(len(data[0])))) != data:
         yield table | {"data": plainer, "queries": plainer[: len(queries)]}
         yield table | {"data": plainer}
@@ -38,6 +42,16 @@ def _simpler(table: CaseJson) -> Iterator[CaseJson]:
     for c in range(1, max(table.get("labels", [0])) + 1):
         yield table | {"labels": ranks([c - 1 if y == c else y for y in table["labels"]])}
     yield from _with_plainer_numbers(table)
+
+
+def _simpler_boosting(options: CaseJson) -> Iterator[CaseJson]:
+    if options["n_rounds"] > 1:
+        yield {"n_rounds": options["n_rounds"] - 1}
+    if options["l2"]:
+        yield {"l2": 0}
+    for j, own in enumerate(edges := options.get("bin_edges", [])):
+        for i in range(len(own or ())):
+            yield {"bin_edges": [*edges[:j], own[:i] + own[i + 1 :], *edges[j + 1 :]]}
 
 
 def _with_plainer_numbers(table: CaseJson) -> Iterator[CaseJson]:
@@ -56,6 +70,8 @@ def _with_plainer_numbers(table: CaseJson) -> Iterator[CaseJson]:
 def _without_feature(table: CaseJson, j: int) -> CaseJson:
     rest = {key: value for key, value in table.items() if key != "nominal"}
     rest |= {key: [row[:j] + row[j + 1 :] for row in table[key]] for key in ("data", "queries")}
+    if edges := table["options"].get("bin_edges"):
+        rest["options"] = table["options"] | {"bin_edges": edges[:j] + edges[j + 1 :]}
     nominal = [k - (k > j) for k in table.get("nominal", ()) if k != j]
     return rest | {"nominal": nominal} if nominal else rest
 

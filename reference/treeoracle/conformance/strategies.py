@@ -78,6 +78,6 @@ def cases(
     """The `input` of a valid protocol case. Other keywords go to `tables`.
 
     By default it is one that a build for suite 1.0 understands. `criteria` may also name those of
-    regression, and `extras` any of `ALL_EXTRAS`.
+    regression or a booster's loss, and `extras` any of `ALL_EXTRAS`.
     """
     return _tables(draw, **shape).case(draw(st.sampled_from(criteria)), extras)

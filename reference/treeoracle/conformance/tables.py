@@ -7,7 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..spec.boosting.losses import LOSSES
 from ..spec.criteria import CRITERIA
+from .booster_tables import LEAST_ROWS, NOT_FOR_BOOSTERS, OF_BOOSTERS, boosted
 from .cases import CaseJson
 
 Table = list[list[float]]
@@ -44,9 +46,10 @@ MOST_PARTED = 7  # values of a feature with subset splits
 # A case has each extra one time in so many.
 ODDS = {**dict.fromkeys(LIMITS, 12), "weights": 5, "nominal": 6, "max_features": 8, "forest": 10}
 ODDS |= {"missing": 3, "real_weights": 5, "subsets": 6, "max_leaf_nodes": 6, "ccp_alpha": 6}
+ODDS |= dict.fromkeys(OF_BOOSTERS, 4)
 NOT_FOR_DENSITIES = ("nominal", "subsets", "missing")
 EXTRAS = ("limits", "weights", "nominal", "max_features", "forest")  # those of suite 1.0
-ALL_EXTRAS = (*EXTRAS, "missing", "real_weights", "subsets", *PRUNING)
+ALL_EXTRAS = (*EXTRAS, "missing", "real_weights", "subsets", *PRUNING, *OF_BOOSTERS)
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Tables:
     max_features: int = 3
     awkward: bool = True  # with neighbouring, subnormal and huge floats
     float32: bool = False  # but none outside the range of float32
+    min_rows: int = 1
 
     def choice(self, items: Sequence[Item]) -> Item:
         return items[self.between(0, len(items) - 1)]
@@ -76,7 +80,7 @@ class Tables:
 
     def rows(self) -> Table:
         """Some features are copies or mirror images of others."""
-        n_rows = self.between(1, self.max_rows)
+        n_rows = self.between(self.min_rows, max(self.min_rows, self.max_rows))
         features = [self.column(n_rows)]
         for _ in range(self.between(0, self.max_features - 1)):
             sign = self.choice([0, 0, 0, 1, -1])
@@ -118,7 +122,13 @@ class Tables:
         return [name for name, odds in ODDS.items() if name in extras and self.one_in(odds)]
 
     def case_with(self, criterion: str, extras: Collection[str], *, all_nominal: bool) -> CaseJson:
-        """The same with all of them that apply to the criterion. `limits` is not one."""
+        """The same with all of them that apply to the criterion or loss. `limits` is not one."""
+        extras = applicable(criterion, extras)
+        if criterion in LOSSES:
+            shared = [*extras, "subsets"] if all_nominal or "nominal" in extras else extras
+            tables = replace(self, min_rows=LEAST_ROWS)
+            plain = tables.case_with("squared_error", shared, all_nominal=all_nominal)
+            return boosted(plain, criterion, extras, self.choice)
         kind = CRITERIA[criterion].kind
         # Pruning compares gains, and those of densities leave binary64 with their volumes.
         is_narrow = self.float32 or (kind == "density" and not PRUNING.keys().isdisjoint(extras))
@@ -128,7 +138,6 @@ class Tables:
         case: CaseJson = {"options": options, "data": data}
         if kind == "density":
             options["min_samples_split"] = 2
-            extras = [name for name in extras if name not in NOT_FOR_DENSITIES]
         elif kind == "regression":
             options["regression"], case["targets"] = True, self.targets(n, criterion)
         else:
@@ -160,6 +169,13 @@ class Tables:
             options["missing"], case["data"] = True, self.with_gaps(case["data"])
             queries = [*queries[:2], *self.with_gaps(queries), [None] * D]
         return case | {"queries": [list(row) for row in queries]}
+
+
+def applicable(criterion: str, extras: Collection[str]) -> list[str]:
+    lacking: Sequence[str] = NOT_FOR_BOOSTERS if criterion in LOSSES else OF_BOOSTERS
+    if criterion in CRITERIA and CRITERIA[criterion].kind == "density":
+        lacking = (*lacking, *NOT_FOR_DENSITIES)
+    return [name for name in extras if name not in lacking]
 
 
 def ranks(values: Sequence[float]) -> list[int]:

@@ -4,12 +4,14 @@
 follows the subject's splits as such a learner, `candidates` finds its best ones, and `growth`,
 `pruning` and `responses` ask whether it would have done the same. `clues` lists those questions,
 `search` looks for the mistakes that answer them all, and `inquiry` puts the result into words.
+`boosting` has a simpler method of its own.
 """
 
 from collections.abc import Sequence
 
 from ..findings import Objection
 from ..problem import Problem
+from .boosting import Booster, booster_causes
 from .clues import Fault, Subject
 from .inquiry import Inquiry, known_mistakes
 from .search import Search
@@ -27,6 +29,8 @@ def diagnose(problem: Problem, objections: Sequence[Objection]) -> tuple[str, ..
     ]
     if not faults:
         return ()
+    if problem.model.is_booster:
+        return booster_causes([Booster(problem, {fault.verdict for fault in faults})])
     subject = Subject(problem, faults)
     most_together = 2 if problem.dataset.data.size <= MOST_CELLS_FOR_PAIRS else 1
     search = Search(list(known_mistakes([problem])), most_together, EFFORT)
