@@ -242,7 +242,7 @@ MISTAKES = {
     ),
     # Stops.
     "pure-nodes-split": ("stop.pure", PURE, "False", "nodes that are pure"),
-    "nearly-pure-is-pure": ("stop.pure", PURE, "self.impurity(counts) < 1e-7", "nearly pure"),
+    "nearly-pure-is-pure": ("stop.pure", PURE, "self.impurity(counts) < 1e-7", "least_impurity"),
     "one-stray-row-is-pure": (
         "stop.pure",
         PURE,
