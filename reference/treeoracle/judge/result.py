@@ -58,7 +58,7 @@ def judge(problem: Problem, *, explain: bool = True) -> Result:
         conventions=dict(sorted(conventions.items())),
         ungranted=_ungranted(problem, objections),
         findings=findings_of(problem, objections),
-        causes=diagnose(problem, objections) if explain and not problem.model.is_booster else (),
+        causes=diagnose(problem, objections) if explain else (),
         unchecked=tuple(sorted(judgement.unchecked)),
         subject=judgement.truth,
     )
