@@ -2,7 +2,8 @@
 #   treeoracle conform --allow least_gain=1e-9 -- Rscript examples/rpart/build.R
 
 library(rpart)
-library(jsonlite)
+script <- gsub("~+~", " ", grep("^--file=", commandArgs(), value = TRUE), fixed = TRUE)
+source(file.path(dirname(sub("--file=", "", script)), "..", "protocol.R"))
 
 SPLITS <- list(gini = "gini", entropy = "information", squared_error = NA)
 LEAST <- list(max_depth = 0, min_samples_split = 2, min_samples_leaf = 1) # the limits that it has
@@ -10,8 +11,6 @@ OTHER_OPTIONS <- c("criterion", "regression", "real_weights", "nominal_splits")
 DEEPEST <- 30 # it numbers the children of node i as 2i and 2i + 1, in 32 bits
 CONVENTIONS <- list(less_than = TRUE, zero_gain_optional = TRUE)
 LEAST_SHARE <- 1e-10 # a split must improve by more than this share of the largest so far
-
-`%or%` <- function(value, default) if (is.null(value)) default else value
 
 lacks <- function(case) {
   options <- case$options
@@ -45,17 +44,6 @@ lacks <- function(case) {
   }
   NULL
 }
-
-# Cell by cell, since one "Infinity" in a list would turn all of its numbers into text.
-as_frame <- function(rows, case) {
-  cells <- vapply(unlist(rows, recursive = FALSE), as.numeric, 0)
-  frame <- as.data.frame(matrix(cells, nrow = length(rows), byrow = TRUE))
-  for (j in unlist(case$nominal) + 1) frame[[j]] <- factor(frame[[j]], values_of(case, j))
-  frame
-}
-
-# Those of the queries too, since a factor cannot hold a value that it was not made with.
-values_of <- function(case, j) sort(unique(sapply(c(case$data, case$queries), `[[`, j)))
 
 grow <- function(case) {
   options <- case$options
@@ -128,18 +116,4 @@ answer <- function(case) {
   reply
 }
 
-# jsonlite rounds numbers to fewer digits than are needed to read them back exactly.
-in_full <- function(x) {
-  text <- sub("Inf", "1e999", sprintf("%.17g", x))
-  if (length(x) > 1 || inherits(x, "AsIs")) text <- paste0("[", toString(text), "]")
-  structure(text, class = "json")
-}
-
-input <- file("stdin", "r")
-while (length(line <- readLines(input, n = 1)) > 0) {
-  case <- parse_json(line)
-  reply <- c(list(id = case$id), answer(case))
-  reply <- rapply(reply, in_full, c("numeric", "AsIs"), how = "replace")
-  writeLines(toJSON(reply, auto_unbox = TRUE, json_verbatim = TRUE))
-  flush(stdout())
-}
+serve(answer)

@@ -1,14 +1,18 @@
 """Outside libraries. Each is imported only by its own adapter, and only when that is used."""
 
 import importlib
+import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from types import ModuleType
 
+from ..formats.files import FilePath
 from ..formats.values import Json
 from ..model.conventions import Grants
 from ..model.errors import InputError, InternalError, brief
+from ..model.model import Model
 from .export import Arguments, Export
 from .tasks import reply
 
@@ -18,8 +22,14 @@ ADAPTERS = {
     "mlpack": ".mlpack",
     "xgboost": ".xgboost",
     "lightgbm": ".lightgbm",
+    "ydf": ".ydf",
 }
 LIBRARIES = ("scikit-learn", *ADAPTERS)
+ONNX = "onnx"  # its adapter has no `answer`, since a format trains nothing
+JUDGED = (
+    "a tree, a forest or a booster of treeoracle, or its file or dict; a root Node; an ONNX tree "
+    "ensemble or its file; or a fitted model of scikit-learn, XGBoost, LightGBM, YDF or mlpack"
+)
 
 
 def is_binding_output(subject: Json) -> bool:
@@ -28,47 +38,71 @@ def is_binding_output(subject: Json) -> bool:
 
 
 def export_model(model: object, arguments: Arguments) -> Export:
-    if isinstance(model, Mapping):
+    """A path is that of an ONNX file."""
+    if isinstance(model, Mapping) and is_binding_output(model):
         model = model["output_model"]
+    adapter = _load(package := _package_of(model))
+    with _blaming(package):
+        export: Export = adapter.export(model, arguments)
+    return export
+
+
+def onnx_outline(path: FilePath, options: Json) -> Model:
+    """A model without trees, which says what columns an ONNX file needs."""
+    with _blaming(ONNX):
+        outline: Model = _load(ONNX).outline(path, options)
+    return outline
+
+
+def _package_of(model: object) -> str:
+    if isinstance(model, str | os.PathLike):
+        return ONNX
     # The most derived class decides: the boosters' wrappers also inherit from scikit-learn.
     for ancestor in type(model).__mro__:
         if (package := ancestor.__module__.partition(".")[0]) in ADAPTERS:
-            adapter = _load(package)
-            try:
-                export: Export = adapter.export(model, arguments)
-            except (InputError, MemoryError):
-                raise
-            except Exception as error:
-                raise InternalError(
-                    f"the {package} adapter could not read this model, so there is no verdict: "
-                    f"{type(error).__name__}: {error}"
-                ) from error
-            return export
-    raise InputError(
-        f"cannot judge a {type(model).__name__}: pass a tree, a root Node, a tree file's dict, "
-        "or a fitted model of scikit-learn, mlpack, XGBoost or LightGBM"
-    )
+            return package
+        if package in (ONNX, "onnx_ml_pb2"):
+            return ONNX
+    raise InputError(f"cannot judge a {type(model).__name__}: pass {JUDGED}")
+
+
+@contextmanager
+def _blaming(package: str) -> Iterator[None]:
+    """A slip of an adapter must not pass for a verdict."""
+    try:
+        yield
+    except (InputError, InternalError, MemoryError):
+        raise
+    except Exception as error:
+        raise InternalError(
+            f"the {package} adapter could not read this model, so there is no verdict: "
+            f"{type(error).__name__}: {error}"
+        ) from error
 
 
 def library_grants(name: str) -> Grants:
     """What `conform` and `fuzz` grant a library, on the caller's behalf: its own constants."""
-    grants: Grants = _load(name).GRANTS
+    grants: Grants = _library(name).GRANTS
     return grants
 
 
 def library_build(name: str) -> Callable[[Json], Json]:
     """A function from a protocol case to the library's reply."""
-    return partial(reply, _load(name).answer)
+    return partial(reply, _library(name).answer)
+
+
+def _library(name: str) -> ModuleType:
+    if name not in LIBRARIES:
+        raise InputError(f"{brief(name)} has no adapter; known: {', '.join(LIBRARIES)}")
+    return _load(name)
 
 
 def _load(name: str) -> ModuleType:
     """The adapter of a library that is installed, in a version that it supports."""
-    if name not in LIBRARIES:
-        raise InputError(f"{brief(name)} has no adapter; known: {', '.join(LIBRARIES)}")
     package = "sklearn" if name == "scikit-learn" else name
     try:
         version = importlib.import_module(package).__version__
-        adapter = importlib.import_module(ADAPTERS[package], __name__)
+        adapter = importlib.import_module(ADAPTERS.get(package, ".onnx"), __name__)
     except (ImportError, OSError, ValueError, AttributeError) as error:
         raise InputError(f"{name} is not installed, or cannot be loaded: {error}") from None
     oldest, beyond = adapter.VERSIONS

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -93,6 +93,11 @@ def stated_tree(shape: Shape, claims: Claims) -> Tree:
         Counts(np.zeros(len(shape) + 1, np.int64), *np.zeros((2, 0), np.int64)),
         claims=claims,
     )
+
+
+def with_sample(tree: Tree, weights: Ints | Floats | None) -> Tree:
+    assert tree.claims is not None
+    return replace(tree, claims=replace(tree.claims, weights=weights))
 
 
 def expect_labels(dataset: Dataset, K: int, what: str) -> None:

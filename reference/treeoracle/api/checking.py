@@ -11,6 +11,7 @@ from ..adapters import export_model, is_binding_output
 from ..adapters.export import Arguments, Export
 from ..formats.files import read_json
 from ..formats.frames import ColumnLike, TableLike
+from ..formats.kinds import is_onnx, refuse_other_kinds
 from ..formats.nodes import is_root
 from ..formats.options import read_grants
 from ..formats.training import read_dataset, training_frame
@@ -39,7 +40,8 @@ def check(
     """Judge every node of a tree or forest against the data that it was grown on.
 
     `subject` is one of our models, a tree file's dict or path, a fitted model of a library that
-    has an adapter, or a root Node, whose own `data` and `labels` stand in for a missing X and y.
+    has an adapter, an ONNX tree ensemble or its path, or a root Node, whose own `data` and `labels`
+    stand in for a missing X and y.
     `options` add to or replace the subject's own, and `conventions` are granted to it.
     `exhaustive` scores every candidate in `spec`'s arithmetic, which is slow on large tables.
 
@@ -80,7 +82,8 @@ def _model_of_file(subject: object, changes: Json) -> Model | None:
         return read_model(subject.to_dict(), changes)
     if isinstance(subject, Mapping) and not is_binding_output(subject):
         return read_model(subject, changes)
-    if isinstance(subject, str | os.PathLike):
+    if isinstance(subject, str | os.PathLike) and not is_onnx(subject):
+        refuse_other_kinds(subject)
         return read_model(read_json(subject), changes)
     return None
 

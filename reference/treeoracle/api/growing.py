@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ..fast.grow import grow_model
 from ..formats.files import FilePath, read_json
 from ..formats.frames import ColumnLike, TableLike
+from ..formats.kinds import refuse_other_kinds
 from ..formats.limits import check_size
 from ..formats.training import read_training
 from ..formats.tree_reader import read_model
@@ -280,6 +281,7 @@ def grow(X: object, y: object, weights: object, options: Json) -> Model:
 
 def load(path: FilePath) -> AnyModel:
     """Read a tree file or a forest file."""
+    refuse_other_kinds(path)
     document = read_json(path)
     with located(path):
         model = read_model(document)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NoReturn, TypeAlias
 
+from ..adapters import onnx_outline
 from ..api.checking import check
 from ..api.growing import grow, load
 from ..api.models import AnyModel, public_model
@@ -14,6 +15,7 @@ from ..formats.columns import are_measurements
 from ..formats.csv_layout import Dialect
 from ..formats.csv_roles import REGRESSION, Roles, Training, for_checking, for_growing
 from ..formats.csv_table import CsvTable
+from ..formats.kinds import is_onnx
 from ..formats.options import KEYS, read_allow_flags, read_options
 from ..formats.tree_reader import read_model
 from ..formats.values import Json, escaped
@@ -122,7 +124,7 @@ def add_growth_flags(parser: Parser, *, forests: bool = False) -> None:
     add_rule_flags(parser, "growth")
     add = parser.add_argument_group("the root box and random draws").add_argument
     add("--box", type=_box, metavar="LOW:HIGH,...", help="a density's root box: --box=-1:1,0:5")
-    add("--max-features", type=_count_or_word, metavar="N", help="a number, sqrt or all")
+    add("--max-features", type=count_or_word, metavar="N", help="a number, sqrt or all")
     add("--seed", type=int, metavar="N", help="of the random draws (default: 0)")
     if forests:
         add("--n-trees", type=int, metavar="N", help="grow a forest")
@@ -132,7 +134,7 @@ def add_growth_flags(parser: Parser, *, forests: bool = False) -> None:
     add_table_flags(parser, growing=True)
 
 
-def _count_or_word(text: str) -> int | str:
+def count_or_word(text: str) -> int | str:
     return int(text) if text.isdecimal() else text.lower()
 
 
@@ -181,12 +183,18 @@ def grow_table(arguments: argparse.Namespace) -> tuple[AnyModel, Training]:
 
 def check_table(arguments: argparse.Namespace) -> tuple[Report, Training]:
     """Any options among the flags replace the file's."""
-    subject, changes = load(arguments.tree), given_options(arguments)
-    with located(arguments.tree):
-        model = read_model(subject.document, changes) if changes else subject.model
+    subject, changes = arguments.tree, given_options(arguments)
+    if source := getattr(arguments, "source", None):
+        changes["source"] = source
+    if is_onnx(subject):
+        model = onnx_outline(subject, changes)
+    else:
+        subject = load(subject)
+        with located(arguments.tree):
+            model = read_model(subject.document, changes) if changes else subject.model
     training = for_checking(*read_table(arguments, model.options.missing), model)
     X, y, exhaustive = training.X, training.y, getattr(arguments, "exhaustive", False)
-    grants = subject.model.conventions.capped(read_allow_flags(arguments.allow))
+    grants = model.conventions.capped(read_allow_flags(arguments.allow))
     report = check(
         subject,
         X,

@@ -28,6 +28,14 @@ def read_text(path: FilePath, encoding: str = "utf-8", advice: str = "save it as
         raise InputError(f"unknown encoding {brief(encoding)}") from None
 
 
+def read_bytes(path: FilePath) -> bytes:
+    try:
+        check_size(path, Path(path).stat().st_size, "bytes")
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
 def parse_json(text: str) -> object:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)

@@ -1,0 +1,113 @@
+"""The rows of each YDF tree, drawn again from its seed as its builds for Linux draw them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...model.claims import Claims, Restated, Stated
+from ...model.dataset import Dataset
+from ...model.model import Model
+from ...model.routes import find_nodes
+from ...model.shape import Shape
+from ...spec.arrays import Floats, Ints
+from ..export import Foreign, row_weights
+
+MOST_TRIED = 5  # trees, of which one must fit its sample
+MOST_DRAWS = 100  # per row; a larger sample is not worth drawing
+FLOAT32_STEP = 2.0**-23
+
+
+def _words(generator: Foreign, n: int) -> Ints:
+    """numpy's old generator is C++'s mt19937, and is seeded as that is."""
+    return np.asarray(generator.randint(0, 2**32, n, np.uint32), np.int64)
+
+
+def kept_rows(seed: int, n: int, n_kept: int) -> Ints:
+    """1 for each row that CART grows on. It holds out those that draw a small number."""
+    kept = np.zeros(n, np.int64)
+    kept[_words(np.random.RandomState(seed % 2**32), n).argsort()[n - n_kept :]] = 1
+    return kept
+
+
+def bootstraps(seed: int, n_trees: int, n: int, n_draws: int) -> list[Ints]:
+    """How often each tree drew each row."""
+    samples = []
+    for own_seed in _words(np.random.RandomState(seed % 2**32), n_trees).tolist():
+        generator, rows = np.random.RandomState(own_seed), np.zeros(0, np.int64)
+        while len(rows) < n_draws:
+            drawn = _words(generator, n_draws - len(rows)) // ((2**32 - 1) // n)
+            rows = np.append(rows, drawn[drawn < n])
+        samples.append(np.bincount(rows, minlength=n))
+    return samples
+
+
+def n_rows_of(tree: Foreign) -> int:
+    """Of a tree as YDF lists it."""
+    root = tree[0]
+    stated = root.num_pos_training_examples_without_weight
+    return int(stated or root.condition.num_training_examples_without_weight)
+
+
+def is_their_sample(model: Model, dataset: Dataset, samples: list[Ints], is_stated: bool) -> bool:
+    """Do most leaves of some tree weigh what they state? The labels play no part in that.
+
+    A root that fits its labels might do so by chance, so that counts only if the seed is stated.
+    """
+    for tree, route, times in zip(model.trees[:MOST_TRIED], model.routes, samples, strict=False):
+        assert tree.claims is not None
+        weights = times * row_weights(dataset)
+        true = np.bincount(find_nodes(route, dataset.data), weights, len(route))
+        fits = np.isclose(true, by_node(tree.claims.count, route), 1e-6, 0)[route.is_leaf]
+        if fits.mean() > 0.75 or (is_stated and _fits_root(tree.claims, dataset, weights)):
+            return True
+    return False
+
+
+def _fits_root(claims: Claims, dataset: Dataset, weights: Ints | Floats) -> bool:
+    if dataset.targets is not None:
+        stated, true = claims.value, np.average(dataset.targets, weights=weights)
+    else:
+        stated, true = (
+            claims.probabilities[0],
+            np.bincount(dataset.labels, weights).max() / weights.sum(),
+        )
+    return stated.nodes[:1].tolist() == [0] and bool(
+        np.isclose(stated.values[0].max(), true, 1e-6, 0)
+    )
+
+
+def by_node(claim: Stated[Foreign], shape: Shape) -> Foreign:
+    values = np.full(len(shape), np.nan, claim.values.dtype)
+    values[claim.nodes] = claim.values
+    return values
+
+
+def needless_splits(model: Model, dataset: Dataset, held_out: Ints) -> Iterator[Restated]:
+    """CART keeps a split only if its branch does better on the held-out rows than a leaf would."""
+    claims, shape = model.trees[0].claims, model.routes[0]
+    assert claims is not None
+    weights, at = row_weights(dataset)[held_out], find_nodes(shape, dataset.data[held_out])
+
+    def losses(rows: Ints, nodes: Ints) -> Floats:
+        if dataset.targets is not None:
+            errors = (by_node(claims.value, shape)[nodes] - dataset.targets[held_out[rows]]) ** 2
+        else:
+            labels = np.fromiter(dataset.schema.classes or (), object)[dataset.labels]
+            errors = by_node(claims.prediction, shape)[nodes] != labels[held_out[rows]]
+        return np.asarray(weights[rows] * errors, np.float64)
+
+    rows, (as_leaf, as_branch) = np.arange(len(at)), np.zeros((2, len(shape)))
+    at_leaves = losses(rows, at)
+    while len(rows := rows[(below := at > 0)]):
+        at = shape.owner[shape.parent_edge[at[below]]]
+        as_leaf += np.bincount(at, losses(rows, at), len(shape))
+        as_branch += np.bincount(at, at_leaves[rows], len(shape))
+    rounds = dataset.targets is not None or dataset.factors is not None
+    is_needless = as_branch >= as_leaf * (1 + 8 * FLOAT32_STEP * rounds)
+    is_needless &= np.isin(np.arange(len(shape)), [*claims.value.nodes, *claims.prediction.nodes])
+    for node in (is_needless & ~shape.is_leaf).nonzero()[0].tolist():
+        name = (
+            "whether pruning kept this branch, whose held-out rows lose "
+            f"{as_branch[node]:.6g} against {as_leaf[node]:.6g} in a leaf,"
+        )
+        yield Restated("growth.continue", name, True, "whether that is less", False, 0, node)
