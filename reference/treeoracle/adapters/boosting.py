@@ -22,6 +22,7 @@ Settings = Mapping[str, Mapping[str, str | float]]
 
 MOST_LOST = 2.0**-10  # the share of the targets' spread, or error, that a library may be granted
 EARLY_STOPPING = "where early stopping ended, which other rows decided"
+BLURRED = "targets that float32 blurs"
 NO_BINS = "a model whose bins cannot be recovered"
 
 
@@ -45,6 +46,10 @@ def numbers_in(text: str) -> list[float]:
     return [float(number) for number in text.strip("[]").split(",")]
 
 
+def release(library: Foreign) -> tuple[int, ...]:
+    return tuple(map(int, library.__version__.split(".")[:2]))
+
+
 def limits(max_depth: int, max_leaves: int) -> dict[str, object]:
     """As options. To both libraries, 0 or less means none."""
     stated = {"max_depth": max_depth, "max_leaf_nodes": max_leaves}
@@ -58,15 +63,19 @@ def frame_of(X: Foreign, names: Sequence[str] | None, D: int) -> Frame:
     return frame
 
 
+def are_blurred(targets: Floats) -> bool:
+    with np.errstate(all="ignore"):
+        spread = abs(targets - np.median(targets)).mean() or abs(targets).max()
+        return not abs(to_float32(targets) - targets).mean() <= MOST_LOST * spread
+
+
 def in_float32(dataset: Dataset, factors: Floats | float = 1.0) -> Dataset:
     """With the targets, and the weights times these factors, as both libraries store them."""
     weights, targets = to_float32(row_weights(dataset) * np.float64(factors)), dataset.targets
     refuse({"weights beyond float32": np.isinf(weights).any() or not weights.any()})
     if targets is not None:
-        rounded, spread = to_float32(targets), abs(targets - np.median(targets)).mean()
-        is_lost = not abs(rounded - targets).mean() <= MOST_LOST * (spread or abs(targets[0]))
-        refuse({"targets that the library's float32 blurs (centre and scale them)": is_lost})
-        dataset = replace(dataset, targets=rounded)
+        refuse({f"{BLURRED} (centre and scale them)": are_blurred(targets)})
+        dataset = replace(dataset, targets=to_float32(targets))
     return with_weights(dataset, weights)
 
 

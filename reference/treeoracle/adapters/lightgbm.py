@@ -10,7 +10,7 @@ import numpy as np
 from ..formats.columns import is_text
 from ..formats.frames import Frame, read_frame
 from ..formats.options import read_options
-from ..model.claims import Answers, Claims, Stated
+from ..model.claims import Answers
 from ..model.conventions import Conventions, to_float32
 from ..model.dataset import Dataset, Label, Schema, translate
 from ..model.dialect import Dialect
@@ -22,10 +22,10 @@ from ..spec.arrays import Floats, Mask
 from ..spec.boosting.losses import LOSSES
 from . import boosting
 from .boosting_categories import Rows, read_rows
-from .export import Arguments, Export, Foreign, Unsupported, refuse, row_weights, stated_tree
+from .export import Arguments, Export, Foreign, Unsupported, refuse, row_weights
 from .lightgbm_build import GRANTS, answer
 from .lightgbm_splits import Counter, Subsets, bin_edges, row_bins
-from .lightgbm_trees import ZERO, Fields, read_text, read_tree
+from .lightgbm_trees import NO_SPLIT, OBJECTIVES, Fields, near_zero_as_zero, read_text, read_trees
 from .probes import with_answers
 
 __all__ = ["GRANTS", "VERSIONS", "answer", "export"]
@@ -33,7 +33,7 @@ __all__ = ["GRANTS", "VERSIONS", "answer", "export"]
 lightgbm = importlib.import_module("lightgbm")
 
 VERSIONS = "4.0", "5"
-OBJECTIVES = {"regression": "squared", "binary": "logistic", "multiclass": "softmax"}
+LOSS_OF = {objective: LOSSES[loss] for loss, objective in OBJECTIVES.items()}
 PLAIN: boosting.Settings = {
     "other boosters, such as dart": {"boosting": "gbdt", "linear_tree": False},
     "other objectives": {"reg_sqrt": False, "sigmoid": 1},
@@ -67,9 +67,9 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     header, members, parameters = read_text(booster)
     objective = parameters["objective"]
     settings = {**PLAIN, **(BAGGING if int(parameters["bagging_freq"]) > 0 else {})}
-    reasons = {f"the objective {objective}": objective not in OBJECTIVES}
+    reasons = {f"the objective {objective}": objective not in LOSS_OF}
     refuse(reasons | boosting.departures(parameters, settings))
-    loss, K = LOSSES[OBJECTIVES[objective]], int(header["num_tree_per_iteration"])
+    loss, K = LOSS_OF[objective], int(header["num_tree_per_iteration"])
     names, infos = _feature_names(booster, arguments.X), header["feature_infos"].split()
     X = arguments.X.toarray() if arguments.is_sparse else arguments.X
     frame = boosting.frame_of(X, names, booster.num_feature())
@@ -90,8 +90,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     )
     refuse({"an init_score": is_shifted})
     scaled = _with_positives_scaled(dataset, parameters) if loss.name == "logistic" else dataset
-    starts = start + [0.0] * len(members)
-    trees = [read_tree(own, rows.codes, s) for own, s in zip(members, starts, strict=False)]
+    trees = read_trees(members, rows.codes, start)
     trees, unchecked = _with_last_round(trees, K, booster, int(parameters["num_iterations"]))
 
     coded = rows.coded(dataset.data)
@@ -183,8 +182,7 @@ def _with_last_round(
         return trees, ()
     if booster.best_iteration < 0:  # it was loaded, or trained a round at a time
         return trees, (f"why training ended after {len(trees) // K:,} of {asked:,} rounds",)
-    nothing = Claims(value=Stated(np.zeros(1, np.int64), np.zeros(1)))
-    return trees + [stated_tree(Shape.of([None], []), nothing)] * K, ()
+    return trees + [NO_SPLIT] * K, ()
 
 
 def _options(parameters: Fields) -> dict[str, object]:
@@ -200,6 +198,7 @@ def _dialect(
     subsets = Subsets(bins, {j: len(own) for j, own in nominal.items()}, least, parameters)
     return Dialect(
         "lightgbm",
+        least_hessian=1e-15,
         start_in_leaves=True,
         drops_features=True,
         extra_l2={j: float(parameters["cat_l2"]) for j in nominal if not subsets.is_one_hot(j)},
@@ -215,7 +214,7 @@ def _lone_root(first: Sequence[float], t: int, H: float, value: float) -> float:
 
 
 def _answers(model: Foreign, whole: Model, rows: Rows, queries: Floats) -> Answers:
-    queries = np.where(abs(queries) <= ZERO, 0.0, queries)
+    queries = near_zero_as_zero(queries)
     coded, firsts = rows.coded(queries), [len(tree.shape) // 2 for tree in whole.trees]
     ends = model.predict(coded, pred_leaf=True, num_iteration=-1).reshape(len(coded), -1)
     leaves = np.pad(ends, [(0, 0), (0, len(firsts) - ends.shape[1])]) + np.array(firsts)

@@ -1,8 +1,9 @@
 """Reading a LightGBM Booster's parameters and trees."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -15,9 +16,12 @@ from .export import Foreign, refuse, stated_tree
 
 Fields = Mapping[str, str]
 
+OBJECTIVES = {"squared": "regression", "logistic": "binary", "softmax": "multiclass"}
 ZERO = float(np.float32(1e-35))  # it reads a value this near to 0 as 0
 INFINITY = 1e300  # as it writes a threshold
 IS_SUBSET, DEFAULT_LEFT, KNOWS_NAN = 1, 2, 8  # bits of a decision_type
+# It stands for each tree of a round that had no split, which ends training and is dropped.
+NO_SPLIT = stated_tree(Shape.of([None], []), Claims(value=Stated(np.zeros(1, int), np.zeros(1))))
 
 
 def read_text(booster: Foreign) -> tuple[Fields, list[Fields], Fields]:
@@ -38,11 +42,22 @@ def numbers(fields: Fields, *keys: str) -> Floats:
     return np.array([word for key in keys for word in fields[key].split()], np.float64)
 
 
-def read_tree(fields: Fields, codes: Mapping[int, Ints], start: float = 0.0) -> Tree:
-    """The splits keep their numbers, and the leaves follow them.
+def near_zero_as_zero(queries: Floats) -> Floats:
+    return np.where(abs(queries) <= ZERO, 0.0, queries)
 
-    `codes` are those of each nominal feature's values, and `start` what was added to the leaves.
-    """
+
+def read_trees(
+    members: Sequence[Fields], codes: Mapping[int, Ints], start: Sequence[float]
+) -> list[Tree]:
+    """`codes` are those of each nominal feature's values. `start` is in the first trees' leaves."""
+    return [
+        _tree(own, codes, added)
+        for own, added in zip(members, chain(start, repeat(0.0)), strict=False)
+    ]
+
+
+def _tree(fields: Fields, codes: Mapping[int, Ints], start: float) -> Tree:
+    """The splits keep their numbers, and the leaves follow them."""
     values = numbers(fields, "leaf_value") - start
     n_splits, nodes = len(values) - 1, np.arange(2 * len(values) - 1)
     table = np.zeros((5, len(nodes)))

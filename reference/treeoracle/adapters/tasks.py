@@ -71,7 +71,7 @@ class Task:
         options = Options(missing=bool(self.options.get("missing")))
         model = Model(options, tuple(trees), Schema())
         objects = [trees_of(replace(model, trees=(tree,))) for tree in trees]
-        body = {"trees": objects} if "n_trees" in self.options else objects[0]
+        body = {"trees": objects} if self.options.keys() & {"n_trees", "loss"} else objects[0]
         return {**body, "conventions": conventions.declared(), **answers}
 
     @property

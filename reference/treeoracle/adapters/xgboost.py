@@ -179,7 +179,7 @@ def _base_scores(
     parameters: Mapping[str, str], loss: str, start: Sequence[float], dataset: Dataset
 ) -> Sequence[float] | None:
     """Those that it should have started from, where they are not the best ones."""
-    release = tuple(map(int, xgboost.__version__.split(".")[:2]))
+    release = boosting.release(xgboost)
     if parameters.get("boost_from_average") != "1" or release < (
         (3, 1) if len(start) > 1 else (2,)
     ):

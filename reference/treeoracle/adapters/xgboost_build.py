@@ -1,4 +1,4 @@
-"""XGBoost's `exact` method as a build that answers protocol cases."""
+"""XGBoost as a build that answers protocol cases."""
 
 import importlib
 from dataclasses import replace
@@ -10,13 +10,26 @@ from ..model.claims import Claims, Stated
 from ..model.conventions import Conventions
 from ..model.tree import Tree
 from . import boosting_build as boosting
+from .boosting import release
 from .export import Foreign
 from .tasks import Task, lacks, rejections
-from .xgboost_trees import CONVENTIONS, LEAST_LOSS_CHANGE, read_tree, stored
+from .xgboost_trees import (
+    CONVENTIONS,
+    LEAST_LOSS_CHANGE,
+    initial_scores,
+    parameters_of,
+    read_tree,
+    stored,
+)
 
 xgboost = importlib.import_module("xgboost")
 
 GRANTS = {"least_gain": 2 * LEAST_LOSS_CHANGE}  # per row in a decision tree, so this is its largest
+OBJECTIVES = {
+    "squared": "reg:squarederror",
+    "logistic": "binary:logistic",
+    "softmax": "multi:softprob",
+}
 LARGEST_EXACT_COUNT = 2**24  # a node's weight is stored as a float32
 
 
@@ -30,16 +43,60 @@ def _conventions(N: float) -> Conventions:
 def _decision_tree(booster: Foreign, K: int) -> Tree:
     tree = read_tree(stored(booster)["trees"][0], {})
     assert tree.claims is not None
-    (leaves, values), totals = vars(tree.claims.value).values(), tree.claims.hessian.values
+    value, totals = tree.claims.value, tree.claims.hessian.values
     exact = (totals < LARGEST_EXACT_COUNT).nonzero()[0]
-    shares = Stated(leaves, boosting.shares(values, K))
+    shares = Stated(value.nodes, boosting.shares(value.values, K))
     return replace(tree, claims=Claims(count=Stated(exact, totals[exact]), probabilities=[shares]))
 
 
 def answer(task: Task) -> Json:
+    return _booster(task) if "loss" in task.options else _one_tree(task)
+
+
+def _booster(task: Task) -> Json:
+    case = boosting.BoosterCase(task, ())
+    options, base, n = case.options, case.boosting.base_scores, task.n_rows + 2
+    task.lacks_beyond_float32()
+    lacks({"the best initial scores, before 3.1": not base and release(xgboost) < (3, 1)})
+    # The exact method ignores max_leaves, and applies gamma only after growth.
+    is_exact = not options.max_leaf_nodes and not options.min_gain
+    parameters: dict[str, object] = {
+        "objective": OBJECTIVES[case.loss.name],
+        "tree_method": "exact",
+    }
+    parameters |= case.settings(2 if case.K > 1 else 1) | (
+        {"num_class": case.K} if case.K > 1 else {}
+    )
+    parameters |= {"max_depth": min(options.max_depth or n, n), "nthread": 1, "verbosity": 0}
+    if not is_exact:
+        parameters |= {"tree_method": "hist", "max_bin": n, "grow_policy": "lossguide"}
+        parameters["max_leaves"] = min(options.max_leaf_nodes or 0, n)
+    answers = {}
+    with rejections(ValueError, TypeError):
+        rows = xgboost.DMatrix(
+            task.data, task.y, weight=task.weights, base_margin=case.margins(n - 2)
+        )
+        booster = xgboost.train(parameters, rows, case.boosting.n_trees)
+        if task.queries is not None:
+            queries = xgboost.DMatrix(task.queries, base_margin=case.margins(len(task.queries)))
+            scores = booster.predict(queries, output_margin=True)
+            answers["scores"] = scores.reshape(-1, case.K).tolist()
+    conventions = replace(
+        CONVENTIONS,
+        least_gain=2 * LEAST_LOSS_CHANGE,
+        weightless_rows_count=True,
+        any_missing_side=options.missing,
+        threshold_anywhere=options.missing or not is_exact,
+    )
+    trees = [read_tree(arrays, {}) for arrays in stored(booster)["trees"]]
+    start = base or initial_scores(parameters_of(booster), case.loss.name)
+    return task.reply(trees, conventions, initial_scores=list(start), **answers)
+
+
+def _one_tree(task: Task) -> Json:
     task.allow(["gini"], ["max_depth", "min_samples_leaf"])
     options = task.checked_options()
-    boosting.lacks_in_boosters(task)
+    boosting.lacks_in_decision_trees(task)
     task.lacks_beyond_float32()
     leaf = options.min_samples_leaf
     lacks({"min_samples_leaf on weighted rows": leaf > 1 and task.weights is not None})

@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def listed_values(model: Foreign, X: Foreign, frame: Frame) -> dict[int, list[La
     for j, own in enumerate(model["cats"]["enc"]):
         if ends := own.get("offsets"):
             text = bytes(byte % 256 for byte in own["values"])
-            listed[j] = [text[a:b].decode() for a, b in zip(ends, ends[1:], strict=False)]
+            listed[j] = [text[a:b].decode() for a, b in pairwise(ends)]
         elif own["values"]:
             listed[j] = own["values"]
     return listed

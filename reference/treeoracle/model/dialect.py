@@ -37,7 +37,7 @@ class Dialect:
 
     name: str = ""  # under which a report lists it; the rules themselves have none
     hessian_factor: float = 1.0
-    least_hessian: float = 0.0  # of a row
+    least_hessian: float = 0.0  # what it may add to a row's, lest a divisor be 0
     adds_in_float32: bool = False  # its scores, in the rules' order; its sums are binary64
     first_order: bool = False  # splits are chosen with h = 1, and only values take the true h
     root_counts_as_zero: bool = False  # the gain of a root's split lacks the root's own term

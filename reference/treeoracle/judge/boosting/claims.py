@@ -66,8 +66,8 @@ class TreeClaims:
             hessians = self.unscaled(np.array([sums[H], *terms.h_range(sums, terms.noise)]), 0)
             own = [[dialect.lone_root(self.t, h, v) for h in hessians.flat] for v in values.flat]
             values[:, 0] = own[0][0], np.min(own), np.max(own)
-        if dialect.start_in_leaves and self.t < len(terms.replay.start):
-            values[1:] += np.array([[-2], [2]]) * terms.replay.start_doubt()
+        if self.t < len(terms.replay.start):  # a build may keep its start in these leaves
+            values[1:] += np.array([[-2], [2]]) * terms.replay.first_doubts[self.t]
         if (np.isinf(values[1:]).all(axis=0) & terms.nodes.shape.is_leaf & (sums[ROWS] > 0)).any():
             self.unchecked.add(LOST_IN_ROUNDING)
         return self._outside(self.claims.value, values, STEP, "wrong value", 8 * terms.u)

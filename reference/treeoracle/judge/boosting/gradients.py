@@ -70,9 +70,11 @@ class Replay:
         self.start = np.array(model.initial_scores, np.float64)
         self.scores = np.tile(self.start, (len(w), 1))
         self.sizes = abs(self.scores)  # of all that was added up
-        self.doubts = 2 * self.precision.u * self.sizes
-        self.doubts += self.start_doubt() if self.dialect.start_in_leaves else 0
         self._most_doubt = float(MOST_OF_ERROR) * self._spread()
+        doubts = 2 * self.precision.u * abs(self.start)
+        doubts += self.start_doubt() if self.dialect.start_in_leaves else 0
+        self.first_doubts = np.minimum(doubts, self._most_doubt)
+        self.doubts = np.tile(self.first_doubts, (len(w), 1))
 
     def _mean(self, values: Floats) -> float:
         return float((self.w / self.w.sum()) @ values)
@@ -108,8 +110,8 @@ class Replay:
         g, h = self.loss.gradients(self.scores, self.y)
         g_doubt, dialect = self._doubts(h), self.dialect
         g, g_doubt = (np.where(self.w[:, None] > 0, own, 0) for own in (g, g_doubt))
-        h_doubt = g_doubt * dialect.hessian_factor * self.loss.has_classes + dialect.least_hessian
-        h = np.maximum(h * dialect.hessian_factor, dialect.least_hessian)
+        h_doubt = g_doubt * dialect.hessian_factor * self.loss.has_classes
+        h = h * dialect.hessian_factor
         return [self._of_tree(*own) for own in zip(g.T, h.T, g_doubt.T, h_doubt.T, strict=True)]
 
     def _doubts(self, h: Floats) -> Floats:
@@ -130,12 +132,12 @@ class Replay:
         terms[SIZE] = abs(terms[G])
         terms[G_DOUBT] = w * np.ldexp(g_doubt, -power) + stored * terms[SIZE]
         terms[LEAF_H] = w * h
-        terms[LEAF_H_DOUBT] = w * h_doubt + stored * terms[LEAF_H]
+        terms[LEAF_H_DOUBT] = w * h_doubt + stored * terms[LEAF_H] + self.dialect.least_hessian
         is_one = self.dialect.first_order or not self.loss.has_classes
-        h_is_exact = is_one and not self.weights_round
+        h_is_exact = is_one and not self.weights_round and not self.dialect.least_hessian
         if is_one:
             h = np.ones(len(g))
-            terms[H], terms[H_DOUBT] = w, stored * w * self.weights_round
+            terms[H], terms[H_DOUBT] = w, stored * w * (not h_is_exact)
         else:
             terms[H], terms[H_DOUBT] = terms[LEAF_H], terms[LEAF_H_DOUBT]
         terms[SQUARES] = np.where(small == 0, 0, terms[G] * small / h)

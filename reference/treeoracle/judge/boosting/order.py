@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Order:
     def __init__(
         self, terms: Terms, waiting: Mapping[int, float], examine: Callable[[int], Examination]
     ) -> None:
-        self.terms, self.shape, self.examine = terms, terms.nodes.shape, examine
+        self.terms, self.shape, self.examine = terms, terms.nodes.shape, cache(examine)
         self.waiting, self.splits = waiting, (~self.shape.is_leaf).nonzero()[0].tolist()
 
     def rulings(self) -> Iterator[Fault]:
@@ -33,14 +34,19 @@ class Order:
         if self.terms.model.dialect.level_by_level:
             yield from self._by_level()
             return
-        gains = self._gains()
-        kept = best_first(0, self._children, gains.__getitem__, len(self.splits) + 1)
-        if passed_over := [node for node in kept if node in self.waiting]:
-            ranges = self._ranges()
-            faults = list(out_of_turn(ranges.__getitem__, self.shape, self._least_gains()))
+        if not self._passed_over(self._gains()):
+            return
+        gains = {node: self._exact_gain(node) for node in (*self.splits, *self.waiting)}
+        if passed_over := self._passed_over(gains):
+            faults = list(out_of_turn(self._range, self.shape, self._least_gains()))
             forgone = {leaf: gains[leaf] for leaf in self.waiting}
             is_tied = not any(out_of_turn(lambda i: (gains[i], gains[i]), self.shape, forgone))
             yield from faults or [(passed_over[0], TIED_ORDER if is_tied else NEARLY_IN_ORDER)]
+
+    def _passed_over(self, gains: Mapping[int, Fraction]) -> list[int]:
+        """The leaves that the rule would have split."""
+        kept = best_first(0, self._children, gains.__getitem__, len(self.splits) + 1)
+        return [node for node in kept if node in self.waiting]
 
     def _children(self, node: int) -> list[int]:
         """A leaf that waits has two as well, of which nothing is known."""
@@ -62,18 +68,26 @@ class Order:
         low, high = (near - margin)[order], (near + margin)[order]
         apart = np.maximum.accumulate(high)[:-1] < np.minimum.accumulate(low[::-1])[::-1][1:]
         for node in nodes[order][~(np.append(True, apart) & np.append(apart, True))].tolist():
-            if node in self.waiting:
-                examination = self.examine(node)
-                exact, merit = examination.exact, examination.optimum and examination.optimum[1]
-            else:
-                exact = ExactNode(terms, node)
-                [merit] = exact.merits([terms.nodes.own[node]])
-            gains[node] = gains[node] if merit is None else merit - exact.own
+            gains[node] = self._exact_gain(node)
         return gains
 
-    def _ranges(self) -> dict[int, tuple[Fraction, Fraction]]:
-        low, high = self.terms.low, self.terms.high
-        return {i: (self._exactly(low[i]), self._exactly(high[i])) for i in self.splits}
+    def _exact_gain(self, node: int) -> Fraction:
+        """Of its split, or of a leaf's best."""
+        if node in self.waiting:
+            examination = self.examine(node)
+            exact, merit = (
+                examination.exact,
+                examination.optimum[1] if examination.optimum else None,
+            )
+        else:
+            exact = ExactNode(self.terms, node)
+            [merit] = exact.merits([self.terms.nodes.own[node]])
+        if merit is None:  # it is legal only within rounding
+            return Fraction(-1) if node in self.waiting else self._exactly(self.terms.gain[node])
+        return merit - exact.own
+
+    def _range(self, node: int) -> tuple[Fraction, Fraction]:
+        return self._exactly(self.terms.low[node]), self._exactly(self.terms.high[node])
 
     def _least_gains(self) -> dict[int, Fraction]:
         """For each leaf that the subject must have seen a split of, the least that it can gain."""

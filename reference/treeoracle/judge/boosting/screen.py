@@ -63,8 +63,8 @@ class Screen:
 
     def _score(self, node: int, candidates: Candidates) -> None:
         terms, (features, left, right, is_legal, _, test) = self.terms, candidates
-        if terms.least_h:
-            least = terms.least_h * (1 - 2 * terms.h_error[node])
+        if terms.least_h or not terms.l2:
+            least = max(terms.least_h * (1 - 2 * terms.h_error[node]), 2.0**-1074)
             is_legal = is_legal & (np.minimum(left[H], right[H]) >= least)
         merits = np.where(is_legal, terms.merits(features, left, right), -np.inf)
         self.best[node, features] = best = merits.max(axis=1, initial=-np.inf)

@@ -35,10 +35,12 @@ class Terms:
         # The judge's own are not. `h_error` is relative, and `margin` that of any merit or gain.
         own_drift = (sums[ROWS] + 8) * U
         self.h_error = own_drift * (not gradients.h_is_exact)
-        largest = np.fmin(sums[SQUARES], 2 * sums[SIZE] ** 2 / (self.l2 + self.least_h))
-        self.margin = 16 * own_drift * np.fmax(largest, self.term(sums, self.l2)) + TINY
+        largest = np.fmin(sums[SQUARES], 2 * _squared_over(sums[SIZE], self.l2 + self.least_h))
+        largest = np.fmax(largest, _squared_over(sums[SIZE], sums[H] + self.l2))
+        self.margin = 16 * own_drift * largest + TINY
 
-        self.own = self.term(sums, self.l2)  # what a split's gain is counted from
+        # What a split's gain is counted from.
+        self.own = np.where(sums[H] + self.l2 > 0, self.term(sums, self.l2), 0)
         self.own_low, self.own_high = self.term_range(sums, self.noise, self.l2)
         if model.dialect.root_counts_as_zero:
             self.own[0] = self.own_low[0] = self.own_high[0] = 0
@@ -68,7 +70,7 @@ class Terms:
         return np.asarray(G - G.clip(-self.l1, self.l1)) if self.l1 else G
 
     def term(self, sums: Floats, l2: Floats | float) -> Floats:
-        return np.asarray(np.square(self.shrunk(sums[G])) / np.maximum(sums[H] + l2, TINY))
+        return _squared_over(self.shrunk(sums[G]), sums[H] + l2)
 
     def merits(self, features: Ints, left: Floats, right: Floats) -> Floats:
         """Of `Candidates`."""
@@ -91,8 +93,13 @@ class Terms:
             self.h_range(sums, noise),
         )
         least, most = np.maximum(lowest, -highest).clip(min=0), np.maximum(-lowest, highest)
-        low, high = (
-            least**2 / np.maximum(heaviest + l2, TINY),
-            most**2 / np.maximum(lightest + l2, 0),
+        low = np.where(heaviest + l2 > 0, _squared_over(least, heaviest + l2), 0)
+        high = np.where(
+            (lightest + l2 > 0) | (most == 0), _squared_over(most, lightest + l2), np.inf
         )
-        return low * (1 - 16 * self.u), np.where(most == 0, 0, high * (1 + 16 * self.u))
+        return low * (1 - 16 * self.u), high * (1 + 16 * self.u)
+
+
+def _squared_over(T: Floats, divisor: Floats | float) -> Floats:
+    """The square alone could underflow."""
+    return np.asarray(T / np.maximum(divisor, 2.0**-1074) * T)
