@@ -34,7 +34,10 @@ class ComparedLevel:
         self.illegal = illegal_splits(traces, self.draws.competing, self._stops_in_force())
         own_splits = self.traces.own_splits
         self.own = np.where(own_splits.is_leaf, -1, own_splits.feature)
-        self.comparison = self.search.compare(self.draws.competing, own_splits)
+        self._compare()
+
+    def _compare(self) -> None:
+        self.comparison = self.search.compare(self.draws.competing, self.traces.own_splits)
 
     def _place(self, i: int) -> tuple[int, int]:
         return self.places[0].item(i), self.places[1].item(i)

@@ -27,6 +27,7 @@ from .problem import Problem
 # A gambler for each: that the number of features drawn is about so many times the one stated.
 TOO_FEW, TOO_MANY = (1 / 8, 1 / 4, 1 / 2, 3 / 4), (4 / 3, 2, 4, 8)
 KEPT = 0.1  # the share of a stake that is not bet, so that no single node ruins a gambler
+RUINED = -5.0  # the logarithm of a stake
 SUSPICIONS = {  # what was seen, and the gamblers who bet on it
     "the splits are on worse features than is likely, as if too few were drawn": slice(0, 4),
     "the splits are on better features than is likely, as if too many were drawn": slice(4, 8),
@@ -47,11 +48,13 @@ class FeatureRanks:
         self._used = np.zeros((T, self.D), bool)  # by each tree, at smaller depths
         self._log_rarity = np.zeros(T)  # of each tree's coming out the same again
 
-    def add(self, level: Level, tree: Ints, feature: Ints, standing: Ints) -> None:
+    def add(
+        self, level: Level, tree: Ints, feature: Ints, standing: Ints, counted: Mask | bool = True
+    ) -> None:
         """`feature` is that of each node's split, or -1; `standing` covers all features."""
         L, tied, better = count_standings(standing)
         is_split = (feature >= 0) & (standing[np.arange(len(tree)), feature] == Standing.TIED.value)
-        bets = (is_split | (better > 0)) & ~self._is_blurred(level)
+        bets = (is_split | (better > 0)) & counted & ~self._is_blurred(level)
         self._bet_on_ranks(np.array([L, tied, better, is_split])[:, bets])
         L = np.maximum(L, 1)
         rarity = np.log(L / np.minimum(L, self.k)) * (is_split & bets)
@@ -77,17 +80,17 @@ class FeatureRanks:
         weakest = self._misses(ends, self.D, self.k) - self._misses(L, self.D, self.k) * ends / L
         # Where a leaf or a doubtful split hides the rank, every gambler loses as much as can be.
         few, many = np.array([TOO_FEW, TOO_MANY])[:, :, None]
-        odds = (
-            np.where(is_split, _odds(weakest, few), few),
-            is_split * _odds(self._misses(ends, L, k), many),
+        factors = (
+            np.where(is_split, odds(weakest, few), few),
+            is_split * odds(self._misses(ends, L, k), many),
         )
-        self._log_stakes[:-1] += np.log(KEPT + (1 - KEPT) * np.concatenate(odds)) @ times
+        self._log_stakes[:-1] += np.log(KEPT + (1 - KEPT) * np.concatenate(factors)) @ times
 
     def _bet_on_reuse(self, again: Mask, n_used: Ints, L: Ints) -> None:
         """Of each node's L usable features, its tree has used `n_used` at smaller depths."""
         chance = 1 - self._misses(n_used, L, np.minimum(L, self.k))  # that one of those is drawn
-        odds = np.where(chance > 0, again / np.maximum(chance, 1e-300), 1)
-        self._log_stakes[-1] += np.log(KEPT + (1 - KEPT) * odds).sum()
+        factors = np.where(chance > 0, again / np.maximum(chance, 1e-300), 1)
+        self._log_stakes[-1] += np.log(KEPT + (1 - KEPT) * factors).sum()
 
     def _misses(self, some: Ints, pool: Ints | int, k: Ints | int) -> Floats:
         """The chance that k draws from a pool, without replacement, miss `some` given ones."""
@@ -122,6 +125,13 @@ class FeatureRanks:
                 columns.append(cluster[values.searchsorted(data[:, j])])
         return np.array(columns, np.int64).reshape(-1, len(data)).T.copy()
 
+    def is_hopeless(self) -> bool:
+        """Have the gamblers lost so much that more such trees would not save them?
+
+        The one on reuse makes few bets, or none in stumps, but wins them all from a cheat.
+        """
+        return bool(self._log_stakes[:-1].max() < RUINED and self._log_stakes[-1] <= 0)
+
     def suspects_too_few(self, false_alarm: float) -> bool:
         """Of all the suspicions, this alone can come of rounding near ties the other way."""
         return bool(self._log_stakes[: len(TOO_FEW)].max() - SHARED > -math.log(false_alarm))
@@ -135,19 +145,28 @@ class FeatureRanks:
         for what, gamblers in SUSPICIONS.items():
             if (rarity := self._log_stakes[gamblers].max() - SHARED) > bar:
                 yield implausible("draw.features", None, what, rarity)
-        twins = defaultdict(list)
-        for t in self._log_rarity.nonzero()[0].tolist():
-            shape, sample = self.problem.model.trees[t].shape, self.problem.samples[t]
-            parts = sample.rows, sample.weights, shape.feature, shape.threshold, shape.child
-            twins[tuple(part.tobytes() for part in parts)].append(t)
-        for first, *copies in twins.values():
-            rarity = of_copies(self._log_rarity[first], len(copies), len(self._used)) - SHARED
-            if rarity > bar:
-                what = f"it is tree {first} again: the trees do not have draws of their own"
-                yield implausible("draw.features", copies[0], what, rarity)
+        yield from copied_trees(
+            self.problem, "draw.features", self._log_rarity, SHARED, false_alarm
+        )
 
 
-def _odds(ends: Floats, g: Floats) -> Floats:
+def copied_trees(
+    problem: Problem, rule: str, log_rarity: Floats, shared: float, false_alarm: float
+) -> Iterator[Objection]:
+    """`log_rarity` is that of each tree's coming out the same again, on the same sample."""
+    twins = defaultdict(list)
+    for t in log_rarity.nonzero()[0].tolist():
+        shape, sample = problem.model.trees[t].shape, problem.samples[t]
+        parts = sample.rows, sample.weights, shape.feature, shape.threshold, shape.child
+        twins[tuple(part.tobytes() for part in parts)].append(t)
+    for first, *copies in twins.values():
+        rarity = of_copies(log_rarity[first], len(copies), len(log_rarity)) - shared
+        if rarity > -math.log(false_alarm):
+            what = f"it is tree {first} again: the trees do not have draws of their own"
+            yield implausible(rule, copies[0], what, rarity)
+
+
+def odds(ends: Floats, g: Floats) -> Floats:
     """The mean of g u^(g - 1) for u from S(b + tied) to S(b): that rank's stretch of [0, 1].
 
     The function's mean over all of [0, 1] is 1. It falls with u where g is below 1, and rises

@@ -6,22 +6,26 @@ from dataclasses import replace
 
 from ..model.model import Model
 from ..model.progress import progress
-from ..model.samples import Sample, batches
+from ..model.samples import batches
 from ..model.tree import Tree
+from ..spec.arrays import Mask
 from . import bootstraps
 from .claims import ClaimChecks
+from .drawn.evidence import Evidence
 from .feature_ranks import FeatureRanks
 from .findings import Objection, Ruling
 from .level import Tally
 from .model_claims import ModelChecks
 from .problem import Problem
 from .pruning.models import ModelPruning, before_pruning
+from .skimming import skimmed_trees
 from .walk import Walk
 
 WEAKER_PASS = (
     "which features were drawn. This is the weaker pass: each split is the best on its own "
     "feature, and enough other features are no better"
 )
+DRAWN_CUTS = "which cuts were drawn. Each split is legal, and together they are only plausible"
 
 
 class Judgement:
@@ -42,14 +46,9 @@ class Judgement:
         return replace(self.model, trees=trees, class_counts=counts)
 
     def objections(self) -> Iterator[Objection]:
-        # Pruning and merging keep the luckier draws, so no test of those would be fair.
-        biased = self.model.conventions.pruned or self.model.conventions.merged_leaves
-        ranks = None if biased or self.model.options.prunes else FeatureRanks(self.problem)
-        wrong_trees = set()
+        ranks, skimmed, wrong_trees = self._gamblers(), skimmed_trees(self.problem), set()
         with progress("judging", len(self.model.trees)) as show:
-            for batch in self._batches():
-                done = len(self.true_trees)
-                walk = Walk(self.problem.of_tree(done), range(done, done + len(batch)), ranks)
+            for walk in self._walks(ranks, skimmed):
                 for objection in walk.objections(lambda part: show(len(self.true_trees) + part)):
                     if objection.ruling.verdict == "wrong":
                         wrong_trees.add(objection.tree)
@@ -59,6 +58,9 @@ class Judgement:
                 self.unchecked.update([WEAKER_PASS] if walk.unknown_draws else [])
                 for t in walk.members:
                     yield from self._claims(t)
+        if isinstance(ranks, FeatureRanks) and skimmed.any() and not ranks.is_hopeless():
+            for walk in self._walks(ranks := FeatureRanks(self.problem)):
+                deque(walk.objections(lambda _: None), maxlen=0)
         if (grown := before_pruning(self.problem)) is None:  # whose judgement tests the draws
             yield from self._randomness(ranks)
         if self.model.options.prunes:
@@ -67,6 +69,15 @@ class Judgement:
         yield from self._counted(checks.objections())
         self.claims += checks.passed
         self.unchecked.update(checks.unchecked())
+
+    def _gamblers(self) -> FeatureRanks | Evidence | None:
+        """Pruning and merging keep the luckier draws, so no test of those would be fair."""
+        model, conventions = self.model, self.model.conventions
+        biased = conventions.pruned or conventions.merged_leaves or model.options.prunes
+        biased = biased or model.resampling.repeats_features
+        if conventions.random_thresholds:
+            return Evidence(self.problem, biased)
+        return None if biased else FeatureRanks(self.problem)
 
     def _pruning(self, pruning: ModelPruning, grown: Problem | None) -> Iterator[Objection]:
         if grown is None:
@@ -87,11 +98,15 @@ class Judgement:
         pruning.recount(self.tally)
         self.unchecked |= pruning.unchecked
 
-    def _batches(self) -> Iterator[list[Sample]]:
+    def _walks(
+        self, draws: FeatureRanks | Evidence | None, skimmed: Mask | None = None
+    ) -> Iterator[Walk]:
         """The trees that go down together must give the rows the same weights."""
-        if self.model.resampling.factors is None:
-            return batches(self.problem.samples)
-        return ([sample] for sample in self.problem.samples)
+        samples, first = self.problem.samples, 0
+        sizes = [1] * len(samples) if self.model.resampling.by_tree else map(len, batches(samples))
+        for size in sizes:
+            yield Walk(self.problem.of_tree(first), range(first, first + size), draws, skimmed)
+            first += size
 
     def _claims(self, t: int) -> Iterator[Objection]:
         checks = ClaimChecks(self.problem, t, self.true_trees[t])
@@ -122,7 +137,7 @@ class Judgement:
                 break
         return ranks
 
-    def _randomness(self, ranks: FeatureRanks | None) -> Iterator[Objection]:
+    def _randomness(self, ranks: FeatureRanks | Evidence | None) -> Iterator[Objection]:
         """The draws that no seed gives. Each kind may raise half of the false alarms."""
         options, chance = self.model.options, self.problem.false_alarm / 2
         own_draws = self.model.conventions.own_draws
@@ -131,11 +146,17 @@ class Judgement:
             yield from bootstraps.objections(self.problem, chance)
         if options.seed is None and any(tree.drawn for tree in self.model.trees):
             self.unchecked.add("that the recorded features are a seed's draws; no seed is stated")
-        if ranks is not None:
+        why = "pruned" if not self.model.resampling.repeats_features else "given features twice"
+        if isinstance(ranks, Evidence):
+            self.unchecked.add(DRAWN_CUTS)
+            if ranks.is_biased:
+                self.unchecked.add(f"how many cuts were drawn, since the trees are {why}")
+            yield from ranks.objections(chance)
+        elif ranks is not None:
             if ranks.suspects_too_few(chance) and self._has_near_ties():
                 ranks.revise(self._ranks_beyond_rounding(chance))
             yield from ranks.objections(chance)
         elif options.max_features != "all" and (options.seed is None or own_draws):
             self.unchecked.add(
-                "whether the feature draws are plausible, since the trees are pruned"
+                f"whether the feature draws are plausible, since the trees are {why}"
             )

@@ -54,10 +54,13 @@ class Problem:
         return self.sums(t).noise_at(node) if self.model.conventions.cancellation else NO_NOISE
 
     def of_tree(self, t: int) -> "Problem":
-        """With the rows' weights in tree t, where each tree has its own."""
-        if self.model.resampling.factors is None:
+        """With the rows' weights and the features of tree t, where each tree has its own."""
+        if not self.model.resampling.by_tree:
             return self
         dataset = self.sums(t).dataset
+        if (features := self.model.resampling.features) is not None:  # the others become constant
+            is_given = np.isin(np.arange(dataset.data.shape[1]), features[t])
+            dataset = replace(dataset, data=np.where(is_given, dataset.data, 0))
         method = _method(self.model, dataset, self.is_exhaustive)
         return replace(self, dataset=dataset, method=method)
 
@@ -124,11 +127,17 @@ def _check_features(model: Model, dataset: Dataset) -> None:
             f"the tree splits on feature {model.features_used - 1}, but the data has "
             f"features 0 to {D - 1}"
         )
+    is_plain = model.options.criterion.needs_labels and not model.is_booster
+    if model.conventions.random_thresholds and (dataset.schema.categories or not is_plain):
+        raise InputError(
+            "random_thresholds cannot be judged for density trees, boosters or nominal features"
+        )
     if model.conventions.float32_inputs:
         if not model.options.criterion.needs_labels:
             raise InputError("float32_inputs cannot be judged for density trees; pass rounded data")
-        if len(beyond := np.argwhere(np.isinf(to_float32(dataset.data)))):
-            place = "X, row {}, column {}".format(*beyond[0])
+        data = dataset.data
+        if np.isinf(to_float32(np.array([np.fmin.reduce(data, None), np.fmax.reduce(data, None)]))).any():
+            place = "X, row {}, column {}".format(*np.argwhere(np.isinf(to_float32(data)))[0])
             raise InputError(f"{place}: the value is beyond the build's float32 inputs")
 
 
@@ -137,7 +146,7 @@ def _in_the_models_classes(dataset: Dataset, model: Model) -> Dataset:
     found, named = dataset.schema.classes, model.schema.classes
     if found is None or named is None:
         return dataset
-    weighted = np.unique(dataset.labels[dataset.weights > 0])
+    weighted = np.bincount(dataset.labels, dataset.weights).nonzero()[0]
     if len(strange := weighted[translate(found, named)[weighted] < 0]):
         raise InputError(
             f"the data has the label {brief(found[strange[0]])}, which is not among the "
@@ -155,6 +164,8 @@ def _ranked(tree: Tree, own: Categories, categories: Categories) -> Tree:
 
 def _in_ranks(shape: Shape, own: Categories, categories: Categories) -> Shape:
     """The shape with its nominal values ranked as in the data."""
+    if not categories:
+        return shape
     value, subsets = shape.value.copy(), None if shape.subsets is None else shape.subsets.copy()
     for j, values in categories.items():
         if ((shape.feature == j) & (shape.kind == Kind.AT_MOST)).any():

@@ -58,10 +58,16 @@ def judge(problem: Problem, *, explain: bool = True) -> Result:
         conventions=dict(sorted(conventions.items())),
         ungranted=_ungranted(problem, objections),
         findings=findings_of(problem, objections),
-        causes=diagnose(problem, objections) if explain else (),
+        causes=diagnose(problem, objections) if explain and _can_be_replayed(problem.model) else (),
         unchecked=tuple(sorted(judgement.unchecked)),
         subject=judgement.truth,
     )
+
+
+def _can_be_replayed(model: Model) -> bool:
+    """The diagnosis knows only learners that take the best of all columns, on stated weights."""
+    own = model.resampling
+    return not (model.conventions.random_thresholds or own.features or own.roundings)
 
 
 def _judgement(problem: Problem) -> Judgement | BoosterJudgement:

@@ -14,6 +14,13 @@ from .rounding import node_impurity, roundoff, score_range
 from .sums import NO_NOISE, Noise
 
 
+def looks_pure(node: NodeCandidates, allowed: Conventions, noise: float) -> bool:
+    least = Fraction(allowed.least_impurity)
+    if not (least or noise) or not node.options.criterion.needs_labels:
+        return False
+    return not node_impurity(node) > least + Fraction(noise) * node.N / weight_of(node.summary)
+
+
 class Rivals:
     """Of the candidate `own` [rounding.score] or, if that is None, of a leaf [rounding.gain].
 
@@ -46,7 +53,7 @@ class Rivals:
     def objection(self) -> int | None:
         """A candidate that is better by more than rounding, whichever features were drawn."""
         feature, D = self.ranking.feature, self.candidates.node.data.shape[1]
-        if self.own is None and self._looks_pure():
+        if self.own is None and looks_pure(self.candidates, self.allowed, self.noise):
             return None
         if not self.draws_unknown:
             return self._first(self.rivals)
@@ -82,13 +89,6 @@ class Rivals:
     def on(self, j: int) -> int | None:
         """A candidate of feature j that is better by more than rounding."""
         return self._first(self.rivals & (self.ranking.feature == j))
-
-    def _looks_pure(self) -> bool:
-        node, least = self.candidates, Fraction(self.allowed.least_impurity)
-        if not (least or self.noise) or not node.options.criterion.needs_labels:
-            return False
-        noise = Fraction(self.noise) * node.N / weight_of(node.summary)
-        return not node_impurity(node) > least + noise
 
     def _beats(self, score: Exact) -> bool:
         if self.own is not None:

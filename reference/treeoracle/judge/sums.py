@@ -41,6 +41,7 @@ class TreeSums:
         self.route, self.dataset, self.sample = model.routes[t], dataset, sample
         self.criterion, self.conventions = model.options.criterion, model.conventions
         self.u = roundoff(model.conventions)
+        self._roundings = model.resampling.roundings[t] if model.resampling.roundings else 0
 
     @cached_property
     def ends(self) -> Ints:
@@ -99,8 +100,8 @@ class TreeSums:
 
     @cached_property
     def drift(self) -> Floats:
-        """As `rounding.drift`."""
-        return np.minimum((self.n_rows + 4) * float(self.u), float(MOST_DRIFT))
+        """As `rounding.drift`, with what replayed weights add [rounding.reweighting]."""
+        return np.minimum((self.n_rows + 4 + self._roundings) * float(self.u), float(MOST_DRIFT))
 
     @cached_property
     def weight_drift(self) -> Floats:
@@ -109,7 +110,7 @@ class TreeSums:
 
     @cached_property
     def weights_round(self) -> bool:
-        return self.dataset.factors is not None and self._rounds(0)
+        return self.dataset.factors is not None and (self._roundings > 0 or self._rounds(0))
 
     def _rounds(self, power: int) -> bool:
         """Can a sum of w y^power round? Not if its terms are few enough multiples of one unit."""

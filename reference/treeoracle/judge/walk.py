@@ -10,15 +10,18 @@ from ..model.counts import Counts, SummedCounts, room_for_counts
 from ..model.levels import STOPS, Level
 from ..model.routes import find_nodes
 from ..model.samples import Sample
-from ..model.shape import Shape, offsets
+from ..model.shape import Shape, offsets, spans
 from ..model.tree import Tree
-from ..spec.arrays import Ints
+from ..spec.arrays import Floats, Ints, Mask
 from ..spec.splits import Summary
 from .audited import Audited, AuditedSearch, audit_measures
+from .drawn.evidence import Evidence
+from .drawn.level import DrawnRulings
 from .feature_ranks import FeatureRanks
 from .findings import Objection, Ruling
 from .level import LevelRulings, Tally
 from .problem import Problem
+from .skimming import Skim
 from .tracing import Sizes, Traces
 
 TOGETHER = 1 << 21  # several depths are judged at once, until they have about so many cells
@@ -26,19 +29,38 @@ TOGETHER = 1 << 21  # several depths are judged at once, until they have about s
 
 @dataclass(frozen=True)
 class OpenNodes:
-    """Those of one depth that are split, or that no stop rule ends."""
+    """Those that are split, or that no stop rule ends."""
 
     level: Level
     numbers: Ints
     stops: Ints
-    child_sizes: Ints  # as in `Sizes`
+    x: Floats  # as in `Traces`
+
+    @staticmethod
+    def join(depths: Sequence["OpenNodes"]) -> "OpenNodes":
+        parts = zip(*((own.numbers, own.stops, own.x) for own in depths), strict=True)
+        return OpenNodes(Level.join([own.level for own in depths]), *map(np.concatenate, parts))
+
+    def take(self, nodes: Ints) -> "OpenNodes":
+        level = self.level.take(nodes)
+        x = self.x.take(spans(self.level.bounds.take(nodes), level.sizes))
+        return OpenNodes(level, self.numbers.take(nodes), self.stops.take(nodes), x)
 
 
 class Walk:
     """The trees' nodes are numbered through, one tree after another."""
 
-    def __init__(self, problem: Problem, members: range, ranks: FeatureRanks | None) -> None:
-        self.problem, self.members, self.ranks = problem, members, ranks
+    def __init__(
+        self,
+        problem: Problem,
+        members: range,
+        draws: FeatureRanks | Evidence | None,
+        skimmed: Mask | None = None,  # per tree of the model
+    ) -> None:
+        self.problem, self.members = problem, members
+        self.skimmed = np.zeros(len(problem.samples), bool) if skimmed is None else skimmed
+        self.ranks = draws if isinstance(draws, FeatureRanks) else None
+        self.evidence = draws if isinstance(draws, Evidence) else None
         self.trees = [problem.model.trees[t] for t in members]
         self.first = offsets(np.array([len(tree.shape) for tree in self.trees]))
         starts = zip(self.trees, self.first.tolist(), strict=False)
@@ -49,6 +71,7 @@ class Walk:
         self.route = replace(self.shape, threshold=last_left)
         self.samples = [problem.samples[t] for t in members]
         self.n_rows = np.zeros(len(self.shape), np.int64)  # as the limits count them
+        self._has_weight = np.zeros(len(self.shape), bool)
         self._copies: Ints | None = None  # (trees, rows): how many each stands in for
         self._audited: dict[int, dict[int, Summary]] = defaultdict(dict)  # by tree and node
         self._counts: list[tuple[Ints, Counts]] = []
@@ -95,12 +118,12 @@ class Walk:
         places = (self.first.searchsorted(numbers, "right") - 1) * self._copies.shape[1]
         return np.asarray(self._copies.take(places.take(level.node) + level.row))
 
-    def _count_rows(self, level: Level, numbers: Ints) -> Ints:
+    def _count_rows(self, level: Level, numbers: Ints) -> None:
         copies = self._copies_in(level, numbers)
         self.n_rows[numbers] = (
             level.sizes if copies is None else np.bincount(level.node, copies, len(level))
         )
-        return self.n_rows[numbers]
+        self._has_weight[numbers] = level.counts.total > 0
 
     def _open_nodes(self, level: Level) -> Iterator[OpenNodes]:
         """Send the rows down from the roots, and count the leaves that a stop rule justifies."""
@@ -120,28 +143,39 @@ class Walk:
                 return
             stops, level, numbers = level.stops[wanted], level.only(wanted), numbers[wanted]
             route = self.route.take(numbers)
-            children = level.descend(route, None if level.boxes is None else shape.take(numbers))
-            sizes = self._count_rows(children, route.child) * (children.counts.total > 0)
-            yield OpenNodes(level, numbers, stops, sizes)
+            x, cuts = level.values(route.feature), None if level.boxes is None else shape.take(numbers)
+            children = level.descend(route, cuts, route.follow(level.node, x))
+            self._count_rows(children, route.child)
+            yield OpenNodes(level, numbers, stops, x)
             level, numbers = children, route.child
 
-    def _judge(self, depths: Sequence[OpenNodes]) -> Iterator[Objection]:
-        level = Level.join([own.level for own in depths])
-        parts = [(own.numbers, own.stops, own.child_sizes) for own in depths]
-        numbers, stops, of_edges = map(np.concatenate, zip(*parts, strict=True))
+    def _traced(self, nodes: OpenNodes) -> tuple[Problem, Level, tuple[Ints, Ints], Ints, Traces]:
+        level, numbers = nodes.level, nodes.numbers
         member = self.first.searchsorted(numbers, "right") - 1
         places = member + self.members.start, numbers - self.first[member]
         splits, last_left = self.shape.take(numbers), self.route.threshold.take(numbers)
+        of_edges = self.n_rows.take(splits.child) * self._has_weight.take(splits.child)
         sizes = Sizes(self.n_rows[numbers], of_edges, self._copies_in(level, numbers))
-        traces = Traces(level, splits, last_left, sizes, self.problem.model.conventions)
-        rulings = LevelRulings(self.problem, level, places, stops, traces)
+        traces = Traces(level, splits, nodes.x, last_left, sizes, self.problem.model.conventions)
+        return self.problem, level, places, nodes.stops, traces
+
+    def _judge(self, depths: Sequence[OpenNodes]) -> Iterator[Objection]:
+        asked = self._traced(nodes := OpenNodes.join(depths))
+        if (is_skimmed := self.skimmed.take(asked[2][0])).any():
+            passed = Skim(*asked, is_skimmed).passed(self.tally)
+            self.unknown_draws += int(passed.sum())
+            if passed.all():
+                return iter(())
+            asked = self._traced(nodes.take((~passed).nonzero()[0]))
+        _, level, places, _, _ = asked
+        rulings = DrawnRulings(*asked, self.evidence) if self.evidence else LevelRulings(*asked)
         if isinstance(rulings.search, AuditedSearch):
             for i, summary in rulings.search.summaries.items():
                 self._audited[places[0].item(i)][places[1].item(i)] = summary
-        self.unknown_draws += int(rulings.draws.unknown.sum())
+        self.unknown_draws += 0 if self.evidence else int(rulings.draws.unknown.sum())
         if self.ranks is not None and rulings.draws.unseeded:
             standing = rulings.standing_of_all(self.ranks.beyond_rounding)
-            self.ranks.add(level, places[0], rulings.own, standing)
+            self.ranks.add(level, places[0], rulings.own, standing, ~self.skimmed.take(places[0]))
         return rulings.objections(self.tally)
 
     def true_trees(self) -> Iterator[Tree]:

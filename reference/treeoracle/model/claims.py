@@ -79,7 +79,11 @@ class Restated:
     other_value: object
     tree: int | None = None
     node: int = 0
+    room: float = 0.0  # for rounding
 
     @property
     def agrees(self) -> bool:
-        return bool(np.array_equal(np.array(self.value), np.array(self.other_value)))
+        one, other = np.array(self.value), np.array(self.other_value)
+        if self.room and one.shape == other.shape:
+            return bool((abs(one - other) <= self.room).all())
+        return bool(np.array_equal(one, other))

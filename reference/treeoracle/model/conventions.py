@@ -18,7 +18,7 @@ NEED_A_GRANT: tuple[str, ...] = (
     "unlucky_draws",
     "merged_leaves",
 )
-NEED_A_GRANT += ("cancellation", "least_impurity")
+NEED_A_GRANT += ("cancellation", "least_impurity", "random_thresholds")
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Conventions:
     cancellation: float = 0.0
     least_impurity: float = 0.0
     float32_gradients: bool = False
+    random_thresholds: bool = False
 
     def declared(self) -> dict[str, bool | float]:
         return {name: value for name, value in vars(self).items() if value}

@@ -26,6 +26,17 @@ class Resampling:
     n_draws: int | None = None
     chances: Floats | None = None  # of each row, in any unit
     factors: Sequence[Floats] | None = None  # for each tree, real weights in place of the rows' own
+    roundings: Sequence[int] | None = None  # for each tree, by how many the subject's may differ
+    features: Sequence[Ints] | None = None  # for each tree, the only ones that it was given
+
+    @property
+    def by_tree(self) -> bool:
+        """Has each tree a table of its own?"""
+        return self.factors is not None or self.features is not None
+
+    @property
+    def repeats_features(self) -> bool:
+        return any(len(np.unique(own)) < len(own) for own in self.features or ())
 
 
 @dataclass(frozen=True)
@@ -48,10 +59,7 @@ class Model:
     @cached_property
     def routes(self) -> tuple[Shape, ...]:
         """Each tree's shape with thresholds for x <= t, whatever its conventions."""
-        return tuple(
-            replace(tree.shape, threshold=self.conventions.last_left(tree.shape.threshold))
-            for tree in self.trees
-        )
+        return tuple(tree.shape.route(self.conventions) for tree in self.trees)
 
     @cached_property
     def joined(self) -> tuple[Shape, Ints]:

@@ -48,7 +48,7 @@ def answer(task: Task) -> Json:
         if conventions.cancellation:
             _lacks_precision(member, task.y, own)
         exported.append(claims.tree(member, classes, own if resampled else None))
-    exported = claims.with_grown(exported, members, task.data, task.y, weights)
+    exported = claims.with_grown(exported, members, [task.data] * len(members), task.y, weights)
     if is_forest:
         return task.reply(exported, replace(conventions, features_unknown=True), **answers)
     importances = model.feature_importances_.tolist()

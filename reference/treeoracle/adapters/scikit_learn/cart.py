@@ -1,14 +1,17 @@
-"""scikit-learn's decision trees and random forests, for classification and for regression."""
+"""scikit-learn's trees and forests, with the best thresholds or with random ones."""
 
 import importlib
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from ...formats.values import Json
 from ...model.dataset import Dataset, Label, Schema
+from ...model.errors import InputError
 from ...model.model import Model
+from ...model.tree import Tree
+from ...spec.arrays import Floats, Ints
 from ...spec.options import Options
 from ..export import Arguments, Export, Foreign, Unsupported, refuse, y_of
 from ..probes import with_answers
@@ -18,34 +21,22 @@ from . import options as parameters
 ensemble = importlib.import_module("sklearn.ensemble")
 trees = importlib.import_module("sklearn.tree")
 
-FORESTS = (
-    ensemble.RandomForestClassifier,
-    ensemble.RandomForestRegressor,
-    ensemble.ExtraTreesClassifier,
-    ensemble.ExtraTreesRegressor,
-)
-
 
 def export(model: Foreign, arguments: Arguments) -> Export:
-    members = _members(model)
-    names = tuple(model.feature_names_in_.tolist()) if hasattr(model, "feature_names_in_") else None
-    kind = Options(parameters.criterion_of(members[0]), missing=parameters.takes_nan(members[0]))
-    given = arguments.dataset(names, kind)
-    dataset, classes = samples.as_fitted(model, given), _classes(model, given)
+    members = members_of(model)
+    refuse({samples.UNSTATED: members[0] is not model and not hasattr(model, "_n_samples")})
+    given = rows_of(model, members[0], arguments)
+    dataset, classes = samples.as_fitted(model, given), classes_of(model, given)
     others = samples.bootstrap_of_member(model, dataset) if members[0] is model else {}
-    weights = samples.tree_weights(model, dataset)
-    exported, settings = [], []
+    weights, exported = samples.tree_weights(model, dataset), []
     for tree, own in zip(members, weights, strict=True):
         exported.append(claims.tree(tree, classes, own if samples.resamples(model) else None))
         if not others and (not samples.draws_by_weight(model) or model.warm_start):
             samples.expect_rows(exported[-1], own)
-        settings.append(parameters.options_of(tree, own))
-    X = arguments.X if arguments.is_sparse else dataset.data
-    whole = arguments.model(
-        claims.with_grown(exported, members, X, y_of(dataset), weights),
-        settings[0] if members[0] is model else _of_forest(model, settings),
-        parameters.conventions_of(members[0], weights[0].dtype.kind == "f"),
-        Schema(classes, {}, model.n_features_in_, names),
+    tables = [arguments.X if arguments.is_sparse else dataset.data] * len(members)
+    exported = claims.with_grown(exported, members, tables, y_of(dataset), weights)
+    whole = model_of(
+        model, members, exported, weights, classes, arguments, samples.resamples(model)
     )
     whole = replace(whole, restated=tuple(claims.restated(model, members)))
     if samples.resamples(model):
@@ -57,15 +48,12 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     return Export(whole, dataset, others, parameters.limits_of(whole, dataset))
 
 
-def _members(model: Foreign) -> list[Foreign]:
-    """The model's trees, if it is one that can be judged."""
-    name, is_tree = type(model).__name__, isinstance(model, trees.BaseDecisionTree)
-    if not is_tree and not isinstance(model, FORESTS):
-        raise Unsupported(f"cannot judge a {name}: pass a decision tree or a random forest")
-    refuse({f"an unfitted {name}": not hasattr(model, "tree_" if is_tree else "estimators_")})
-    members = [model] if is_tree else list(model.estimators_)
-    refuse({"a forest without trees": not members})
-    refuse({samples.UNSTATED: not is_tree and not hasattr(model, "_n_samples")})
+def members_of(model: Foreign) -> list[Foreign]:
+    """The model's trees, if they can be judged."""
+    members = [model] if isinstance(model, trees.BaseDecisionTree) else list(model.estimators_)
+    if not isinstance(members[0], trees.BaseDecisionTree):
+        name, inner = type(model).__name__, type(members[0]).__name__
+        raise Unsupported(f"cannot judge a {name} of {inner}: its estimator must be a tree")
     is_older = claims.STATES_SHARES and not hasattr(members[0], "monotonic_cst")
     refuse({"a model that was saved by scikit-learn before 1.4, and loaded later": is_older})
     for tree in members:
@@ -75,19 +63,50 @@ def _members(model: Foreign) -> list[Foreign]:
     return members
 
 
-def _classes(model: Foreign, dataset: Dataset) -> tuple[Label, ...] | None:
+def names_of(model: Foreign) -> tuple[str, ...] | None:
+    return tuple(model.feature_names_in_.tolist()) if hasattr(model, "feature_names_in_") else None
+
+
+def _takes_nan(model: Foreign, tree: Foreign) -> bool:
+    return parameters.takes_nan(tree) and not isinstance(model, ensemble.AdaBoostClassifier)
+
+
+def rows_of(model: Foreign, tree: Foreign, arguments: Arguments) -> Dataset:
+    kind = Options(parameters.criterion_of(tree), missing=_takes_nan(model, tree))
+    dataset = arguments.dataset(names_of(model), kind)
+    if (D := dataset.data.shape[1]) != model.n_features_in_:
+        raise InputError(f"the tree has {model.n_features_in_} features, but the data has {D}")
+    return dataset
+
+
+def model_of(
+    model: Foreign,
+    members: list[Foreign],
+    exported: list[Tree],
+    weights: Sequence[Ints | Floats],
+    classes: tuple[Label, ...] | None,
+    arguments: Arguments,
+    bootstrap: bool,
+) -> Model:
+    """`weights` are those of the rows in each tree."""
+    options, *others = map(parameters.options_of, members, weights)
+    if members[0] is not model:
+        unlike = getattr(model, "warm_start", False) and any(own != options for own in others)
+        refuse({"a forest whose trees have different parameters (warm_start)": unlike})
+        options = {**options, "n_trees": len(members), "bootstrap": bootstrap}
+        options["missing"] = _takes_nan(model, members[0])
+    conventions = parameters.conventions_of(members[0], weights[0].dtype.kind == "f")
+    schema = Schema(classes, {}, model.n_features_in_, names_of(model))
+    return arguments.model(exported, options, conventions, schema)
+
+
+def classes_of(model: Foreign, dataset: Dataset) -> tuple[Label, ...] | None:
     """A forest numbers the classes 0.0, 1.0, ... for its members, which then know no others."""
     if (given := dataset.schema.classes) is None:
         return None
     own = model.classes_
     numbered = own.dtype.kind == "f" and np.array_equal(own, np.arange(len(given)))
     return given if numbered else tuple(own.tolist())
-
-
-def _of_forest(forest: Foreign, settings: list[Json]) -> Json:
-    unlike = forest.warm_start and any(other != settings[0] for other in settings)
-    refuse({"a forest whose trees have different parameters (warm_start)": unlike})
-    return {**settings[0], "n_trees": len(settings), "bootstrap": samples.resamples(forest)}
 
 
 def _with_bootstrap(
@@ -97,9 +116,9 @@ def _with_bootstrap(
     restated, gaps = list(whole.restated), []
     if samples.draws_by_weight(forest):
         if weights is not None or forest._sample_weight is None:
-            restated += samples.restated_chances(forest, given)
+            restated += samples.restated_chances(forest, samples.with_class_weight(forest, given))
         else:  # they may hold weights that the caller has left out
-            gaps.append("the weights by which it drew its rows; pass them as weights=")
+            gaps.append(samples.UNSTATED_WEIGHTS)
     elif dataset.factors is not None and getattr(weights, "dtype", None) == np.float32:
         raise Unsupported("cannot judge float32 weights, which a bootstrap before 1.9 rounds")
     if hasattr(forest, "oob_score_") and (callable(forest.oob_score) or not forest.oob_score):

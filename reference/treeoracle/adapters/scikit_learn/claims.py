@@ -4,7 +4,7 @@ import copy
 import importlib
 import numbers
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -54,7 +54,11 @@ def tree(
 
 
 def with_grown(
-    exported: list[Tree], members: list[Foreign], X: Foreign, y: Foreign, weights: Sequence[Foreign]
+    exported: list[Tree],
+    members: list[Foreign],
+    tables: Iterable[Foreign],
+    y: Foreign,
+    weights: Sequence[Foreign],
 ) -> list[Tree]:
     """With the branches that `ccp_alpha` cut, if each seed grows them again below the same splits.
 
@@ -62,10 +66,12 @@ def with_grown(
     no more than the rest.
     """
     first = members[0]
-    hides_choices = draws_features(first) or first.max_leaf_nodes
+    hides_choices = draws_features(first) or first.max_leaf_nodes or first.splitter == "random"
     if not (first.ccp_alpha and hides_choices and isinstance(first.random_state, numbers.Integral)):
         return exported
-    grown = [_grown(member, X, y, own) for member, own in zip(members, weights, strict=True)]
+    grown = [
+        _grown(member, X, y, own) for member, X, own in zip(members, tables, weights, strict=True)
+    ]
     pairs = list(zip(exported, grown, strict=True))
     if not all(_is_top_of(whole.shape, kept.shape) for kept, whole in pairs):
         return exported
@@ -92,18 +98,24 @@ def _is_top_of(whole: Shape, kept: Shape) -> bool:
 
 def restated(model: Foreign, members: list[Foreign]) -> Iterator[Restated]:
     """Its parameters against what it fitted, and a forest's against its trees'."""
-    K, is_forest = _n_classes(model), members[0] is not model
-    if is_forest:
+    if members[0] is not model:
         yield from _of_forest(model)
+    yield from of_members(model, members)
+
+
+def of_members(model: Foreign, members: list[Foreign]) -> Iterator[Restated]:
+    K, D = _n_classes(model), getattr(model, "_max_features", model.n_features_in_)
+    if not getattr(model, "estimator_params", True):  # it was given a tree to copy
+        yield from unlike_parameters(model.estimator_, members, model.estimator_.get_params())
     for t, member in enumerate(members):
-        arrays, place = member.tree_, t if is_forest else None
-        tried = features_to_try(member, model.n_features_in_)
+        arrays, place = member.tree_, None if member is model else t
+        tried = features_to_try(member, D)
         asked = f"what max_features={member.max_features!r} comes to"
         yield Restated("draw.features", "max_features_", member.max_features_, asked, tried, place)
         for name, value, other_name, other_value in [
             ("n_classes_", getattr(member, "n_classes_", 1), "the number of classes_", K),
             ("tree_.n_classes", arrays.n_classes[0], "the number of classes_", K),
-            ("tree_.n_features", arrays.n_features, "n_features_in_", model.n_features_in_),
+            ("tree_.n_features", arrays.n_features, "the number of its columns", D),
             ("get_depth()", member.get_depth(), "the nodes' depth", _depth(arrays)),
             ("get_n_leaves()", member.get_n_leaves(), "the number of leaves", arrays.n_leaves),
         ]:
@@ -135,8 +147,15 @@ def _of_forest(forest: Foreign) -> Iterator[Restated]:
         yield Restated("forest.trees", name, value, other_name, other_value)
     if not resampled:
         yield Restated("forest.trees", "max_samples", forest.max_samples, "the one in force", None)
-    for name in forest.estimator_params:
-        own, theirs = getattr(forest, name), [getattr(member, name) for member in members]
+    yield from unlike_parameters(forest, members, forest.estimator_params)
+
+
+def unlike_parameters(
+    owner: Foreign, members: list[Foreign], names: Iterable[str]
+) -> Iterator[Restated]:
+    """For each parameter, the first tree that has another value."""
+    for name in names:
+        own, theirs = getattr(owner, name), [getattr(member, name) for member in members]
         facts = (
             Restated("forest.trees", f"the forest's {name}", own, "this tree's", value, t)
             for t, value in enumerate(theirs)
@@ -152,7 +171,7 @@ def out_of_bag(forest: Foreign) -> OutOfBag | None:
         return None
     score = None if callable(forest.oob_score) else float(forest.oob_score_)
     if hasattr(forest, "classes_"):
-        return OutOfBag(np.asarray(forest.oob_decision_function_, np.float64), score)
+        return OutOfBag(np.nan_to_num(forest.oob_decision_function_), score)
     return OutOfBag(np.asarray(forest.oob_prediction_, np.float64).reshape(-1, 1), score)
 
 
@@ -160,21 +179,26 @@ def answers(model: Foreign, queries: Floats) -> Answers:
     model = _on_one_thread(model)
     with np.errstate(invalid="ignore"):  # a forest that gains nothing divides 0 by 0
         importances = np.nan_to_num(model.feature_importances_)
-    said = Answers(
-        queries,
+    return replace(
+        predictions(model, queries),
         importances=importances,
         importances_by_tree=hasattr(model, "estimators_"),
         leaves=np.reshape(model.apply(queries), (len(queries), -1)),
     )
-    predictions = np.asarray(model.predict(queries))
-    if not hasattr(model, "classes_"):
-        return replace(said, predictions=predictions.astype(np.float64))
-    place = model.classes_.searchsorted(predictions).clip(max=len(model.classes_) - 1)
-    return replace(
-        said,
-        predictions=np.where(model.classes_[place] == predictions, place, np.nan),
-        probabilities=np.asarray(model.predict_proba(queries), np.float64),
-    )
+
+
+def predictions(model: Foreign, queries: Floats) -> Answers:
+    model, scores = _on_one_thread(model), None
+    with warnings.catch_warnings(action="ignore"):  # that the columns have lost their names
+        said = np.asarray(model.predict(queries))
+        if not hasattr(model, "classes_"):
+            return Answers(queries, predictions=said.astype(np.float64))
+        probabilities = np.asarray(model.predict_proba(queries), np.float64)
+        if hasattr(model, "decision_function"):
+            scores = list(model.decision_function(queries).reshape(len(queries), -1))
+    place = model.classes_.searchsorted(said).clip(max=len(model.classes_) - 1)
+    votes = np.where(model.classes_[place] == said, place, np.nan)
+    return Answers(queries, votes, probabilities, scores=scores)
 
 
 def _on_one_thread(model: Foreign) -> Foreign:

@@ -40,8 +40,11 @@ def refuse_parameters(tree: Foreign) -> None:
     refuse(
         {
             "multi-output models": tree.n_outputs_ > 1,
-            "random thresholds (ExtraTrees, or a splitter other than 'best')": (
-                tree.splitter != "best"
+            "a custom splitter": tree.splitter not in ("best", "random"),
+            "random thresholds under ccp_alpha without a seed (set random_state)": (
+                tree.splitter == "random"
+                and tree.ccp_alpha
+                and not isinstance(tree.random_state, numbers.Integral)
             ),
             "a custom criterion": tree.criterion not in NAMES,
             "monotonic constraints (monotonic_cst)": np.any(getattr(tree, "monotonic_cst", None)),
@@ -97,6 +100,7 @@ def conventions_of(tree: Foreign, has_real_weights: bool) -> Conventions:
         features_unknown=draws_features(tree),
         cancellation=ANY_AMOUNT * cancels,
         least_impurity=EPSILON * cancels,
+        random_thresholds=tree.splitter == "random",
     )
 
 

@@ -20,7 +20,8 @@ from ..export import Foreign, at_root, expect_total, row_weights
 ensemble = importlib.import_module("sklearn.ensemble")
 
 STATES_SAMPLES = hasattr(ensemble.RandomForestClassifier, "estimators_samples_")
-UNSTATED = "forests of scikit-learn before 1.4, which do not state their samples"
+UNSTATED = "forests and other ensembles of scikit-learn before 1.4"
+UNSTATED_WEIGHTS = "the weights by which it drew its rows; pass them as weights="
 MOST_DRAWS_PER_ROW = 100  # a root that weighs more is not worth drawing a sample for
 
 
@@ -38,13 +39,17 @@ def balances_each_tree(model: Foreign) -> bool:
     return resamples(model) and model.class_weight == "balanced_subsample"
 
 
-def as_fitted(model: Foreign, given: Dataset) -> Dataset:
+def unweighted(given: Dataset) -> Dataset:
+    return replace(given, weights=np.ones(len(given.data), np.int64), factors=None)
+
+
+def as_fitted(model: Foreign, given: Dataset, numbered: bool = False) -> Dataset:
     """With the weights that a tree has, or that a bootstrap's draws are multiplied by."""
     if draws_by_weight(model):
-        return replace(given, weights=np.ones(len(given.data), np.int64), factors=None)
+        return unweighted(given)
     if model.class_weight is None:
         return given
-    weights = read_weights(_with_class_weight(model, given))
+    weights = read_weights(with_class_weight(model, given, numbered))
     if weights.dtype.kind == "f" or balances_each_tree(model):
         return replace(
             given, weights=(weights > 0).astype(np.int64), factors=np.asarray(weights, np.float64)
@@ -52,14 +57,16 @@ def as_fitted(model: Foreign, given: Dataset) -> Dataset:
     return replace(given, weights=weights.astype(np.int64), factors=None)
 
 
-def _with_class_weight(model: Foreign, given: Dataset) -> Floats:
-    stated, weights = model.class_weight, row_weights(given).astype(np.float64)
+def with_class_weight(model: Foreign, given: Dataset, numbered: bool = False) -> Floats:
+    """`numbered` says that the model knows the classes as 0, 1, 2 and not by their labels."""
+    stated, weights = getattr(model, "class_weight", None), row_weights(given).astype(np.float64)
     if stated is None or balances_each_tree(model):
         return weights
     if isinstance(stated, str):  # a forest balances the classes' weights from 1.9, else their rows
         by_weight = hasattr(model, "_sample_weight")
         return weights * _balancing(given.labels, weights if by_weight else np.ones(len(weights)))
-    factors = np.array([stated.get(label, 1) for label in given.schema.classes or ()], np.float64)
+    classes = range(given.schema.n_classes) if numbered else given.schema.classes or ()
+    factors = np.array([stated.get(label, 1) for label in classes], np.float64)
     return weights * factors[given.labels]
 
 
@@ -70,10 +77,14 @@ def _balancing(labels: Ints, weights: Ints | Floats) -> Floats:
     return np.asarray(factors[labels])
 
 
+def expect_size(fitted: int, n_rows: int) -> None:
+    if fitted != n_rows:
+        raise InputError(f"the model was fitted on {fitted} rows, but X has {n_rows}")
+
+
 def draws(forest: Foreign, n_rows: int) -> list[Ints]:
     """How often each tree drew each row."""
-    if forest._n_samples != n_rows:
-        raise InputError(f"the model was fitted on {forest._n_samples} rows, but X has {n_rows}")
+    expect_size(forest._n_samples, n_rows)
     fitted = copy.copy(forest)
     fitted.bootstrap = resamples(forest)
     return [np.bincount(rows, minlength=n_rows) for rows in fitted.estimators_samples_]
@@ -106,9 +117,8 @@ def resampling(forest: Foreign, dataset: Dataset) -> Resampling:
     return Resampling(max(n_draws, 1), chances, factors)
 
 
-def restated_chances(forest: Foreign, given: Dataset) -> Iterator[Restated]:
+def restated_chances(forest: Foreign, due: Ints | Floats) -> Iterator[Restated]:
     """The weights that it drew by, against the caller's and its class_weight."""
-    due = _with_class_weight(forest, given)
     recorded = np.ones(len(due)) if forest._sample_weight is None else forest._sample_weight
     if not (same := np.isclose(recorded, due, rtol=1e-6, atol=0)).all():
         row = int(same.argmin())

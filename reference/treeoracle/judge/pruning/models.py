@@ -19,6 +19,7 @@ from .regrowth import Unpruned
 
 OF_PRUNING = ORDER, COST, "rounding.pruning"
 WRONG_SPLITS = "how a tree with a wrong split was pruned"
+UNKNOWN_CUTS = "which leaves max_leaf_nodes or ccp_alpha should leave, as their draws are unknown"
 NOT_A_PART = Ruling(
     "wrong value", COST, "contradiction", "the tree under `grown` has another split"
 )
@@ -54,6 +55,8 @@ class ModelPruning:
             if most is not None and (n_leaves := int(tree.shape.is_leaf.sum())) > most:
                 detail = f"it has {n_leaves} leaves, but max_leaf_nodes is {most}"
                 yield Objection(t, 0, Ruling("wrong value", ORDER, "too many leaves", detail))
+            elif self.problem.model.conventions.random_thresholds:
+                self.unchecked.add(UNKNOWN_CUTS)
             elif t not in self.wrong_trees:
                 checks = PruningChecks.regrowing(self.problem.of_tree(t), t)
                 yield from self._of_tree(t, checks, checks.unpruned.top)

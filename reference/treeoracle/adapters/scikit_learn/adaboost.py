@@ -1,0 +1,160 @@
+"""scikit-learn's AdaBoostClassifier: a forest whose weights are replayed [reweighting.rounds]."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...model.claims import Answers, Restated
+from ...model.dataset import Dataset
+from ...model.errors import brief
+from ...model.model import Model, Resampling
+from ...model.routes import find_nodes
+from ...model.tree import Tree
+from ...spec.arrays import Floats, Ints, Mask
+from ...spec.boosting.losses import Softmax
+from ..export import Arguments, Export, Foreign, refuse, row_weights
+from ..probes import with_answers
+from . import cart, claims, samples
+from . import options as parameters
+
+ROUNDS, VOTE = "reweighting.rounds", "reweighting.vote"
+U = 2.0**-53
+DROPPED = "the tree that it dropped as no better than chance, which it does not keep"
+
+
+def export(model: Foreign, arguments: Arguments) -> Export:
+    members = cart.members_of(model)
+    refuse(
+        {
+            "the algorithm SAMME.R (set algorithm='SAMME')": (
+                getattr(model, "algorithm", None) == "SAMME.R"
+            ),
+            "AdaBoost on one class": len(model.classes_) < 2,
+        }
+    )
+    dataset = cart.rows_of(model, members[0], arguments)
+    classes = cart.classes_of(model, dataset)
+    trees = [claims.tree(member, classes) for member in members]
+    votes = [member.tree_.value[:, 0].argmax(axis=1) for member in members]
+    replay = Replay(model, dataset)
+    by_class = row_weights(samples.as_fitted(members[0], samples.unweighted(dataset)))
+    samples.expect_rows(trees[0], replay.weights * by_class)
+    weights, roundings, facts = [], [], [*claims.of_members(model, members)]
+    for t, tree in enumerate(trees):
+        weights.append(replay.weights * by_class)
+        roundings.append(replay.roundings)
+        facts += replay.round(t, _is_wrong(model, tree, votes[t], dataset))
+    facts += replay.end(len(trees), members[0].class_weight is None)
+
+    tables = [dataset.data] * len(trees)
+    trees = claims.with_grown(trees, members, tables, dataset.labels, weights)
+    whole = cart.model_of(model, members, trees, weights, classes, arguments, bootstrap=False)
+    resampling = Resampling(factors=weights, roundings=roundings)
+    whole = replace(whole, resampling=resampling, unchecked=(DROPPED,) * replay.dropped_one)
+    if all(fact.agrees for fact in facts):  # or else its own code may not even run
+
+        def leaves(queries: Floats) -> Answers:
+            return Answers(queries, leaves=np.column_stack([m.apply(queries) for m in members]))
+
+        whole = with_answers(whole, dataset.data, leaves)
+        facts += _of_answers(model, whole, votes)
+    whole = replace(whole, restated=(*facts, *whole.restated))
+    return Export(whole, dataset, limits=parameters.limits_of(whole, dataset))
+
+
+def _is_wrong(model: Foreign, tree: Tree, votes: Ints, dataset: Dataset) -> Mask:
+    """For each row, by the votes that the tree states. The judge checks those."""
+    last_left = parameters.conventions_of(model.estimators_[0], True).last_left
+    ends = find_nodes(replace(tree.shape, threshold=last_left(tree.shape.threshold)), dataset.data)
+    given = np.fromiter(dataset.schema.classes or (), object)
+    return np.asarray(model.classes_.astype(object)[votes[ends]] != given[dataset.labels])
+
+
+class Replay:
+    """The rows' weights, as the model's own trees and their stated weights move them."""
+
+    def __init__(self, model: Foreign, dataset: Dataset) -> None:
+        self.model, self.labels, self.K = model, dataset.labels, len(model.classes_)
+        self.has_weight, self._of_sum = dataset.weights > 0, 2 * (len(dataset.labels) + 4)
+        self.roundings = self._of_sum  # [rounding.reweighting]
+        self.has_ended = self.dropped_one = False
+        self._normalise(row_weights(dataset).astype(np.float64))
+
+    def _normalise(self, weights: Floats) -> None:
+        shares = weights / weights.sum()
+        self.weights = shares.clip(min=parameters.EPSILON) * self.has_weight
+        if (shares[self.has_weight] < 2 * parameters.EPSILON).any():
+            self.roundings += 2 * self._of_sum
+
+    @property
+    def _drift(self) -> float:
+        """That of a share of the weight."""
+        return 2 * (self.roundings + self._of_sum) * U
+
+    @np.errstate(all="ignore")
+    def round(self, t: int, is_wrong: Mask) -> list[Restated]:
+        model, K = self.model, self.K
+        error, alpha = model.estimator_errors_.item(t), model.estimator_weights_.item(t)
+        true = float(self.weights[is_wrong].sum() / self.weights.sum())
+        due, room = 1.0, 0.0
+        if error > 0:
+            logs = np.log([1 - error, 1 / error, K - 1]) * model.learning_rate
+            due, room = float(logs.sum()), 16 * U * (abs(logs).sum() + model.learning_rate)
+        goes_on = not self.has_ended and error < 1 - 1 / K
+        facts = [
+            Restated(
+                ROUNDS, "its error", error, "that of its rows", true, t, 0, true * self._drift
+            ),
+            Restated(ROUNDS, "its weight", alpha, "that which its error gives", due, t, 0, room),
+            Restated(ROUNDS, "its being kept", True, "what the errors call for", goes_on, t),
+        ]
+        moved = np.exp(np.log(self.weights) + alpha * is_wrong)
+        self.has_ended = error == 0 or not 0 < moved.sum() < np.inf
+        if not self.has_ended:
+            self.roundings += 4 * (120 + int(abs(alpha)))
+            self._normalise(moved)
+        return facts
+
+    def end(self, T: int, weighs_classes_alike: bool) -> Iterator[Restated]:
+        """A majority vote is no better than chance only if all classes weigh the same."""
+        model = self.model
+        rest = model.estimator_weights_[T:].tolist()
+        yield Restated(ROUNDS, "the weights of no tree", rest, "0", [0] * len(rest))
+        self.dropped_one = T < model.n_estimators and not self.has_ended
+        if self.dropped_one and weighs_classes_alike:
+            largest = np.bincount(self.labels, self.weights).max().item() / self.weights.sum()
+            name = f"the largest class's share after {T} of {model.n_estimators} trees"
+            chance = "that at which no tree beats chance"
+            yield Restated(ROUNDS, name, largest, chance, 1 / self.K, room=2 * self._drift)
+        rounds = len(model.estimator_weights_)
+        yield Restated(ROUNDS, "n_estimators", model.n_estimators, "the number of weights", rounds)
+
+
+def _of_answers(model: Foreign, whole: Model, votes: Sequence[Ints]) -> Iterator[Restated]:
+    """[reweighting.vote], at the leaves that the judge checks. Only the worst query is stated."""
+    if whole.answers is None or whole.answers.leaves is None:
+        return
+    queries, K, T = whole.answers.queries, len(model.classes_), len(votes)
+    alphas, room = model.estimator_weights_[:T], 16 * (T + K + 8) * U
+    shares = np.zeros((len(queries), K))
+    for own, leaves, alpha in zip(votes, whole.answers.leaves.T, alphas, strict=True):
+        shares[np.arange(len(queries)), own.take(leaves, mode="clip")] += alpha / alphas.sum()
+    scores = (K * shares - 1) / (K - 1)
+    said = claims.predictions(model, queries)
+    assert said.predictions is not None
+    is_close = scores >= scores.max(axis=1, keepdims=True) - room
+    may_lead = (is_close & (said.predictions[:, None] == np.arange(K))).any(axis=1)
+    for name, stated, due in (
+        ("decision_function", said.scores, np.diff(scores) if K == 2 else scores),
+        ("predict_proba", said.probabilities, Softmax().answers(scores / (K - 1))),
+        ("predict", said.predictions, np.where(may_lead, said.predictions, scores.argmax(axis=1))),
+    ):
+        table = np.asarray(stated)
+        i = abs(table - due).reshape(len(due), -1).max(axis=1).argmax()
+        call, values = f"{name}({brief(queries[i].tolist())})", table[i].tolist()
+        yield Restated(VOTE, call, values, "what its trees give", due[i].tolist(), room=room)
+    with np.errstate(invalid="ignore"):
+        mean = alphas @ np.array([m.feature_importances_ for m in model.estimators_]) / alphas.sum()
+    own = model.feature_importances_.tolist()
+    yield Restated(VOTE, "feature_importances_", own, "its trees' mean", mean.tolist(), room=room)

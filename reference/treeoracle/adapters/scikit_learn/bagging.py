@@ -1,0 +1,96 @@
+"""scikit-learn's Bagging of trees: a forest whose trees may each get some rows and some columns."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ...model.claims import Restated
+from ...model.model import Resampling
+from ...model.tree import Tree
+from ...spec.arrays import Ints
+from ..export import Arguments, Export, Foreign, refuse, row_weights, with_sample, y_of
+from ..probes import with_answers
+from . import cart, claims, samples
+from . import options as parameters
+
+SUBSETS = "that the {} of its trees were drawn at random; they are only those of its seeds"
+
+
+def export(model: Foreign, arguments: Arguments) -> Export:
+    members = cart.members_of(model)
+    if len(model._seeds) != len(members):
+        refuse({"Bagging under warm_start, which forgets the rows of its earlier trees": True})
+    given = cart.rows_of(model, members[0], arguments)
+    (n, D), features = given.data.shape, model.estimators_features_
+    samples.expect_size(model._n_samples, n)
+    draws = [np.bincount(rows, minlength=n) for rows in model.estimators_samples_]
+    by_weight = hasattr(model, "_sample_weight")  # or else it multiplies the draws by the weights
+    dataset = samples.unweighted(given) if by_weight else given
+    dataset = samples.as_fitted(members[0], dataset, numbered=True)
+    weights = [times * row_weights(dataset) for times in draws]
+    classes = cart.classes_of(model, given)
+    trees = [claims.tree(member, classes) for member in members]
+    if not by_weight:
+        samples.expect_rows(trees[0], weights[0])
+    tables = (dataset.data[:, own] for own in features)
+    trees = claims.with_grown(trees, members, tables, y_of(dataset), weights)
+    trees = [_in_all_columns(*pair) for pair in zip(trees, features, strict=True)]
+
+    resampling, gaps = Resampling(), []
+    facts = [*claims.of_members(model, members), *_restated(model)]
+    if model.bootstrap:
+        chances = getattr(model, "_sample_weight", None)
+        chances = np.ones(n) if chances is None else np.asarray(chances, np.float64)
+        resampling = Resampling(model._max_samples, chances)
+        trees = [with_sample(*pair) for pair in zip(trees, weights, strict=True)]
+    elif model._max_samples < n:
+        resampling = Resampling(factors=[own.astype(np.float64) for own in weights])
+        gaps.append(SUBSETS.format("rows"))
+    if model.bootstrap_features or model._max_features < D:
+        resampling = replace(resampling, features=features)
+        gaps.append(SUBSETS.format("columns"))
+    if by_weight and arguments.weights is None and model._sample_weight is not None:
+        gaps.append(samples.UNSTATED_WEIGHTS)
+    elif by_weight:
+        facts += samples.restated_chances(model, row_weights(given))
+
+    whole = cart.model_of(model, members, trees, weights, classes, arguments, model.bootstrap)
+    whole = replace(whole, resampling=resampling, restated=tuple(facts), unchecked=tuple(gaps))
+    whole = replace(whole, out_of_bag=claims.out_of_bag(model))
+    if all(fact.agrees for fact in facts):  # or else its own code may not even run
+        whole = with_answers(whole, dataset.data, partial(claims.predictions, model))
+    return Export(whole, dataset, limits=parameters.limits_of(whole, dataset))
+
+
+def _in_all_columns(tree: Tree, features: Ints) -> Tree:
+    """Its own features are numbered among those that it was given."""
+    feature = np.where(tree.shape.is_leaf, 0, features[tree.shape.feature])
+    grown = tree.grown and _in_all_columns(tree.grown, features)
+    return replace(tree, shape=replace(tree.shape, feature=feature), grown=grown)
+
+
+def _restated(model: Foreign) -> Iterator[Restated]:
+    """What it drew, against its parameters and its seeds."""
+    n, D, T = model._n_samples, model.n_features_in_, len(model.estimators_)
+    yield Restated("forest.trees", "n_estimators", model.n_estimators, "the number of trees", T)
+    chances = getattr(model, "_sample_weight", None)
+    for name, drawn, due in (
+        ("max_samples", model._max_samples, n if chances is None else chances.sum()),
+        ("max_features", model._max_features, D),
+    ):
+        if (limit := getattr(model, name)) is None:
+            due = n
+        else:
+            due = max(1, int(limit if isinstance(limit, int | np.integer) else limit * due))
+        yield Restated("forest.trees", "the number drawn", drawn, f"what {name} comes to", due)
+    for t, (features, rows) in enumerate(model._get_estimators_indices()):
+        own = model.estimators_features_[t].tolist()
+        yield Restated("draw.features", "its columns", own, "its seed's", features.tolist(), t)
+        for rule, drawn, repeats, due in (
+            ("draw.features", features, model.bootstrap_features, model._max_features),
+            ("draw.bootstrap", rows, model.bootstrap, model._max_samples),
+        ):
+            count = len(drawn if repeats else np.unique(drawn))
+            yield Restated(rule, "the number drawn for it", count, "the number due", due, t)

@@ -1,0 +1,68 @@
+"""The categorical features of HistGradientBoosting: its codes, and the subsets that it tries."""
+
+import numpy as np
+
+from ...formats.frames import Frame
+from ...model.dialect import Partitions, ValueSums
+from ...spec.arrays import Ints, Mask
+from ..boosting_categories import Rows, joined, prefixes, read_rows
+from ..export import Arguments, Foreign, refuse
+from . import boosters
+
+SUPPORT = 10  # the rows that a value needs, as its hessians estimate them; also added to its H
+
+
+def _is_categorical(model: Foreign) -> Mask:
+    stated = model.is_categorical_
+    return np.zeros(model.n_features_in_, bool) if stated is None else np.asarray(stated, bool)
+
+
+def order_of(model: Foreign) -> Ints:
+    """The column of X that each of its own features is."""
+    return (~_is_categorical(model)).argsort(kind="stable")
+
+
+def read(model: Foreign, frame: Frame, arguments: Arguments) -> Rows:
+    nominal, listed = _is_categorical(model).nonzero()[0].tolist(), {}
+    for i, j in enumerate(nominal):
+        listed[j] = model._preprocessor.named_transformers_["encoder"].categories_[i].tolist()
+    table = read_rows(frame, arguments, boosters.kind_of(model, missing=True), nominal, listed)
+    for j, values in listed.items():
+        if None in values:  # its encoder takes that for a category, and only NaN for missing
+            is_mixed = values[-1] is not None
+            refuse({f"X, {frame.title(j)}: it tells None from NaN (use only one)": is_mixed})
+            table.codes[j][-1] = values.index(None)
+    return table
+
+
+def sides(predictor: Foreign, order: Ints, table: Rows) -> dict[int, Mask]:
+    """For each categorical split, the values that go left, by rank."""
+    nodes, goes_left = predictor.nodes, {}
+    for i in ((nodes["is_leaf"] == 0) & (nodes["is_categorical"] != 0)).nonzero()[0].tolist():
+        codes = table.codes[order.item(nodes["feature_idx"][i])]
+        words = predictor.raw_left_cat_bitsets[nodes["bitset_idx"][i]]
+        is_listed = words[codes // 32] >> (codes % 32) & 1
+        goes_left[i] = np.where(codes < 0, nodes["missing_go_to_left"][i], is_listed) != 0
+    return goes_left
+
+
+def partitions(j: int, sums: ValueSums) -> Partitions:
+    """Of the values with support, sorted by G / (H + 10), up to half from either end go left."""
+    n, H = sums.n_rows.sum(), sums.H.sum()
+    doubt = sums.H_doubt * n + SUPPORT * (sums.H_doubt.sum() + 2.0**-50 * H * (H != n))
+    surely, maybe = (sums.H * n - SUPPORT * H >= own for own in (doubt, -doubt))
+    maybe &= sums.n_rows > 0
+    if not (maybe & ~surely).any():
+        return _ends(sums, maybe)
+    tried = joined([_ends(sums, maybe & used) for used in (surely, surely | sums.own, maybe)])
+    return Partitions(tried.sides, np.zeros(len(tried.sides), bool))
+
+
+def _ends(sums: ValueSums, is_used: Mask) -> Partitions:
+    members, divisor = is_used.nonzero()[0], sums.H + SUPPORT
+    keys = sums.G / divisor
+    # Its sort leaves equal keys in any order, so none is without doubt.
+    doubts = (sums.G_doubt + 2 * abs(keys) * sums.H_doubt) / divisor + 2.0**-50 * abs(keys) + 1e-300
+    half = (len(members) + 1) // 2 if len(members) > 1 else 0
+    ends = (keys, half), (-keys, max(half - 1, 0))
+    return joined([prefixes(own, doubts, members, sums.own, most) for own, most in ends])

@@ -1,0 +1,133 @@
+"""scikit-learn's GradientBoosting. Its splits fit the gradients alone, without the hessians."""
+
+import copy
+import numbers
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ...formats.values import Json
+from ...judge.losses import impurity_of
+from ...model.claims import Answers, Claims, Stated
+from ...model.conventions import Conventions
+from ...model.dataset import Schema
+from ...model.dialect import Dialect
+from ...model.tree import Tree
+from ...spec.arrays import Floats, Ints
+from ...spec.criteria import CRITERIA
+from ..boosting import limits
+from ..export import NEGLIGIBLE, Arguments, Export, Foreign, refuse, row_weights
+from ..probes import with_answers
+from . import boosters, cart, claims, samples
+from . import options as parameters
+
+SHARED = (
+    *("max_depth", "min_samples_split", "min_samples_leaf", "min_weight_fraction_leaf"),
+    *("min_impurity_decrease", "max_features", "max_leaf_nodes", "ccp_alpha"),
+)
+CONVENTIONS = Conventions(
+    float32_inputs=True,
+    min_gap=parameters.FEATURE_THRESHOLD,
+    min_gain_inclusive=True,
+    least_impurity=parameters.EPSILON,
+    any_tied_vote=True,  # a score of 0 goes to the second class
+)
+
+
+def export(model: Foreign, arguments: Arguments) -> Export:
+    members, K = model.estimators_.ravel().tolist(), model.estimators_.shape[1]
+    stops_early = model.n_iter_no_change is not None
+    _refuse_parameters(model, members[0], stops_early)
+    names = cart.names_of(model)
+    dataset = arguments.dataset(names, boosters.kind_of(model, missing=False))
+    boosters.expect_classes(model, dataset)
+    rows = np.arange(len(dataset.data))
+    if stops_early:
+        rows = boosters.training_rows(model, dataset, model.random_state)
+        dataset = boosters.only(dataset, rows)
+    weights, trees = row_weights(dataset)[rows], trees_of(model)
+    samples.expect_rows(trees[0], weights)
+
+    facts, gaps = boosters.of_rounds(
+        "n_estimators", model.n_estimators, len(trees) // K, stops_early
+    )
+    unlike = [*claims.unlike_parameters(model, members, SHARED)]
+    refuse({"trees with different parameters (warm_start)": unlike and model.warm_start})
+    classes = cart.classes_of(model, dataset)
+    schema = Schema(classes, {}, model.n_features_in_, names)
+    whole = replace(
+        arguments.model(trees, _options(model, members[0], weights), CONVENTIONS, schema),
+        initial_scores=initial_scores(model),
+        dialect=Dialect("GradientBoosting", first_order=True, hessian_factor=K / max(K - 1, 1)),
+        restated=(*facts, *unlike),
+        unchecked=(*gaps, "the impurities that its trees state, and train_score_"),
+    )
+    whole = with_answers(whole, dataset.data, partial(_answers, model))
+    if dataset.targets is None:
+        return Export(whole, dataset)
+    spread = impurity_of(CRITERIA["squared_error"], dataset.targets[rows], weights)
+    least = min(parameters.EPSILON, NEGLIGIBLE * spread) if spread else parameters.EPSILON
+    return Export(whole, dataset, limits={"least_impurity": least})
+
+
+def _refuse_parameters(model: Foreign, tree: Foreign, stops_early: bool) -> None:
+    refuse(
+        {
+            **boosters.other_loss(model),
+            "sampled rows, which leave no trace (set subsample=1.0)": model.subsample < 1,
+            "sampled features, which leave no trace (set max_features=None)": (
+                parameters.draws_features(tree)
+            ),
+            "pruned trees in a booster (set ccp_alpha=0)": model.ccp_alpha > 0,
+            "scores that start from an estimator (set init=None or 'zero')": (
+                model.init not in (None, "zero")
+            ),
+            "held-out rows that no seed gives again (set random_state to a whole number)": (
+                stops_early and not isinstance(model.random_state, numbers.Integral)
+            ),
+        }
+    )
+
+
+def trees_of(model: Foreign) -> list[Tree]:
+    """It stores values without the rate. With classes, only those of leaves are steps."""
+    trees = []
+    for member in model.estimators_.ravel():
+        tree = claims.tree(member, None)
+        assert tree.claims is not None
+        nodes = (tree.shape.is_leaf | (not hasattr(model, "classes_"))).nonzero()[0]
+        value = Stated(nodes, model.learning_rate * tree.claims.value.values[nodes])
+        stated = Claims(count=tree.claims.count, n_rows=tree.claims.n_rows, value=value)
+        trees.append(replace(tree, shape=replace(tree.shape, missing_left=None), claims=stated))
+    return trees
+
+
+def initial_scores(model: Foreign) -> tuple[float, ...]:
+    return tuple(model._raw_predict_init(np.zeros((1, model.n_features_in_)))[0].tolist())
+
+
+def _options(model: Foreign, tree: Foreign, weights: Ints | Floats) -> Json:
+    tree, N = copy.copy(tree), float(weights.sum())
+    least_weight, tree.min_weight_fraction_leaf = tree.min_weight_fraction_leaf * N, 0
+    own = parameters.options_of(tree, weights)
+    least_gain = own["min_gain"] if isinstance(own["min_gain"], float) else 0.0
+    return {
+        **boosters.loss_of(model),
+        **limits(tree.max_depth or 0, tree.max_leaf_nodes or 0),
+        "n_rounds": len(model.estimators_),
+        "learning_rate": model.learning_rate,
+        "l2": 0,
+        "min_child_hessian": least_weight,
+        "min_gain": least_gain * (1 if tree.criterion == "friedman_mse" else N),
+        "min_samples_split": own["min_samples_split"],
+        "min_samples_leaf": own["min_samples_leaf"],
+        "base_scores": None if model.init is None else [0] * model.estimators_.shape[1],
+    }
+
+
+def _answers(model: Foreign, queries: Floats) -> Answers:
+    with np.errstate(invalid="ignore"):  # trees that gain nothing divide 0 by 0
+        importances = np.nan_to_num(model.feature_importances_)
+    leaves = model.apply(queries).reshape(len(queries), -1).astype(np.int64)
+    return replace(claims.predictions(model, queries), leaves=leaves, importances=importances)

@@ -1,0 +1,188 @@
+"""scikit-learn's HistGradientBoosting. Inside, it has the categorical features first."""
+
+import copy
+import inspect
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ...formats.values import Json
+from ...model.claims import Answers, Claims, Restated, Stated
+from ...model.conventions import Conventions
+from ...model.dataset import Dataset, Schema
+from ...model.dialect import Dialect
+from ...model.errors import InputError
+from ...model.shape import Shape
+from ...model.tree import Tree
+from ...spec.arrays import Floats, Ints
+from ..boosting import NO_BINS, frame_of, limits, with_weights
+from ..boosting_categories import Rows, with_subsets
+from ..export import Arguments, Export, Foreign, refuse, row_weights, stated_tree
+from ..probes import with_answers
+from . import boosters, cart, categories, claims, samples
+
+LEAST_HESSIAN = 1e-3  # of a child
+CONVENTIONS = Conventions(float32_gradients=True, any_missing_side=True, weightless_rows_count=True)
+RENUMBERED = "the held-out rows; a finding counts the others from 0"
+
+
+def export(model: Foreign, arguments: Arguments) -> Export:
+    _refuse_parameters(model)
+    if arguments.is_sparse:
+        raise InputError("X is sparse, but HistGradientBoosting was fitted on a dense table")
+    if arguments.weights is None and hasattr(model, "_fitted_with_sw"):
+        raise InputError("the model was fitted with sample weights; pass them as weights=")
+    names = cart.names_of(model)
+    frame = frame_of(arguments.X, names, model.n_features_in_)
+    table = categories.read(model, frame, arguments)
+    boosters.expect_classes(model, table.dataset)
+    factors = samples.with_class_weight(model, table.dataset, numbered=True)
+    dataset, rows = with_weights(table.dataset, factors), _training_rows(model, table.dataset)
+    edges, trees = _edges(model, dataset, rows, arguments), trees_of(model, table)
+    facts, gaps = boosters.of_rounds(
+        "max_iter", model.max_iter, len(model._predictors), model.do_early_stopping_
+    )
+    sides = _sides_unseen(model, table.coded(dataset.data[rows]))
+
+    has_weightless = not dataset.weights[rows].all()
+    if has_weightless and len(rows) < len(dataset.data):  # so weight 0 cannot stand for held out
+        dataset, gaps = _part(dataset, np.sort(rows)), [*gaps, RENUMBERED]
+    elif not has_weightless:
+        dataset = boosters.only(dataset, rows)
+    conventions = replace(CONVENTIONS, weightless_rows_count=has_weightless)
+    schema = Schema(cart.classes_of(model, dataset), table.categories, model.n_features_in_, names)
+    dialect = Dialect(
+        "HistGradientBoosting",
+        root_counts_as_zero=True,
+        lone_root=_nothing,
+        partitions=categories.partitions,
+    )
+    whole = replace(
+        arguments.model(trees, _options(model, edges), conventions, schema),
+        initial_scores=tuple(model._baseline_prediction.ravel().tolist()),
+        dialect=dialect,
+        restated=(*facts, *sides),
+        unchecked=tuple(gaps),
+    )
+    return Export(with_answers(whole, dataset.data, partial(_answers, model, table)), dataset)
+
+
+def _refuse_parameters(model: Foreign) -> None:
+    directions = model.monotonic_cst
+    refuse(
+        {
+            **boosters.other_loss(model),
+            "sampled features, which leave no trace (set max_features=1.0)": model.max_features < 1,
+            "monotonic constraints (set monotonic_cst=None)": np.any(
+                [*directions.values()] if isinstance(directions, Mapping) else directions
+            ),
+            "interaction constraints (set interaction_cst=None)": model.interaction_cst is not None,
+        }
+    )
+
+
+def _nothing(t: int, H: float, value: float) -> float:
+    return 0.0
+
+
+def _training_rows(model: Foreign, dataset: Dataset) -> Ints:
+    """It holds none out if it was given rows to validate on, which it does not record."""
+    fitted, rows = int(model._predictors[0][0].nodes["count"][0]), np.arange(len(dataset.data))
+    if fitted != len(rows) and model.do_early_stopping_ and model.validation_fraction is not None:
+        rows = boosters.training_rows(model, dataset, model._random_seed)
+    if fitted != len(rows):
+        raise InputError(
+            f"the model was grown on {fitted:,} rows, but would be on {len(rows):,} of these "
+            f"{len(dataset.data):,}; pass the rows that it was fitted on"
+        )
+    return rows
+
+
+def _part(dataset: Dataset, rows: Ints) -> Dataset:
+    optional = (None if own is None else own[rows] for own in (dataset.targets, dataset.factors))
+    arrays = dataset.data[rows], dataset.labels[rows], dataset.weights[rows]
+    return Dataset(*arrays, dataset.schema, *optional)
+
+
+def _edges(model: Foreign, dataset: Dataset, rows: Ints, arguments: Arguments) -> dict[int, Floats]:
+    """Its own, which must be those that its binning gives these rows again."""
+    order, mapper = categories.order_of(model), copy.copy(model._bin_mapper)
+    numeric = (~mapper.is_categorical_.astype(bool)).nonzero()[0]
+    stated = [mapper.bin_thresholds_[i] for i in numeric]
+    if len(numeric):
+        mapper.is_categorical = mapper.known_categories = None
+        mapper.n_bins, mapper.n_threads = model.max_bins + 1, 1
+        is_weighted = arguments.weights is not None or getattr(model, "class_weight", None)
+        takes_weights = "sample_weight" in inspect.signature(mapper.fit).parameters
+        weights = row_weights(dataset)[rows].astype(np.float64)
+        keywords = {"sample_weight": weights} if is_weighted and takes_weights else {}
+        mapper.fit(dataset.data[np.ix_(rows, order[numeric])], **keywords)
+    for j, own, again in zip(order[numeric], stated, mapper.bin_thresholds_, strict=False):
+        if not np.array_equal(own, again):
+            raise InputError(
+                f"cannot judge {NO_BINS}: these rows give feature {j} other edges than it has. "
+                "Pass the rows, labels and weights that it was fitted on, in their order"
+            )
+    return {j: np.unique(own) for j, own in zip(order[numeric].tolist(), stated, strict=True)}
+
+
+def trees_of(model: Foreign, table: Rows | None = None) -> list[Tree]:
+    """In the order of each predictor's `nodes`, where only the values of leaves have the rate."""
+    order, trees = categories.order_of(model), []
+    for predictor in (own for round_ in model._predictors for own in round_):
+        nodes = predictor.nodes
+        is_split, every = nodes["is_leaf"] == 0, np.arange(len(nodes))
+        children = np.column_stack([nodes["left"], nodes["right"]])
+        shape = Shape.binary(
+            is_split, order[nodes["feature_idx"]], nodes["num_threshold"], children
+        )
+        is_numeric = is_split & (nodes["is_categorical"] == 0)
+        shape = replace(shape, missing_left=is_numeric & (nodes["missing_go_to_left"] != 0))
+        if table is not None:
+            shape = with_subsets(shape, categories.sides(predictor, order, table))
+        values = nodes["value"] * np.where(is_split, model.learning_rate, 1)
+        first = int(is_split[0])  # a root states 0
+        stated = Claims(
+            n_rows=Stated(every, nodes["count"].astype(np.float64)),
+            value=Stated(every[first:], values[first:]),
+            gain=Stated(every[is_split], nodes["gain"][is_split]),
+        )
+        trees.append(stated_tree(shape, stated))
+    return trees
+
+
+def _sides_unseen(model: Foreign, data: Floats) -> Iterator[Restated]:
+    """It follows [missing.unseen] only for a feature that no training row lacks."""
+    is_whole = ~np.isnan(data.min(axis=0))[categories.order_of(model)]
+    for t, predictor in enumerate(own for round_ in model._predictors for own in round_):
+        nodes = predictor.nodes
+        due = nodes["count"][nodes["left"]] > nodes["count"][nodes["right"]]
+        differs = (nodes["is_leaf"] == 0) & (due != nodes["missing_go_to_left"])
+        for i in (differs & is_whole[nodes["feature_idx"]]).nonzero()[0].tolist():
+            sides = ("right", "left") if due[i] else ("left", "right")
+            name, other = "its side for missing values", "that of the child with more rows"
+            yield Restated("missing.unseen", name, sides[0], other, sides[1], t, i)
+
+
+def _options(model: Foreign, edges: Mapping[int, Floats]) -> Json:
+    return {
+        **boosters.loss_of(model),
+        **limits(model.max_depth or 0, model.max_leaf_nodes or 0),
+        "n_rounds": len(model._predictors),
+        "learning_rate": model.learning_rate,
+        "l2": model.l2_regularization,
+        "min_child_hessian": LEAST_HESSIAN,
+        "min_samples_leaf": model.min_samples_leaf,
+        "missing": True,
+        "bin_edges": edges,
+    }
+
+
+def _answers(model: Foreign, table: Rows, queries: Floats) -> Answers:
+    """They are asked as its encoder would pass them on."""
+    inner = copy.copy(model)
+    inner._preprocessor = None
+    said = claims.predictions(inner, table.coded(queries)[:, categories.order_of(model)])
+    return replace(said, queries=queries, in_ranks=True)

@@ -1,0 +1,88 @@
+"""Pipelines and searches: the model inside, and the rows that it was given."""
+
+import importlib
+import warnings
+from dataclasses import replace
+
+import numpy as np
+
+from ...model.errors import InputError
+from ..export import Arguments, Foreign, Unsupported, refuse
+
+base = importlib.import_module("sklearn.base")
+Pipeline = importlib.import_module("sklearn.pipeline").Pipeline
+Search = importlib.import_module("sklearn.model_selection._search").BaseSearchCV
+
+
+def best_of(search: Foreign, arguments: Arguments) -> tuple[Foreign, Arguments]:
+    name = type(search).__name__
+    refuse({f"an unfitted {name}": not hasattr(search, "cv_results_")})
+    if not hasattr(search, "best_estimator_"):
+        raise Unsupported(f"cannot judge a {name} with refit=False, which keeps no model")
+    return search.best_estimator_, arguments
+
+
+def last_of(pipeline: Foreign, arguments: Arguments) -> tuple[Foreign, Arguments]:
+    *steps, (_, last) = pipeline.steps
+    refuse({"a Pipeline that ends in no model": _is_skipped(last)})
+    return last, replace(arguments, X=_through(steps, arguments.X, arguments.y))
+
+
+def _is_skipped(step: Foreign) -> bool:
+    return step is None or isinstance(step, str)
+
+
+def _through(steps: list[tuple[str, Foreign]], X: Foreign, y: object) -> Foreign:
+    for name, step in steps:
+        what = f"the Pipeline's step {name!r} ({type(step).__name__})"
+        if hasattr(step, "fit_resample"):
+            raise Unsupported(
+                f"cannot judge {what}, which resamples the rows: pass the last step, with the "
+                "rows that it was fitted on"
+            )
+        if isinstance(step, Pipeline):
+            X = _through(step.steps, X, y)
+        elif not _is_skipped(step):
+            with warnings.catch_warnings(action="ignore"):
+                X = _as_in_fitting(step, what, X, y)
+    return X
+
+
+def _as_in_fitting(step: Foreign, what: str, X: Foreign, y: object) -> Foreign:
+    """The next step was given `fit_transform`, which need not be `transform`.
+
+    A step that has its own is fitted again, as a copy. Either may work in place, so X is copied.
+    """
+    try:
+        seen = step.transform(_copy(X))
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise InputError(f"{what} cannot transform X: {error}") from None
+    plain = base.TransformerMixin.fit_transform
+    if getattr(type(step), "fit_transform", plain) is plain:
+        return seen
+    try:
+        again = base.clone(step)
+        given, later = again.fit_transform(_copy(X), y), again.transform(_copy(X))
+        if _are_same(given, later):
+            return seen
+        if _are_same(later, seen) and _are_same(given, base.clone(step).fit_transform(_copy(X), y)):
+            return given
+    except (ValueError, TypeError, KeyError) as error:
+        raise InputError(f"{what} cannot be fitted on X and y: {error}") from None
+    raise Unsupported(
+        f"cannot judge {what}: its fit_transform is not its transform, and fitting it on these "
+        "rows does not give it again. Set its random_state, or pass the last step with its own rows"
+    )
+
+
+def _copy(X: Foreign) -> Foreign:
+    return X.copy() if hasattr(X, "copy") else X
+
+
+def _are_same(one: Foreign, other: Foreign) -> bool:
+    if one.shape != other.shape:
+        return False
+    if hasattr(one, "equals"):
+        return bool(one.equals(other))
+    a, b = (own.toarray() if hasattr(own, "toarray") else np.asarray(own) for own in (one, other))
+    return bool(((a == b) | ((a != a) & (b != b))).all())

@@ -1,0 +1,116 @@
+"""What the best of some random cuts may be in one node, and with what chance."""
+
+import math
+from bisect import bisect_left
+from fractions import Fraction
+
+import numpy as np
+
+from ...model.conventions import Conventions
+from ...spec.arrays import Floats, Ints
+from ..candidates import NodeCandidates
+from ..rivals import looks_pure
+from ..rounding import roundoff, score_range
+from ..sums import Noise
+from .ranges import Ranges, as_seen
+
+GRAIN = 2.0**-30  # no outcome is taken to be less likely, on one feature
+
+
+class Chances:
+    """The legal candidates have *places*, from the worst at 0 up. No split at all is at -1.
+
+    Neighbours that rounding could swap form a *class*. The build's choice is in the class of the
+    best cut that it drew, however it rounded.
+    """
+
+    def __init__(
+        self, candidates: NodeCandidates, ranges: Ranges, conventions: Conventions, noise: Noise
+    ) -> None:
+        self.candidates, self.ranges, self.noise = candidates, ranges, noise
+        self.conventions, self.u = conventions, roundoff(conventions)
+        ranking, D = candidates.ranking, len(ranges.width)
+        self.k = candidates.options.features_to_try(D)
+        self.order, self._is_apart = self._ranked()
+        self.feature = ranking.feature[self.order]
+        below, above = (as_seen(x[self.order], conventions) for x in (ranking.below, ranking.above))
+        # A threshold that is drawn inside the range never parts the present from the missing.
+        gaps, width = np.where(above < np.inf, above - below, 0), ranges.width[self.feature]
+        self.mass = gaps / np.where(width > 0, width, 1) / (1 + ranges.has_missing[self.feature])
+
+    def _ranked(self) -> tuple[Ints, Ints]:
+        """The candidate at each place, and the places that the ranking tells from the one below."""
+        candidates, merit = self.candidates, self.candidates.ranking.merit
+        unranked = list(filter(candidates.is_legal, np.isnan(merit).nonzero()[0].tolist()))
+        order = merit.argsort(kind="stable")[: np.count_nonzero(~np.isnan(merit))]
+        if unranked:
+            legal = sorted([*order.tolist(), *unranked], key=candidates.score, reverse=True)
+            return np.array(legal), np.arange(1, len(legal))
+        return order, (np.diff(merit[order]) > candidates.ranking.slack).nonzero()[0] + 1
+
+    @property
+    def looks_pure(self) -> bool:
+        return looks_pure(self.candidates, self.conventions, self.noise.inherited)
+
+    def _surely_gains(self, place: int) -> bool:
+        node, conventions, noise = self.candidates, self.conventions, self.noise.inherited
+        bar = max(node.options.min_gain or 0, conventions.least_gain)
+        if node.options.min_gain is None and not (bar or noise or conventions.zero_gain_optional):
+            return True
+        _, highest = score_range(node, self.order.item(place), self.u, True, noise)
+        return highest is not None and node.gain(highest) > Fraction(bar)
+
+    def may_be_leaf(self) -> bool:
+        """Could every draw have been illegal, or have gained too little?"""
+        ranking, ranges = self.candidates.ranking, self.ranges
+        worst, drawable = np.full(len(ranges.width), len(self.order)), self.mass.nonzero()[0]
+        np.minimum.at(worst, self.feature[drawable], drawable)
+        worst[ranges.may_fail | (worst == len(self.order))] = -1
+        worst[np.delete(ranking.feature, self.order)] = -1  # which have an illegal candidate
+        place = max(np.sort(worst).item(self.k - 1), worst[ranges.varies].min().item())
+        return place < 0 or self.looks_pure or not self._surely_gains(place)
+
+    def stretches(self, own: int | None) -> Floats:
+        """The chances of ending no higher than the class of `own`, and lower than it.
+
+        There is a row for the weakest honest draw of features, and one for the strongest.
+        """
+        first, end = self._class_of(-1 if own is None else int((self.order == own).argmax()))
+        D, varies = len(self.ranges.width), self.ranges.varies
+        better = [np.bincount(self.feature[i:], self.mass[i:], D) for i in (end, max(first, 0))]
+        means = _mean_products(np.clip(1 - np.array(better)[:, varies], GRAIN, 1), self.k)
+        means[:, 1] *= first >= 0
+        L, k = int(varies.sum()), self.k
+        # Of k among all D features, i vary. If none does, the draw goes on to one that does.
+        ways = [math.comb(L, i) * math.comb(D - L, k - i) for i in range(len(means))]
+        weakest = np.array([own / sum(ways) for own in ways]) @ means[[1, *range(1, len(means))]]
+        return np.array([weakest, means[-1]])
+
+    def _class_of(self, place: int) -> tuple[int, int]:
+        """Its first place, and the one after its last. What may gain too little is with -1."""
+        n, apart = len(self.order), self._is_apart
+        start = 0
+        if n and not self._surely_gains(0):
+            start = bisect_left(range(n), True, key=self._surely_gains)
+        apart = apart[apart >= start]
+        middle = apart.searchsorted(place, "right")
+        first = next(filter(self._is_border, apart[:middle][::-1]), -1 if start else 0)
+        if place < 0 and not start:
+            return -1, 0
+        return int(first), int(next(filter(self._is_border, apart[middle:]), n))
+
+    def _is_border(self, place: int) -> bool:
+        (lowest, _), (_, highest) = (
+            score_range(self.candidates, c, self.u, noise=self.noise.own)
+            for c in self.order[place - 1 : place + 1].tolist()
+        )
+        return highest is not None and highest < lowest
+
+
+def _mean_products(values: Floats, k: int) -> Floats:
+    """Row i has, for each row of values, the mean product of i different ones, up to k."""
+    means = np.zeros((min(k, values.shape[1]) + 1, len(values)))
+    means[0], sizes = 1, np.arange(1, len(means))[:, None]
+    for n, column in enumerate(values.T, 1):
+        means[1:] += np.minimum(sizes / n, 1) * (column * means[:-1] - means[1:])
+    return means
