@@ -72,7 +72,7 @@ def large_tables():
     houses = txhousing.dropna(subset="sales").astype({"city": "category", "month": "category"})
     yield "Regressor", houses.drop(columns=["sales", "volume"]), np.log(houses.sales)
     yield "Classifier", houses.drop(columns=["sales", "volume"]), (houses.sales > 200) * 1
-    cars = mpg.astype({name: "category" for name in mpg.select_dtypes(exclude="number")})
+    cars = mpg.astype(dict.fromkeys(mpg.select_dtypes(exclude="number"), "category"))
     yield "Regressor", cars.drop(columns=["hwy", "cty"]), cars.hwy
     visits = randhie.load_pandas()
     yield "Regressor", visits.exog, visits.endog

@@ -78,8 +78,8 @@ def with_subsets(shape: Shape, goes_left: Mapping[int, Mask]) -> Shape:
 
 def in_bins(sums: ValueSums, bins: Ints, n_bins: int) -> ValueSums:
     """From sums by value to sums by the library's bins. `bins` has that of each value."""
-    *numbers, own = (np.bincount(bins[: len(terms)], terms, n_bins) for terms in sums)
-    return ValueSums(*numbers, own > 0)  # type: ignore[call-arg]
+    merged = np.array([np.bincount(bins[: len(own)], own, n_bins) for own in sums], np.float64)
+    return ValueSums(*merged)._replace(own=merged[-1] > 0)
 
 
 def prefixes(keys: Floats, doubts: Floats, members: Ints, own: Mask, most: int) -> Partitions:

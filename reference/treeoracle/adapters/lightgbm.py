@@ -204,7 +204,7 @@ def _dialect(
         extra_l2={j: float(parameters["cat_l2"]) for j in nominal if not subsets.is_one_hot(j)},
         printed=PRINTED,
         partitions=subsets,
-        row_counter=Counter(least, is_used, np.isnan(rows.dataset.data).any(axis=0)),
+        row_counter=Counter(least, is_used, np.isnan(rows.dataset.data.min(axis=0))),
     )
 
 

@@ -19,9 +19,9 @@ from .lightgbm_trees import Fields
 
 lightgbm = importlib.import_module("lightgbm")
 
-BINNING = ("max_bin", "max_bin_by_feature", "min_data_in_bin", "bin_construct_sample_cnt")
-BINNING += ("data_random_seed", "feature_pre_filter", "min_data_in_leaf", "enable_bundle")
-BINNING += ("use_missing", "verbosity")  # the last stays set for the whole process
+BINNING = ["max_bin", "max_bin_by_feature", "min_data_in_bin", "bin_construct_sample_cnt"]
+BINNING += ["data_random_seed", "min_data_in_leaf", "verbosity"]  # the last stays set for good
+SWITCHES = ("feature_pre_filter", "enable_bundle", "use_missing")
 OTHER_BINS = "pass the rows that it was trained on, and train without a reference Dataset"
 BLUR = 2.0**-20  # of an estimated count, through hessians in float32
 
@@ -31,9 +31,8 @@ def row_bins(data: Floats, nominal: Collection[int], parameters: Fields) -> Floa
 
     Neither the model nor the Python package gives the edges, but a Dataset can write its rows.
     """
-    settings = {name: parameters[name] for name in BINNING if parameters[name]}
-    for name in "feature_pre_filter", "enable_bundle", "use_missing":
-        settings[name] = "true" if settings[name] == "1" else "false"
+    settings: dict[str, object] = {name: parameters[name] for name in BINNING if parameters[name]}
+    settings |= {name: parameters[name] == "1" for name in SWITCHES}
     binned = lightgbm.Dataset(data, categorical_feature=list(nominal), params=settings).construct()
     refuse({f"{NO_BINS} by this release": not hasattr(binned, "_dump_text")})
     with tempfile.TemporaryDirectory() as folder:
@@ -69,10 +68,11 @@ def bin_edges(
     return edges
 
 
-def _estimates(H: Floats, n: int) -> tuple[Floats, Floats]:
+def _estimates(H: Floats, n: int) -> tuple[Ints, Ints]:
     """It takes a bin to hold the share of the rows that it has of H. The fewest, and the most."""
-    exact = H * (n / H.sum(axis=-1, keepdims=True))
-    return np.floor(exact * (1 - BLUR) + 0.5), np.floor(exact * (1 + BLUR) + 0.5)
+    unit = n / np.maximum(H.sum(axis=-1, keepdims=True), 1e-300)
+    fewest, most = ((H * (unit * (1 + blur)) + 0.5).astype(np.int64) for blur in (-BLUR, BLUR))
+    return fewest, most
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Counter:
 
     def __call__(self, features: Ints, n: int, H: Floats, sides: int) -> tuple[Mask, Mask]:
         fewest, most = _estimates(H, n)
-        counts = np.array([fewest] if np.array_equal(fewest, most) else [fewest, most])
+        counts = fewest[None] if (fewest == most).all() else np.array([fewest, most])
         left, missing = counts[:, :, :-1].cumsum(axis=2), counts[:, :, -1:]
         above = left[:, :, -1:] - left
         may, must = self._enough(above + missing, n)
@@ -101,7 +101,7 @@ class Counter:
             may, must = np.hstack([may, other[0]]), np.hstack([must, other[1]])
         return may & self.is_used[features, None], must & self.is_used[features, None]
 
-    def _enough(self, counts: Floats, n: int) -> tuple[Mask, Mask]:
+    def _enough(self, counts: Ints, n: int) -> tuple[Mask, Mask]:
         """Given the fewest and the most rows of one child: may both have enough, and must they?"""
         fewest, most, least = counts[0], counts[-1], self.least
         may = (most >= least) & (fewest <= n - least)
@@ -131,7 +131,7 @@ class Subsets:
             found = joined([self._from_one_end(sums, fewest, most, sign) for sign in (1, -1)])
         return Partitions(found.sides[:, self.bins[j]], found.is_sure)
 
-    def _from_one_end(self, sums: ValueSums, fewest: Floats, most: Floats, sign: int) -> Partitions:
+    def _from_one_end(self, sums: ValueSums, fewest: Ints, most: Ints, sign: int) -> Partitions:
         """The frequent values are sorted by G / (H + cat_smooth), and up to half go left."""
         smooth, n = float(self.parameters["cat_smooth"]), int(sums.n_rows.sum())
         may_count = (most >= smooth) & (np.arange(len(most)) > 0)
@@ -150,9 +150,9 @@ class Subsets:
         tried = self._group_ends(counts[:longest], sides @ sums.H, n)
         return Partitions(sides[tried], is_clear[tried])
 
-    def _group_ends(self, counts: Floats, H: Floats, n: int) -> list[int]:
+    def _group_ends(self, counts: Ints, H: Floats, n: int) -> list[int]:
         """It tries a cut only once `min_data_per_group` more rows have gone left."""
-        group, ends, last = int(self.parameters["min_data_per_group"]), [], 0.0
+        group, ends, last = int(self.parameters["min_data_per_group"]), [], 0
         lightest = float(self.parameters["min_sum_hessian_in_leaf"])
         for i, count in enumerate(counts.tolist()):
             has_room = self.least <= count <= n - max(self.least, group)

@@ -35,7 +35,7 @@ def read_text(booster: Foreign) -> tuple[Fields, list[Fields], Fields]:
     header, *trees = (
         dict(re.findall(r"^(\w+)=(.*)$", part, re.MULTILINE)) for part in model.split("\nTree=")
     )
-    return header, trees, settings
+    return header, [*trees], settings
 
 
 def numbers(fields: Fields, *keys: str) -> Floats:
@@ -63,8 +63,9 @@ def _tree(fields: Fields, codes: Mapping[int, Ints], start: float) -> Tree:
     table = np.zeros((5, len(nodes)))
     keys = ("threshold", "split_feature", "decision_type", "left_child", "right_child")
     table[:, :n_splits] = numbers(fields, *keys).reshape(5, -1)
-    threshold, (feature, kind), children = table[0], table[1:3].astype(np.int64), table[3:].T
-    children = np.where(children >= 0, children, n_splits - children - 1)  # leaf i is -i - 1
+    threshold, wholes = table[0], table[1:].astype(np.int64)
+    feature, kind, children = wholes[0], wholes[1], wholes[2:].T
+    children = np.where(children >= 0, children, n_splits + ~children)  # leaf i is written as ~i
     threshold = np.where(threshold >= INFINITY, np.inf, threshold)
     shape = Shape.binary(nodes < n_splits, feature, threshold, children)
     # Where training saw no NaN, one counts as 0.

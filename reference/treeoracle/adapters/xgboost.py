@@ -11,14 +11,12 @@ import numpy as np
 from ..formats.options import read_options
 from ..model.claims import Answers, Restated
 from ..model.dataset import Dataset, Schema
-from ..model.dialect import Dialect
 from ..model.model import Model
 from ..model.shape import Kind
 from ..spec.arrays import Floats, Ints
 from ..spec.boosting.ensemble import Boosting
-from ..spec.boosting.losses import LOSSES
-from ..spec.criteria.second_order import SecondOrder
 from . import boosting
+from . import xgboost_settings as settings
 from .boosting_categories import Rows, read_rows
 from .export import (
     Arguments,
@@ -32,7 +30,7 @@ from .export import (
 )
 from .probes import with_answers
 from .xgboost_build import GRANTS, answer
-from .xgboost_splits import Subsets, bin_edges, listed_values
+from .xgboost_splits import bin_edges, listed_values
 from .xgboost_trees import (
     CONVENTIONS,
     LEAST_LOSS_CHANGE,
@@ -48,26 +46,6 @@ __all__ = ["GRANTS", "VERSIONS", "answer", "export"]
 xgboost = importlib.import_module("xgboost")
 
 VERSIONS = "1.7", "4"
-OBJECTIVES = {
-    "reg:squarederror": "squared",
-    **dict.fromkeys(("binary:logistic", "reg:logistic"), "logistic"),
-    **dict.fromkeys(("multi:softprob", "multi:softmax"), "softmax"),
-}
-HIST, EXACT = "grow_quantile_histmaker", "grow_colmaker,prune"
-PLAIN: boosting.Settings = {
-    "other boosters, such as dart": {"booster": "gbtree"},
-    "several trees in a round": {"num_parallel_tree": 1},
-    "multi-output models": {"num_target": 1, "multi_strategy": "one_output_per_tree"},
-    "clipped steps": {"max_delta_step": 0},
-    "row sampling": {"subsample": 1},
-    "column sampling": {f"colsample_by{unit}": 1 for unit in ("tree", "level", "node")},
-    "monotonic constraints": {"monotone_constraints": ""},
-    "interaction constraints": {"interaction_constraints": ""},
-    "a fixed side for missing values": {"default_direction": "learn"},
-}
-OPTIONS = {"learning_rate": "eta", "l1": "alpha", "l2": "lambda", "min_gain": "gamma"}
-OPTIONS |= {"min_child_hessian": "min_child_weight"}
-DEFAULTS = {"eta": 0.3, "alpha": 0, "lambda": 1, "gamma": 0, "min_child_weight": 1, "max_depth": 6}
 OTHER_BINS = (
     "pass the same rows in the same order, with their weights as weights=, and see that the "
     "model's tree_method and max_bin are those that it was trained with"
@@ -77,8 +55,8 @@ OTHER_BINS = (
 def export(model: Foreign, arguments: Arguments) -> Export:
     booster = _booster(model)
     parameters = parameters_of(booster)
-    _refuse_settings(parameters, arguments)
-    loss, contents = OBJECTIVES[parameters["objective"]], stored(booster)
+    settings.refuse_settings(parameters, arguments)
+    loss, contents = settings.OBJECTIVES[parameters["objective"]], stored(booster)
     names, D = tuple(booster.feature_names or ()) or None, booster.num_features()
     frame = boosting.frame_of(_dense(arguments.X) if arguments.is_sparse else arguments.X, names, D)
     nominal = [j for j, kind in enumerate(booster.feature_types or ()) if kind == "c"]
@@ -87,12 +65,14 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     dataset, start = boosting.in_float32(rows.dataset), initial_scores(parameters, loss)
     if loss != "squared":
         expect_labels(dataset, max(len(start), 2), "labels that are not the numbers of classes")
-    scale = np.where(y_of(dataset) == 1, _number(parameters, "scale_pos_weight"), 1)
-    dataset = boosting.with_weights(dataset, row_weights(dataset) * scale)
+    scale = np.where(
+        y_of(dataset) == 1, settings.number(parameters, "scale_pos_weight"), 1.0
+    ).astype(float)
+    dataset = boosting.with_weights(dataset, scale * row_weights(dataset))
 
-    options = _options(parameters, loss, len(contents["trees"]) // len(start))
-    options["base_scores"] = _base_scores(parameters, loss, start, dataset)
-    if parameters["updater"] == HIST:
+    options = settings.options_of(parameters, loss, len(contents["trees"]) // len(start))
+    options["base_scores"] = settings.base_scores(parameters, loss, start, dataset)
+    if parameters["updater"] == settings.HIST:
         options["bin_edges"] = bin_edges(
             rows, int(parameters["max_bin"]), arguments.weights is not None
         )
@@ -105,7 +85,9 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     )
     schema = Schema(dataset.schema.classes, rows.categories, D, names)
     whole = arguments.model(trees, options, conventions, schema)
-    whole = replace(whole, initial_scores=start, dialect=_dialect(parameters, whole, rows))
+    whole = replace(
+        whole, initial_scores=start, dialect=settings.dialect_of(parameters, whole, rows)
+    )
     _refuse_other_training(whole, dataset, contents["trees"][0]["base_weights"][0], parameters)
     whole = _with_rounds(whole, model, booster)
     numbers = [numbers_of(arrays) for arrays in contents["trees"]]
@@ -118,13 +100,8 @@ def _booster(model: Foreign) -> Foreign:
     name = type(model).__name__
     if isinstance(model, xgboost.XGBModel):
         refuse({f"an unfitted {name}": not model.__sklearn_is_fitted__()})
-        refuse(
-            {
-                "another mark for missing values (leave missing at NaN)": not math.isnan(
-                    model.missing
-                )
-            }
-        )
+        is_marked = not math.isnan(model.missing)
+        refuse({"another mark for missing values (leave missing at NaN)": is_marked})
         refuse({"a custom objective": callable(model.objective)})
         model = model.get_booster()
     if not isinstance(model, xgboost.Booster):
@@ -137,77 +114,11 @@ def _booster(model: Foreign) -> Foreign:
     return model
 
 
-def _refuse_settings(parameters: Mapping[str, str], arguments: Arguments) -> None:
-    refuse(boosting.departures(parameters, PLAIN))
-    # Training gives a Booster a metric. Loading leaves it none, and the default parameters.
-    is_plain = all(
-        math.isclose(_number(parameters, k), v, rel_tol=1e-6) for k, v in DEFAULTS.items()
-    )
-    is_lost = is_plain and parameters["n_metrics"] == "0" and not arguments.options
-    reasons = {
-        f"the objective {parameters['objective']}": parameters["objective"] not in OBJECTIVES,
-        "approx, a GPU or another updater (set tree_method to hist or exact, on the CPU)": (
-            parameters["updater"] not in (HIST, EXACT)
-        ),
-        "a saved model, which has lost its parameters (pass at least learning_rate in options=)": (
-            is_lost and parameters["disable_default_eval_metric"] == "0"
-        ),
-    }
-    refuse(reasons)
-
-
-def _number(parameters: Mapping[str, str], name: str) -> float:
-    """The shortest decimal that gives its float32, which is what the user wrote."""
-    return float(str(np.float32(parameters.get(name, 1))))
-
-
 def _dense(X: Foreign) -> Floats:
     """The library takes an absent entry of a sparse matrix for a missing value."""
     entries, dense = X.tocoo(), np.full(X.shape, np.nan)
     dense[entries.row, entries.col] = entries.data
     return dense
-
-
-def _options(parameters: Mapping[str, str], loss: str, n_rounds: int) -> dict[str, object]:
-    leaves = int(parameters["max_leaves"]) if parameters["updater"] == HIST else 0
-    options: dict[str, object] = {key: _number(parameters, own) for key, own in OPTIONS.items()}
-    options |= {"loss": loss, "n_rounds": n_rounds, "missing": True}
-    return options | boosting.limits(int(parameters["max_depth"]), leaves)
-
-
-def _base_scores(
-    parameters: Mapping[str, str], loss: str, start: Sequence[float], dataset: Dataset
-) -> Sequence[float] | None:
-    """Those that it should have started from, where they are not the best ones."""
-    release = boosting.release(xgboost)
-    if parameters.get("boost_from_average") != "1" or release < (
-        (3, 1) if len(start) > 1 else (2,)
-    ):
-        return start
-    if loss == "logistic" and (release < (3,) or _number(parameters, "scale_pos_weight") != 1):
-        # One Newton step from 0.
-        return [4 * np.average(dataset.labels, weights=row_weights(dataset)) - 2]
-    return None
-
-
-def _dialect(parameters: Mapping[str, str], model: Model, rows: Rows) -> Dialect:
-    criterion, ensemble = model.options.criterion, model.options.ensemble
-    assert isinstance(criterion, SecondOrder) and isinstance(ensemble, Boosting)
-    limits = (int(parameters[key]) for key in ("max_cat_to_onehot", "max_cat_threshold"))
-    return Dialect(
-        "xgboost",
-        hessian_factor=2 if ensemble.loss is LOSSES["softmax"] else 1,
-        least_hessian=1e-16 * ensemble.has_classes,
-        adds_in_float32=True,
-        level_by_level=parameters["grow_policy"] == "depthwise",
-        prunes_upwards=parameters["updater"] == EXACT and bool(model.options.min_gain),
-        lone_root=partial(_lone_root, criterion.min_child_hessian),
-        partitions=Subsets(rows.codes, criterion, *limits),
-    )
-
-
-def _lone_root(least: float, t: int, H: float, value: float) -> float:
-    return value if least <= H else 0.0
 
 
 def _error(dataset: Dataset) -> float:
@@ -234,8 +145,8 @@ def _refuse_other_training(
     refuse({"a base_margin, a custom objective or another model's initial scores": is_off})
     boosting.expect_weights(model, dataset)
     cuts = (shape.kind == Kind.AT_MOST.value).nonzero()[0]
-    is_complete = ~np.isnan(dataset.data).any(axis=0)[shape.feature[cuts]]
-    if parameters["updater"] == EXACT:  # which sends NaN left, unless a feature has any
+    is_complete = ~np.isnan(dataset.data.min(axis=0))[shape.feature[cuts]]
+    if parameters["updater"] == settings.EXACT:  # which sends NaN left, unless a feature has any
         is_other = not shape.sends_missing_left[cuts[is_complete]].all()
         refuse({"another updater, or missing values that X lacks (leave both unset)": is_other})
     fits = []

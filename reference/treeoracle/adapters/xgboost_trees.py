@@ -60,15 +60,15 @@ def numbers_of(arrays: Foreign) -> Ints:
 def read_tree(arrays: Foreign, codes: Mapping[int, Ints]) -> Tree:
     """`codes` are those of each nominal feature's values."""
     numbers = numbers_of(arrays)
-    keys = ("left_children", "right_children", "split_indices", "default_left")
+    keys = ["left_children", "right_children", "split_indices", "default_left"]
     left, right, feature, default_left = np.array([arrays[key] for key in keys])[:, numbers >= 0]
     # The numbers are printed with just enough digits for float32.
-    keys = ("split_conditions", "sum_hessian", "loss_changes")
+    keys = ["split_conditions", "sum_hessian", "loss_changes"]
     values, hessians, gains = to_float32(np.array([arrays[key] for key in keys]))[:, numbers >= 0]
     shape = Shape.binary(left >= 0, feature, values, numbers[np.column_stack([left, right])])
     shape = replace(shape, missing_left=(default_left > 0) & ~shape.is_leaf)
     goes_left = {}
-    keys = ("categories_nodes", "categories_segments", "categories_sizes")
+    keys = ["categories_nodes", "categories_segments", "categories_sizes"]
     for own, start, size in zip(*(arrays[key] for key in keys), strict=True):
         node, on_right = numbers.item(own), arrays["categories"][start : start + size]
         listed = codes[feature[node]]

@@ -1,11 +1,11 @@
 """Checking a booster's initial scores, and its answers against its own trees."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 
 import numpy as np
 
 from ...model.claims import Answers
+from ...model.counts import nearest
 from ...model.model import Model
 from ...model.routes import find_nodes
 from ...model.scores import by_class
@@ -84,8 +84,11 @@ def importances(truth: Model, D: int) -> tuple[Floats, Floats]:
     gains, terms = np.zeros(D), 0.0
     for tree in truth.trees:
         assert tree.fits is not None
-        shape, weights = tree.shape, tree.counts.total * Fraction(tree.counts.unit)
-        errors = np.nan_to_num(weights.astype(np.float64) * tree.fits.deviations)
+        shape, weights = (
+            tree.shape,
+            [nearest(tree.counts.weight(i)) for i in range(len(tree.shape))],
+        )
+        errors = np.nan_to_num(weights * tree.fits.deviations)
         falls = errors[shape.owner] / 2 - errors[shape.child]
         gains += np.bincount(shape.feature[shape.owner], falls, D)
         terms -= errors.sum()

@@ -72,7 +72,8 @@ class Bins:
             place += width * np.arange(len(some))[:, None]
             bins, cells = np.zeros(len(some) * width, codes.dtype), place.ravel()
             bins[cells] = codes.ravel()
-            sums = np.array([np.bincount(cells, t.take(order).ravel(), len(bins)) for t in own])
+            totals = [np.bincount(cells, term.take(order).ravel(), len(bins)) for term in own]
+            sums = np.array(totals, np.float64)
             yield Histogram(some, sums.reshape(len(own), -1, width), bins.reshape(-1, width))
 
     def value_sums(self, j: int, rows: Ints, terms: Floats) -> Floats:

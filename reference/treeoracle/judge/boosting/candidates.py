@@ -34,8 +34,7 @@ def cuts(histogram: Histogram, model: Model) -> Candidates:
     """[missing.candidates]"""
     features, sums, bins = histogram
     present, missing = sums[:, :, :-1], sums[:, :, -1:]
-    left, right = present.cumsum(axis=2), np.zeros(present.shape)
-    np.cumsum(present[:, :, :0:-1], axis=2, out=right[:, :, :-1][:, :, ::-1])
+    left, right = _running_sums(present)
     is_used, goes_on = present[ROWS] > 0, right[ROWS] > 0
     exists, width = is_used & goes_on, present.shape[2]
     if (has_missing := missing[ROWS] > 0).any():
@@ -54,6 +53,29 @@ def cuts(histogram: Histogram, model: Model) -> Candidates:
         return AtMost(features.item(row), last if goes_on[row, i] else PRESENT, side == 1)
 
     return Candidates(features, left, right, exists, is_sure, test)
+
+
+def _running_sums(sums: Floats) -> tuple[Floats, Floats]:
+    """Those up to each bin, and those beyond it.
+
+    numpy runs through integers several times as fast as floats, and through two floats that it
+    takes for one complex number nearly as fast as through one.
+    """
+    left, right = np.empty((2, *sums.shape))
+    left[ROWS] = sums[ROWS].astype(np.int64).cumsum(axis=1)
+    right[ROWS] = left[ROWS, :, -1:] - left[ROWS]
+    pair = np.empty(sums.shape[1:], np.complex128)
+    for a, b in [(G, H), (G_DOUBT, H_DOUBT)][: len(sums) // 2]:
+        pair.real, pair.imag = sums[a], sums[b]
+        up, down = pair.cumsum(axis=1), pair[:, :0:-1].cumsum(axis=1)[:, ::-1]
+        left[a], left[b], right[a, :, :-1], right[b, :, :-1] = (
+            up.real,
+            up.imag,
+            down.real,
+            down.imag,
+        )
+        right[a, :, -1] = right[b, :, -1] = 0
+    return left, right
 
 
 def subsets(j: int, sums: Floats, noise: Floats, own: Test | None, model: Model) -> Candidates:

@@ -66,7 +66,7 @@ class ExactNode:
 
         @cache
         def term(G: int, H: int, l2: float) -> Fraction | None:
-            T, hessian = max(abs(G) * g.unit - l1, 0), H * h.unit
+            T, hessian = max(abs(G) * g.unit - l1, Fraction(0)), H * h.unit
             return T * T / (hessian + Fraction(l2)) if self._allows(hessian) else None
 
         def merit(test: Test) -> Fraction | None:

@@ -36,8 +36,9 @@ class Examination:
         self._list(features)
         noise, l2 = terms.noise[:, node], terms.feature_l2[self.feature]
         self.merit = terms.term(self.left, l2) + terms.term(self.right, l2)
-        self.low, self.high = np.add(*(terms.term_range(s, noise, l2) for s in self.sides))
-        lightest, self.heaviest = np.minimum(*(terms.h_range(s, noise) for s in self.sides))
+        both = self.sides.swapaxes(0, 1)  # (terms, children, candidates)
+        self.low, self.high = (own.sum(axis=0) for own in terms.term_range(both, noise, l2))
+        lightest, self.heaviest = (own.min(axis=0) for own in terms.h_range(both, noise))
         self.is_sure &= (lightest >= terms.least_h) & (lightest + terms.l2 > 0)
 
     def _list(self, features: Mask) -> None:
@@ -51,10 +52,10 @@ class Examination:
             self._blocks.append(subsets(j, sums, noise, own, self.model))
         places, sides = [np.zeros((5, 0), np.int64)], [np.zeros((2, len(summed), 0))]
         for b, block in enumerate(self._blocks):
-            row, place = at = block.exists.nonzero()
-            found = block.features[row], block.is_sure[at], np.full(len(row), b), row, place
+            row, place = block.exists.nonzero()
+            found = block.features[row], block.is_sure[row, place], np.full(len(row), b), row, place
             places.append(np.array(found))
-            sides.append(np.array([block.left[:, *at], block.right[:, *at]]))
+            sides.append(np.array([block.left[:, row, place], block.right[:, row, place]]))
         listed = np.hstack(places)
         order = listed[0].argsort(kind="stable")
         self.feature, self._places = listed[0, order], listed[2:, order].T
@@ -63,20 +64,20 @@ class Examination:
 
     def test(self, c: int) -> Test:
         block, row, place = self._places[c].tolist()
-        return self._blocks[block].test(row, place)
+        return self._blocks[int(block)].test(row, place)
 
     @cached_property
     def optimum(self) -> tuple[int, Fraction] | None:
         """The first of the best legal candidates, and its merit."""
         terms, chosen = self.terms, np.arange(len(self.merit))
         if self.exhaustive:
-            merits = [self.exact.merit(self.test(c)) for c in chosen]
+            merits = [self.exact.merit(self.test(c)) for c in chosen.tolist()]
         else:
             floor = (
                 self.merit.max(where=self.is_sure, initial=-np.inf) - 2 * terms.margin[self.node]
             )
             chosen = chosen[~(self.merit < floor) & (self.heaviest >= terms.least_h)]
-            merits = self.exact.merits([self.test(c) for c in chosen])
+            merits = self.exact.merits([self.test(c) for c in chosen.tolist()])
         legal = [(c, m) for c, m in zip(chosen.tolist(), merits, strict=True) if m is not None]
         return max(legal, key=lambda pair: pair[1], default=None)
 
@@ -141,8 +142,8 @@ class Examination:
         is_held = not shape.is_leaf[shape.children(self.node)].all()
         if self.model.dialect.prunes_upwards and is_held and high > 0:
             return by_convention("prunes_upwards", GAIN)
-        gain = terms.gradients.unscaled(terms.gain[self.node], 2).item()
-        gain = gain if merit is None else decimal(merit - self.exact.own)
+        near = terms.gradients.unscaled(terms.gain[self.node], 2).item()
+        gain = near if merit is None else decimal(merit - self.exact.own)
         detail = f"its gain, {gain}, is not above min_gain {options.min_gain}"
         is_equal = merit is not None and merit - self.exact.own == options.min_gain
         if is_equal and self.model.conventions.min_gain_inclusive:

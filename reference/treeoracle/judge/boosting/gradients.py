@@ -119,7 +119,7 @@ class Replay:
         u, K = self.precision.u, self.scores.shape[1]
         if not self.loss.has_classes:
             is_replayed = self.dialect.adds_in_float32
-            return np.minimum(self.doubts, 0 if is_replayed else self._most_doubt)
+            return self.doubts.clip(max=0 if is_replayed else self._most_doubt)
         size = self.sizes.max(axis=1, keepdims=True)
         doubt = np.minimum(self.doubts.max(axis=1, keepdims=True) + 4 * u * size, self._most_doubt)
         p = self.loss.answers(self.scores)

@@ -64,7 +64,7 @@ class Nodes:
 
     def sums(self, terms: Floats) -> Floats:
         """(terms, nodes)"""
-        sums = np.array([np.bincount(self.ends, own, len(self.shape)) for own in terms])
+        sums = np.array([np.bincount(self.ends, own, len(self.shape)) for own in terms], float)
         for depth in range(int(self.depth.max()), 0, -1):
             nodes = (self.depth == depth).nonzero()[0]
             np.add.at(sums.T, self.parent[nodes], sums.T[nodes])
@@ -85,7 +85,7 @@ class Nodes:
             self.own[node] = AtMost(j, PRESENT)
             forms += [UNSORTED[Kind.AT_MOST]] * test.missing_left
             if not np.isinf(self.shape.threshold[node]):
-                is_free = self.model.conventions.threshold_anywhere or self.model.dialect.name
+                is_free = self.model.conventions.threshold_anywhere or bool(self.model.dialect.name)
                 forms.append(self._of_edge(node) or (ANYWHERE if is_free else GRADES[-1]))
             return parts
         below, above = self.bins.bounds[j].searchsorted([a, b]).tolist()

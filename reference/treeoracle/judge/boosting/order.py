@@ -28,13 +28,14 @@ class Order:
     ) -> None:
         self.terms, self.shape, self.examine = terms, terms.nodes.shape, cache(examine)
         self.waiting, self.splits = waiting, (~self.shape.is_leaf).nonzero()[0].tolist()
+        self._unit = Fraction(2) ** (2 * terms.gradients.g_power + terms.gradients.w_power)
 
     def rulings(self) -> Iterator[Fault]:
         """None for the canonical tree."""
         if self.terms.model.dialect.level_by_level:
             yield from self._by_level()
             return
-        if not self._passed_over(self._gains()):
+        if not self._passed_over(self._ranks()):
             return
         gains = {node: self._exact_gain(node) for node in (*self.splits, *self.waiting)}
         if passed_over := self._passed_over(gains):
@@ -43,7 +44,7 @@ class Order:
             is_tied = not any(out_of_turn(lambda i: (gains[i], gains[i]), self.shape, forgone))
             yield from faults or [(passed_over[0], TIED_ORDER if is_tied else NEARLY_IN_ORDER)]
 
-    def _passed_over(self, gains: Mapping[int, Fraction]) -> list[int]:
+    def _passed_over(self, gains: Mapping[int, Fraction | int]) -> list[int]:
         """The leaves that the rule would have split."""
         kept = best_first(0, self._children, gains.__getitem__, len(self.splits) + 1)
         return [node for node in kept if node in self.waiting]
@@ -55,21 +56,20 @@ class Order:
         return self.shape.children(node) if node >= 0 else []
 
     def _exactly(self, gain: float) -> Fraction:
-        gradients = self.terms.gradients
-        unit = Fraction(2) ** (2 * gradients.g_power + gradients.w_power)
-        return Fraction(np.nan_to_num(gain)) * unit
+        return Fraction(np.nan_to_num(gain)) * self._unit
 
-    def _gains(self) -> dict[int, Fraction]:
-        """They are exact wherever their order is in doubt."""
+    def _ranks(self) -> dict[int, int]:
+        """Numbers in the order of the gains. Where that is in doubt, exact gains settle it."""
         terms, nodes = self.terms, np.array([*self.splits, *self.waiting])
         near = np.append(terms.gain[self.splits], list(self.waiting.values()))
-        gains = dict(zip(nodes.tolist(), map(self._exactly, near.tolist()), strict=True))
+        gains: dict[int, float | Fraction] = dict(zip(nodes.tolist(), near.tolist(), strict=True))
         order, margin = near.argsort(), terms.margin[nodes]
         low, high = (near - margin)[order], (near + margin)[order]
         apart = np.maximum.accumulate(high)[:-1] < np.minimum.accumulate(low[::-1])[::-1][1:]
         for node in nodes[order][~(np.append(True, apart) & np.append(apart, True))].tolist():
-            gains[node] = self._exact_gain(node)
-        return gains
+            gains[node] = self._exact_gain(node) / self._unit
+        rank = {gain: i for i, gain in enumerate(sorted(gains.values()))}
+        return {node: rank[gain] for node, gain in gains.items()}
 
     def _exact_gain(self, node: int) -> Fraction:
         """Of its split, or of a leaf's best."""
