@@ -14,34 +14,19 @@ from pathlib import Path
 
 import numpy as np
 import peers
-from peers import GROWERS, Criterion, Job
+from cart import boosting, regression, weights
+from cells import JUDGED, RATIO, Row, judged, seconds, titled, versus
+from peers import GROWERS, Job
 from tables import REAL, SYNTHETIC, Table, normal, odd_shapes, synthetic
 from timing import first_call, python, race
 
 import treeoracle
 
-Row = tuple[str, ...]
-RATIO = ("treeoracle", "peer", "peer's time", "peer / treeoracle")
 FIRST_CALL = ("treeoracle, first call", "peer / treeoracle, first calls")
-CRITERIA: tuple[Criterion, ...] = ("gini", "entropy")
+CRITERIA = ("gini", "entropy")
 
 
-def seconds(value: float) -> str:
-    return f"{value:.2f} s" if value >= 0.1 else f"{value * 1000:.3g} ms"
-
-
-def titled(name: str, table: Table) -> str:
-    return "{}, {:,} x {:,}".format(name, *table[0].shape)
-
-
-def versus(ours: Job, rivals: Mapping[str, Job]) -> Row:
-    """The cells of RATIO, for the fastest rival."""
-    times = race({"ours": ours, **rivals})
-    own, peer = times.pop("ours"), min(times, key=times.__getitem__)
-    return seconds(own), peer, seconds(times[peer]), f"{times[peer] / own:.2f}"
-
-
-def growing(ours: str, rivals: list[str], table: Table, criterion: Criterion) -> Row:
+def growing(ours: str, rivals: list[str], table: Table, criterion: str) -> Row:
     """The cells of RATIO and FIRST_CALL."""
     jobs = {name: GROWERS[name](table, criterion) for name in rivals}
     cells = versus(GROWERS[ours](table, criterion), jobs)
@@ -66,19 +51,8 @@ def forests() -> Iterator[Row]:
         yield titled(name, table), *cells
 
 
-def judged(fit: Job, table: Table) -> Row:
-    """The time to judge what `fit` returns, the time of `fit`, and their ratio."""
-    fitted: list[object] = []
-    jobs: dict[str, Job] = {
-        "growing": lambda: fitted.append(fit()),
-        "judging": lambda: treeoracle.assert_conforms(fitted[-1], *table),
-    }
-    theirs, own = race(jobs).values()
-    return seconds(own), seconds(theirs), f"{theirs / own:.2f}"
-
-
 def judging() -> Iterator[Row]:
-    yield "table", "scikit-learn's", "judging it", "growing it", "growing / judging"
+    yield "table", "scikit-learn's", *JUDGED
     for name, load in (REAL | SYNTHETIC).items():
         table = load()
         fits = {f"tree, {criterion}": peers.sklearn(table, criterion) for criterion in CRITERIA}
@@ -196,7 +170,8 @@ if __name__ == "__main__":
     if os.environ.get("OMP_NUM_THREADS") != "1":
         sys.exit("set OMP_NUM_THREADS=1 and OPENBLAS_NUM_THREADS=1, as `tox -e benchmarks` does")
     warnings.filterwarnings("ignore", "The number of unique classes")  # scikit-learn's
-    reports = {f.__name__: f for f in (trees, forests, judging, shapes, scale, calls, commands)}
+    listed = trees, forests, judging, regression, weights, boosting, shapes, scale, calls, commands
+    reports = {report.__name__: report for report in listed}
     if not reports.keys() >= set(sys.argv[1:]):
         sys.exit(f"the tables are: {', '.join(reports)}")
     print(f"Python {platform.python_version()}, numpy {np.__version__}, {platform.machine()}")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
-from peers import GROWERS, Criterion, Job
+from peers import GROWERS, Job
 from tables import Table
 
 MOST_TURNS, SECONDS_EACH = 30, 0.6
@@ -33,7 +33,7 @@ def python(*words: object) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def first_call(grower: str, table: Table, criterion: Criterion) -> float:
+def first_call(grower: str, table: Table, criterion: str) -> float:
     """The CPU time of the first call in a fresh process, after the imports."""
     with tempfile.TemporaryDirectory() as folder:
         np.savez(file := Path(folder, "table.npz"), X=table[0], y=table[1])
@@ -43,7 +43,7 @@ def first_call(grower: str, table: Table, criterion: Criterion) -> float:
 if __name__ == "__main__":
     grower, file, criterion = sys.argv[1:]
     saved = np.load(file)
-    job = GROWERS[grower]((saved["X"], saved["y"]), "entropy" if criterion == "entropy" else "gini")
+    job = GROWERS[grower]((saved["X"], saved["y"]), criterion)
     start = time.process_time()
     job()
     print(time.process_time() - start)

@@ -72,9 +72,11 @@ def random_booster(seed, most_rows=12):
     """A protocol case of two rounds, whose limits are often met exactly."""
     rng = np.random.RandomState(seed)
     loss = rng.choice(["squared", "logistic", "softmax"])
-    case = random_case(seed, "squared_error" if loss == "squared" else "gini", most_rows=most_rows)
+    criterion = "squared_error" if loss == "squared" else "gini"
+    targets = rng.choice(["whole", "tenths", "any", "offset", "subnormal", "an outlier"])
+    case = random_case(seed, criterion, targets, most_rows=most_rows)
     if loss != "squared":
-        case["labels"] = np.unique(case["labels"] % (2 + (loss == "softmax")), False, True)[1]
+        case["labels"] = rng.permutation(len(case["data"])) % (2 + (loss == "softmax"))
     kept = {"missing", "min_samples_leaf", "min_samples_split"}
     options = {key: value for key, value in case["options"].items() if key in kept}
     options |= {"loss": str(loss), "n_rounds": 2, "learning_rate": rng.choice([0.1, 1, 40])}
