@@ -72,11 +72,14 @@ class Scan:
             if len(cuts):
                 yield cuts.candidates(self.screen.merits(cuts), np.arange(len(cuts)))
 
-    def contenders(self, bar: Floats, by_feature: bool) -> tuple[Candidates, Mask]:
+    def contenders(
+        self, bar: Floats, by_feature: bool, leading: Ints | None = None
+    ) -> tuple[Candidates, Mask]:
         """Those that may be the best of their feature, and no worse than their node's bar.
 
         A bar is a merit, or NaN for none. Unless `by_feature`, each rises to the highest merit
-        of its node as the scan goes on. Also returns which features have a candidate that the
+        of its node as the scan goes on. If a node has a `leading` feature, its bar rises to the
+        floor of that feature's best cut. Also returns which features have a candidate that the
         screen can vouch for, as (nodes, D).
         """
         level, nodes = self.level, range(len(self.level))
@@ -101,6 +104,10 @@ class Scan:
                 vouched[cuts.node.take(legal), cuts.feature.take(legal)] = True
             else:
                 np.fmax.at(bar, cuts.node, top)
+            if leading is not None:
+                leads = (cuts.feature == leading.take(cuts.node)).nonzero()[0]
+                node = cuts.node.take(leads)
+                np.fmax.at(bar, node, self.floor(node, top.take(leads)))
             floor = np.fmax(self.floor(cuts.node, np.fmax(top, bar.take(cuts.node))), LOWEST)
             loses = merit < floor.repeat(cuts.counts)  # never so for NaN
             parts.append(cuts.candidates(merit, (~loses).nonzero()[0]))
@@ -123,6 +130,9 @@ class Scan:
         while start < nodes.stop:
             end = level.bounds[start] + per_block(self._n_lanes * self.screen.width)
             stop = min(int(level.bounds.searchsorted(end)), nodes.stop)
+            if self._lanes is not None and self._lanes[0, start:stop].min() == table.D:
+                start = stop  # no numeric feature competes in these nodes
+                continue
             group = Group(table, level, start, stop, self.screen.by_entry)
             rows = level.row[group.entries]
             if self._lanes is None:

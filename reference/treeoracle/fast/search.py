@@ -8,6 +8,7 @@ import numpy as np
 from ..model.levels import Level
 from ..model.proposals import Comparison, Ranking, Standing
 from ..model.shape import Kind, Shape, offsets
+from ..model.subtrees import with_leaves
 from ..spec.arrays import Ints, Mask
 from .candidates import Candidates, run_lengths, run_starts
 from .exact import scores_for
@@ -58,11 +59,9 @@ class Search:
 
     def compare(self, own_splits: Shape) -> Comparison:
         """Each node's own split against its rivals, as `ExactSearch.compare` takes and gives it."""
-        own, n_nodes = self._own(own_splits), len(self.level)
-        bar, own_index = np.full(n_nodes, np.nan), np.full(n_nodes, -1)
-        bar[own.node], own_index[own.node] = own.merit, np.arange(len(own))
-        found, vouched = self.scan.contenders(bar, by_feature=True)
-        self._compared = found = self.scores.legal(found)
+        (own, found, vouched), n_nodes = self._own_and_rivals(own_splits), len(self.level)
+        self._compared, own_index = found, np.full(n_nodes, -1)
+        own_index[own.node] = np.arange(len(own))
 
         has_own = own_index.take(found.node) >= 0
         rivals, against_leaf = found[has_own.nonzero()[0]], found[(~has_own).nonzero()[0]]
@@ -91,6 +90,31 @@ class Search:
         leaders = np.zeros_like(self.scan.competing)
         leaders[found.node[leads], found.feature[leads]] = True
         return leaders
+
+    def _own_and_rivals(self, splits: Shape) -> tuple[Candidates, Candidates, Mask]:
+        """The splits that are legal, and `Scan.contenders` with their merits for bars.
+
+        A right cut is among the best of its feature, so one scan finds it and its rivals.
+        """
+        scan, bar = self.scan, np.full(len(splits), np.nan)
+        feature = np.where(splits.kind == Kind.AT_MOST.value, splits.feature, -1)
+        found, vouched = scan.contenders(bar, by_feature=True, leading=feature)
+        own = found[(found.feature == feature.take(found.node)).nonzero()[0]]
+        same = own.missing_left == splits.sends_missing_left.take(own.node)
+        same &= own.below == splits.threshold.take(own.node)
+        same &= (own.merit >= bar.take(own.node)) | np.isnan(bar.take(own.node))
+        own, missed = self.scores.legal(own[same.nonzero()[0]]), ~splits.is_leaf
+        missed[own.node] = False
+        if missed.any():
+            own = Candidates.join([own, self._own(with_leaves(splits, missed))])
+        again, bar = missed & ~np.isnan(bar), np.full(len(splits), np.nan)
+        bar[own.node] = own.merit
+        if again.any():  # their bars were too high
+            more, _ = scan.only(scan.competing & again[:, None]).contenders(bar, by_feature=True)
+            parts = found[~again.take(found.node)], more[again.take(more.node)]
+            found = Candidates.join(parts).in_tie_order(self.table.D)
+        loses = found.merit < scan.floor(found.node, bar.take(found.node))
+        return own, self.scores.legal(found[~loses] if loses.any() else found), vouched
 
     def _own(self, splits: Shape) -> Candidates:
         """Those that are legal candidates."""

@@ -26,7 +26,9 @@ def wrong_answer(problem: Problem, truth: Model, answers: Answers) -> Ruling | N
     return next(wrong_answers(problem, truth, answers), None)
 
 
-def wrong_answers(problem: Problem, truth: Model, answers: Answers) -> Iterator[Ruling]:
+def wrong_answers(
+    problem: Problem, truth: Model, answers: Answers, impurities: Impurities | None = None
+) -> Iterator[Ruling]:
     """The first of each kind. `truth` is the subject's trees with their true counts."""
     data = answers.queries.copy()
     for j, values in truth.schema.categories.items() if len(data) and not answers.in_ranks else ():
@@ -43,7 +45,7 @@ def wrong_answers(problem: Problem, truth: Model, answers: Answers) -> Iterator[
         if truth.is_booster:
             shares, tolerance = boosted.importances(truth, D)
         else:
-            shares, tolerance = Impurities(problem, truth).importances(answers, D)
+            shares, tolerance = (impurities or Impurities(problem, truth)).importances(answers, D)
         if not _is_close(given, shares, tolerance):
             detail = f"importances are {brief(given.tolist())}, not {brief(shares.tolist())}"
             yield Ruling("wrong value", "importance.share", "wrong importances", detail)

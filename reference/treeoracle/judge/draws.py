@@ -22,13 +22,18 @@ class Draws:
     faults: dict[int, Ruling] = field(default_factory=dict)
 
 
+def is_seeded(model: Model) -> bool:
+    draws = model.options.seed is not None and model.options.max_features != "all"
+    return draws and not model.conventions.own_draws
+
+
 def settle_draws(
     model: Model, level: Level, places: tuple[Ints, Ints], find_usable: Callable[[], Mask]
 ) -> Draws:
     """Use the seed if there is one, else what each node records, else nothing [draw.features]."""
     options, D = level.options, level.dataset.data.shape[1]
     D_try, own_way = options.features_to_try(D), model.conventions.own_draws
-    seeded = options.seed is not None and options.max_features != "all" and not own_way
+    seeded = is_seeded(model)
     unseeded = D_try < D and not seeded
     draws = Draws(np.ones((len(level), D), bool), np.full(len(level), unseeded), unseeded)
     trees = model.trees[places[0].min() : places[0].max() + 1]

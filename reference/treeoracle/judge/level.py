@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..model.proposals import Standing
-from ..spec.arrays import Mask
+from ..spec.arrays import Ints, Mask
 from ..spec.node import Stop
 from ..spec.options import Options
 from .audited import AuditedSearch
@@ -112,9 +112,14 @@ class LevelRulings(ComparedLevel):
         is_tied = said.standing == Standing.TIED.value
         plain = is_tied[np.arange(len(feature)), feature] & ~is_leaf & ((n_better == 0) | excused)
         plain &= said.gains_enough | (self.stops > 0)  # a legal split at a stop is a PURE_SPLIT
-        plain[list(self.illegal)] = False
         is_first = said.is_first & (is_tied.argmax(axis=1) == feature)
         choice = np.where(self.stops > 0, 3, np.where(n_better > 0, 2, 1 - is_first))
+        passed, settled = self._count(plain, choice, tally)
+        return np.asarray(~passed & ~ended), settled
+
+    def _count(self, plain: Mask, choice: Ints, tally: Tally) -> tuple[Mask, dict[int, Ruling]]:
+        """Of splits whose choice is right, those that pass, and the rulings that are final."""
+        plain[list(self.illegal)] = False
         kinds = np.where(plain, form_keys(self.traces) * len(CHOICES) + choice, -1)
         settled = dict(self.illegal)
         for kind in np.bincount(kinds[plain]).nonzero()[0].tolist():
@@ -126,7 +131,7 @@ class LevelRulings(ComparedLevel):
                 plain &= ~alike
             else:
                 tally[False, ruling] += int(np.count_nonzero(alike))
-        return np.asarray(~plain & ~ended), settled
+        return plain, settled
 
     def _rule(
         self, i: int, candidates: NodeCandidates, own: int | None

@@ -50,7 +50,7 @@ class ModelChecks:
         yield from self._class_counts()
         rulings = [*out_of_bag.rulings(self.problem, truth)]
         if model.answers is not None:
-            rulings += wrong_answers(self.problem, truth, model.answers)
+            rulings += wrong_answers(self.problem, truth, model.answers, self.impurities)
         yield from (Objection(None, 0, ruling) for ruling in rulings)
 
     def _class_counts(self) -> Iterator[Objection]:

@@ -136,7 +136,9 @@ def _check_features(model: Model, dataset: Dataset) -> None:
         if not model.options.criterion.needs_labels:
             raise InputError("float32_inputs cannot be judged for density trees; pass rounded data")
         data = dataset.data
-        if np.isinf(to_float32(np.array([np.fmin.reduce(data, None), np.fmax.reduce(data, None)]))).any():
+        if np.isinf(
+            to_float32(np.array([np.fmin.reduce(data, None), np.fmax.reduce(data, None)]))
+        ).any():
             place = "X, row {}, column {}".format(*np.argwhere(np.isinf(to_float32(data)))[0])
             raise InputError(f"{place}: the value is beyond the build's float32 inputs")
 

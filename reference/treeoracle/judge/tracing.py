@@ -25,10 +25,19 @@ class Sizes:
 
 
 class Traces:
-    """Arrays here have an entry per node. `last_left` has the thresholds for x <= t."""
+    """Arrays here have an entry per node. `last_left` has the thresholds for x <= t.
+
+    `x` alone is per entry: its value of the feature that its node splits on.
+    """
 
     def __init__(
-        self, level: Level, splits: Shape, last_left: Floats, sizes: Sizes, conventions: Conventions
+        self,
+        level: Level,
+        splits: Shape,
+        x: Floats,
+        last_left: Floats,
+        sizes: Sizes,
+        conventions: Conventions,
     ) -> None:
         self.level, self.splits, self.conventions = level, splits, conventions
         self.n_rows, self.copies = sizes.of_nodes, sizes.of_entries
@@ -46,7 +55,6 @@ class Traces:
         self.unsorted[splits.owner[1:][falls]] = True
         self.wrong_side: Mask = np.zeros(len(level), bool)  # [missing.unseen]
 
-        x = level.values(splits.feature)
         is_candidate = (self.smallest >= level.options.min_samples_leaf) & ~self.misfit
         below, missing_left = self._cuts(x, last_left, sizes)
         subsets = self._subsets(x, is_candidate)

@@ -143,7 +143,10 @@ class Walk:
                 return
             stops, level, numbers = level.stops[wanted], level.only(wanted), numbers[wanted]
             route = self.route.take(numbers)
-            x, cuts = level.values(route.feature), None if level.boxes is None else shape.take(numbers)
+            x, cuts = (
+                level.values(route.feature),
+                None if level.boxes is None else shape.take(numbers),
+            )
             children = level.descend(route, cuts, route.follow(level.node, x))
             self._count_rows(children, route.child)
             yield OpenNodes(level, numbers, stops, x)

@@ -75,6 +75,8 @@ class Level:
         )
         for name in {"sizes", "extremes"}.intersection(*map(vars, levels)):
             vars(level)[name] = np.concatenate([vars(own)[name] for own in levels], axis=-1)
+        if all({"counts", "_is_grouped"} <= vars(own).keys() and own._is_grouped for own in levels):
+            vars(level).update(counts=Counts.join([own.counts for own in levels]), _is_grouped=True)
         return level
 
     def depth_of(self, i: int) -> int:
@@ -166,6 +168,8 @@ class Level:
 
     def entries(self, i: int) -> Ints:
         """Those of one node."""
+        if self._is_grouped:
+            return np.arange(self.bounds[i], self.bounds[i + 1])
         return self._by_node[self.bounds[i] : self.bounds[i + 1]]
 
     @cached_property
@@ -198,7 +202,7 @@ class Level:
         return bool((self.node[:-1] <= self.node[1:]).all())
 
     def only(self, wanted: Mask) -> Level:
-        """The wanted nodes, which must be of one depth, numbered afresh and grouped."""
+        """The wanted nodes, numbered afresh and grouped."""
         nodes = wanted.nonzero()[0]
         place = np.full(len(self), len(nodes), np.min_scalar_type(len(nodes)))
         place[nodes] = np.arange(len(nodes))
@@ -216,7 +220,8 @@ class Level:
         per_node, kept = (self.N.take(nodes), self.keys.take(nodes), boxes), entries[: len(node)]
         per_entry = node, self.row.take(kept), self.weight.take(kept)
         depth = self.depth_of(nodes.item(0) if len(nodes) else 0)
-        level = Level(self.dataset, self.options, depth, *per_node, *per_entry)
+        deeper = tuple(i for i in nodes.searchsorted(self.deeper).tolist() if 0 < i < len(nodes))
+        level = Level(self.dataset, self.options, depth, *per_node, *per_entry, deeper)
         known = vars(level)  # what is known need not be worked out again
         known.update(sizes=sizes, _is_grouped=True)
         if "counts" in vars(self):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..spec.arrays import Box, Floats, Ints, Mask
 from ..spec.splits import AtMost, ByValue, OneOf, Test
+from .conventions import Conventions
 
 
 class Kind(IntEnum):
@@ -105,6 +106,18 @@ class Shape:
             values = self.value[self.first[node] : self.first[node + 1]]
             return ByValue(self.feature.item(node), tuple(values.tolist()))
         return None if self.subsets is None else self.subsets.item(node)
+
+    def route(self, conventions: Conventions) -> Shape:
+        """With the thresholds that make x <= t send each row where the build does."""
+        if conventions not in self._routes:
+            threshold, cuts = self.threshold.copy(), (self.kind == Kind.AT_MOST.value).nonzero()[0]
+            threshold[cuts] = conventions.last_left(threshold.take(cuts))
+            self._routes[conventions] = replace(self, threshold=threshold)
+        return self._routes[conventions]
+
+    @cached_property
+    def _routes(self) -> dict[Conventions, Shape]:
+        return {}
 
     @property
     def sends_missing_left(self) -> Mask:
