@@ -1,9 +1,9 @@
-"""Run the golden suite on six libraries, and rewrite the scoreboard in docs/libraries.md.
+"""Run the golden suite on eight libraries, and rewrite the scoreboard in docs/libraries.md.
 
     python examples/scoreboard.py
 
-It needs scikit-learn, mlpack, XGBoost and LightGBM, Rscript with rpart and jsonlite, and
-`npm install` in examples/ml-cart.
+It needs scikit-learn, mlpack, XGBoost, LightGBM and YDF, Rscript with rpart, ranger and jsonlite,
+and `npm install` in examples/ml-cart.
 """
 
 import json
@@ -47,16 +47,22 @@ def python_library(package: str) -> Library:
     )
 
 
+def r_library(package: str, grants: Grants) -> Library:
+    return Library(
+        ["Rscript", str(EXAMPLES / package / "build.R")],
+        ["Rscript", "-e", f"library(jsonlite); cat(format(packageVersion('{package}')))"],
+        lambda: grants,
+    )
+
+
 LIBRARIES = {
     "scikit-learn": python_library("sklearn"),
     "mlpack": python_library("mlpack"),
     "XGBoost": python_library("xgboost"),
     "LightGBM": python_library("lightgbm"),
-    "rpart": Library(
-        ["Rscript", str(EXAMPLES / "rpart" / "build.R")],
-        ["Rscript", "-e", "library(jsonlite); cat(format(packageVersion('rpart')))"],
-        lambda: {"least_gain": 1e-9},
-    ),
+    "YDF": python_library("ydf"),
+    "rpart": r_library("rpart", {"least_gain": 1e-9}),
+    "ranger": r_library("ranger", {"unlucky_draws": True}),
     "ml-cart": Library(
         ["node", str(EXAMPLES / "ml-cart" / "build.js")],
         ["node", "-p", "require('ml-cart/package.json').version"],
@@ -71,19 +77,23 @@ class Departure:
     library: str
     behaviour: str
     x: Sequence[float | list[float]]
-    y: str  # a digit per row
+    y: str | list[float]  # a digit per row, or targets
     query: float | None = None
     weights: list[float] | None = None
     max_depth: int | None = None
 
     @property
     def case(self) -> Case:
+        if isinstance(self.y, str):
+            task, y = {"criterion": "gini"}, {"labels": [int(digit) for digit in self.y]}
+        else:
+            task, y = {"criterion": "squared_error", "regression": True}, {"targets": self.y}
         table = {
-            "options": {"criterion": "gini"}
+            "options": task
             | ({"max_depth": self.max_depth} if self.max_depth else {})
             | ({"real_weights": True} if any(w % 1 for w in self.weights or ()) else {}),
             "data": [row if isinstance(row, list) else [row] for row in self.x],
-            "labels": [int(digit) for digit in self.y],
+            **y,
             "queries": [] if self.query is None else [[self.query]],
         }
         weights = {"weights": self.weights} if self.weights else {}
@@ -93,7 +103,8 @@ class Departure:
         query = "" if self.query is None else f"; query {self.query}"
         weights = f"; weights {self.weights}" if self.weights else ""
         depth = f"; max_depth {self.max_depth}" if self.max_depth else ""
-        return f"x = {json.dumps(self.x)[1:-1]}; y = {' '.join(self.y)}{query}{weights}{depth}"
+        y = " ".join(map(str, self.y))
+        return f"x = {json.dumps(self.x)[1:-1]}; y = {y}{query}{weights}{depth}"
 
 
 E = 2.0**-52
@@ -121,6 +132,7 @@ DEPARTURES = [
         weights=[1, 8, 8, 4, 4],
         max_depth=1,
     ),
+    Departure("YDF", "overflows float32 in a target's square", [0, 1], [0, 2.0**64]),
     Departure("rpart", "rounds the midpoint down to the lower value", [1, 1 + E], "01"),
     Departure("rpart", "overflows in the midpoint", [1e308, 1.6e308], "01"),
     Departure("rpart", "raises an error on a single class", [0, 1], "00"),
@@ -137,6 +149,10 @@ DEPARTURES = [
         [0, 1, 2],
         "001",
         weights=[0.5, 0, 1.5],
+    ),
+    Departure("ranger", "overflows in the midpoint", [1e308, 1.6e308], "01"),
+    Departure(
+        "ranger", "lets uncentred sums cancel", [0, 1, 2], [10**9, 10**9, 10**9 + 1], max_depth=1
     ),
     Departure("ml-cart", "cuts only where neighbouring labels differ", [0, 1, 2, 1, 2], "00111"),
     Departure("ml-cart", "stops where a gain equals the parent's", [*range(8)], "01001101"),

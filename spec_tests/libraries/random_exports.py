@@ -4,10 +4,12 @@
 
 The kinds are ydf, trees, forests, GradientBoosting, XGBoost and LightGBM. The numbers are the first
 seed and one past the last. A FAIL is a false alarm, or a fault of the library or its converter.
+With `times` for a kind, it times `check` against training.
 """
 
 import importlib
 import sys
+import time
 import warnings
 from collections import Counter
 from functools import cache
@@ -151,7 +153,36 @@ def outcome(kind, seed):
         return ydf_check(random) if kind == "ydf" else onnx_check(kind, random)
 
 
-def main(kind, first, last):
+def times(n=20_000, D=20):
+    """The processor time of one-thread training, and of `check`, for each default classifier."""
+    import ydf
+    from sklearn.datasets import make_classification
+
+    X, y = make_classification(n, D, n_informative=10, flip_y=0.05, random_state=0)
+    X = X.astype(np.float32)
+
+    def timed(work, *arguments, **keywords):
+        start = time.process_time()
+        return work(*arguments, **keywords), time.process_time() - start
+
+    def show(name, training, subject, options=None):
+        report, judging = timed(treeoracle.check, subject, X, y, options=options)
+        print(f"{name}: {training:.2f} s to train, {judging:.2f} s to judge; {report.headline}")
+
+    for learner in ydf.CartLearner, ydf.RandomForestLearner:
+        model, training = timed(
+            learner(label="y", num_threads=1).train, {"x": X, "y": y}, verbose=0
+        )
+        show(learner.__name__, training, model)
+    for kind, (module, prefix, _, _) in SOURCES.items():
+        model = getattr(importlib.import_module(module), f"{prefix}Classifier")(random_state=0)
+        _, training = timed(model.fit, X, y)
+        show(kind, training, exported(model, X), {"seed": 0} if kind == "forests" else None)
+
+
+def main(kind, first=0, last=300):
+    if kind == "times":
+        return times()
     tally = Counter()
     for seed in range(int(first), int(last)):
         try:
@@ -164,7 +195,8 @@ def main(kind, first, last):
         if not report.ok:
             print(seed, settings, report.text(1), sep="\n")
     print(dict(tally))
+    return int(tally["failed"] > 0)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sys.exit(main(*sys.argv[1:]))

@@ -21,6 +21,7 @@ PACKAGES = {
     "mlpack": "mlpack",
     "XGBoost": "xgboost",
     "LightGBM": "lightgbm",
+    "YDF": "ydf",
 }
 # For each library's small inputs, in the scoreboard's order: the rule broken, or the convention.
 VERDICTS = {
@@ -29,6 +30,8 @@ VERDICTS = {
     "XGBoost": ["split.nonempty", "stop.pure"],
     "LightGBM": ["stop.pure", "growth.continue", "split.best"],
     "rpart": [*["split.nonempty"] * 2, "needs_two_classes", "least_gain", "leaf.probabilities"],
+    "YDF": ["growth.continue"],
+    "ranger": ["split.nonempty", "split.best"],
     "ml-cart": ["split.best", *["growth.continue"] * 3],
 }
 
@@ -75,6 +78,7 @@ def test_scikit_learn_fails_no_golden_case_and_answers_every_query():
         ("XGBoost", ["thresholds", "ties", "gini", "weights", "prediction", "real-data", "stops"]),
         ("LightGBM", ["ties", "near-ties", "weights", "prediction"]),
         ("rpart", ["ties", "gini", "entropy", "weights", "prediction", "real-data"]),
+        ("ranger", ["prediction", "forests"]),
         ("ml-cart", ["prediction", "near-ties"]),
     ],
 )
@@ -103,7 +107,7 @@ def test_fuzzing_finds_a_wrong_tree_in_five_rows_or_fewer(cli, name, seed):
     assert found["rules"][0] in ("split.best", "growth.continue", "threshold.midpoint")
 
 
-@pytest.mark.parametrize("package", PACKAGES.values())
+@pytest.mark.parametrize("package", [p for p in PACKAGES.values() if p != "ydf"])  # it lacks Gini
 def test_invalid_input_reaches_the_library_unless_it_is_accepted_on_purpose(package):
     pytest.importorskip(package)
     build = library_build(package)

@@ -228,6 +228,26 @@ def test_an_export_that_lacks_rounds_of_its_source_fails():
     assert faults(check(export, X, y, options={"source": longer})) == {(None, 0, "boosting.rounds")}
 
 
+def test_sets_of_categories_are_judged_by_their_source():
+    model, X, y = fitted("LightGBM", "diabetes", min_data_per_group=5, max_depth=2)
+    X[:, 2] = X[:, 2].argsort().argsort() * 7 // len(y) * 3 % 7
+    export = exported(model.fit(X, y, categorical_feature=[2]), X)
+    assert check(export, X, y, options={"source": model}).ok
+    with pytest.raises(InputError, match="LightGBM's categories without options"):
+        check(export, X, y)
+    with pytest.raises(InputError, match="a classifier as a regression model"):
+        check(
+            exported(trees.DecisionTreeClassifier().fit(X, y > 99), X),
+            X,
+            y,
+            options={"source": model},
+        )
+    i = list(attribute(export, "nodes_modes")).index(b"BRANCH_EQ")
+    attribute(export, "nodes_values")[i] = 9
+    place = (attribute(export, f"nodes_{key}")[i] for key in ("treeids", "nodeids"))
+    assert min(faults(check(export, X, y, options={"source": model})))[:2] == tuple(place)
+
+
 def test_a_threshold_that_is_rounded_past_a_row_fails_at_its_node():
     X, y = np.array([[0, 1 + 2**-23, 1 + 2**-22, 3]]).T * 1024, [0, 0, 1, 1]
     model = trees.DecisionTreeClassifier().fit(X, y)
@@ -322,6 +342,7 @@ def around(kind, is_before, **attributes):
         (stump(nodes_featureids=[3, 0, 0]), "splits on feature 3"),
         (stump(nodes_values=[NAN, 0.0, 0.0]), "NaN for its threshold"),
         (stump(target_ids=[0, 1]), "a target that is missing"),
+        (stump(n_targets=2, target_ids=[0, 1]), "several targets"),
         (stump(base_values=[1.0, 2.0]), "2 base values for 1"),
     ],
 )

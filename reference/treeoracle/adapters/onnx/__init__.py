@@ -15,6 +15,7 @@ from ...model.errors import InputError, brief
 from ...model.model import Model
 from ...model.tree import Tree
 from ...spec.boosting.ensemble import Boosting
+from ...spec.options import Options
 from .. import export_model
 from ..boosting import EARLY_STOPPING
 from ..export import Arguments, Export, Foreign, refuse, stated_tree, with_sample
@@ -118,18 +119,12 @@ def _source(ensemble: Ensemble, arguments: Arguments) -> Export:
     """A model with the options and conventions that the trees were grown by, and their rows."""
     if not isinstance(ensemble.source, str | None):
         source = export_model(ensemble.source, arguments)
+        _refuse_other_outputs(ensemble, source.model.options)
         _refuse_names(source.dataset)
         return source
     frame = read_frame(arguments.X.toarray() if arguments.is_sparse else arguments.X)
     options = read_options({**ensemble.stated, "missing": True}, frame.index)
-    kind = "classes" if options.has_classes else "targets"
-    refuse({"a density model": not options.criterion.needs_labels})
-    refuse(
-        {
-            f"several scores, or labels, as {kind}": ensemble.outputs.has_classes
-            > options.has_classes
-        }
-    )
+    _refuse_other_outputs(ensemble, options)
     _refuse_names(dataset := read_dataset(frame, arguments.y, arguments.weights, options))
     if (D := ensemble.graph.n_features) not in (None, len(frame.columns)):
         raise InputError(f"the graph takes {D} features, but X has {len(frame.columns)}")
@@ -137,6 +132,21 @@ def _source(ensemble: Ensemble, arguments: Arguments) -> Export:
         return sources.stand_in(ensemble.name, arguments, dataset)
     stated = {**ensemble.stated, "nominal": options.nominal}
     return sources.by_options(ensemble.name, stated, dataset, ensemble.n_trees)
+
+
+def _refuse_other_outputs(ensemble: Ensemble, options: Options) -> None:
+    graph, outputs = ensemble.graph, ensemble.outputs
+    is_regressor = graph.operator == "TreeEnsembleRegressor" and not outputs.loss
+    names_task = ensemble.changes.keys() & {"criterion", "loss"} or ensemble.source is not None
+    refuse(
+        {
+            "a density model": not options.criterion.needs_labels,
+            "a classifier as a regression model": outputs.has_classes and not options.has_classes,
+            "several targets; if they are classes, state the criterion or the loss": (
+                is_regressor and outputs.n_scores > 1 and not names_task
+            ),
+        }
+    )
 
 
 def _refuse_names(dataset: Dataset) -> None:

@@ -60,7 +60,7 @@ def _keywords(task: Task) -> dict[str, Foreign]:
     options, D = task.checked_options(), task.data.shape[1]
     leaf, split = options.min_samples_leaf, options.min_samples_split
     tried = options.features_to_try(D)
-    lacks({"one feature per node": tried == 1 < D, "more features than there are": tried > D > 0})
+    lacks({"more features than there are": tried > D > 0})
     lacks({"min_samples_split beside min_samples_leaf": leaf > 1 and split > 2 * leaf})
     return {
         "label": "y",
@@ -68,7 +68,7 @@ def _keywords(task: Task) -> dict[str, Foreign]:
         "weights": None if task.weights is None else "w",
         "num_trees": options.ensemble.n_trees,
         "bootstrap_training_dataset": options.ensemble.bootstrap,
-        "num_candidate_attributes": tried - 1 if tried < D else -1,  # it tries one more
+        "num_candidate_attributes": max(tried - 1, 1) if tried < D else -1,  # it tries one more
         "max_depth": -1 if options.max_depth is None else min(options.max_depth, LARGEST) + 1,
         "min_examples": min(leaf if leaf > 1 else split, LARGEST),
         "in_split_min_examples_check": leaf > 1,
