@@ -12,7 +12,7 @@ import sys
 import time
 import warnings
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from random import Random
 
 import numpy as np
@@ -154,7 +154,7 @@ def outcome(kind, seed):
 
 
 def times(n=20_000, D=20):
-    """The processor time of one-thread training, and of `check`, for each default classifier."""
+    """The processor time of one-thread training, and of `check`, for each kind of classifier."""
     import ydf
     from sklearn.datasets import make_classification
 
@@ -169,13 +169,15 @@ def times(n=20_000, D=20):
         report, judging = timed(treeoracle.check, subject, X, y, options=options)
         print(f"{name}: {training:.2f} s to train, {judging:.2f} s to judge; {report.headline}")
 
-    for learner in ydf.CartLearner, ydf.RandomForestLearner:
+    forest = partial(ydf.RandomForestLearner, num_trees=20)
+    for name, learner in ("YDF's CART", ydf.CartLearner), ("YDF's forest", forest):
         model, training = timed(
             learner(label="y", num_threads=1).train, {"x": X, "y": y}, verbose=0
         )
-        show(learner.__name__, training, model)
+        show(name, training, model)
     for kind, (module, prefix, _, _) in SOURCES.items():
         model = getattr(importlib.import_module(module), f"{prefix}Classifier")(random_state=0)
+        model.set_params(**{"n_estimators": 20} if kind == "forests" else {})
         _, training = timed(model.fit, X, y)
         show(kind, training, exported(model, X), {"seed": 0} if kind == "forests" else None)
 

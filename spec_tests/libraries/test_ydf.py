@@ -73,6 +73,25 @@ def test_the_table_may_be_a_matrix_or_a_frame_and_the_labels_anything():
         assert check(model, frame[list("dcba")], frame.y).ok
 
 
+def test_numbers_as_categories_class_weights_calibration_and_no_bootstrap_are_judged():
+    data = table("breast_cancer")
+    data["x0"] = np.unique(data["x0"], return_inverse=True)[1]
+    features = [("x0", ydf.Semantic.CATEGORICAL), "x4"]
+    assert check(trained("forest", "", data, features=features)[0], data).ok
+
+    model, _, _ = trained("cart", "", data, class_weights={"0": 2.5, "1": 1.0})
+    with pytest.raises(InputError, match="class_weights; pass each row's as weights="):
+        check(model, data)
+    assert check(model, data, weights=np.where(data["y"], 1, 2.5)).ok
+
+    keywords = {"bootstrap_training_dataset": False, "compute_oob_performances": False}
+    model, _, _ = trained("forest", "", data, **keywords)
+    model.calibrate(data)
+    report = check(model, data)
+    assert (report.ok, report.options["bootstrap"]) == (True, False)
+    assert "its calibrated probabilities" in report.unchecked
+
+
 def late_split(model, t):
     """The nodes of a tree, and its last threshold that has two leaves."""
     nodes = model._model.GetTree(t)
@@ -138,6 +157,16 @@ def test_a_branch_that_the_held_out_rows_do_not_support_fails():
     report = check(model, data)
     assert (None, 0) in places(report)
     assert {finding.rule for finding in report.findings} == {"growth.continue"}
+
+
+@pytest.mark.parametrize("name", ["breast_cancer", "diabetes"])
+def test_a_tree_that_is_pruned_to_its_root_fails(name):
+    model, data, _ = trained("cart", name, {"x": load(name)[0], "y": load(name)[1]})
+    root = model._model.GetTree(0)[0]
+    root.ClearField("condition")
+    model._model.SetTree(0, [root])
+    (finding,) = check(model, data).findings
+    assert "the node is 'a leaf', but what its held-out rows call for" in finding.detail
 
 
 def test_unstated_limits_fail_and_an_unstated_seed_is_refused():

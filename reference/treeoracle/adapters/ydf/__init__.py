@@ -14,6 +14,7 @@ from ...model.dataset import Dataset, Label, Schema
 from ...model.errors import InputError, brief
 from ...model.model import Model, Resampling
 from ...spec.arrays import Floats, Ints
+from ...spec.forests.forest import Forest
 from ...spec.options import Options
 from ..export import (
     NEGLIGIBLE,
@@ -30,6 +31,7 @@ from . import hyperparameters as parameters
 from . import samples
 from .build import answer
 from .columns import Columns, answers_of, name_of
+from .pruning import Pruning
 from .trees import read_tree
 
 __all__ = ["GRANTS", "VERSIONS", "answer", "export"]
@@ -57,6 +59,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     refuse({"a forest without trees": not model.num_trees()})
     changes = dict(arguments.options)
     stated = json_object("hyperparameters", changes.pop("hyperparameters", None))
+    refuse({"the rules' own seed; YDF's is the hyperparameter random_seed": "seed" in changes})
     columns, settings = Columns(model), parameters.settings_of(model, stated)
     options = read_options(parameters.options_of(model, settings) | changes)
     dataset = columns.dataset(arguments, options)
@@ -111,20 +114,26 @@ def _with_samples(
     refuse({reason: not dataset.weights.all(), UNRECOVERED: not 0 < size <= samples.MOST_DRAWS * n})
     if resamples:
         drawn = samples.bootstraps(seed, len(whole.trees), n, size)
-        refuse({UNRECOVERED: not samples.is_their_sample(whole, dataset, drawn, is_stated)})
-        trees = map(with_sample, whole.trees, [n * row_weights(dataset) for n in drawn])
+        if not samples.is_their_sample(whole, dataset, drawn, is_stated):
+            has_all = samples.is_their_sample(whole, dataset, [np.ones(n, np.int64)], False)
+            refuse({UNRECOVERED: is_stated or not has_all})
+            options = replace(whole.options, ensemble=Forest(len(whole.trees), bootstrap=False))
+            return replace(whole, options=options), dataset
+        trees = map(with_sample, whole.trees, [own * row_weights(dataset) for own in drawn])
         return replace(whole, trees=tuple(trees), resampling=Resampling(size)), dataset
     kept = samples.kept_rows(seed, n, size)
     refuse({UNRECOVERED: not samples.is_their_sample(whole, dataset, [kept], is_stated)})
-    needless = samples.needless_splits(whole, dataset, (kept == 0).nonzero()[0])
+    faults = Pruning(whole, dataset, kept).faults()
     factors = None if dataset.factors is None else dataset.factors * kept
     grown_on = replace(dataset, weights=dataset.weights * kept, factors=factors)
-    return replace(whole, restated=(*whole.restated, *needless)), grown_on
+    return replace(whole, restated=(*whole.restated, *faults)), grown_on
 
 
 def _with_answers(whole: Model, columns: Columns, data: Floats) -> Model:
     model, categories, facts = columns.model, whole.schema.categories, list[Restated]()
     leaves = [tree.shape.is_leaf.nonzero()[0] for tree in whole.trees]
+    if is_calibrated := "\nPostprocessors:" in model.describe("text"):
+        whole = replace(whole, unchecked=(*whole.unchecked, "its calibrated probabilities"))
 
     def ask(queries: Floats) -> Answers:
         queries[:, [*categories]] = queries[:, [*categories]].round()
@@ -133,6 +142,8 @@ def _with_answers(whole: Model, columns: Columns, data: Floats) -> Model:
         places = zip(leaves, model.predict_leaves(table).T, strict=True)
         ends = np.column_stack([own[place] for own, place in places])
         said = Answers(queries, leaves=ends, in_ranks=True)
+        if is_calibrated:
+            return said
         answers = answers_of(model, table)
         if whole.schema.classes is None:
             return replace(said, predictions=answers)

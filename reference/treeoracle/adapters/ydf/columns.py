@@ -74,13 +74,15 @@ class Columns:
             given.columns[given.index(name)] if own is None and name in given.positions else own
             for own, name in ((arguments.y, self.model.label()), (arguments.weights, weighted_by))
         )
-        if weighted_by is not None and weights is None:
-            raise InputError("the model was trained with weights; pass them as weights=")
+        if self.model._model.weighted_training() and weights is None:
+            raise InputError("the model has weights or class_weights; pass each row's as weights=")
         frame = given.select(self.names)
         if (D := len(frame.columns)) != len(self.names):
             raise InputError(f"the model has {len(self.names)} features, but X has {D}")
         filled = Frame([self._filled(frame, j) for j in range(D)], self.names)
-        dataset = read_dataset(filled, y, weights, Options(options.criterion))
+        dataset = read_dataset(
+            filled, y, weights, Options(options.criterion, nominal=(*self.words,))
+        )
         for j, values in dataset.schema.categories.items():
             reason = (
                 f"the {len(values)} categories of {brief(self.names[j])}, since over {MOST_VALUES} "
@@ -97,7 +99,9 @@ class Columns:
 
     def _weight_name(self) -> str | None:
         index = self.model._model.weight_col_idx()
-        return None if index is None else str(self.spec.columns[index].name)
+        if index in (None, self.model.label_col_idx()):  # the latter with class_weights
+            return None
+        return str(self.spec.columns[index].name)
 
     def _unstacked(self, X: object) -> object:
         """YDF takes a matrix under one name for so many columns."""

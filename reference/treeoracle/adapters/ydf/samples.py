@@ -1,10 +1,8 @@
 """The rows of each YDF tree, drawn again from its seed as its builds for Linux draw them."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from ...model.claims import Claims, Restated, Stated
+from ...model.claims import Claims, Stated
 from ...model.dataset import Dataset
 from ...model.model import Model
 from ...model.routes import find_nodes
@@ -14,7 +12,6 @@ from ..export import Foreign, row_weights
 
 MOST_TRIED = 5  # trees, of which one must fit its sample
 MOST_DRAWS = 100  # per row; a larger sample is not worth drawing
-FLOAT32_STEP = 2.0**-23
 
 
 def _words(generator: Foreign, n: int) -> Ints:
@@ -80,34 +77,3 @@ def by_node(claim: Stated[Foreign], shape: Shape) -> Foreign:
     values = np.full(len(shape), np.nan, claim.values.dtype)
     values[claim.nodes] = claim.values
     return values
-
-
-def needless_splits(model: Model, dataset: Dataset, held_out: Ints) -> Iterator[Restated]:
-    """CART keeps a split only if its branch does better on the held-out rows than a leaf would."""
-    claims, shape = model.trees[0].claims, model.routes[0]
-    assert claims is not None
-    weights, at = row_weights(dataset)[held_out], find_nodes(shape, dataset.data[held_out])
-
-    def losses(rows: Ints, nodes: Ints) -> Floats:
-        if dataset.targets is not None:
-            errors = (by_node(claims.value, shape)[nodes] - dataset.targets[held_out[rows]]) ** 2
-        else:
-            labels = np.fromiter(dataset.schema.classes or (), object)[dataset.labels]
-            errors = by_node(claims.prediction, shape)[nodes] != labels[held_out[rows]]
-        return np.asarray(weights[rows] * errors, np.float64)
-
-    rows, (as_leaf, as_branch) = np.arange(len(at)), np.zeros((2, len(shape)))
-    at_leaves = losses(rows, at)
-    while len(rows := rows[(below := at > 0)]):
-        at = shape.owner[shape.parent_edge[at[below]]]
-        as_leaf += np.bincount(at, losses(rows, at), len(shape))
-        as_branch += np.bincount(at, at_leaves[rows], len(shape))
-    rounds = dataset.targets is not None or dataset.factors is not None
-    is_needless = as_branch >= as_leaf * (1 + 8 * FLOAT32_STEP * rounds)
-    is_needless &= np.isin(np.arange(len(shape)), [*claims.value.nodes, *claims.prediction.nodes])
-    for node in (is_needless & ~shape.is_leaf).nonzero()[0].tolist():
-        name = (
-            "whether pruning kept this branch, whose held-out rows lose "
-            f"{as_branch[node]:.6g} against {as_leaf[node]:.6g} in a leaf,"
-        )
-        yield Restated("growth.continue", name, True, "whether that is less", False, 0, node)
