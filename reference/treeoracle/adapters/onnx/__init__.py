@@ -93,6 +93,8 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     options = replace(like.options, missing=takes_missing)
     whole = Model(options, (), schema, conventions=conventions, dialect=like.dialect)
     whole = (_booster if like.is_booster else _forest)(whole, ensemble, source)
+    if like.is_booster and options.has_classes and not ensemble.outputs.loss:
+        gaps += ("its probabilities, since it has no post-transform and answers with raw scores",)
     if not like.trees:
         gaps += (_assumption(ensemble.name),)
     whole = replace(whole, unchecked=gaps)
