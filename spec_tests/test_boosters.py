@@ -165,10 +165,11 @@ def test_fuzz_shrinks_a_boosters_fault_and_names_it(cli):
         ("l2-not-in-the-leaf", "true"),
         ("values-stated-without-the-rate", "true"),
         ("l2-for-each-row", "none"),
+        ("default-depth-beside-leaves", "none"),
     ],
 )
 def test_a_run_names_a_boosters_mistake_or_nothing(mistake, expected):
-    cases = golden_cases("boosting/squared-*gain*", "boosting/squared-l2*")
+    cases = golden_cases("boosting/squared-*gain*", "boosting/squared-l2*", "*/*-lift-the-depth")
     assert (
         grade(diagnose_run(*run(build(mistake), cases)).causes, [MISTAKES[mistake][3]]) == expected
     )

@@ -56,14 +56,19 @@ def test_the_files_fit_their_schemas():
         assert (formula if path.parent.name == "formulas" else vector)(read(path))
 
 
-def test_the_public_functions_give_exactly_what_spec_wrote_down():
+def test_the_reference_gives_exactly_what_spec_wrote_down_and_passes_strictly():
     fits_case, fits_reply, fits_tree = schema("case"), schema("reply"), schema("tree")
+    forms = set()
     for case in CASES:
-        reply, expected = fits_reply(reference_reply(fits_case(case.request))), case.expected
+        reply, expected = fits_reply(reference_reply(fits_case(case.shared_request))), case.expected
+        reply = json.loads(json.dumps(reply, allow_nan=False))
         assert ("rejected" in reply) == ("rejected" in expected), case
+        assert (outcome := judge_reply(case, reply, strict=True)).status == "passed", outcome
         if "rejected" in reply:
             continue
-        fits_tree(grow_case(case.request).to_dict())
+        if (form := (*sorted(case.input), *sorted(case.input["options"]), case.topic)) not in forms:
+            fits_tree(grow_case(case.request).to_dict())
+            forms.add(form)
         for tree, golden in zip(
             reply.get("trees", [reply]), expected.get("trees", [expected]), strict=True
         ):

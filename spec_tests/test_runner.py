@@ -24,9 +24,11 @@ def statuses(output):
     return [case["status"] for case in json.loads(output)["cases"]]
 
 
-def test_the_reference_passes_every_case_strictly(cli):
-    status, output, _ = cli("conform", "--strict", "--json", *REFERENCE)
-    assert (status, statuses(output)) == (0, ["passed"] * len(golden_cases()))
+def test_serve_passes_strictly(cli):
+    """`test_golden.py` judges the same replies to every case, without a process."""
+    ids = [case.id for case in golden_cases()[::10]]
+    status, output, _ = cli("conform", "--strict", "--json", "--id", ",".join(ids), *REFERENCE)
+    assert (status, statuses(output)) == (0, ["passed"] * len(ids))
 
 
 @needs_node

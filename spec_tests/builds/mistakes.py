@@ -20,6 +20,7 @@ CORE, CART, BOOSTING = (
     for name in ("core", "cart", "boosting")
 )
 MISTAKES = CORE | CART | BOOSTING
+assert len(MISTAKES) == len(CORE) + len(CART) + len(BOOSTING)
 
 
 def single(x):
@@ -50,6 +51,8 @@ def build(*mistakes, module_name="build"):
     names = {"__name__": "build", "single": single}
     booster = run(["plain_booster"], [name for name in mistakes if name in BOOSTING], dict(names))
     names |= {"__name__": module_name, "boosted": booster["boosted"]}
+    if module_name == "__main__" and BOOSTING.keys().isdisjoint(mistakes):  # to spare the fuzzer
+        names["boosted"] = lambda case: {"id": case["id"], "unsupported": "boosting"}
     return run(PARTS, [name for name in mistakes if name and name not in BOOSTING], names)["reply"]
 
 

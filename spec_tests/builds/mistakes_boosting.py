@@ -132,7 +132,7 @@ LOSSES = {
     ),
     "hessian-has-a-floor": (GRADIENTS, HESSIAN, "p - is_true, max(p * (1 - p), 1e-6)", "floor"),
     "squared-loss-not-halved": (GRADIENTS, "F[0] - y, 1.0", "2 * (F[0] - y), 2.0", "half of l2"),
-    "one-against-the-rest": (GRADIENTS, "softmax(F)[k]", "sigmoid(F[k])", "against the rest"),
+    "sigmoid-for-each-class": (GRADIENTS, "softmax(F)[k]", "sigmoid(F[k])", "against the rest"),
     "weights-not-in-h": changed(GRADIENTS, SUM_H, "w * h", "h", "weights out of h"),
     "weights-not-in-g": changed(GRADIENTS, SUM_G, "w * g", "g", "weights out of g"),
     "booster-ignores-weights": (
@@ -197,7 +197,12 @@ LIMITS = {
 EDGES = {
     "edges-ignored": (BINS, "if edges is None:", "if True:", "ignoring bin_edges"),
     "no-edges-taken-for-none": (BINS, "if edges is None:", "if not edges:", "empty list"),
-    "threshold-off-the-edge": (BINS, EDGE, "(a + b) / 2 if between else None", "off the edges"),
+    "threshold-off-the-edge": (
+        BINS,
+        EDGE,
+        "(a + b) / 2 if between else None",
+        "elsewhere in the right gap",
+    ),
     "gap-without-an-edge-cut": changed(BINS, EDGE, "else None", "else (a + b) / 2", "no edge"),
     "edge-on-a-value-unused": (BINS, BETWEEN, "if a < e < b]", "edge on a value"),
     "value-on-an-edge-goes-right": (

@@ -68,8 +68,9 @@ def drawn(loss):
     for name in "subsets", "more-subsets":
         yield table(name, f"subset.candidates {SCORE}", catches, nominal=[0])
     catches = "Only the first nominal feature tried, or its values kept from the root."
+    depth_two = {"max_depth": 2, "n_rounds": 1 if loss == "softmax" else 2}
     for name in "two-nominal", "two-more-nominal":
-        yield table(name, "subset.candidates", catches, nominal=[0, 1], n_rounds=1, max_depth=2)
+        yield table(name, "subset.candidates", catches, nominal=[0, 1], **depth_two)
     catches = "Leaves split in the wrong order, or a depth of 3 kept beside the leaf limit."
     leaves = {"max_leaf_nodes": 4, "max_depth": None, "n_rounds": 1}
     yield table("4-leaves", "growth.best_first", catches, **leaves)
@@ -177,6 +178,8 @@ def hessians():
 def answers():
     catches = "Class 1 predicted at a score of 0."
     yield booster("score-zero", ANSWERS, catches, [0, 0], "01", "logistic")
+    catches = "A score compared with 1/2, as if it were a probability."
+    yield booster("score-below-a-half", ANSWERS, catches, [0] * 5, "00111", "logistic")
     catches = "A tie between scores given to a later class."
     yield booster("equal-scores", ANSWERS, catches, [0] * 5, "01122", "softmax", l1=1)
     catches = "One tree a round for two classes, as under the logistic loss."

@@ -60,7 +60,7 @@ def _either(causes: Sequence[str]) -> str:
 
 def _of_boosters(outcomes: Sequence[Outcome]) -> list[tuple[str, str]]:
     boosters = {
-        o.case.id: Booster(o.problem, {f.verdict for f in o.report.findings if f.is_fault})
+        o.case.id: Booster(o.problem, [f.verdict for f in o.report.findings if f.is_fault])
         for o in outcomes
         if o.problem is not None and o.report is not None and o.problem.model.is_booster
     }

@@ -30,7 +30,7 @@ def diagnose(problem: Problem, objections: Sequence[Objection]) -> tuple[str, ..
     if not faults:
         return ()
     if problem.model.is_booster:
-        return booster_causes([Booster(problem, {fault.verdict for fault in faults})])
+        return booster_causes([Booster(problem, [fault.verdict for fault in faults])])
     subject = Subject(problem, faults)
     most_together = 2 if problem.dataset.data.size <= MOST_CELLS_FOR_PAIRS else 1
     search = Search(list(known_mistakes([problem])), most_together, EFFORT)

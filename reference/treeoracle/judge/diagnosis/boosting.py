@@ -1,6 +1,6 @@
 """Naming a booster's mistake: under which one changed rule would the judge have passed it?"""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...model.errors import InputError
@@ -10,12 +10,13 @@ from ..problem import Problem
 from .boosting_mistakes import Mistake, Scope, mistakes, with_options
 
 MOST_CELLS = 10_000_000  # in all trees together; a larger booster gets no cause
+LEAST_FINDINGS = 2  # in a booster on its own; too many mistakes fit a single one
 
 
 @dataclass(frozen=True)
 class Booster:
     problem: Problem
-    faults: Collection[Verdict]
+    faults: Sequence[Verdict]  # one for each finding
 
 
 def booster_causes(boosters: Sequence[Booster]) -> tuple[str, ...]:
@@ -26,8 +27,11 @@ def booster_causes(boosters: Sequence[Booster]) -> tuple[str, ...]:
     # Most mistakes are ruled out by a small faulty booster, or by a first round.
     boosters = sorted(boosters, key=lambda booster: (not booster.faults, _cells(booster)))
     if len(boosters) == 1:
+        if len(faulty[0].faults) < LEAST_FINDINGS:
+            return ()
         boosters = [_first_round(boosters[0]), *boosters]
-    found = [mistake for mistake in mistakes() if mistake.shows(faulty[0].problem)]
+    shown = {None, *(verdict for booster in faulty for verdict in booster.faults)}
+    found = [m for m in mistakes() if m.must_show in shown and m.shows(faulty[0].problem)]
     found = [mistake for mistake in found if all(_fits(mistake, own) for own in boosters)]
     return tuple(m.words for m in [m for m in found if not m.is_vague] or found[:1])
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from ...spec.boosting.ensemble import Boosting
 from ...spec.criteria.second_order import SecondOrder
+from ..findings import Verdict
 from ..problem import Problem
 
 Part = TypeVar("Part", bound=Any)  # a dataclass
@@ -25,6 +26,7 @@ class Mistake:
     shows: Callable[[Problem], object] = lambda _: True  # can it make a difference there?
     scope: Scope = Scope.SPLITS | Scope.VALUES
     is_vague: bool = False  # it only describes the behaviour, so any other comes first
+    must_show: Verdict | None = None  # a kind of fault without which it is not named
 
 
 def option(problem: Problem, name: str) -> Any:
@@ -63,14 +65,12 @@ def mistakes() -> Iterator[Mistake]:
     yield from _of_gains()
     yield from _of_losses()
     yield from _of_limits()
-    for name, words in {
-        "less_than": "sending a value that equals the threshold to the right",
-        "float32_inputs": "rounding the inputs to float32",
-        "float32_gradients": "keeping the gradients in float32",
-        "float32_scores": "computing in float32",
-        "threshold_anywhere": "thresholds that cut the right gap, but in another place",
-    }.items():
-        yield _of_convention(name, words)
+    yield _of_convention("less_than", "sending a value that equals the threshold to the right")
+    yield _of_convention("float32_inputs", "rounding the inputs to float32")
+    yield _of_convention("threshold_anywhere", "thresholds elsewhere in the right gap")
+    for name in "float32_gradients", "float32_scores":
+        # These excuse any split that is nearly the best, so that alone is no sign of them.
+        yield replace(_of_convention(name, "errors as large as float32's"), must_show="wrong value")
 
 
 def _of_convention(name: str, words: str) -> Mistake:
@@ -173,7 +173,12 @@ def _of_limits() -> Iterator[Mistake]:
         lambda p: with_options(p, max_depth=option(p, "max_depth") + 1),
         lambda p: option(p, "max_depth") is not None,
     )
-    yield of_option("growing one level less than max_depth", "max_depth", lambda x: x - 1)
+    yield of_option("growing one level less than max_depth", "max_depth", lambda x: max(x - 1, 1))
+    yield Mistake(
+        "spending max_leaf_nodes level by level, and not on the best leaf",
+        lambda p: with_dialect(p, level_by_level=True),
+        lambda p: option(p, "max_leaf_nodes"),
+    )
     yield of_option("ignoring max_leaf_nodes", "max_leaf_nodes", lambda _: None)
     yield of_option("ignoring min_samples_leaf", "min_samples_leaf", lambda _: 1)
     yield of_option("ignoring min_samples_split", "min_samples_split", lambda _: 2)
