@@ -95,7 +95,7 @@ STEPS = {
         "return first, [tree for k in range(len(first)) for tree in trees[k :: len(first)]]",
         "class after class",
     ),
-    "scores-in-float32": (ROUNDS, MOVE, "F[k] = single(F[k] + tree.value(x))", "float32"),
+    "booster-scores-in-float32": (ROUNDS, MOVE, "F[k] = single(F[k] + tree.value(x))", "float32"),
 }
 
 LOSSES = {
