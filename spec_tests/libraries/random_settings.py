@@ -31,10 +31,10 @@ def tables():
     yield "Regressor", visits.exog.to_numpy(), visits.endog.to_numpy()
 
 
-def main(families=",".join(FAMILIES), count=300, first=0):
+def main(families=None, count=300, first=0):
     warnings.simplefilter("ignore")
     all_tables, n_failed = list(tables()), 0
-    for family in families.split(","):
+    for family in families.split(",") if families else FAMILIES:
         outcomes = Counter()
         for seed in range(int(first), int(first) + int(count)):
             try:

@@ -348,15 +348,10 @@ def test_a_misdescribed_model_is_diagnosed(wine, model, mistake, cause):
 @pytest.mark.parametrize(
     ("model", "name"),
     [
-        (ensemble.ExtraTreesRegressor(2), "random thresholds"),
         (trees.DecisionTreeRegressor(monotonic_cst=[1] + [0] * 12), "monotonic constraints"),
-        (trees.ExtraTreeClassifier(), "random thresholds"),
-        (ensemble.ExtraTreesClassifier(2), "random thresholds"),
-        (tree(splitter="random"), "random thresholds"),
         (tree(monotonic_cst=[1] + [0] * 12), "monotonic constraints"),
         (forest(monotonic_cst=[1] + [0] * 12), "monotonic constraints"),
         (forest(min_weight_fraction_leaf=0.1), "min_weight_fraction_leaf"),
-        (ensemble.GradientBoostingClassifier(n_estimators=1), "GradientBoostingClassifier"),
     ],
     ids=str,
 )

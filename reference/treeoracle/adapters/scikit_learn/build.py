@@ -11,7 +11,7 @@ from ...spec.arrays import Floats
 from ...spec.criteria import CRITERIA
 from ..export import NEGLIGIBLE, Foreign
 from ..tasks import Task, lacks, rejections
-from . import claims, samples
+from . import booster_build, claims, samples
 from . import options as parameters
 
 ensemble = importlib.import_module("sklearn.ensemble")
@@ -27,6 +27,8 @@ NO_PARAMETER = ("missing", "nominal_splits")
 
 
 def answer(task: Task) -> Json:
+    if "loss" in task.options:
+        return booster_build.answer(task)
     model, is_forest, answers = _estimator(task), "n_trees" in task.options, {}
     with rejections(ValueError, TypeError, KeyError):  # the last for a criterion, in 1.1
         model.fit(task.data, task.y, sample_weight=task.weights)

@@ -61,7 +61,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     )
     whole = replace(
         arguments.model(trees, _options(model, edges), conventions, schema),
-        initial_scores=tuple(model._baseline_prediction.ravel().tolist()),
+        initial_scores=initial_scores(model),
         dialect=dialect,
         restated=(*facts, *sides),
         unchecked=tuple(gaps),
@@ -151,6 +151,10 @@ def trees_of(model: Foreign, table: Rows | None = None) -> list[Tree]:
         )
         trees.append(stated_tree(shape, stated))
     return trees
+
+
+def initial_scores(model: Foreign) -> tuple[float, ...]:
+    return tuple(model._baseline_prediction.ravel().tolist())
 
 
 def _sides_unseen(model: Foreign, data: Floats) -> Iterator[Restated]:

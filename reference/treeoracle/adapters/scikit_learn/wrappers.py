@@ -2,6 +2,7 @@
 
 import importlib
 import warnings
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -54,7 +55,7 @@ def _as_in_fitting(step: Foreign, what: str, X: Foreign, y: object) -> Foreign:
     A step that has its own is fitted again, as a copy. Either may work in place, so X is copied.
     """
     try:
-        seen = step.transform(_copy(X))
+        seen = step.transform(deepcopy(X))
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise InputError(f"{what} cannot transform X: {error}") from None
     plain = base.TransformerMixin.fit_transform
@@ -62,11 +63,13 @@ def _as_in_fitting(step: Foreign, what: str, X: Foreign, y: object) -> Foreign:
         return seen
     try:
         again = base.clone(step)
-        given, later = again.fit_transform(_copy(X), y), again.transform(_copy(X))
+        given, later = again.fit_transform(deepcopy(X), y), again.transform(deepcopy(X))
         if _are_same(given, later):
             return seen
-        if _are_same(later, seen) and _are_same(given, base.clone(step).fit_transform(_copy(X), y)):
+        if _are_same(later, seen) and _are_same(given, base.clone(step).fit_transform(deepcopy(X), y)):
             return given
+        if _are_close(given, later):  # as in PCA
+            return seen
     except (ValueError, TypeError, KeyError) as error:
         raise InputError(f"{what} cannot be fitted on X and y: {error}") from None
     raise Unsupported(
@@ -75,8 +78,16 @@ def _as_in_fitting(step: Foreign, what: str, X: Foreign, y: object) -> Foreign:
     )
 
 
-def _copy(X: Foreign) -> Foreign:
-    return X.copy() if hasattr(X, "copy") else X
+def _dense(X: Foreign) -> Foreign:
+    return X.toarray() if hasattr(X, "toarray") else np.asarray(X)
+
+
+def _are_close(one: Foreign, other: Foreign) -> bool:
+    """Do they differ by rounding alone?"""
+    a, b = _dense(one), _dense(other)
+    if a.shape != b.shape or a.dtype != np.float64:
+        return False
+    return np.allclose(a, b, 0, 2.0**-40 * np.nanmax(abs(a)), equal_nan=True)
 
 
 def _are_same(one: Foreign, other: Foreign) -> bool:
@@ -84,5 +95,5 @@ def _are_same(one: Foreign, other: Foreign) -> bool:
         return False
     if hasattr(one, "equals"):
         return bool(one.equals(other))
-    a, b = (own.toarray() if hasattr(own, "toarray") else np.asarray(own) for own in (one, other))
+    a, b = _dense(one), _dense(other)
     return bool(((a == b) | ((a != a) & (b != b))).all())
