@@ -142,6 +142,17 @@ def test_the_absolute_error_skips_only_cuts_that_lose(seed, monkeypatch):
     assert_same(roots, grow_model(*training))
 
 
+@pytest.mark.parametrize("weights", ["none", "whole", "last bits"])
+@pytest.mark.parametrize("seed", range(3))
+def test_of_the_cuts_that_gain_nothing_the_first_is_taken(weights, seed):
+    rng = np.random.RandomState(seed)
+    data = np.where(rng.random_sample((10, 2)) < 0.2, np.nan, rng.randint(0, 5, (10, 2)))
+    case = {"options": {"criterion": "absolute_error", "missing": True}, "data": data}
+    case |= {"targets": (rng.random_sample(10) < 0.3) / 10, "weights": WEIGHTS[weights](rng, 10)}
+    roots, *training = grow_by_spec(case)
+    assert_same(roots, grow_model(*training))
+
+
 def test_a_regression_criterion_without_a_screen_keeps_to_its_own_rules():
     class Picky(SquaredError):
         name = "picky"

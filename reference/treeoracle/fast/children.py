@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.counts import Counts, range_sums, widened
+from ..model.counts import Counts, widened
 from ..model.levels import Level, stable_order
 from ..model.shape import offsets, spans
 from ..spec.arrays import Ints, Mask
@@ -89,7 +89,12 @@ class Children:
 
     def sums(self, amounts: Ints) -> Ints:
         """Per child, of an amount for each of `entries`."""
-        return range_sums(amounts, self.start, self.stop)
+        return self.short_sums(widened(amounts, int(self.line_size.max(initial=0))))
+
+    def short_sums(self, amounts: Ints) -> Ints:
+        """The same, where no sum overflows. A running one may, but its differences stay right."""
+        running = offsets(amounts)
+        return running.take(self.stop) - running.take(self.start)
 
     def counts(self, level: Level, weights: Ints) -> Counts:
         """Per child, of a weight for each of `entries`."""

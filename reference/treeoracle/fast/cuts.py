@@ -72,7 +72,7 @@ class Cuts:
             is_cut &= (on_left >= least) & (group.sizes.repeat(group.sizes) - on_left >= least)
 
     def keep(self, wanted: Mask) -> Ints:
-        """Drop the other cuts, before any sum is asked for. Returns the segments that are left."""
+        """Drop the other cuts, before `weights` is asked for. Returns the segments left."""
         chosen = wanted.nonzero()[0]
         counts = np.diff(chosen.searchsorted(offsets(self.counts)))
         self.position, segment = self.position.take(chosen), counts.nonzero()[0]

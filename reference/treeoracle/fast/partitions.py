@@ -106,8 +106,8 @@ class Unions(Children):
     def sizes(self) -> Ints:
         return self._joined(self.cells.sizes)
 
-    def sums(self, amounts: Ints) -> Ints:
-        return self._joined(widened(self.cells.sums(amounts), self.k))
+    def short_sums(self, amounts: Ints) -> Ints:
+        return self._joined(self.cells.short_sums(amounts))
 
     def counts(self, level: Level, weights: Ints) -> Counts:
         own = self.cells.counts(level, weights)

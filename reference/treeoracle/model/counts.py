@@ -126,8 +126,9 @@ class Counts:
         return int(self.total[node]) * self.unit
 
     def take(self, nodes: Ints) -> Counts:
-        lengths = self.n_classes.take(nodes)
-        entries = spans(self.first.take(nodes), lengths)
+        lengths, entries = self.n_classes.take(nodes), self.first.take(nodes)
+        if not (lengths == 1).all():
+            entries = spans(entries, lengths)
         return Counts(
             offsets(lengths), self.label.take(entries), self.count.take(entries), self.unit
         )

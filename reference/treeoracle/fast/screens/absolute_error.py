@@ -36,14 +36,19 @@ class AbsoluteErrorScreen(RegressionScreen):
         return np.asarray(self.H * (self.noise + (self.fan + 4) * U * self.W))
 
     @cached_property
+    def _by_target(self) -> tuple[Ints, Ints]:
+        """The entries by node and target, and where each run of equal ones starts."""
+        level, n = self.level, self.table.n
+        keys = level.node * n + self.table.target_ranks.take(level.row)
+        order = stable_order(keys, len(level) * n)
+        return order, run_starts(keys.take(order))
+
+    @cached_property
     def _ranks(self) -> tuple[Ints, Ints, Ints]:
         """Each entry's rank among the distinct targets of its node. Then an entry for each of
         those, node after node, and where each node's begin.
         """
-        level, n = self.level, self.table.n
-        keys = level.node * n + self.table.target_ranks.take(level.row)
-        order = stable_order(keys, len(level) * n)
-        starts = run_starts(keys.take(order))
+        level, (order, starts) = self.level, self._by_target
         first, rank = starts.searchsorted(level.bounds[:-1]), np.empty_like(order)
         rank[order] = np.arange(len(starts)).repeat(run_lengths(starts, len(order)))
         return rank - first.repeat(level.sizes), order.take(starts), first
@@ -52,11 +57,11 @@ class AbsoluteErrorScreen(RegressionScreen):
         """Per child: S - 2 S', W - 2 W', and an entry whose target is m."""
         rank, example, first = self._ranks
         are_ones = (weight == 1).all()
-        W = children.sizes if are_ones else children.sums(weight)
+        W = children.sizes if are_ones else children.short_sums(weight)
         own_rank, own_weight = rank.take(children.entries), None if are_ones else weight
         median = first_past(children, W >> 1, own_rank, own_weight, amount)
         node = self.level.node.take(children.entries.take(children.line_start))
-        S = children.sums(amount).astype(amount.dtype, copy=False)
+        S = children.short_sums(amount)
         entry = example.take(first.take(node).take(children.line) + median.rank)
         return S - 2 * median.amount_below, W - 2 * median.weight_below, entry
 
@@ -69,9 +74,43 @@ class AbsoluteErrorScreen(RegressionScreen):
     def _terms(self, children: Children) -> Floats:
         weight, amount = (own.take(children.entries) for own in (self.level.weight, self.amount))
         S, W, entry = self._parts(children, weight, amount)
-        return np.asarray(S - self.depth.take(entry) * W.astype(np.int64, copy=False))
+        return np.asarray(S - self.depth.take(entry) * W)
 
     def thin(self, cuts: Cuts, bar: Floats) -> None:
+        if 4 * len(self._by_target[1]) < 3 * len(self.level.row):  # many targets repeat
+            self._drop_idle(cuts)
+        self._drop_between(cuts, bar)
+
+    @cached_property
+    def _leanings(self) -> list[tuple[Ints, Ints]]:
+        """Per entry and per node: the weight above the node's median less all other weight, and
+        the same for the weight below it.
+        """
+        level, order, starts = self.level, self._by_target[0], self.level.bounds[:-1]
+        running = offsets(level.weight.take(order))  # it may wrap round, but no difference does
+        is_low = running[1:] - (running.take(starts) + (self.W >> 1)).repeat(level.sizes) <= 0
+        middle = order.take(starts + np.add.reduceat(is_low, starts, dtype=np.int64))
+        y = self.true_level.target
+        median = y.take(middle).repeat(level.sizes)
+        leanings = (level.weight * (2 * beyond - 1) for beyond in (y > median, y < median))
+        return [(own, np.add.reduceat(own, starts)) for own in leanings]
+
+    def _drop_idle(self, cuts: Cuts) -> None:
+        """A cut gains nothing if the node's median is one of both children too. Such cuts tie, and
+        where one target fills most of a node, nearly all are such. Only the first can win.
+        """
+        sums = (cuts.sums(own[cuts.group.entries], total) for own, total in self._leanings)
+        is_idle = np.maximum(*sums).max(axis=0) <= -cuts.spread(self.blur.astype(np.int64))
+        idle = is_idle.nonzero()[0]
+        segment = np.arange(len(cuts.counts)).repeat(cuts.counts).take(idle)
+        first = run_starts(segment)
+        node, feature = (own.take(segment.take(first)) for own in (cuts.node, cuts.feature))
+        lowest = np.full(len(self.level), self.table.D)
+        np.minimum.at(lowest, node, feature)
+        is_idle[idle.take(first)[feature == lowest.take(node)]] = False
+        cuts.keep(~is_idle)
+
+    def _drop_between(self, cuts: Cuts, bar: Floats) -> None:
         """A child's error only grows with its rows. So between two cuts that are tried first, no
         merit is above the left term of the one and the right term of the other.
         """

@@ -52,30 +52,34 @@ class PoissonScreen(RegressionScreen):
     def _total(self) -> Ints:
         return np.add.reduceat(self.amount, self.level.bounds[:-1])
 
-    @cached_property
-    def _positive(self) -> tuple[Ints, Ints] | None:
-        """Whether each entry's target is above 0, and how many in each node are. None if all."""
-        if (needed := self.needed(self.true_level)) is None:
-            return None
-        ones = needed.astype(np.int64)
-        return ones, np.add.reduceat(ones, self.level.bounds[:-1])
+    def _amounts(self) -> Ints:
+        """Only a target of 0 gets the full depth, so that sums tell which children are illegal."""
+        full, is_positive = self.level.weight * int(self.H), self.true_level.target > 0
+        return np.clip(super()._amounts(), full * ~is_positive, full - is_positive)
 
     def merits(self, cuts: Cuts) -> Floats:
-        entries = cuts.group.entries
-        S = cuts.sums(self.amount[entries], self._total)
-        terms = _terms(cuts.weights, S, cuts.spread(self._r) / self.H)
-        merit: Floats = terms[0] + terms[1]
-        if self._positive is not None:
-            left, right = cuts.sums(self._positive[0][entries], self._positive[1])
-            merit[(np.minimum(left, right) == 0).nonzero()[0]] = ILLEGAL
-        return merit
+        S = cuts.sums(self.amount[cuts.group.entries], self._total)
+        terms = self._terms(cuts.weights, S, cuts.spread(self._r))
+        return np.asarray(terms[0] + terms[1])
 
     def merits_of(self, children: Children) -> Floats:
         node = self.level.node.take(children.entries.take(children.start))
-        terms = _terms(*self.sums(children), self._r.take(node) / self.H)
-        if self._positive is not None:
-            terms[children.sums(self._positive[0].take(children.entries)) == 0] = ILLEGAL
-        return children.totals(terms)
+        return children.totals(self._terms(*self.sums(children), self._r.take(node)))
+
+    def _terms(self, W: Ints, S: Ints, r: Floats) -> Floats:
+        weight = W.astype(np.float64)
+        x = S / weight
+        x *= r / self.H
+        np.minimum(x, 1 - U, out=x)
+        g = np.log1p(-x)
+        g *= 1 - x
+        g += x
+        small = (x.ravel() < SMALL).nonzero()[0]
+        x = x.take(small)
+        g.put(small, x * x * (1 / 2 + x * (1 / 6 + x * (1 / 12 + x / 20))))
+        g *= weight
+        g.put((W * int(self.H) == S).ravel().nonzero()[0], ILLEGAL)
+        return np.asarray(g)
 
     @cached_property
     def _units(self) -> list[Floats]:
@@ -88,17 +92,3 @@ class PoissonScreen(RegressionScreen):
     def in_full(self, summary: Summary) -> Summary:
         W, S = summary
         return Fit(W * self.table.weight_unit, Fraction(S, W) * self.table.targets.unit)
-
-
-def _terms(W: Ints, S: Ints, scale: Floats) -> Floats:
-    weight = W.astype(np.float64)
-    x = S / weight
-    x *= scale
-    np.minimum(x, 1 - U, out=x)
-    g = np.log1p(-x)
-    g *= 1 - x
-    g += x
-    small = (x.ravel() < SMALL).nonzero()[0]
-    x = x.take(small)
-    g.put(small, x * x * (1 / 2 + x * (1 / 6 + x * (1 / 12 + x / 20))))
-    return np.multiply(g, weight, out=g)

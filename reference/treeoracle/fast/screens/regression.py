@@ -55,10 +55,8 @@ class RegressionScreen(Screen):
 
     def sums(self, children: Children) -> tuple[Ints, Ints]:
         """Each one's weight and amount."""
-        W, S = (
-            children.sums(own.take(children.entries)) for own in (self.level.weight, self.amount)
-        )
-        return W.astype(np.int64, copy=False), S.astype(np.int64, copy=False)
+        W, S = (own.take(children.entries) for own in (self.level.weight, self.amount))
+        return children.short_sums(W), children.short_sums(S)
 
     def exact_sums(self, children: Children) -> tuple[Ints, Ints]:
         """Each one's sums of w and of w y, in the table's units."""

@@ -64,7 +64,7 @@ class SecondOrderScreen(Screen):
 
     def merits_of(self, children: Children) -> Floats:
         node = self.level.node.take(children.entries.take(children.start))
-        sums = (children.sums(own.take(children.entries)).astype(np.int64) for own in self.amount)
+        sums = (children.short_sums(own.take(children.entries)) for own in self.amount)
         return children.totals(self._legal_terms(node, np.ones_like(node), *sums))
 
     def _terms(self, G: Floats, H: Floats) -> Floats:
