@@ -65,9 +65,9 @@ def judge(problem: Problem, *, explain: bool = True) -> Result:
 
 
 def _can_be_replayed(model: Model) -> bool:
-    """The diagnosis knows only learners that take the best of all columns, on stated weights."""
-    own = model.resampling
-    return not (model.conventions.random_thresholds or own.features or own.roundings)
+    """The diagnosis knows only learners that take the rules' best cut, on the stated table."""
+    own, is_random = model.resampling, model.conventions.random_thresholds
+    return not (is_random or own.features or own.roundings or model.dialect.name)
 
 
 def _judgement(problem: Problem) -> Judgement | BoosterJudgement:
