@@ -63,8 +63,10 @@ class Scorer:
 
     def _allows(self, children: tuple[Summary, ...], rows: Iterable[Mask]) -> bool:
         """Under `weightless_rows_count`, a child's rows need not have weight."""
-        allows = self.options.criterion.allows
-        return all(children) and all(allows(self.node, own & self._has_weight) for own in rows)
+        criterion = self.options.criterion
+        if not all(children) or type(criterion).allows is Criterion.allows:  # which allows any
+            return all(children)
+        return all(criterion.allows(self.node, own & self._has_weight) for own in rows)
 
     @cached_property
     def _has_weight(self) -> Mask:

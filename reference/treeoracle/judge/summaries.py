@@ -3,10 +3,12 @@
 from abc import ABC, abstractmethod
 from fractions import Fraction
 from functools import cached_property
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
+from operator import mul
 
 import numpy as np
 
+from ..model.counts import widened
 from ..spec.arrays import Ints, Mask
 from ..spec.criteria import Criterion
 from ..spec.criteria.poisson import Poisson
@@ -124,12 +126,11 @@ class Moments(Sums):
         assert node.labels is not None
         w, y = exactly(node.row_weights), exactly(np.asarray(node.labels, np.float64))
         self._weight_unit, self._unit = w.unit, y.unit
-        self._terms, targets = [w.wholes.astype(object)], y.wholes.astype(object)
-        for _ in range(2 if type(criterion) is SquaredError else 1):
-            self._terms.append(self._terms[-1] * targets)
+        terms = accumulate([w, y, y] if type(criterion) is SquaredError else [w, y], mul)
+        self._terms = [widened(own.wholes, len(own)) for own in terms]
 
     def sums(self, rows: Ints | slice) -> list[int]:
-        return [sum(terms[rows].tolist()) for terms in self._terms]
+        return [int(terms[rows].sum()) for terms in self._terms]
 
     def summary(self, sums: list[int]) -> Summary:
         n, first, *second = sums

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..model.conventions import Conventions, to_float32
-from ..spec.arrays import Floats, Ints
+from ..spec.arrays import Floats, Ints, Mask
 from ..spec.thresholds import midpoints
 from .findings import Ruling, by_convention
 from .rounding import BINARY32, BINARY64, near_midpoint
@@ -30,20 +30,24 @@ GRADES = (
 def grade(t: Floats, a: Floats, b: Floats, conventions: Conventions) -> Ints:
     """For thresholds that send a left and b right: the first of GRADES that fits each."""
     middle = midpoints(a, b)
+    if (t == middle).all():
+        return np.full(len(t), EXACT)
     near = near_midpoint(t, middle, a, b, BINARY64)
     parts_them = (a <= t) & (t < b)
     seen_a, seen_b = (to_float32(a), to_float32(b)) if conventions.float32_inputs else (a, b)
     seen = midpoints(seen_a, seen_b), seen_a, seen_b
-    fits = [
+    fits: list[Mask | bool] = [
         t == middle,
         near & parts_them,
         near & (t == b) & conventions.less_than,
-        near_midpoint(t, *seen, BINARY64) & conventions.float32_inputs,
-        near_midpoint(to_float32(t), *seen, BINARY32) & conventions.float32_thresholds,
-        np.full(len(t), conventions.threshold_anywhere),
-        np.full(len(t), True),
+        conventions.float32_inputs and near_midpoint(t, *seen, BINARY64),
+        conventions.float32_thresholds and near_midpoint(to_float32(t), *seen, BINARY32),
+        conventions.threshold_anywhere,
     ]
-    return np.asarray(np.argmax(fits, axis=0))
+    grades = np.full(len(t), len(fits))
+    for place in reversed(range(len(fits))):
+        np.copyto(grades, place, where=fits[place])
+    return grades
 
 
 def grade_of_present(t: Floats, conventions: Conventions) -> Ints:

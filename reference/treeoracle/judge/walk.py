@@ -17,6 +17,7 @@ from ..spec.splits import Summary
 from .audited import Audited, AuditedSearch, audit_measures
 from .drawn.evidence import Evidence
 from .drawn.level import DrawnRulings
+from .exhaustive import Exhaustive
 from .feature_ranks import FeatureRanks
 from .findings import Objection, Ruling
 from .level import LevelRulings, Tally
@@ -190,8 +191,12 @@ class Walk:
                 first = self.first[t - self.members.start]
                 problem.sums(t).n_rows = self.n_rows[first : first + len(tree.shape)].astype(float)
             truth, route = Tree(tree.shape, own, sample.box), problem.model.routes[t]
-            options = problem.model.options
-            truth = problem.method.measured(truth, route, problem.dataset, options, sample)
+            dataset, method = problem.dataset, problem.method
+            asked = truth, route, dataset, problem.model.options, sample
+            if isinstance(method, Exhaustive):
+                truth = method.measured(*asked)
+            elif dataset.targets is not None or dataset.factors is not None:
+                truth = method.measured(*asked, problem.sums(t).ends)
             for node, summary in self._audited[t].items():
                 audit_measures(truth, node, summary)
             yield truth

@@ -48,7 +48,27 @@ class Gains:
     def exact(self, node: int) -> Exact:
         if (box := self.tree.box_of(node)) is not None:
             return self.criterion.gain(self.summary(node), self.split(node).score, self.N, box)
-        return self._fall(*map(self.summary, [node, *self.tree.shape.children(node)]))
+        nodes = [node, *self.tree.shape.children(node)]
+        if self._sums is not None:
+            return self._fall_in_squares(nodes, *self._sums)
+        return self._fall(*map(self.summary, nodes))
+
+    @cached_property
+    def _sums(self) -> tuple[list[int], list[int], Fraction] | None:
+        """For the squared error, if they are known: each node's S and W, and the unit of a gain."""
+        fits, counts = self.tree.fits, self.tree.counts
+        if self.criterion.name != "squared_error" or fits is None or fits.sums is None:
+            return None
+        unit = Fraction(fits.sums.unit**2, counts.unit * self.N)
+        return fits.sums.wholes.tolist(), np.maximum(counts.total, 1).tolist(), unit
+
+    @staticmethod
+    def _fall_in_squares(nodes: list[int], S: list[int], W: list[int], unit: Fraction) -> Fraction:
+        """The children's S^2 / W less the node's, since the sums of w y^2 cancel."""
+        above, below = -(S[nodes[0]] ** 2), W[nodes[0]]
+        for child in nodes[1:]:
+            above, below = above * W[child] + S[child] ** 2 * below, below * W[child]
+        return Fraction(above * unit.numerator, below * unit.denominator)
 
     def _fall_in_error(self, node: Summary, *children: Summary) -> Exact:
         assert isinstance(self.criterion, ImpurityCriterion)
