@@ -170,7 +170,7 @@ def assert_within_bound(dataset, options):
     """Each merit is within a quarter of its slack, so a gain is within a half of the true one."""
     level = roots_of(dataset, options)
     scan, candidates = Search(Table(dataset), level).scan, ExactSearch(level).listed(0)
-    found = Candidates.join([*scan.everything(range(1))]).in_tie_order(scan.table.D)
+    found = Candidates.join([*scan.everything()]).in_tie_order(scan.table.D)
     ranked = np.isfinite(found.merit).nonzero()[0]
     node, merit, screen = found.node[ranked], found.merit[ranked], scan.screen
     floor, scores = merit - screen.slack(node, merit) / 2, [*map(candidates.score, ranked)]

@@ -87,8 +87,8 @@ def assert_compares(level, rng):
 def assert_ranks(level, i):
     """The ranking lists every legal candidate, and its merits and gains keep within the slack."""
     scan, node = Search(Table(level.dataset), level).scan, Scored(level, i)
-    ranking = Candidates.join([*scan.everything(range(i, i + 1))]).in_tie_order(scan.table.D)
-    screen = scan.screen
+    ranking = Candidates.join([*scan.everything()]).in_tie_order(scan.table.D)
+    ranking, screen = ranking[ranking.node == i], scan.screen
     keys = list(zip(ranking.feature.tolist(), ranking.below.tolist(), strict=True))
     assert [key for key in keys if key in node.scores] == list(node.scores)
     merits = {key: m for key, m in zip(keys, ranking.merit, strict=True) if not math.isnan(m)}

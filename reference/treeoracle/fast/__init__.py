@@ -3,5 +3,6 @@
 All nodes of one depth, in all trees of a forest, are searched together. One sort lines up their
 rows by each competing feature (`cuts`). A screen gives every cut a floating-point merit with a
 proven error bound (`screens`). Cuts that provably cannot win are dropped (`scan`), and whatever
-is left in doubt is decided in `spec`'s arithmetic (`exact`, `search`).
+is left in doubt is decided exactly (`children`, `exact`, `search`). The real weights and the values
+of a finished tree's nodes come from its rows (`measuring`).
 """

@@ -25,8 +25,9 @@ def scores_for(screen: Screen, children_of: ChildrenOf) -> "Scores":
 
 
 class Scores:
-    """By `spec`. Candidates fall into groups that surely share a score, which is worked out only
-    if it is asked for. Candidates come in tie order.
+    """In `spec`'s arithmetic.
+
+    Candidates fall into groups that surely share a score. It is worked out only if asked for.
     """
 
     def __init__(self, screen: Screen, children_of: ChildrenOf) -> None:
@@ -159,10 +160,8 @@ class RationalScores(Scores):
             above, below = self.screen.quotients(children)
             fan, first = np.diff(children.first), children.first[:-1]
             if (fan == 2).all():
-                above, common = (
-                    above[::2] * below[1::2] + above[1::2] * below[::2],
-                    below[::2] * below[1::2],
-                )
+                common = below[::2] * below[1::2]
+                above = above[::2] * below[1::2] + above[1::2] * below[::2]
             else:
                 factor = np.gcd(above, below)  # keeps the numbers short, however many children
                 common = np.lcm.reduceat(below // factor, first)

@@ -49,14 +49,8 @@ def _grow_model(table: Table, options: Options) -> Model:
         for batch in ([s] for s in samples) if ensemble.looks_back else batches(samples):
             merged = batch if stand_ins is None else [s.merged(stand_ins) for s in batch]
             roots = Level.roots(dataset, options, merged)
-            copies = None
-            if stand_ins is not None and options.missing:
-                copies = np.array(
-                    [np.bincount(stand_ins[s.rows], minlength=table.n) for s in batch]
-                )
-            grow = partial(
-                _grow, table, roots, merged, copies, lambda done: show(len(trees) + done)
-            )
+            copies = _copies(batch, stand_ins) if options.missing else None
+            grow = partial(_grow, table, roots, merged, copies, lambda n: show(len(trees) + n))
             trees.extend(grow_and_prune(grow, options))
             earlier += [partial(_answer, tree, options, K) for tree in trees[len(earlier) :]]
             unseen += [sample.unseen(dataset) for sample in batch if has_accuracy]
@@ -66,6 +60,13 @@ def _grow_model(table: Table, options: Options) -> Model:
         votes = Predictor(model).votes(dataset.data, unseen)
         return replace(model, out_of_bag_accuracy=accuracy(dataset, votes))
     return model
+
+
+def _copies(samples: Sequence[Sample], stand_ins: Ints | None) -> Ints | None:
+    """(trees, rows): how many rows each stands for, if any are merged."""
+    if stand_ins is None:
+        return None
+    return np.array([np.bincount(stand_ins[s.rows], minlength=len(stand_ins)) for s in samples])
 
 
 def _answer(tree: Tree, options: Options, K: int, x: Floats) -> Answer:
@@ -80,10 +81,7 @@ def _grow(
     report: Callable[[float], None],
     budget: Budget,
 ) -> Iterator[Tree]:
-    """Grow from these roots. `report` hears how many trees' worth of rows are in leaves.
-
-    `copies` is (trees, rows), and says how many rows each stands for, where that matters.
-    """
+    """Grow from these roots. `report` hears how many trees' worth of rows are in leaves."""
     n_rows, tree, grown = len(level.row), np.arange(len(level)), Grown(level, samples)
     while (is_open := (level.stops == 0) & budget.wanted(tree)).any():
         searched, competing = level.only(is_open), None

@@ -57,16 +57,16 @@ class Scan:
         """A candidate below this is worse than one of that merit. NaN gives NaN."""
         return merit - self.screen.slack(node, merit)
 
-    def everything(self, nodes: range) -> Iterator[Candidates]:
-        """All that leave enough rows in these nodes."""
-        yield from self._nominal(nodes)
-        for cuts in self._cuts(nodes):
+    def everything(self) -> Iterator[Candidates]:
+        """All that leave enough rows."""
+        yield from self._nominal()
+        for cuts in self._cuts():
             yield cuts.candidates(self.screen.merits(cuts), np.arange(len(cuts)))
 
     def at(self, below: Floats) -> Iterator[Candidates]:
         """The nominal candidates, and the cuts that follow a value which is given for each node."""
-        yield from self._nominal(range(len(self.level)))
-        for cuts in self._cuts(range(len(self.level))):
+        yield from self._nominal()
+        for cuts in self._cuts():
             ranks = cuts.ranks(cuts.keys.take(cuts.position))
             cuts.keep(cuts.values(ranks, cuts.feature.repeat(cuts.counts)) == cuts.spread(below))
             if len(cuts):
@@ -82,8 +82,8 @@ class Scan:
         floor of that feature's best cut. Also returns which features have a candidate that the
         screen can vouch for, as (nodes, D).
         """
-        level, nodes = self.level, range(len(self.level))
-        parts = [part[part.merit != ILLEGAL] for part in self._nominal(nodes)] + self.subsets.best()
+        level = self.level
+        parts = [part[part.merit != ILLEGAL] for part in self._nominal()] + self.subsets.best()
         vouched = np.zeros(self.competing.shape, bool)
         for part in parts:
             vouched[part.node, part.feature] = ~np.isnan(part.merit)
@@ -91,7 +91,7 @@ class Scan:
                 np.fmax.at(bar, part.node, part.merit)
         is_whole = not parts
         boundaries_only = self.screen.concave and level.counts.n_classes.min(initial=2) > 1
-        for cuts in self._cuts(nodes, boundaries_only, self.screen.symmetric and not by_feature):
+        for cuts in self._cuts(boundaries_only, self.screen.symmetric and not by_feature):
             is_whole &= len(cuts.keys) == self._n_lanes
             if not by_feature:
                 self.screen.thin(cuts, bar)
@@ -121,15 +121,13 @@ class Scan:
     def _n_lanes(self) -> int:
         return self.table.D if self._lanes is None else len(self._lanes)
 
-    def _cuts(
-        self, nodes: range, boundaries_only: bool = False, first_only: bool = False
-    ) -> Iterator[Cuts]:
-        """Those of some nodes, a block at a time. No block is empty."""
-        table, level, start = self.table, self.screen.level, nodes.start
+    def _cuts(self, boundaries_only: bool = False, first_only: bool = False) -> Iterator[Cuts]:
+        """A block at a time. No block is empty."""
+        table, level, start = self.table, self.screen.level, 0
         kind = CutsWithMissing if table.has_missing.any() else Cuts
-        while start < nodes.stop:
+        while start < len(level):
             end = level.bounds[start] + per_block(self._n_lanes * self.screen.width)
-            stop = min(int(level.bounds.searchsorted(end)), nodes.stop)
+            stop = min(int(level.bounds.searchsorted(end)), len(level))
             if self._lanes is not None and self._lanes[0, start:stop].min() == table.D:
                 start = stop  # no numeric feature competes in these nodes
                 continue
@@ -142,30 +140,27 @@ class Scan:
                 feature = self._lanes[:, start:stop]
                 ranks = table.cells(rows, feature, group.sizes)
             for part in slices(len(ranks), len(rows) * self.screen.width // 2):
-                if len(
-                    cuts := kind(group, ranks[part], feature[part], boundaries_only, first_only)
-                ):
+                cuts = kind(group, ranks[part], feature[part], boundaries_only, first_only)
+                if len(cuts):
                     yield cuts
             start = stop
 
     def children(self, candidates: Candidates) -> Iterator[Children]:
         """Those of a few of them at a time."""
         level, node = self.screen.true_level, candidates.node
-        work, lines = (
-            level.counts.n_classes.take(node),
-            run_starts(node * self.table.D + candidates.feature),
-        )
+        work = level.counts.n_classes.take(node)
+        lines = run_starts(node * self.table.D + candidates.feature)
         work[lines] += level.sizes.take(node.take(lines))
         return (
             Children.of(self.table, level, candidates[part], self.subsets.sides)
             for part in batches(work)
         )
 
-    def _nominal(self, nodes: range) -> Iterator[Candidates]:
+    def _nominal(self) -> Iterator[Candidates]:
         """Splits into subsets are left to `subsets`."""
         level, options = self.level, self.level.options
         for j in options.nominal if options.is_multiway else ():
-            node = self.competing[nodes.start : nodes.stop, j].nonzero()[0] + nodes.start
+            node = self.competing[:, j].nonzero()[0]
             if len(node) == 0:
                 continue
             found = Candidates.by_value(node, j)

@@ -156,9 +156,8 @@ class Search:
         for part in batches(self.level.sizes.take(nodes) * features[nodes].sum(axis=1).clip(1)):
             scan = Scan(table, self.level.take(nodes[part]), features[nodes[part]])
             n_nodes = len(scan.level)
-            found = Candidates.join(
-                [*scan.everything(range(n_nodes)), *scan.subsets.everything()]
-            ).in_tie_order(table.D)
+            parts = [*scan.everything(), *scan.subsets.everything()]
+            found = Candidates.join(parts).in_tie_order(table.D)
             found = replace(found, merit=np.where(found.merit == ILLEGAL, np.nan, found.merit))
             slack = np.zeros(n_nodes)
             np.fmax.at(slack, found.node, scan.screen.slack(found.node, found.merit))

@@ -1,0 +1,188 @@
+"""What all nodes of a regression tree predict, worked out in bulk when it is first asked for."""
+
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from ..model.counts import Subtrees, nearest, range_sums, widened
+from ..model.fits import Fits
+from ..model.shape import Shape
+from ..spec.arrays import Floats, Ints
+from ..spec.criteria import Criterion
+from ..spec.criteria.second_order import SecondOrder
+from ..spec.rationals import Rationals, exactly
+from ..spec.splits import Fit
+from .children import Children
+from .medians import first_past
+from .screens.second_order import shrunk
+
+
+class Rows:
+    """Those of a tree. Nothing here refers to the dataset, which its owner may go on to change."""
+
+    def __init__(
+        self, route: Shape, leaf: Ints, wholes: Ints, factors: Floats | None, rows: Ints
+    ) -> None:
+        self.route, self.leaf, self._wholes = route, leaf, wholes
+        self._factors = None if factors is None else factors.take(rows)
+
+    @cached_property
+    def nodes(self) -> Subtrees:
+        return Subtrees(self.route, self.leaf)
+
+    @cached_property
+    def weights(self) -> Rationals:
+        """In the order of `nodes`."""
+        return self.weights_of(self.nodes.order)
+
+    def weights_of(self, chosen: Ints) -> Rationals:
+        wholes = Rationals(self._wholes.take(chosen))
+        return wholes if self._factors is None else exactly(self._factors.take(chosen)) * wholes
+
+    def sums(self, amounts: Rationals) -> Rationals:
+        """Per node."""
+        return Rationals(
+            range_sums(amounts.wholes, self.nodes.start, self.nodes.stop), amounts.unit
+        )
+
+
+class Means(Fits):
+    """Under `poisson`, which has no rational deviation. Each is a quotient of whole numbers."""
+
+    def __init__(self, rows: Rows, targets: Floats, criterion: Criterion) -> None:
+        self._rows, self._given, self._criterion = rows, targets, criterion
+
+    def of(self, node: int) -> Fit:
+        if (weight := int(self._weights.wholes[node])) == 0:
+            return Fit(0, 0)
+        quotients = self._values, self._deviations
+        numbers = (Fraction(int(a.wholes[node]), int(b[node])) * a.unit for a, b in quotients)
+        return Fit(weight * self._weights.unit, *numbers)
+
+    @cached_property
+    def values(self) -> Floats:  # type: ignore[override]
+        return self._rounded(*self._values)
+
+    @cached_property
+    def deviations(self) -> Floats:  # type: ignore[override]
+        return self._rounded(*self._deviations)
+
+    @cached_property
+    def sums(self) -> Rationals:  # type: ignore[override]
+        return self._rows.sums(self._rows.weights * self._y)
+
+    @cached_property
+    def _y(self) -> Rationals:
+        return exactly(self._given.take(self._rows.nodes.order))
+
+    @cached_property
+    def _weights(self) -> Rationals:
+        return self._rows.sums(self._rows.weights)
+
+    @cached_property
+    def _values(self) -> tuple[Rationals, Ints]:
+        return Rationals(self.sums.wholes, self._y.unit), self._weights.wholes
+
+    @cached_property
+    def _deviations(self) -> tuple[Rationals, Ints]:
+        return Rationals(np.zeros(len(self._weights), np.int64)), self._weights.wholes
+
+    def _rounded(self, above: Rationals, below: Ints) -> Floats:
+        """Correctly, as Python's integers divide. With 64-bit ones, the unit is a power of two."""
+        a, b, unit = above.wholes, np.maximum(below, 1), Fraction(above.unit)
+        are_short = all(own.dtype != object and abs(own).max() <= 2**53 for own in (a, b))
+        if are_short and 2**-900 < unit < 2**900:
+            quotients = a / b * float(unit)
+        else:
+            a, b = (
+                own.astype(object) * n if n > 1 else own.astype(object)
+                for own, n in zip((a, b), unit.as_integer_ratio(), strict=True)
+            )
+            try:
+                quotients = (a / b).astype(np.float64)
+            except OverflowError:
+                quotients = np.array([nearest(Fraction(*pair)) for pair in zip(a, b, strict=True)])
+        return np.where(self._weights.wholes > 0, quotients, np.nan)
+
+
+class MeansAndVariances(Means):
+    @cached_property
+    def _deviations(self) -> tuple[Rationals, Ints]:
+        squares = self._rows.sums(self._rows.weights * self._y * self._y)
+        W, S, Q = (own.wholes.astype(object) for own in (self._weights, self.sums, squares))
+        return Rationals(W * Q - S * S, self._y.unit**2), W * W
+
+
+class Medians(Means):
+    @cached_property
+    def _values(self) -> tuple[Rationals, Ints]:
+        W = self._weights.wholes
+        low, high = self._median((W - 1) >> 1)[0], self._high[0]
+        return Rationals(low + high, self._y.unit), np.full(len(W), 2)
+
+    @cached_property
+    def _deviations(self) -> tuple[Rationals, Ints]:
+        return Rationals(self.absolute_errors.wholes, self._y.unit), self._weights.wholes
+
+    @cached_property
+    def absolute_errors(self) -> Rationals:  # type: ignore[override]
+        """As in `AbsoluteErrorScreen`."""
+        (median, weight_below, sum_below), W, S = self._high, self._weights.wholes, self.sums.wholes
+        above = (S - sum_below).astype(object) - sum_below
+        return Rationals(above - median.astype(object) * (W - 2 * weight_below), self.sums.unit)
+
+    @cached_property
+    def _high(self) -> tuple[Ints, Ints, Ints]:
+        return self._median(self._weights.wholes >> 1)
+
+    def _median(self, limit: Ints) -> tuple[Ints, Ints, Ints]:
+        """Per node, the first target to pass a weight, and the sums of w and w y below it."""
+        nodes, w, n = self._rows.nodes, self._rows.weights, len(self._given)
+        _, example, rank = np.unique(self._given.take(nodes.order), True, True)
+        used = (self._weights.wholes > 0).nonzero()[0]
+        line = np.arange(n), np.array([0]), np.array([n]), np.zeros_like(used)
+        ranges = Children(*line, nodes.start[used], nodes.stop[used], np.arange(len(used) + 1))
+        amounts = (widened(own.wholes, n) for own in (w, w * self._y))
+        found = first_past(ranges, limit.take(used), rank, *amounts)
+        median = widened(self._y.wholes.take(example), 2).take(found.rank)
+        place = used.searchsorted(np.arange(len(limit))).clip(max=len(used) - 1)
+        filled = self._weights.wholes > 0
+        return (
+            median.take(place),
+            found.weight_below.take(place) * filled,
+            found.amount_below.take(place) * filled,
+        )
+
+
+class Steps(Means):
+    """Those of boosting [leaf.step]."""
+
+    sums = None  # type: ignore[assignment]
+
+    @cached_property
+    def _parts(self) -> tuple[Rationals, Rationals, Fraction]:
+        """T, H + l2 and the learning rate."""
+        criterion = self._criterion
+        assert isinstance(criterion, SecondOrder)
+        rows, columns = self._rows, self._given.take(self._rows.nodes.order, axis=0).T
+        G, H = (rows.sums(rows.weights * exactly(column)) for column in columns)
+        return *shrunk(criterion, G, H), Fraction(criterion.learning_rate)
+
+    @cached_property
+    def _values(self) -> tuple[Rationals, Ints]:
+        T, D, rate = self._parts
+        return Rationals(-T.wholes, rate * T.unit / D.unit), D.wholes
+
+    @cached_property
+    def _deviations(self) -> tuple[Rationals, Ints]:
+        (T, D, _), W = self._parts, self._weights
+        return Rationals(-(T.wholes**2), Fraction(T.unit**2, D.unit * W.unit)), D.wholes * W.wholes
+
+
+FITS = {
+    "squared_error": MeansAndVariances,
+    "absolute_error": Medians,
+    "poisson": Means,
+    "second_order": Steps,
+}
