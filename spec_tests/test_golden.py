@@ -14,9 +14,9 @@ from treeoracle.conformance import golden_cases, judge_reply, reference_reply
 from treeoracle.conformance.cases import golden_folder
 
 GOLDEN, CASES = ROOT / "golden", golden_cases()
-RULES = re.findall(
-    r"^### `(.+)`$", (ROOT / "docs/specification.md").read_text("utf-8"), re.MULTILINE
-)
+SPECIFICATION = (ROOT / "docs/specification.md").read_text("utf-8")
+RULES = re.findall(r"^### `(.+)`$", SPECIFICATION, re.MULTILINE)
+OF_LIBRARIES = re.findall(r"^#### `(.+)`$", SPECIFICATION, re.MULTILINE)  # no case can ask for them
 ANSWERS = {"predictions", "probabilities", "densities", "log_densities", "importances"}
 EXACT = ("out_of_bag_accuracy", "initial_scores", "scores")
 VECTORS = sorted([*GOLDEN.glob("cases/*/*.json"), *GOLDEN.glob("formulas/*.json")])
@@ -118,4 +118,4 @@ def test_code_and_docs_cite_only_rules_that_exist():
     ]
     cited = {rule for file in files for rule in citation.findall(file.read_text("utf-8"))}
     assert len(cited) > len(RULES) / 2
-    assert cited - set(RULES) == set()
+    assert cited - {*RULES, *OF_LIBRARIES} == set()
