@@ -47,7 +47,7 @@ SOURCES = {
     "LightGBM": (
         "lightgbm",
         "LGBM",
-        {"n_estimators": 12, "verbose": -1},
+        {"n_estimators": 12, "verbose": -1, "n_jobs": 1},
         PRICES
         | {"min_samples_leaf": ("min_child_samples", 3), "max_leaf_nodes": ("num_leaves", 5)},
     ),
@@ -175,9 +175,10 @@ def times(n=20_000, D=20):
             learner(label="y", num_threads=1).train, {"x": X, "y": y}, verbose=0
         )
         show(name, training, model)
-    for kind, (module, prefix, _, _) in SOURCES.items():
+    for kind, (module, prefix, fixed, _) in SOURCES.items():
         model = getattr(importlib.import_module(module), f"{prefix}Classifier")(random_state=0)
-        model.set_params(**{"n_estimators": 20} if kind == "forests" else {})
+        if kind != "trees":
+            model.set_params(**fixed | {"n_estimators": 20 if kind == "forests" else 100})
         _, training = timed(model.fit, X, y)
         show(kind, training, exported(model, X), {"seed": 0} if kind == "forests" else None)
 

@@ -43,7 +43,7 @@ ONE_ROUND: dict[str, Json] = {
     "GradientBoosting": {"n_estimators": 1},
     "HistGradientBoosting": {"max_iter": 1},
     "XGBoost": {"n_estimators": 1},
-    "LightGBM": {"n_estimators": 1, "verbose": -1},
+    "LightGBM": {"n_estimators": 1, "verbose": -1, "n_jobs": 1},
 }
 SCIKIT_LEARNS = Conventions(
     float32_inputs=True,
