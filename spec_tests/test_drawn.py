@@ -45,6 +45,12 @@ def test_lazy_draws_are_implausible(name, words):
     assert any(words in finding.detail for finding in report.findings)
 
 
+def test_gaps_that_are_drawn_by_rank_are_implausible():
+    rows = table(1024)
+    [finding] = judged(grow(*rows, **LAZY["a gap drawn by rank"]), *rows).findings
+    assert "narrow gaps" in finding.detail
+
+
 def test_a_forest_of_one_tree_over_and_over_is_implausible():
     rows = X[:6], Y[:6]
     trees = [{"nodes": grow(*rows)["nodes"]}] * 5

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from ..sums import Noise
 from .ranges import Ranges, as_seen
 
 GRAIN = 2.0**-30  # no outcome is taken to be less likely, on one feature
+BLOCK = 4
 
 
 class Chances:
@@ -77,8 +79,7 @@ class Chances:
         """
         first, end = self._class_of(-1 if own is None else int((self.order == own).argmax()))
         D, varies = len(self.ranges.width), self.ranges.varies
-        better = [np.bincount(self.feature[i:], self.mass[i:], D) for i in (end, max(first, 0))]
-        means = _mean_products(np.clip(1 - np.array(better)[:, varies], GRAIN, 1), self.k)
+        means = _mean_products(self._below(end, max(first, 0))[:, varies], self.k)
         means[:, 1] *= first >= 0
         L, k = int(varies.sum()), self.k
         # Of k among all D features, i vary. If none does, the draw goes on to one that does.
@@ -86,18 +87,46 @@ class Chances:
         weakest = np.array([own / sum(ways) for own in ways]) @ means[[1, *range(1, len(means))]]
         return np.array([weakest, means[-1]])
 
+    def odds_on_any_gap(self, own: int) -> float:
+        """A bet that `own` is any of a few like cuts, where honest draws favour the wide gaps.
+
+        The cuts of its feature form blocks, by their places. Within one, the chances to win are
+        as the gaps' widths, but for how much more easily the highest beats the other draws.
+        """
+        j = self.candidates.ranking.feature[own]
+        places = ((self.feature == j) & (self.mass > GRAIN**0.5)).nonzero()[0][::-1]
+        if len(at := (self.order[places] == own).nonzero()[0]) == 0:
+            return 1.0
+        block = places[at[0] - at[0] % BLOCK :][:BLOCK]
+        (first, _), (_, end) = self._class_of(block.item(-1)), self._class_of(block.item(0))
+        high, low = np.delete(self._below(end, max(first, 0)), j, axis=1)
+        ease = np.sort(high / low)[::-1][: self.k - 1].clip(max=2).prod() * (1 + 2.0**-10)
+        if first < 0 or ease > 2:
+            return 1.0
+        mass = self.mass[places[at[0]]]
+        return float((1 + (self.mass[block].sum() - mass) / mass / ease) / len(block))
+
+    def _below(self, *places: int) -> Floats:
+        """For each place and feature, the chance that a draw ends lower."""
+        D = len(self.ranges.width)
+        rest = [np.bincount(self.feature[i:], self.mass[i:], D) for i in places]
+        return np.clip(1 - np.array(rest), GRAIN, 1)
+
     def _class_of(self, place: int) -> tuple[int, int]:
         """Its first place, and the one after its last. What may gain too little is with -1."""
         n, apart = len(self.order), self._is_apart
-        start = 0
-        if n and not self._surely_gains(0):
-            start = bisect_left(range(n), True, key=self._surely_gains)
-        apart = apart[apart >= start]
+        apart = apart[apart >= (start := self._first_to_gain)]
         middle = apart.searchsorted(place, "right")
         first = next(filter(self._is_border, apart[:middle][::-1]), -1 if start else 0)
         if place < 0 and not start:
             return -1, 0
         return int(first), int(next(filter(self._is_border, apart[middle:]), n))
+
+    @cached_property
+    def _first_to_gain(self) -> int:
+        if not len(self.order) or self._surely_gains(0):
+            return 0
+        return bisect_left(range(len(self.order)), True, key=self._surely_gains)
 
     def _is_border(self, place: int) -> bool:
         (lowest, _), (_, highest) = (

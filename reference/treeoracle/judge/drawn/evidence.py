@@ -20,7 +20,7 @@ RULE = "draw.thresholds"
 FEW_BINS, MANY_BINS = 16, 1 << 16
 GRAIN = 2.0**-10  # by which a generator's grain may raise a bin's chance
 SEEDS = 2**31  # two honest trees may get the same one
-SHARED = math.log(len(TOO_FEW) + len(TOO_MANY) + 4)
+SHARED = math.log(len(TOO_FEW) + len(TOO_MANY) + 5)
 # The effort of ranking nodes, in rows times features: at first, at each depth, and for each node.
 FIRST_CREDIT, CREDIT_PER_DEPTH, COST_OF_NODE = 1 << 22, 1 << 19, 1 << 14
 SHARE_OF_CELLS = 1 / 128
@@ -32,7 +32,7 @@ class Evidence:
         """If the luckier draws are those that survive, only the positions in the gaps count."""
         self.problem, self.is_biased, self.D = problem, is_biased, problem.dataset.data.shape[1]
         self.k, T = problem.model.options.features_to_try(self.D), len(problem.samples)
-        self._log_stakes = np.zeros((2, len(TOO_FEW)))
+        self._log_stakes, self._log_stake_on_gaps = np.zeros((2, len(TOO_FEW))), 0.0
         self._in_gap, self._in_range = np.zeros(FEW_BINS), np.zeros(MANY_BINS)
         self._n_others, self._n_draws = 0, np.zeros(T)  # the nodes with no position, and with one
         self._credit, self._random = float(FIRST_CREDIT), Random(0)
@@ -67,11 +67,15 @@ class Evidence:
         for stakes, ends, g in zip(self._log_stakes, stretches, (TOO_FEW, TOO_MANY), strict=True):
             stakes += np.log(KEPT + (1 - KEPT) * odds(ends, np.array(g)))
 
+    def bet_on_gaps(self, factor: float) -> None:
+        self._log_stake_on_gaps += math.log(KEPT + (1 - KEPT) * factor)
+
     def objections(self, false_alarm: float) -> Iterator[Objection]:
         bar, (few, many) = SHARED - math.log(false_alarm), self._log_stakes.max(axis=1)
         stakes = {
             "the splits score worse than is likely, as if too few cuts were drawn": few,
             "the splits score better than is likely, as if too many cuts were drawn": many,
+            "the thresholds fall in narrow gaps more often than is likely": self._log_stake_on_gaps,
             "the thresholds are not spread evenly over their gaps": _log_stake(self._in_gap, 1, 0),
         }
         if not self.is_biased:

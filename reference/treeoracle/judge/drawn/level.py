@@ -112,6 +112,7 @@ class DrawnRulings(ComparedLevel):
             is_known = own is not None or self.splits.is_leaf[i]
             if is_known and not self._rulings[i].fails(strict=False) and not chances.looks_pure:
                 self.evidence.bet(chances.stretches(own))
+                self.evidence.bet_on_gaps(1 if own is None else chances.odds_on_any_gap(own))
 
     def _chances(self, nodes: Ints) -> Iterator[tuple[int, int | None, Chances]]:
         """Each node, with its own candidate."""
