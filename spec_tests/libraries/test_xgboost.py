@@ -1,136 +1,268 @@
 import json
+import pickle
 
 import numpy as np
 import pytest
+from planted import first_faults, random_models, table, towns
 
 from treeoracle import InputError, assert_conforms, check
 
 xgboost = pytest.importorskip("xgboost")
 
-PLAIN = {"tree_method": "exact", "learning_rate": 1, "reg_lambda": 0, "base_score": 0, "n_jobs": 1}
+OBJECTIVES = {
+    "values": {"objective": "reg:squarederror"},
+    "two classes": {"objective": "binary:logistic"},
+    "three classes": {"objective": "multi:softprob", "num_class": 3},
+}
+each_method = pytest.mark.parametrize("method", ["hist", "exact"])
 
 
 def fit(X, y, weights=None, **parameters):
-    model = xgboost.XGBRegressor(**{"n_estimators": 1, "max_depth": 40} | PLAIN | parameters)
+    model = xgboost.XGBRegressor(**{"n_estimators": 3, "n_jobs": 1} | parameters)
     return model.fit(X, y, sample_weight=weights)
 
 
-@pytest.fixture
-def table(wine):
-    return wine[0], wine[1] % 2
+def train(kind, method="hist", rounds=13, **parameters):
+    X, y = table(kind)
+    plain = {"tree_method": method, "nthread": 1, "eta": 0.1}
+    parameters = plain | OBJECTIVES[kind] | parameters
+    return xgboost.train(parameters, xgboost.DMatrix(X, y), rounds), X, y
+
+
+def trees_of(saved):
+    return saved["learner"]["gradient_booster"]["model"]["trees"]
+
+
+def edited(booster, edit):
+    """A copy whose stored model was changed in place by a function."""
+    saved, copy = json.loads(booster.save_raw("json")), xgboost.Booster()
+    edit(saved)
+    copy.load_model(bytearray(json.dumps(saved), "utf-8"))
+    copy.load_config(booster.save_config())
+    return copy
+
+
+def changed(booster, t, key, node, change):
+    def edit(saved):
+        values = trees_of(saved)[t][key]
+        values[node] = change(values[node])
+
+    return edited(booster, edit)
+
+
+@each_method
+@pytest.mark.parametrize("kind", OBJECTIVES)
+def test_default_settings_pass(kind, method):
+    X, y = table(kind)
+    make = xgboost.XGBRegressor if kind == "values" else xgboost.XGBClassifier
+    model = make(tree_method=method, n_jobs=1).fit(X, y)
+    assert sum(assert_conforms(model, X, y).splits.values()) > 200
+    assert not check(model, X, y, strict=True).ok
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_random_settings_raise_no_false_alarm():
+    for model, X, y, weights in random_models("xgboost", 12):
+        assert_conforms(model, X, y, weights=weights)
+
+
+@pytest.mark.parametrize("k", [3, 12, 90])
+def test_categories_pass_and_a_moved_one_fails(k):
+    X, y = towns(k)
+    model = fit(X, y, n_estimators=6, max_depth=3, enable_categorical=True)
+    assert_conforms(model, X[X.columns[::-1]], y)
+    tree = trees_of(json.loads(model.get_booster().save_raw("json")))[5]
+    listed, node = tree["categories"][: tree["categories_sizes"][0]], tree["categories_nodes"][0]
+    other = min(set(range(k)) - set(listed))
+    t, faults = first_faults(
+        changed(model.get_booster(), 5, "categories", 0, lambda _: other), X, y
+    )
+    assert t == 5
+    assert faults & {("split.best", node), ("subset.candidates", node), ("split.nonempty", node)}
+
+
+@each_method
+def test_a_second_best_split_fails_late_in_the_run(method):
+    booster, X, y = train("values", method, 31, max_depth=3)
+    best = trees_of(json.loads(booster.save_raw("json")))[30]["split_indices"][0]
+    booster, _, _ = train("values", method, 30, max_depth=3)
+    gradients = booster.predict(xgboost.DMatrix(X)) - y
+    blind = xgboost.DMatrix(np.where(np.arange(X.shape[1]) == best, 0, X), y)
+    booster.update(blind, 30, lambda *_: (gradients, np.ones(len(y))))
+    first = check(booster, X, y).findings[0]
+    assert (first.tree, first.node, first.rule, first.best.feature) == (30, 0, "split.best", best)
+
+
+@each_method
+@pytest.mark.parametrize("kind", OBJECTIVES)
+def test_each_leaf_fails_if_it_is_off_by_one_percent(kind, method):
+    booster, X, y = train(kind, method, 19 // OBJECTIVES[kind].get("num_class", 1) + 1, max_depth=2)
+    tree = trees_of(json.loads(booster.save_raw("json")))[18]
+    for leaf in np.flatnonzero(np.array(tree["left_children"]) < 0).tolist():
+        wrong = changed(booster, 18, "split_conditions", leaf, lambda value: value * 1.01)
+        assert first_faults(wrong, X, y) == (18, {("leaf.step", leaf)})
+
+
+@each_method
+def test_a_wrong_side_for_nan_fails(method):
+    booster, X, y = train("values", method, 16, max_depth=2)
+    t, faults = first_faults(changed(booster, 15, "default_left", 1, lambda side: 1 - side), X, y)
+    assert t == 15
+    assert ("split.best", 1) in faults
+    assert not {node for _, node in faults} & {0, 2}
+
+
+@each_method
+@pytest.mark.parametrize("kind", OBJECTIVES)
+def test_one_altered_target_fails_in_its_own_leaf(kind, method):
+    booster, X, y = train(kind, method, 1, max_depth=2)
+    leaf = int(booster.predict(xgboost.DMatrix(X[:1]), pred_leaf=True).flat[0])
+    t, faults = first_faults(booster, X, np.append(y[0] + 1, y[1:]))
+    assert t == 0
+    assert ("leaf.step", leaf) in faults
+
+
+@pytest.mark.parametrize("key", ["sum_hessian", "loss_changes"])
+def test_stated_sums_and_gains_are_checked(key):
+    booster, X, y = train("two classes")
+    wrong = changed(booster, 12, key, 0, lambda value: value * 1.001)
+    assert first_faults(wrong, X, y) == (12, {("score.second_order", 0)})
+
+
+def test_a_threshold_off_its_cut_or_midpoint_fails():
+    for method, rule in ("hist", "boosting.bins"), ("exact", "threshold.midpoint"):
+        booster, X, y = train("values", method)
+        wrong = changed(booster, 7, "split_conditions", 0, lambda value: value - 1e-6)
+        assert first_faults(wrong, X, y) == (7, {(rule, 0)})
 
 
 @pytest.mark.parametrize(
-    "parameters", [{}, {"min_child_weight": 0}, {"min_child_weight": 6.5}, {"max_depth": 2}]
-)
-def test_one_tree_raises_no_false_alarm(real_data, parameters):
-    _, X, y = real_data
-    model = fit(X, y % 2, **parameters)
-    assert_conforms(model, X, y % 2)
-    assert_conforms(model.get_booster(), X, y % 2)
-
-
-def test_weights_are_judged_and_not_forgotten(table):
-    weights = np.random.default_rng(0).integers(1, 5, len(table[1]))
-    model = fit(*table, weights)
-    assert_conforms(model, *table, weights=weights)
-    with pytest.raises(InputError, match="weights="):
-        check(model, *table)
-    with pytest.raises(InputError, match="min_child_weight"):
-        check(fit(*table, weights, min_child_weight=3), *table, weights=weights)
-
-
-def test_rows_of_weight_0_give_thresholds():
-    X, y, weights = np.c_[[0.0, 1, 4]], [0, 0, 1], [1, 0, 1]
-    assert_conforms(fit(X, y, weights), X, y, weights=weights)
-    assert not check(fit(X, y, weights), X, y, True, weights=weights).ok
-
-
-@pytest.mark.filterwarnings("ignore:.*updater")
-def test_another_updater_is_refused_though_the_booster_forgets_it(table):
-    with pytest.raises(InputError, match="updater"):
-        check(fit(*table, updater="grow_quantile_histmaker").get_booster(), *table)
-
-
-def test_the_wrappers_own_answers_are_checked(table):
-    model = fit(*table)
-    model.predict = lambda X, **keywords: np.full(len(X), 0.5)
-    assert check(model, *table).findings[0].kind == "wrong answer"
-
-
-def test_a_frame_is_matched_by_name(table):
-    X, y = pytest.importorskip("pandas").DataFrame(table[0]).add_prefix("f "), table[1]
-    assert_conforms(fit(X, y), X[X.columns[::-1]], y)
-
-
-@pytest.mark.parametrize(
-    ("key", "node", "change", "rule"),
+    ("trained", "claimed", "rule"),
     [
-        ("split_conditions", 0, 0.001, "threshold.midpoint"),
-        ("split_conditions", -1, 0.001, "leaf.probabilities"),
-        ("sum_hessian", -1, 1.0, "leaf.counts"),
+        ({"gamma": 1e30}, {"gamma": 0}, "stop.min_gain"),
+        ({"max_depth": 2}, {"max_depth": 3}, "stop.min_gain"),
+        ({"max_depth": 3}, {"max_depth": 2}, "stop.max_depth"),
+        ({"min_child_weight": 1}, {"min_child_weight": 30}, "split.min_child_hessian"),
+        ({"max_leaves": 6}, {"grow_policy": "lossguide"}, "growth.best_first"),
+        (
+            {"max_leaves": 6, "grow_policy": "lossguide"},
+            {"grow_policy": "depthwise"},
+            "growth.best_first",
+        ),
+        ({"max_bin": 2}, {"max_bin": 256}, "split.best"),
     ],
 )
-def test_a_corrupted_model_is_caught(table, key, node, change, rule):
-    booster = fit(*table).get_booster()
-    saved, config = json.loads(booster.save_raw("json")), booster.save_config()
-    saved["learner"]["gradient_booster"]["model"]["trees"][0][key][node] += change
-    booster.load_model(bytearray(json.dumps(saved), "utf-8"))
-    booster.load_config(config)
-    assert {finding.rule for finding in check(booster, *table).findings} == {rule}
+def test_a_model_is_held_to_the_parameters_that_it_records(trained, claimed, rule):
+    booster, X, y = train("values", rounds=3, **trained)
+    assert_conforms(booster, X, y)
+    booster.set_param(claimed)
+    assert rule in {finding.rule for finding in check(booster, X, y).findings}
+
+
+def test_too_few_rounds_fail_unless_it_stopped_early():
+    X, y = table("values")
+    model = fit(X, y).set_params(n_estimators=4)
+    assert [finding.rule for finding in check(model, X, y).findings] == ["boosting.rounds"]
+    model = xgboost.XGBRegressor(early_stopping_rounds=2, n_jobs=1)
+    model.fit(X[100:], y[100:], eval_set=[(X[:100], y[:100])], verbose=False)
+    assert "early stopping" in " ".join(assert_conforms(model, X[100:], y[100:]).unchecked)
+
+
+def test_tiny_targets_are_not_excused_by_its_least_gain():
+    X, y = table("values")
+    report = check(fit(X, y * 1e-9, n_estimators=1), X, y * 1e-9)
+    assert not report.ok
+    assert list(report.ungranted) == ["least_gain"]
+
+
+def test_one_plain_tree_passes_as_a_booster(wine):
+    X, y = wine[0], wine[1] == 1
+    plain = {"tree_method": "exact", "learning_rate": 1, "reg_lambda": 0, "base_score": 0}
+    assert_conforms(fit(X, y, n_estimators=1, **plain), X, y)
+
+
+@each_method
+def test_weights_are_judged_and_not_forgotten(method):
+    X, y = table("values")
+    weights = np.random.default_rng(0).integers(0, 5, len(y))
+    model = fit(X, y, weights, tree_method=method)
+    assert_conforms(model, X, y, weights=weights)
+    with pytest.raises(InputError, match="weights="):
+        check(model, X, y)
+
+
+def test_absent_entries_of_a_sparse_matrix_are_missing():
+    X, y = table("values")
+    X = pytest.importorskip("scipy.sparse").csr_matrix(np.nan_to_num(X))
+    assert_conforms(fit(X, y), X, y)
+
+
+def test_the_wrappers_own_answers_are_checked():
+    X, y = table("values")
+    model = fit(X, y)
+    right = model.predict
+    model.predict = lambda X, **keywords: right(np.nan_to_num(X), **keywords)
+    assert [finding.rule for finding in check(model, X, y).findings] == ["missing.side"]
+
+
+def test_a_booster_that_answers_with_classes_passes():
+    assert_conforms(*train("three classes", objective="multi:softmax"))
+
+
+def test_a_saved_model_needs_its_parameters_and_a_pickled_one_has_them():
+    booster, X, y = train("two classes")
+    assert_conforms(pickle.loads(pickle.dumps(booster)), X, y)
+    loaded = xgboost.Booster(model_file=booster.save_raw())
+    with pytest.raises(InputError, match="lost its parameters"):
+        check(loaded, X, y)
+    assert_conforms(loaded, X, y, options={"learning_rate": 0.1})
+    assert not check(loaded, X, y, options={"learning_rate": 0.1, "max_depth": 5}).ok
+
+
+def test_what_only_the_trees_give_away_is_refused():
+    booster, X, y = train("values", "exact")
+    booster.set_param({"tree_method": "hist"})
+    with pytest.raises(InputError, match="bins cannot be recovered"):
+        check(booster, X, y)
+    with pytest.raises(InputError, match="base_margin"):
+        check(xgboost.train({}, xgboost.DMatrix(X, y, base_margin=y / 2), 2), X, y)
 
 
 def test_the_overflow_of_a_midpoint_is_found():
     X, y = np.array([[2e38], [3e38]]), [0, 1]
-    assert check(fit(X, y, max_depth=1), X, y).findings[0].rule == "split.nonempty"
+    assert check(fit(X, y, tree_method="exact"), X, y).findings[0].rule == "split.nonempty"
 
 
-def test_a_misdescribed_model_is_diagnosed(table):
-    X, y = np.array([[1], [1 + 2.0**-23]]), [0, 1]
-    assert_conforms(fit(X, y), X, y)
-    assert not check(fit(X, y), X, y, conventions={"less_than": False}).ok
-    report = check(fit(*table), *table, conventions={"float32_thresholds": False})
-    assert "float32 thresholds" in report.diagnosis
-
-
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     ("parameters", "name"),
     [
-        ({"n_estimators": 2}, "several boosting rounds"),
-        ({"num_parallel_tree": 2}, "several boosting rounds or trees"),
-        ({"reg_lambda": 1}, r"regularisation \(set reg_lambda=0\)"),
-        ({"reg_alpha": 1, "gamma": 1}, "reg_alpha=0.*gamma=0"),
-        ({"max_delta_step": 0.1}, "regularisation"),
-        ({"learning_rate": 0.3}, "shrinkage"),
-        ({"base_score": None}, "base_score=0"),
-        ({"tree_method": "hist"}, "binning"),
-        ({"subsample": 0.5}, "sampling"),
-        ({"colsample_bytree": 0.5}, "sampling"),
-        ({"max_leaves": 3}, "leaves"),
-        ({"booster": "dart"}, "other boosters"),
-        ({"objective": "binary:logistic", "base_score": 0.5}, "other objectives"),
+        ({"num_parallel_tree": 2}, "several trees in a round"),
+        ({"max_delta_step": 0.1}, r"clipped steps \(set max_delta_step=0\)"),
+        ({"tree_method": "approx"}, "approx"),
+        ({"tree_method": "exact", "updater": "grow_quantile_histmaker"}, "updater"),
+        ({"subsample": 0.5, "colsample_bynode": 0.5}, "row sampling.*column sampling"),
+        ({"booster": "dart"}, "dart"),
+        ({"booster": "gblinear"}, "other boosters"),
+        ({"objective": "count:poisson"}, "count:poisson"),
         ({"objective": lambda y, guess: (guess - y, np.ones(len(y)))}, "custom objective"),
         ({"monotone_constraints": (1,)}, "monotonic constraints"),
         ({"interaction_constraints": "[[0, 1]]"}, "interaction constraints"),
         ({"missing": 0}, "missing values"),
     ],
 )
-def test_a_model_outside_the_rules_is_refused_by_name(table, parameters, name):
+def test_a_model_outside_the_rules_is_refused_by_name(wine, parameters, name):
     with pytest.raises(InputError, match=name):
-        check(fit(*table, **parameters), *table)
+        check(fit(*wine, **parameters), *wine)
 
 
-def test_data_outside_the_rules_is_refused_by_name(table):
-    X, y = table
-    holes = np.where(X > 1000, np.nan, X)
-    for name, rows, labels in [
-        ("regression", X, X[:, 0]),
-        ("multi-output", X, np.c_[y, y]),
-        ("missing values", holes, y),
-        ("sparse input", pytest.importorskip("scipy.sparse").csr_matrix(X), y),
-    ]:
+def test_data_outside_the_rules_is_refused_by_name(wine):
+    X, y = wine
+    for name, targets in ("multi-output", np.c_[y, y]), ("float32 blurs", y + 1e9):
         with pytest.raises(InputError, match=name):
-            check(fit(rows, labels), rows, labels)
+            check(fit(X, targets), X, targets)
+    with pytest.raises(InputError, match="13 features, but the data has 12"):
+        check(fit(X, y), X[:, 1:], y)
     for model in (xgboost.XGBRegressor(), xgboost.Booster()):
         with pytest.raises(InputError, match="unfitted"):
             check(model, X, y)

@@ -42,7 +42,8 @@ DEFAULTS = {"eta": 0.3, "alpha": 0, "lambda": 1, "gamma": 0, "min_child_weight":
 
 
 def refuse_settings(parameters: Mapping[str, str], arguments: Arguments) -> None:
-    refuse(boosting.departures(parameters, PLAIN))
+    if parameters["booster"] == "gblinear":  # which has few of the parameters
+        refuse(boosting.departures(parameters, PLAIN))
     # Training gives a Booster a metric. Loading leaves it none, and the default parameters.
     is_plain = all(
         math.isclose(number(parameters, k), v, rel_tol=1e-6) for k, v in DEFAULTS.items()
@@ -57,7 +58,7 @@ def refuse_settings(parameters: Mapping[str, str], arguments: Arguments) -> None
             is_lost and parameters["disable_default_eval_metric"] == "0"
         ),
     }
-    refuse(reasons)
+    refuse(reasons | boosting.departures(parameters, PLAIN))
 
 
 def number(parameters: Mapping[str, str], name: str) -> float:

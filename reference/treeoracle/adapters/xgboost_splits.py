@@ -34,17 +34,24 @@ def bin_edges(rows: Rows, max_bin: int, is_weighted: bool) -> dict[int, Floats]:
 def listed_values(model: Foreign, X: Foreign, frame: Frame) -> dict[int, list[Label]]:
     """Those of each categorical column of a frame, in the order of their codes.
 
-    From 3.1 on the model has them. Before, they are taken from X.
+    From 3.1 on the model has them, but garbles words beyond ASCII. Else they are taken from X.
     """
-    if "cats" not in model:
+    stored = model["cats"]["enc"] if "cats" in model else None
+    if stored is None or any(
+        not 0 <= b < 128 for own in stored if "offsets" in own for b in own["values"]
+    ):
         keys = {str(key): key for key in getattr(X, "columns", ())}
         names = frame.names or list(keys)
-        return {j: list(X[keys[names[j]]].cat.categories) for j in frame.categorical}
+        columns = {j: X[keys[names[j]]] for j in frame.categorical}
+        return {
+            j: list(own.cat.categories)
+            for j, own in columns.items()
+            if hasattr(own.dtype, "categories")
+        }
     listed: dict[int, list[Label]] = {}
-    for j, own in enumerate(model["cats"]["enc"]):
+    for j, own in enumerate(stored):
         if ends := own.get("offsets"):
-            text = bytes(byte % 256 for byte in own["values"])
-            listed[j] = [text[a:b].decode() for a, b in pairwise(ends)]
+            listed[j] = [bytes(own["values"][a:b]).decode() for a, b in pairwise(ends)]
         elif own["values"]:
             listed[j] = own["values"]
     return listed

@@ -13,6 +13,7 @@ from .exact import ExactNode
 from .gradients import LEAF_H, LEAF_H_DOUBT, ROWS, WEIGHT, G, H
 from .terms import Terms
 
+LARGEST = float(np.finfo(np.float64).max)
 STEP, SCORE = "leaf.step", "score.second_order"
 NEARLY_THE_VALUE = Ruling(
     "rounding", "rounding.step", "value within rounding", "it is not the exact value, rounded once"
@@ -70,6 +71,7 @@ class TreeClaims:
             values[1:] += np.array([[-2], [2]]) * terms.replay.first_doubts[self.t]
         if (np.isinf(values[1:]).all(axis=0) & terms.nodes.shape.is_leaf & (sums[ROWS] > 0)).any():
             self.unchecked.add(LOST_IN_ROUNDING)
+        values[1:] = values[1:].clip(-LARGEST, LARGEST)  # a value must be finite
         return self._outside(self.claims.value, values, STEP, "wrong value", 8 * terms.u)
 
     def _exact_values(self) -> Iterator[Fault]:
@@ -85,9 +87,8 @@ class TreeClaims:
     ) -> Iterator[Fault]:
         """`due` has three rows: each node's true number, and the least and the most that pass."""
         true, low, high = due[:, claim.nodes]
-        room = slack * np.nan_to_num(abs(true)) + 2.0**-1072 * (slack > 0)
+        room = slack * np.nan_to_num(abs(true), posinf=0) + 2.0**-1072 * (slack > 0)
         fits = (low - room <= claim.values) & (claim.values <= high + room)
-        fits &= np.isfinite(claim.values) | (claim.values == true)
-        fits |= np.isinf(true) & np.isnan(claim.values)  # JSON cannot state it
+        fits |= np.isnan(claim.values) & (np.isinf(low) | np.isinf(high))  # as JSON has overflow
         for i in (~fits & (self.sums[ROWS, claim.nodes] > 0)).nonzero()[0].tolist():
             yield claim.nodes.item(i), wrong(rule, kind, claim.values.item(i), true.item(i))

@@ -80,8 +80,7 @@ class BoosterJudgement:
         judgement = TreeJudgement(terms, t, self.problem.is_exhaustive)
         if t % -(-len(self.model.trees) // AUDITS) == 0:
             judgement.audit(t + len(nodes.rows[0]))
-        is_leaf = nodes.shape.is_leaf
-        self.tally.update((is_leaf.item(i), ruling) for i, ruling in judgement.rulings.items())
+        self.tally.update(judgement.tally())
         assert tree.claims is not None and tree.fits is not None
         claims = TreeClaims(terms, t, tree.claims)
         stated = [Objection(t, *fault) for fault in claims.rulings(strict)]

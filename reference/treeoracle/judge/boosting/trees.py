@@ -13,7 +13,7 @@ from ..findings import FAULTS, Objection, Ruling, worst
 from ..pruning.order import ORDER
 from .exact import ExactNode
 from .examine import Examination
-from .order import Order
+from .order import TIED_ORDER, Order
 from .screen import Screen
 from .terms import Terms
 
@@ -34,6 +34,12 @@ class TreeJudgement:
             rule = self._of_leaf if self.shape.is_leaf[node] else self._of_split
             self.rulings[node] = rule(node)
         self._check_order()
+
+    def tally(self) -> Iterator[tuple[bool, Ruling]]:
+        """Each node's ruling, after whether it is a leaf. One that lost a tie is justified."""
+        for node, ruling in self.rulings.items():
+            own = JUSTIFIED[Stop.BEST_FIRST] if ruling is TIED_ORDER else ruling
+            yield self.shape.is_leaf.item(node), own
 
     def objections(self, strict: bool) -> Iterator[Objection]:
         for node, ruling in self.rulings.items():
