@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from ..model.progress import progress
 from ..spec.boosting.losses import LOSSES
-from .booster_tables import OF_BOOSTERS
+from .booster_tables import NOT_FOR_BOOSTERS, OF_BOOSTERS
 from .capabilities import (
     PlainCases,
     basic_capabilities,
@@ -150,6 +150,9 @@ def _lacking(answered: Extras) -> list[str]:
     lacking += ["regression"] if criteria.isdisjoint(REGRESSION_CRITERIA) else []
     if criteria.isdisjoint(LOSSES):
         return [*(name for name in lacking if name not in OF_BOOSTERS), "boosting"]
+    if criteria <= LOSSES.keys():
+        lacking = [name for name in lacking if name not in (*NOT_FOR_BOOSTERS, "regression")]
+        lacking.append("all but boosters")
     return lacking + [f"the {loss} loss" for loss in LOSSES if loss not in criteria]
 
 
