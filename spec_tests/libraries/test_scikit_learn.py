@@ -285,6 +285,16 @@ def test_answers_that_are_wrong_only_at_a_threshold_are_found():
     assert rules_broken(model, X, y) == {"threshold.left"}
 
 
+def test_a_wrong_answer_in_the_leaf_of_a_row_that_is_not_asked_about_is_found():
+    class Forgetful(trees.DecisionTreeClassifier):
+        def predict(self, X):
+            return 0 * super().predict(X)
+
+    X, y = np.c_[np.arange(4096.0)], np.arange(4096) == 1001  # the even rows are asked about
+    assert not check(Forgetful().fit(X, y * 1), X, y * 1).ok
+    assert "2,048 of 4,096 rows" in str(check(tree().fit(X, y), X, y).unchecked)
+
+
 @pytest.mark.parametrize("make", [tree, forest])
 def test_importances_are_checked(wine, make):
     model = make().fit(*wine)

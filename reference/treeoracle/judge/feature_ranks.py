@@ -27,7 +27,7 @@ from .problem import Problem
 # A gambler for each: that the number of features drawn is about so many times the one stated.
 TOO_FEW, TOO_MANY = (1 / 8, 1 / 4, 1 / 2, 3 / 4), (4 / 3, 2, 4, 8)
 KEPT = 0.1  # the share of a stake that is not bet, so that no single node ruins a gambler
-RUINED = -5.0  # the logarithm of a stake
+SURE_LOSS = 2.5  # standard deviations of the logarithm of a stake
 SUSPICIONS = {  # what was seen, and the gamblers who bet on it
     "the splits are on worse features than is likely, as if too few were drawn": slice(0, 4),
     "the splits are on better features than is likely, as if too many were drawn": slice(4, 8),
@@ -45,6 +45,7 @@ class FeatureRanks:
         self.problem, self.D = problem, problem.dataset.data.shape[1]
         self.k, T = problem.model.options.features_to_try(self.D), len(problem.samples)
         self._log_stakes = np.zeros(N_GAMBLERS)
+        self._squares = np.zeros(N_GAMBLERS - 1)  # of the terms of those that bet on ranks
         self._used = np.zeros((T, self.D), bool)  # by each tree, at smaller depths
         self._log_rarity = np.zeros(T)  # of each tree's coming out the same again
 
@@ -84,7 +85,9 @@ class FeatureRanks:
             np.where(is_split, odds(weakest, few), few),
             is_split * odds(self._misses(ends, L, k), many),
         )
-        self._log_stakes[:-1] += np.log(KEPT + (1 - KEPT) * np.concatenate(factors)) @ times
+        terms = np.log(KEPT + (1 - KEPT) * np.concatenate(factors))
+        self._log_stakes[:-1] += terms @ times
+        self._squares += terms**2 @ times
 
     def _bet_on_reuse(self, again: Mask, n_used: Ints, L: Ints) -> None:
         """Of each node's L usable features, its tree has used `n_used` at smaller depths."""
@@ -126,11 +129,12 @@ class FeatureRanks:
         return np.array(columns, np.int64).reshape(-1, len(data)).T.copy()
 
     def is_hopeless(self) -> bool:
-        """Have the gamblers lost so much that more such trees would not save them?
+        """Have the gamblers lost by more than bad luck, so that more trees would not save them?
 
         The one on reuse makes few bets, or none in stumps, but wins them all from a cheat.
         """
-        return bool(self._log_stakes[:-1].max() < RUINED and self._log_stakes[-1] <= 0)
+        have_lost = self._log_stakes[:-1] < -SURE_LOSS * np.sqrt(self._squares)
+        return bool(have_lost.all() and self._log_stakes[-1] <= 0)
 
     def suspects_too_few(self, false_alarm: float) -> bool:
         """Of all the suspicions, this alone can come of rounding near ties the other way."""

@@ -16,7 +16,7 @@ from .level import CHOICES, LevelRulings, Tally
 from .problem import Problem
 from .tracing import Traces
 
-FEWEST_SPLITS = 768  # about so many, or more, are in the trees that are searched in full
+FEWEST_SPLITS = 1024  # about so many, or more, are in the trees that are searched in full
 LONGEST_STRIDE = 10  # from one such tree to the next
 SPARE = 1  # features that are searched beyond those needed, since some turn out better
 
