@@ -153,3 +153,17 @@ def test_a_generative_classifier_has_its_priors_checked():
     assert check(document, X, y, strict=True).ok
     document["class_counts"][0] += 1
     assert [finding.rule for finding in check(document, X, y).findings] == ["generative.vote"]
+
+
+@pytest.mark.parametrize("exhaustive", [False, True])
+def test_ordered_subsets_excuses_only_the_partitions_that_no_order_gives(exhaustive):
+    def report(values, y, declared):
+        options = {"criterion": "squared_error", "nominal_splits": "subset", "min_samples_leaf": 2}
+        leaf = {"format": "treeoracle-tree/1", "options": options, "nodes": [{}]}
+        leaf["conventions"] = {"ordered_subsets": declared}
+        return check(leaf, [[value] for value in values], y, exhaustive=exhaustive)
+
+    # By their means the values run a, b, c, and only a and c together have the two rows needed.
+    assert not report("abbc", [0, 4, 4, 10], False).ok
+    assert report("abbc", [0, 4, 4, 10], True).conventions == {"ordered_subsets": 1}
+    assert not report("abbc", [0, 14, 14, 10], True).ok
