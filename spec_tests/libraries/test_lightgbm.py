@@ -200,6 +200,14 @@ def test_weights_are_judged_and_not_forgotten():
         check(booster, X, y)
 
 
+def test_values_that_a_bundle_loses_are_judged_as_zeros():
+    rng = np.random.default_rng(0)
+    X = np.eye(6)[rng.integers(0, 6, 12_000)]
+    X[0, :2] = 1
+    y = X @ np.arange(6) + rng.normal(size=len(X))
+    assert "bundling took for 0" in " ".join(assert_conforms(grown(X, y), X, y).unchecked)
+
+
 def test_sparse_input_passes_with_its_bundles():
     X, y = table("values")
     X = pytest.importorskip("scipy.sparse").csr_matrix(np.eye(12)[np.argsort(y) % 12] * X[:, :1])

@@ -111,9 +111,10 @@ def expect_weights(model: Model, dataset: Dataset) -> None:
     # With classes, other labels give other initial scores, and so a slightly different unit.
     room = 0.05 if boosting.loss.has_classes else 1e-5
     leaves = sum(stated.get(leaf, 0) for leaf in tree.shape.is_leaf.nonzero()[0].tolist())
-    if 0 in stated and min(abs(own / unit / given - 1) for own in (stated[0], leaves)) > room:
+    root = stated.get(0, leaves)  # where the two differ, that is a finding
+    if stated and min(abs(own / unit / given - 1) for own in (root, leaves)) > room:
         raise InputError(
-            f"the model was fitted on rows that weigh about {stated[0] / unit:.6g}, but these "
+            f"the model was fitted on rows that weigh about {root / unit:.6g}, but these "
             f"weigh {given:.6g}; pass the same rows, and their weights as weights="
         )
 

@@ -18,13 +18,14 @@ from ..model.errors import InputError
 from ..model.model import Model
 from ..model.shape import Shape
 from ..model.tree import Tree
+from ..model.wording import count_of
 from ..spec.arrays import Floats, Mask
 from ..spec.boosting.losses import LOSSES
 from . import boosting
 from .boosting_categories import Rows, read_rows
 from .export import Arguments, Export, Foreign, Unsupported, refuse, row_weights
 from .lightgbm_build import GRANTS, answer
-from .lightgbm_splits import Counter, Subsets, bin_edges, row_bins
+from .lightgbm_splits import Counter, Subsets, bin_edges, lost_cells, row_bins
 from .lightgbm_trees import NO_SPLIT, OBJECTIVES, Fields, near_zero_as_zero, read_text, read_trees
 from .probes import with_answers
 
@@ -90,13 +91,17 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     )
     refuse({"an init_score": is_shifted})
     scaled = _with_positives_scaled(dataset, parameters) if loss.name == "logistic" else dataset
+    is_best = start is best and scaled is dataset
     trees = read_trees(members, rows.codes, start)
     trees, unchecked = _with_last_round(trees, K, booster, int(parameters["num_iterations"]))
 
     coded = rows.coded(dataset.data)
     bins = row_bins(coded, nominal, parameters)
+    if (lost := lost_cells(coded, bins, nominal)).any():
+        coded[lost], scaled = 0, replace(scaled, data=np.where(lost, 0, scaled.data))
+        unchecked += (f"{count_of(int(lost.sum()), 'value')} that bundling took for 0",)
     options = _options(parameters) | {"loss": loss.name, "n_rounds": len(trees) // K}
-    options["base_scores"] = None if start is best and scaled is dataset else start
+    options["base_scores"] = None if is_best else start
     options["bin_edges"] = bin_edges(coded, bins, nominal, Shape.join([t.shape for t in trees]))
     conventions = Conventions(
         float32_gradients=True,

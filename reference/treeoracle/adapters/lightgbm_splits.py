@@ -44,6 +44,16 @@ def row_bins(data: Floats, nominal: Collection[int], parameters: Fields) -> Floa
     )
 
 
+def lost_cells(data: Floats, bins: Floats, nominal: Collection[int]) -> Mask:
+    """A bundle of sparse features may overlap in one row of 10,000, where it takes one for 0."""
+    lost = np.zeros(data.shape, bool)
+    for j in set(range(data.shape[1])) - set(nominal):
+        if (is_zero := data[:, j] == 0).any():
+            own = (bins[:, j] == bins[is_zero.argmax(), j]) & ~is_zero
+            lost[:, j] = own & (own.sum() <= len(data) // 10_000)
+    return lost
+
+
 def bin_edges(
     data: Floats, bins: Floats, nominal: Collection[int], splits: Shape
 ) -> dict[int, Floats]:

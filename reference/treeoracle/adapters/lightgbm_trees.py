@@ -77,10 +77,12 @@ def _tree(fields: Fields, codes: Mapping[int, Ints], start: float) -> Tree:
     }
     claims = Claims(value=Stated(nodes[n_splits:], values))
     if n_splits:  # a lone root states nothing else
+        hessians = numbers(fields, "internal_weight", "leaf_weight")
+        known = nodes if hessians[0] else nodes[1:]  # older releases write 0 for the root
         claims = replace(
             claims,
             n_rows=Stated(nodes, numbers(fields, "internal_count", "leaf_count")),
-            hessian=Stated(nodes, numbers(fields, "internal_weight", "leaf_weight")),
+            hessian=Stated(known, hessians[known]),
             gain=Stated(nodes[:n_splits], numbers(fields, "split_gain")),
         )
     return stated_tree(with_subsets(shape, goes_left), claims)

@@ -77,9 +77,20 @@ class Examination:
                 self.merit.max(where=self.is_sure, initial=-np.inf) - 2 * terms.margin[self.node]
             )
             chosen = chosen[~(self.merit < floor) & (self.heaviest >= terms.least_h)]
+            if self._all_tie(chosen) and self.is_sure[chosen].any():
+                chosen = chosen[: self.is_sure[chosen].argmax() + 1]
             merits = self.exact.merits([self.test(c) for c in chosen.tolist()])
         legal = [(c, m) for c, m in zip(chosen.tolist(), merits, strict=True) if m is not None]
         return max(legal, key=lambda pair: pair[1], default=None)
+
+    def _all_tie(self, chosen: Ints) -> bool:
+        """They do if l1 leaves every T at 0 or, unregularised, if all rows are alike."""
+        terms, y = self.terms, self.exact.y[self.exact.weights.wholes > 0]
+        if terms.replay.criterion.l1:
+            both = self.sides[:, :, chosen].swapaxes(0, 1)
+            return not np.any(terms.g_range(both, terms.noise[:, self.node]))
+        extra = terms.model.dialect.extra_l2.keys() & {*self.feature[chosen].tolist()}
+        return not terms.replay.criterion.l2 and not extra and bool((y == y[:1]).all())
 
     def audit(self) -> None:
         """Hold the merits in binary64, and the exact ones, to `spec`'s for a few candidates."""

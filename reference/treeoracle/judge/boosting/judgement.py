@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -46,20 +47,30 @@ class BoosterJudgement:
         return replace(self.model, trees=tuple(self.true_trees))
 
     def objections(self) -> Iterator[Objection]:
-        # Sums without rows divide by 0, and a wrong subject's scores may overflow.
-        with np.errstate(all="ignore"), progress("judging", len(self.model.trees)) as show:
-            replay, bins = Replay(self.problem), Bins(self.problem)
-            found = self._counted(self._of_model(replay))
-            for t in range(0, len(self.model.trees), len(replay.start)):
-                show(t)
-                gradients = replay.gradients()
-                if not all(np.isfinite(own.g).all() for own in gradients):
-                    self.unchecked.add(f"the trees from {t} on, whose gradients are not finite")
-                    break
-                for k, own in enumerate(gradients):
-                    found += self._of_tree(replay, own, Nodes(self.problem, bins, t + k), t + k)
-            found += self._counted(self._of_answers())
-        yield from found
+        steps = self._steps()
+        with progress("judging", self.model.options.ensemble.n_trees) as show:
+            for done in count():
+                # Sums without rows divide by 0, and a wrong subject's scores may overflow.
+                with np.errstate(all="ignore"):
+                    found = next(steps, None)
+                if found is None:
+                    return
+                show(min(done, self.model.options.ensemble.n_trees))
+                yield from found
+
+    def _steps(self) -> Iterator[list[Objection]]:
+        """The objections to the model as a whole, to each round, and to its answers."""
+        replay, bins = Replay(self.problem), Bins(self.problem)
+        yield self._counted(self._of_model(replay))
+        for first in range(0, len(self.model.trees), len(replay.start)):
+            gradients, found = replay.gradients(), []
+            if not all(np.isfinite(own.g).all() for own in gradients):
+                self.unchecked.add(f"the trees from {first} on, whose gradients are not finite")
+                break
+            for t, own in enumerate(gradients, first):
+                found += self._of_tree(replay, own, Nodes(self.problem, bins, t), t)
+            yield found
+        yield self._counted(self._of_answers())
 
     def _of_model(self, replay: Replay) -> list[Objection]:
         model, rulings = self.model, [of_start(replay)]
