@@ -13,9 +13,11 @@ The core, in reading order:
     growth      the stack loop
     answers     what a grown tree says about a row
 
-Whatever goes beyond that comes in through `options`, and lives in `splits`, `choice`, `criteria`,
-`draws` and `forests`. A name in square brackets, such as [threshold.midpoint], is a rule in
-docs/specification.md. This package trusts its input.
+Whatever goes beyond that comes in through `options`: other `criteria`, the candidates of `missing`
+and `subsets`, which compete in `choice`, and `pruning`, `draws`, `forests` and `boosting`.
+
+A name in square brackets, such as [threshold.midpoint], is a rule in docs/specification.md. This
+package trusts its input.
 
 >>> import numpy as np
 >>> root = Node(data=np.array([[1.0], [2.0], [4.0]]), labels=np.array([0, 0, 1]))
