@@ -119,7 +119,7 @@ def test_labels_stay_text_in_a_spreadsheet_and_a_terminal(cli):
         ("grow missing.csv -o examples", "it is a folder"),
         ("conform --junit nowhere/r.xml -- no-such-build", "cannot write nowhere/r.xml"),
         ("grow \x1b[2J.csv", r"cannot read \x1b[2J.csv"),
-        (f"check {IRIS} {IRIS}", "not valid JSON"),
+        (f"check {IRIS} {IRIS}", "is a table, and no model"),
     ],
 )
 def test_a_bad_call_exits_2_with_one_line(cli, arguments, message):
