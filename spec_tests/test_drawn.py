@@ -8,6 +8,7 @@ from treeoracle import InputError, check
 from treeoracle.judge.drawn.evidence import Evidence
 
 X, Y = table(96)
+LINE = [[0], [1], [2], [3]], [0, 0, 1, 1]
 
 
 def stump(threshold=None, **options):
@@ -22,10 +23,10 @@ def kinds(report):
 
 @pytest.mark.parametrize("least", [1, 4])
 def test_an_honest_tree_passes_but_only_with_the_grant(least):
-    tree = grow(X, Y, least=least) | {"conventions": {"random_thresholds": True}}
-    assert judged(tree, X, Y).ok
-    assert not judged(tree, X, Y, strict=True).ok
-    assert not (report := check(tree, X, Y)).ok
+    assert judged(grow(X, Y, least=least), X, Y).ok
+    tree = stump(0.3) | {"conventions": {"random_thresholds": True}}
+    assert not judged(tree, *LINE, strict=True).ok
+    assert not (report := check(tree, *LINE)).ok
     assert list(report.ungranted) == ["random_thresholds"]
 
 
@@ -77,7 +78,7 @@ def test_a_forest_of_one_tree_over_and_over_is_implausible():
     ],
 )
 def test_legality_and_stops_are_exact(tree, found, exhaustive):
-    assert kinds(judged(tree, [[0], [1], [2], [3]], [0, 0, 1, 1], exhaustive=exhaustive)) == found
+    assert kinds(judged(tree, *LINE, exhaustive=exhaustive)) == found
 
 
 def test_a_leaf_needs_every_draw_to_fail():

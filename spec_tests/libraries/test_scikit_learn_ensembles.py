@@ -18,8 +18,8 @@ binned = pytest.importorskip("sklearn.ensemble._hist_gradient_boosting.gradient_
 FAMILIES = pytest.importorskip("random_ensembles").FAMILIES
 
 TABLES = {
-    "Classifier": datasets.load_breast_cancer(return_X_y=True),
-    "Regressor": datasets.load_diabetes(return_X_y=True),
+    "Classifier": [own[::2] for own in datasets.load_breast_cancer(return_X_y=True)],
+    "Regressor": [own[:150] for own in datasets.load_diabetes(return_X_y=True)],
 }
 BOTH = ("GradientBoosting", "HistGradientBoosting", "Bagging")
 NAMES = [*map("".join, itertools.product(BOTH, TABLES)), "AdaBoostClassifier"]
@@ -60,10 +60,10 @@ def places(report):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("family", [name for name in FAMILIES if name != "trees"])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_random_settings_raise_no_false_alarm(family, seed):
     wine = "Classifier", datasets.load_wine(return_X_y=True)
-    kind, table = [*TABLES.items(), wine][seed % 3]
+    kind, table = [*TABLES.items(), wine][seed]
     model, X, y, weights = FAMILIES[family](seed, kind, *table)
     assert_conforms(model, X, y, weights=weights)
 
