@@ -15,7 +15,7 @@ from ...spec.arrays import Floats, Ints, Mask
 from ...spec.boosting.losses import Softmax
 from ..export import Arguments, Export, Foreign, refuse, row_weights
 from ..probes import with_answers
-from . import cart, claims, samples
+from . import answers, cart, claims, samples
 from . import options as parameters
 
 ROUNDS, VOTE = "reweighting.rounds", "reweighting.vote"
@@ -141,7 +141,7 @@ def _of_answers(model: Foreign, whole: Model, votes: Sequence[Ints]) -> Iterator
     for own, leaves, alpha in zip(votes, whole.answers.leaves.T, alphas, strict=True):
         shares[np.arange(len(queries)), own.take(leaves, mode="clip")] += alpha / alphas.sum()
     scores = (K * shares - 1) / (K - 1)
-    said = claims.predictions(model, queries)
+    said = answers.predictions(model, queries)
     assert said.predictions is not None
     is_close = scores >= scores.max(axis=1, keepdims=True) - room
     may_lead = (is_close & (said.predictions[:, None] == np.arange(K))).any(axis=1)

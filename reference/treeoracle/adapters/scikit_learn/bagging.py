@@ -12,7 +12,7 @@ from ...model.tree import Tree
 from ...spec.arrays import Ints
 from ..export import Arguments, Export, Foreign, refuse, row_weights, with_sample, y_of
 from ..probes import with_answers
-from . import cart, claims, samples
+from . import answers, cart, claims, samples
 from . import options as parameters
 
 SUBSETS = "that the {} of its trees were drawn at random; they are only those of its seeds"
@@ -58,9 +58,9 @@ def export(model: Foreign, arguments: Arguments) -> Export:
 
     whole = cart.model_of(model, members, trees, weights, classes, arguments, model.bootstrap)
     whole = replace(whole, resampling=resampling, restated=tuple(facts), unchecked=tuple(gaps))
-    whole = replace(whole, out_of_bag=claims.out_of_bag(model))
+    whole = replace(whole, out_of_bag=answers.out_of_bag(model))
     if all(fact.agrees for fact in facts):  # or else its own code may not even run
-        whole = with_answers(whole, dataset.data, partial(claims.predictions, model))
+        whole = with_answers(whole, dataset.data, partial(answers.predictions, model))
     return Export(whole, dataset, limits=parameters.limits_of(whole, dataset))
 
 

@@ -15,7 +15,7 @@ from ...spec.arrays import Floats, Ints
 from ...spec.options import Options
 from ..export import Arguments, Export, Foreign, Unsupported, refuse, y_of
 from ..probes import with_answers
-from . import claims, samples
+from . import answers, claims, samples
 from . import options as parameters
 
 ensemble = importlib.import_module("sklearn.ensemble")
@@ -42,8 +42,8 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     if samples.resamples(model):
         whole = _with_bootstrap(whole, model, given, dataset, arguments.weights)
     if all(fact.agrees for fact in whole.restated):  # or else its own code may not even run
-        whole = with_answers(whole, dataset.data, partial(claims.answers, model))
-        paths = claims.paths(model, whole, dataset.data)
+        whole = with_answers(whole, dataset.data, partial(answers.of_trees, model))
+        paths = answers.paths(model, whole, dataset.data)
         whole = replace(whole, restated=(*whole.restated, *paths))
     return Export(whole, dataset, others, parameters.limits_of(whole, dataset))
 
@@ -126,7 +126,7 @@ def _with_bootstrap(
     return replace(
         whole,
         resampling=samples.resampling(forest, dataset),
-        out_of_bag=claims.out_of_bag(forest),
+        out_of_bag=answers.out_of_bag(forest),
         restated=tuple(restated),
         unchecked=tuple(gaps),
     )

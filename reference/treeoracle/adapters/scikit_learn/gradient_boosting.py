@@ -19,7 +19,7 @@ from ...spec.criteria import CRITERIA
 from ..boosting import limits
 from ..export import NEGLIGIBLE, Arguments, Export, Foreign, refuse, row_weights
 from ..probes import with_answers
-from . import boosters, cart, claims, samples
+from . import answers, boosters, cart, claims, samples
 from . import options as parameters
 
 SHARED = (
@@ -130,4 +130,4 @@ def _answers(model: Foreign, queries: Floats) -> Answers:
     with np.errstate(invalid="ignore"):  # trees that gain nothing divide 0 by 0
         importances = np.nan_to_num(model.feature_importances_)
     leaves = model.apply(queries).reshape(len(queries), -1).astype(np.int64)
-    return replace(claims.predictions(model, queries), leaves=leaves, importances=importances)
+    return replace(answers.predictions(model, queries), leaves=leaves, importances=importances)

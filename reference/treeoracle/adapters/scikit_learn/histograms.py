@@ -21,7 +21,7 @@ from ..boosting import NO_BINS, frame_of, limits, with_weights
 from ..boosting_categories import Rows, with_subsets
 from ..export import Arguments, Export, Foreign, refuse, row_weights, stated_tree
 from ..probes import with_answers
-from . import boosters, cart, categories, claims, samples
+from . import answers, boosters, cart, categories, samples
 
 LEAST_HESSIAN = 1e-3  # of a child
 CONVENTIONS = Conventions(float32_gradients=True, any_missing_side=True, weightless_rows_count=True)
@@ -188,5 +188,5 @@ def _answers(model: Foreign, table: Rows, queries: Floats) -> Answers:
     """They are asked as its encoder would pass them on."""
     inner = copy.copy(model)
     inner._preprocessor = None
-    said = claims.predictions(inner, table.coded(queries)[:, categories.order_of(model)])
+    said = answers.predictions(inner, table.coded(queries)[:, categories.order_of(model)])
     return replace(said, queries=queries, in_ranks=True)

@@ -66,7 +66,8 @@ def _as_in_fitting(step: Foreign, what: str, X: Foreign, y: object) -> Foreign:
         given, later = again.fit_transform(deepcopy(X), y), again.transform(deepcopy(X))
         if _are_same(given, later):
             return seen
-        if _are_same(later, seen) and _are_same(given, base.clone(step).fit_transform(deepcopy(X), y)):
+        once_more = base.clone(step).fit_transform(deepcopy(X), y)
+        if _are_same(later, seen) and _are_same(given, once_more):
             return given
         if _are_close(given, later):  # as in PCA
             return seen
