@@ -290,9 +290,9 @@ def test_a_wrong_answer_in_the_leaf_of_a_row_that_is_not_asked_about_is_found():
         def predict(self, X):
             return 0 * super().predict(X)
 
-    X, y = np.c_[np.arange(4096.0)], np.arange(4096) == 1001  # the even rows are asked about
+    X, y = np.c_[np.arange(10_240.0)], np.arange(10_240) == 1001  # every fifth row is asked about
     assert not check(Forgetful().fit(X, y * 1), X, y * 1).ok
-    assert "2,048 of 4,096 rows" in str(check(tree().fit(X, y), X, y).unchecked)
+    assert "2,048 of 10,240 rows" in str(check(tree().fit(X, y), X, y).unchecked)
 
 
 @pytest.mark.parametrize("make", [tree, forest])

@@ -28,7 +28,8 @@ def with_answers(model: Model, data: Floats, ask: Callable[[Floats], Answers]) -
     nodes = splits[spread(len(splits), max(MOST_THRESHOLDS // T, FEWEST_THRESHOLDS))]
     # The points beside all thresholds take every way that a row of plain numbers can.
     is_covered = len(nodes) == len(splits) and not (model.schema.categories or np.isnan(data.min()))
-    rows = spread(len(data), FEWEST_ROWS if is_covered else max(MOST_ROWS // T, FEWEST_ROWS))
+    most_rows = 0 if is_covered and len(data) > 4 * FEWEST_ROWS else MOST_ROWS // T
+    rows = spread(len(data), max(most_rows, FEWEST_ROWS))
     queries = np.concatenate([data[rows], _beside_thresholds(model, nodes, data)])
     finite = ~np.isinf(to_float32(queries) if model.conventions.float32_inputs else queries)
     if not finite[: len(rows)].all():
