@@ -39,13 +39,17 @@ def main(families=None, count=300, first=0):
         for seed in range(int(first), int(first) + int(count)):
             try:
                 model, X, y, weights = FAMILIES[family](seed, *all_tables[seed % len(all_tables)])
-            except ValueError:  # such as a class that is too rare to be held out
-                outcomes["not fitted"] += 1
+            except Exception as error:  # such as for a class that is too rare to be held out
+                outcomes[f"not fitted ({type(error).__name__})"] += 1
                 continue
             try:
                 report = check(model, X, y, weights=weights)
             except InputError as refusal:
                 outcomes[str(refusal)] += 1
+                continue
+            lenient = {"weights": weights, "conventions": {"cancellation": True}}
+            if not report.ok and family == "adaboost" and check(model, X, y, **lenient).ok:
+                outcomes["wrong through cancellation"] += 1
                 continue
             outcomes["passed" if report.ok else "failed"] += 1
             if not report.ok:
