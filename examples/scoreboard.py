@@ -84,6 +84,8 @@ class Departure:
 
     @property
     def case(self) -> Case:
+        task: dict[str, object]
+        y: dict[str, object]
         if isinstance(self.y, str):
             task, y = {"criterion": "gini"}, {"labels": [int(digit) for digit in self.y]}
         else:

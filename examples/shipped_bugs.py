@@ -20,6 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scoreboard import rewrite, table
@@ -72,12 +73,12 @@ class Bug:
         return sorted({finding.rule for finding in report.findings})
 
 
-def regression(criterion: str, **parameters: object) -> dict:
+def regression(criterion: str, **parameters: object) -> dict[str, Any]:
     parameters = {"criterion": criterion, **parameters}
     return {"estimator": "tree.DecisionTreeRegressor", "parameters": parameters}
 
 
-def forest(**parameters: object) -> dict:
+def forest(**parameters: object) -> dict[str, Any]:
     return {"estimator": "ensemble.RandomForestClassifier", "parameters": parameters}
 
 
@@ -198,7 +199,7 @@ class Release:
             "install",
             "--only-binary=:all:",
             "--target",
-            self.folder,
+            str(self.folder),
         ]
         wanted = [self.name.replace(" ", "=="), NUMPY]
         return self.folder.is_dir() or not subprocess.call(

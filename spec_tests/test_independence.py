@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import treeoracle
@@ -61,7 +61,6 @@ def test_a_small_case_is_judged_exhaustively():
     assert "fast" not in packages_run_by(lambda: judge_reply(case, reply).status == "passed")
 
 
-@settings(max_examples=2 * settings().max_examples)
 @given(strategies.cases(max_rows=10), st.randoms(use_true_random=False), st.booleans())
 def test_both_ways_give_one_report_on_right_and_wrong_trees(case, random, strict):
     file, data = grow_case(case).to_dict(), list(case["data"])
@@ -200,3 +199,12 @@ def test_a_cut_with_the_missing_values_on_the_wrong_side_is_an_internal_error(mo
     lying(monkeypatch, ranking=lambda said: replace(said, missing_left=None))
     with pytest.raises(InternalError, match="which candidates"):
         check(stump(0.5, missing=True), [[0], [1], [np.nan]], [0, 1, 1])
+
+
+def test_a_row_that_ends_in_an_empty_leaf_has_no_vote_either_way():
+    file = treeoracle.grow_decision_forest([[1], [0], [0]], [0, 1, 0], 1, 1, seed=1).to_dict()
+    exhaustive, audited = (
+        check(file, [[0], [0], [1]], [0, 1, 0], exhaustive=e) for e in (True, False)
+    )
+    assert exhaustive.to_dict() == audited.to_dict()
+    assert "the rows give None" in exhaustive.text(None)

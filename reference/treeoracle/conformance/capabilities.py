@@ -79,6 +79,8 @@ def demands(case: Case) -> str | None:
     table = case.input
     if case.is_invalid or not is_small(table) or not is_ordinary(table):
         return None
+    if case.id.startswith("fuzz/") and _may_strain_a_booster(table):
+        return None
     name, asked, options = plain_name(table), extras(table), table.get("options") or {}
     if name is None or not asked:
         return name
@@ -89,6 +91,14 @@ def demands(case: Case) -> str | None:
     words = [f"{key} {options[key]}" if key in least else key for key in sorted(asked)]
     words += ["weights of 0"] * (0 in (table.get("weights") or ()))
     return f"{name} with {', '.join(words)}"
+
+
+def _may_strain_a_booster(table: CaseJson) -> bool:
+    """Without l2, hessians can sink below a library's own limit. An empty column has no bins."""
+    if not is_booster(table):
+        return False
+    is_empty = (all(x is None for x in column) for column in zip(*table["data"], strict=True))
+    return ("labels" in table and table["options"].get("l2") == 0) or any(is_empty)
 
 
 def is_small(table: CaseJson) -> bool:

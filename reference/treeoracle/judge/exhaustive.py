@@ -90,7 +90,9 @@ class ExactPredictor:
         self.answers = model.exact_answers
 
     def votes(self, data: Floats, asked: Sequence[Mask] | None = None) -> Ints:
-        return np.array([vote(answer) if answer else -1 for answer in self.answers(data, asked)])
+        return np.array(
+            [vote(answer) if any(answer) else -1 for answer in self.answers(data, asked)]
+        )
 
     def probabilities(self, data: Floats) -> Floats:
         return np.array(self.answers(data), np.float64)

@@ -12,6 +12,7 @@ import numpy as np
 from ...formats.values import Json
 from ...model.claims import nothing
 from ...model.tree import Tree
+from ...spec.arrays import Floats
 from ..boosting_build import BoosterCase
 from ..export import Foreign
 from ..tasks import Task, lacks, rejections
@@ -76,12 +77,21 @@ def _binned(case: BoosterCase) -> Foreign:
             ),
             "more values than bins": any(len(np.unique(x)) > MOST_BINS for x in columns),
             "values so large that it clips its edges": task.has_value(lambda x: abs(x) > 1e299),
+            "a column that is all NaN, a known fault": any(np.isnan(x).all() for x in columns),
+            "neighbouring floats, a known fault": any(map(_has_neighbours, columns)),
             "weights of 0, whose rows count for its limits": task.has_weight(lambda w: w == 0),
         }
     )
     kind = "Classifier" if case.loss.has_classes else "Regressor"
     model = getattr(ensemble, f"HistGradientBoosting{kind}")
     return model(max_iter=case.boosting.n_trees, early_stopping=False)
+
+
+def _has_neighbours(x: Floats) -> bool:
+    """Does some midpoint round up to the value above it?"""
+    values = np.unique(x)
+    with np.errstate(all="ignore"):
+        return bool(((values[:-1] + values[1:]) / 2 == values[1:]).any())
 
 
 def _lacks_light_rows(task: Task, model: Foreign) -> None:

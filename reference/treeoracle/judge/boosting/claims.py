@@ -28,6 +28,7 @@ class TreeClaims:
         self.unchecked: set[str] = set()
         low, high = terms.term_range(self.sums, terms.noise, terms.l2)
         errors = -np.array([terms.term(self.sums, terms.l2), high, low])
+        errors[:, self.sums[H] + terms.l2 == 0] = [[0], [-np.inf], [0]]  # [leaf.step]
         self.impurities = self.unscaled(errors / self.sums[WEIGHT], 2, 0)
 
     def rulings(self, strict: bool) -> Iterator[Fault]:
