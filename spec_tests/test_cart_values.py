@@ -18,6 +18,7 @@ from treeoracle.spec.forests.growth import grow_trees
 from treeoracle.spec.forests.importance import importances
 from treeoracle.spec.rationals import exactly
 from treeoracle.spec.splits import AtMost, OneOf
+from treeoracle.spec.subsets import order_suffices
 
 NAN = math.nan
 
@@ -160,3 +161,9 @@ def test_the_ordering_is_not_trusted_where_a_partition_may_be_illegal():
     assert grow(node, options).test == OneOf(0, (0, 2), (1,))
     options = Options("absolute_error", nominal=(0,), nominal_splits="subset")
     assert len([*legal_splits(node_of(range(4), range(4)), 4, 0, options)]) == 7
+
+
+def test_no_ordering_is_claimed_for_a_criterion_that_does_not_prove_one():
+    y = np.array([1.0, 2.0])
+    proven = [name for name in CRITERIA if order_suffices(y, Options(name))]
+    assert proven == ["gini", "entropy", "squared_error", "poisson"]
