@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from helpers import column, grow_by_spec, grow_case, level_order
 from treeoracle.conformance import strategies
-from treeoracle.fast import grow, table
+from treeoracle.fast import groups, grow, table
 from treeoracle.fast.answers import Predictor, leaf_densities
 from treeoracle.fast.draws import bootstrap, draw
 from treeoracle.model import counts
@@ -105,17 +105,25 @@ def test_the_trees_are_the_same_across_blocks(criterion, n_classes, options, mon
     assert_same_trees(repetitive_case(criterion, n_classes, 36, **options))
 
 
-def test_the_trees_are_the_same_when_a_sort_key_is_wider_than_a_word(monkeypatch):
+@pytest.mark.parametrize("rank_bits", [26, 27, 28, 59, 61])
+def test_the_trees_are_the_same_when_a_sort_key_is_wider_than_a_word(rank_bits, monkeypatch):
     # It takes millions of distinct values, classes and weights, so ranks are given more room.
     case = repetitive_case("gini", 5, 30) | {"weights": 1000 + np.arange(30)}
     prepare = table.Table.__init__
 
     def widen(self, dataset):
         prepare(self, dataset)
-        self.greatest = 2**60
+        self.greatest = 2 ** (rank_bits - 1)
 
+    monkeypatch.setattr(groups, "PIECE", 16)
     monkeypatch.setattr(table.Table, "__init__", widen)
     assert_same_trees(case)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+def test_the_trees_are_the_same_when_heavy_classes_are_tallied(criterion):
+    case = repetitive_case(criterion, 5, 40)
+    assert_same_trees(case | {"weights": 2**40 + 2**36 * (np.arange(40) % 7)})
 
 
 @pytest.mark.parametrize("weight", [255, 256])

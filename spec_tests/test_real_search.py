@@ -10,7 +10,7 @@ from helpers import column, grow_by_spec, grow_case, level_order
 from random_tables import CRITERIA, DENSITIES, TARGETS, WEIGHTS, random_booster, random_case
 from treeoracle import grow_booster, grow_regression_forest
 from treeoracle.conformance.protocol import options_of
-from treeoracle.fast import table
+from treeoracle.fast import groups, table
 from treeoracle.fast.candidates import Candidates
 from treeoracle.fast.draws import bootstrap
 from treeoracle.fast.grow import grow_model
@@ -90,6 +90,8 @@ def assert_right(seed, monkeypatch, most_rows=10):
     case, rng = random_case(seed, most_rows=most_rows), np.random.RandomState(seed)
     monkeypatch.setattr(table, "BLOCK", rng.choice([24, 1 << 16]))
     monkeypatch.setattr(sums, "ROW_BY_ROW", rng.choice([0, 99]))
+    monkeypatch.setattr(sums, "TALLY", (-9, 99)[seed % 2])
+    monkeypatch.setattr(groups, "PIECE", (3, 400)[seed // 2 % 2])
     roots, dataset, options = grow_by_spec(case)
     assert_same(roots, model := grow_model(dataset, options))
     assert_searches_agree(dataset, options, model.trees[0], rng)

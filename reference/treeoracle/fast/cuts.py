@@ -32,9 +32,7 @@ class Cuts:
         self, group: Group, ranks: Words, feature: Ints, boundaries_only: bool, first_only: bool
     ) -> None:
         self.group, self.lane_features = group, feature
-        self.keys: Words = np.left_shift(ranks, group.rank_shift, dtype=group.keys.dtype)
-        self.keys |= group.keys
-        self.keys.sort()
+        self.keys = group.sorted_keys(ranks)
 
         starts = (np.arange(0, ranks.size, ranks.shape[1])[:, None] + group.starts).ravel()
         flat, is_cut = self.keys.ravel(), np.empty(ranks.size, bool)

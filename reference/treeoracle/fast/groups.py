@@ -1,10 +1,15 @@
 """The nodes whose rows are sorted together."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..model.levels import Level
 from ..spec.arrays import Ints
-from .table import Table
+from .candidates import run_starts
+from .table import Table, Words
+
+PIECE = 400  # about so many keys sort in the least time for each
 
 
 class Group:
@@ -37,10 +42,25 @@ class Group:
             self.weight = np.arange(n_codes) % 2**shift + (not self.weighted)
         self.rank_shift = (len(self.label) - 1).bit_length()
         self.node_shift = self.rank_shift + table.greatest.bit_length()
-        # 32 bits sort the quickest. Beyond 64, the keys are Python's integers.
-        word = np.min_scalar_type(max((stop - start) << self.node_shift, 2**31))
-        self.keys = (np.arange(stop - start, dtype=word) << self.node_shift).repeat(self.sizes)
+        # 32 bits sort the quickest, so the nodes' numbers start again whenever those are full,
+        # unless that makes the pieces too short. Beyond 64 bits, the keys are Python's integers.
+        number, room = np.arange(stop - start), 2**32 >> self.node_shift
+        if 4 * room * len(code) >= PIECE * len(number):
+            number &= room - 1
+        word = np.min_scalar_type(max((int(number.max()) + 1 << self.node_shift) - 1, 2**31))
+        self.keys = (number.astype(word) << self.node_shift).repeat(self.sizes)
         self.keys |= code.astype(word)
+        begins_piece = number == 0
+        begins_piece[run_starts(self.starts // PIECE)] = True
+        self._pieces = [*self.starts[begins_piece].tolist(), len(code)]
+
+    def sorted_keys(self, ranks: Words) -> Words:
+        """Those of some lanes. The nodes are in order already, so a few are sorted at a time."""
+        keys: Words = np.left_shift(ranks, self.rank_shift, dtype=self.keys.dtype)
+        keys |= self.keys
+        for start, stop in pairwise(self._pieces):
+            keys[:, start:stop].sort()
+        return keys
 
     def running(self, amounts: Ints, totals: Ints | None) -> Ints:
         """The running sums of an amount per row of some lanes, which is used up.

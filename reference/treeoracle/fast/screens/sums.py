@@ -4,17 +4,19 @@ f gives whole numbers, so the sums carry no rounding. It must have f(0) = 0 and
 f(a) + f(b) <= f(a + b) < 2^62, give or take its own rounding, so that none of them overflows.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ...model.levels import stable_order
+from ...model.shape import offsets
 from ...spec.arrays import Ints
 from ..candidates import run_lengths, run_starts
 from ..cuts import Cuts
 from ..groups import Group
 
 ROW_BY_ROW = 3.5  # its cost for a row of weight 1, in units of that of one class at one cut
+TALLY = 2  # the cost of `_tallied` for a row, in units of that of one running sum
 
 
 class ClassSums:
@@ -26,12 +28,14 @@ class ClassSums:
 
     def of(self, cuts: Cuts) -> Ints:
         group, K = cuts.group, cuts.group.level.n_labels
-        words, density = K / (63 // group.weight_bits), len(cuts) / cuts.keys.size
+        words, density = (K + 1) / (63 // group.weight_bits), len(cuts) / cuts.keys.size
+        tally = np.inf if group.table.has_missing.any() else TALLY + K * density
+        by_class = K * density + 0.6 * min(words, tally) * (1 + density)
         if K == 2:
             [second] = cuts.class_weights()
             sums = self.f(second) + self.f(cuts.weights - second)
-        elif K * density + 0.6 * words * (1 + density) < ROW_BY_ROW * (1 + group.weighted):
-            terms = map(self.f, cuts.class_weights())
+        elif by_class < ROW_BY_ROW * (1 + group.weighted):
+            terms = map(self.f, _tallied(cuts) if tally < words else cuts.class_weights())
             sums = next(terms)
             for term in terms:
                 sums += term
@@ -82,3 +86,27 @@ class ClassSums:
         right = self._total - left
         gained, lost = f(left) - f(left - weight), f(right + weight) - f(right)
         return [gained, lost] if self.apart else [gained - lost]
+
+
+def _tallied(cuts: Cuts) -> Iterator[Ints]:
+    """`Cuts.class_weights` where no value is missing, in one pass however heavy the rows are.
+
+    Each class is tallied from one cut to the next. The running sums of that go on through all
+    lanes. They may wrap round, but no difference does.
+    """
+    group, level, code, n_runs = cuts.group, cuts.group.level, cuts.code.ravel(), len(cuts) + 1
+    cell = np.arange(n_runs).repeat(run_lengths(np.append(0, cuts.position + 1), len(code)))
+    cell += (group.label * n_runs).take(code)
+    running = np.zeros((level.n_labels, n_runs), np.int64)
+    np.add.at(running.ravel(), cell, group.weight.take(code))
+    running.cumsum(axis=1, out=running)
+    lane, node = cuts.start // len(group.keys), cuts.node - group.nodes.start
+    weights = np.zeros((2, len(cuts)), np.int64)
+    for own, totals in zip(running, level.class_weights[:, group.nodes], strict=True):
+        sums, before = np.empty_like(weights), offsets(totals)
+        earlier = lane * before[-1] + before.take(node)
+        np.subtract(own[:-1], earlier.repeat(cuts.counts), out=sums[0])
+        np.subtract(totals.take(node).repeat(cuts.counts), sums[0], out=sums[1])
+        weights += sums
+        yield sums
+    cuts.weights = weights
