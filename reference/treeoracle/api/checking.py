@@ -22,7 +22,7 @@ from ..judge.result import judge
 from ..model.errors import InputError
 from ..model.model import Model
 from ..show.report import Report
-from .models import Estimator
+from .estimator import Estimator
 from .roots import RootOptions, as_keywords, read_root_and_rows
 
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
 
-from ..api.models import Estimator
+from ..api.estimator import Estimator
 from ..api.roots import RootOptions
 from ..formats.frames import ColumnLike, TableLike
 from ..formats.values import whole

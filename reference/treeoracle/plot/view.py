@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import AutoLocator
 
-from ..api.models import Estimator
+from ..api.estimator import Estimator
 from ..formats.frames import Frame, TableLike, encode, encode_queries, read_frame
 from ..formats.values import whole
 from ..model.dataset import Schema
