@@ -145,7 +145,7 @@ def test_the_trees_are_the_same_where_most_rows_are_copies(options):
 
 
 def test_rows_that_only_share_a_fingerprint_are_not_merged(monkeypatch):
-    monkeypatch.setattr(np, "einsum", lambda _, ranks, factors: np.zeros(len(ranks)))
+    monkeypatch.setattr(np, "einsum", lambda _, ranks, factors: np.zeros(ranks.shape[1]))
     assert_same_trees(repetitive_case("gini", 2, 30))
 
 

@@ -127,7 +127,9 @@ def test_each_kind_of_wrong_proposal_is_an_internal_error(tree, lie, message, mo
 
 def test_a_wrong_list_of_usable_features_is_an_internal_error(monkeypatch):
     tree = treeoracle.grow_decision_tree(X, y, max_features=2)
-    monkeypatch.setattr(audited, "usable_features", lambda _, level: np.eye(len(level), 4) > 0)
+    monkeypatch.setattr(
+        audited, "usable_features", lambda _, level, runs: np.eye(len(level), 4) > 0
+    )
     with pytest.raises(InternalError, match="has a legal candidate"):
         check(tree, X, y)
 

@@ -7,6 +7,7 @@ import witness
 from treeoracle.fast.grow import grow_model
 from treeoracle.fast.search import Search, Table, usable_features
 from treeoracle.model.dataset import Dataset, Schema
+from treeoracle.model.kinds import Kinds
 from treeoracle.model.levels import Level
 from treeoracle.model.proposals import Standing
 from treeoracle.model.samples import Sample
@@ -128,7 +129,9 @@ def test_more_nodes_than_16_bits_can_count_compare_as_the_witness_says(screen):
     dataset = dataset_of(ROWS, K, rng.randint(1, 3, ROWS), rng)
     options, rows = Options(criterion, nominal=nominal), np.arange(ROWS)
     per_node = np.full(n_nodes, dataset.weights.sum()), np.zeros(n_nodes, np.uint64), None
-    level = Level(dataset, options, 0, *per_node, rows % n_nodes, rows, dataset.weights)
+    sizes, order = np.bincount(rows % n_nodes), (rows % n_nodes).argsort(kind="stable")
+    kinds, kind = Kinds.of(dataset.labels[order], dataset.weights[order], K)
+    level = Level(dataset, options, 0, *per_node, sizes, order, kind, kinds)
     table, below = Table(dataset), dataset.data[: 3 * n_nodes, 0].reshape(3, -1).min(axis=0)
     own_splits = Shape.binary(np.ones(n_nodes, bool), 0, below, np.zeros((n_nodes, 2)))
     comparison = Search(table, level).compare(own_splits)

@@ -6,22 +6,20 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from helpers import column, grow_by_spec, grow_case, level_order
+from held_to_spec import assert_same, assert_within_bound, is_quick, roots_of
+from helpers import column, grow_by_spec, grow_case
 from random_tables import CRITERIA, DENSITIES, TARGETS, WEIGHTS, random_booster, random_case
 from treeoracle import grow_booster, grow_regression_forest
 from treeoracle.conformance.protocol import options_of
 from treeoracle.fast import groups, table
-from treeoracle.fast.candidates import Candidates
-from treeoracle.fast.draws import bootstrap
 from treeoracle.fast.grow import grow_model
 from treeoracle.fast.screens import absolute_error, sums
 from treeoracle.fast.search import Search, Table, usable_features
 from treeoracle.formats.training import read_training
 from treeoracle.judge.exhaustive import ExactSearch
-from treeoracle.model.counts import nearest
 from treeoracle.model.dataset import Dataset, Schema
 from treeoracle.model.levels import Level
-from treeoracle.model.samples import Sample, draw_sample
+from treeoracle.model.samples import Sample
 from treeoracle.model.shape import Shape
 from treeoracle.spec.answers import answer, vote
 from treeoracle.spec.boosting.growth import boost
@@ -34,29 +32,10 @@ from treeoracle.spec.options import Options
 from treeoracle.spec.splits import AtMost
 
 
-def assert_same(roots, model):
-    for root, tree in zip(roots, model.trees, strict=True):
-        nodes = level_order(root)
-        assert [tree.shape.test(i) for i in range(len(tree.shape))] == [n.test for n in nodes]
-        for i, node in enumerate(nodes):
-            summary = model.options.criterion.summary(node)
-            assert tree.counts.weight(i) == node.weight()
-            if tree.fits is None:
-                assert tuple(tree.counts.of(i).values()) == summary
-            else:
-                assert tree.fits.of(i) == summary
-                assert tree.fits.values[i] == nearest(summary.value)
-                assert tree.fits.deviations[i] == nearest(summary.deviation)
-
-
-def roots_of(dataset, options):
-    return Level.roots(dataset, options, [draw_sample(dataset, options, 0, [], bootstrap)])
-
-
 def assert_searches_agree(dataset, options, tree, rng):
     """At the top two depths, with some features competing and any candidate as a node's own."""
     root = roots_of(dataset, options)
-    level = Level.join([root, root.descend(tree.shape.take(np.array([0]))).grouped()])
+    level = Level.join([root, root.descend(tree.shape.take(np.array([0])))])
     ranks, exact, tests = Table(dataset), ExactSearch(level), []
     assert np.array_equal(usable_features(ranks, level), exact.usable())
     competing = rng.random_sample((len(level), ranks.D)) < 0.85
@@ -77,13 +56,6 @@ def assert_searches_agree(dataset, options, tree, rng):
     said, true = search.compare(own), exact.compare(competing, own)
     for field, value in vars(true).items():
         assert np.array_equal(getattr(said, field), value)
-
-
-def is_quick(case):
-    """Exact logarithms of numbers with hundreds of digits take seconds to compare."""
-    sizes = (np.log2(abs(case[key][case[key] != 0])) for key in {"weights", "targets"} & {*case})
-    is_rational = case["options"]["criterion"] not in ("entropy", "poisson")
-    return is_rational or all(np.ptp(own) < 80 and abs(own).max() < 80 for own in sizes)
 
 
 def assert_right(seed, monkeypatch, most_rows=10):
@@ -166,25 +138,6 @@ def test_a_regression_criterion_without_a_screen_keeps_to_its_own_rules():
     options = replace(options, criterion=Picky())
     rows, real = (dataset.data, dataset.labels, dataset.weights), (dataset.targets, dataset.factors)
     assert_same(grow_trees(*rows, options, *real), grow_model(dataset, options))
-
-
-def assert_within_bound(dataset, options):
-    """Each merit is within a quarter of its slack, so a gain is within a half of the true one."""
-    level = roots_of(dataset, options)
-    scan, candidates = Search(Table(dataset), level).scan, ExactSearch(level).listed(0)
-    found = Candidates.join([*scan.everything()]).in_tie_order(scan.table.D)
-    ranked = np.isfinite(found.merit).nonzero()[0]
-    node, merit, screen = found.node[ranked], found.merit[ranked], scan.screen
-    floor, scores = merit - screen.slack(node, merit) / 2, [*map(candidates.score, ranked)]
-    for a, b in zip(*(merit[:, None] < floor).nonzero(), strict=True):
-        assert scores[b] < scores[a]
-    least, most = screen.gains(node, merit)
-    for i in (np.isfinite(least) & np.isfinite(most)).nonzero()[0]:
-        low, high = Fraction(least[i]), Fraction(most[i])
-        spare = (high - low) / 4 - Fraction(5e-324)
-        assert not candidates.gain(scores[i]) < low + spare
-        assert not candidates.gain(scores[i]) > high - spare
-    return len(ranked)
 
 
 @pytest.mark.parametrize("criterion", CRITERIA + DENSITIES)

@@ -210,12 +210,8 @@ def test_the_bound_for_entropy_holds_in_a_light_node_beside_a_heavy_one():
     case = {"options": {"criterion": "entropy"}, "data": column(*range(12))}
     case |= {"labels": [0, 1, 1, 0, 0, 1, 0, 1, 1, 1, 0, 1], "weights": [2**50] * 2 + [3] * 10}
     level = root_level(case)
-    assert_ranks(
-        replace(
-            level, N=level.N[[0, 0]], keys=level.keys[[0, 0]], node=(level.row > 1).astype(np.int64)
-        ),
-        1,
-    )
+    two = replace(level, N=level.N[[0, 0]], keys=level.keys[[0, 0]], sizes=np.array([2, 10]))
+    assert_ranks(two, 1)
 
 
 def test_a_criterion_without_a_screen_is_compared_exactly():

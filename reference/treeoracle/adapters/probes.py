@@ -68,15 +68,19 @@ def _beside_thresholds(model: Model, nodes: Ints, data: Floats) -> Floats:
         if isinstance(test := shape.test(node), OneOf):  # it gets the rank of a value on each side
             sides = (side or (0,) for side in (test.left, test.right))
             last_left[node], first_right[node] = (side[node % len(side)] for side in sides)
-    point = np.arange(len(nodes))
-    points, edge = np.nan_to_num(data[point % len(data)]), shape.parent_edge[nodes]
-    while len(edge := edge[(below_root := edge >= 0)]):
-        point, above = point[below_root], shape.owner[edge]
-        x = points[point, shape.feature[above]]
-        beside = np.choose(shape.branch[edge], (last_left[above], first_right[above]))
-        stays = (shape.follow(above, x) == edge) | np.isnan(x)
-        points[point, shape.feature[above]] = np.where(stays, x, beside)
-        edge = shape.parent_edge[above]
+    points, D = np.nan_to_num(data[np.arange(len(nodes)) % len(data)], copy=False), data.shape[1]
+    start, edge = np.arange(0, points.size, D), shape.parent_edge[nodes]
+    while len(below_root := (edge >= 0).nonzero()[0]):
+        start, edge = start.take(below_root), edge.take(below_root)
+        above = shape.owner.take(edge)
+        x = points.take(cell := start + shape.feature.take(above))
+        strays = ((shape.follow(above, x) != edge) & ~np.isnan(x)).nonzero()[0]
+        turn, is_left = (
+            above.take(strays),
+            edge.take(strays) == shape.first.take(above.take(strays)),
+        )
+        points.put(cell.take(strays), np.where(is_left, last_left[turn], first_right[turn]))
+        edge = shape.parent_edge.take(above)
     pairs = np.stack([points, points])
     pairs[:, np.arange(len(nodes)), shape.feature[nodes]] = last_left[nodes], first_right[nodes]
     some = spread(len(nodes), MOST_MISSING if model.options.missing else 0)

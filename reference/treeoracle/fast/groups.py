@@ -4,16 +4,18 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..model.kinds import FEW_KINDS, Kinds, Words
 from ..model.levels import Level
+from ..model.shape import offsets, spans
 from ..spec.arrays import Ints
 from .candidates import run_starts
-from .table import Table, Words
+from .table import Table
 
 PIECE = 400  # about so many keys sort in the least time for each
 
 
 class Group:
-    """Some neighbouring nodes of a grouped level, and all that their lanes have in common.
+    """Some nodes of a grouped level, and all that their lanes have in common.
 
     The fields of a row's sort key are, from the highest: node, rank of the value, code. A code
     stands for all else that a screen needs to know of the row, and `label` and `weight` have an
@@ -21,30 +23,34 @@ class Group:
     or if that is shorter than its class and its weight together.
     """
 
-    def __init__(self, table: Table, level: Level, start: int, stop: int, by_entry: bool) -> None:
-        self.table, self.level, self.nodes = table, level, slice(start, stop)
-        self.entries = slice(level.bounds[start], level.bounds[stop])
-        self.starts = level.bounds[start:stop] - level.bounds[start]
-        self.sizes, self.totals = level.sizes[start:stop], level.counts.total[start:stop]
+    def __init__(self, table: Table, level: Level, nodes: Ints, by_entry: bool) -> None:
+        self.table, self.level, self.nodes = table, level, nodes
+        self.sizes, self.totals = level.sizes.take(nodes), level.counts.total.take(nodes)
+        self.starts, first = offsets(self.sizes)[:-1], level.bounds.take(nodes)
+        self.entries: slice | Ints = slice(first[0], first[-1] + self.sizes[-1])
+        if first[-1] - first[0] > self.starts[-1]:  # there are other nodes between them
+            self.entries = spans(first, self.sizes)
 
-        label, weight = level.label[self.entries], level.weight[self.entries]
+        kinds, n_rows = level.kinds, int(self.starts[-1] + self.sizes[-1])
         self.weight_bits = int(self.totals.max()).bit_length()  # of the heaviest node
-        self.weighted = (heaviest := int(weight.max())) > 1
-        shift = heaviest.bit_length() if self.weighted else 0
-        n_codes = level.n_labels << shift
-        self.label_bits = 0  # those of a key that hold the class, if any do
-        if by_entry or n_codes > max(len(weight), 256):
-            code, self.label, self.weight = np.arange(len(weight)), label, weight
+        self.weighted = kinds.weighted
+        if by_entry or len(kinds.label) > max(n_rows, FEW_KINDS):
+            code: Ints | Words = np.arange(n_rows)
+            kinds = Kinds(
+                kinds.n_labels,
+                level.label[self.entries],
+                level.weight[self.entries],
+                kinds.weighted,
+            )
         else:
-            code = label << shift | weight if self.weighted else label
-            self.label_bits = (1 << (n_codes - 1).bit_length()) - (1 << shift)
-            self.label = np.arange(n_codes) >> shift
-            self.weight = np.arange(n_codes) % 2**shift + (not self.weighted)
+            code = level.kind[self.entries]
+        self.kinds = kinds
+        self.label, self.weight, self.label_bits = kinds.label, kinds.weight, kinds.label_bits
         self.rank_shift = (len(self.label) - 1).bit_length()
         self.node_shift = self.rank_shift + table.greatest.bit_length()
         # 32 bits sort the quickest, so the nodes' numbers start again whenever those are full,
         # unless that makes the pieces too short. Beyond 64 bits, the keys are Python's integers.
-        number, room = np.arange(stop - start), 2**32 >> self.node_shift
+        number, room = np.arange(len(nodes)), 2**32 >> self.node_shift
         if 4 * room * len(code) >= PIECE * len(number):
             number &= room - 1
         word = np.min_scalar_type(max((int(number.max()) + 1 << self.node_shift) - 1, 2**31))

@@ -23,6 +23,7 @@ from .boosting import grow_booster
 from .candidates import Candidates
 from .draws import bootstrap, draw
 from .grown import Grown
+from .histograms import Histograms
 from .pruning import Budget, grow_and_prune
 from .search import Search, Table, usable_features
 from .splits import split
@@ -69,6 +70,12 @@ def _copies(samples: Sequence[Sample], stand_ins: Ints | None) -> Ints | None:
     return np.array([np.bincount(stand_ins[s.rows], minlength=len(stand_ins)) for s in samples])
 
 
+def _n_rows(copies: Ints, tree: Ints, splits: Shape, children: Level) -> Ints:
+    """`tree` is per node of `splits`."""
+    own = copies[tree.take(splits.owner).repeat(children.sizes), children.row]
+    return np.add.reduceat(own, children.bounds[:-1])
+
+
 def _answer(tree: Tree, options: Options, K: int, x: Floats) -> Answer:
     return tree.answer(int(tree.find(tree.shape, x[None])[0]), options.criterion, K)
 
@@ -83,18 +90,21 @@ def _grow(
 ) -> Iterator[Tree]:
     """Grow from these roots. `report` hears how many trees' worth of rows are in leaves."""
     n_rows, tree, grown = len(level.row), np.arange(len(level)), Grown(level, samples)
+    histograms = Histograms(table, min(1, level.options.features_to_try(table.D) / table.D))
     while (is_open := (level.stops == 0) & budget.wanted(tree)).any():
         searched, competing = level.only(is_open), None
+        runs = histograms.follow(level, is_open, searched)
         if level.options.max_features != "all":
-            competing = draw(searched, usable_features(table, searched))
-        search = Search(table, searched, competing)
+            competing = draw(searched, usable_features(table, searched, runs))
+        search = Search(table, searched, competing, runs)
         best, own = search.best(), tree.compress(is_open)
-        own_copies = None if copies is None else copies[own.take(searched.node), searched.row]
-        splits, children = split(search, best, own_copies)
+        splits, children = split(
+            search, best, None if copies is None else partial(_n_rows, copies, own)
+        )
         budget.hear(is_open, splits, partial(_gains, search, best))
         grown.add(level, tree, is_open, splits, competing)
         level, tree = children, own.take(splits.owner)
-        report(len(samples) * (1 - len(level.row) / n_rows))
+        report(len(samples) * (1 - len(searched.row) / n_rows))
     grown.add(level, tree, is_open, None, None)
     report(len(samples))
     return grown.trees()

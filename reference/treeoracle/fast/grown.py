@@ -35,7 +35,7 @@ class Grown:
     ) -> None:
         """`tree` and `searched` have an entry per node, and the others per searched node."""
         self._levels.append((tree, searched))
-        self._room -= len(level.counts.label)
+        self._room -= level.counts.size
         if self._room >= 0:
             self._counts.append(level.counts)
         if splits is not None:
@@ -45,9 +45,9 @@ class Grown:
         if self.dataset.targets is not None or self.dataset.factors is not None:
             is_leaf = ~searched
             is_leaf[searched] = True if splits is None else splits.is_leaf
-            entries = is_leaf.take(level.node).nonzero()[0]
-            node = level.node.take(entries)
-            key = tree.take(node) * len(self.dataset.data) + level.row.take(entries)
+            leaves = level.only(is_leaf)
+            node = is_leaf.nonzero()[0].take(leaves.node)
+            key = tree.take(node) * len(self.dataset.data) + leaves.row
             self._ends.append((key, node + self._n_nodes))
         self._n_nodes += len(level)
 

@@ -5,31 +5,39 @@ from __future__ import annotations
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from ..model.levels import Level
 from ..model.shape import offsets
 from ..spec.arrays import Floats, Ints, Mask
-from .candidates import NONE, Candidates, run_starts
+from .candidates import NONE, Candidates, run_lengths, run_starts
 from .children import Children
 from .cuts import Cuts
 from .groups import Group
+from .lanes import Lanes, SortedLanes
 from .missing import CutsWithMissing
+from .runs import RunLane, Runs
 from .screens import screen_for
 from .screens.screen import ILLEGAL
 from .subsets import Subsets
-from .table import Table, batches, per_block, slices
+from .table import Table, batches, slices
 
 LOWEST = np.nextafter(ILLEGAL, 0)
 
 
 class Scan:
-    """The candidates of a level's competing features. None stands for all features."""
+    """The candidates of a level's competing features. None stands for all features.
 
-    def __init__(self, table: Table, level: Level, competing: Mask | None) -> None:
-        self.table, self.level = table, level.grouped()
-        self.screen = screen_for(level)(table, self.level)
+    The columns that have no `runs` are sorted.
+    """
+
+    def __init__(
+        self, table: Table, level: Level, competing: Mask | None, runs: Runs | None = None
+    ) -> None:
+        self.table, self.level, self.runs = table, level, runs
+        self.screen = screen_for(level)(table, level, runs)
         self._let_compete(competing)
         self.subsets = Subsets(self.screen, self.competing)
 
@@ -40,18 +48,9 @@ class Scan:
         return scan
 
     def _let_compete(self, competing: Mask | None) -> None:
-        level, D = self.level, self.table.D
-        self.competing = np.ones((len(level), D), bool) if competing is None else competing
-        # (lanes, nodes): each node's numeric features, and then the table's constant column.
-        self._lanes: Ints | None = None
-        if level.options.nominal or not (competing is None or competing.all()):
-            numeric = self.competing.copy()
-            numeric[:, list(level.options.nominal)] = False
-            cells = numeric.ravel().nonzero()[0]
-            node = cells // D
-            counts = np.bincount(node, minlength=len(level))
-            self._lanes = np.full((counts.max(initial=1), len(level)), D)
-            self._lanes[np.arange(len(node)) - offsets(counts).take(node), node] = cells - node * D
+        self._all_compete = competing is None
+        every = len(self.level), self.table.D
+        self.competing = np.ones(every, bool) if competing is None else competing
 
     def floor(self, node: Ints, merit: Floats) -> Floats:
         """A candidate below this is worse than one of that merit. NaN gives NaN."""
@@ -67,7 +66,7 @@ class Scan:
         """The nominal candidates, and the cuts that follow a value which is given for each node."""
         yield from self._nominal()
         for cuts in self._cuts():
-            ranks = cuts.ranks(cuts.keys.take(cuts.position))
+            ranks = cuts.lanes.ranks_around(cuts.position)[0]
             cuts.keep(cuts.values(ranks, cuts.feature.repeat(cuts.counts)) == cuts.spread(below))
             if len(cuts):
                 yield cuts.candidates(self.screen.merits(cuts), np.arange(len(cuts)))
@@ -89,10 +88,8 @@ class Scan:
             vouched[part.node, part.feature] = ~np.isnan(part.merit)
             if not by_feature:
                 np.fmax.at(bar, part.node, part.merit)
-        is_whole = not parts
         boundaries_only = self.screen.concave and level.counts.n_classes.min(initial=2) > 1
         for cuts in self._cuts(boundaries_only, self.screen.symmetric and not by_feature):
-            is_whole &= len(cuts.keys) == self._n_lanes
             if not by_feature:
                 self.screen.thin(cuts, bar)
             if len(cuts) == 0:
@@ -112,38 +109,81 @@ class Scan:
             loses = merit < floor.repeat(cuts.counts)  # never so for NaN
             parts.append(cuts.candidates(merit, (~loses).nonzero()[0]))
         found = Candidates.join(parts or [NONE])
-        if not is_whole:  # a bar may have risen since
+        if len(parts) > 1 or level.options.nominal:  # a bar may have risen since
             loses = found.merit < self.floor(found.node, bar.take(found.node))
             found = found[(~loses).nonzero()[0]]
         return found.in_tie_order(self.table.D), vouched
 
-    @property
-    def _n_lanes(self) -> int:
-        return self.table.D if self._lanes is None else len(self._lanes)
-
     def _cuts(self, boundaries_only: bool = False, first_only: bool = False) -> Iterator[Cuts]:
         """A block at a time. No block is empty."""
-        table, level, start = self.table, self.screen.level, 0
-        kind = CutsWithMissing if table.has_missing.any() else Cuts
-        while start < len(level):
-            end = level.bounds[start] + per_block(self._n_lanes * self.screen.width)
-            stop = min(int(level.bounds.searchsorted(end)), len(level))
-            if self._lanes is not None and self._lanes[0, start:stop].min() == table.D:
-                start = stop  # no numeric feature competes in these nodes
-                continue
-            group = Group(table, level, start, stop, self.screen.by_entry)
-            rows = level.row[group.entries]
-            if self._lanes is None:
-                feature = np.arange(table.D)[:, None].repeat(stop - start, axis=1)
-                ranks = table.columns(rows)
-            else:
-                feature = self._lanes[:, start:stop]
-                ranks = table.cells(rows, feature, group.sizes)
-            for part in slices(len(ranks), len(rows) * self.screen.width // 2):
-                cuts = kind(group, ranks[part], feature[part], boundaries_only, first_only)
-                if len(cuts):
-                    yield cuts
-            start = stop
+        has_missing, least = self.table.has_missing.any(), self.level.options.min_samples_leaf
+        # Which cuts leave enough rows is not known until each has a side for its missing values.
+        early = 1 if has_missing else least
+        sorted_lanes = self._sorted_lanes(early, boundaries_only and early == least, first_only)
+        for lanes in chain(self._run_lanes(), sorted_lanes):
+            cuts = CutsWithMissing(lanes) if has_missing else Cuts(lanes)
+            if has_missing or isinstance(lanes, RunLane):
+                cuts.keep_legal()
+            if len(cuts):
+                yield cuts
+
+    def _run_lanes(self) -> Iterator[Lanes]:
+        if (runs := self.runs) is None:
+            return
+        wanted = runs.n_cuts > 0
+        if not self._all_compete:
+            wanted &= self.competing.take(runs.nodes, axis=0).take(runs.layout.columns, axis=1)
+        segments = wanted.ravel().nonzero()[0]
+        counts = runs.n_cuts.take(segments)
+        for part in batches(3 * counts):
+            yield RunLane(runs, self.screen.level, segments[part], counts[part])
+
+    def _sorted_lanes(self, least: int, boundaries_only: bool, first_only: bool) -> Iterator[Lanes]:
+        table, level, width = self.table, self.screen.level, self.screen.width
+        for nodes, features in self._to_sort():
+            n_lanes = table.D if features is None else len(features)
+            for some in batches(level.sizes.take(nodes) * (n_lanes * width)):
+                group = Group(table, level, nodes[some], self.screen.by_entry)
+                rows = level.row[group.entries]
+                if features is None:
+                    feature = np.arange(table.D)[:, None].repeat(len(group.nodes), axis=1)
+                    ranks = table.columns(rows)
+                else:
+                    feature = features[:, some]
+                    ranks = table.cells(rows, feature, group.sizes)
+                for part in slices(len(ranks), len(rows) * width // 2):
+                    yield SortedLanes(
+                        group, ranks[part], feature[part], least, boundaries_only, first_only
+                    )
+
+    def _to_sort(self) -> Iterator[tuple[Ints, Ints | None]]:
+        """Sets of nodes, each with `_features`."""
+        runs, nominal, nodes = self.runs, self.level.options.nominal, np.arange(len(self.level))
+        if runs is not None:
+            if len(runs.layout.columns) + len(nominal) < self.table.D:
+                yield from self._features(runs.nodes, [*nominal, *runs.layout.columns])
+            nodes = runs.other_nodes(len(nodes))
+        if len(nodes):
+            yield from self._features(nodes, list(nominal))
+
+    def _features(self, nodes: Ints, others: list[int]) -> Iterator[tuple[Ints, Ints | None]]:
+        """(lanes, nodes): each node's own, and then the table's constant column. None for all."""
+        D = self.table.D
+        if not others and (self._all_compete or self.competing.all()):
+            yield nodes, None
+            return
+        wanted = self.competing.take(nodes, axis=0)
+        wanted[:, others] = False
+        cells = wanted.ravel().nonzero()[0]
+        if len(cells) == 0:
+            return
+        node = cells // D
+        starts = run_starts(node)
+        counts = run_lengths(starts, len(node))
+        features = np.full((counts.max(), len(starts)), D)
+        lane = np.arange(len(node)) - starts.repeat(counts)
+        features[lane, np.arange(len(starts)).repeat(counts)] = cells - node * D
+        yield nodes.take(node.take(starts)), features
 
     def children(self, candidates: Candidates) -> Iterator[Children]:
         """Those of a few of them at a time."""

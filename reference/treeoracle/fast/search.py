@@ -12,6 +12,7 @@ from ..model.subtrees import with_leaves
 from ..spec.arrays import Ints, Mask
 from .candidates import Candidates, run_lengths, run_starts
 from .exact import scores_for
+from .runs import Runs
 from .scan import Scan
 from .screens import screen_for
 from .screens.screen import ILLEGAL
@@ -23,8 +24,10 @@ __all__ = ["Search", "Table", "usable_features"]
 class Search:
     """`competing` is (nodes, D), or None if all features compete. No node may be empty."""
 
-    def __init__(self, table: Table, level: Level, competing: Mask | None = None) -> None:
-        self.scan = Scan(table, level, competing)
+    def __init__(
+        self, table: Table, level: Level, competing: Mask | None = None, runs: Runs | None = None
+    ) -> None:
+        self.scan = Scan(table, level, competing, runs)
         self.table, self.level = table, self.scan.level
         self.scores = scores_for(self.scan.screen, self.scan.children)
 
@@ -170,13 +173,19 @@ class Search:
                 yield Ranking(*fields, slack.item(i), own.missing_left, subsets)
 
 
-def usable_features(table: Table, level: Level) -> Mask:
+def usable_features(table: Table, level: Level, runs: Runs | None = None) -> Mask:
     """(nodes, D): which features have a legal candidate in which node."""
-    level, options = level.grouped(), level.options
+    options = level.options
     screen, least = screen_for(level), options.min_samples_leaf
     # Two values make a legal candidate, unless a limit on leaves or the criterion forbids it.
     unsure = np.full(table.D, screen.forbids or not screen.symmetric)
-    if (needed := screen.needed(level)) is None:
+    if runs is not None and len(runs.layout.columns) == table.D:
+        usable = np.empty((len(level), table.D), bool)
+        usable[runs.nodes] = runs.n_cuts > 0
+        if len(others := runs.other_nodes(len(level))):
+            small = level.take(others)
+            usable[others] = table.varies(small.row, small.bounds)
+    elif (needed := screen.needed(level)) is None:
         usable = table.varies(level.row, level.bounds)
     else:
         sizes = np.bincount(level.node[needed], minlength=len(level))
@@ -189,7 +198,7 @@ def usable_features(table: Table, level: Level) -> Mask:
         unsure |= table.has_repeats
         unsure[list(options.nominal)] = True
     if unsure.any():
-        search = Search(table, level, usable & unsure)
+        search = Search(table, level, usable & unsure, runs)
         found, vouched = search.scan.contenders(np.full(len(level), np.nan), by_feature=True)
         found = search.scores.legal(found[~vouched[found.node, found.feature]])
         vouched[found.node, found.feature] = True

@@ -1,21 +1,27 @@
 """From the winning candidates of a level to its splits and its children."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from ..model.counts import Counts
+from ..model.halves import Halves
 from ..model.levels import Level
 from ..model.shape import Kind, Shape, offsets, spans
 from ..spec.arrays import Ints
 from .candidates import Candidates
 from .search import Search
 
+RowCounter = Callable[[Shape, Level], Ints]
 
-def split(search: Search, best: Candidates, copies: Ints | None = None) -> tuple[Shape, Level]:
+
+def split(
+    search: Search, best: Candidates, n_rows: RowCounter | None = None
+) -> tuple[Shape, Level]:
     """A split or a leaf for each node, with its children not yet numbered, and those children.
 
-    `copies` says how many rows each entry stands for, unless that is 1.
+    `n_rows` gives the children's sizes, if an entry may stand for several rows.
     """
     table, level = search.table, search.level
     kind, feature, rank, fan = np.zeros((4, len(level)), np.int64)
@@ -31,7 +37,6 @@ def split(search: Search, best: Candidates, copies: Ints | None = None) -> tuple
         missing = (ranks == table.missing.take(feature).repeat(level.sizes)).nonzero()[0]
         saw_missing = level.node.take(missing)
         ranks[missing.compress(missing_left.take(saw_missing))] = 0
-    edge = None
     if level.options.nominal and best.is_nominal.any():
         nominal = best[best.is_nominal]
         if level.options.is_multiway:
@@ -41,17 +46,14 @@ def split(search: Search, best: Candidates, copies: Ints | None = None) -> tuple
             subsets = np.full(len(level), None)
             subsets[nominal.node] = search.scan.subsets.tests(nominal)
             splits = replace(splits, subsets=subsets)
+        children = level.descend(splits)
     else:  # ranks are quicker to fetch than values
-        edge = splits.first[:-1].repeat(level.sizes)
-        edge += ranks > rank.astype(ranks.dtype).repeat(level.sizes)
-    children = level.descend(splits, edge=edge)
+        goes_right = ranks > rank.astype(ranks.dtype).repeat(level.sizes)
+        children = Halves(level, splits, None, goes_right)
     if missing_left is not None:  # [missing.unseen]
         saw_none = splits.kind == Kind.AT_MOST.value
         saw_none[saw_missing] = False
-        sizes = children.sizes
-        if copies is not None:
-            moved = copies[~splits.is_leaf.take(level.node)]
-            sizes = np.bincount(children.node, moved, len(children)).astype(np.int64)
+        sizes = children.sizes if n_rows is None else n_rows(splits, children)
         left = splits.first[:-1][saw_none]
         missing_left[saw_none] = sizes.take(left) > sizes.take(left + 1)
     return splits, children

@@ -101,7 +101,7 @@ class Subsets:
 
     def _partitions(self, j: int) -> Iterator[Partitions]:
         """Of the nodes where feature j competes and varies, some at a time."""
-        level, x = self.level, self.table.ranks[self.level.row, j]
+        level, x = self.level, self.table.ranks[j].take(self.level.row)
         room = self.table.greatest + 1
         k = np.bincount(np.unique(level.node * room + x) // room, minlength=len(level))
         k *= self.competing[:, j]

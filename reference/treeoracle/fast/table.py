@@ -7,17 +7,17 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..model.dataset import Dataset
+from ..model.kinds import Words
 from ..model.levels import Keys
 from ..model.shape import offsets
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.rationals import Rationals, exactly
 from ..spec.splits import PRESENT, Amount
 from .candidates import run_starts
+from .ranks import rank_columns, sort
 
-Words = NDArray[np.unsignedinteger]
 BLOCK = 1 << 16  # elements handled in one step, so that temporaries stay in the cache
 
 
@@ -33,8 +33,19 @@ def slices(length: int, width: int) -> list[slice]:
 
 def batches(work: Ints) -> list[slice]:
     """Runs of items that have about a block of work in all."""
-    starts = run_starts(offsets(work)[:-1] // BLOCK).tolist()
+    before = offsets(work)
+    if before[-1] <= BLOCK:
+        return [slice(0, len(work))] if len(work) else []
+    starts = run_starts(before[:-1] // BLOCK).tolist()
     return [slice(*ends) for ends in pairwise([*starts, len(work)])]
+
+
+def by_row(columns: Words) -> Words:
+    """The transpose, in memory too."""
+    rows = np.empty(columns.shape[::-1], columns.dtype)
+    for part in slices(len(rows), len(columns)):
+        rows[part] = columns[:, part].T
+    return rows
 
 
 class Table:
@@ -51,22 +62,14 @@ class Table:
         self.has_missing: Mask = np.isnan(self.values.min(axis=1))
         for j in self.has_missing.nonzero()[0]:
             np.fmin(self.values[j], PRESENT, out=self.values[j])
-        ranks = np.empty((self.D, self.n), np.min_scalar_type(self.n))
+        ranks = np.zeros((self.D + 1, self.n), np.min_scalar_type(self.n))
         for part in slices(self.D, self.n):
-            order, ascending = _sort(self.values[part])
-            rank = np.zeros(order.shape, np.int64)
-            np.cumsum(ascending[:, 1:] != ascending[:, :-1], axis=1, out=rank[:, 1:])
-            ranks[part].ravel()[order] = rank.astype(ranks.dtype)
-            rank += np.arange(0, rank.size, self.n)[:, None]
-            self.values[part].ravel()[rank] = ascending
-        self.highest: Ints = ranks.max(axis=1).astype(np.int64)  # per column
+            rank_columns(self.values[part], ranks[:-1][part])
+        self.highest: Ints = ranks[:-1].max(axis=1).astype(np.int64)  # per column
         self.greatest, self.has_repeats = int(self.highest.max()), self.highest < self.n - 1
         self.missing: Ints = np.where(self.has_missing, self.highest, -1)  # the rank, per column
-        # A row's ranks lie together, so that fetching them misses the cache only once. Column D
-        # is a constant one, for padding.
-        self.ranks: Words = np.zeros((self.n, self.D + 1), np.min_scalar_type(self.greatest))
-        for part in slices(self.n, self.D):
-            self.ranks[part, :-1] = ranks[:, part].T
+        # (D + 1, rows). The last column is a constant one, for padding.
+        self.ranks: Words = ranks.astype(np.min_scalar_type(self.greatest), copy=False)
 
     def with_targets(self, targets: Floats) -> Self:
         """The same rows, as for another round of boosting."""
@@ -80,14 +83,20 @@ class Table:
         """(D, rows): the ranks of these rows."""
         columns = np.empty((self.D, len(rows)), self.ranks.dtype)
         for part in slices(len(rows), self.D):
-            columns[:, part] = self.ranks.take(rows[part], axis=0)[:, :-1].T
+            columns[:, part] = self._by_row.take(rows[part], axis=0).T
         return columns
+
+    @cached_property
+    def _by_row(self) -> Words:
+        """A row's ranks lie together here, so that fetching all misses the cache only once."""
+        return by_row(self.ranks[:-1])
 
     def cells(self, rows: Ints, feature: Ints, sizes: Ints) -> Words:
         """The ranks of some runs of rows, each run in its own feature, or in several."""
-        places = feature.repeat(sizes, axis=-1)
-        places += rows * (self.D + 1)
-        return self.ranks.take(places)
+        places = (feature * self.n).repeat(sizes, axis=-1)
+        places += rows
+        ranks: Words = self.ranks.take(places)
+        return ranks
 
     def varies(self, rows: Ints, bounds: Ints) -> Mask:
         """(runs, D): has a feature two values among the rows from one bound to the next?"""
@@ -115,7 +124,9 @@ class Table:
         for layout in layouts:
             low = np.array([1 << bits.start for bits in layout.values()], np.uint64)
             high = np.array([1 << bits.stop for bits in layout.values()], np.uint64)
-            packed.append((self.ranks[:, list(layout)] @ low, list(layout), high - low))
+            packed.append(
+                (np.einsum("j,ji->i", low, self.ranks[list(layout)]), list(layout), high - low)
+            )
         return packed
 
     @cached_property
@@ -126,16 +137,16 @@ class Table:
         # Equal rows have equal fingerprints, so sorting those brings them together.
         dataset = self.dataset
         reals = [own for own in (dataset.targets, dataset.factors) if own is not None]
-        prints = np.einsum("ij,j->i", self.ranks, np.sqrt(np.arange(self.D + 1) + np.pi))
+        prints = np.einsum("ji,j->i", self.ranks, np.sqrt(np.arange(self.D + 1) + np.pi))
         for own in dataset.labels, *(own.view(np.int64) % 999_983 / np.e for own in reals):
             prints += own
-        [order], [ascending] = _sort(prints[None])
+        [order], [ascending] = sort(prints[None])
         is_new = np.append(True, ascending[1:] != ascending[:-1])
         if 3 * is_new.sum() > 2 * self.n:
             return None
         stand_ins = np.empty(self.n, np.int64)
         stand_ins[order] = order[is_new].take(is_new.cumsum() - 1)
-        parts = self.ranks, dataset.labels, *reals
+        parts = self._by_row, dataset.labels, *reals
         same = all(np.array_equal(part.take(stand_ins, axis=0), part) for part in parts)
         return stand_ins if same else None
 
@@ -168,22 +179,3 @@ class Table:
     @cached_property
     def _factors(self) -> Rationals | None:
         return None if self.dataset.factors is None else exactly(self.dataset.factors)
-
-
-def _sort(columns: Floats) -> tuple[Ints, Floats]:
-    """The flat indices that sort each row, and the sorted rows.
-
-    `sort` is three times as quick as `argsort`, so each value carries its index in its lowest
-    bits. That may swap values which differ only there, and a second pass puts them right.
-    """
-    low, bits = (1 << columns.size.bit_length()) - 1, columns.view(np.int64)
-    keys = bits ^ (bits >> 63 & 2**63 - 1)  # in the order of the values
-    keys &= ~low
-    keys |= np.arange(columns.size).reshape(columns.shape)
-    keys.sort()
-    keys &= low
-    ascending = columns.take(keys)
-    if (ascending[:, 1:] < ascending[:, :-1]).any():
-        keys = np.take_along_axis(keys, ascending.argsort(kind="stable"), axis=1)
-        ascending = columns.take(keys)
-    return keys, ascending

@@ -12,7 +12,9 @@ from random import Random
 import numpy as np
 
 from ..fast import answers, draws
+from ..fast.histograms import Histograms
 from ..fast.measuring import measured
+from ..fast.runs import Runs
 from ..fast.search import Search, Table, usable_features
 from ..model.dataset import Dataset
 from ..model.importance import summary_of
@@ -60,15 +62,18 @@ class Audited:
                     raise disagreement("which rows are copies of each other")
         return rows
 
-    def search(self, level: Level) -> "AuditedSearch":
-        return AuditedSearch(self, level)
+    def histograms(self, share: float) -> Histograms:
+        return Histograms(self.table, share)
+
+    def search(self, level: Level, runs: Runs | None = None) -> "AuditedSearch":
+        return AuditedSearch(self, level, runs)
 
 
 class AuditedSearch:
     """As `ExactSearch`."""
 
-    def __init__(self, method: Audited, level: Level) -> None:
-        self.method, self.level = method, level
+    def __init__(self, method: Audited, level: Level, runs: Runs | None) -> None:
+        self.method, self.level, self.runs = method, level, runs
         self._usable: Mask | None = None
         self.summaries: dict[int, Summary] = {}  # of the audited nodes
 
@@ -78,7 +83,7 @@ class AuditedSearch:
             leaves = Shape.of([None] * len(level), [])
             self._usable = Search(table, level).compare(leaves).standing > Standing.ABSENT
         else:
-            self._usable = usable_features(table, level)
+            self._usable = usable_features(table, level, self.runs)
         return self._usable
 
     def candidates(self, i: int) -> NodeCandidates:
@@ -94,7 +99,7 @@ class AuditedSearch:
 
     def compare(self, competing: Mask, own_splits: Shape) -> Comparison:
         method = self.method
-        self._search = Search(method.table, self.level, competing)
+        self._search = Search(method.table, self.level, competing, self.runs)
         proposal = self._search.compare(own_splits)
         cells = self.level.sizes * competing.sum(axis=1)
         for depth in self.level.depths:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..model.levels import STOPS, Level
+from ..model.levels import STOPS
 from ..model.proposals import Standing
 from ..spec.arrays import Ints, Mask
 from ..spec.growth import reason_to_stop
@@ -10,6 +10,7 @@ from ..spec.node import Stop
 from .candidates import NodeCandidates
 from .draws import settle_draws
 from .forms import illegal_splits
+from .open_nodes import OpenNodes
 from .problem import Problem
 from .rivals import Rivals
 from .sums import Noise
@@ -24,12 +25,12 @@ class ComparedLevel:
     """Arrays here have an entry per node. `places` has each one's tree, and its number there."""
 
     def __init__(
-        self, problem: Problem, level: Level, places: tuple[Ints, Ints], stops: Ints, traces: Traces
+        self, problem: Problem, nodes: OpenNodes, places: tuple[Ints, Ints], traces: Traces
     ) -> None:
-        self.problem, self.level, self.places = problem, level, places
-        self.traces, self.splits, self.stops = traces, traces.splits, stops
-        self.conventions = problem.model.conventions
-        self.search = problem.method.search(level)
+        self.problem, self.level, self.places = problem, (level := nodes.level), places
+        self.traces, self.splits, self.stops = traces, traces.splits, nodes.stops
+        self.conventions, self.runs = problem.model.conventions, nodes.runs
+        self.search = problem.method.search(level, self.runs)
         self.draws = settle_draws(problem.model, level, places, self.search.usable)
         self.illegal = illegal_splits(traces, self.draws.competing, self._stops_in_force())
         own_splits = self.traces.own_splits
@@ -68,7 +69,7 @@ class ComparedLevel:
         """
         search, own_splits, standing = self.search, self.traces.own_splits, self.comparison.standing
         if not self.draws.competing.all():
-            search = self.problem.method.search(self.level)
+            search = self.problem.method.search(self.level, self.runs)
             standing = search.compare(np.ones_like(self.draws.competing), own_splits).standing
         if not beyond_rounding:
             return standing

@@ -26,7 +26,7 @@ class Exhaustive:
     bootstrap = staticmethod(draw_bootstrap)
     measured = staticmethod(measured)
 
-    def search(self, level: Level) -> "ExactSearch":
+    def search(self, level: Level, runs: object = None) -> "ExactSearch":
         return ExactSearch(level)
 
     def predictor(self, model: Model) -> "ExactPredictor":

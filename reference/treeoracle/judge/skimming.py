@@ -6,13 +6,13 @@ of the draws need every feature, and a few trees are enough to show that those a
 
 import numpy as np
 
-from ..model.levels import Level
 from ..model.proposals import Standing
 from ..model.subtrees import with_leaves
 from ..spec.arrays import Ints, Mask
 from .draws import count_standings, is_seeded
 from .examine import UNLUCKY
 from .level import CHOICES, LevelRulings, Tally
+from .open_nodes import OpenNodes
 from .problem import Problem
 from .tracing import Traces
 
@@ -40,26 +40,24 @@ class Skim(LevelRulings):
     def __init__(
         self,
         problem: Problem,
-        level: Level,
+        nodes: OpenNodes,
         places: tuple[Ints, Ints],
-        stops: Ints,
         traces: Traces,
         wanted: Mask,
     ) -> None:
-        self.wanted = wanted & ~traces.own_splits.is_leaf & (stops == 0)
-        super().__init__(problem, level, places, stops, traces)
+        self.wanted = wanted & ~traces.own_splits.is_leaf & (nodes.stops == 0)
+        super().__init__(problem, nodes, places, traces)
 
     def _compare(self) -> None:
         """The features that the forest splits on the least are the likeliest to be no better."""
-        shape, D = self.problem.model.joined[0], self.draws.competing.shape[1]
+        D = self.draws.competing.shape[1]
         self.needed = self.level.options.features_to_try(D)
-        uses = np.bincount(shape.feature, ~shape.is_leaf, D)
+        uses = np.append(self.problem.model.splits_by_feature, np.zeros(D))[:D]
         *weakest, reserve = uses.argsort(kind="stable")[: self.needed + SPARE].tolist()
         searched = np.zeros_like(self.draws.competing)
         searched[:, weakest] = True
-        searched[
-            np.arange(len(searched)), np.where(np.isin(self.own, weakest), reserve, self.own)
-        ] = True
+        extra = np.where(searched[0].take(self.own), reserve, self.own)
+        searched[np.arange(len(searched)), extra] = True
         own_splits = with_leaves(self.traces.own_splits, self.wanted)
         self.comparison = self.search.compare(searched & self.wanted[:, None], own_splits)
 

@@ -2,17 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from ..fast.histograms import Histograms
 from ..model.counts import Counts, SummedCounts, room_for_counts
+from ..model.halves import Halves
 from ..model.levels import STOPS, Level
 from ..model.routes import find_nodes
 from ..model.samples import Sample
-from ..model.shape import Shape, offsets, spans
+from ..model.shape import Kind, Shape, offsets
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints, Mask
+from ..spec.arrays import Ints, Mask
 from ..spec.splits import Summary
 from .audited import Audited, AuditedSearch, audit_measures
 from .drawn.evidence import Evidence
@@ -21,31 +23,12 @@ from .exhaustive import Exhaustive
 from .feature_ranks import FeatureRanks
 from .findings import Objection, Ruling
 from .level import LevelRulings, Tally
+from .open_nodes import OpenNodes
 from .problem import Problem
 from .skimming import Skim
 from .tracing import Sizes, Traces
 
 TOGETHER = 1 << 21  # several depths are judged at once, until they have about so many cells
-
-
-@dataclass(frozen=True)
-class OpenNodes:
-    """Those that are split, or that no stop rule ends."""
-
-    level: Level
-    numbers: Ints
-    stops: Ints
-    x: Floats  # as in `Traces`
-
-    @staticmethod
-    def join(depths: Sequence["OpenNodes"]) -> "OpenNodes":
-        parts = zip(*((own.numbers, own.stops, own.x) for own in depths), strict=True)
-        return OpenNodes(Level.join([own.level for own in depths]), *map(np.concatenate, parts))
-
-    def take(self, nodes: Ints) -> "OpenNodes":
-        level = self.level.take(nodes)
-        x = self.x.take(spans(self.level.bounds.take(nodes), level.sizes))
-        return OpenNodes(level, self.numbers.take(nodes), self.stops.take(nodes), x)
 
 
 class Walk:
@@ -112,6 +95,13 @@ class Walk:
         method.copies = self._copies.sum() / np.count_nonzero(self._copies)
         return [sample.merged(stand_ins) for sample in self.samples]
 
+    def _histograms(self) -> Histograms | None:
+        """Random thresholds need no search, and a forest little more than the features it drew."""
+        method, D = self.problem.method, self.problem.dataset.data.shape[1]
+        if not isinstance(method, Audited) or self.evidence:
+            return None
+        return method.histograms(min(1, (self.problem.model.options.features_to_try(D) + 2) / D))
+
     def _copies_in(self, level: Level, numbers: Ints) -> Ints | None:
         """Per entry, how many rows it stands for."""
         if self._copies is None:
@@ -130,8 +120,9 @@ class Walk:
         """Send the rows down from the roots, and count the leaves that a stop rule justifies."""
         shape, numbers = self.shape, self.first[:-1]
         self._count_rows(level, numbers)
+        histograms = self._histograms()
         while len(numbers):
-            self._room -= len(level.counts.label) * level.options.criterion.has_classes
+            self._room -= level.counts.size * level.options.criterion.has_classes
             if self._room >= 0:
                 self._counts.append((numbers, level.counts))
             stopped = shape.is_leaf[numbers] & (level.stops > 0) & (level.sizes > 0)
@@ -142,18 +133,23 @@ class Walk:
                 wanted &= (level.boxes[0] < level.boxes[1]).all(axis=1)
             if not wanted.any():
                 return
-            stops, level, numbers = level.stops[wanted], level.only(wanted), numbers[wanted]
+            stops, whole, numbers = level.stops[wanted], level, numbers[wanted]
+            level = whole.only(wanted)
+            runs = None if histograms is None else histograms.follow(whole, wanted, level)
             route = self.route.take(numbers)
             x, cuts = (
                 level.values(route.feature),
                 None if level.boxes is None else shape.take(numbers),
             )
-            children = level.descend(route, cuts, route.follow(level.node, x))
+            if (route.kind > Kind.AT_MOST.value).any():
+                children = level.descend(route, cuts)
+            else:
+                children = Halves(level, route, cuts, route.goes_right(level.node, x))
             self._count_rows(children, route.child)
-            yield OpenNodes(level, numbers, stops, x)
+            yield OpenNodes(level, numbers, stops, x, runs)
             level, numbers = children, route.child
 
-    def _traced(self, nodes: OpenNodes) -> tuple[Problem, Level, tuple[Ints, Ints], Ints, Traces]:
+    def _traced(self, nodes: OpenNodes) -> tuple[Problem, OpenNodes, tuple[Ints, Ints], Traces]:
         level, numbers = nodes.level, nodes.numbers
         member = self.first.searchsorted(numbers, "right") - 1
         places = member + self.members.start, numbers - self.first[member]
@@ -161,7 +157,7 @@ class Walk:
         of_edges = self.n_rows.take(splits.child) * self._has_weight.take(splits.child)
         sizes = Sizes(self.n_rows[numbers], of_edges, self._copies_in(level, numbers))
         traces = Traces(level, splits, nodes.x, last_left, sizes, self.problem.model.conventions)
-        return self.problem, level, places, nodes.stops, traces
+        return self.problem, nodes, places, traces
 
     def _judge(self, depths: Sequence[OpenNodes]) -> Iterator[Objection]:
         asked = self._traced(nodes := OpenNodes.join(depths))
@@ -170,8 +166,8 @@ class Walk:
             self.unknown_draws += int(passed.sum())
             if passed.all():
                 return iter(())
-            asked = self._traced(nodes.take((~passed).nonzero()[0]))
-        _, level, places, _, _ = asked
+            asked = self._traced(nodes.only(~passed))
+        level, places = asked[1].level, asked[2]
         rulings = DrawnRulings(*asked, self.evidence) if self.evidence else LevelRulings(*asked)
         if isinstance(rulings.search, AuditedSearch):
             for i, summary in rulings.search.summaries.items():

@@ -85,11 +85,18 @@ class Counts:
     @staticmethod
     def join(parts: Sequence[Counts]) -> Counts:
         """Whole counts only."""
+        if len(tables := [own.table for own in parts if isinstance(own, CountTable)]) == len(parts):
+            return CountTable(np.concatenate(tables, axis=1))
         return Counts(
             offsets(np.concatenate([part.n_classes for part in parts])),
             np.concatenate([part.label for part in parts]),
             np.concatenate([part.count for part in parts]),
         )
+
+    @property
+    def size(self) -> int:
+        """About how much room they take."""
+        return len(self.label)
 
     @cached_property
     def n_classes(self) -> Ints:
@@ -144,6 +151,40 @@ class Counts:
         table = np.zeros((len(nodes), K), chosen.count.dtype)
         table[chosen.node, chosen.label] = chosen.count
         return table
+
+
+class CountTable(Counts):
+    """Whole counts of a few classes, with a place for each. The other form is made on demand."""
+
+    def __init__(self, table: Ints) -> None:
+        self.table = table  # (classes, nodes)
+
+    @staticmethod
+    def tally(node: Ints, label: Ints, weight: Ints | None, n_nodes: int, K: int) -> CountTable:
+        table = np.zeros(K * n_nodes, np.int64)
+        np.add.at(table, label * n_nodes + node if K > 1 else node, 1 if weight is None else weight)
+        return CountTable(table.reshape(K, n_nodes))
+
+    def take(self, nodes: Ints) -> CountTable:
+        return CountTable(self.table.take(nodes, axis=1))
+
+    @property
+    def size(self) -> int:
+        return len(self.table[0])
+
+    @cached_property
+    def _present(self) -> tuple[Ints, Ints, Ints]:
+        by_node = self.table.T.ravel()
+        cells = (by_node != 0).nonzero()[0]
+        node = cells // len(self.table)
+        return node, cells - node * len(self.table), by_node.take(cells)
+
+    first = cached_property(lambda self: offsets(self.n_classes))
+    node = cached_property(lambda self: self._present[0])
+    label = cached_property(lambda self: self._present[1])
+    count = cached_property(lambda self: self._present[2])
+    n_classes = cached_property(lambda self: np.add.reduce(self.table != 0))
+    total = cached_property(lambda self: np.add.reduce(self.table))
 
 
 class Subtrees:

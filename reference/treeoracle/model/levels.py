@@ -17,18 +17,20 @@ from ..spec.draws import child_key
 from ..spec.growth import reason_to_stop
 from ..spec.node import Node, Stop
 from ..spec.options import Options
-from .counts import Counts
+from .counts import Counts, CountTable
 from .dataset import Dataset
+from .kinds import Kinds, Words
 from .samples import Sample
-from .shape import Kind, Shape, offsets, spans
+from .shape import Shape, offsets, spans
 
 Keys = NDArray[np.uint64]
+FEW_CLASSES = 12
 STOPS: list[Stop | None] = [None, *Stop]
 
 
 @dataclass(frozen=True)
 class Level:
-    """Some nodes, from one depth on. An entry is one row in one node; entries are in no order."""
+    """Some nodes, from one depth on. An entry is one row in one node, and they go node by node."""
 
     dataset: Dataset
     options: Options
@@ -37,10 +39,11 @@ class Level:
     N: Ints  # the weight of its whole tree; with real weights, an exact Fraction as an object
     keys: Keys  # of no meaning unless features are drawn
     boxes: Box | None
+    sizes: Ints  # its number of entries
     # Per entry:
-    node: Ints
     row: Ints
-    weight: Ints
+    kind: Words
+    kinds: Kinds
     deeper: tuple[int, ...] = ()  # in a joined level, the first node of each further depth
 
     @staticmethod
@@ -51,10 +54,14 @@ class Level:
         keys = np.array([sample.key for sample in samples], np.uint64)
         corners = np.array([sample.box for sample in samples if sample.box is not None])
         boxes = (corners[:, 0], corners[:, 1]) if len(corners) else None
-        node = np.arange(len(samples)).repeat([len(sample.rows) for sample in samples])
+        sizes = np.array([len(sample.rows) for sample in samples])
         row = np.concatenate([sample.rows for sample in samples])
         weight = np.concatenate([sample.weights for sample in samples])
-        return Level(dataset, options, 0, N, keys, boxes, node, row, weight)
+        if options.criterion.has_classes:
+            kinds, kind = Kinds.of(dataset.labels.take(row), weight, dataset.schema.n_classes)
+        else:
+            kinds, kind = Kinds.of(np.zeros_like(row), weight, 1)
+        return Level(dataset, options, 0, N, keys, boxes, sizes, row, kind, kinds)
 
     @staticmethod
     def join(levels: Sequence[Level]) -> Level:
@@ -62,21 +69,18 @@ class Level:
         if len(levels) == 1:
             return levels[0]
         top, first = levels[0], offsets(np.array([len(level) for level in levels])).tolist()
-        numbered = zip(levels, first, strict=False)
-        parts = [(own.N, own.keys, own.node + n, own.row, own.weight) for own, n in numbered]
-        N, keys, node, row, weight = map(np.concatenate, zip(*parts, strict=True))
+        parts = [(own.N, own.keys, own.sizes, own.row, own.kind) for own in levels]
+        N, keys, sizes, row, kind = map(np.concatenate, zip(*parts, strict=True))
         boxes = None
         if top.boxes is not None:
             lower, upper = np.concatenate([own.boxes for own in levels if own.boxes], axis=1)
             boxes = lower, upper
-        deeper = tuple(first[1:-1])
-        level = Level(
-            top.dataset, top.options, top.depth, N, keys, boxes, node, row, weight, deeper
-        )
-        for name in {"sizes", "extremes"}.intersection(*map(vars, levels)):
-            vars(level)[name] = np.concatenate([vars(own)[name] for own in levels], axis=-1)
-        if all({"counts", "_is_grouped"} <= vars(own).keys() and own._is_grouped for own in levels):
-            vars(level).update(counts=Counts.join([own.counts for own in levels]), _is_grouped=True)
+        fields = N, keys, boxes, sizes, row, kind, top.kinds, tuple(first[1:-1])
+        level = Level(top.dataset, top.options, top.depth, *fields)
+        if all("extremes" in vars(own) for own in levels):
+            vars(level)["extremes"] = np.concatenate([own.extremes for own in levels], axis=1)
+        if all("counts" in vars(own) for own in levels):
+            vars(level)["counts"] = Counts.join([own.counts for own in levels])
         return level
 
     def depth_of(self, i: int) -> int:
@@ -93,35 +97,40 @@ class Level:
     @property
     def n_labels(self) -> int:
         """How many classes `label` can name."""
-        return self.dataset.schema.n_classes if self.options.criterion.has_classes else 1
+        return self.kinds.n_labels
+
+    @cached_property
+    def node(self) -> Ints:
+        """Per entry."""
+        return np.arange(len(self)).repeat(self.sizes)
 
     @cached_property
     def label(self) -> Ints:
         """Per entry. A criterion without classes sees one."""
-        labelled = self.options.criterion.has_classes
-        return self.dataset.labels.take(self.row) if labelled else np.zeros_like(self.row)
+        return self.kinds.label.take(self.kind)
 
     @cached_property
-    def sizes(self) -> Ints:
-        """Each node's number of rows."""
-        sizes = np.zeros(len(self), np.int64)
-        np.add.at(sizes, self.node, 1)
-        return sizes
+    def weight(self) -> Ints:
+        """Per entry."""
+        return self.kinds.weight.take(self.kind)
 
     @cached_property
     def counts(self) -> Counts:
-        return Counts.tally(self.node, self.label, self.weight, len(self), self.n_labels)
+        kind = CountTable if self.n_labels <= FEW_CLASSES else Counts
+        return kind.tally(self.node, self.label, self.weight, len(self), self.n_labels)
 
     @cached_property
     def class_weights(self) -> Ints:
         """`counts` as (classes, nodes), for use where the classes are few."""
+        if isinstance(self.counts, CountTable):
+            return self.counts.table
         table = np.zeros((self.n_labels, len(self)), np.int64)
         table[self.counts.label, self.counts.node] = self.counts.count
         return table
 
     @cached_property
     def bounds(self) -> Ints:
-        """Where each node's entries start once they are grouped, and last where they end."""
+        """Where each node's entries start, and last where they end."""
         return offsets(self.sizes)
 
     @cached_property
@@ -160,7 +169,7 @@ class Level:
 
     def values(self, features: Ints) -> Floats:
         """Per entry, its value of one feature per node."""
-        data, column = self.dataset.data, features.take(self.node)
+        data, column = self.dataset.data, features.repeat(self.sizes)
         if not data.flags.c_contiguous:
             return np.asarray(data[self.row, column])
         column += self.row * data.shape[1]
@@ -168,13 +177,7 @@ class Level:
 
     def entries(self, i: int) -> Ints:
         """Those of one node."""
-        if self._is_grouped:
-            return np.arange(self.bounds[i], self.bounds[i + 1])
-        return self._by_node[self.bounds[i] : self.bounds[i + 1]]
-
-    @cached_property
-    def _by_node(self) -> Ints:
-        return stable_order(self.node, len(self))
+        return np.arange(self.bounds[i], self.bounds[i + 1])
 
     def box(self, i: int) -> Box | None:
         return None if self.boxes is None else (self.boxes[0][i], self.boxes[1][i])
@@ -193,60 +196,58 @@ class Level:
             node.weights = self.dataset.true_weights(rows, wholes)
         return node
 
-    def grouped(self) -> Level:
-        """The same nodes, with their entries in the order of the nodes."""
-        return self if self._is_grouped else self.only(np.ones(len(self), bool))
-
-    @cached_property
-    def _is_grouped(self) -> bool:
-        return bool((self.node[:-1] <= self.node[1:]).all())
-
     def only(self, wanted: Mask) -> Level:
-        """The wanted nodes, numbered afresh and grouped."""
-        nodes = wanted.nonzero()[0]
-        place = np.full(len(self), len(nodes), np.min_scalar_type(len(nodes)))
-        place[nodes] = np.arange(len(nodes))
-        return self._part(nodes, stable_order(place.take(self.node), len(nodes)))
+        """The wanted nodes, numbered afresh."""
+        return self.take(wanted.nonzero()[0])
 
     def take(self, nodes: Ints) -> Level:
-        """As `only`, for a grouped level, in a time that does not depend on the other nodes."""
-        return self._part(nodes, spans(self.bounds.take(nodes), self.sizes.take(nodes)))
-
-    def _part(self, nodes: Ints, entries: Ints) -> Level:
-        """`entries` starts with those of the nodes."""
+        """The same, in a time that does not depend on the other nodes."""
         sizes = self.sizes.take(nodes)
-        node = np.arange(len(nodes)).repeat(sizes)
+        return self._part(nodes, sizes, self, spans(self.bounds.take(nodes), sizes))
+
+    def _part(self, nodes: Ints, sizes: Ints, source: Level, entries: Ints) -> Level:
+        """`entries` are those of the nodes, in `source`."""
         boxes = None if self.boxes is None else (self.boxes[0][nodes], self.boxes[1][nodes])
-        per_node, kept = (self.N.take(nodes), self.keys.take(nodes), boxes), entries[: len(node)]
-        per_entry = node, self.row.take(kept), self.weight.take(kept)
+        per_node = self.N.take(nodes), self.keys.take(nodes), boxes, sizes
+        per_entry = source.row.take(entries), source.kind.take(entries), self.kinds
         depth = self.depth_of(nodes.item(0) if len(nodes) else 0)
-        deeper = tuple(i for i in nodes.searchsorted(self.deeper).tolist() if 0 < i < len(nodes))
+        firsts = nodes.searchsorted(self.deeper).tolist() if self.deeper else []
+        deeper = tuple([i for i in firsts if 0 < i < len(nodes)])
         level = Level(self.dataset, self.options, depth, *per_node, *per_entry, deeper)
         known = vars(level)  # what is known need not be worked out again
-        known.update(sizes=sizes, _is_grouped=True)
         if "counts" in vars(self):
             known["counts"] = self.counts.take(nodes)
         if "extremes" in vars(self):
             known["extremes"] = self.extremes.take(nodes, axis=1)
+        if "target" in vars(source):
+            known["target"] = source.target.take(entries, axis=0)
         return level
 
     def reweighted(self, weight: Ints) -> Level:
-        level = replace(self, weight=weight)
-        vars(level).update(sizes=self.sizes, label=self.label)
+        kinds = Kinds(self.n_labels, self.label, weight, weighted=True)
+        level = replace(self, kind=np.arange(len(weight), dtype=np.uint64), kinds=kinds)
+        vars(level).update(node=self.node, label=self.label, weight=weight)
         return level
 
-    def descend(self, splits: Shape, cuts: Shape | None = None, edge: Ints | None = None) -> Level:
+    def descend(self, splits: Shape, cuts: Shape | None = None) -> Level:
         """The children: a node for each edge of `splits`, which has a split or a leaf per node.
 
-        `cuts` divides the boxes, for a foreign tree whose rows do not follow x <= t. `edge` is
-        the one that each entry takes, if that is known.
+        `cuts` divides the boxes, for a foreign tree whose rows do not follow x <= t.
         """
-        if edge is None:
-            edge = splits.follow(self.node, self.values(splits.feature))
-        entries = edge, self.row, self.weight
-        if (splits.kind != Kind.AT_MOST.value).any():
-            kept = (~splits.is_leaf.take(self.node) & (edge >= 0)).nonzero()[0]
-            entries = edge.take(kept), self.row.take(kept), self.weight.take(kept)
+        edge, n_edges = splits.follow(self.node, self.values(splits.feature)), len(splits.child)
+        edge[splits.is_leaf.repeat(self.sizes) | (edge < 0)] = n_edges
+        sizes = np.bincount(edge, minlength=n_edges)[:n_edges]
+        entries = stable_order(edge, n_edges)[: sizes.sum()]
+        fields = (
+            *self.handed_on(splits, cuts),
+            sizes,
+            self.row.take(entries),
+            self.kind.take(entries),
+        )
+        return Level(self.dataset, self.options, self.depth + 1, *fields, self.kinds)
+
+    def handed_on(self, splits: Shape, cuts: Shape | None) -> tuple[Ints, Keys, Box | None]:
+        """`N`, `keys` and `boxes` of the children."""
         keys = self.keys[splits.owner]
         if self.options.max_features != "all":
             # The generator's arithmetic is that of 64-bit words, so it works on arrays of them.
@@ -254,12 +255,7 @@ class Level:
                 Keys, child_key(cast(int, keys), cast(int, splits.branch.astype(np.uint64)))
             )
         boxes = None if self.boxes is None else (cuts or splits).cut_boxes(self.boxes)
-        N = self.N[splits.owner]
-        level = Level(self.dataset, self.options, self.depth + 1, N, keys, boxes, *entries)
-        if level.row is self.row:
-            shared = vars(self).keys() & {"label", "target"}
-            vars(level).update({name: vars(self)[name] for name in shared})
-        return level
+        return self.N[splits.owner], keys, boxes
 
 
 def stable_order(keys: NDArray[np.integer], greatest: int) -> Ints:

@@ -68,6 +68,12 @@ class Model:
         pairs = zip(self.routes, roots.tolist(), strict=False)
         return Shape.join([replace(route, child=route.child + n) for route, n in pairs]), roots
 
+    @cached_property
+    def splits_by_feature(self) -> Ints:
+        """How many there are on each, up to the last that is used."""
+        shape, _ = self.joined
+        return np.bincount(shape.feature[~shape.is_leaf])
+
     @property
     def is_one_tree(self) -> bool:
         """And no ensemble, not even one of a single tree."""

@@ -34,7 +34,9 @@ def offsets(lengths: Ints) -> Ints:
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The indices of several runs, back to back."""
     ends = offsets(lengths)
-    return np.asarray((starts - ends[:-1]).repeat(lengths) + np.arange(ends[-1]))
+    indices: Ints = (starts - ends[:-1]).repeat(lengths)
+    indices += np.arange(len(indices))
+    return indices
 
 
 @dataclass(frozen=True)
@@ -182,12 +184,16 @@ class Shape:
             yield nodes, splits
             nodes = splits.child
 
-    def follow(self, nodes: Ints, x: Floats) -> Ints:
-        """The edge that each value takes from its split; -1 for an unseen nominal value."""
+    def goes_right(self, nodes: Ints, x: Floats) -> Mask:
+        """For each value, at the threshold of its node."""
         goes_left = x <= self.threshold.take(nodes)  # [threshold.left]
         if self.missing_left is not None:
             goes_left |= np.isnan(x) & self.missing_left.take(nodes)
-        edges = self.first.take(nodes) + ~goes_left
+        return ~goes_left
+
+    def follow(self, nodes: Ints, x: Floats) -> Ints:
+        """The edge that each value takes from its split; -1 for an unseen nominal value."""
+        edges = self.first.take(nodes) + self.goes_right(nodes, x)
         if self._nominal_edges is not None:
             keys, targets = self._nominal_edges
             at = np.flatnonzero(self.kind.take(nodes) >= Kind.BY_VALUE.value)

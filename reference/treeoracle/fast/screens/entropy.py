@@ -12,6 +12,8 @@ from ...spec.splits import Summary
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts
+from ..runs import Runs
+from ..summands import ClassSummands
 from ..table import Table
 from .screen import Screen, U
 from .sums import ClassSums
@@ -39,9 +41,10 @@ class EntropyScreen(Screen):
     """
 
     symmetric = concave = True
+    summands = ClassSummands
 
-    def __init__(self, table: Table, level: Level) -> None:
-        super().__init__(table, level)
+    def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
+        super().__init__(table, level, runs)
         n = self.level.counts.total
         bits = int(n.max(initial=1)).bit_length()
         self._per_bit = _per_bit(bits)

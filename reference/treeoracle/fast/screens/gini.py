@@ -9,6 +9,8 @@ from ...spec.arrays import Floats, Ints, Mask
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts
+from ..runs import Runs
+from ..summands import ClassSummands
 from ..table import Table
 from .screen import Screen, U
 from .sums import ClassSums
@@ -35,9 +37,10 @@ class GiniScreen(Screen):
     """
 
     symmetric = concave = is_rational = True
+    summands = ClassSummands
 
-    def __init__(self, table: Table, level: Level) -> None:
-        super().__init__(table, level)
+    def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
+        super().__init__(table, level, runs)
         self._drops = level.dataset.factors is not None and level.n_labels != 2
         fit = self.level.counts.total.max(initial=0) < SQUARES_FIT
         self._square = _short_square if self._drops else _square if fit else _big_square

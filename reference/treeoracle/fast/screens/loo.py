@@ -11,6 +11,7 @@ from ...spec.thresholds import midpoints
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts
+from ..runs import Runs
 from ..table import Table
 from .screen import Screen, U
 
@@ -32,8 +33,8 @@ class LooScreen(Screen):
     could overflow, becomes NaN.
     """
 
-    def __init__(self, table: Table, level: Level) -> None:
-        super().__init__(table, level)
+    def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
+        super().__init__(table, level, runs)
         assert level.boxes is not None
         self.lower, self.upper = level.boxes
         self.uncorrected = level.options.criterion.name == "loo-uncorrected"
@@ -47,8 +48,9 @@ class LooScreen(Screen):
         self._line = np.array([slope, 2 * (N - self._d)])
 
     def merits(self, cuts: Cuts) -> Floats:
-        feature = cuts.lane_features % self.table.D  # one that only pads has no cut, so any will do
-        x = cuts.values(cuts.ranks(cuts.keys), feature.repeat(cuts.group.sizes, axis=1)).ravel()
+        rows = cuts.rows
+        feature = rows.features % self.table.D  # one that only pads has no cut, so any will do
+        x = cuts.values(rows.ranks(rows.keys), feature.repeat(rows.group.sizes, axis=1)).ravel()
         m, M = (
             own[cuts.node, cuts.feature].repeat(cuts.counts) for own in (self.lower, self.upper)
         )

@@ -9,8 +9,8 @@ from ...spec.arrays import Floats, Ints
 from ...spec.splits import Summary
 from ..children import Children
 from ..cuts import Cuts
+from ..summands import NODE_WEIGHT
 from .loo import LooScreen
-from .screen import NODE_WEIGHT
 
 STEEPEST = 2.0**10
 

@@ -7,6 +7,7 @@ import numpy as np
 from ...model.levels import Level
 from ...spec.arrays import Floats, Ints
 from ..children import Children
+from ..runs import Runs
 from ..table import Table
 from .screen import Screen, U
 
@@ -23,8 +24,8 @@ class RegressionScreen(Screen):
 
     symmetric = by_entry = True
 
-    def __init__(self, table: Table, level: Level) -> None:
-        super().__init__(table, level)
+    def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
+        super().__init__(table, level, runs)
         self.W, (lowest, highest), y = self.level.counts.total, level.extremes, level.target
         self.H = 2.0 ** (62 - int(self.W.max(initial=1)).bit_length())
         self.highest, self.halving = highest, np.ones(len(level))

@@ -13,11 +13,12 @@ from ...spec.splits import Amount, Summary
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts
+from ..runs import Runs
+from ..summands import NODE_WEIGHT, Summands, rounded_weights
 from ..table import Table
 
 U = 2.0**-53  # the largest relative error of one rounding
 ILLEGAL = -np.inf
-NODE_WEIGHT = 2.0**51  # about what each node's real weights add up to, once they are rounded
 
 
 class Screen:
@@ -27,7 +28,8 @@ class Screen:
 
     Real weights are rounded to whole numbers of a unit of each node's own, so `level` always has
     whole weights, and `true_level` the given ones. A row's weight w is then off by at most
-    1 + 3 U w units. In a node of n rows that makes at most n + 1, which is its `blur`.
+    1 + 3 U w units. In a node of n rows that makes at most n + 1, which is its `blur`. A node that
+    has `runs` takes their unit.
     """
 
     # Do the children's rows alone give a score, the same in any order of the children?
@@ -39,8 +41,10 @@ class Screen:
     forbids = False  # may it forbid a child that has enough rows, and one of those `needed`?
     by_entry = False  # does it need more of a row than its class and its weight?
     is_rational = False  # does it give `quotients` and `exact_unit`, in place of `summaries`?
+    summands: type[Summands] | None = None  # what it needs of a histogram, if that is enough
 
-    def __init__(self, table: Table, level: Level) -> None:
+    def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
+        self.runs = runs
         self.table, self.true_level, self.level = table, level, level
         self.N = level.N  # by which a gain is divided
         self.blur: Floats = np.zeros(len(level))
@@ -48,11 +52,14 @@ class Screen:
         if level.dataset.factors is not None:
             factor, starts = level.dataset.factors.take(level.row), level.bounds[:-1]
             greatest = np.maximum.reduceat(factor, starts)
+            if runs is not None:
+                greatest[runs.nodes] = runs.layout.summands.greatest_factor
             with np.errstate(under="ignore"):
                 weight = factor / greatest.repeat(level.sizes) * level.weight
                 unit = np.add.reduceat(weight, starts) / NODE_WEIGHT
-                weight /= unit.repeat(level.sizes)
-            self.level = level.reweighted(weight.astype(np.int64) + 1)
+                if runs is not None:
+                    unit[runs.nodes] = runs.layout.summands.weight_unit
+                self.level = level.reweighted(rounded_weights(weight, unit.repeat(level.sizes)))
             self.blur, self._weight_unit = self.blur + level.sizes + 1, [greatest, unit]
 
     @staticmethod

@@ -14,10 +14,10 @@ from ...spec.rationals import Rationals
 from ...spec.splits import Amount
 from ..children import Children
 from ..cuts import Cuts
+from ..runs import RunLane, Runs
+from ..summands import WIDEST, GradientSummands, weighted_derivatives
 from ..table import Table
 from .screen import ILLEGAL, Screen, U
-
-WIDEST = 2.0**300  # sums and regularisers up to this can be squared and divided safely
 
 
 class SecondOrderScreen(Screen):
@@ -25,7 +25,7 @@ class SecondOrderScreen(Screen):
 
     Each row's w g and w h are cut to whole numbers of a unit, which is 2^-61 of the node's sum of
     their magnitudes, A. So in a node of n rows, rounding included, T and H are within their
-    e = n units + 6 U A.
+    e = n units + 6 U A. A node that has `runs` takes their A, which is no less.
 
     Error bound. A term is within (2 T eG + eG^2) / D + (eH / D + 4 U) T^2 / D. A merit is NaN if
     some D is below the node's `floor`, which few legal children are. By Cauchy and Schwarz, the
@@ -34,21 +34,23 @@ class SecondOrderScreen(Screen):
     """
 
     symmetric = by_entry = is_rational = forbids = True
+    summands = GradientSummands
 
-    def __init__(self, table: Table, level: Level) -> None:
-        super().__init__(table, level)
+    def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
+        super().__init__(table, level, runs)
         criterion = level.options.criterion
         assert isinstance(criterion, SecondOrder)
         self.criterion, self.N, starts = criterion, np.ones(len(level), np.int64), level.bounds[:-1]
-        factors = level.dataset.factors
         with np.errstate(all="ignore"):
-            weight = level.weight * (1.0 if factors is None else factors.take(level.row))
-            products = np.multiply(level.target.T, weight, order="C")  # (2, entries)
+            products = weighted_derivatives(level, level.row, level.weight)
             A = np.add.reduceat(abs(products), starts, axis=1)
         self.too_wide = np.asarray(~(A.max(axis=0) < WIDEST) | (criterion.l2 > WIDEST))
         if self.too_wide.any():
             products[:, self.too_wide.take(level.node)], A[:, self.too_wide] = 0, 0
         A = np.maximum(A, 1 / WIDEST)
+        if runs is not None:
+            assert isinstance(runs.layout.summands, GradientSummands)
+            A[:, runs.nodes] = runs.layout.summands.A
         self.unit = A * 2.0**-61
         self.amount = (products / self.unit.repeat(level.sizes, axis=1)).astype(np.int64)
         self.total = np.add.reduceat(self.amount, starts, axis=1)
@@ -57,8 +59,11 @@ class SecondOrderScreen(Screen):
         self.floor = np.maximum(np.minimum(least, WIDEST) + criterion.l2, A[1] * 2.0**-24) / 2
 
     def merits(self, cuts: Cuts) -> Floats:
-        amounts = self.amount[:, cuts.group.entries]
-        sums = (cuts.sums(*own) for own in zip(amounts, self.total, strict=True))
+        if isinstance(cuts.lanes, RunLane):
+            words = [*cuts.lanes.words()][1:3]
+        else:
+            words = [*zip(self.amount[:, cuts.group.entries], self.total, strict=True)]
+        sums = (cuts.sums(*word) for word in words)
         terms = self._legal_terms(cuts.node, cuts.counts, *sums)
         return np.asarray(terms[0] + terms[1])
 

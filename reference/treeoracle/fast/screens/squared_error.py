@@ -9,6 +9,8 @@ from ...spec.splits import Amount
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts
+from ..runs import RunLane
+from ..summands import TargetSummands
 from .gini import within_a_step
 from .regression import RegressionScreen
 from .screen import U
@@ -25,9 +27,14 @@ class SquaredErrorScreen(RegressionScreen):
     d <= 4 H noise in all. As |S| / W is at most H, the terms then change by at most 2 H d + d^2,
     and as a row's weight changes by 1, by at most 2 H^2. With m terms a merit takes at most m + 5
     roundings, and is at most W H^2.
+
+    The amounts of `runs` have the unit of a span that is r times the node's, with H' for H. They
+    are centred at each cut, in floating point. So Sl is off by at most n + 12 U W H' of their
+    units, which adds r (n + 12 U W H') / H' to the noise.
     """
 
     is_rational = True
+    summands = TargetSummands
 
     def _amounts(self) -> Ints:
         level, amount, starts = self.level, super()._amounts(), self.level.bounds[:-1]
@@ -38,13 +45,27 @@ class SquaredErrorScreen(RegressionScreen):
 
     def _bound(self) -> Floats:
         d, rounding = 4 * (self.noise - self.blur), (self.fan + 5) * U * self.W
+        if self.runs is not None:
+            summands, nodes = self.runs.layout.summands, self.runs.nodes
+            assert isinstance(summands, TargetSummands)
+            r, n, W = summands.span / self.span[nodes], self.level.sizes[nodes], self.W[nodes]
+            d[nodes] += 4 * r * (n / summands.H + 12 * U * W)
+            self._run_unit = np.zeros(len(d))
+            self._run_unit[nodes] = r * (self.H / summands.H)
         return np.asarray(((2 + d) * d + 2 * self.blur + rounding) * self.H**2 / self.W)
 
     def merits(self, cuts: Cuts) -> Floats:
-        merit = cuts.left_sums(self.amount[cuts.group.entries]).astype(np.float64)
+        merit = self._centred_sums(cuts)
         merit *= merit
         merit /= cuts.weight_products()
         return merit
+
+    def _centred_sums(self, cuts: Cuts) -> Floats:
+        if not isinstance(cuts.lanes, RunLane):
+            return cuts.left_sums(self.amount[cuts.group.entries]).astype(np.float64)
+        _, (amounts, totals), *_ = cuts.lanes.words()
+        sums = cuts.left_sums(amounts, totals) - cuts.weights[0] * cuts.spread(totals / self.W)
+        return np.asarray(sums * cuts.spread(self._run_unit))
 
     def merits_of(self, children: Children) -> Floats:
         W, S = self.sums(children)

@@ -14,6 +14,7 @@ from ...spec.arrays import Ints
 from ..candidates import run_lengths, run_starts
 from ..cuts import Cuts
 from ..groups import Group
+from ..lanes import SortedLanes
 
 ROW_BY_ROW = 3.5  # its cost for a row of weight 1, in units of that of one class at one cut
 TALLY = 2  # the cost of `_tallied` for a row, in units of that of one running sum
@@ -27,15 +28,11 @@ class ClassSums:
         self._group: Group | None = None
 
     def of(self, cuts: Cuts) -> Ints:
-        group, K = cuts.group, cuts.group.level.n_labels
-        words, density = (K + 1) / (63 // group.weight_bits), len(cuts) / cuts.keys.size
-        tally = np.inf if group.table.has_missing.any() else TALLY + K * density
-        by_class = K * density + 0.6 * min(words, tally) * (1 + density)
-        if K == 2:
+        if cuts.level.n_labels == 2:
             [second] = cuts.class_weights()
             sums = self.f(second) + self.f(cuts.weights - second)
-        elif by_class < ROW_BY_ROW * (1 + group.weighted):
-            terms = map(self.f, _tallied(cuts) if tally < words else cuts.class_weights())
+        elif (classes := _class_by_class(cuts)) is not None:
+            terms = map(self.f, classes)
             sums = next(terms)
             for term in terms:
                 sums += term
@@ -52,25 +49,25 @@ class ClassSums:
         group, (code, _, position) = cuts.group, cuts.lined_up()
         if self._group is not group:
             self._line_up(group)
-        order = stable_order(cuts.labels(code), group.level.n_labels)
+        order = stable_order(cuts.rows.labels(code), group.level.n_labels)
         order += np.arange(0, order.size, order.shape[1])[:, None]
         steps = self._steps(group.weight.take(code.take(order))) if group.weighted else self._units
         placed, sums = np.empty(order.shape, self._whole.dtype), []
         for step in steps:
             placed.ravel()[order.ravel()] = np.broadcast_to(step, order.shape).ravel()
             sums.append(group.running(placed, self._whole if self.apart else None).take(position))
-        whole = self._whole.take(cuts.node - group.nodes.start).repeat(cuts.counts)
+        whole = self._whole.take(group.nodes.searchsorted(cuts.node)).repeat(cuts.counts)
         return np.array([sums[0], whole - sums[1]]) if self.apart else whole + sums[0]
 
     def _line_up(self, group: Group) -> None:
         """That sort puts each class and node in the same stretch of every lane."""
         level, self._group = group.level, group
-        order = stable_order(level.label[group.entries], level.n_labels) + group.entries.start
-        node = level.node.take(order) - group.nodes.start
-        starts = run_starts(level.label.take(order) * len(group.sizes) + node)
+        order = stable_order(label := level.label[group.entries], level.n_labels)
+        node = np.arange(len(group.sizes)).repeat(group.sizes).take(order)
+        starts = run_starts(label.take(order) * len(group.sizes) + node)
         totals = lengths = run_lengths(starts, len(order))
         if group.weighted:
-            totals = np.add.reduceat(level.weight.take(order), starts)
+            totals = np.add.reduceat(level.weight[group.entries].take(order), starts)
         self._ends, self._totals, self._total = starts[1:], totals[:-1], totals.repeat(lengths)
         terms = self.f(totals)
         self._whole = np.zeros(len(group.sizes), terms.dtype)
@@ -88,19 +85,31 @@ class ClassSums:
         return [gained, lost] if self.apart else [gained - lost]
 
 
+def _class_by_class(cuts: Cuts) -> Iterator[Ints] | None:
+    """The weights of each class in the quickest way, unless it is quicker to go row by row."""
+    if not isinstance(cuts.lanes, SortedLanes):
+        return cuts.class_weights()
+    group, K = cuts.group, cuts.level.n_labels
+    words, density = K / (63 // group.weight_bits), len(cuts) / cuts.lanes.keys.size
+    tally = np.inf if group.table.has_missing.any() else TALLY + K * density
+    if K * density + 0.6 * min(words, tally) * (1 + density) >= ROW_BY_ROW * (1 + group.weighted):
+        return None
+    return _tallied(cuts) if tally < words else cuts.class_weights()
+
+
 def _tallied(cuts: Cuts) -> Iterator[Ints]:
     """`Cuts.class_weights` where no value is missing, in one pass however heavy the rows are.
 
     Each class is tallied from one cut to the next. The running sums of that go on through all
     lanes. They may wrap round, but no difference does.
     """
-    group, level, code, n_runs = cuts.group, cuts.group.level, cuts.code.ravel(), len(cuts) + 1
+    group, level, code, n_runs = cuts.group, cuts.level, cuts.rows.code.ravel(), len(cuts) + 1
     cell = np.arange(n_runs).repeat(run_lengths(np.append(0, cuts.position + 1), len(code)))
     cell += (group.label * n_runs).take(code)
     running = np.zeros((level.n_labels, n_runs), np.int64)
     np.add.at(running.ravel(), cell, group.weight.take(code))
     running.cumsum(axis=1, out=running)
-    lane, node = cuts.start // len(group.keys), cuts.node - group.nodes.start
+    lane, node = cuts.start // len(group.keys), group.nodes.searchsorted(cuts.node)
     weights = np.zeros((2, len(cuts)), np.int64)
     for own, totals in zip(running, level.class_weights[:, group.nodes], strict=True):
         sums, before = np.empty_like(weights), offsets(totals)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...model.levels import Level
 from ...spec.arrays import Ints
 from ...spec.criteria.poisson import Poisson
 from ...spec.node import Stop
@@ -15,6 +14,7 @@ from ..examine import ZERO_SUM, Examination
 from ..findings import Objection, Ruling, by_convention
 from ..forms import WRONG_SIDE
 from ..level import PURE_SPLIT, Tally, pending
+from ..open_nodes import OpenNodes
 from ..problem import Problem
 from ..tracing import Traces
 from .chances import Chances
@@ -33,15 +33,14 @@ class DrawnRulings(ComparedLevel):
     def __init__(
         self,
         problem: Problem,
-        level: Level,
+        nodes: OpenNodes,
         places: tuple[Ints, Ints],
-        stops: Ints,
         traces: Traces,
         evidence: Evidence,
     ) -> None:
-        super().__init__(problem, level, places, stops, traces)
+        super().__init__(problem, nodes, places, traces)
         self.evidence, self.k = evidence, evidence.k
-        self._rulings = np.full(len(level), DRAWN, object)
+        self._rulings = np.full(len(self.level), DRAWN, object)
         self._of_splits()
         self._of_leaves()
         self._rank_some()

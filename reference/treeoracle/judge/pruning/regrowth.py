@@ -62,7 +62,7 @@ class Unpruned:
         root, own, at = self._root, self._entries.of(node), slice(node, node + 1)
         boxes = root.boxes and (self.tree.boxes[0][at], self.tree.boxes[1][at])
         level = replace(root, depth=self.depth.item(node), keys=self.keys[at], boxes=boxes)
-        return replace(level, node=0 * own, row=root.row[own], weight=root.weight[own])
+        return replace(level, sizes=np.array([len(own)]), row=root.row[own], kind=root.kind[own])
 
     @cached_property
     def _root(self) -> Level:

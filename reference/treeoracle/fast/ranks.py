@@ -1,0 +1,67 @@
+"""Each value's rank among the distinct values of its column."""
+
+import numpy as np
+
+from ..model.kinds import Words
+from ..spec.arrays import Floats, Ints
+
+LONG = 4096  # rows from which a column is worth a look of its own
+SAMPLE = 512
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, which spreads bits well
+
+
+def rank_columns(columns: Floats, ranks: Words) -> None:
+    """Fill in `ranks`, and move each column's distinct values to its start, in ascending order."""
+    n = columns.shape[1]
+    if n < LONG:
+        _by_sorting(columns, ranks)
+        return
+    for j, column in enumerate(columns):
+        sample = np.sort(column[:: n // SAMPLE])
+        if 3 * np.count_nonzero(sample[1:] != sample[:-1]) < 2 * len(sample):
+            _by_hashing(column, ranks[j])
+        else:
+            _by_sorting(columns[j : j + 1], ranks[j : j + 1])
+
+
+def _by_sorting(columns: Floats, ranks: Words) -> None:
+    order, ascending = sort(columns)
+    rank = np.zeros(order.shape, np.int64)
+    np.cumsum(ascending[:, 1:] != ascending[:, :-1], axis=1, out=rank[:, 1:])
+    ranks.ravel()[order] = rank.astype(ranks.dtype)
+    rank += np.arange(0, rank.size, columns.shape[1])[:, None]
+    columns.ravel()[rank] = ascending
+
+
+def _by_hashing(column: Floats, ranks: Words) -> None:
+    """Quicker where values are few. Those that lose their slot to another are looked up."""
+    bits = min(len(column).bit_length() - 1, 16)
+    slot = (column.view(np.uint64) * GOLDEN >> np.uint64(64 - bits)).view(np.int64)
+    held = np.full(1 << bits, np.nan)
+    held[slot] = column
+    used, lost = (held == held).nonzero()[0], (held.take(slot) != column).nonzero()[0]
+    found = np.concatenate((held.take(used), column.take(lost)))
+    distinct, rank = np.unique(found, return_inverse=True)
+    by_slot = np.empty(len(held), ranks.dtype)
+    by_slot[used] = rank[: len(used)]
+    by_slot.take(slot, out=ranks, mode="wrap")
+    ranks[lost], column[: len(distinct)] = rank[len(used) :], distinct
+
+
+def sort(columns: Floats) -> tuple[Ints, Floats]:
+    """The flat indices that sort each row, and the sorted rows.
+
+    `sort` is three times as quick as `argsort`, so each value carries its index in its lowest
+    bits. That may swap values which differ only there, and a second pass puts them right.
+    """
+    low, bits = (1 << columns.size.bit_length()) - 1, columns.view(np.int64)
+    keys = bits ^ (bits >> 63 & 2**63 - 1)  # in the order of the values
+    keys &= ~low
+    keys |= np.arange(columns.size).reshape(columns.shape)
+    keys.sort()
+    keys &= low
+    ascending = columns.take(keys)
+    if (ascending[:, 1:] < ascending[:, :-1]).any():
+        keys = np.take_along_axis(keys, ascending.argsort(kind="stable"), axis=1)
+        ascending = columns.take(keys)
+    return keys, ascending

@@ -1,0 +1,103 @@
+"""The runs of equal values in the large nodes of a level, each with what its rows add up to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..model.levels import Level
+from ..model.shape import offsets
+from ..spec.arrays import Ints, Mask
+from .lanes import BOTH_SIDES, Places
+from .summands import Summands
+from .table import Table
+
+
+@dataclass(frozen=True)
+class Layout:
+    """That of a histogram: a bin for each value of each column, and some words for each bin."""
+
+    table: Table
+    summands: Summands  # its words, which one more follows if a limit counts rows
+    columns: Ints  # the features that have bins
+    rank: Ints  # per bin
+
+
+@dataclass(frozen=True)
+class Runs:
+    """The bins that are not empty. A segment has those of one node and column, in their order."""
+
+    layout: Layout
+    nodes: Ints  # of the level, ascending
+    start: Ints  # (nodes, columns): the first run of each segment
+    n_cuts: Ints  # (nodes, columns): one less than it has runs
+    bin: Ints  # per run, plus any multiple of the number of bins
+    sums: Ints  # (words, runs)
+    totals: Ints  # (words, nodes)
+
+    def other_nodes(self, n_nodes: int) -> Ints:
+        has_none = np.ones(n_nodes, bool)
+        has_none[self.nodes] = False
+        return has_none.nonzero()[0]
+
+    def only(self, wanted: Mask) -> Runs:
+        """As `Level.only`."""
+        kept = wanted.take(self.nodes).nonzero()[0]
+        nodes = wanted.nonzero()[0].searchsorted(self.nodes.take(kept))
+        start, n_cuts, totals = self.start[kept], self.n_cuts[kept], self.totals[:, kept]
+        return replace(self, nodes=nodes, start=start, n_cuts=n_cuts, totals=totals)
+
+    @staticmethod
+    def join(depths: Sequence[Runs | None], level: Level) -> Runs | None:
+        """As `Level.join`, which gave that level. Once a depth has none, no later one has."""
+        found = [own for own in depths if own is not None]
+        if len(found) <= 1:
+            return depths[0]
+        first_runs = offsets(np.array([len(own.bin) for own in found]))
+        parts = [
+            (own.nodes + node, own.start + run, own.n_cuts, own.bin)
+            for own, node, run in zip(found, (0, *level.deeper), first_runs, strict=False)
+        ]
+        words = zip(*((own.sums, own.totals) for own in found), strict=True)
+        fields = *map(np.concatenate, zip(*parts, strict=True)), *map(np.hstack, words)
+        return Runs(found[0].layout, *fields)
+
+
+class RunLane:
+    """Some segments as `Lanes`. A code is a run, and each run but a segment's last has a cut."""
+
+    def __init__(self, runs: Runs, level: Level, segments: Ints, counts: Ints) -> None:
+        layout, self.runs, self.level = runs.layout, runs, level
+        self.table, self.weight_bits = layout.table, layout.summands.weight_bits
+        first, start = offsets(counts), runs.start.take(segments)
+        position, (node, column) = np.arange(first[-1]), np.divmod(segments, len(layout.columns))
+        node, feature = runs.nodes.take(node), layout.columns.take(column)
+        self.places = Places(position, first[:-1], counts, node, feature)
+        self._run, self._last = (start - first[:-1]).repeat(counts) + position, start + counts
+
+    def running(self, amounts: Ints | None, totals: Ints | None) -> Ints:
+        assert amounts is not None and totals is not None
+        running, places = amounts.take(self._run), self.places
+        running[places.start[1:]] -= (totals.take(places.node) - amounts.take(self._last))[:-1]
+        return np.add.accumulate(running, out=running)
+
+    def words(self) -> Iterator[tuple[Ints, Ints]]:
+        for sums, own in zip(self.runs.sums, self.runs.totals, strict=True):
+            totals = np.zeros(len(self.level), np.int64)
+            totals[self.runs.nodes] = own
+            yield sums, totals
+
+    @property
+    def weights(self) -> Ints:
+        """Only without classes. With them, `Cuts.class_weights` adds up the weights."""
+        return np.asarray(self.runs.sums[0])
+
+    def rows_on_left(self, places: Places) -> Ints:
+        return self.running(self.runs.sums[-1], self.level.sizes).take(places.position)
+
+    def ranks_around(self, position: Ints) -> Ints:
+        bins = self.runs.bin.take(self._run.take(position) + BOTH_SIDES)
+        rank = self.runs.layout.rank
+        return np.asarray(rank.take(bins % len(rank)))

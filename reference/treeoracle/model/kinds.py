@@ -1,0 +1,37 @@
+"""A row's class and weight as one small number, which is quick to move and to sort by."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..spec.arrays import Ints
+
+Words = NDArray[np.unsignedinteger]
+FEW_KINDS = 256
+
+
+@dataclass(frozen=True)
+class Kinds:
+    n_labels: int
+    label: Ints  # per kind
+    weight: Ints
+    weighted: bool  # is any weight not 1?
+    label_bits: int = 0  # those of a kind's number that hold the class, if any do
+
+    @staticmethod
+    def of(label: Ints, weight: Ints, K: int) -> tuple[Kinds, Words]:
+        """Also returns the kind of each row. Where kinds would be many, each row is its own."""
+        weighted = bool((weight != 1).any())
+        shift = int(weight.max()).bit_length() if weighted else 0
+        if K << shift > max(len(weight), FEW_KINDS):
+            kinds, kind = Kinds(K, label, weight, weighted), np.arange(len(weight))
+        else:
+            numbers, kind = np.arange(K << shift), label << shift | weight if weighted else label
+            label_bits = (1 << (len(numbers) - 1).bit_length()) - (1 << shift)
+            kinds = Kinds(
+                K, numbers >> shift, numbers % 2**shift + (not weighted), weighted, label_bits
+            )
+        return kinds, kind.astype(np.min_scalar_type(len(kinds.label) - 1))
