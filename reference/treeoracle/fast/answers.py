@@ -9,8 +9,8 @@ from functools import cached_property, reduce
 
 import numpy as np
 
+from ..model.counts import Counts, CountTable
 from ..model.model import Model
-from ..model.routes import find_nodes
 from ..model.tree import Tree
 from ..spec.answers import vote
 from ..spec.arrays import Floats, Ints, Mask
@@ -30,6 +30,13 @@ def leaf_densities(tree: Tree) -> Floats:
 
 def _among(asked: Asked, rows: Mask | slice) -> Asked:
     return None if asked is None else [own[rows] for own in asked]
+
+
+def _may_be_rounded(counts: Counts, shares: Floats) -> Mask:
+    """A quotient of two numbers below 2^32 that rounds to a multiple of 2^-16 is one."""
+    if isinstance(counts, CountTable) and counts.total.max() < 2**32:
+        return np.asarray(np.floor(shares * 2**16) != shares * 2**16)
+    return shares < 1
 
 
 class Predictor:
@@ -126,18 +133,15 @@ class Predictor:
     def _mean(self, data: Floats, asked: Asked) -> Estimate:
         T = len(self.model.trees)
         total, rounded = np.zeros((len(data), self.K)), np.zeros(len(data), bool)
-        for t, tree in enumerate(self.model.trees):
+        ends = self.model.ends(data, asked)
+        for t, (tree, nodes) in enumerate(zip(self.model.trees, ends, strict=True)):
             if asked is None:
-                nodes = self._find(t, data)
                 total += self._shares(t, nodes)
                 rounded |= tree.counts.n_classes.take(nodes) > 1  # pure leaves add exactly
             else:
-                rows = asked[t].nonzero()[0]
-                place, label, share = tree.counts.shares(
-                    find_nodes(self.model.routes[t], data, rows)
-                )
+                rows, (place, label, share) = asked[t].nonzero()[0], tree.counts.shares(nodes)
                 np.add.at(total.ravel(), (rows * self.K).take(place) + label, share)
-                rounded[rows.take(place.compress(place[1:] == place[:-1]))] = True
+                rounded[rows.take(place.compress(_may_be_rounded(tree.counts, share)))] = True
         # A sum of T rounded quotients is within T U of the truth, relatively, and the mean
         # rounds once more. Comparing two doubles that, and the slack doubles it again.
         rivals = total >= total.max(axis=1, keepdims=True) * (1 - 4 * (T + 1) * U)

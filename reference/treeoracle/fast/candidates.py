@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..model.levels import stable_order
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.splits import PRESENT
 from ..spec.thresholds import midpoints
@@ -14,7 +15,7 @@ from ..spec.thresholds import midpoints
 MISSING_LEFT = 1 << 62
 
 
-@dataclass(frozen=True)
+@dataclass
 class Candidates:
     """A nominal one has 0 from `place` to `nl`, but for a subset's place; see `Subsets`."""
 
@@ -24,20 +25,23 @@ class Candidates:
     below: Floats
     above: Floats
     nl: Ints  # the weight on the left, as the screen sees it
+    second: Ints  # of two classes, the second's part of that; otherwise of no meaning
     merit: Floats
 
     @staticmethod
     def join(parts: Sequence[Candidates]) -> Candidates:
         if len(parts) == 1:
             return parts[0]
-        fields = zip(*(vars(part).values() for part in (NONE, *parts)), strict=True)
+        fields = zip(*[vars(part).values() for part in parts or [NONE]], strict=True)
         return Candidates(*map(np.concatenate, fields))
 
     @staticmethod
     def by_value(node: Ints, j: int) -> Candidates:
         """The splits of a nominal feature into a child for each value, without their merits."""
         no_rank, no_value = np.zeros_like(node), np.zeros(len(node))
-        return Candidates(node, no_rank + j, no_rank, no_value, no_value, no_rank, no_value)
+        return Candidates(
+            node, no_rank + j, no_rank, no_value, no_value, no_rank, no_rank, no_value
+        )
 
     def __len__(self) -> int:
         return len(self.node)
@@ -62,14 +66,16 @@ class Candidates:
         """That of `below`."""
         return self.place & (MISSING_LEFT - 1)
 
-    def in_tie_order(self, D: int) -> Candidates:
-        """By node, then as in [ties.first]. Each feature's are already in order."""
+    def in_tie_order(self, D: int, kept: Ints | None = None) -> Candidates:
+        """All or those kept: by node, then as in [ties.first]. Each feature's are in order."""
         keys = self.node * D + self.feature
-        return self if (keys[:-1] <= keys[1:]).all() else self[keys.argsort(kind="stable")]
+        keys = keys if kept is None else keys.take(kept)
+        order = stable_order(keys, int(keys.max(initial=0)))
+        return self[order if kept is None else kept.take(order)]
 
 
 _INTS, _FLOATS = np.zeros(0, np.int64), np.zeros(0)
-NONE = Candidates(_INTS, _INTS, _INTS, _FLOATS, _FLOATS, _INTS, _FLOATS)
+NONE = Candidates(_INTS, _INTS, _INTS, _FLOATS, _FLOATS, _INTS, _INTS, _FLOATS)
 
 
 def run_starts(keys: Ints) -> Ints:

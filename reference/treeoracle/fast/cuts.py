@@ -20,6 +20,7 @@ class Cuts:
 
     def __init__(self, lanes: Lanes) -> None:
         self.lanes, self.level = lanes, lanes.level
+        self._second: Ints | None = None  # as `Candidates.second`, once it is known
         self._move_to(lanes.places)
 
     def _move_to(self, places: Places) -> None:
@@ -96,19 +97,25 @@ class Cuts:
         )
 
     def class_weights(self) -> Iterator[Ints]:
-        """Those of each class in turn, but of two only the second's."""
+        """Those of each class in turn. `weights` is their sum, once all have been given."""
         lanes, K = self.lanes, self.level.n_labels
-        if isinstance(lanes, SortedLanes) and lanes.group.label_bits == 1:
-            yield self.sums(None, self.level.class_weights[1])  # the code counts the second
-            return
         fields = Packing(K, lanes.weight_bits).unpack(self.sums(*word) for word in lanes.words())
-        self.weights = first = next(fields)
-        if K != 2:
-            self.weights = first.copy()
-            yield first
+        self.weights = np.zeros((2, len(self)), np.int64)
         for sums in fields:
             self.weights += sums
             yield sums
+
+    def two_classes(self) -> tuple[Ints, Ints]:
+        """`weights`, and the second class's part of them."""
+        lanes = self.lanes
+        if isinstance(lanes, SortedLanes) and lanes.group.kinds.label_bits == 1:
+            second = self.sums(None, self.level.class_weights[1])  # the code counts it
+        else:
+            words = (self.sums(*word) for word in lanes.words())
+            self.weights, second = Packing(2, lanes.weight_bits).unpack(words)
+            self.weights += second
+        self._second = second[0]
+        return self.weights, second
 
     def children(self) -> Children:
         """The codes must be places in the group."""
@@ -133,7 +140,8 @@ class Cuts:
         ranks = self.lanes.ranks_around(self.position.take(chosen))
         below, above = self.values(ranks, feature)
         place, nl = self._in_tie_order(ranks[0], segment), self.weights[0].take(chosen)
-        return Candidates(node, feature, place, below, above, nl, merit.take(chosen))
+        second = nl if self._second is None else self._second.take(chosen)
+        return Candidates(node, feature, place, below, above, nl, second, merit.take(chosen))
 
     def _in_tie_order(self, ranks: Ints, segment: Ints) -> Ints:
         """As `Candidates.place`."""

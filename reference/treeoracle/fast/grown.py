@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from ..model.counts import Counts, SummedCounts, room_for_counts
 from ..model.levels import Level, stable_order
 from ..model.routes import find_nodes
 from ..model.samples import Sample
-from ..model.shape import Shape, offsets
+from ..model.shape import Shape, features_of, offsets
 from ..model.tree import Tree
 from ..spec.arrays import Ints, Mask
 from .measuring import measured
@@ -92,11 +93,13 @@ class Drawn(Mapping[int, Sequence[int]]):
     nodes: Ints  # ascending
     bits: NDArray[np.uint8]  # a row for each, with a bit for each feature
 
+    @cached_property
+    def _listed(self) -> dict[int, tuple[int, ...]]:
+        features = features_of(np.unpackbits(self.bits, axis=1).view(bool))
+        return dict(zip(self.nodes.tolist(), map(tuple, features), strict=True))
+
     def __getitem__(self, node: int) -> tuple[int, ...]:
-        i = self.nodes.searchsorted(node)
-        if i == len(self.nodes) or self.nodes[i] != node:
-            raise KeyError(node)
-        return tuple(np.unpackbits(self.bits[i]).nonzero()[0].tolist())
+        return self._listed[node]
 
     def __iter__(self) -> Iterator[int]:
         yield from self.nodes.tolist()

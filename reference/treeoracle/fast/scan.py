@@ -12,7 +12,7 @@ import numpy as np
 from ..model.levels import Level
 from ..model.shape import offsets
 from ..spec.arrays import Floats, Ints, Mask
-from .candidates import NONE, Candidates, run_lengths, run_starts
+from .candidates import Candidates, run_lengths, run_starts
 from .children import Children
 from .cuts import Cuts
 from .groups import Group
@@ -62,6 +62,13 @@ class Scan:
         for cuts in self._cuts():
             yield cuts.candidates(self.screen.merits(cuts), np.arange(len(cuts)))
 
+    def has_cuts(self) -> Mask:
+        """(nodes, D): has the feature a threshold that leaves enough rows?"""
+        has_cuts = np.zeros_like(self.competing)
+        for cuts in self._cuts():
+            has_cuts[cuts.node, cuts.feature] = True
+        return has_cuts
+
     def at(self, below: Floats) -> Iterator[Candidates]:
         """The nominal candidates, and the cuts that follow a value which is given for each node."""
         yield from self._nominal()
@@ -108,10 +115,10 @@ class Scan:
             floor = np.fmax(self.floor(cuts.node, np.fmax(top, bar.take(cuts.node))), LOWEST)
             loses = merit < floor.repeat(cuts.counts)  # never so for NaN
             parts.append(cuts.candidates(merit, (~loses).nonzero()[0]))
-        found = Candidates.join(parts or [NONE])
+        found = Candidates.join(parts)
         if len(parts) > 1 or level.options.nominal:  # a bar may have risen since
             loses = found.merit < self.floor(found.node, bar.take(found.node))
-            found = found[(~loses).nonzero()[0]]
+            return found.in_tie_order(self.table.D, (~loses).nonzero()[0]), vouched
         return found.in_tie_order(self.table.D), vouched
 
     def _cuts(self, boundaries_only: bool = False, first_only: bool = False) -> Iterator[Cuts]:

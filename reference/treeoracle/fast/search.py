@@ -177,6 +177,7 @@ def usable_features(table: Table, level: Level, runs: Runs | None = None) -> Mas
     """(nodes, D): which features have a legal candidate in which node."""
     options = level.options
     screen, least = screen_for(level), options.min_samples_leaf
+    needed = screen.needed(level)
     # Two values make a legal candidate, unless a limit on leaves or the criterion forbids it.
     unsure = np.full(table.D, screen.forbids or not screen.symmetric)
     if runs is not None and len(runs.layout.columns) == table.D:
@@ -185,7 +186,7 @@ def usable_features(table: Table, level: Level, runs: Runs | None = None) -> Mas
         if len(others := runs.other_nodes(len(level))):
             small = level.take(others)
             usable[others] = table.varies(small.row, small.bounds)
-    elif (needed := screen.needed(level)) is None:
+    elif needed is None:
         usable = table.varies(level.row, level.bounds)
     else:
         sizes = np.bincount(level.node[needed], minlength=len(level))
@@ -197,10 +198,13 @@ def usable_features(table: Table, level: Level, runs: Runs | None = None) -> Mas
         usable &= (level.sizes >= 2 * least)[:, None]
         unsure |= table.has_repeats
         unsure[list(options.nominal)] = True
-    if unsure.any():
-        search = Search(table, level, usable & unsure, runs)
+    if not unsure.any():
+        return usable
+    search = Search(table, level, usable & unsure, runs)
+    if screen.symmetric and not screen.forbids and needed is None and not options.nominal:
+        vouched = search.scan.has_cuts()  # enough rows on each side make a cut legal
+    else:
         found, vouched = search.scan.contenders(np.full(len(level), np.nan), by_feature=True)
         found = search.scores.legal(found[~vouched[found.node, found.feature]])
         vouched[found.node, found.feature] = True
-        usable &= vouched | ~unsure
-    return usable
+    return np.asarray(usable & (vouched | ~unsure))

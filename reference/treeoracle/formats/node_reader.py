@@ -139,10 +139,12 @@ def read_node_weights(values: object) -> list[float]:
     """Whole ones come back as integers, which may be beyond binary64."""
     if not isinstance(values, list | tuple):
         raise InputError(f"counts must be a list of numbers, not {brief(values)}")
-    weights = [
-        v if type(v) is int and 0 <= v < MOST_WEIGHT else amount("counts", v) for v in values
-    ]
-    return [int(w) if w % 1 == 0 else w for w in weights]
+    return [v if type(v) is int and 0 <= v < MOST_WEIGHT else _weight(v) for v in values]
+
+
+def _weight(value: object) -> float:
+    weight = amount("counts", value)
+    return int(weight) if weight % 1 == 0 else weight
 
 
 def _real_counts(owner: list[int], label: list[int], count: list[float], n_nodes: int) -> Counts:

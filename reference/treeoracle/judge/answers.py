@@ -74,7 +74,7 @@ def _checks(problem: Problem, truth: Model, said: Answers, data: Floats) -> Iter
     if truth.options.ensemble.by_class:
         sums = shares = predictor.probabilities(data)
     else:
-        ends = np.array([find_nodes(route, data) for route in truth.routes])
+        ends = np.array([*truth.ends(data)])
         if said.leaves is not None:
             yield "leaves", said.leaves, ends.T, _by_query(said.leaves == ends.T)
         if not truth.options.has_classes:

@@ -27,12 +27,14 @@ from ..spec.arrays import Floats, Ints, Mask
 from ..spec.options import Options
 from ..spec.splits import OneOf, Summary, Test
 from .candidates import NodeCandidates, disagreement
+from .draws import seeded_draw
 from .listing import list_candidates
 
 # The audit's effort, in candidates scored exactly. A tiny table is audited whole.
 FIRST_CREDIT = 32
 CELLS_PER_CREDIT = 200_000  # of each level
 MOST_PROBES, MOST_FEATURES, MOST_VALUES = 16, 4, 256  # in one node
+MOST_DRAWS = 256  # in one search
 MOST_COUNTS = 1_000_000  # class counts to settle one feature, as when thousands of classes all tie
 
 
@@ -85,6 +87,13 @@ class AuditedSearch:
         else:
             self._usable = usable_features(table, level, self.runs)
         return self._usable
+
+    def seeded_draws(self, usable: Mask) -> Mask:
+        drawn, nodes = draws.draw(self.level, usable), range(len(usable))
+        for i in self.method.random.sample(nodes, min(len(nodes), MOST_DRAWS)):
+            if (drawn[i] != seeded_draw(self.level, i, usable[i])).any():
+                raise disagreement("which features a seed draws")
+        return drawn
 
     def candidates(self, i: int) -> NodeCandidates:
         return next(self.of_nodes(np.arange(len(self.level)) == i))

@@ -31,7 +31,7 @@ class ComparedLevel:
         self.traces, self.splits, self.stops = traces, traces.splits, nodes.stops
         self.conventions, self.runs = problem.model.conventions, nodes.runs
         self.search = problem.method.search(level, self.runs)
-        self.draws = settle_draws(problem.model, level, places, self.search.usable)
+        self.draws = settle_draws(problem.model, level, places, self.search)
         self.illegal = illegal_splits(traces, self.draws.competing, self._stops_in_force())
         own_splits = self.traces.own_splits
         self.own = np.where(own_splits.is_leaf, -1, own_splits.feature)

@@ -1,13 +1,15 @@
 """Which features competed at each node, as far as the subject lets us know."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import numpy as np
 
 from ..model.levels import Level
 from ..model.model import Model
 from ..model.proposals import Standing
+from ..model.shape import features_of
 from ..spec.arrays import Ints, Mask
 from ..spec.draws import draw_features
 from ..spec.splits import PRESENT
@@ -27,8 +29,23 @@ def is_seeded(model: Model) -> bool:
     return draws and not model.conventions.own_draws
 
 
+class DrawSearch(Protocol):
+    """Both masks are (nodes, D)."""
+
+    def usable(self) -> Mask: ...
+
+    def seeded_draws(self, usable: Mask) -> Mask: ...
+
+
+def seeded_draw(level: Level, i: int, usable: Mask) -> Mask:
+    """That of one node, by `spec`."""
+    D_try, drawn = level.options.features_to_try(len(usable)), np.zeros_like(usable)
+    drawn[list(draw_features(usable.nonzero()[0].tolist(), D_try, int(level.keys[i])))] = True
+    return drawn
+
+
 def settle_draws(
-    model: Model, level: Level, places: tuple[Ints, Ints], find_usable: Callable[[], Mask]
+    model: Model, level: Level, places: tuple[Ints, Ints], search: DrawSearch
 ) -> Draws:
     """Use the seed if there is one, else what each node records, else nothing [draw.features]."""
     options, D = level.options, level.dataset.data.shape[1]
@@ -39,23 +56,24 @@ def settle_draws(
     trees = model.trees[places[0].min() : places[0].max() + 1]
     if not seeded and not any(tree.drawn for tree in trees):
         return draws
-    usable = np.ones((len(level), D), bool) if own_way else find_usable()
-    for i, (t, node, key) in enumerate(
-        zip(*(a.tolist() for a in (*places, level.keys)), strict=True)
-    ):
-        recorded, pool = model.trees[t].drawn.get(node), usable[i].nonzero()[0].tolist()
-        due = draw_features(pool, D_try, key) if seeded else None
-        fault = None if recorded is None else _fault(recorded, due, pool, D, D_try, own_way)
-        if recorded is not None and not fault and own_way and not model.conventions.unlucky_draws:
+    usable = np.ones((len(level), D), bool) if own_way else search.usable()
+    if seeded:
+        draws.competing = search.seeded_draws(usable)
+    dues = features_of(draws.competing) if seeded else [None] * len(level)
+    for i, (t, node, due) in enumerate(zip(*(a.tolist() for a in places), dues, strict=True)):
+        recorded = model.trees[t].drawn.get(node)
+        if recorded is None or list(recorded) == due:
+            continue
+        fault = _fault(recorded, due, usable[i].nonzero()[0].tolist(), D, D_try, own_way)
+        if not fault and own_way and not model.conventions.unlucky_draws:
             data = np.fmin(level.spec_node(i).data, PRESENT)  # so that NaN is like NaN
             if (varies := (data != data[0]).any(axis=0)).any() and not varies[list(recorded)].any():
                 fault = f"it records {list(recorded)}, of which none varies; another feature does"
         if fault:
             draws.faults[i] = Ruling("wrong value", "draw.features", "wrong draw", fault)
-            recorded = None
-        if (features := recorded if due is None else due) is not None:
+        elif not seeded:
             draws.competing[i], draws.unknown[i] = False, False
-            draws.competing[i, list(features)] = True
+            draws.competing[i, list(recorded)] = True
     return draws
 
 

@@ -18,6 +18,7 @@ from ..spec.arrays import Floats, Ints, Mask
 from ..spec.criteria import LOO
 from ..spec.draws import draw_bootstrap
 from .candidates import NodeCandidates
+from .draws import seeded_draw
 from .findings import decimal
 from .listing import list_candidates
 
@@ -58,6 +59,9 @@ class ExactSearch:
     def of_nodes(self, wanted: Mask) -> Iterator[NodeCandidates]:
         """The candidates of each of these nodes in turn."""
         return map(self.candidates, wanted.nonzero()[0].tolist())
+
+    def seeded_draws(self, usable: Mask) -> Mask:
+        return np.array([seeded_draw(self.level, i, own) for i, own in enumerate(usable)])
 
     def usable(self) -> Mask:
         """(nodes, D): which features have a legal candidate."""

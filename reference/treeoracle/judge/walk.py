@@ -12,20 +12,21 @@ from ..model.halves import Halves
 from ..model.levels import STOPS, Level
 from ..model.routes import find_nodes
 from ..model.samples import Sample
-from ..model.shape import Kind, Shape, offsets
+from ..model.shape import Shape, offsets
 from ..model.tree import Tree
 from ..spec.arrays import Ints, Mask
 from ..spec.splits import Summary
 from .audited import Audited, AuditedSearch, audit_measures
 from .drawn.evidence import Evidence
 from .drawn.level import DrawnRulings
+from .draws import is_seeded
 from .exhaustive import Exhaustive
 from .feature_ranks import FeatureRanks
 from .findings import Objection, Ruling
 from .level import LevelRulings, Tally
 from .open_nodes import OpenNodes
 from .problem import Problem
-from .skimming import Skim
+from .skimming import SPARE, Skim
 from .tracing import Sizes, Traces
 
 TOGETHER = 1 << 21  # several depths are judged at once, until they have about so many cells
@@ -96,11 +97,15 @@ class Walk:
         return [sample.merged(stand_ins) for sample in self.samples]
 
     def _histograms(self) -> Histograms | None:
-        """Random thresholds need no search, and a forest little more than the features it drew."""
-        method, D = self.problem.method, self.problem.dataset.data.shape[1]
+        """Random thresholds need no search, and a skimmed tree little more than its draws."""
+        method, model = self.problem.method, self.problem.model
         if not isinstance(method, Audited) or self.evidence:
             return None
-        return method.histograms(min(1, (self.problem.model.options.features_to_try(D) + 2) / D))
+        D, is_skimmed = method.table.D, self.skimmed[self.members]
+        n_drawn = min(D, model.options.features_to_try(D))
+        if is_seeded(model):
+            return method.histograms(n_drawn / D)
+        return method.histograms(float(np.where(is_skimmed, (n_drawn + SPARE) / D, 1).mean()))
 
     def _copies_in(self, level: Level, numbers: Ints) -> Ints | None:
         """Per entry, how many rows it stands for."""
@@ -141,7 +146,7 @@ class Walk:
                 level.values(route.feature),
                 None if level.boxes is None else shape.take(numbers),
             )
-            if (route.kind > Kind.AT_MOST.value).any():
+            if route.has_nominal:
                 children = level.descend(route, cuts)
             else:
                 children = Halves(level, route, cuts, route.goes_right(level.node, x))

@@ -1,8 +1,9 @@
 """A tree or an ensemble as plain data: all that its file holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from .claims import Answers, OutOfBag, Restated
 from .conventions import Conventions
 from .dataset import Schema
 from .dialect import Dialect
+from .routes import CHUNK, find_nodes
 from .shape import Shape, offsets
 from .tree import Tree
 
@@ -67,6 +69,21 @@ class Model:
         roots = offsets(np.array([len(route) for route in self.routes]))
         pairs = zip(self.routes, roots.tolist(), strict=False)
         return Shape.join([replace(route, child=route.child + n) for route, n in pairs]), roots
+
+    def ends(self, data: Floats, asked: Sequence[Mask] | None = None) -> Iterator[Ints]:
+        """For each tree, the node where each row ends, or each of those that it is `asked`.
+
+        Where the rows are few, they go down all trees together.
+        """
+        rows = [np.arange(len(data))] * len(self.trees)
+        if asked is not None:
+            rows = [own.nonzero()[0] for own in asked]
+        if len(rows) < 2 or max(map(len, rows)) > CHUNK // 4:
+            return map(find_nodes, self.routes, repeat(data), rows)
+        shape, sizes = self.joined[0], [len(own) for own in rows]
+        roots = self.joined[1][:-1].repeat(sizes)
+        found = find_nodes(shape, data, np.concatenate(rows), roots) - roots
+        return iter(np.split(found, np.cumsum(sizes[:-1], dtype=np.int64)))
 
     @cached_property
     def splits_by_feature(self) -> Ints:

@@ -9,41 +9,39 @@ CHUNK = 1 << 14  # rows that stay in the cache all the way down
 STRIDE = 4  # steps between the times that finished rows are set aside
 
 
-def find_nodes(shape: Shape, data: Floats, chosen: Ints | None = None) -> Ints:
-    """`spec.answers.find_node` for each row, or for the chosen ones."""
-    found, D = np.empty(len(data if chosen is None else chosen), np.int64), data.shape[1]
-    has_nominal = (shape.kind >= Kind.BY_VALUE.value).any()
-    # Each node has two slots, which hold the first slots of its right and left child. A node
-    # without a threshold leads back to itself.
-    at_most = (shape.kind == Kind.AT_MOST.value).nonzero()[0]
-    onward = np.arange(0, 2 * len(shape), 2).repeat(2)
-    for side in 0, 1:
-        onward[2 * at_most + 1 - side] = 2 * shape.child.take(shape.first.take(at_most) + side)
-    per_node = shape.feature, shape.threshold, ~shape.is_leaf, shape.sends_missing_left
-    feature, threshold, goes_on, missing_left = (own.repeat(2) for own in per_node)
+def find_nodes(
+    shape: Shape, data: Floats, chosen: Ints | None = None, roots: Ints | None = None
+) -> Ints:
+    """`spec.answers.find_node` for each row, or for the chosen ones.
+
+    In a shape of several trees, `roots` says where each of those rows starts.
+    """
+    if not data.flags.f_contiguous:
+        data = np.ascontiguousarray(data)
+    row_step, column_step = (data.shape[1], 1) if data.flags.c_contiguous else (1, len(data))
+    cells, found = (
+        data.ravel(order="K"),
+        np.empty(len(data if chosen is None else chosen), np.int64),
+    )
+    has_missing = shape.missing_left is not None and np.isnan(cells.min(initial=0))
+    onward, feature, threshold, goes_on = shape.slots
+    column = feature if column_step == 1 else feature * column_step
     for start in range(0, len(found), CHUNK):
-        part = slice(start, start + CHUNK)
-        chunk = np.ascontiguousarray(data[part]) if chosen is None else _rows(data, chosen[part])
-        has_missing = shape.missing_left is not None and np.isnan(chunk.min())
-        rows, slots = np.arange(len(chunk)), np.zeros(len(chunk), np.int64)
-        while len(rows):
-            row_starts = rows * D
+        places = np.arange(start, min(start + CHUNK, len(found)))
+        rows = (places if chosen is None else chosen.take(places)) * row_step
+        slots = np.zeros_like(places) if roots is None else 2 * roots.take(places)
+        while len(places):
             for _ in range(STRIDE):
-                before, x = slots, chunk.take(row_starts + feature.take(slots))
+                before, x = slots, cells.take(rows + column.take(slots))
                 goes_left = x <= threshold.take(before)  # [threshold.left]
                 if has_missing:
-                    goes_left |= np.isnan(x) & missing_left.take(before)
+                    goes_left |= np.isnan(x) & shape.sends_missing_left.take(before >> 1)
                 slots = onward.take(before + goes_left)
-                if has_nominal:
+                if shape.has_nominal:
                     at = (shape.kind.take(before >> 1) >= Kind.BY_VALUE.value).nonzero()[0]
                     edges = shape.follow(before[at] >> 1, x[at])
                     slots[at[edges >= 0]] = 2 * shape.child[edges[edges >= 0]]  # [nominal.unseen]
-            found[start + rows] = slots >> 1
+            found[places] = slots >> 1
             moving = ((slots != before) & goes_on.take(slots)).nonzero()[0]
-            rows, slots = rows.take(moving), slots.take(moving)
+            places, rows, slots = places.take(moving), rows.take(moving), slots.take(moving)
     return found
-
-
-def _rows(data: Floats, rows: Ints) -> Floats:
-    """`take` is the quicker, but first copies a whole array that is not contiguous."""
-    return data.take(rows, axis=0) if data.flags.c_contiguous else np.ascontiguousarray(data[rows])

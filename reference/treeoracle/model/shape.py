@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +38,13 @@ def spans(starts: Ints, lengths: Ints) -> Ints:
     indices: Ints = (starts - ends[:-1]).repeat(lengths)
     indices += np.arange(len(indices))
     return indices
+
+
+def features_of(chosen: Mask) -> list[list[int]]:
+    """Those of each node, given a mask of (nodes, D)."""
+    node, feature = chosen.nonzero()
+    listed, ends = feature.tolist(), offsets(np.bincount(node, minlength=len(chosen))).tolist()
+    return [listed[start:stop] for start, stop in pairwise(ends)]
 
 
 @dataclass(frozen=True)
@@ -154,6 +162,24 @@ class Shape:
     @cached_property
     def depth(self) -> int:
         return sum(1 for _ in self.generations()) - 1
+
+    @cached_property
+    def has_nominal(self) -> bool:
+        return bool((self.kind >= Kind.BY_VALUE.value).any())
+
+    @cached_property
+    def slots(self) -> tuple[Ints, Ints, Floats, Mask]:
+        """For `find_nodes`, two for each node: where each leads, its feature, its threshold, and
+        whether it is of a split.
+
+        They lead to the first slots of the right and the left child, or without a threshold back
+        to the node itself.
+        """
+        at_most = (self.kind == Kind.AT_MOST.value).nonzero()[0]
+        onward, first = np.arange(0, 2 * len(self), 2).repeat(2), self.first.take(at_most)
+        for side in 0, 1:
+            onward[2 * at_most + 1 - side] = 2 * self.child.take(first + side)
+        return onward, self.feature.repeat(2), self.threshold.repeat(2), (self.fan > 0).repeat(2)
 
     def children(self, node: int) -> list[int]:
         children: list[int] = self.child[self.first[node] : self.first[node + 1]].tolist()

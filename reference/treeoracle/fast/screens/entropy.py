@@ -16,7 +16,7 @@ from ..runs import Runs
 from ..summands import ClassSummands
 from ..table import Table
 from .screen import Screen, U
-from .sums import ClassSums
+from .sums import ClassSums, same_counts
 
 # In a node of weight n <= SMALL, two values of n * score are equal or at least SMALL_GAP bits
 # apart. A test lists every pair of children to prove it.
@@ -28,7 +28,7 @@ class EntropyScreen(Screen):
 
         merit = the sum of f(class count) - the sum of f(size), over the children.
 
-    f is a whole number of units, which are so small that the level's greatest f is near 2^60.
+    f is a whole number of units, which are so small that f stays below 2^61.
 
     Error bound. Each f is off by half a unit, and relatively by 17 U: one product, and a
     logarithm within 8 ulp (numpy tests its own to 1). A child has a term for each class and one
@@ -46,10 +46,12 @@ class EntropyScreen(Screen):
     def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
         super().__init__(table, level, runs)
         n = self.level.counts.total
-        bits = int(n.max(initial=1)).bit_length()
+        # All levels share one table of f, unless that would be too long to be worth making.
+        shared = len(level.dataset.data).bit_length()
+        bits = max(int(n.max(initial=1)).bit_length(), shared)
         self._per_bit = _per_bit(bits)
         self._f: Callable[[Ints], Ints] = partial(_in_units, bits)
-        if 2**bits <= 16 * len(level.dataset.data):  # then looking f up is quicker
+        if bits <= shared + 3:
             self._f = _table(bits).take
         self._sums = ClassSums(self._f, apart=False)
         terms = 2 * (level.sizes if level.options.nominal else level.counts.n_classes + 1)
@@ -92,7 +94,8 @@ class EntropyScreen(Screen):
             (those.nl == 1) | (those.nl == n - 1)
         )
         gap = np.where(n <= SMALL, SMALL_GAP, parts_off_one / n)
-        return np.asarray(2 * self._slack.take(these.node) < gap * self._per_bit)
+        tied: Mask = 2 * self._slack.take(these.node) < gap * self._per_bit
+        return tied if tied.all() else tied | same_counts(self.level, these, those)
 
 
 def _per_bit(bits: int) -> float:

@@ -13,7 +13,7 @@ from ..runs import Runs
 from ..summands import ClassSummands
 from ..table import Table
 from .screen import Screen, U
-from .sums import ClassSums
+from .sums import ClassSums, same_counts
 
 SQUARES_FIT = 2**31  # below this weight of a node, its square is below 2^62
 DROPPED = 21  # the binary digits that a rounded weight loses, so that its square fits too
@@ -48,8 +48,7 @@ class GiniScreen(Screen):
 
     def merits(self, cuts: Cuts) -> Floats:
         if self.level.n_labels == 2:
-            [second] = cuts.class_weights()
-            terms = second.astype(np.float64)
+            terms = cuts.two_classes()[1].astype(np.float64)
             terms *= terms
         else:
             terms = self._sums.of(cuts).astype(np.float64)
@@ -75,7 +74,8 @@ class GiniScreen(Screen):
         return [*self._weight_unit, np.full(len(self.level), 1.0 + (self.level.n_labels == 2))]
 
     def surely_tied(self, these: Candidates, those: Candidates) -> Mask:
-        return within_a_step(self.level, these, those, self.slack(these.node, these.merit))
+        tied = within_a_step(self.level, these, those, self.slack(these.node, these.merit))
+        return tied if tied.all() else tied | same_counts(self.level, these, those)
 
     def quotients(self, children: Children) -> tuple[Ints, Ints]:
         counts = children.counts(self.level, self.exact_weights(children).wholes)

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ...model.levels import stable_order
+from ...model.levels import Level, stable_order
 from ...model.shape import offsets
-from ...spec.arrays import Ints
-from ..candidates import run_lengths, run_starts
+from ...spec.arrays import Ints, Mask
+from ..candidates import Candidates, run_lengths, run_starts
 from ..cuts import Cuts
 from ..groups import Group
 from ..lanes import SortedLanes
@@ -29,8 +29,8 @@ class ClassSums:
 
     def of(self, cuts: Cuts) -> Ints:
         if cuts.level.n_labels == 2:
-            [second] = cuts.class_weights()
-            sums = self.f(second) + self.f(cuts.weights - second)
+            weights, second = cuts.two_classes()
+            sums = self.f(second) + self.f(weights - second)
         elif (classes := _class_by_class(cuts)) is not None:
             terms = map(self.f, classes)
             sums = next(terms)
@@ -83,6 +83,15 @@ class ClassSums:
         right = self._total - left
         gained, lost = f(left) - f(left - weight), f(right + weight) - f(right)
         return [gained, lost] if self.apart else [gained - lost]
+
+
+def same_counts(level: Level, these: Candidates, those: Candidates) -> Mask:
+    """For pairs of cuts: are their children known to have the same counts, in either order?"""
+    if level.n_labels != 2:
+        return np.zeros(len(these), bool)
+    n, n_second = level.counts.total.take(these.node), level.class_weights[1].take(these.node)
+    same = (these.nl == those.nl) & (these.second == those.second)
+    return np.asarray(same | (these.nl + those.nl == n) & (these.second + those.second == n_second))
 
 
 def _class_by_class(cuts: Cuts) -> Iterator[Ints] | None:

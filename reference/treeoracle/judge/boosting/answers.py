@@ -7,7 +7,6 @@ import numpy as np
 from ...model.claims import Answers
 from ...model.counts import nearest
 from ...model.model import Model
-from ...model.routes import find_nodes
 from ...model.scores import by_class
 from ...spec.arrays import Floats, Ints, Mask
 from ...spec.boosting.ensemble import Boosting
@@ -47,7 +46,7 @@ def checks(truth: Model, said: Answers, data: Floats, strict: bool) -> Iterator[
     boosting, K = truth.options.ensemble, len(truth.initial_scores or ())
     assert isinstance(boosting, Boosting)
     scores = np.tile(np.array(truth.initial_scores, np.float64), (len(data), 1))
-    sizes, ends = abs(scores), np.array([find_nodes(route, data) for route in truth.routes])
+    sizes, ends = abs(scores), np.array([*truth.ends(data)])
     for t, tree in enumerate(truth.trees):
         assert tree.fits is not None
         scores[:, t % K] += (values := tree.fits.values.take(ends[t]))

@@ -180,7 +180,7 @@ class Bud:
     def _examination(self) -> Examination:
         problem, places = self.problem, (np.array([self.t]), np.array([self.number]))
         search = problem.method.search(self.level)
-        draws = settle_draws(problem.model, self.level, places, search.usable)
+        draws = settle_draws(problem.model, self.level, places, search)
         search.compare(draws.competing, LEAF)
         self.tree.n_searched += 1
         allowed, noise = self.tree.allowed or Conventions(), problem.noise(self.t, self.leaf)

@@ -117,7 +117,7 @@ def regrow(problem: Problem, t: int, most_steps: float) -> Unpruned:
 def _best_splits(problem: Problem, t: int, level: Level, numbers: Ints) -> tuple[Shape, bool]:
     """Also says whether the draws are unknown. A node that the subject lacks has the number -1."""
     search = problem.method.search(level)
-    draws = settle_draws(problem.model, level, (np.full(len(level), t), numbers), search.usable)
+    draws = settle_draws(problem.model, level, (np.full(len(level), t), numbers), search)
     if not isinstance(problem.method, Audited):
         tests = _exact_tests(problem, level, draws.competing)
         edges = range(sum(test.n_children for test in tests if test))
