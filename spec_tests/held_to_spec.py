@@ -7,7 +7,8 @@ import numpy as np
 from helpers import level_order
 from treeoracle.fast.candidates import Candidates
 from treeoracle.fast.draws import bootstrap
-from treeoracle.fast.search import Search, Table
+from treeoracle.fast.search import Search
+from treeoracle.fast.table import Table
 from treeoracle.judge.exhaustive import ExactSearch
 from treeoracle.model.counts import nearest
 from treeoracle.model.levels import Level

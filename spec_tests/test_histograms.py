@@ -7,7 +7,7 @@ import treeoracle
 from held_to_spec import assert_same, assert_within_bound, is_quick, roots_of
 from helpers import grow_by_spec, grow_case
 from random_tables import random_booster, random_case
-from treeoracle.fast import histograms, ranks, scan
+from treeoracle.fast import blocks, histograms, ranks
 from treeoracle.fast.grow import grow_model
 from treeoracle.fast.table import Table
 from treeoracle.model.halves import Halves
@@ -20,14 +20,14 @@ CRITERIA = ["gini", "entropy", "squared_error"]
 @pytest.fixture
 def lanes(monkeypatch):
     """Records each use of a histogram."""
-    used, make = [], scan.RunLane
+    used, make = [], blocks.RunLane
 
     class Counted(make):
         def __init__(self, runs, level, *segments):
             used.append(level.depth)
             super().__init__(runs, level, *segments)
 
-    monkeypatch.setattr(scan, "RunLane", Counted)
+    monkeypatch.setattr(blocks, "RunLane", Counted)
     return used
 
 

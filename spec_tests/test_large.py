@@ -5,7 +5,9 @@ import pytest
 
 import witness
 from treeoracle.fast.grow import grow_model
-from treeoracle.fast.search import Search, Table, usable_features
+from treeoracle.fast.search import Search
+from treeoracle.fast.table import Table
+from treeoracle.fast.usable import usable_features
 from treeoracle.model.dataset import Dataset, Schema
 from treeoracle.model.kinds import Kinds
 from treeoracle.model.levels import Level

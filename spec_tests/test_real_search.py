@@ -14,7 +14,9 @@ from treeoracle.conformance.protocol import options_of
 from treeoracle.fast import groups, table
 from treeoracle.fast.grow import grow_model
 from treeoracle.fast.screens import absolute_error, sums
-from treeoracle.fast.search import Search, Table, usable_features
+from treeoracle.fast.search import Search
+from treeoracle.fast.table import Table
+from treeoracle.fast.usable import usable_features
 from treeoracle.formats.training import read_training
 from treeoracle.judge.exhaustive import ExactSearch
 from treeoracle.model.dataset import Dataset, Schema

@@ -16,7 +16,9 @@ from treeoracle.conformance import golden_cases, strategies
 from treeoracle.fast.candidates import Candidates
 from treeoracle.fast.draws import bootstrap
 from treeoracle.fast.screens import entropy
-from treeoracle.fast.search import Search, Table, usable_features
+from treeoracle.fast.search import Search
+from treeoracle.fast.table import Table
+from treeoracle.fast.usable import usable_features
 from treeoracle.model.levels import Level
 from treeoracle.model.proposals import Standing
 from treeoracle.model.samples import draw_sample

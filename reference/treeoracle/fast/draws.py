@@ -27,7 +27,8 @@ def bootstrap(n: int, key: int) -> Ints:
 def draw(level: Level, usable: Mask) -> Mask:
     """`draw_features` for each node. Both masks are (nodes, D)."""
     D = usable.shape[1]
-    D_try, counts = min(D, level.options.features_to_try(D)), usable.sum(axis=1)
+    D_try = min(D, level.options.features_to_try(D))
+    counts = np.einsum("ij->i", usable, dtype=np.int64)  # `sum` is slow on short rows
     nodes = (counts > D_try).nonzero()[0]  # the others take all that they have
     pool, first = usable.ravel().nonzero()[0], offsets(counts).take(nodes)
     words, steps = _words(level.keys.take(nodes), D_try), np.arange(D_try)[:, None]

@@ -15,50 +15,42 @@ PIECE = 400  # about so many keys sort in the least time for each
 
 
 class Group:
-    """Some nodes of a grouped level, and all that their lanes have in common.
+    """Some nodes of a level, in their order, and all that their lanes have in common.
 
     The fields of a row's sort key are, from the highest: node, rank of the value, code. A code
-    stands for all else that a screen needs to know of the row, and `label` and `weight` have an
-    entry for each. It is the row's place in the group if the screen asks for that (`by_entry`),
-    or if that is shorter than its class and its weight together.
+    stands for all else that a screen needs to know of the row, and is one of the `kinds`. Each row
+    is a kind of its own if the screen asks for that (`by_entry`), or if that makes them fewer.
     """
 
     def __init__(self, table: Table, level: Level, nodes: Ints, by_entry: bool) -> None:
         self.table, self.level, self.nodes = table, level, nodes
-        self.sizes, self.totals = level.sizes.take(nodes), level.counts.total.take(nodes)
-        self.starts, first = offsets(self.sizes)[:-1], level.bounds.take(nodes)
-        self.entries: slice | Ints = slice(first[0], first[-1] + self.sizes[-1])
-        if first[-1] - first[0] > self.starts[-1]:  # there are other nodes between them
+        self.sizes, first = level.sizes.take(nodes), level.bounds.take(nodes)
+        bounds = offsets(self.sizes)
+        self.starts, n_rows = bounds[:-1], bounds.item(-1)
+        self.entries: slice | Ints = slice(first.item(0), first.item(0) + n_rows)
+        if nodes.item(-1) - nodes.item(0) >= len(nodes):  # there are other nodes between them
             self.entries = spans(first, self.sizes)
+        self.weight_bits = int(level.counts.total.take(nodes).max()).bit_length()
 
-        kinds, n_rows = level.kinds, int(self.starts[-1] + self.sizes[-1])
-        self.weight_bits = int(self.totals.max()).bit_length()  # of the heaviest node
-        self.weighted = kinds.weighted
+        self.kinds = kinds = level.kinds
         if by_entry or len(kinds.label) > max(n_rows, FEW_KINDS):
-            code: Ints | Words = np.arange(n_rows)
-            kinds = Kinds(
-                kinds.n_labels,
-                level.label[self.entries],
-                level.weight[self.entries],
-                kinds.weighted,
-            )
-        else:
-            code = level.kind[self.entries]
-        self.kinds = kinds
-        self.label, self.weight, self.label_bits = kinds.label, kinds.weight, kinds.label_bits
-        self.rank_shift = (len(self.label) - 1).bit_length()
+            label, weight = level.label[self.entries], level.weight[self.entries]
+            self.kinds = Kinds(kinds.n_labels, label, weight, kinds.weighted)
+        self.rank_shift = (len(self.kinds.label) - 1).bit_length()
         self.node_shift = self.rank_shift + table.greatest.bit_length()
         # 32 bits sort the quickest, so the nodes' numbers start again whenever those are full,
         # unless that makes the pieces too short. Beyond 64 bits, the keys are Python's integers.
-        number, room = np.arange(len(nodes)), 2**32 >> self.node_shift
-        if 4 * room * len(code) >= PIECE * len(number):
-            number &= room - 1
-        word = np.min_scalar_type(max((int(number.max()) + 1 << self.node_shift) - 1, 2**31))
+        number, room, greatest = np.arange(len(nodes)), 2**32 >> self.node_shift, len(nodes) - 1
+        if starts_again := room < len(nodes) <= 4 * room * n_rows / PIECE:
+            number, greatest = number & room - 1, room - 1
+        word = np.min_scalar_type(max((greatest + 1 << self.node_shift) - 1, 2**31))
         self.keys = (number.astype(word) << self.node_shift).repeat(self.sizes)
+        code = level.kind[self.entries] if self.kinds is kinds else np.arange(n_rows)
         self.keys |= code.astype(word)
-        begins_piece = number == 0
-        begins_piece[run_starts(self.starts // PIECE)] = True
-        self._pieces = [*self.starts[begins_piece].tolist(), len(code)]
+        piece = self.starts // PIECE
+        if starts_again:
+            piece += np.arange(len(nodes)) // room
+        self._pieces = [*self.starts.take(run_starts(piece)).tolist(), n_rows]
 
     def sorted_keys(self, ranks: Words) -> Words:
         """Those of some lanes. The nodes are in order already, so a few are sorted at a time."""
@@ -76,4 +68,4 @@ class Group:
         """
         if totals is not None and len(self.sizes) > 1:
             amounts[:, self.starts[1:]] -= totals[:-1]
-        return amounts.cumsum(axis=1, out=amounts)
+        return np.add.accumulate(amounts, axis=1, out=amounts)

@@ -25,8 +25,10 @@ from .draws import bootstrap, draw
 from .grown import Grown
 from .histograms import Histograms
 from .pruning import Budget, grow_and_prune
-from .search import Search, Table, usable_features
+from .search import Search
 from .splits import split
+from .table import Table
+from .usable import usable_features
 
 
 def grow_model(dataset: Dataset, options: Options) -> Model:

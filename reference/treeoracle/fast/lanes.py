@@ -65,17 +65,10 @@ class SortedLanes:
 
     With `boundaries_only`, a cut may be left out if it parts two rows of one class, and there is
     a cut on the far side of each that leaves `least` rows. Cuts that leave fewer are left out.
-    With `first_only`, a node of two rows has only its first cut, since all are the same.
     """
 
     def __init__(
-        self,
-        group: Group,
-        ranks: Words,
-        feature: Ints,
-        least: int,
-        boundaries_only: bool,
-        first_only: bool,
+        self, group: Group, ranks: Words, feature: Ints, least: int, boundaries_only: bool
     ) -> None:
         self.table, self.level, self.weight_bits = group.table, group.level, group.weight_bits
         self.group, self.features, self.keys = group, feature, group.sorted_keys(ranks)
@@ -88,11 +81,9 @@ class SortedLanes:
         if least > 1:
             on_left = np.arange(1, len(group.keys) + 1) - group.starts.repeat(group.sizes)
             lanes &= (on_left >= least) & (group.sizes.repeat(group.sizes) - on_left >= least)
-        if first_only and len(pairs := group.starts[group.sizes == 2]) and len(ranks) > 1:
-            lanes[1:, pairs] &= ~np.logical_or.accumulate(lanes[:-1, pairs])
         if boundaries_only and 8 * np.count_nonzero(is_cut) > len(is_cut):
-            if group.label_bits:
-                change &= group.label_bits
+            if group.kinds.label_bits:
+                change &= group.kinds.label_bits
             else:
                 change = np.diff(self.labels(self.code).ravel())
             is_cut[1:-1] &= (change[1:] != 0) | ~(is_cut[:-2] & is_cut[2:])
@@ -108,7 +99,7 @@ class SortedLanes:
 
     @property
     def weights(self) -> Ints | None:
-        return self.group.weight if self.group.weighted else None
+        return self.group.kinds.weight if self.group.kinds.weighted else None
 
     @cached_property
     def code(self) -> Ints:
@@ -117,7 +108,7 @@ class SortedLanes:
 
     def labels(self, code: Ints) -> Words:
         narrow = np.min_scalar_type(self.level.n_labels)
-        labels: Words = self.group.label.astype(narrow).take(code)
+        labels: Words = self.group.kinds.label.astype(narrow).take(code)
         return labels
 
     def running(self, amounts: Ints | None, totals: Ints | None) -> Ints:

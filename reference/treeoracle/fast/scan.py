@@ -5,38 +5,31 @@ from __future__ import annotations
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
 from ..model.levels import Level
 from ..model.shape import offsets
 from ..spec.arrays import Floats, Ints, Mask
-from .candidates import Candidates, run_lengths, run_starts
+from .blocks import Blocks
+from .candidates import Candidates, run_starts
 from .children import Children
-from .cuts import Cuts
-from .groups import Group
-from .lanes import Lanes, SortedLanes
-from .missing import CutsWithMissing
-from .runs import RunLane, Runs
+from .runs import Runs
 from .screens import screen_for
 from .screens.screen import ILLEGAL
 from .subsets import Subsets
-from .table import Table, batches, slices
+from .table import Table, batches
 
 LOWEST = np.nextafter(ILLEGAL, 0)
 
 
 class Scan:
-    """The candidates of a level's competing features. None stands for all features.
-
-    The columns that have no `runs` are sorted.
-    """
+    """The candidates of a level's competing features. None stands for all features."""
 
     def __init__(
         self, table: Table, level: Level, competing: Mask | None, runs: Runs | None = None
     ) -> None:
-        self.table, self.level, self.runs = table, level, runs
+        self.table, self.level = table, level
         self.screen = screen_for(level)(table, level, runs)
         self._let_compete(competing)
         self.subsets = Subsets(self.screen, self.competing)
@@ -48,7 +41,7 @@ class Scan:
         return scan
 
     def _let_compete(self, competing: Mask | None) -> None:
-        self._all_compete = competing is None
+        self.blocks = Blocks(self.screen, competing)
         every = len(self.level), self.table.D
         self.competing = np.ones(every, bool) if competing is None else competing
 
@@ -59,20 +52,20 @@ class Scan:
     def everything(self) -> Iterator[Candidates]:
         """All that leave enough rows."""
         yield from self._nominal()
-        for cuts in self._cuts():
+        for cuts in self.blocks.cuts():
             yield cuts.candidates(self.screen.merits(cuts), np.arange(len(cuts)))
 
     def has_cuts(self) -> Mask:
         """(nodes, D): has the feature a threshold that leaves enough rows?"""
         has_cuts = np.zeros_like(self.competing)
-        for cuts in self._cuts():
+        for cuts in self.blocks.cuts():
             has_cuts[cuts.node, cuts.feature] = True
         return has_cuts
 
     def at(self, below: Floats) -> Iterator[Candidates]:
         """The nominal candidates, and the cuts that follow a value which is given for each node."""
         yield from self._nominal()
-        for cuts in self._cuts():
+        for cuts in self.blocks.cuts():
             ranks = cuts.lanes.ranks_around(cuts.position)[0]
             cuts.keep(cuts.values(ranks, cuts.feature.repeat(cuts.counts)) == cuts.spread(below))
             if len(cuts):
@@ -96,7 +89,7 @@ class Scan:
             if not by_feature:
                 np.fmax.at(bar, part.node, part.merit)
         boundaries_only = self.screen.concave and level.counts.n_classes.min(initial=2) > 1
-        for cuts in self._cuts(boundaries_only, self.screen.symmetric and not by_feature):
+        for cuts in self.blocks.cuts(boundaries_only):
             if not by_feature:
                 self.screen.thin(cuts, bar)
             if len(cuts) == 0:
@@ -120,77 +113,6 @@ class Scan:
             loses = found.merit < self.floor(found.node, bar.take(found.node))
             return found.in_tie_order(self.table.D, (~loses).nonzero()[0]), vouched
         return found.in_tie_order(self.table.D), vouched
-
-    def _cuts(self, boundaries_only: bool = False, first_only: bool = False) -> Iterator[Cuts]:
-        """A block at a time. No block is empty."""
-        has_missing, least = self.table.has_missing.any(), self.level.options.min_samples_leaf
-        # Which cuts leave enough rows is not known until each has a side for its missing values.
-        early = 1 if has_missing else least
-        sorted_lanes = self._sorted_lanes(early, boundaries_only and early == least, first_only)
-        for lanes in chain(self._run_lanes(), sorted_lanes):
-            cuts = CutsWithMissing(lanes) if has_missing else Cuts(lanes)
-            if has_missing or isinstance(lanes, RunLane):
-                cuts.keep_legal()
-            if len(cuts):
-                yield cuts
-
-    def _run_lanes(self) -> Iterator[Lanes]:
-        if (runs := self.runs) is None:
-            return
-        wanted = runs.n_cuts > 0
-        if not self._all_compete:
-            wanted &= self.competing.take(runs.nodes, axis=0).take(runs.layout.columns, axis=1)
-        segments = wanted.ravel().nonzero()[0]
-        counts = runs.n_cuts.take(segments)
-        for part in batches(3 * counts):
-            yield RunLane(runs, self.screen.level, segments[part], counts[part])
-
-    def _sorted_lanes(self, least: int, boundaries_only: bool, first_only: bool) -> Iterator[Lanes]:
-        table, level, width = self.table, self.screen.level, self.screen.width
-        for nodes, features in self._to_sort():
-            n_lanes = table.D if features is None else len(features)
-            for some in batches(level.sizes.take(nodes) * (n_lanes * width)):
-                group = Group(table, level, nodes[some], self.screen.by_entry)
-                rows = level.row[group.entries]
-                if features is None:
-                    feature = np.arange(table.D)[:, None].repeat(len(group.nodes), axis=1)
-                    ranks = table.columns(rows)
-                else:
-                    feature = features[:, some]
-                    ranks = table.cells(rows, feature, group.sizes)
-                for part in slices(len(ranks), len(rows) * width // 2):
-                    yield SortedLanes(
-                        group, ranks[part], feature[part], least, boundaries_only, first_only
-                    )
-
-    def _to_sort(self) -> Iterator[tuple[Ints, Ints | None]]:
-        """Sets of nodes, each with `_features`."""
-        runs, nominal, nodes = self.runs, self.level.options.nominal, np.arange(len(self.level))
-        if runs is not None:
-            if len(runs.layout.columns) + len(nominal) < self.table.D:
-                yield from self._features(runs.nodes, [*nominal, *runs.layout.columns])
-            nodes = runs.other_nodes(len(nodes))
-        if len(nodes):
-            yield from self._features(nodes, list(nominal))
-
-    def _features(self, nodes: Ints, others: list[int]) -> Iterator[tuple[Ints, Ints | None]]:
-        """(lanes, nodes): each node's own, and then the table's constant column. None for all."""
-        D = self.table.D
-        if not others and (self._all_compete or self.competing.all()):
-            yield nodes, None
-            return
-        wanted = self.competing.take(nodes, axis=0)
-        wanted[:, others] = False
-        cells = wanted.ravel().nonzero()[0]
-        if len(cells) == 0:
-            return
-        node = cells // D
-        starts = run_starts(node)
-        counts = run_lengths(starts, len(node))
-        features = np.full((counts.max(), len(starts)), D)
-        lane = np.arange(len(node)) - starts.repeat(counts)
-        features[lane, np.arange(len(starts)).repeat(counts)] = cells - node * D
-        yield nodes.take(node.take(starts)), features
 
     def children(self, candidates: Candidates) -> Iterator[Children]:
         """Those of a few of them at a time."""

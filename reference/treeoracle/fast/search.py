@@ -18,8 +18,6 @@ from .screens import screen_for
 from .screens.screen import ILLEGAL
 from .table import Table, batches
 
-__all__ = ["Search", "Table", "usable_features"]
-
 
 class Search:
     """`competing` is (nodes, D), or None if all features compete. No node may be empty."""
@@ -171,40 +169,3 @@ class Search:
                 places = (own.place * own.is_nominal).tolist() if scan.subsets.listed else []
                 subsets = {c: scan.subsets.listed[k - 1] for c, k in enumerate(places) if k}
                 yield Ranking(*fields, slack.item(i), own.missing_left, subsets)
-
-
-def usable_features(table: Table, level: Level, runs: Runs | None = None) -> Mask:
-    """(nodes, D): which features have a legal candidate in which node."""
-    options = level.options
-    screen, least = screen_for(level), options.min_samples_leaf
-    needed = screen.needed(level)
-    # Two values make a legal candidate, unless a limit on leaves or the criterion forbids it.
-    unsure = np.full(table.D, screen.forbids or not screen.symmetric)
-    if runs is not None and len(runs.layout.columns) == table.D:
-        usable = np.empty((len(level), table.D), bool)
-        usable[runs.nodes] = runs.n_cuts > 0
-        if len(others := runs.other_nodes(len(level))):
-            small = level.take(others)
-            usable[others] = table.varies(small.row, small.bounds)
-    elif needed is None:
-        usable = table.varies(level.row, level.bounds)
-    else:
-        sizes = np.bincount(level.node[needed], minlength=len(level))
-        usable = np.zeros((len(level), table.D), bool)
-        usable[sizes > 0] = table.varies(level.row[needed], offsets(sizes[sizes > 0]))
-        unsure[list(options.nominal)] = True
-        unsure |= least > 1
-    if least > 1:
-        usable &= (level.sizes >= 2 * least)[:, None]
-        unsure |= table.has_repeats
-        unsure[list(options.nominal)] = True
-    if not unsure.any():
-        return usable
-    search = Search(table, level, usable & unsure, runs)
-    if screen.symmetric and not screen.forbids and needed is None and not options.nominal:
-        vouched = search.scan.has_cuts()  # enough rows on each side make a cut legal
-    else:
-        found, vouched = search.scan.contenders(np.full(len(level), np.nan), by_feature=True)
-        found = search.scores.legal(found[~vouched[found.node, found.feature]])
-        vouched[found.node, found.feature] = True
-    return np.asarray(usable & (vouched | ~unsure))

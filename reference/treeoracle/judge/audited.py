@@ -15,7 +15,9 @@ from ..fast import answers, draws
 from ..fast.histograms import Histograms
 from ..fast.measuring import measured
 from ..fast.runs import Runs
-from ..fast.search import Search, Table, usable_features
+from ..fast.search import Search
+from ..fast.table import Table
+from ..fast.usable import usable_features
 from ..model.dataset import Dataset
 from ..model.importance import summary_of
 from ..model.levels import Level

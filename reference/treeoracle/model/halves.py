@@ -51,6 +51,8 @@ class Halves(Level):
         above, smaller = self.parent.counts, self.smaller
         if not isinstance(above, CountTable):
             return self._whole.counts
+        if self.n_labels == 1 and not self.kinds.weighted:
+            return CountTable(self.sizes[None])
         sizes = self.sizes.take(smaller)
         kind = self.parent.kind.take(self.entries_of(smaller, sizes)).astype(np.int64)
         label, weight = self.kinds.label.take(kind), self.kinds.weight.take(kind)

@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..fast.search import Search, Table
+from ..fast.search import Search
+from ..fast.table import Table
 from ..judge.candidates import NodeCandidates
 from ..model.dataset import Dataset
 from ..model.levels import Level

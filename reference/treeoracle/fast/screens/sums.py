@@ -51,7 +51,11 @@ class ClassSums:
             self._line_up(group)
         order = stable_order(cuts.rows.labels(code), group.level.n_labels)
         order += np.arange(0, order.size, order.shape[1])[:, None]
-        steps = self._steps(group.weight.take(code.take(order))) if group.weighted else self._units
+        steps = (
+            self._steps(group.kinds.weight.take(code.take(order)))
+            if group.kinds.weighted
+            else self._units
+        )
         placed, sums = np.empty(order.shape, self._whole.dtype), []
         for step in steps:
             placed.ravel()[order.ravel()] = np.broadcast_to(step, order.shape).ravel()
@@ -66,13 +70,13 @@ class ClassSums:
         node = np.arange(len(group.sizes)).repeat(group.sizes).take(order)
         starts = run_starts(label.take(order) * len(group.sizes) + node)
         totals = lengths = run_lengths(starts, len(order))
-        if group.weighted:
+        if group.kinds.weighted:
             totals = np.add.reduceat(level.weight[group.entries].take(order), starts)
         self._ends, self._totals, self._total = starts[1:], totals[:-1], totals.repeat(lengths)
         terms = self.f(totals)
         self._whole = np.zeros(len(group.sizes), terms.dtype)
         np.add.at(self._whole, node.take(starts), terms)
-        if not group.weighted:  # then the steps are the same in every lane
+        if not group.kinds.weighted:  # then the steps are the same in every lane
             self._units = self._steps(np.ones((1, len(order)), np.int64))
 
     def _steps(self, weight: Ints) -> list[Ints]:
@@ -101,7 +105,9 @@ def _class_by_class(cuts: Cuts) -> Iterator[Ints] | None:
     group, K = cuts.group, cuts.level.n_labels
     words, density = K / (63 // group.weight_bits), len(cuts) / cuts.lanes.keys.size
     tally = np.inf if group.table.has_missing.any() else TALLY + K * density
-    if K * density + 0.6 * min(words, tally) * (1 + density) >= ROW_BY_ROW * (1 + group.weighted):
+    if K * density + 0.6 * min(words, tally) * (1 + density) >= ROW_BY_ROW * (
+        1 + group.kinds.weighted
+    ):
         return None
     return _tallied(cuts) if tally < words else cuts.class_weights()
 
@@ -114,9 +120,9 @@ def _tallied(cuts: Cuts) -> Iterator[Ints]:
     """
     group, level, code, n_runs = cuts.group, cuts.level, cuts.rows.code.ravel(), len(cuts) + 1
     cell = np.arange(n_runs).repeat(run_lengths(np.append(0, cuts.position + 1), len(code)))
-    cell += (group.label * n_runs).take(code)
+    cell += (group.kinds.label * n_runs).take(code)
     running = np.zeros((level.n_labels, n_runs), np.int64)
-    np.add.at(running.ravel(), cell, group.weight.take(code))
+    np.add.at(running.ravel(), cell, group.kinds.weight.take(code))
     running.cumsum(axis=1, out=running)
     lane, node = cuts.start // len(group.keys), group.nodes.searchsorted(cuts.node)
     weights = np.zeros((2, len(cuts)), np.int64)

@@ -1,0 +1,60 @@
+"""Which features a node may draw [draw.features]."""
+
+import numpy as np
+
+from ..model.levels import Level
+from ..model.shape import offsets
+from ..spec.arrays import Mask
+from .runs import Runs
+from .screens import screen_for
+from .search import Search
+from .table import Table
+
+
+def usable_features(table: Table, level: Level, runs: Runs | None = None) -> Mask:
+    """(nodes, D): which features have a legal candidate in which node."""
+    options = level.options
+    screen, least = screen_for(level), options.min_samples_leaf
+    needed = screen.needed(level)
+    # Two values make a legal candidate, unless a limit on leaves or the criterion forbids it.
+    unsure = np.full(table.D, screen.forbids or not screen.symmetric)
+    if runs is not None:
+        usable = _vary(table, level, runs)
+    elif needed is None:
+        usable = table.varies(level.row, level.bounds)
+    else:
+        sizes = np.bincount(level.node[needed], minlength=len(level))
+        usable = np.zeros((len(level), table.D), bool)
+        usable[sizes > 0] = table.varies(level.row[needed], offsets(sizes[sizes > 0]))
+        unsure[list(options.nominal)] = True
+        unsure |= least > 1
+    if least > 1:
+        usable &= (level.sizes >= 2 * least)[:, None]
+        unsure |= table.has_repeats
+        unsure[list(options.nominal)] = True
+    if not unsure.any():
+        return usable
+    search = Search(table, level, usable & unsure, runs)
+    if screen.symmetric and not screen.forbids and needed is None and not options.nominal:
+        vouched = search.scan.has_cuts()  # enough rows on each side make a cut legal
+    else:
+        found, vouched = search.scan.contenders(np.full(len(level), np.nan), by_feature=True)
+        found = search.scores.legal(found[~vouched[found.node, found.feature]])
+        vouched[found.node, found.feature] = True
+    return np.asarray(usable & (vouched | ~unsure))
+
+
+def _vary(table: Table, level: Level, runs: Runs) -> Mask:
+    """`Table.varies`. In a node that has runs, its other columns mostly differ at its two ends."""
+    usable, nodes = np.empty((len(level), table.D), bool), runs.nodes
+    first, last = level.row.take([level.bounds.take(nodes), level.bounds.take(nodes + 1) - 1])
+    varies = table.columns(first) != table.columns(last)
+    varies[runs.layout.columns] = True
+    is_unknown = np.ones(len(level), bool)
+    is_unknown[nodes] = ~varies.all(axis=0)
+    varies[runs.layout.columns] = runs.n_cuts.T > 0
+    usable[nodes] = varies.T
+    if is_unknown.any():
+        rest = level.only(is_unknown)
+        usable[is_unknown] = table.varies(rest.row, rest.bounds)
+    return usable
