@@ -54,7 +54,7 @@ class Predictor:
 
     def probabilities(self, data: Floats) -> Floats:
         if self.model.options.ensemble.name == "tree":
-            return self._shares(0, self._find(0, data))
+            return np.ascontiguousarray(self._shares(0, self._find(0, data)))
         return self._poll(data, None)[1]
 
     def values(self, data: Floats) -> Floats:
@@ -104,9 +104,7 @@ class Predictor:
         tree = self.model.trees[t]
         if len(nodes) > len(tree.shape):
             return self._shares(t, np.arange(len(tree.shape))).take(nodes, axis=0)
-        (place, label, share), table = tree.counts.shares(nodes), np.zeros((len(nodes), self.K))
-        table[place, label] = share
-        return table
+        return tree.counts.dense_shares(nodes, self.K)
 
     @cached_property
     def _leaves(self) -> list[tuple[Floats, Floats]]:

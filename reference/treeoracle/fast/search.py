@@ -7,14 +7,13 @@ import numpy as np
 
 from ..model.levels import Level
 from ..model.proposals import Comparison, Ranking, Standing
-from ..model.shape import Kind, Shape, offsets
+from ..model.shape import Kind, Shape
 from ..model.subtrees import with_leaves
 from ..spec.arrays import Ints, Mask
 from .candidates import Candidates, run_lengths, run_starts
 from .exact import scores_for
 from .runs import Runs
 from .scan import Scan
-from .screens import screen_for
 from .screens.screen import ILLEGAL
 from .table import Table, batches
 

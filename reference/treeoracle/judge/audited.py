@@ -121,13 +121,24 @@ class AuditedSearch:
                     break
                 if self._has_many_values(i):
                     continue
-                candidates = self.candidates(i)
-                own = candidates.find(test := own_splits.test(i))
-                self._audit_features(i, candidates, test, competing[i], proposal)
-                self._audit_ranking(candidates, own)
-                self.summaries[i] = candidates.summary
-                method.credit -= max(1, len(candidates.scored))
+                n_scored = self._audit(i, own_splits, competing, proposal)
+                method.credit -= max(1, n_scored)
         return proposal
+
+    def _audit(self, i: int, own_splits: Shape, competing: Mask, said: Comparison) -> int:
+        """One node on some features, its own among them. Returns how many candidates it scored."""
+        D, test = competing.shape[1], own_splits.test(i)
+        chosen = np.zeros(D, bool)
+        chosen[self.method.random.sample(range(D), min(D, MOST_FEATURES))] = True
+        chosen[[] if test is None else [test.feature]] = True
+        features = np.zeros_like(competing)
+        features[i] = chosen & competing[i]
+        [candidates] = self.of_nodes(np.arange(len(competing)) == i, features)
+        own = candidates.find(test)
+        self._audit_features(i, candidates, test, chosen, competing[i], said)
+        self._audit_ranking(candidates, own)
+        self.summaries[i] = candidates.summary
+        return len(candidates.scored)
 
     def _has_many_values(self, i: int) -> bool:
         """Listing the subsets of k values takes k^2 steps."""
@@ -141,15 +152,13 @@ class AuditedSearch:
         i: int,
         candidates: NodeCandidates,
         test: Test | None,
+        chosen: Mask,
         competing: Mask,
         said: Comparison,
     ) -> None:
-        """List and compare some features afresh, the node's own among them."""
+        """List and compare the chosen ones afresh."""
         node, options, ranking = candidates.node, candidates.options, candidates.ranking
-        D, own = len(competing), candidates.find(test)
-        chosen = np.zeros(D, bool)
-        chosen[self.method.random.sample(range(D), min(D, MOST_FEATURES))] = True
-        chosen[ranking.feature[[] if own is None else [own]]] = True
+        own = candidates.find(test)
         listed = NodeCandidates(node, candidates.N, options, list_candidates(node, options, chosen))
         if isinstance(test, OneOf):  # which both add, if it is a partition that cannot win
             listed.find(test)
@@ -169,7 +178,7 @@ class AuditedSearch:
             raise disagreement("whether a split gains enough")
 
     def _audit_ranking(self, candidates: NodeCandidates, own: int | None) -> None:
-        """Score the split's neighbours, and candidates from anywhere."""
+        """Score the split's neighbours, and other candidates at random."""
         everything = range(len(candidates))
         probes = self.method.random.sample(everything, min(len(everything), MOST_PROBES))
         for c in [*probes, *([] if own is None else everything[max(0, own - 1) : own + 2])]:

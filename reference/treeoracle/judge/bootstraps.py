@@ -33,8 +33,8 @@ def objections(problem: Problem, false_alarm: float) -> Iterator[Objection]:
             claims = model.trees[t].claims
             assert claims is not None and claims.weights is not None
             weights, is_odd = whole_weights(claims.weights, dataset_of(model, dataset, t))
-            drawn = weights[own > 0] // own[own > 0]
-            if is_odd[own > 0].any():
+            drawn = (weights if own.max() == 1 else weights // own.clip(min=1)).compress(own > 0)
+            if (is_odd & (own > 0)).any():
                 yield _wrong(t, "a row's weight is not its own weight times a number of draws")
             elif drawn.sum() > n_draws or (drawn.sum() < n_draws and not hidden):
                 yield _wrong(t, f"it makes {drawn.sum():,} of the {n_draws:,} draws that are due")
@@ -56,7 +56,7 @@ def _tests(times: dict[int, Ints], p: Floats, n: int) -> Iterator[Test]:
     r, T = len(p), len(times)
     never, once = (1 - p) ** n, n * p * (1 - p) ** (n - 1)
     for least, words, chance in (1, "at all", 1 - never), (2, "more than once", 1 - never - once):
-        counts = {t: int((drawn >= least).sum()) for t, drawn in times.items()}
+        counts = {t: int(np.count_nonzero(drawn >= least)) for t, drawn in times.items()}
         for t, count, trials in [
             *((t, c, r) for t, c in counts.items()),
             (None, sum(counts.values()), r * T),
@@ -67,14 +67,14 @@ def _tests(times: dict[int, Ints], p: Floats, n: int) -> Iterator[Test]:
             yield t, what, float(_rarity(count, trials, chance.mean()))
     for before, t in zip(times, list(times)[1:], strict=False):
         seen = times[before] > 0
-        count, chance = times[t][seen].sum(), p[seen].sum()
+        count, chance = times[t].compress(seen).sum(), p.compress(seen).sum()
         what = f"{count / n:.1%} of its draws are rows of tree {before}, not about {chance:.1%}"
         yield t, what, float(_rarity(count, n, chance))
     twins = defaultdict(list)
     for t, drawn in times.items():
         twins[drawn.tobytes()].append(t)
     for first, *copies in twins.values():
-        rarity = -n * math.log(1 - p[times[first] == 0].sum().clip(max=1 - 1e-9))
+        rarity = -n * math.log(1 - p.compress(times[first] == 0).sum().clip(max=1 - 1e-9))
         yield (
             next(iter(copies), first),
             f"it has the sample of tree {first}",

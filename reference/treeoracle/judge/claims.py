@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..model.counts import Counts, nearest, ratios
+from ..model.counts import Counts, nearest
 from ..model.dataset import translate
 from ..model.errors import MOST_ITEMS, InputError
 from ..model.tree import Tree
@@ -140,13 +140,11 @@ class ClaimChecks:
     def _probabilities(self) -> Rulings:
         counts, K = self.truth.counts, len(self.classes)
         for claim in self.claims.probabilities:
-            own = counts.take(claim.nodes)
-            true = np.zeros((len(claim.nodes), K))
-            true[own.node, own.label] = ratios(own.count, own.total[own.node])
-            true, tolerance = true[:, self.order], 8 * float(self.u) + 2 * self.drift[claim.nodes]
+            true = counts.dense_shares(claim.nodes, K).T[self.order].T  # short rows are slow
+            tolerance = 8 * float(self.u) + 2 * self.drift[claim.nodes]
             close: Mask = np.zeros(1, bool)
             if claim.values.shape == true.shape:
-                close = np.asarray((abs(claim.values - true) <= tolerance[:, None]).all(axis=1))
+                close = np.asarray((abs(true.T - claim.values.T.copy()) <= tolerance).all(axis=0))
             for i, node in self._among(claim.nodes, ~close):
                 lists = claim.values[i].tolist(), true[i].tolist()
                 yield node, wrong("leaf.probabilities", "wrong probabilities", *lists)

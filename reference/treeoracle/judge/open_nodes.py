@@ -9,12 +9,14 @@ import numpy as np
 
 from ..fast.runs import Runs
 from ..model.levels import Level
+from ..model.shape import Shape
 from ..spec.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)
 class OpenNodes:
     level: Level
+    splits: Shape
     numbers: Ints
     stops: Ints
     x: Floats  # as in `Traces`
@@ -25,11 +27,12 @@ class OpenNodes:
         if len(depths) == 1:
             return depths[0]
         level, runs = Level.join([own.level for own in depths]), [own.runs for own in depths]
+        splits = Shape.join([own.splits for own in depths])
         parts = zip(*((own.numbers, own.stops, own.x) for own in depths), strict=True)
         numbers, stops, x = map(np.concatenate, parts)
-        return OpenNodes(level, numbers, stops, x, runs[0] and Runs.join(runs, level))
+        return OpenNodes(level, splits, numbers, stops, x, runs[0] and Runs.join(runs, level))
 
     def only(self, wanted: Mask) -> OpenNodes:
         x, runs = self.x.compress(wanted.repeat(self.level.sizes)), self.runs
         fields = self.numbers[wanted], self.stops[wanted], x, runs and runs.only(wanted)
-        return OpenNodes(self.level.only(wanted), *fields)
+        return OpenNodes(self.level.only(wanted), self.splits.take(wanted.nonzero()[0]), *fields)

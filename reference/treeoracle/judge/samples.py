@@ -32,7 +32,8 @@ def whole_weights(stated: Ints | Floats, dataset: Dataset) -> tuple[Ints, Mask]:
     """A stated sample as `Sample.weights`, and where it is no multiple of a row's own weight."""
     own = dataset.weights if dataset.factors is None else dataset.factors
     if stated.dtype.kind == "i" and own.dtype.kind == "i":
-        return stated.astype(np.int64), stated % own.clip(min=1) > 0
+        is_odd = stated % own.clip(min=1) > 0 if own.max() > 1 else np.zeros(len(own), bool)
+        return stated.astype(np.int64), is_odd
     most = MAX_WEIGHT // int(dataset.weights.sum())  # so that the sample can be counted
     with np.errstate(all="ignore"):
         times = np.where((stated > 0) & (own > 0), np.rint(stated / own).clip(1, most), 0)
@@ -99,9 +100,9 @@ def _under_conventions(sample: Sample, model: Model, dataset: Dataset, box: Box 
             sample = replace(sample, box=(m, M))
     if keeps_weightless_rows(model, dataset):
         return replace(sample, rows=np.arange(len(dataset.data)), weights=dataset.weights)
-    times, rest = np.divmod(sample.weights, own)
-    # A sample that no draws can give is a fault of its own, and is not worth writing out.
-    is_drawn = not rest.any() and times.sum() <= (model.resampling.n_draws or len(dataset.data))
-    if conventions.duplicates_count and is_drawn:
-        return replace(sample, rows=sample.rows.repeat(times), weights=own.repeat(times))
+    if conventions.duplicates_count:
+        times, rest = np.divmod(sample.weights, own)
+        # A sample that no draws can give is a fault of its own, and is not worth writing out.
+        if not rest.any() and times.sum() <= (model.resampling.n_draws or len(dataset.data)):
+            return replace(sample, rows=sample.rows.repeat(times), weights=own.repeat(times))
     return sample

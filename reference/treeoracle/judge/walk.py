@@ -52,8 +52,7 @@ class Walk:
         self.shape = Shape.join([replace(t.shape, child=t.shape.child + n) for t, n in starts])
         self.tally: Tally = Counter()
         self.unknown_draws = 0  # nodes judged without knowing their features
-        last_left = np.concatenate([problem.model.routes[t].threshold for t in members])
-        self.route = replace(self.shape, threshold=last_left)
+        self.last_left = np.concatenate([problem.model.routes[t].threshold for t in members])
         self.samples = [problem.samples[t] for t in members]
         self.n_rows = np.zeros(len(self.shape), np.int64)  # as the limits count them
         self._has_weight = np.zeros(len(self.shape), bool)
@@ -112,13 +111,12 @@ class Walk:
         if self._copies is None:
             return None
         places = (self.first.searchsorted(numbers, "right") - 1) * self._copies.shape[1]
-        return np.asarray(self._copies.take(places.take(level.node) + level.row))
+        return np.asarray(self._copies.take(places.repeat(level.sizes) + level.row))
 
     def _count_rows(self, level: Level, numbers: Ints) -> None:
         copies = self._copies_in(level, numbers)
-        self.n_rows[numbers] = (
-            level.sizes if copies is None else np.bincount(level.node, copies, len(level))
-        )
+        ends = level.bounds if copies is None else offsets(copies).take(level.bounds)
+        self.n_rows[numbers] = ends[1:] - ends[:-1]
         self._has_weight[numbers] = level.counts.total > 0
 
     def _open_nodes(self, level: Level) -> Iterator[OpenNodes]:
@@ -141,24 +139,24 @@ class Walk:
             stops, whole, numbers = level.stops[wanted], level, numbers[wanted]
             level = whole.only(wanted)
             runs = None if histograms is None else histograms.follow(whole, wanted, level)
-            route = self.route.take(numbers)
-            x, cuts = (
-                level.values(route.feature),
-                None if level.boxes is None else shape.take(numbers),
+            cuts = shape.take(numbers)
+            route, x = (
+                replace(cuts, threshold=self.last_left.take(numbers)),
+                level.values(cuts.feature),
             )
             if route.has_nominal:
                 children = level.descend(route, cuts)
             else:
                 children = Halves(level, route, cuts, route.goes_right(level.node, x))
             self._count_rows(children, route.child)
-            yield OpenNodes(level, numbers, stops, x, runs)
+            yield OpenNodes(level, cuts, numbers, stops, x, runs)
             level, numbers = children, route.child
 
     def _traced(self, nodes: OpenNodes) -> tuple[Problem, OpenNodes, tuple[Ints, Ints], Traces]:
         level, numbers = nodes.level, nodes.numbers
         member = self.first.searchsorted(numbers, "right") - 1
         places = member + self.members.start, numbers - self.first[member]
-        splits, last_left = self.shape.take(numbers), self.route.threshold.take(numbers)
+        splits, last_left = nodes.splits, self.last_left.take(numbers)
         of_edges = self.n_rows.take(splits.child) * self._has_weight.take(splits.child)
         sizes = Sizes(self.n_rows[numbers], of_edges, self._copies_in(level, numbers))
         traces = Traces(level, splits, nodes.x, last_left, sizes, self.problem.model.conventions)
@@ -204,8 +202,8 @@ class Walk:
 
     def _kept_counts(self) -> Iterator[Counts]:
         numbers = np.concatenate([numbers for numbers, _ in self._counts])
-        empty = Counts(np.zeros(2, np.int64), *np.zeros((2, 0), np.int64))
-        found = Counts.join([*(counts for _, counts in self._counts), empty])
+        parts = [counts for _, counts in self._counts]
+        found = Counts.join([*parts, parts[0].of_no_rows()])
         place = np.full(len(self.shape), len(numbers))  # a node that no row reaches is empty
         place[numbers] = np.arange(len(numbers))
         return map(found.take, np.split(place, self.first[1:-1]))

@@ -129,6 +129,10 @@ class Counts:
         weights = counts if self.unit == 1 else [count * self.unit for count in counts]
         return dict(zip(self.label[entries].tolist(), weights, strict=True))
 
+    def of_no_rows(self) -> Counts:
+        """Those of one empty node, in the same form."""
+        return Counts(np.zeros(2, np.int64), *np.zeros((2, 0), np.int64))
+
     def weight(self, node: int) -> Amount:
         return int(self.total[node]) * self.unit
 
@@ -144,6 +148,12 @@ class Counts:
         """For each class of each of these nodes: the node's place, the class, and its share."""
         chosen = self.take(nodes)
         return chosen.node, chosen.label, ratios(chosen.count, chosen.total.take(chosen.node))
+
+    def dense_shares(self, nodes: Ints, K: int) -> Floats:
+        """A row of K shares for each of these nodes."""
+        (place, label, share), table = self.shares(nodes), np.zeros((len(nodes), K))
+        table[place, label] = share
+        return table
 
     def dense(self, nodes: Ints, K: int) -> Ints:
         """A row of K counts for each of these nodes."""
@@ -168,6 +178,14 @@ class CountTable(Counts):
     def take(self, nodes: Ints) -> CountTable:
         return CountTable(self.table.take(nodes, axis=1))
 
+    def of_no_rows(self) -> CountTable:
+        return CountTable(np.zeros((len(self.table), 1), np.int64))
+
+    def dense_shares(self, nodes: Ints, K: int) -> Floats:
+        table = np.zeros((K, len(nodes)))
+        table[: len(self.table)] = ratios(self.table.take(nodes, axis=1), self.total.take(nodes))
+        return table.T
+
     @property
     def size(self) -> int:
         return len(self.table[0])
@@ -185,6 +203,7 @@ class CountTable(Counts):
     count = cached_property(lambda self: self._present[2])
     n_classes = cached_property(lambda self: np.add.reduce(self.table != 0))
     total = cached_property(lambda self: np.add.reduce(self.table))
+    majority = cached_property(lambda self: self.table.argmax(axis=0) - (self.total == 0))
 
 
 class Subtrees:
