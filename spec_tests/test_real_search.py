@@ -9,7 +9,7 @@ import pytest
 from held_to_spec import assert_same, assert_within_bound, is_quick, roots_of
 from helpers import column, grow_by_spec, grow_case
 from random_tables import CRITERIA, DENSITIES, TARGETS, WEIGHTS, random_booster, random_case
-from treeoracle import grow_booster, grow_regression_forest
+from treeoracle import check, grow_booster, grow_regression_forest
 from treeoracle.conformance.protocol import options_of
 from treeoracle.fast import groups, table
 from treeoracle.fast.grow import grow_model
@@ -241,3 +241,17 @@ def test_a_regression_forest_answers_with_the_mean_rounded_once(targets):
     leaves = [tree.fits.values[tree.find(tree.shape, np.array(X))] for tree in forest.model.trees]
     means = [float(sum(map(Fraction, own)) / 7) for own in zip(*leaves, strict=True)]
     assert forest.predict(X).tolist() == means
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
+def test_min_gain_holds_where_one_real_weight_times_the_rows_is_beyond_64_bits(criterion):
+    """Rounded, the heavy row weighs nearly 2^51, and the node has over 2^12 rows."""
+    x = np.arange(9000)
+    y, weights = (x >= 6000).astype(int), np.where(x == 0, 1e5, 0.1)
+    case = {"data": x[:, None], "weights": weights}
+    case["targets" if criterion == "squared_error" else "labels"] = y
+    for min_gain, thresholds in (1e-4, [5999.5]), (0.5, []):
+        tree = grow_case(case | {"options": {"criterion": criterion, "min_gain": min_gain}})
+        nodes = tree.to_dict()["nodes"]
+        assert [node["threshold"] for node in nodes if "threshold" in node] == thresholds
+        assert check(tree, x[:, None], y, weights=weights)

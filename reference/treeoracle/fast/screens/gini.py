@@ -60,7 +60,7 @@ class GiniScreen(Screen):
         counts = children.counts(self.level, self.level.weight.take(children.entries))
         counted = counts.count * counts.label if self.level.n_labels == 2 else counts.count
         Q = np.add.reduceat(self._square(counted), counts.first[:-1]).astype(np.float64)
-        return children.totals(Q / counts.total) * 4.0 ** (DROPPED * self._drops)
+        return children.totals(Q / counts.total.astype(np.float64)) * 4.0 ** (DROPPED * self._drops)
 
     def slack(self, node: Ints, merit: Floats) -> Floats:
         m = self.level.sizes.take(node) if self.level.options.nominal else 2
