@@ -18,7 +18,7 @@ from ..spec.splits import PRESENT, Amount
 from .candidates import run_starts
 from .ranks import rank_columns, sort
 
-BLOCK = 1 << 16  # elements handled in one step, so that temporaries stay in the cache
+BLOCK = 1 << 17  # elements handled in one step, so that temporaries stay in the cache
 
 
 def per_block(width: int) -> int:

@@ -17,7 +17,7 @@ from ..spec.splits import Amount
 from .dataset import Dataset, check_total_weight
 from .errors import InputError, brief
 
-BATCH = 1 << 18  # about so many rows, of several trees, go down them together
+BATCH = 1 << 19  # about so many rows, of several trees, go down them together
 
 
 @dataclass(frozen=True)
