@@ -37,3 +37,11 @@ def cli(workspace, capsys):
         return main([str(argument) for argument in arguments]), *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="module")
+def no_diagnosis():
+    """For tests of verdicts alone. Looking for a cause takes far longer than judging."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("treeoracle.judge.result.diagnose", lambda *_: ())
+        yield

@@ -12,6 +12,7 @@ from treeoracle.judge.rounding import score_range
 from treeoracle.spec import Node, Options
 from treeoracle.spec.rationals import exactly
 
+pytestmark = pytest.mark.usefixtures("no_diagnosis")
 U = Fraction(1, 2**53)
 E = (3 + 4) * U  # the drift of three rows
 

@@ -9,6 +9,8 @@ from helpers import tree_file
 from treeoracle import check, grow_decision_tree
 from treeoracle.conformance import Case, judge_reply
 
+pytestmark = pytest.mark.usefixtures("no_diagnosis")
+
 # The root parts the first two rows from the rest, which feature 1 then sorts out.
 X, Y, WEIGHTS = [[0, 1], [0, 1], [1, 0], [1, 1], [1, 1]], [0, 0, 0, 1, 1], [2, 2, 1, 1, 2]
 ROWS = [5, 2, 3, 1, 2]

@@ -7,6 +7,7 @@ import treeoracle
 from helpers import column, example_table, steps, stump, tree_file
 from treeoracle import check
 
+pytestmark = pytest.mark.usefixtures("no_diagnosis")
 X, y = example_table("iris.csv")
 LEAF = tree_file([{}])
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]

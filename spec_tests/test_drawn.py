@@ -7,6 +7,7 @@ from drawn_trees import LAZY, grow, judged, table
 from treeoracle import InputError, check
 from treeoracle.judge.drawn.evidence import Evidence
 
+pytestmark = pytest.mark.usefixtures("no_diagnosis")
 X, Y = table(96)
 LINE = [[0], [1], [2], [3]], [0, 0, 1, 1]
 

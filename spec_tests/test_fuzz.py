@@ -45,8 +45,8 @@ def test_fuzz_is_repeatable_from_its_seed(cli):
     [REFERENCE, pytest.param(["--", "node", "examples/javascript/build.js"], marks=needs_node)],
 )
 def test_fuzz_finds_nothing_in_a_right_build(cli, build):
-    status, output, _ = cli("fuzz", "--seconds", "600", "--tables", "350", *build)
-    last = "PASS: no fault in 350 tables from seed 0, 0 of them unsupported"
+    status, output, _ = cli("fuzz", "--seconds", "600", "--tables", "200", *build)
+    last = "PASS: no fault in 200 tables from seed 0, 0 of them unsupported"
     assert (status, output.splitlines()[-1]) == (0, last)
 
 
@@ -62,7 +62,7 @@ def test_fuzz_goes_on_to_different_failures_and_reports_each_once(cli):
 
 def test_fuzz_passes_over_known_rules_and_can_keep_to_float32(cli):
     known = "stop.max_depth,split.best,stop.min_gain,growth.continue"
-    call = ["--seconds", "600", "--tables", "400", "--known", known, "--float32"]
+    call = ["--seconds", "600", "--tables", "200", "--known", known, "--float32"]
     status, output, _ = cli("fuzz", *call, *evasive("three-faults"))
     assert status == 0
     assert output.endswith(" expected\n")

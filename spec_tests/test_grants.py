@@ -13,6 +13,7 @@ from helpers import column, example_table, steps, stump, tree_file
 from treeoracle import check
 from treeoracle.conformance import strategies
 
+pytestmark = pytest.mark.usefixtures("no_diagnosis")
 X, y = example_table("iris.csv")
 
 

@@ -14,6 +14,7 @@ from treeoracle.model.halves import Halves
 from treeoracle.model.shape import Shape
 from treeoracle.spec.splits import AtMost
 
+pytestmark = pytest.mark.usefixtures("no_diagnosis")
 CRITERIA = ["gini", "entropy", "squared_error"]
 
 

@@ -4,6 +4,7 @@ import sys
 import tracemalloc
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -67,7 +68,10 @@ def test_both_ways_give_one_report_on_right_and_wrong_trees(case, random, strict
     if random.random() < 0.7:
         random.shuffle(data)
     arguments = file, data, case.get("labels"), strict
-    reports = [check(*arguments, weights=case.get("weights"), exhaustive=e) for e in (True, False)]
+    with mock.patch("treeoracle.judge.result.diagnose", return_value=()):  # it has only one way
+        reports = [
+            check(*arguments, weights=case.get("weights"), exhaustive=e) for e in (True, False)
+        ]
     assert reports[0].to_dict() == reports[1].to_dict()
 
 

@@ -17,6 +17,7 @@ from treeoracle.model.conventions import Conventions
 from treeoracle.model.proposals import Standing
 from treeoracle.spec import Options
 
+pytestmark = pytest.mark.usefixtures("no_diagnosis")
 RANDOM = np.random.RandomState(0)
 X = RANDOM.normal(size=(400, 16)).round(2)
 y = (X[:, :6].sum(axis=1) + RANDOM.normal(size=400) > 0).astype(int)

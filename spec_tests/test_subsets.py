@@ -10,6 +10,7 @@ from helpers import column, grow_by_spec, grow_case, level_order, tree_file
 from random_tables import CRITERIA, random_case
 from treeoracle import InputError, check, grow_decision_tree, grow_regression_tree
 
+pytestmark = pytest.mark.usefixtures("no_diagnosis")
 STUMP = {"nominal": [0], "nominal_splits": "subset", "max_depth": 1}
 
 

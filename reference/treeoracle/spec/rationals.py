@@ -56,7 +56,7 @@ def exactly(numbers: Ints | Floats | Rationals) -> Rationals:
         return Rationals(numbers.astype(np.int64, copy=False))
     fraction, top = np.frexp(numbers.astype(np.float64))
     digits = (fraction * 2.0**53).astype(np.int64)
-    zeros = np.frexp(digits & -digits)[1].clip(min=1) - 1  # at the end of the digits
+    zeros = np.maximum(np.frexp(digits & -digits)[1] - 1, 0)  # at the end of the digits
     power, used = top - 53 + zeros, digits != 0
     least = int(power.min(where=used, initial=1023))
     odd = digits >> zeros
