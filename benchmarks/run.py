@@ -62,6 +62,22 @@ def judging() -> Iterator[Row]:
             yield titled(name, table), subject, *judged(fit, table)
 
 
+def limits() -> Iterator[Row]:
+    yield "labsup", "work", "treeoracle", "scikit-learn's growing", "scikit-learn / treeoracle"
+    table = REAL["labsup"]()
+    learners = {
+        "tree": import_module("sklearn.tree").DecisionTreeClassifier,
+        "forest": partial(import_module("sklearn.ensemble").RandomForestClassifier, 20),
+    }
+    for name, limit in ("max_depth", 8), ("min_samples_leaf", 5):
+        for what, learner in learners.items():
+            fit = partial(learner(random_state=0, **{name: limit}).fit, *table)
+            grow = partial(getattr(treeoracle, f"grow_decision_{what}"), *table, **{name: limit})
+            own, _, theirs, ratio = versus(grow, {"scikit-learn": fit})
+            yield f"`{name}={limit}`", what, own, theirs, ratio
+            yield f"`{name}={limit}`", f"judge a {what}", *judged(fit, table)
+
+
 def shapes() -> Iterator[Row]:
     yield "work", *RATIO
     for name, table in odd_shapes().items():
@@ -116,6 +132,8 @@ def calls() -> Iterator[Row]:
     X, y, points = X[:100_000], y[:100_000], queries[:100_000]
     density = treeoracle.grow_density_tree(points, min_samples_split=11, min_samples_leaf=5)
     wrong = treeoracle.grow_decision_tree(X, np.random.default_rng(0).permutation(y), max_depth=12)
+    labsup = REAL["labsup"]()
+    forest = treeoracle.grow_decision_forest(*labsup)
     start = time.perf_counter()
     density.density(queries)
     yield "`density` of 1,000,000 rows, first call", seconds(time.perf_counter() - start)
@@ -134,6 +152,9 @@ def calls() -> Iterator[Row]:
                 treeoracle.check, wrong, X, y
             ),
             "judge a full tree that was grown on other rows": partial(treeoracle.check, tree, X, y),
+            "judge our own forest on labsup, by way of its file": partial(
+                treeoracle.check, forest, *labsup
+            ),
         }
         yield from waited(jobs)
 
@@ -170,7 +191,8 @@ if __name__ == "__main__":
     if os.environ.get("OMP_NUM_THREADS") != "1":
         sys.exit("set OMP_NUM_THREADS=1 and OPENBLAS_NUM_THREADS=1, as `tox -e benchmarks` does")
     warnings.filterwarnings("ignore", "The number of unique classes")  # scikit-learn's
-    listed = trees, forests, judging, regression, weights, boosting, shapes, scale, calls, commands
+    listed = [trees, forests, judging, limits, regression, weights, boosting]
+    listed += shapes, scale, calls, commands
     reports = {report.__name__: report for report in listed}
     if not reports.keys() >= set(sys.argv[1:]):
         sys.exit(f"the tables are: {', '.join(reports)}")

@@ -75,10 +75,8 @@ def _beside_thresholds(model: Model, nodes: Ints, data: Floats) -> Floats:
         above = shape.owner.take(edge)
         x = points.take(cell := start + shape.feature.take(above))
         strays = ((shape.follow(above, x) != edge) & ~np.isnan(x)).nonzero()[0]
-        turn, is_left = (
-            above.take(strays),
-            edge.take(strays) == shape.first.take(above.take(strays)),
-        )
+        turn = above.take(strays)
+        is_left = edge.take(strays) == shape.first.take(turn)
         points.put(cell.take(strays), np.where(is_left, last_left[turn], first_right[turn]))
         edge = shape.parent_edge.take(above)
     pairs = np.stack([points, points])

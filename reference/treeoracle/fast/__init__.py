@@ -1,8 +1,9 @@
 """The same trees as `spec`, sooner.
 
-All nodes of one depth, in all trees of a forest, are searched together. One sort lines up their
-rows by each competing feature (`cuts`). A screen gives every cut a floating-point merit with a
-proven error bound (`screens`). Cuts that provably cannot win are dropped (`scan`), and whatever
-is left in doubt is decided exactly (`children`, `exact`, `search`). The real weights and the values
-of a finished tree's nodes come from its rows (`measuring`).
+All nodes of one depth, in all trees of a forest, are searched together. The sums on either side of
+each cut (`cuts`) come from a histogram in a large node (`histograms`, `runs`), and otherwise from a
+sort (`groups`, `lanes`). A screen gives every cut a floating-point merit with a proven error bound
+(`screens`). Cuts that provably cannot win are dropped (`scan`), and whatever is left in doubt is
+decided exactly (`children`, `exact`, `search`). The real weights and the values of a finished
+tree's nodes come from its rows (`measuring`).
 """

@@ -25,7 +25,7 @@ class Children:
     Candidates of one feature share a line, so the work does not grow with rows times candidates.
     """
 
-    entries: Ints  # of a grouped level
+    entries: Ints  # of the level
     line_start: Ints  # per line, in `entries`
     line_size: Ints
     line: Ints  # per child

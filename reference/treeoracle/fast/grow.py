@@ -100,9 +100,8 @@ def _grow(
             competing = draw(searched, usable_features(table, searched, runs))
         search = Search(table, searched, competing, runs)
         best, own = search.best(), tree.compress(is_open)
-        splits, children = split(
-            search, best, None if copies is None else partial(_n_rows, copies, own)
-        )
+        counter = None if copies is None else partial(_n_rows, copies, own)
+        splits, children = split(search, best, counter)
         budget.hear(is_open, splits, partial(_gains, search, best))
         grown.add(level, tree, is_open, splits, competing)
         level, tree = children, own.take(splits.owner)

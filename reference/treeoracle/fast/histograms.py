@@ -41,10 +41,10 @@ class Histograms:
         return self._saving * n_cells >= PER_LEVEL
 
     def _start(self, roots: Level) -> Runs | None:
-        table, kind = self._table, screen_for(roots).summands
-        if kind is None or roots.options.nominal or not self._pays(len(roots.row) * table.D):
+        table, of_screen = self._table, screen_for(roots).summands
+        if of_screen is None or roots.options.nominal or not self._pays(len(roots.row) * table.D):
             return None
-        summands = kind(roots)
+        summands = of_screen(roots)
         columns, self._fewest_rows = self._plan(summands, roots.sizes.min())
         if len(columns) == 0 or not summands.are_precise:
             return None

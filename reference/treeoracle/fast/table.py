@@ -124,9 +124,8 @@ class Table:
         for layout in layouts:
             low = np.array([1 << bits.start for bits in layout.values()], np.uint64)
             high = np.array([1 << bits.stop for bits in layout.values()], np.uint64)
-            packed.append(
-                (np.einsum("j,ji->i", low, self.ranks[list(layout)]), list(layout), high - low)
-            )
+            words = np.einsum("j,ji->i", low, self.ranks[list(layout)])
+            packed.append((words, list(layout), high - low))
         return packed
 
     @cached_property

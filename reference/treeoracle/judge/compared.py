@@ -1,4 +1,4 @@
-"""The open nodes of a grouped level, each with its own split set against its rivals."""
+"""The open nodes of a level, each with its own split set against its rivals."""
 
 import numpy as np
 

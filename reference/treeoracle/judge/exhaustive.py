@@ -28,6 +28,7 @@ class Exhaustive:
     measured = staticmethod(measured)
 
     def search(self, level: Level, runs: object = None) -> "ExactSearch":
+        """As `Audited.search`, but it is never given any runs."""
         return ExactSearch(level)
 
     def predictor(self, model: Model) -> "ExactPredictor":

@@ -1,4 +1,4 @@
-"""The rulings on the open nodes of a grouped level. Those that are plainly right pass in bulk."""
+"""The rulings on the open nodes of a level. Those that are plainly right pass in bulk."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What each split of a grouped level did with its rows, and so which candidate it is."""
+"""What each split of a level did with its rows, and so which candidate it is."""
 
 from dataclasses import dataclass, replace
 

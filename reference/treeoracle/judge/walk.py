@@ -140,10 +140,8 @@ class Walk:
             level = whole.only(wanted)
             runs = None if histograms is None else histograms.follow(whole, wanted, level)
             cuts = shape.take(numbers)
-            route, x = (
-                replace(cuts, threshold=self.last_left.take(numbers)),
-                level.values(cuts.feature),
-            )
+            route = replace(cuts, threshold=self.last_left.take(numbers))
+            x = level.values(cuts.feature)
             if route.has_nominal:
                 children = level.descend(route, cuts)
             else:

@@ -31,7 +31,6 @@ class Kinds:
         else:
             numbers, kind = np.arange(K << shift), label << shift | weight if weighted else label
             label_bits = (1 << (len(numbers) - 1).bit_length()) - (1 << shift)
-            kinds = Kinds(
-                K, numbers >> shift, numbers % 2**shift + (not weighted), weighted, label_bits
-            )
+            weight = numbers % 2**shift if weighted else np.ones_like(numbers)
+            kinds = Kinds(K, numbers >> shift, weight, weighted, label_bits)
         return kinds, kind.astype(np.min_scalar_type(len(kinds.label) - 1))

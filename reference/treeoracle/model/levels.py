@@ -24,7 +24,7 @@ from .samples import Sample
 from .shape import Shape, offsets, spans
 
 Keys = NDArray[np.uint64]
-FEW_CLASSES = 12
+FEW_CLASSES = 12  # up to so many, counts are quickest in a table
 STOPS: list[Stop | None] = [None, *Stop]
 
 
@@ -116,8 +116,8 @@ class Level:
 
     @cached_property
     def counts(self) -> Counts:
-        kind = CountTable if self.n_labels <= FEW_CLASSES else Counts
-        return kind.tally(self.node, self.label, self.weight, len(self), self.n_labels)
+        form = CountTable if self.n_labels <= FEW_CLASSES else Counts
+        return form.tally(self.node, self.label, self.weight, len(self), self.n_labels)
 
     @cached_property
     def class_weights(self) -> Ints:
@@ -135,14 +135,14 @@ class Level:
 
     @cached_property
     def stops(self) -> Ints:
-        """Per node, the place in STOPS of `reason_to_stop`, which is asked once for each kind."""
+        """Per node, the place in STOPS of `reason_to_stop`, which is asked once for each case."""
         least = self.options.min_samples_split  # of a size, the rules ask only if it is below this
-        kind = 2 * self._n_distinct() + (self.sizes >= least)
-        places = np.bincount(kind)
+        case = 2 * self._n_distinct() + (self.sizes >= least)
+        places = np.bincount(case)
         for k in places.nonzero()[0].tolist():
             reason = reason_to_stop(least - 1 + k % 2, k // 2, self.depth, self.options)
             places[k] = STOPS.index(reason)
-        return places.take(kind)
+        return places.take(case)
 
     def _n_distinct(self) -> Ints:
         """Each node's number of labels. Of targets, it only matters whether there are two."""
@@ -225,7 +225,7 @@ class Level:
 
     def reweighted(self, weight: Ints) -> Level:
         kinds = Kinds(self.n_labels, self.label, weight, weighted=True)
-        level = replace(self, kind=np.arange(len(weight), dtype=np.uint64), kinds=kinds)
+        level = replace(self, kind=np.arange(len(weight), dtype=np.uint32), kinds=kinds)
         vars(level).update(node=self.node, label=self.label, weight=weight)
         return level
 
@@ -238,13 +238,9 @@ class Level:
         edge[splits.is_leaf.repeat(self.sizes) | (edge < 0)] = n_edges
         sizes = np.bincount(edge, minlength=n_edges)[:n_edges]
         entries = stable_order(edge, n_edges)[: sizes.sum()]
-        fields = (
-            *self.handed_on(splits, cuts),
-            sizes,
-            self.row.take(entries),
-            self.kind.take(entries),
-        )
-        return Level(self.dataset, self.options, self.depth + 1, *fields, self.kinds)
+        per_node = *self.handed_on(splits, cuts), sizes
+        per_entry = self.row.take(entries), self.kind.take(entries), self.kinds
+        return Level(self.dataset, self.options, self.depth + 1, *per_node, *per_entry)
 
     def handed_on(self, splits: Shape, cuts: Shape | None) -> tuple[Ints, Keys, Box | None]:
         """`N`, `keys` and `boxes` of the children."""

@@ -51,11 +51,8 @@ class ClassSums:
             self._line_up(group)
         order = stable_order(cuts.rows.labels(code), group.level.n_labels)
         order += np.arange(0, order.size, order.shape[1])[:, None]
-        steps = (
-            self._steps(group.kinds.weight.take(code.take(order)))
-            if group.kinds.weighted
-            else self._units
-        )
+        kinds = group.kinds
+        steps = self._steps(kinds.weight.take(code.take(order))) if kinds.weighted else self._units
         placed, sums = np.empty(order.shape, self._whole.dtype), []
         for step in steps:
             placed.ravel()[order.ravel()] = np.broadcast_to(step, order.shape).ravel()
@@ -105,9 +102,8 @@ def _class_by_class(cuts: Cuts) -> Iterator[Ints] | None:
     group, K = cuts.group, cuts.level.n_labels
     words, density = K / (63 // group.weight_bits), len(cuts) / cuts.lanes.keys.size
     tally = np.inf if group.table.has_missing.any() else TALLY + K * density
-    if K * density + 0.6 * min(words, tally) * (1 + density) >= ROW_BY_ROW * (
-        1 + group.kinds.weighted
-    ):
+    by_class = K * density + 0.6 * min(words, tally) * (1 + density)
+    if by_class >= ROW_BY_ROW * (1 + group.kinds.weighted):
         return None
     return _tallied(cuts) if tally < words else cuts.class_weights()
 

@@ -1,4 +1,4 @@
-"""The rulings on the open nodes of a grouped level, whose thresholds are random draws."""
+"""The rulings on the open nodes of a level, whose thresholds are random draws."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The ranges from which the thresholds of a grouped level are drawn."""
+"""The ranges from which the thresholds of a level are drawn."""
 
 from typing import NamedTuple
 
