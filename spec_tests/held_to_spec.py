@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from helpers import level_order
+from treeoracle.fast import histograms
 from treeoracle.fast.candidates import Candidates
 from treeoracle.fast.draws import bootstrap
 from treeoracle.fast.search import Search
@@ -32,6 +33,16 @@ def assert_same(roots, model):
 
 def roots_of(dataset, options):
     return Level.roots(dataset, options, [draw_sample(dataset, options, 0, [], bootstrap)])
+
+
+def force_histograms(monkeypatch, columns=slice(None), fewest_rows=1):
+    monkeypatch.setattr(histograms, "PER_LEVEL", 0)
+    monkeypatch.setattr(histograms, "ADDING", 0)
+
+    def plan(self, summands, n):
+        return np.arange(self._table.D)[columns], fewest_rows
+
+    monkeypatch.setattr(histograms.Histograms, "_plan", plan)
 
 
 def is_quick(case):

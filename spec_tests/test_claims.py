@@ -7,6 +7,7 @@ import pytest
 
 from helpers import tree_file
 from treeoracle import check, grow_decision_tree
+from treeoracle.adapters import probes
 from treeoracle.conformance import Case, judge_reply
 
 pytestmark = pytest.mark.usefixtures("no_diagnosis")
@@ -96,3 +97,22 @@ def test_a_reply_may_state_them_too():
     assert judge_reply(case, reply | {"importances": [0.5, 0.5]}).rule == "importance.share"
     reply["nodes"][2]["impurity"] = 0.75
     assert judge_reply(case, reply).status == "failed"
+
+
+def test_a_library_is_asked_about_two_points_that_each_threshold_alone_parts():
+    rng = np.random.RandomState(0)
+    data = rng.rand(60, 3)
+    model = grow_decision_tree(data, rng.randint(0, 3, 60)).model
+    shape = model.trees[0].shape
+    nodes = (~shape.is_leaf).nonzero()[0]
+    lefts, rights = np.split(probes._beside_thresholds(model, nodes, data), 2)
+
+    def path(x):
+        found = [0]
+        while not shape.is_leaf[i := found[-1]]:
+            found.append(shape.child[shape.first[i] + (x[shape.feature[i]] > shape.threshold[i])])
+        return found
+
+    for node, left, right in zip(nodes, lefts, rights, strict=True):
+        assert max({*path(left)} & {*path(right)}) == node
+        assert np.array_equal(np.nextafter(left, right), right)

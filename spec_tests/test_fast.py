@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from helpers import column, grow_by_spec, grow_case, level_order
 from treeoracle.conformance import strategies
-from treeoracle.fast import groups, grow, table
+from treeoracle.fast import answers, groups, grow, table
 from treeoracle.fast.answers import Predictor, leaf_densities
 from treeoracle.fast.draws import bootstrap, draw
 from treeoracle.model import counts
@@ -372,3 +372,14 @@ def test_rows_are_routed_across_chunks():
     model = grow_case({"options": {}, "data": column(0, 1, 2), "labels": [0, 1, 2]})
     x = np.arange(30_000) % 3
     assert np.array_equal(model.predict(x[:, None]), x)
+
+
+@pytest.mark.parametrize("bits", [32, 53])
+def test_a_share_that_is_taken_for_exact_is_so(bits):
+    """With 53 bits, the last node's first share is not 1 - 2^-16, but rounds to it."""
+    m = 2 ** (bits - 16) - 1
+    own = counts.CountTable(np.array([[1, 1, 3, 65_535 * m + 1], [0, 2, 5, m]]))
+    nodes, labels, shares = own.shares(np.arange(4))
+    exact = map(Fraction, own.table[labels, nodes].tolist(), own.total[nodes].tolist())
+    is_exact = [Fraction(share) == due for share, due in zip(shares, exact, strict=True)]
+    assert (answers._may_be_rounded(own, shares) | is_exact).all()

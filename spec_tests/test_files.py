@@ -108,6 +108,8 @@ def split(*children, **keys):
         (tree_file([split(1, 2), {}, {}], nominal=[0]), "each child needs a value"),
         (tree_file([split(1, 2, values=[1, 1]), {}, {}], nominal=[0]), "distinct"),
         (tree_file([{"counts": [-1.5]}]), "node 0: counts"),
+        (tree_file([{"counts": [0.5, -1]}]), "node 0: counts"),
+        (tree_file([{"counts": [0.5, "1"]}]), "node 0: counts"),
         (tree_file([{"counts": [1]}]) | {"classes": [0, 1]}, "1 counts for 2 classes"),
         (tree_file([{}], max_dept=1), "did you mean max_depth"),
         (tree_file([{}], {"lessthan": True}), "did you mean less_than"),

@@ -89,6 +89,13 @@ def bagged(nodes, times, **options):
     return {"format": "treeoracle-forest/1", "options": options, "trees": trees}
 
 
+def test_a_weight_that_no_draws_give_is_not_rounded_to_duplicates():
+    file = bagged([{"counts": [5, 0]}], [3, 2, 0], min_samples_split=9) | {"classes": [0, 1]}
+    file["conventions"] = {"duplicates_count": True}
+    report = check(file, steps(3), [0, 0, 1], weights=[2, 2, 2])
+    assert [finding.rule for finding in report.findings] == ["draw.bootstrap"]
+
+
 def test_duplicates_count_towards_the_limits():
     data = steps(4), [0, 0, 1, 1]
     assert excuses(

@@ -1,16 +1,20 @@
 """Histograms, and the other short cuts of large tables, forced onto tables that `spec` can grow."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
 import treeoracle
-from held_to_spec import assert_same, assert_within_bound, is_quick, roots_of
-from helpers import grow_by_spec, grow_case
+from held_to_spec import assert_same, assert_within_bound, force_histograms, is_quick, roots_of
+from helpers import grow_by_spec, grow_case, read_case
 from random_tables import random_booster, random_case
 from treeoracle.fast import blocks, histograms, ranks
 from treeoracle.fast.grow import grow_model
+from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
 from treeoracle.model.halves import Halves
+from treeoracle.model.levels import Level
 from treeoracle.model.shape import Shape
 from treeoracle.spec.splits import AtMost
 
@@ -32,16 +36,6 @@ def lanes(monkeypatch):
     return used
 
 
-def force(monkeypatch, columns=slice(None), fewest_rows=1):
-    monkeypatch.setattr(histograms, "PER_LEVEL", 0)
-    monkeypatch.setattr(histograms, "ADDING", 0)
-
-    def plan(self, summands, n):
-        return np.arange(self._table.D)[columns], fewest_rows
-
-    monkeypatch.setattr(histograms.Histograms, "_plan", plan)
-
-
 def repeating_case(seed, criterion, n=40):
     """A few values in each column, with gaps, limits, draws and weights by turns."""
     rng = np.random.RandomState(seed)
@@ -59,7 +53,7 @@ def repeating_case(seed, criterion, n=40):
 @pytest.mark.parametrize("criterion", CRITERIA)
 @pytest.mark.parametrize("seed", range(12))
 def test_trees_are_those_of_spec(criterion, seed, lanes, monkeypatch):
-    force(monkeypatch, slice(seed % 5 % 2, None), fewest_rows=1 + seed % 4 * 2)
+    force_histograms(monkeypatch, slice(seed % 5 % 2, None), fewest_rows=1 + seed % 4 * 2)
     roots, dataset, options = grow_by_spec(repeating_case(seed, criterion, n=28))
     assert_same(roots, grow_model(dataset, options))
     assert max(lanes) > 0
@@ -67,7 +61,7 @@ def test_trees_are_those_of_spec(criterion, seed, lanes, monkeypatch):
 
 @pytest.mark.parametrize("criterion", CRITERIA)
 def test_trees_are_those_of_spec_at_extreme_magnitudes(criterion, lanes, monkeypatch):
-    force(monkeypatch)
+    force_histograms(monkeypatch)
     for case in filter(is_quick, (random_case(s, criterion, most_rows=8) for s in range(30))):
         roots, dataset, options = grow_by_spec(case)
         assert_same(roots, grow_model(dataset, options))
@@ -78,7 +72,7 @@ def test_boosters_are_the_same_with_and_without(lanes, monkeypatch):
     cases = [random_booster(seed, most_rows=9) for seed in range(12)]
     by_sorting = [grow_case(case).to_dict() for case in cases]
     assert not lanes
-    force(monkeypatch)
+    force_histograms(monkeypatch)
     assert [grow_case(case).to_dict() for case in cases] == by_sorting
     assert len(lanes) > 20
 
@@ -89,7 +83,7 @@ def test_a_wrong_tree_gets_the_exhaustive_report(criterion, seed, lanes, monkeyp
     case = repeating_case(seed, criterion, n=16)
     file, y = grow_case(case).to_dict(), case.get("targets", case.get("labels"))
     y[:2] = y.min(), y.max()
-    force(monkeypatch, fewest_rows=1 + seed % 2 * 4)
+    force_histograms(monkeypatch, fewest_rows=1 + seed % 2 * 4)
     arguments = {"subject": file, "X": case["data"], "y": y, "weights": case["weights"]}
     reports = [treeoracle.check(**arguments, exhaustive=e).to_dict() for e in (True, False)]
     assert reports[0] == reports[1] and lanes
@@ -100,7 +94,7 @@ def test_a_wrong_tree_gets_the_exhaustive_report(criterion, seed, lanes, monkeyp
 def test_the_bounds_hold_in_a_child_far_lighter_and_narrower_than_its_root(
     criterion, real_weights, monkeypatch
 ):
-    force(monkeypatch)
+    force_histograms(monkeypatch)
     rng, n = np.random.RandomState(0), 14
     y = np.append([1e5, 1e5], rng.rand(n - 2))
     case = {"options": {"criterion": criterion, "max_depth": 0}, "data": np.arange(n)[:, None]}
@@ -114,6 +108,22 @@ def test_the_bounds_hold_in_a_child_far_lighter_and_narrower_than_its_root(
     runs = follower.follow(children, wanted, level)
     assert runs.nodes.tolist() == [0]
     assert assert_within_bound(dataset, options, level, runs) == n - 3
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("weight", [None, 1e-200, 1e200])
+def test_a_histogram_does_not_blunt_a_screen(criterion, weight, monkeypatch):
+    force_histograms(monkeypatch)
+    rng, n = np.random.RandomState(0), 500
+    data = rng.rand(n, 2)
+    y = data[:, 0] + rng.rand(n)
+    case = {"options": {"criterion": criterion}, "data": data}
+    case |= {"targets": 1e9 + y} if criterion == "squared_error" else {"labels": y > 1}
+    dataset, options = read_case(case | {"weights": weight and weight * rng.uniform(1, 9, n)})
+    root, table = roots_of(dataset, options), Table(dataset)
+    runs = histograms.Histograms(table, 1).follow(root, np.array([True]), root)
+    found, _ = Search(table, root, None, runs).scan.contenders(np.array([np.nan]), False)
+    assert runs is not None and len(found) == 1
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -151,14 +161,29 @@ def test_hashed_ranks_are_those_of_a_sort(n_values, monkeypatch):
 @pytest.mark.parametrize(
     "thresholds", [(0.15, 0.35), (None, 0.35), (0.15, None), (-1, 0.35), (0.15, 9)]
 )
-def test_halves_are_the_children_that_any_split_gives(criterion, thresholds):
+@pytest.mark.parametrize("weightless", [False, True])
+def test_halves_are_the_children_that_any_split_gives(criterion, thresholds, weightless):
     """Also beside leaves, and where a wrong tree leaves a child empty."""
-    _, dataset, options = grow_by_spec(repeating_case(2, criterion, n=12))
+    dataset, options = read_case(repeating_case(0, criterion, n=24))
     level = roots_of(dataset, options).descend(Shape.of([AtMost(0, 0.05)], [1, 2]))
+    if weightless:
+        level = level.reweighted(level.row % 2)
     tests = [None if t is None else AtMost(3, t) for t in thresholds]
     splits = Shape.of(tests, range(2 * sum(test is not None for test in tests)))
     goes_right = splits.goes_right(level.node, level.values(splits.feature))
+    goes_right &= ~splits.is_leaf.take(level.node)  # so that a last leaf has no right side
     halves, plain = Halves(level, splits, None, goes_right), level.descend(splits)
     for name in "sizes", "row", "weight", "keys", "class_weights", "stops":
         assert np.array_equal(getattr(halves, name), getattr(plain, name))
     assert criterion == "gini" or np.array_equal(halves.extremes, plain.extremes)
+
+
+def test_nodes_that_are_taken_from_a_joined_level_keep_their_depths():
+    levels = [roots_of(*read_case(repeating_case(0, "gini")))]
+    for feature in range(2):
+        n = len(levels[-1])
+        levels.append(levels[-1].descend(Shape.of([AtMost(feature, 0.05)] * n, range(2 * n))))
+    joined, depths = Level.join(levels), np.array([0, 1, 1, 2, 2, 2, 2])
+    for wanted in map(np.array, product([False, True], repeat=7)):
+        taken = joined.only(wanted)
+        assert [*map(taken.depth_of, range(len(taken)))] == depths[wanted].tolist()

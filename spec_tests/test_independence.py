@@ -15,6 +15,7 @@ import treeoracle
 from helpers import example_table, grow_case, steps, stump, tree_file
 from treeoracle import InternalError, check
 from treeoracle.conformance import golden_cases, judge_reply, reference_reply, strategies
+from treeoracle.fast import draws
 from treeoracle.judge import audited
 from treeoracle.judge.exhaustive import ExactPredictor
 from treeoracle.model.proposals import Ranking, Standing
@@ -127,6 +128,15 @@ def test_each_kind_of_wrong_proposal_is_an_internal_error(tree, lie, message, mo
     lying(monkeypatch, **lie)
     with pytest.raises(InternalError, match=message):
         check(tree, steps(4), [0, 0, 0, 1])
+
+
+def test_a_wrong_draw_from_a_seed_is_an_internal_error(monkeypatch):
+    """The grower errs in the same way, so the draws that the tree records agree with it."""
+    words = draws._words
+    monkeypatch.setattr(draws, "_words", lambda keys, count: words(keys + 1, count))
+    tree = treeoracle.grow_decision_tree(X, y, max_features=2)
+    with pytest.raises(InternalError, match="which features a seed draws"):
+        check(tree, X, y)
 
 
 def test_a_wrong_list_of_usable_features_is_an_internal_error(monkeypatch):

@@ -179,8 +179,9 @@ def test_samples_that_no_honest_bootstrap_gives(samples, words):
         treeoracle.assert_conforms(forest(samples), X, y)
 
 
-def test_a_sample_must_respect_the_rows_own_weights():
-    assert "own weight" in str(check(forest([bootstrap(0)]), X, y, weights=[2] * 400))
+@pytest.mark.parametrize("weights", [[2] * 400, [1, 2] * 200])
+def test_a_sample_must_respect_the_rows_own_weights(weights):
+    assert "own weight" in str(check(forest([bootstrap(0)]), X, y, weights=weights))
 
 
 def test_the_bound_on_a_count_is_above_its_exact_binomial_tails():

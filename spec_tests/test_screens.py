@@ -11,11 +11,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import column, grow_by_spec, grow_case
+from held_to_spec import roots_of
+from helpers import column, grow_by_spec, grow_case, read_case
 from treeoracle.conformance import golden_cases, strategies
 from treeoracle.fast.candidates import Candidates
 from treeoracle.fast.draws import bootstrap
 from treeoracle.fast.screens import entropy
+from treeoracle.fast.screens.sums import same_counts
 from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
 from treeoracle.fast.usable import usable_features
@@ -172,6 +174,21 @@ CLOSER_THAN_THE_SLACK = [
 def test_a_near_tie_is_not_taken_for_a_tie(criterion, totals, one, other, nominal):
     for pair in (one, other), (other, one):
         assert_root_is_right(two_cuts(criterion, totals, *pair) | {"nominal": nominal})
+
+
+def test_two_cuts_have_the_same_counts_only_if_their_children_do():
+    rng = np.random.RandomState(0)
+    data, labels = rng.rand(12, 6), rng.randint(0, 2, 12)
+    dataset, options = read_case({"options": {}, "data": data, "labels": labels})
+    level = roots_of(dataset, options)
+    cuts = Candidates.join([*Search(Table(dataset), level).scan.everything()])
+    children = [
+        sorted(sorted(labels[side]) for side in (left, ~left))
+        for left in (data[:, cuts.feature] <= cuts.below).T
+    ]
+    these, those = np.indices((len(cuts), len(cuts))).reshape(2, -1)
+    due = [children[a] == children[b] for a, b in zip(these, those, strict=True)]
+    assert same_counts(level, cuts[these], cuts[those]).tolist() == due
 
 
 def test_ties_stay_ties_however_their_merits_round():

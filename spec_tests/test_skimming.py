@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import treeoracle
+from held_to_spec import force_histograms
 from treeoracle import check
 from treeoracle.judge import skimming
 
@@ -45,13 +46,19 @@ def test_the_splits_of_skimmed_trees_count_as_the_weaker_pass(both_ways):
     skimmed, full = both_ways(file, X, y)
     n_splits = sum(len(tree["nodes"]) // 2 for t, tree in enumerate(file["trees"]) if t % 3)
     assert skimmed["ok"] and sum(skimmed["splits"].values()) == sum(full["splits"].values())
-    assert skimmed["conventions"]["features_unknown"] > n_splits
+    n_unlucky = sum(
+        check(file | {"trees": [tree]}, X, y).to_dict()["conventions"]["features_unknown"]
+        for tree in file["trees"][::3]
+    )
+    assert n_splits < skimmed["conventions"]["features_unknown"] <= n_splits + n_unlucky
     assert full["conventions"]["features_unknown"] < n_splits
 
 
 @pytest.mark.parametrize("conventions", [{}, {"features_unknown": True}])
-@pytest.mark.parametrize("seed", range(3))
-def test_every_wrong_split_is_found(both_ways, conventions, seed):
+@pytest.mark.parametrize("seed", range(4))
+def test_every_wrong_split_is_found(both_ways, conventions, seed, monkeypatch):
+    if seed % 2:
+        force_histograms(monkeypatch, slice(seed // 2, None), fewest_rows=4)
     file, random = forest([3, 1, 3], 120, conventions), Random(seed)
     for node in random.sample([n for n in file["trees"][2]["nodes"] if "feature" in n], 2):
         node["threshold"] += random.choice([0.01, 0.2])
