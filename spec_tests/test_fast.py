@@ -292,6 +292,9 @@ def test_a_tied_vote_goes_to_the_first_class_however_the_sums_round():
         predictor = Predictor(replace(forest, trees=trees))
         assert predictor.votes(np.zeros((1, 1))).tolist() == [0]
         assert predictor.probabilities(np.zeros((1, 1))).tolist() == [[0.5, 0.5]]
+    empty = replace(trees[0], counts=trees[0].counts.of_no_rows())  # as in a wrong tree
+    predictor = Predictor(replace(forest, trees=(*trees, empty)))
+    assert predictor.probabilities(np.zeros((1, 1))).tolist() == [[0.4, 0.4]]
 
 
 @given(strategies.cases(["loo", "loo-uncorrected"], max_rows=10), st.data())

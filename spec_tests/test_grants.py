@@ -12,6 +12,7 @@ import treeoracle
 from helpers import column, example_table, steps, stump, tree_file
 from treeoracle import check
 from treeoracle.conformance import strategies
+from treeoracle.judge.level import LevelRulings
 
 pytestmark = pytest.mark.usefixtures("no_diagnosis")
 X, y = example_table("iris.csv")
@@ -81,6 +82,43 @@ def test_an_unlucky_draw_needs_enough_features_without_a_cut():
         "unlucky_draws", tree_file([{}], own, max_features=2), rows[:, [0, 0, 1]], [0, 1]
     )
     assert not excuses("unlucky_draws", tree_file([{}], own), rows, [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("names", "strict"),
+    [
+        ([], False),
+        (["features_unknown"], False),
+        (["features_unknown"], True),
+        (["features_unknown", "pruned"], False),
+        (["unlucky_draws"], False),
+    ],
+)
+def test_unlucky_leaves_get_the_same_rulings_in_bulk_as_one_by_one(names, strict, monkeypatch):
+    """The tree drew no features and had a higher limit, so that some leaves have a split."""
+    rng = np.random.RandomState(0)
+    rows, labels = (rng.rand(200, 5) < [0.5, 0.4, 0.3, 0.3, 0.1]) * 1.0, rng.randint(0, 2, 200)
+    rows[rng.rand(200, 5) < 0.01] = np.nan
+    tree = treeoracle.grow_decision_tree(rows, labels, min_samples_leaf=9, missing=True)
+    nodes, conventions = tree.to_dict()["nodes"], dict.fromkeys(names, True)
+
+    def reports():
+        for k in 2, 3, 4:
+            file = tree_file(nodes, min_samples_leaf=3, max_features=k, missing=True)
+            yield check(file, rows, labels, strict, conventions=conventions).to_dict()
+
+    in_bulk = [*reports()]
+    monkeypatch.setattr(LevelRulings, "_pass_unlucky_leaves", lambda _, nodes, tally: nodes & False)
+    assert [*reports()] == in_bulk
+    if names == ["features_unknown"] and not strict:
+        assert all(own["leaves"]["convention"] and own["leaves"]["premature"] for own in in_bulk)
+
+
+def test_no_other_draw_excuses_a_leaf_that_records_its_own():
+    rows, own = np.c_[[0, 0, 1, 1], [0, 0, 0, 1]], {"features_unknown": True}
+    for leaf, ok in ({}, True), ({"features": [0]}, False):
+        file = tree_file([leaf], own, max_features=1, min_samples_leaf=2)
+        assert check(file, rows, [0, 0, 1, 1]).ok == ok
 
 
 def bagged(nodes, times, **options):

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from held_to_spec import roots_of
 from helpers import column, grow_by_spec, grow_case, read_case
 from treeoracle.conformance import golden_cases, strategies
+from treeoracle.fast import table
 from treeoracle.fast.candidates import Candidates
 from treeoracle.fast.draws import bootstrap
 from treeoracle.fast.screens import entropy
@@ -27,6 +28,7 @@ from treeoracle.model.samples import draw_sample
 from treeoracle.model.shape import Shape
 from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria.loo import LeaveOneOut
+from treeoracle.spec.splits import AtMost
 
 
 def root_level(case, criterion=None):
@@ -252,6 +254,38 @@ def test_a_nominal_feature_without_repeats_is_of_no_use_under_a_limit_on_leaves(
     case = {"options": {"min_samples_leaf": 2}, "data": [[i, i] for i in range(4)]}
     level = root_level(case | {"labels": [0, 1, 0, 1], "nominal": [0]})
     assert usable_features(Table(level.dataset), level).tolist() == [[False, True]]
+
+
+@pytest.mark.parametrize(("n", "least"), [(40, 2), (60, 5), (900, 5), (2000, 300), (90_000, 3)])
+def test_a_feature_is_usable_if_some_cut_leaves_enough_rows(n, least, monkeypatch):
+    """One node has most of the rows, and about `least` of a column's values are not 0."""
+    monkeypatch.setattr(table, "BLOCK", 200 + n // 4)
+    rng, values = np.random.RandomState(n), np.array([-2, -1, 1, 2, np.nan, np.nan])
+    data = rng.choice(values, (n, 11)) * (rng.rand(n, 11) < least / n * np.geomspace(0.5, 20, 11))
+    data[np.isnan(data) & (rng.rand(n, 11) > least / n * 3)], data[:, 0] = 0, np.arange(n)
+    case = {"options": {"min_samples_leaf": least, "missing": True}, "data": data}
+    dataset, options = read_case(case | {"labels": np.arange(n) % 2})
+
+    def has_cut(x):
+        n_missing = np.isnan(x).sum()
+        counts = np.unique(x[~np.isnan(x)], return_counts=True)[1].cumsum()
+        on_left = np.r_[counts, counts + n_missing]
+        return ((on_left >= least) & (len(x) - on_left >= least)).any()
+
+    for t in -1, *rng.randint(0, n // 3, 4):
+        level = roots_of(dataset, options)
+        level = level if t < 0 else level.descend(Shape.of([AtMost(0, t)], [1, 2]))
+        due = [[*map(has_cut, data[level.row[level.entries(i)]].T)] for i in range(len(level))]
+        assert usable_features(Table(dataset), level).tolist() == due
+
+
+def test_which_columns_of_six_rows_and_three_values_are_usable():
+    data = np.transpose([*product(range(3), repeat=6)])
+    dataset, options = read_case(
+        {"options": {"min_samples_leaf": 2}, "data": data, "labels": [0] * 6}
+    )
+    due = [any(2 <= (x <= t).sum() <= 4 for t in (0, 1)) for x in data.T]
+    assert usable_features(Table(dataset), roots_of(dataset, options)).tolist() == [due]
 
 
 def test_the_entropy_scores_of_small_nodes_are_equal_or_far_apart():

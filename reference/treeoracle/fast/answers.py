@@ -1,10 +1,11 @@
 """The answers of `spec.answers` and `spec.forests` for many rows at once.
 
-A vote is taken in floating point where that is safe, and by `spec` where it is close.
+A vote is taken in floating point where that is safe, and exactly where it is close.
 """
 
 import math
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cached_property, reduce
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..model.tree import Tree
 from ..spec.answers import vote
 from ..spec.arrays import Floats, Ints, Mask
 from ..spec.criteria.impurity import shares
+from ..spec.forests.ensemble import Answer
 from .densities import densities_and_logs
 from .screens.screen import U
 from .table import slices
@@ -119,7 +121,8 @@ class Predictor:
         probabilities, close = estimate(self, data, asked)
         votes = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
         if close.any():
-            answers = self.model.exact_answers(data[close], _among(asked, close))
+            exact = self._exact_mean if estimate is Predictor._mean else self.model.exact_answers
+            answers = exact(data[close], _among(asked, close))
             for i, answer in zip(close.nonzero()[0], answers, strict=True):
                 if answer:  # rounding the exact shares makes a tie show as one
                     votes[i], probabilities[i] = vote(answer), answer
@@ -144,6 +147,19 @@ class Predictor:
         # rounds once more. Comparing two doubles that, and the slack doubles it again.
         rivals = total >= total.max(axis=1, keepdims=True) * (1 - 4 * (T + 1) * U)
         return total / T, rounded & (rivals.sum(axis=1) > 1)
+
+    def _exact_mean(self, data: Floats, asked: Asked) -> list[Answer]:
+        """The shares of a row have one denominator: the product of the weights of its leaves."""
+        put = np.ones((len(self.model.trees), len(data)), bool) if asked is None else asked
+        above, below = np.zeros((len(data), self.K), object), np.ones((len(data), 1), object)
+        ends = self.model.ends(data, asked)
+        for tree, rows, nodes in zip(self.model.trees, put, ends, strict=True):
+            counts = tree.counts.dense(nodes, self.K).astype(object)
+            weight = np.maximum(counts.sum(axis=1, keepdims=True), 1)  # a wrong tree's may be 0
+            above[rows] = above[rows] * weight + counts * below[rows]
+            below[rows] *= weight
+        below = below.ravel() * np.sum(put, axis=0).astype(object)
+        return [[Fraction(a, b) for a in own] for own, b in zip(above, below, strict=True)]
 
     def _posterior(self, data: Floats, asked: Asked) -> Estimate:
         counts, T = self.model.class_counts or (), self.model.options.ensemble.n_trees

@@ -45,7 +45,7 @@ class Children:
         node, feature, left = node.take(leading), feature.take(leading), left.take(leading)
         sizes, room = level.sizes.take(node), table.greatest + 2
         entries, bounds = spans(level.bounds.take(node), sizes), offsets(sizes)
-        keys = _order_keys(table, level.row.take(entries), feature, left, sizes)
+        keys = order_keys(table, level.row.take(entries), feature, left, sizes)
         if sides is not None and subset.any():
             place = subset.take(leading).repeat(sizes)
             keys = np.where(place > 0, sides[place, entries], keys)
@@ -113,7 +113,7 @@ class Children:
         return np.add.reduceat(terms, self.first[:-1])
 
 
-def _order_keys(table: Table, rows: Ints, feature: Ints, missing_left: Mask, sizes: Ints) -> Ints:
+def order_keys(table: Table, rows: Ints, feature: Ints, missing_left: Mask, sizes: Ints) -> Ints:
     """For runs of rows: each one's rank plus 1, or 0 for a missing value that goes left."""
     keys = table.cells(rows, feature, sizes).astype(np.int64) + 1
     if missing_left.any():
@@ -127,7 +127,7 @@ def part_alike(table: Table, level: Level, these: Candidates, those: Candidates)
     rows = level.row.take(spans(level.bounds.take(these.node), sizes))
     differs = np.zeros(len(rows), bool)
     for cuts in these, those:
-        keys = _order_keys(table, rows, cuts.feature, cuts.missing_left, sizes)
+        keys = order_keys(table, rows, cuts.feature, cuts.missing_left, sizes)
         differs ^= keys > (cuts.rank + 1).repeat(sizes)
     n_differing = np.diff(offsets(differs.astype(np.int64)).take(offsets(sizes)))
     return np.asarray((n_differing == 0) | (n_differing == sizes))

@@ -16,7 +16,7 @@ from .summands import Summands
 from .table import Table, by_row, slices
 
 # Costs, in units of that of sorting one row by one feature.
-ADDING = 0.1  # a row of a node, in one column of its histogram
+ADDING = 0.15  # a row of a node, in one column of its histogram
 SECOND_PASS = 1.5  # a row of a node that has a histogram, if other columns are sorted
 PER_LEVEL = 50_000  # keeping any histograms
 FEWEST_ROWS = 8  # of a node that has one

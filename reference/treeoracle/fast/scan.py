@@ -55,13 +55,6 @@ class Scan:
         for cuts in self.blocks.cuts():
             yield cuts.candidates(self.screen.merits(cuts), np.arange(len(cuts)))
 
-    def has_cuts(self) -> Mask:
-        """(nodes, D): has the feature a threshold that leaves enough rows?"""
-        has_cuts = np.zeros_like(self.competing)
-        for cuts in self.blocks.cuts():
-            has_cuts[cuts.node, cuts.feature] = True
-        return has_cuts
-
     def at(self, below: Floats) -> Iterator[Candidates]:
         """The nominal candidates, and the cuts that follow a value which is given for each node."""
         yield from self._nominal()

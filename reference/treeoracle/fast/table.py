@@ -91,6 +91,11 @@ class Table:
         """A row's ranks lie together here, so that fetching all misses the cache only once."""
         return by_row(self.ranks[:-1])
 
+    @cached_property
+    def in_eights(self) -> Words:
+        """(rows, D and up to 7 more): the ranks, and zeros up to a multiple of 8."""
+        return np.pad(self._by_row, ((0, 0), (0, -self.D % 8)))
+
     def cells(self, rows: Ints, feature: Ints, sizes: Ints) -> Words:
         """The ranks of some runs of rows, each run in its own feature, or in several."""
         places = (feature * self.n).repeat(sizes, axis=-1)

@@ -5,6 +5,7 @@ import numpy as np
 from ..model.levels import Level
 from ..model.shape import offsets
 from ..spec.arrays import Mask
+from .leaf_limit import have_cuts
 from .runs import Runs
 from .screens import screen_for
 from .search import Search
@@ -18,6 +19,9 @@ def usable_features(table: Table, level: Level, runs: Runs | None = None) -> Mas
     needed = screen.needed(level)
     # Two values make a legal candidate, unless a limit on leaves or the criterion forbids it.
     unsure = np.full(table.D, screen.forbids or not screen.symmetric)
+    only_rows_count = not (unsure.any() or options.nominal) and needed is None
+    if least > 1 and only_rows_count and table.has_repeats.any():
+        return have_cuts(table, level)
     if runs is not None:
         usable = _vary(table, level, runs)
     elif needed is None:
@@ -35,12 +39,9 @@ def usable_features(table: Table, level: Level, runs: Runs | None = None) -> Mas
     if not unsure.any():
         return usable
     search = Search(table, level, usable & unsure, runs)
-    if screen.symmetric and not screen.forbids and needed is None and not options.nominal:
-        vouched = search.scan.has_cuts()  # enough rows on each side make a cut legal
-    else:
-        found, vouched = search.scan.contenders(np.full(len(level), np.nan), by_feature=True)
-        found = search.scores.legal(found[~vouched[found.node, found.feature]])
-        vouched[found.node, found.feature] = True
+    found, vouched = search.scan.contenders(np.full(len(level), np.nan), by_feature=True)
+    found = search.scores.legal(found[~vouched[found.node, found.feature]])
+    vouched[found.node, found.feature] = True
     return np.asarray(usable & (vouched | ~unsure))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..model.conventions import Conventions
 from ..spec.node import Stop
+from ..spec.options import Options
 from ..spec.splits import Split, Test
 from .candidates import NodeCandidates, disagreement
 from .findings import Ruling, by_convention, decimal, worst
@@ -43,6 +44,11 @@ def _steps(conventions: Conventions, names: tuple[str, ...]) -> list[tuple[str, 
         if value := getattr(conventions, name):
             steps.append((name, steps[-1][1].changed({name: value})))
     return steps
+
+
+def leaf_rule(options: Options) -> str:
+    """The rule that a leaf breaks if it has a split."""
+    return "growth.continue" if options.min_gain is None else "stop.min_gain"
 
 
 class Examination:
@@ -127,7 +133,7 @@ class Examination:
         if not self.has_better(None):
             stop = Stop.NO_CANDIDATE if self.best is None else Stop.MIN_GAIN
             return Ruling("justified", stop.value), None
-        rule = "growth.continue" if self.options.min_gain is None else "stop.min_gain"
+        rule = leaf_rule(self.options)
         if self.conventions.pruned:
             return by_convention("pruned", rule), self.best
         name, better = self._excuse(None)

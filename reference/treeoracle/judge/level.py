@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ..model.conventions import Conventions
 from ..model.proposals import Standing
 from ..spec.arrays import Ints, Mask
 from ..spec.node import Stop
@@ -14,11 +15,12 @@ from .audited import AuditedSearch
 from .candidates import NodeCandidates, disagreement
 from .compared import ComparedLevel, indices
 from .draws import count_standings
-from .examine import CANONICAL, SUBOPTIMAL, TIED, UNLUCKY, ZERO_SUM, Examination
+from .examine import CANONICAL, SUBOPTIMAL, TIED, UNLUCKY, ZERO_SUM, Examination, leaf_rule
 from .findings import Objection, Ruling, by_convention, worst
 from .forms import FLAT, form_keys, form_of
 from .merging import may_be_merged
 from .postponed import Postponed, worth_postponing
+from .rivals import visibly_vary
 
 PURE_SPLIT = by_convention("cancellation", Stop.PURE.value)
 FEW_CELLS = 256  # in a node of no more, listing every feature costs little
@@ -115,7 +117,28 @@ class LevelRulings(ComparedLevel):
         is_first = said.is_first & (is_tied.argmax(axis=1) == feature)
         choice = np.where(self.stops > 0, 3, np.where(n_better > 0, 2, 1 - is_first))
         passed, settled = self._count(plain, choice, tally)
+        ended = ended | self._pass_unlucky_leaves(
+            is_leaf & ~ended & (D - n_usable >= needed), tally
+        )
         return np.asarray(~passed & ~ended), settled
+
+    def _pass_unlucky_leaves(self, may_be: Mask, tally: Tally) -> Mask:
+        """Of leaves with a whole draw of features that have no candidate, those where one varies.
+
+        The build need not have drawn on. A limit on the size of leaves makes many of these.
+        """
+        conventions, options = self.conventions, self.level.options
+        may_be = np.asarray(may_be & self.draws.unknown)
+        ruling = by_convention("features_unknown", leaf_rule(options))
+        is_granted = conventions.features_unknown and not ruling.fails(self.problem.strict)
+        if conventions.pruned or not is_granted or not may_be.any():
+            return np.zeros_like(may_be)
+        leaves = self.level.only(may_be)
+        varies = visibly_vary(leaves.dataset.data[leaves.row], leaves.bounds[:-1], Conventions())
+        is_absent = self.comparison.standing[may_be] == Standing.ABSENT.value
+        may_be[may_be] = (varies & is_absent).any(axis=1)
+        tally[True, ruling] += int(np.count_nonzero(may_be))
+        return may_be
 
     def _count(self, plain: Mask, choice: Ints, tally: Tally) -> tuple[Mask, dict[int, Ruling]]:
         """Of splits whose choice is right, those that pass, and the rulings that are final."""

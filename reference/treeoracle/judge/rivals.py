@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from ..model.conventions import Conventions, to_float32
-from ..spec.arrays import Mask
+from ..spec.arrays import Floats, Ints, Mask
 from ..spec.bits import Exact
 from ..spec.splits import Split, weight_of
 from .candidates import NodeCandidates
@@ -19,6 +19,14 @@ def looks_pure(node: NodeCandidates, allowed: Conventions, noise: float) -> bool
     if not (least or noise) or not node.options.criterion.needs_labels:
         return False
     return not node_impurity(node) > least + Fraction(noise) * node.N / weight_of(node.summary)
+
+
+def visibly_vary(data: Floats, starts: Ints, allowed: Conventions) -> Mask:
+    """(nodes, D), for the rows of some nodes in turn. To be missing counts as a value."""
+    ends = np.array([np.fmin.reduceat(data, starts), np.fmax.reduceat(data, starts)])
+    low, high = to_float32(ends) if allowed.float32_inputs else ends
+    has_gaps = np.logical_or.reduceat(np.isnan(data), starts) & ~np.isnan(low)
+    return np.asarray((high > low + allowed.min_gap / 2) | has_gaps)
 
 
 class Rivals:
@@ -52,7 +60,7 @@ class Rivals:
 
     def objection(self) -> int | None:
         """A candidate that is better by more than rounding, whichever features were drawn."""
-        feature, D = self.ranking.feature, self.candidates.node.data.shape[1]
+        feature, D = self.ranking.feature, (data := self.candidates.node.data).shape[1]
         if self.own is None and looks_pure(self.candidates, self.allowed, self.noise):
             return None
         if not self.draws_unknown:
@@ -72,7 +80,7 @@ class Rivals:
         redraws = (
             self.own is None and self.allowed.features_unknown and not self.allowed.unlucky_draws
         )
-        varies = self._varies() if redraws else drawable
+        varies = visibly_vary(data, np.array([0]), self.allowed)[0] if redraws else drawable
         found, top = list[int](), np.full(D, -np.inf)
         np.fmax.at(top, feature, self.ranking.merit)
         for j in top.argsort():
@@ -110,11 +118,3 @@ class Rivals:
                     return c
             rest = np.setdiff1d(rest, optima)
         return None
-
-    def _varies(self) -> Mask:
-        data = self.candidates.node.data
-        ends = np.array([np.fmin.reduce(data), np.fmax.reduce(data)])
-        low, high = to_float32(ends) if self.allowed.float32_inputs else ends
-        is_missing = np.isnan(data)
-        has_gaps = is_missing.any(axis=0) & ~is_missing.all(axis=0)
-        return np.asarray((high > low + self.allowed.min_gap / 2) | has_gaps)
