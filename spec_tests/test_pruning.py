@@ -13,6 +13,7 @@ from random_tables import random_case
 from treeoracle import (
     InputError,
     check,
+    grow_decision_tree,
     grow_density_tree,
     grow_regression_tree,
     load,
@@ -299,6 +300,28 @@ def test_the_tree_before_pruning_is_judged_as_grown():
         (chain(3.5, 5.5, 6.5), chain(3.5, 1.5), (2, COST, "contradiction")),
     ]:
         assert found in faults(judged(tree, *STAIRS, grown, **options))
+
+
+@pytest.mark.parametrize("draws", ["seeded", "unknown", "own", "recorded"])
+def test_leaves_that_are_passed_in_bulk_hide_no_split_out_of_turn(draws):
+    """The exhaustive judge looks at each leaf alone. Half of the trees grew level by level."""
+    verdicts = set()
+    for seed in range(20, 40):
+        rng = np.random.RandomState(seed)
+        X = rng.randint(0, (2, 2, 2, 5), (30, 4))
+        y = X @ rng.rand(4) ** 2 + rng.rand(30) > 1.5
+        limit = {"max_depth": 2} if seed % 2 else {"max_leaf_nodes": 5}
+        file = grow_decision_tree(X, y, max_features=2, seed=seed, **limit).to_dict()
+        nodes = [{k: v for k, v in node.items() if k != "features"} for node in file["nodes"]]
+        options = {"max_features": 2, "max_leaf_nodes": max(2, len(nodes) // 2 + 1)}
+        options |= {"seed": seed} if draws == "seeded" else {}
+        if draws == "recorded":  # by the leaves, which did not in fact draw these
+            nodes = [node if "children" in node else node | {"features": [0, 3]} for node in nodes]
+        file = tree_file(nodes, {"features_unknown": draws in ("own", "recorded")}, **options)
+        quick, exhaustive = (check(file, X, y, exhaustive=e).to_dict() for e in (False, True))
+        assert quick == exhaustive and (quick["ok"] or seed % 2 or draws == "recorded")
+        verdicts.add(quick["ok"])
+    assert verdicts == {False, True}
 
 
 def test_unknown_draws_leave_later_splits_unchecked_unless_they_are_stated():

@@ -125,7 +125,7 @@ class PruningChecks:
     def _order(self, offers: Offers) -> Iterator[Fault]:
         """All that can go wrong if splits have two children and `ccp_alpha` cut nothing."""
         may_be_cut, forgone = bool(self.alpha and self.room), {}
-        for leaf in self.leaves.tolist():
+        for leaf in self._may_be_out_of_turn.tolist():
             bud = offers.of_leaf(leaf)
             if bud.may_stop or not bud.weakest:
                 continue
@@ -137,9 +137,19 @@ class PruningChecks:
                 yield not_split(leaf, gain, reason)
             elif added == 1:
                 forgone[leaf] = gain
-        yield from out_of_turn(offers.range_of, self.shape, forgone)
+        if forgone:
+            yield from out_of_turn(offers.range_of, self.shape, forgone)
+
+    @cached_property
+    def _may_be_out_of_turn(self) -> Ints:
+        """The leaves. In a full tree, not those that need gain no more than its weakest split."""
+        least = float(self.unpruned.bounds[0][self.own].min(initial=np.inf))
+        if self.room or not (0 < least < np.inf and len(self.leaves)):
+            return self.leaves
+        return self.leaves[~self.unpruned.may_gain_at_most(self.leaves, least)]
 
     def _needs_search(self, offers: Offers) -> bool:
-        buds = map(offers.of_leaf, self.leaves.tolist())
+        may_be_wide = self.options.nominal and self.options.is_multiway
+        buds = map(offers.of_leaf, self.leaves.tolist() if may_be_wide else ())
         is_wide = (offer.added > 1 for bud in buds for offer in bud.weakest)
         return bool(self.alpha and self.room) or any(is_wide)

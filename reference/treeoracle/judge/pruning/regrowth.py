@@ -18,7 +18,7 @@ from ...spec.arrays import Ints, Mask
 from ...spec.splits import Test
 from ..audited import Audited
 from ..candidates import disagreement
-from ..draws import settle_draws
+from ..draws import count_standings, settle_draws
 from ..problem import Problem
 
 LEAF = Shape.of([None], [])
@@ -59,10 +59,28 @@ class Unpruned:
 
     def level(self, node: int) -> Level:
         """That node alone."""
-        root, own, at = self._root, self._entries.of(node), slice(node, node + 1)
-        boxes = root.boxes and (self.tree.boxes[0][at], self.tree.boxes[1][at])
-        level = replace(root, depth=self.depth.item(node), keys=self.keys[at], boxes=boxes)
-        return replace(level, sizes=np.array([len(own)]), row=root.row[own], kind=root.kind[own])
+        return replace(self._level(np.array([node])), depth=self.depth.item(node))
+
+    def _level(self, nodes: Ints) -> Level:
+        """Their depths are left out."""
+        root, parts = self._root, [*map(self._entries.of, nodes.tolist())]
+        own, sizes = np.concatenate(parts), np.array([*map(len, parts)])
+        boxes = root.boxes and (self.tree.boxes[0][nodes], self.tree.boxes[1][nodes])
+        level = replace(root, N=root.N.repeat(len(nodes)), keys=self.keys[nodes], boxes=boxes)
+        return replace(level, sizes=sizes, row=root.row[own], kind=root.kind[own])
+
+    def may_gain_at_most(self, leaves: Ints, gain: float) -> Mask:
+        """Of these leaves, those that some draw offers no split which gains more."""
+        level, model = self._level(leaves), self.problem.model
+        level = replace(level, options=replace(level.options, min_gain=gain))
+        search = self.problem.method.search(level)
+        draws = settle_draws(model, level, (np.full(len(level), self.t), leaves), search)
+        standing = search.compare(draws.competing, Shape.of([None] * len(level), [])).standing
+        n_usable, _, n_better = count_standings(standing)
+        D = standing.shape[1]
+        drawable = D if model.conventions.own_draws else n_usable
+        is_enough = drawable - n_better >= level.options.features_to_try(D)
+        return np.asarray((n_better == 0) | draws.unknown & is_enough & (n_usable > n_better))
 
     @cached_property
     def _root(self) -> Level:
