@@ -69,7 +69,7 @@ def limits() -> Iterator[Row]:
         "tree": import_module("sklearn.tree").DecisionTreeClassifier,
         "forest": partial(import_module("sklearn.ensemble").RandomForestClassifier, 20),
     }
-    for name, limit in ("max_depth", 8), ("min_samples_leaf", 5):
+    for name, limit in ("max_depth", 8), ("min_samples_leaf", 5), ("max_leaf_nodes", 50):
         for what, learner in learners.items():
             fit = partial(learner(random_state=0, **{name: limit}).fit, *table)
             grow = partial(getattr(treeoracle, f"grow_decision_{what}"), *table, **{name: limit})
