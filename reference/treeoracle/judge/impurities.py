@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..model.claims import Answers
-from ..model.counts import Counts, ratios
+from ..model.counts import Counts, CountTable, ratios
 from ..model.model import Model
 from ..model.tree import Tree
 from ..spec.arrays import Floats, Mask
@@ -36,9 +36,9 @@ class Impurities:
     def __init__(self, problem: Problem, truth: Model) -> None:
         self.problem, self.truth, (self.shape, self.roots) = problem, truth, truth.joined
         self.criterion, self.u = truth.options.criterion, roundoff(truth.conventions)
-        self.counts = Counts.join([tree.counts for tree in truth.trees])
+        self.total = np.concatenate([tree.counts.total for tree in truth.trees])
         self.tree = np.arange(len(truth.trees)).repeat(np.diff(self.roots))
-        self.share = ratios(self.counts.total, self.counts.total[self.roots[self.tree]])  # n / N
+        self.share = ratios(self.total, self.total[self.roots[self.tree]])  # n / N
 
     def _by_tree(self, of_one: Callable[[TreeSums, Tree], Floats]) -> Floats:
         trees = enumerate(self.truth.trees)
@@ -48,13 +48,18 @@ class Impurities:
     @cached_property
     def values(self) -> Floats:
         """Infinite where they are beyond binary64, and 0 where no row comes."""
-        counts, criterion, n = self.counts, self.criterion, len(self.shape)
-        assert isinstance(criterion, ImpurityCriterion)
-        if not criterion.has_classes:
+        if not self.criterion.has_classes:
             return np.nan_to_num(self._by_tree(_deviations), posinf=np.inf)
+        return np.concatenate([self._of_classes(tree.counts) for tree in self.truth.trees])
+
+    def _of_classes(self, counts: Counts) -> Floats:
+        criterion, n = self.criterion, len(counts.total)
+        assert isinstance(criterion, ImpurityCriterion)
         if (term := TERMS.get(criterion.impurity)) is None:
             own = (list(counts.of(node).values()) or [1] for node in range(n))
             return np.array([float(criterion.impurity(summary)) for summary in own])
+        if isinstance(counts, CountTable):
+            return np.asarray(sum(term(ratios(own, counts.total)) for own in counts.table))
         terms = term(ratios(counts.count, counts.total[counts.node]))
         return np.asarray(np.bincount(counts.node, terms, n), np.float64)
 
@@ -69,10 +74,11 @@ class Impurities:
         """
         if not self.criterion.has_classes:
             return self._doubt_of_regression()
-        steps = 2 * (self.counts.n_classes + 8) * float(self.u)
+        n_classes = np.concatenate([tree.counts.n_classes for tree in self.truth.trees])
+        steps = 2 * (n_classes + 8) * float(self.u)
         is_gini = getattr(self.criterion, "impurity", None) is gini
-        if self.counts.total.dtype != object:
-            return np.asarray(steps * (1 if is_gini else np.frexp(self.counts.total)[1]))
+        if self.total.dtype != object:
+            return np.asarray(steps * (1 if is_gini else np.frexp(self.total)[1]))
         size = 1 if is_gini else self._by_tree(lambda sums, _: sums.entropy_size)
         return np.asarray((steps + 8 * self._by_tree(lambda sums, _: sums.weight_drift)) * size)
 
