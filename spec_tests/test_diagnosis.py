@@ -12,6 +12,7 @@ from treeoracle.conformance import golden_cases
 from treeoracle.conformance.causes import diagnose_run
 from treeoracle.judge.diagnosis import clues
 
+pytestmark = pytest.mark.slow
 X, y = example_table("iris.csv")
 POINTS = example_table("two_gaussians.csv")[0][:120]
 NOISE = np.random.RandomState(0).randint(0, 3, len(POINTS)).tolist()

@@ -12,6 +12,7 @@ from treeoracle.conformance.causes import diagnose_run
 from treeoracle.judge.diagnosis.clues import RIGHT, Subject
 from treeoracle.judge.diagnosis.learner import Learner
 
+pytestmark = pytest.mark.slow
 RANDOM = np.random.RandomState(0)
 X = RANDOM.randint(1, 7, (40, 3)).astype(float)
 y = RANDOM.randint(1, 9, 40) ** 2 + 4 * X[:, 0]

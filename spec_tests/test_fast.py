@@ -297,6 +297,14 @@ def test_a_tied_vote_goes_to_the_first_class_however_the_sums_round():
     assert predictor.probabilities(np.zeros((1, 1))).tolist() == [[0.4, 0.4]]
 
 
+@pytest.mark.parametrize("weights", [[2**40 + 1, 3], [0.1, 0.7]])
+def test_the_exact_means_of_close_votes_are_those_of_spec(weights):
+    case = repetitive_case("gini", 3, 14, n_trees=5, max_depth=1) | {"weights": weights * 7}
+    model, data = grow_case(case).model, np.array(case["data"], float)
+    for asked in None, [np.arange(14) % (t + 1) == 0 for t in range(5)]:
+        assert Predictor(model)._exact_mean(data, asked) == model.exact_answers(data, asked)
+
+
 @given(strategies.cases(["loo", "loo-uncorrected"], max_rows=10), st.data())
 def test_the_densities_are_the_same(case, data):
     (roots, _, options), model = grow_by_spec(case), grow_case(case)

@@ -8,6 +8,8 @@ import pytest
 from builds.commands import PLAIN, REFERENCE, evasive, needs_node, wrong
 from treeoracle.conformance.capabilities import extras
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     "mistake", ["last-cut-never-tried", "only-where-labels-change", "midpoint-rounds-up"]

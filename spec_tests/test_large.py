@@ -17,6 +17,7 @@ from treeoracle.model.shape import Shape
 from treeoracle.spec.options import Options
 from treeoracle.spec.splits import AtMost
 
+pytestmark = pytest.mark.slow
 ROWS = 200_000
 # The criterion, the number of classes, and the nominal features.
 SCREENS = {

@@ -9,6 +9,7 @@ from builds.mistakes import MISTAKES, build
 from treeoracle.conformance import Case, golden_cases, judge_reply, strategies
 from treeoracle.conformance.protocol import REGRESSION_CRITERIA
 
+pytestmark = pytest.mark.slow
 CASES = sorted(golden_cases(), key=lambda case: len(case.shared_request["data"]))
 CRITERIA = ["gini", "entropy", "loo", *REGRESSION_CRITERIA, "squared", "logistic", "softmax"]
 RIGHT = build()
