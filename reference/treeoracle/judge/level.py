@@ -117,9 +117,7 @@ class LevelRulings(ComparedLevel):
         is_first = said.is_first & (is_tied.argmax(axis=1) == feature)
         choice = np.where(self.stops > 0, 3, np.where(n_better > 0, 2, 1 - is_first))
         passed, settled = self._count(plain, choice, tally)
-        ended = ended | self._pass_unlucky_leaves(
-            is_leaf & ~ended & (D - n_usable >= needed), tally
-        )
+        passed |= self._pass_unlucky_leaves(is_leaf & ~ended & (D - n_usable >= needed), tally)
         return np.asarray(~passed & ~ended), settled
 
     def _pass_unlucky_leaves(self, may_be: Mask, tally: Tally) -> Mask:

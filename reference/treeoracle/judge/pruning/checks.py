@@ -140,16 +140,23 @@ class PruningChecks:
         if forgone:
             yield from out_of_turn(offers.range_of, self.shape, forgone)
 
+    @property
+    def _may_be_wide(self) -> bool:
+        """Can a split have more than two children?"""
+        return bool(self.options.nominal) and self.options.is_multiway
+
     @cached_property
     def _may_be_out_of_turn(self) -> Ints:
-        """The leaves. In a full tree, not those that need gain no more than its weakest split."""
+        """The leaves. In a full tree, not those that need gain no more than its weakest split.
+
+        If splits may be wide, `OrderSearch` counts on every leaf having been searched.
+        """
         least = float(self.unpruned.bounds[0][self.own].min(initial=np.inf))
-        if self.room or not (0 < least < np.inf and len(self.leaves)):
+        if self.room or self._may_be_wide or not (0 < least < np.inf and len(self.leaves)):
             return self.leaves
         return self.leaves[~self.unpruned.may_gain_at_most(self.leaves, least)]
 
     def _needs_search(self, offers: Offers) -> bool:
-        may_be_wide = self.options.nominal and self.options.is_multiway
-        buds = map(offers.of_leaf, self.leaves.tolist() if may_be_wide else ())
+        buds = map(offers.of_leaf, self.leaves.tolist() if self._may_be_wide else ())
         is_wide = (offer.added > 1 for bud in buds for offer in bud.weakest)
         return bool(self.alpha and self.room) or any(is_wide)
