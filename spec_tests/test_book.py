@@ -9,6 +9,7 @@ import pytest
 
 from helpers import ROOT, example_table
 
+pytestmark = pytest.mark.slow
 BOOK, FIGURES = ROOT / "docs" / "book", ROOT / "docs" / "figures"
 LINK = re.compile(r"\[`([^`]+)`\]\(([^)#]+)")
 RULES = set(re.findall(r"^### `(.+)`", (ROOT / "docs/specification.md").read_text("utf-8"), re.M))

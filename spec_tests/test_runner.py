@@ -16,6 +16,7 @@ from builds.commands import PLAIN, REFERENCE, needs_node, unruly, wrong
 from helpers import ROOT
 from treeoracle.conformance import golden_cases, judge_reply, reference_reply
 
+pytestmark = pytest.mark.slow
 THREE = ["--id", "thresholds/midpoint-of-two-rows,thresholds/midpoint-is-zero,gini/xor"]
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
