@@ -171,11 +171,12 @@ def test_halves_are_the_children_that_any_split_gives(criterion, thresholds, wei
     tests = [None if t is None else AtMost(3, t) for t in thresholds]
     splits = Shape.of(tests, range(2 * sum(test is not None for test in tests)))
     goes_right = splits.goes_right(level.node, level.values(splits.feature))
-    goes_right &= ~splits.is_leaf.take(level.node)  # so that a last leaf has no right side
-    halves, plain = Halves(level, splits, None, goes_right), level.descend(splits)
-    for name in "sizes", "row", "weight", "keys", "class_weights", "stops":
-        assert np.array_equal(getattr(halves, name), getattr(plain, name))
-    assert criterion == "gini" or np.array_equal(halves.extremes, plain.extremes)
+    plain = level.descend(splits)
+    for own in goes_right, goes_right & ~splits.is_leaf.take(level.node):  # in a leaf, any will do
+        halves = Halves(level, splits, None, own)
+        for name in "sizes", "row", "weight", "keys", "class_weights", "stops":
+            assert np.array_equal(getattr(halves, name), getattr(plain, name))
+        assert criterion == "gini" or np.array_equal(halves.extremes, plain.extremes)
 
 
 def test_nodes_that_are_taken_from_a_joined_level_keep_their_depths():

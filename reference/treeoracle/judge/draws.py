@@ -101,3 +101,10 @@ def count_standings(standing: Ints) -> Ints:
     usable = standing > Standing.ABSENT.value
     holds = np.array([usable, standing == Standing.TIED.value, standing == Standing.BETTER.value])
     return np.asarray(np.einsum("kij->ki", holds, dtype=np.int64))  # `sum` is slow on short rows
+
+
+def may_miss_the_better(model: Model, D: int, n_usable: Ints, n_better: Ints) -> Mask:
+    """Per node, given `count_standings`: could a whole draw hold no better feature?"""
+    drawable = D if model.conventions.own_draws else n_usable
+    needed = np.minimum(model.options.features_to_try(D), drawable)
+    return np.asarray(drawable - n_better >= needed)

@@ -14,7 +14,7 @@ from ..spec.options import Options
 from .audited import AuditedSearch
 from .candidates import NodeCandidates, disagreement
 from .compared import ComparedLevel, indices
-from .draws import count_standings
+from .draws import count_standings, may_miss_the_better
 from .examine import CANONICAL, SUBOPTIMAL, TIED, UNLUCKY, ZERO_SUM, Examination, leaf_rule
 from .findings import Objection, Ruling, by_convention, worst
 from .forms import FLAT, form_keys, form_of
@@ -107,17 +107,16 @@ class LevelRulings(ComparedLevel):
             ended = is_leaf
 
         # Unless its draw is known, a split needs only enough features that are no better.
-        D = said.standing.shape[1]
-        drawable = D if self.conventions.own_draws else n_usable
-        needed = np.minimum(self.level.options.features_to_try(D), drawable)
-        excused = self.draws.unknown & (drawable - n_better >= needed)
+        model, D = self.problem.model, said.standing.shape[1]
+        excused = self.draws.unknown & may_miss_the_better(model, D, n_usable, n_better)
         is_tied = said.standing == Standing.TIED.value
         plain = is_tied[np.arange(len(feature)), feature] & ~is_leaf & ((n_better == 0) | excused)
         plain &= said.gains_enough | (self.stops > 0)  # a legal split at a stop is a PURE_SPLIT
         is_first = said.is_first & (is_tied.argmax(axis=1) == feature)
         choice = np.where(self.stops > 0, 3, np.where(n_better > 0, 2, 1 - is_first))
         passed, settled = self._count(plain, choice, tally)
-        passed |= self._pass_unlucky_leaves(is_leaf & ~ended & (D - n_usable >= needed), tally)
+        few_usable = D - n_usable >= self.level.options.features_to_try(D)
+        passed |= self._pass_unlucky_leaves(is_leaf & ~ended & few_usable, tally)
         return np.asarray(~passed & ~ended), settled
 
     def _pass_unlucky_leaves(self, may_be: Mask, tally: Tally) -> Mask:

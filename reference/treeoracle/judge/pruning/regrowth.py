@@ -18,7 +18,7 @@ from ...spec.arrays import Ints, Mask
 from ...spec.splits import Test
 from ..audited import Audited
 from ..candidates import disagreement
-from ..draws import count_standings, settle_draws
+from ..draws import count_standings, may_miss_the_better, settle_draws
 from ..problem import Problem
 
 LEAF = Shape.of([None], [])
@@ -77,9 +77,7 @@ class Unpruned:
         draws = settle_draws(model, level, (np.full(len(level), self.t), leaves), search)
         standing = search.compare(draws.competing, Shape.of([None] * len(level), [])).standing
         n_usable, _, n_better = count_standings(standing)
-        D = standing.shape[1]
-        drawable = D if model.conventions.own_draws else n_usable
-        is_enough = drawable - n_better >= level.options.features_to_try(D)
+        is_enough = may_miss_the_better(model, standing.shape[1], n_usable, n_better)
         return np.asarray((n_better == 0) | draws.unknown & is_enough & (n_usable > n_better))
 
     @cached_property
