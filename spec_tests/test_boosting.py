@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 import treeoracle
+from treeoracle.exact.rationals import exactly
 from treeoracle.formats.options import read_options
 from treeoracle.spec.answers import answer
 from treeoracle.spec.boosting.exponential import exp
 from treeoracle.spec.boosting.growth import boost
 from treeoracle.spec.boosting.losses import LOSSES
 from treeoracle.spec.criteria.second_order import SecondOrder
-from treeoracle.spec.rationals import exactly
 
 
 def test_exp_is_within_two_units_in_the_last_place():

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from helpers import density_node, steps
+from treeoracle.exact.rationals import exactly
 from treeoracle.judge.candidates import NodeCandidates
 from treeoracle.judge.listing import list_candidates
 from treeoracle.judge.rounding import score_range
 from treeoracle.spec import Node, Options
-from treeoracle.spec.rationals import exactly
 
 pytestmark = pytest.mark.usefixtures("no_diagnosis")
 U = Fraction(1, 2**53)

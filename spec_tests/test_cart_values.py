@@ -8,15 +8,15 @@ from random import Random
 import numpy as np
 import pytest
 
+from treeoracle.exact.bits import log2
+from treeoracle.exact.nats import ln
+from treeoracle.exact.rationals import exactly
 from treeoracle.spec import Node, Options, grow, make_decision_split_node
 from treeoracle.spec.answers import answer, find_node
-from treeoracle.spec.bits import log2
 from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria import CRITERIA
-from treeoracle.spec.criteria.nats import ln
 from treeoracle.spec.forests.growth import grow_trees
 from treeoracle.spec.forests.importance import importances
-from treeoracle.spec.rationals import exactly
 from treeoracle.spec.splits import AtMost, OneOf
 from treeoracle.spec.subsets import order_suffices
 

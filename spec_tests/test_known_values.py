@@ -10,14 +10,14 @@ import pytest
 
 import treeoracle
 from helpers import E, column, density_node, example_table, level_order, steps, tree_file
+from treeoracle.exact.bits import Bits, log2
+from treeoracle.exact.thresholds import thresholds_between
 from treeoracle.spec import Node, Options, grow, make_decision_split_node, make_density_split_node
 from treeoracle.spec.attributes import choose_attribute
-from treeoracle.spec.bits import Bits, log2
 from treeoracle.spec.boxes import root_box
 from treeoracle.spec.choice import legal_splits, score
 from treeoracle.spec.entropy import entropy
 from treeoracle.spec.splits import AtMost
-from treeoracle.spec.thresholds import thresholds_between
 
 LOO = Options("loo")
 GINI, ENTROPY = Options("gini"), Options("entropy")

@@ -11,7 +11,18 @@ from helpers import ROOT
 SOURCE = ROOT / "reference"
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    *("spec", "model", "fast", "judge", "formats", "show", "conformance", "adapters", "api"),
+    *(
+        "exact",
+        "spec",
+        "model",
+        "fast",
+        "judge",
+        "formats",
+        "show",
+        "conformance",
+        "adapters",
+        "api",
+    ),
     *("plot", "__init__", "cli", "__main__"),
 ]
 

@@ -11,10 +11,10 @@ import treeoracle
 import witness
 from helpers import grow_by_spec, level_order
 from treeoracle.conformance import strategies
+from treeoracle.exact.thresholds import midpoints
 from treeoracle.spec.boxes import volume
 from treeoracle.spec.criteria import LOO
 from treeoracle.spec.splits import AtMost
-from treeoracle.spec.thresholds import midpoints
 
 finite = st.floats(allow_nan=False, allow_infinity=False)
 

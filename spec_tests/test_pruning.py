@@ -18,10 +18,10 @@ from treeoracle import (
     grow_regression_tree,
     load,
 )
+from treeoracle.exact.bits import log2
 from treeoracle.fast import grow
 from treeoracle.judge import result
 from treeoracle.judge.pruning import cost, order
-from treeoracle.spec.bits import log2
 from treeoracle.spec.pruning.cost_complexity import least_alpha, weakest_links
 
 ORDER, COST = "growth.best_first", "growth.ccp_alpha"

@@ -11,6 +11,7 @@ import pytest
 
 from helpers import column, grow_case, tree_file
 from treeoracle import check
+from treeoracle.exact.rationals import exactly
 from treeoracle.judge import result
 from treeoracle.judge.candidates import NodeCandidates
 from treeoracle.judge.listing import list_candidates
@@ -18,7 +19,6 @@ from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria import CRITERIA
 from treeoracle.spec.node import Node
 from treeoracle.spec.options import Options
-from treeoracle.spec.rationals import exactly
 
 NAN, INF = math.nan, math.inf
 NAMES = "gini", "entropy", "squared_error", "absolute_error", "poisson"

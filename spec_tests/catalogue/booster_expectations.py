@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from helpers import read_case
+from treeoracle.exact.rationals import exactly
 from treeoracle.spec import answers
 from treeoracle.spec.boosting.bins import binned, edge_at
 from treeoracle.spec.boosting.exponential import exp
 from treeoracle.spec.boosting.growth import boost
 from treeoracle.spec.boosting.losses import LOSSES
 from treeoracle.spec.criteria.second_order import SecondOrder
-from treeoracle.spec.rationals import exactly
 from treeoracle.spec.splits import AtMost
 
 from .expectations import Solution, exact

@@ -10,8 +10,8 @@ import numpy as np
 
 from helpers import grow_by_spec, level_order
 from treeoracle.conformance.cases import Case
+from treeoracle.exact.bits import Bits
 from treeoracle.spec import answers
-from treeoracle.spec.bits import Bits
 from treeoracle.spec.choice import legal_splits, score
 from treeoracle.spec.forests.forest import out_of_bag_accuracy
 from treeoracle.spec.forests.growth import times_drawn

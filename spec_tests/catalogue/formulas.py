@@ -5,15 +5,15 @@ from fractions import Fraction
 
 import numpy as np
 
+from treeoracle.exact.rationals import exactly
+from treeoracle.exact.thresholds import midpoints
 from treeoracle.spec import Node, Options
 from treeoracle.spec.criteria import CRITERIA, LOO
 from treeoracle.spec.draws import generator as draws
 from treeoracle.spec.entropy import entropy
 from treeoracle.spec.gini import gini
 from treeoracle.spec.missing import cuts_of
-from treeoracle.spec.rationals import exactly
 from treeoracle.spec.subsets import subsets_of
-from treeoracle.spec.thresholds import midpoints
 
 from .booster_expectations import booster_formulas
 from .drafts import REGRESSIONS

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
 from ..formats.frames import Frame, read_frame
 from ..formats.training import training_frame
 from ..model.claims import Answers
@@ -12,7 +13,6 @@ from ..model.conventions import to_float32
 from ..model.dataset import Dataset, Schema
 from ..model.errors import InputError
 from ..model.model import Model
-from ..spec.arrays import Floats, Ints
 from ..spec.boosting.ensemble import Boosting
 from ..spec.boosting.losses import Loss
 from .export import Foreign, refuse, row_weights, y_of

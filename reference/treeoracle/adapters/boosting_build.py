@@ -9,9 +9,9 @@ from collections.abc import Collection
 
 import numpy as np
 
+from ..exact.arrays import Floats
 from ..formats.boosting import OF_CRITERION
 from ..model.conventions import to_float32
-from ..spec.arrays import Floats
 from ..spec.boosting.ensemble import Boosting
 from ..spec.criteria.second_order import SecondOrder
 from .boosting import BLURRED, are_blurred

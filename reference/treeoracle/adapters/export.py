@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
 from ..formats.frames import read_frame
 from ..formats.node_reader import check_is_tree
 from ..formats.options import read_options
@@ -21,7 +22,6 @@ from ..model.errors import InputError, brief
 from ..model.model import Model
 from ..model.shape import Shape
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints
 from ..spec.options import Options
 
 Foreign = Any  # an object of a library that has no types

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from ..exact.arrays import Floats, Mask
 from ..formats.columns import is_text
 from ..formats.frames import Frame, read_frame
 from ..formats.options import read_options
@@ -19,7 +20,6 @@ from ..model.model import Model
 from ..model.shape import Shape
 from ..model.tree import Tree
 from ..model.wording import count_of
-from ..spec.arrays import Floats, Mask
 from ..spec.boosting.losses import LOSSES
 from . import boosting
 from .boosting_categories import Rows, read_rows

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..exact.arrays import Floats
+from ..exact.rationals import exactly
 from ..formats.values import Json
 from ..model.claims import Claims, Stated
 from ..model.conventions import Conventions, Grants
 from ..model.tree import Tree
-from ..spec.arrays import Floats
 from ..spec.options import Options
-from ..spec.rationals import exactly
 from . import boosting_build as boosting
 from .export import Foreign, Unsupported
 from .lightgbm_trees import (

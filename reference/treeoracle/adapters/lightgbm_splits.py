@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.dialect import Partitions, ValueSums
 from ..model.shape import Kind, Shape
-from ..spec.arrays import Floats, Ints, Mask
 from .boosting import NO_BINS, expect_bins
 from .boosting_categories import in_bins, joined, prefixes
 from .export import refuse

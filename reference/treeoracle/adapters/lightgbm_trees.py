@@ -7,10 +7,10 @@ from itertools import chain, repeat
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
 from ..model.claims import Claims, Stated
 from ..model.shape import Shape
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints
 from .boosting_categories import with_subsets
 from .export import Foreign, refuse, stated_tree
 

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
 from ..formats.values import Json
 from ..model.claims import Answers, Claims, Stated
 from ..model.conventions import Conventions, Grants
@@ -15,7 +16,6 @@ from ..model.errors import InputError
 from ..model.routes import find_nodes
 from ..model.shape import Shape
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints
 from ..spec.splits import AtMost
 from .export import (
     NEGLIGIBLE,

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
 from ..model.claims import Answers, Restated
 from ..model.conventions import to_float32
 from ..model.model import Model
 from ..model.shape import Kind
-from ..spec.arrays import Floats, Ints
 from ..spec.splits import OneOf
 
 # Every query goes down every tree, so a forest gets fewer: these, divided by its size.

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..conformance.protocol import MARKERS, adapter_error, options_of
+from ..exact.arrays import Floats, Mask
 from ..formats.options import KEYS, read_options
 from ..formats.tree_writer import trees_of
 from ..formats.values import Json, json_object
@@ -16,7 +17,6 @@ from ..model.dataset import Schema
 from ..model.errors import InputError
 from ..model.model import Model
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Mask
 from ..spec.options import Options
 from .export import Foreign, Unsupported
 

@@ -8,12 +8,12 @@ from functools import partial
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
 from ..formats.options import read_options
 from ..model.claims import Answers, Restated
 from ..model.dataset import Dataset, Schema
 from ..model.model import Model
 from ..model.shape import Kind
-from ..spec.arrays import Floats, Ints
 from ..spec.boosting.ensemble import Boosting
 from . import boosting
 from . import xgboost_settings as settings

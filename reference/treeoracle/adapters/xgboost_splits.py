@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
 from ..formats.frames import Frame
 from ..model.dataset import Label
 from ..model.dialect import Partitions, ValueSums
-from ..spec.arrays import Floats, Ints
 from ..spec.criteria.second_order import SecondOrder
 from .boosting import NO_BINS
 from .boosting_categories import Rows, in_bins, joined, prefixes

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..exact.arrays import Ints
 from ..model.claims import Claims, Stated
 from ..model.conventions import Conventions, to_float32
 from ..model.shape import Shape
 from ..model.tree import Tree
-from ..spec.arrays import Ints
 from .boosting import numbers_in
 from .boosting_categories import with_subsets
 from .export import Foreign, stated_tree

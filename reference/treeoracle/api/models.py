@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..fast.answers import Predictor
 from ..fast.table import slices
 from ..formats.columns import Cells, read_vector
@@ -17,7 +18,6 @@ from ..model.importance import feature_importances
 from ..model.model import Model
 from ..model.pruning import PruningPath, pruning_path
 from ..model.scores import Scores
-from ..spec.arrays import Floats, Ints, Mask
 from .estimator import Estimator
 from .needs import is_rounded, need_clear_gains, need_summaries, need_values
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.errors import InputError
 from ..model.gains import Gains
 from ..model.model import Model
 from ..model.shape import Kind
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints, Mask
 from ..spec.criteria import Criterion
 
 

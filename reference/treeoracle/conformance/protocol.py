@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
 from ..formats.frames import encode, read_frame
 from ..formats.options import read_conventions
 from ..formats.training import read_training
@@ -17,7 +18,6 @@ from ..model.dataset import Dataset, Schema
 from ..model.errors import InputError, InternalError, brief
 from ..model.model import Model
 from ..model.wording import plain
-from ..spec.arrays import Floats, Ints
 from ..spec.boosting.ensemble import Boosting
 from ..spec.criteria import CRITERIA
 from ..spec.options import Options

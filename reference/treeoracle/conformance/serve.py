@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any, TextIO
 
+from ..exact.arrays import Floats
 from ..fast.answers import Predictor
 from ..fast.grow import grow_model
 from ..formats.files import parse_json
@@ -15,7 +16,6 @@ from ..model.errors import InputError
 from ..model.importance import feature_importances
 from ..model.model import Model
 from ..model.scores import Scores
-from ..spec.arrays import Floats
 from .protocol import CASE_FORMAT, adapter_error, read_request
 
 Build = Callable[[Json], Json]  # from a case to its reply

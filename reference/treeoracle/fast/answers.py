@@ -10,11 +10,11 @@ from functools import cached_property, reduce
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.counts import Counts, CountTable
 from ..model.model import Model
 from ..model.tree import Tree
 from ..spec.answers import vote
-from ..spec.arrays import Floats, Ints, Mask
 from ..spec.criteria.impurity import shares
 from ..spec.forests.ensemble import Answer
 from .densities import densities_and_logs

@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from ..spec.arrays import Ints, Mask
+from ..exact.arrays import Ints, Mask
 from .candidates import run_lengths, run_starts
 from .cuts import Cuts
 from .groups import Group

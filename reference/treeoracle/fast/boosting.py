@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..exact.arrays import Floats
 from ..model.dataset import Dataset
 from ..model.errors import InputError
 from ..model.model import Model
@@ -12,7 +13,6 @@ from ..model.progress import progress
 from ..model.routes import find_nodes
 from ..model.shape import Kind
 from ..model.tree import Tree
-from ..spec.arrays import Floats
 from ..spec.boosting.bins import Edges, binned, edge_at
 from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import ONE_TREE

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
+from ..exact.thresholds import midpoints
 from ..model.levels import stable_order
-from ..spec.arrays import Floats, Ints, Mask
 from ..spec.splits import PRESENT
-from ..spec.thresholds import midpoints
 
 MISSING_LEFT = 1 << 62
 

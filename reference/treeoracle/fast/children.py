@@ -8,10 +8,10 @@ from typing import Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ..exact.arrays import Ints, Mask
 from ..model.counts import Counts, widened
 from ..model.levels import Level, stable_order
 from ..model.shape import offsets, spans
-from ..spec.arrays import Ints, Mask
 from .candidates import Candidates, run_lengths, run_starts
 from .table import Table
 

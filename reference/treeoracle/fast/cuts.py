@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.shape import offsets
-from ..spec.arrays import Floats, Ints, Mask
 from .candidates import Candidates
 from .children import Children, Number
 from .groups import Group

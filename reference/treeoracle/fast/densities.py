@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from ..exact.arrays import Floats
 from ..model.tree import Tree
-from ..spec.arrays import Floats
 
 
 def densities_and_logs(tree: Tree) -> tuple[Floats, Floats]:

@@ -4,9 +4,9 @@ from typing import cast
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..model.levels import Keys, Level
 from ..model.shape import offsets
-from ..spec.arrays import Ints, Mask
 from ..spec.draws.generator import WORD, draw_bootstrap, draw_features, output
 
 

@@ -8,9 +8,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from ..exact.arrays import Ints, Mask
+from ..exact.bits import Exact
 from ..model.levels import Level
-from ..spec.arrays import Ints, Mask
-from ..spec.bits import Exact
 from ..spec.splits import AtMost, ByValue, Summary, Test
 from .candidates import Candidates
 from .children import Children, part_alike

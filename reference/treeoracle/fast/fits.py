@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
+from ..exact.rationals import Rationals, exactly
 from ..model.counts import Subtrees, nearest, range_sums, widened
 from ..model.fits import Fits
 from ..model.shape import Shape
-from ..spec.arrays import Floats, Ints
 from ..spec.criteria import Criterion
 from ..spec.criteria.second_order import SecondOrder
-from ..spec.rationals import Rationals, exactly
 from ..spec.splits import Fit
 from .children import Children
 from .medians import first_past

@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..exact.arrays import Ints
 from ..model.kinds import FEW_KINDS, Kinds, Words
 from ..model.levels import Level
 from ..model.shape import offsets, spans
-from ..spec.arrays import Ints
 from .candidates import run_starts
 from .table import Table
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.dataset import Dataset
 from ..model.levels import Level
 from ..model.model import Model
@@ -13,7 +14,6 @@ from ..model.progress import progress
 from ..model.samples import Sample, accuracy, batches, draw_sample, may_merge
 from ..model.shape import Shape
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints, Mask
 from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import Answer, Oracle
 from ..spec.forests.forest import Forest

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ..exact.arrays import Ints, Mask
 from ..model.counts import Counts, SummedCounts, room_for_counts
 from ..model.levels import Level, stable_order
 from ..model.routes import find_nodes
 from ..model.samples import Sample
 from ..model.shape import Shape, features_of, offsets
 from ..model.tree import Tree
-from ..spec.arrays import Ints, Mask
 from .measuring import measured
 
 LEAF = Shape.of([None], [])

@@ -6,10 +6,10 @@ gets what is left of its parent's histogram.
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..model.halves import Halves
 from ..model.levels import Level
 from ..model.shape import offsets, spans
-from ..spec.arrays import Ints, Mask
 from .runs import Layout, Runs
 from .screens import screen_for
 from .summands import Summands

@@ -12,10 +12,10 @@ from typing import Protocol
 
 import numpy as np
 
+from ..exact.arrays import Ints
 from ..model.kinds import Words
 from ..model.levels import Level
 from ..model.shape import offsets
-from ..spec.arrays import Ints
 from .candidates import run_lengths
 from .groups import Group
 from .packing import Packing

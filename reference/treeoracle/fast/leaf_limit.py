@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..model.kinds import Words
 from ..model.levels import Level
 from ..model.shape import offsets, spans
-from ..spec.arrays import Ints, Mask
 from .candidates import run_lengths
 from .children import order_keys
 from .table import Table, batches

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
 from ..model import measuring
 from ..model.counts import Counts, widened
 from ..model.dataset import Dataset
@@ -12,7 +13,6 @@ from ..model.routes import find_nodes
 from ..model.samples import Sample
 from ..model.shape import Shape
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints
 from ..spec.options import Options
 from .fits import FITS, Rows
 

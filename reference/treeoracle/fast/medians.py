@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..exact.arrays import Ints
 from ..model.levels import stable_order
 from ..model.shape import offsets, spans
-from ..spec.arrays import Ints
 from .children import Children
 from .partitions import Unions
 

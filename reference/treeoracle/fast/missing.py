@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..model.shape import offsets, spans
-from ..spec.arrays import Ints, Mask
 from .candidates import MISSING_LEFT
 from .cuts import Cuts
 from .lanes import Lanes, Places

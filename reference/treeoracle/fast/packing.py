@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ..exact.arrays import Ints
 from ..model.kinds import Kinds
-from ..spec.arrays import Ints
 
 
 class Packing:

@@ -11,10 +11,10 @@ from itertools import combinations
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..model.counts import Counts, ratios, widened
 from ..model.levels import Level
 from ..model.shape import offsets, spans
-from ..spec.arrays import Ints, Mask
 from .children import Children
 
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.gains import Gains
 from ..model.pruning import kept_splits
 from ..model.shape import Shape
 from ..model.subtrees import reached, subtree
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints, Mask
 from ..spec.options import Options
 
 

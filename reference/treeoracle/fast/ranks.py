@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
 from ..model.kinds import Words
-from ..spec.arrays import Floats, Ints
 
 LONG = 4096  # rows from which a column is worth a look of its own
 SAMPLE = 512

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..model.levels import Level
 from ..model.shape import offsets
-from ..spec.arrays import Ints, Mask
 from .lanes import BOTH_SIDES, Places
 from .summands import Summands
 from .table import Table

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.levels import Level
 from ..model.shape import offsets
-from ..spec.arrays import Floats, Ints, Mask
 from .blocks import Blocks
 from .candidates import Candidates, run_starts
 from .children import Children

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..model.levels import Level
 from ..model.proposals import Comparison, Ranking, Standing
 from ..model.shape import Kind, Shape
 from ..model.subtrees import with_leaves
-from ..spec.arrays import Ints, Mask
 from .candidates import Candidates, run_lengths, run_starts
 from .exact import scores_for
 from .runs import Runs

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..exact.arrays import Ints
 from ..model.counts import Counts
 from ..model.halves import Halves
 from ..model.levels import Level
 from ..model.shape import Kind, Shape, offsets, spans
-from ..spec.arrays import Ints
 from .candidates import Candidates
 from .search import Search
 

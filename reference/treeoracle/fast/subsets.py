@@ -9,8 +9,8 @@ from itertools import compress, pairwise
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.shape import Kind, Shape, spans
-from ..spec.arrays import Floats, Ints, Mask
 from ..spec.splits import OneOf
 from .candidates import Candidates, run_lengths, run_starts
 from .children import Children

@@ -8,13 +8,13 @@ from typing import Self
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
+from ..exact.rationals import Amount, Rationals, exactly
 from ..model.dataset import Dataset
 from ..model.kinds import Words
 from ..model.levels import Keys
 from ..model.shape import offsets
-from ..spec.arrays import Floats, Ints, Mask
-from ..spec.rationals import Rationals, exactly
-from ..spec.splits import PRESENT, Amount
+from ..spec.splits import PRESENT
 from .candidates import run_starts
 from .ranks import rank_columns, sort
 

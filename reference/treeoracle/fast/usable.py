@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..exact.arrays import Mask
 from ..model.levels import Level
 from ..model.shape import offsets
-from ..spec.arrays import Mask
 from .leaf_limit import have_cuts
 from .runs import Runs
 from .screens import screen_for

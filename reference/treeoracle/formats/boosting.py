@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from ..exact.arrays import Floats
 from ..model.dataset import Dataset
 from ..model.errors import InputError, brief
-from ..spec.arrays import Floats
 from ..spec.boosting.ensemble import Boosting
 from ..spec.boosting.losses import LOSSES
 from ..spec.criteria.second_order import SecondOrder

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..exact.arrays import Floats, Ints, Mask
+from ..exact.rationals import Amount
 from ..model.dataset import Label
 from ..model.errors import InputError, brief
-from ..spec.arrays import Floats, Ints, Mask
-from ..spec.splits import Amount
 from .limits import check_size
 
 Cells = NDArray[Any]

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..exact.arrays import Floats
 from ..model.dataset import Categories, Label, Schema
 from ..model.errors import InputError, brief
 from ..model.model import Model
-from ..spec.arrays import Floats
 from ..spec.options import Options
 from .columns import Cells
 from .csv_table import Column, CsvTable

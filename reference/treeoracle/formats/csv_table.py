@@ -11,9 +11,9 @@ from itertools import islice
 
 import numpy as np
 
+from ..exact.arrays import Floats
 from ..model.dataset import Label
 from ..model.errors import InputError, brief, located
-from ..spec.arrays import Floats
 from .columns import NEVER_MISSING, Cells
 from .csv_cells import MISSING, fold, is_gap, marks_of, name_reader, read_number, read_numeric_name
 from .csv_layout import Dialect, read_layout

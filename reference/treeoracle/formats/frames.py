@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..exact.arrays import Floats, Ints
 from ..model.dataset import Categories, Label, Schema, translate
 from ..model.errors import InputError, brief
 from ..model.model import Model
-from ..spec.arrays import Floats, Ints
 from ..spec.options import Options
 from .columns import (
     Cells,

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
+from ..exact.rationals import Rationals, exactly
 from ..model.counts import nearest
 from ..model.dataset import Label, Schema
 from ..model.errors import InputError, located
-from ..spec.arrays import Floats, Ints
 from ..spec.criteria import Criterion
-from ..spec.rationals import Rationals, exactly
 from .columns import read_vector, sorted_codes
 from .training import read_weights
 from .values import Json, as_float

@@ -8,13 +8,13 @@ from itertools import groupby
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
 from ..model.claims import Claims, Stated
 from ..model.counts import Counts
 from ..model.dataset import MAX_WEIGHT, Categories, Label
 from ..model.errors import InputError, brief
 from ..model.fits import Fits
 from ..model.shape import Shape
-from ..spec.arrays import Floats, Ints
 from ..spec.criteria import Criterion
 from ..spec.splits import AtMost, ByValue, OneOf, Test
 from .values import Json, amount, as_float, as_floats, whole

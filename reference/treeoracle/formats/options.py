@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
+from ..exact.arrays import Box
 from ..model.conventions import Conventions, Grants
 from ..model.errors import InputError, brief
-from ..spec.arrays import Box
 from ..spec.boosting.ensemble import Boosting
 from ..spec.criteria import CRITERIA, Criterion
 from ..spec.criteria.second_order import SecondOrder

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..exact.arrays import Box, Floats, Ints
+from ..exact.rationals import exactly
 from ..model.dataset import MAX_WEIGHT, Dataset, Schema
 from ..model.errors import InputError
-from ..spec.arrays import Box, Floats, Ints
 from ..spec.boosting.ensemble import Boosting
 from ..spec.boxes import contains
 from ..spec.criteria.poisson import Poisson
 from ..spec.options import Options
-from ..spec.rationals import exactly
 from ..spec.subsets import MOST_VALUES, order_suffices
 from .boosting import check_booster
 from .columns import (

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from ..exact.rationals import Amount
 from ..model.claims import Answers
 from ..model.dataset import Categories, Label, Schema
 from ..model.errors import InputError, brief, located
@@ -16,7 +17,6 @@ from ..model.wording import count_of
 from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import ONE_TREE
 from ..spec.options import Options
-from ..spec.splits import Amount
 from .boosting import read_numbers
 from .columns import read_vector, sorted_codes
 from .node_reader import (

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from ..exact.rationals import Amount
 from ..fast.answers import leaf_densities
 from ..model.claims import Stated, Value
 from ..model.counts import nearest
@@ -15,7 +16,7 @@ from ..model.shape import Kind
 from ..model.tree import Tree
 from ..spec.criteria.poisson import Poisson
 from ..spec.options import Options
-from ..spec.splits import Amount, OneOf
+from ..spec.splits import OneOf
 from .options import stated_options
 
 TREE_FORMAT = "treeoracle-tree/1"

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
+from ..exact.arrays import Floats
 from ..model.errors import InputError, brief
-from ..spec.arrays import Floats
 
 Json = Mapping[str, object]  # a JSON object, or keywords, of which nothing is known yet
 

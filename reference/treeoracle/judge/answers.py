@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
+from ..exact.rationals import exactly
 from ..model.claims import Answers
 from ..model.counts import ratios
 from ..model.dataset import translate
 from ..model.errors import brief
 from ..model.model import Model
 from ..model.routes import find_nodes
-from ..spec.arrays import Floats, Ints, Mask
-from ..spec.rationals import exactly
 from .boosting import answers as boosted
 from .boosting.answers import Check
 from .findings import Ruling

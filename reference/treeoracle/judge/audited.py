@@ -11,6 +11,7 @@ from random import Random
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..fast import answers, draws
 from ..fast.histograms import Histograms
 from ..fast.measuring import measured
@@ -25,7 +26,6 @@ from ..model.proposals import Comparison, Ranking, Standing
 from ..model.samples import may_merge
 from ..model.shape import Shape
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints, Mask
 from ..spec.options import Options
 from ..spec.splits import OneOf, Summary, Test
 from .candidates import NodeCandidates, disagreement

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..spec.arrays import Floats, Ints
+from ..exact.arrays import Floats, Ints
 from .feature_ranks import implausible, of_copies
 from .findings import Objection, Ruling
 from .problem import Problem

@@ -6,15 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
+from ..exact.bits import Exact
+from ..exact.rationals import Amount
+from ..exact.thresholds import midpoints
 from ..model.errors import InternalError
 from ..model.proposals import Ranking, Standing
-from ..spec.arrays import Ints, Mask
-from ..spec.bits import Exact
 from ..spec.missing import with_missing_side
 from ..spec.node import Node
 from ..spec.options import Options
-from ..spec.splits import PRESENT, Amount, AtMost, ByValue, OneOf, Split, Summary, Test
-from ..spec.thresholds import midpoints
+from ..spec.splits import PRESENT, AtMost, ByValue, OneOf, Split, Summary, Test
 from .scoring import ANY_TEST, Scorer
 
 

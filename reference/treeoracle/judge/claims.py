@@ -6,13 +6,12 @@ from fractions import Fraction
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
+from ..exact.rationals import Amount, exactly
 from ..model.counts import Counts, nearest
 from ..model.dataset import translate
 from ..model.errors import MOST_ITEMS, InputError
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints, Mask
-from ..spec.rationals import exactly
-from ..spec.splits import Amount
 from .findings import Ruling, by_convention, wrong
 from .problem import Problem
 from .rounding import are_densities, density_tolerance

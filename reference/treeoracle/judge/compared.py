@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..model.levels import STOPS
 from ..model.proposals import Standing
-from ..spec.arrays import Ints, Mask
 from ..spec.growth import reason_to_stop
 from ..spec.node import Stop
 from .candidates import NodeCandidates

@@ -6,11 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..model.levels import Level
 from ..model.model import Model
 from ..model.proposals import Standing
 from ..model.shape import features_of
-from ..spec.arrays import Ints, Mask
 from ..spec.draws import draw_features
 from ..spec.splits import PRESENT
 from .findings import Ruling

@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.levels import Level
 from ..model.measuring import measured
 from ..model.model import Model
@@ -14,7 +15,6 @@ from ..model.proposals import Comparison
 from ..model.shape import Shape
 from ..model.tree import Tree
 from ..spec.answers import vote
-from ..spec.arrays import Floats, Ints, Mask
 from ..spec.criteria import LOO
 from ..spec.draws import draw_bootstrap
 from .candidates import NodeCandidates

@@ -17,9 +17,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.levels import Level
 from ..model.proposals import Standing
-from ..spec.arrays import Floats, Ints, Mask
 from .draws import count_standings
 from .findings import Objection, Ruling
 from .problem import Problem

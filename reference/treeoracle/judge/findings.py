@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from ..exact.bits import Exact
 from ..model.errors import brief
-from ..spec.bits import Exact
 from ..spec.splits import Split
 
 Verdict = Literal[

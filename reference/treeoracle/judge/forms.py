@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..model.levels import STOPS
 from ..model.shape import Kind
-from ..spec.arrays import Ints, Mask
 from .findings import Ruling, by_convention
 from .thresholds import GRADES
 from .tracing import Traces

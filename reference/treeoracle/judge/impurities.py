@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ..exact.arrays import Floats, Mask
 from ..model.claims import Answers
 from ..model.counts import Counts, CountTable, ratios
 from ..model.model import Model
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Mask
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.poisson import Poisson
 from ..spec.criteria.squared_error import SquaredError

@@ -4,11 +4,11 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..exact.arrays import Mask
 from ..model.model import Model
 from ..model.progress import progress
 from ..model.samples import batches
 from ..model.tree import Tree
-from ..spec.arrays import Mask
 from . import bootstraps
 from .claims import ClaimChecks
 from .drawn.evidence import Evidence

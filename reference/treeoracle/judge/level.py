@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..model.conventions import Conventions
 from ..model.proposals import Standing
-from ..spec.arrays import Ints, Mask
 from ..spec.node import Stop
 from ..spec.options import Options
 from .audited import AuditedSearch

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ..exact.arrays import Floats, Mask
+from ..exact.rationals import exactly
 from ..model.proposals import Ranking
-from ..spec.arrays import Floats, Mask
 from ..spec.node import Node
 from ..spec.options import Options
-from ..spec.rationals import exactly
 from ..spec.splits import PRESENT, OneOf
 from ..spec.subsets import order_suffices, subsets_of
 

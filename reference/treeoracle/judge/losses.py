@@ -4,12 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..spec.arrays import Floats, Ints
+from ..exact.arrays import Floats, Ints
+from ..exact.rationals import Rationals, Weights
 from ..spec.criteria import Criterion
 from ..spec.criteria.absolute_error import AbsoluteError
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.poisson import Poisson
-from ..spec.rationals import Rationals, Weights
 
 
 def half_deviance(y: Floats, mean: Floats | float) -> Floats:

@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ..exact.arrays import Floats, Mask
 from ..model.claims import Stated
 from ..model.errors import brief
 from ..model.model import Model
-from ..spec.arrays import Floats, Mask
 from . import out_of_bag
 from .answers import drift_of_all, wrong_answers
 from .claims import shown

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..fast.runs import Runs
 from ..model.levels import Level
 from ..model.shape import Shape
-from ..spec.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)

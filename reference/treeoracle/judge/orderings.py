@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..spec.arrays import Mask
+from ..exact.arrays import Mask
 from .candidates import NodeCandidates
 
 TOO_CLOSE = 2.0**-20  # means that differ by a smaller share may be sorted either way in float32

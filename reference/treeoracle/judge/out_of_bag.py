@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.claims import OutOfBag
 from ..model.dataset import Dataset
 from ..model.model import Model
 from ..model.samples import accuracy
 from ..model.wording import count_of
-from ..spec.arrays import Floats, Ints, Mask
 from .answers import drift_of_all, summed_shares, tolerance_of
 from .findings import Ruling, wrong
 from .problem import Problem

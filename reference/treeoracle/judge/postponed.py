@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ..exact.arrays import Mask
 from ..model.dataset import Dataset
 from ..model.levels import Level
-from ..spec.arrays import Mask
 from ..spec.splits import Split
 from .audited import Audited, AuditedSearch
 from .tracing import Traces

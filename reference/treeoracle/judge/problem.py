@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..exact.arrays import Ints
 from ..model.conventions import Conventions, Grants, to_float32
 from ..model.dataset import Categories, Dataset, translate
 from ..model.errors import InputError, brief
@@ -13,7 +14,6 @@ from ..model.model import Model
 from ..model.samples import Sample
 from ..model.shape import Kind, Shape
 from ..model.tree import Tree
-from ..spec.arrays import Ints
 from ..spec.splits import OneOf
 from .audited import Audited
 from .exhaustive import Exhaustive

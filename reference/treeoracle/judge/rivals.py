@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
+from ..exact.bits import Exact
 from ..model.conventions import Conventions, to_float32
-from ..spec.arrays import Floats, Ints, Mask
-from ..spec.bits import Exact
 from ..spec.splits import Split, weight_of
 from .candidates import NodeCandidates
 from .orderings import are_ordered

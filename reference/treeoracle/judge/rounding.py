@@ -10,9 +10,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..exact.arrays import Box, Floats, Mask
+from ..exact.bits import Exact
+from ..exact.rationals import Amount, Rationals
 from ..model.conventions import Conventions
-from ..spec.arrays import Box, Floats, Mask
-from ..spec.bits import Exact
 from ..spec.criteria.absolute_error import AbsoluteError
 from ..spec.criteria.entropy import Entropy
 from ..spec.criteria.gini import Gini
@@ -20,8 +21,7 @@ from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.loo import LeaveOneOut
 from ..spec.criteria.poisson import Poisson
 from ..spec.criteria.squared_error import SquaredError
-from ..spec.rationals import Rationals
-from ..spec.splits import Amount, Fit, Split, weight_of
+from ..spec.splits import Fit, Split, weight_of
 from .candidates import NodeCandidates
 from .losses import impurity_of
 

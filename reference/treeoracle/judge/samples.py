@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ..exact.arrays import Box, Floats, Ints, Mask
 from ..model.counts import Counts
 from ..model.dataset import MAX_WEIGHT, Dataset
 from ..model.errors import InputError
@@ -12,7 +13,6 @@ from ..model.model import Model
 from ..model.routes import find_nodes
 from ..model.samples import Sample, draw_sample
 from ..model.tree import Tree
-from ..spec.arrays import Box, Floats, Ints, Mask
 from ..spec.forests.ensemble import Answer, Oracle
 from ..spec.forests.growth import Bootstrap
 

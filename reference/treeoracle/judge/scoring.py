@@ -5,12 +5,12 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..spec.arrays import Floats, Mask
+from ..exact.arrays import Floats, Mask
+from ..exact.rationals import Amount, exactly
 from ..spec.criteria import Criterion
 from ..spec.node import Node
 from ..spec.options import Options
-from ..spec.rationals import exactly
-from ..spec.splits import Amount, AtMost, Split, Summary, Test, weight_of
+from ..spec.splits import AtMost, Split, Summary, Test, weight_of
 from .summaries import summaries_of
 
 ANY_TEST = AtMost(0, 0)  # without a box, a score follows from the children alone

@@ -6,9 +6,9 @@ of the draws need every feature, and a few trees are enough to show that those a
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..model.proposals import Standing
 from ..model.subtrees import with_leaves
-from ..spec.arrays import Ints, Mask
 from .draws import count_standings, is_seeded
 from .examine import UNLUCKY
 from .level import CHOICES, LevelRulings, Tally

@@ -8,14 +8,14 @@ from operator import mul
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
+from ..exact.rationals import Amount, Rationals, exactly
 from ..model.counts import widened
-from ..spec.arrays import Ints, Mask
 from ..spec.criteria import Criterion
 from ..spec.criteria.poisson import Poisson
 from ..spec.criteria.squared_error import SquaredError
 from ..spec.node import Node
-from ..spec.rationals import Rationals, exactly
-from ..spec.splits import Amount, Fit, Summary
+from ..spec.splits import Fit, Summary
 
 NOTHING: Summary = ()  # that of rows without weight
 

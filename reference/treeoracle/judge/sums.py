@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints
+from ..exact.rationals import exactly
 from ..model.dataset import MAX_WEIGHT, Dataset
 from ..model.model import Model
 from ..model.routes import find_nodes
 from ..model.samples import Sample
-from ..spec.arrays import Floats, Ints
 from ..spec.criteria.entropy import Entropy
 from ..spec.criteria.poisson import Poisson
 from ..spec.criteria.squared_error import SquaredError
-from ..spec.rationals import exactly
 from .losses import impurity_of, shares_of
 from .rounding import MOST_DRIFT, digits, roundoff
 

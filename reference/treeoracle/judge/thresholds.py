@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
+from ..exact.thresholds import midpoints
 from ..model.conventions import Conventions, to_float32
-from ..spec.arrays import Floats, Ints, Mask
-from ..spec.thresholds import midpoints
 from .findings import Ruling, by_convention
 from .rounding import BINARY32, BINARY64, near_midpoint
 

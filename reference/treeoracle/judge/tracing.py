@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.conventions import Conventions
 from ..model.levels import Level
 from ..model.shape import Kind, Shape
 from ..model.subtrees import with_leaves
-from ..spec.arrays import Floats, Ints, Mask
 from ..spec.splits import PRESENT
 from .listing import partition
 from .thresholds import EXACT, grade, grade_of_present

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..exact.arrays import Floats, Ints, Mask
 from ..model.claims import Stated
 from ..model.model import Model
 from ..model.shape import offsets
 from ..model.tree import Tree
-from ..spec.arrays import Floats, Ints, Mask
 from ..spec.criteria.absolute_error import AbsoluteError
 from .findings import Ruling, wrong
 from .problem import Problem

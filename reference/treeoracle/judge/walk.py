@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..exact.arrays import Ints, Mask
 from ..fast.histograms import Histograms
 from ..model.counts import Counts, SummedCounts, room_for_counts
 from ..model.halves import Halves
@@ -14,7 +15,6 @@ from ..model.routes import find_nodes
 from ..model.samples import Sample
 from ..model.shape import Shape, offsets
 from ..model.tree import Tree
-from ..spec.arrays import Ints, Mask
 from ..spec.splits import Summary
 from .audited import Audited, AuditedSearch, audit_measures
 from .drawn.evidence import Evidence

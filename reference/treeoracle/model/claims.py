@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..spec.arrays import Floats, Ints
+from ..exact.arrays import Floats, Ints
 
 Value = TypeVar("Value", np.float64, np.int64, np.object_)
 

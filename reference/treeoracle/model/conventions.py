@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..spec.arrays import Floats, Mask
+from ..exact.arrays import Floats, Mask
 
 # By name. For a convention that is a number, True grants whatever the subject asks.
 Grants = Mapping[str, bool | float]

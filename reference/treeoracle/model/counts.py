@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..spec.arrays import Floats, Ints
-from ..spec.splits import Amount
+from ..exact.arrays import Floats, Ints
+from ..exact.rationals import Amount
 from .shape import Shape, offsets, spans
 
 MOST_COUNTS = 1 << 22  # trees with more entries, and 16 for each row, get `SummedCounts`

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..spec.arrays import Floats, Ints
-from ..spec.rationals import Rationals, exactly
-from ..spec.splits import Amount
+from ..exact.arrays import Floats, Ints
+from ..exact.rationals import Amount, Rationals, exactly
 from .errors import InputError
 
 Label = Hashable  # a class, or a value of a nominal feature, as the user wrote it

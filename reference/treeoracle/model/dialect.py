@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..spec.arrays import Floats, Ints, Mask
+from ..exact.arrays import Floats, Ints, Mask
 
 
 class ValueSums(NamedTuple):

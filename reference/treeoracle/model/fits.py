@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..spec.arrays import Floats
-from ..spec.rationals import Rationals
-from ..spec.splits import Amount, Fit
+from ..exact.arrays import Floats
+from ..exact.rationals import Amount, Rationals
+from ..spec.splits import Fit
 from .counts import Counts, nearest
 
 

@@ -6,8 +6,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from ..spec.arrays import Floats, Mask
-from ..spec.bits import Exact, total
+from ..exact.arrays import Floats, Mask
+from ..exact.bits import Exact, total
 from ..spec.boxes import volume
 from ..spec.criteria import LOO, Criterion
 from ..spec.criteria.impurity import ImpurityCriterion

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..spec.arrays import Floats, Ints, Mask
+from ..exact.arrays import Floats, Ints, Mask
 from .counts import Counts, CountTable
 from .levels import Level
 from .shape import Shape, spans

@@ -7,11 +7,12 @@ from functools import cache
 
 import numpy as np
 
-from ..spec.arrays import Mask
-from ..spec.bits import Exact, total
+from ..exact.arrays import Mask
+from ..exact.bits import Exact, total
+from ..exact.rationals import Amount
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.forests.importance import importances
-from ..spec.splits import Amount, Summary
+from ..spec.splits import Summary
 from .model import Model
 from .node_errors import node_errors
 from .tree import Tree

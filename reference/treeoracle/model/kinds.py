@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..spec.arrays import Ints
+from ..exact.arrays import Ints
 
 Words = NDArray[np.unsignedinteger]
 FEW_KINDS = 256

@@ -12,7 +12,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ..spec.arrays import Box, Floats, Ints, Mask
+from ..exact.arrays import Box, Floats, Ints, Mask
 from ..spec.draws import child_key
 from ..spec.growth import reason_to_stop
 from ..spec.node import Node, Stop

@@ -7,11 +7,11 @@ from itertools import repeat
 
 import numpy as np
 
-from ..spec.arrays import Floats, Ints, Mask
+from ..exact.arrays import Floats, Ints, Mask
+from ..exact.rationals import Amount
 from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import ONE_TREE, Answer
 from ..spec.options import Options
-from ..spec.splits import Amount
 from .claims import Answers, OutOfBag, Restated
 from .conventions import Conventions
 from .dataset import Schema

@@ -7,10 +7,9 @@ from functools import cache
 
 import numpy as np
 
-from ..spec.arrays import Ints
+from ..exact.arrays import Ints
+from ..exact.rationals import Amount, Rationals, exactly
 from ..spec.criteria import Criterion
-from ..spec.rationals import Rationals, exactly
-from ..spec.splits import Amount
 from .fits import Fits
 from .tree import Tree
 

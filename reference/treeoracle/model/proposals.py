@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from ..spec.arrays import Floats, Ints, Mask
+from ..exact.arrays import Floats, Ints, Mask
 from ..spec.splits import OneOf
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..spec.arrays import Floats, Ints, Mask
-from ..spec.bits import Exact, digits
+from ..exact.arrays import Floats, Ints, Mask
+from ..exact.bits import Exact, digits
 from ..spec.options import Options
 from ..spec.pruning.best_first import best_first
 from ..spec.pruning.cost_complexity import Link, weakest_links, worths

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..spec.arrays import Floats, Ints
+from ..exact.arrays import Floats, Ints
 from .shape import Kind, Shape
 
 CHUNK = 1 << 14  # rows that stay in the cache all the way down

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..spec.arrays import Floats, Ints, Mask
+from ..exact.arrays import Floats, Ints, Mask
 from .routes import find_nodes
 from .shape import Shape
 

@@ -6,14 +6,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..spec.arrays import Box, Ints, Mask
+from ..exact.arrays import Box, Ints, Mask
+from ..exact.rationals import Amount, Rationals, exactly
 from ..spec.draws import root_key
 from ..spec.forests.ensemble import Oracle
 from ..spec.forests.forest import out_of_bag_accuracy
 from ..spec.forests.growth import Bootstrap, times_drawn
 from ..spec.options import Options
-from ..spec.rationals import Rationals, exactly
-from ..spec.splits import Amount
 from .dataset import Dataset, check_total_weight
 from .errors import InputError, brief
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..spec.arrays import Floats, Ints
+from ..exact.arrays import Floats, Ints
 from ..spec.boosting.ensemble import Boosting
 from .model import Model
 from .routes import find_nodes

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ..spec.arrays import Box, Floats, Ints, Mask
+from ..exact.arrays import Box, Floats, Ints, Mask
 from ..spec.splits import AtMost, ByValue, OneOf, Test
 from .conventions import Conventions
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..spec.arrays import Floats, Ints, Mask
+from ..exact.arrays import Floats, Ints, Mask
 from ..spec.splits import Fit
 from .fits import Fits
 from .shape import Shape, offsets

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..spec.arrays import Box, Floats, Ints
+from ..exact.arrays import Box, Floats, Ints
+from ..exact.rationals import Amount
 from ..spec.boxes import contains
 from ..spec.criteria import Criterion
 from ..spec.forests.ensemble import Answer
-from ..spec.splits import Amount
 from .claims import Claims
 from .counts import Counts
 from .fits import Fits

@@ -8,6 +8,7 @@ from matplotlib.colors import ListedColormap
 
 from ..api.models import Classifier, DecisionTree, GenerativeClassifier, Regressor
 from ..api.roots import RootOptions
+from ..exact.arrays import Ints
 from ..formats.columns import sorted_codes
 from ..formats.frames import ColumnLike, Frame, TableLike
 from ..formats.training import per_row
@@ -15,7 +16,6 @@ from ..model.dataset import Label, translate
 from ..model.errors import InputError
 from ..model.wording import plain
 from ..show.text import title
-from ..spec.arrays import Ints
 from .canvas import MARKERS, add_legend, colour, new_axes, set_title, tint
 from .slices import Slice, draw_borders
 from .subject import with_rows

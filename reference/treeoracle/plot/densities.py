@@ -9,13 +9,13 @@ from matplotlib.colors import LogNorm, Normalize
 
 from ..api.models import DensityEstimator, DensityTree
 from ..api.roots import RootOptions
+from ..exact.arrays import Floats
 from ..formats.frames import TableLike
 from ..model.counts import ratios
 from ..model.errors import InputError
 from ..model.tree import Tree
 from ..model.wording import count_of
 from ..show.text import title
-from ..spec.arrays import Floats
 from .canvas import BLUE, GREY, new_axes, set_title, tint
 from .subject import with_rows
 from .view import MOST_CELLS, Feature, View, check_drawable

@@ -10,13 +10,13 @@ from matplotlib.patheffects import withStroke
 
 from ..api.models import RegressionTree, Regressor
 from ..api.roots import RootOptions
+from ..exact.arrays import Floats
 from ..formats.columns import NEVER_MISSING, numeric_column
 from ..formats.frames import ColumnLike, Frame, TableLike
 from ..formats.training import per_row
 from ..model.errors import InputError
 from ..model.wording import plain
 from ..show.text import title
-from ..spec.arrays import Floats
 from .canvas import BLUE, SHADES, VERMILION, add_legend, literal, new_axes, set_title, shorten
 from .slices import Slice, draw_borders
 from .subject import with_rows

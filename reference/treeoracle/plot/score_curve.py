@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from ..api.models import DecisionTree, DensityTree, RegressionTree
 from ..api.roots import RootOptions, judge_splits
+from ..exact.arrays import Floats, Ints
+from ..exact.bits import Exact
 from ..formats.frames import ColumnLike, Frame, TableLike
 from ..formats.nodes import is_root
 from ..formats.training import read_dataset, training_frame
@@ -25,8 +27,6 @@ from ..show.numbers import with_fraction
 from ..show.shortlist import best_few, competing, ranked
 from ..show.text import Wording
 from ..show.trace import can_be_scored, node_at
-from ..spec.arrays import Floats, Ints
-from ..spec.bits import Exact
 from ..spec.splits import PRESENT, AtMost, Split, Test
 from ..spec.subsets import order_suffices
 from .canvas import (

@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from ..exact.arrays import Floats, Ints
 from ..formats.columns import Cells, read_vector
 from ..formats.frames import Frame
 from ..model.dataset import Label
 from ..show.text import category_name
-from ..spec.arrays import Floats, Ints
 from .canvas import GREY, shorten
 from .view import View
 

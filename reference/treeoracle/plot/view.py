@@ -9,6 +9,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import AutoLocator
 
 from ..api.estimator import Estimator
+from ..exact.arrays import Floats, Ints
 from ..formats.frames import Frame, TableLike, encode, encode_queries, read_frame
 from ..formats.values import whole
 from ..model.dataset import Schema
@@ -16,7 +17,6 @@ from ..model.errors import InputError, brief
 from ..model.model import Model
 from ..model.wording import feature_name
 from ..show.text import category_name
-from ..spec.arrays import Floats, Ints
 from .canvas import GREY, literal, shorten
 
 Feature = int | str

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from ..exact.rationals import Amount
 from ..model.dataset import Schema
 from ..model.wording import count_of, describe
 from ..spec.boxes import volume
@@ -14,18 +15,7 @@ from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.loo import LeaveOneOut
 from ..spec.criteria.poisson import Poisson
 from ..spec.node import Node
-from ..spec.splits import (
-    PRESENT,
-    Amount,
-    AtMost,
-    ByValue,
-    Fit,
-    OneOf,
-    Split,
-    Summary,
-    Test,
-    weight_of,
-)
+from ..spec.splits import PRESENT, AtMost, ByValue, Fit, OneOf, Split, Summary, Test, weight_of
 from ..spec.subsets import MOST_VALUES
 from .numbers import amount, digits_between, rounded, with_fraction
 from .text import MOST_CLASSES_SHOWN, Wording, category_name, class_name, value_name

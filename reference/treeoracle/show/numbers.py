@@ -6,9 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..spec.arrays import Floats
-from ..spec.bits import Exact
-from ..spec.splits import Amount
+from ..exact.arrays import Floats
+from ..exact.bits import Exact
+from ..exact.rationals import Amount
 
 SHORT = 4  # the most digits that a fraction may have in all, to be worth showing
 

@@ -7,14 +7,14 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from ..exact.arrays import Floats
+from ..exact.bits import Exact
 from ..fast.grow import grow_model
 from ..model.dataset import Dataset
 from ..model.gains import Gains
 from ..model.model import Model
 from ..model.pruning import PruningPath
 from ..model.wording import count_of
-from ..spec.arrays import Floats
-from ..spec.bits import Exact
 from ..spec.node import Stop
 from ..spec.pruning.best_first import best_first
 from ..spec.pruning.cost_complexity import weakest_links

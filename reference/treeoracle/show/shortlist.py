@@ -7,6 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ..exact.arrays import Floats, Mask
+from ..exact.rationals import Amount, exactly
 from ..fast.search import Search
 from ..fast.table import Table
 from ..judge.candidates import NodeCandidates
@@ -14,10 +16,8 @@ from ..model.dataset import Dataset
 from ..model.levels import Level
 from ..model.model import Model
 from ..model.samples import Sample
-from ..spec.arrays import Floats, Mask
 from ..spec.node import Node
-from ..spec.rationals import exactly
-from ..spec.splits import Amount, AtMost, Observer, Split, Test
+from ..spec.splits import AtMost, Observer, Split, Test
 
 FEW = 24  # a node with no more candidates than this shows them all
 TOP = 5

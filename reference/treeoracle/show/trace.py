@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..exact.bits import Exact
 from ..model.dataset import Dataset
 from ..model.errors import InternalError
 from ..model.model import Model
-from ..spec.bits import Exact
 from ..spec.choice import score
 from ..spec.draws import child_key, root_key
 from ..spec.growth import turns

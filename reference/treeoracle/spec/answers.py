@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from .arrays import Floats
+from ..exact.arrays import Floats
 from .boxes import contains
 from .criteria import Criterion
 from .node import Node

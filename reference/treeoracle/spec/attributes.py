@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from .bits import Exact, total
+from ..exact.bits import Exact, total
 from .criteria.impurity import ImpurityCriterion
 from .node import Node
 from .options import Options

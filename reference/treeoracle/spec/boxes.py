@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from .arrays import Box, Floats, Mask
+from ..exact.arrays import Box, Floats, Mask
 
 
 def root_box(data: Floats) -> Box:

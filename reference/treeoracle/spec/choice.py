@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..exact.rationals import Amount
 from .attributes import choose_attribute
 from .missing import cuts_of, with_missing_side
 from .node import Node, Stop
 from .options import Options
-from .splits import NOBODY, Amount, AtMost, ByValue, Observer, Split, Test
+from .splits import NOBODY, AtMost, ByValue, Observer, Split, Test
 from .subsets import subsets_of
 
 

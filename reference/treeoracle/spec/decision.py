@@ -5,13 +5,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .bits import Exact
+from ..exact.bits import Exact
+from ..exact.rationals import Amount
+from ..exact.thresholds import thresholds_between
 from .choice import final_choice, split_by
 from .criteria.impurity import ImpurityCriterion
 from .node import Node
 from .options import Options
-from .splits import NOBODY, Amount, AtMost, Observer, Split
-from .thresholds import thresholds_between
+from .splits import NOBODY, AtMost, Observer, Split
 
 DEFAULTS = Options("gini")
 

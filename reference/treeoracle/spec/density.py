@@ -6,13 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
+from ..exact.rationals import Amount
+from ..exact.thresholds import thresholds_between
 from .boxes import volume
 from .choice import final_choice
 from .criteria.loo import LeaveOneOut
 from .node import Node
 from .options import Options
-from .splits import NOBODY, Amount, AtMost, Observer, Split
-from .thresholds import thresholds_between
+from .splits import NOBODY, AtMost, Observer, Split
 
 DEFAULTS = Options("loo")
 

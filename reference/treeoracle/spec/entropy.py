@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from .bits import Exact, log2, total
+from ..exact.bits import Exact, log2, total
 
 
 def entropy(counts: Sequence[int | Fraction]) -> Exact:

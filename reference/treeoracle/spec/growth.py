@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..exact.rationals import Amount
 from .decision import make_decision_split_node
 from .density import make_density_split_node
 from .draws.features import choose_features
 from .draws.generator import child_key
 from .node import Node, Stop
 from .options import Options
-from .splits import NOBODY, Amount, Observer
+from .splits import NOBODY, Observer
 
 
 def grow(root: Node, options: Options) -> Node:

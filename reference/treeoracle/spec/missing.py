@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import Floats
+from ..exact.arrays import Floats
+from ..exact.thresholds import thresholds_between
 from .splits import PRESENT, AtMost
-from .thresholds import thresholds_between
 
 
 def cuts_of(j: int, x: Floats) -> list[AtMost]:

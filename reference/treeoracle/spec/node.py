@@ -7,9 +7,9 @@ from enum import StrEnum
 
 import numpy as np
 
-from .arrays import Box, Floats, Ints, Mask
-from .rationals import Weights, exactly
-from .splits import Amount, AtMost, Test
+from ..exact.arrays import Box, Floats, Ints, Mask
+from ..exact.rationals import Amount, Weights, exactly
+from .splits import AtMost, Test
 
 
 class Stop(StrEnum):

@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from .arrays import Box, Mask
-from .bits import Exact
+from ..exact.arrays import Box, Mask
+from ..exact.bits import Exact
 from .criteria import GINI, Criterion, criterion_named
 from .forests.ensemble import ONE_TREE, Ensemble
 from .node import Node

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Ints
-from .bits import Exact, total
+from ..exact.arrays import Floats, Ints
+from ..exact.bits import Exact, total
+from ..exact.rationals import Amount
 
-Amount = int | Fraction  # a weight, or a sum of some
 Summary = tuple[Amount, ...]  # what a criterion needs to know of some rows: each class's weight
 PRESENT = math.inf  # the threshold that parts the values that are present from the missing ones
 

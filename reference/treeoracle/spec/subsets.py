@@ -6,7 +6,7 @@ from itertools import accumulate, combinations
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from ..exact.arrays import Floats, Ints
 from .node import Node
 from .options import Options
 from .splits import OneOf

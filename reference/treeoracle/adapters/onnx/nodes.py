@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
 from ...formats.limits import check_table_size
 from ...model.dataset import translate
 from ...model.errors import InputError, brief
-from ...spec.arrays import Floats, Ints, Mask
 from ..export import Foreign
 from .graph import Graph
 

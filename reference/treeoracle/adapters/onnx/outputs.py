@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...model.errors import InputError
-from ...spec.arrays import Floats, Ints
 from ..export import refuse
 from .graph import Graph
 from .nodes import AGGREGATES, LEAF, TRANSFORMS, Nodes, class_labels, named

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...model.claims import Restated
 from ...model.conventions import to_float32
 from ...model.dataset import Categories, Label
@@ -12,7 +13,6 @@ from ...model.errors import InputError, located
 from ...model.model import Model
 from ...model.routes import find_nodes
 from ...model.shape import Shape
-from ...spec.arrays import Floats, Ints
 from ...spec.splits import OneOf
 from ..export import refuse
 from .nodes import EQ, GT, GTE, LEAF, LT, NEQ, Nodes

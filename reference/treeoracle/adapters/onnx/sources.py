@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...formats.boosting import read_numbers
 from ...formats.options import read_options
 from ...formats.values import Json, whole
@@ -13,7 +14,6 @@ from ...model.conventions import Conventions
 from ...model.dataset import Dataset, Schema
 from ...model.errors import InputError, brief
 from ...model.model import Model, Resampling
-from ...spec.arrays import Floats, Ints
 from .. import export_model
 from ..export import NEGLIGIBLE, Arguments, Export, Foreign, refuse, row_weights
 from .graph import Graph

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
 from ...model.claims import Answers, Restated
 from ...model.dataset import Dataset
 from ...model.errors import brief
 from ...model.model import Model, Resampling
 from ...model.routes import find_nodes
 from ...model.tree import Tree
-from ...spec.arrays import Floats, Ints, Mask
 from ...spec.boosting.losses import Softmax
 from ..export import Arguments, Export, Foreign, refuse, row_weights
 from ..probes import with_answers

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats
 from ...model.claims import Answers, OutOfBag, Restated
 from ...model.errors import brief
 from ...model.model import Model
-from ...spec.arrays import Floats
 from ..export import Foreign
 from ..probes import spread
 

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from ...exact.arrays import Ints
 from ...model.claims import Restated
 from ...model.model import Resampling
 from ...model.tree import Tree
-from ...spec.arrays import Ints
 from ..export import Arguments, Export, Foreign, refuse, row_weights, with_sample, y_of
 from ..probes import with_answers
 from . import answers, cart, claims, samples

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats
 from ...formats.values import Json
 from ...model.claims import nothing
 from ...model.tree import Tree
-from ...spec.arrays import Floats
 from ..boosting_build import BoosterCase
 from ..export import Foreign
 from ..tasks import Task, lacks, rejections

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Ints
 from ...formats.options import read_options
 from ...formats.values import Json
 from ...model.claims import Restated
 from ...model.dataset import Dataset
 from ...model.errors import InputError
-from ...spec.arrays import Ints
 from ...spec.options import Options
 from ..boosting import EARLY_STOPPING
 from ..export import Foreign

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats
 from ...formats.values import Json
 from ...judge.losses import impurity_of
-from ...spec.arrays import Floats
 from ...spec.criteria import CRITERIA
 from ..export import NEGLIGIBLE, Foreign
 from ..tasks import Task, lacks, rejections

@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...model.dataset import Dataset, Label, Schema
 from ...model.errors import InputError
 from ...model.model import Model
 from ...model.tree import Tree
-from ...spec.arrays import Floats, Ints
 from ...spec.options import Options
 from ..export import Arguments, Export, Foreign, Unsupported, refuse, y_of
 from ..probes import with_answers

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ...exact.arrays import Ints, Mask
 from ...formats.frames import Frame
 from ...model.dialect import Partitions, ValueSums
-from ...spec.arrays import Ints, Mask
 from ..boosting_categories import Rows, joined, prefixes, read_rows
 from ..export import Arguments, Foreign, refuse
 from . import boosters

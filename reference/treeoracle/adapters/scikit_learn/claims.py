@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...model.claims import Claims, Restated, Stated, nothing
 from ...model.dataset import Label
 from ...model.shape import Shape
 from ...model.tree import Tree
-from ...spec.arrays import Floats, Ints
 from ..export import Foreign, stated_tree
 from .options import draws_features, features_to_try, takes_nan
 

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...formats.values import Json
 from ...judge.losses import impurity_of
 from ...model.claims import Answers, Claims, Stated
@@ -14,7 +15,6 @@ from ...model.conventions import Conventions
 from ...model.dataset import Schema
 from ...model.dialect import Dialect
 from ...model.tree import Tree
-from ...spec.arrays import Floats, Ints
 from ...spec.criteria import CRITERIA
 from ..boosting import limits
 from ..export import NEGLIGIBLE, Arguments, Export, Foreign, refuse, row_weights

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...formats.values import Json
 from ...model.claims import Answers, Claims, Restated, Stated
 from ...model.conventions import Conventions
@@ -16,7 +17,6 @@ from ...model.dialect import Dialect
 from ...model.errors import InputError
 from ...model.shape import Shape
 from ...model.tree import Tree
-from ...spec.arrays import Floats, Ints
 from ..boosting import NO_BINS, frame_of, limits, with_weights
 from ..boosting_categories import Rows, with_subsets
 from ..export import Arguments, Export, Foreign, refuse, row_weights, stated_tree

@@ -6,12 +6,12 @@ import sys
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...formats.values import Json
 from ...judge.losses import impurity_of
 from ...model.conventions import Conventions, Grants
 from ...model.dataset import Dataset
 from ...model.model import Model
-from ...spec.arrays import Floats, Ints
 from ...spec.criteria import CRITERIA, Criterion
 from ..export import NEGLIGIBLE, Foreign, refuse, row_weights, rows_to_weigh, y_of
 

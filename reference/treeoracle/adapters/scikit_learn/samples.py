@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...formats.training import read_weights
 from ...model.claims import Restated
 from ...model.dataset import Dataset
 from ...model.errors import InputError
 from ...model.model import Resampling
 from ...model.tree import Tree
-from ...spec.arrays import Floats, Ints
 from ..export import Foreign, at_root, expect_total, row_weights
 
 ensemble = importlib.import_module("sklearn.ensemble")

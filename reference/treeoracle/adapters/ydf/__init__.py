@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...formats.options import read_options
 from ...formats.values import json_object
 from ...model.claims import Answers, Restated
@@ -13,7 +14,6 @@ from ...model.conventions import Grants
 from ...model.dataset import Dataset, Label, Schema
 from ...model.errors import InputError, brief
 from ...model.model import Model, Resampling
-from ...spec.arrays import Floats, Ints
 from ...spec.forests.forest import Forest
 from ...spec.options import Options
 from ..export import (

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats
 from ...formats.values import Json
 from ...model.conventions import to_float32
 from ...model.dataset import Schema
-from ...spec.arrays import Floats
 from ..export import Foreign, with_sample
 from ..tasks import Task, lacks, rejections
 from . import hyperparameters as parameters

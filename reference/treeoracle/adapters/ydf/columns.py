@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats
 from ...formats.columns import Cells, absent, numeric_column
 from ...formats.frames import Frame, read_frame
 from ...formats.training import read_dataset
 from ...model.conventions import to_float32
 from ...model.dataset import Dataset, Label
 from ...model.errors import InputError, brief
-from ...spec.arrays import Floats
 from ...spec.options import Options
 from ...spec.subsets import MOST_VALUES, order_suffices
 from ..export import Arguments, Foreign, refuse, y_of

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...fast.grow import grow_model
 from ...model.claims import Restated
 from ...model.dataset import Dataset, translate
@@ -12,7 +13,6 @@ from ...model.model import Model
 from ...model.routes import find_nodes
 from ...model.shape import Kind
 from ...model.tree import Tree
-from ...spec.arrays import Floats, Ints
 from ..export import row_weights, y_of
 from .samples import by_node
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...model.claims import Claims, Stated
 from ...model.dataset import Dataset
 from ...model.model import Model
 from ...model.routes import find_nodes
 from ...model.shape import Shape
-from ...spec.arrays import Floats, Ints
 from ..export import Foreign, row_weights
 
 MOST_TRIED = 5  # trees, of which one must fit its sample

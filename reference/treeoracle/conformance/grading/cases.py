@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from ...spec.arrays import Floats
+from ...exact.arrays import Floats
 from ...spec.criteria import GINI, LOO
 from ...spec.node import Node
 from ...spec.options import Options

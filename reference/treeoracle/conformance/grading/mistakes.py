@@ -8,7 +8,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from ...spec.arrays import Floats, Mask
+from ...exact.arrays import Floats, Mask
 from ...spec.boxes import volume
 from ...spec.criteria import ENTROPY, GINI, LOO, LOO_UNCORRECTED
 from ...spec.node import Node

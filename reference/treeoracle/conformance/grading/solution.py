@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ...spec.arrays import Floats, Ints
+from ...exact.arrays import Floats, Ints
 from .source import OWN, Statement, calls, has_gap, names_in, place, read_source
 
 # A statement is left out if it makes a call with such a name, or into such a package.

@@ -7,9 +7,9 @@ from numbers import Integral
 
 import numpy as np
 
+from ...exact.arrays import Floats, Mask
 from ...model.errors import brief
 from ...show.numbers import rounded
-from ...spec.arrays import Floats, Mask
 from ...spec.choice import score
 from ...spec.criteria import GINI
 from ...spec.splits import AtMost, Split

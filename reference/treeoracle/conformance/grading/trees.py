@@ -12,13 +12,13 @@ from unittest.mock import patch
 
 import numpy as np
 
+from ...exact.arrays import Floats
 from ...formats.nodes import level_order, read_root
 from ...formats.training import read_training
 from ...judge.problem import Problem, prepare
 from ...judge.result import judge
 from ...model.errors import InputError
 from ...show.report import Report
-from ...spec.arrays import Floats
 from ...spec.node import Node
 from .cases import Case, Part, Unreadable, read, shown
 from .leaves import Response, read_response, wrong_class, wrong_density

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
+from ...exact.rationals import Amount
 from ...model.counts import widened
 from ...model.levels import stable_order
 from ...model.shape import offsets
-from ...spec.arrays import Floats, Ints, Mask
-from ...spec.splits import Amount
 from ..candidates import Candidates, run_lengths, run_starts
 from ..children import Children
 from ..cuts import Cuts

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
 from ...model.levels import Level
-from ...spec.arrays import Floats, Ints, Mask
 from ...spec.splits import Summary
 from ..candidates import Candidates
 from ..children import Children

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
 from ...model.levels import Level
-from ...spec.arrays import Floats, Ints, Mask
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
+from ...exact.thresholds import midpoints
 from ...model.levels import Level
-from ...spec.arrays import Floats, Ints, Mask
 from ...spec.splits import Summary
-from ...spec.thresholds import midpoints
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
 from ...model.levels import Level
-from ...spec.arrays import Floats, Ints, Mask
 from ...spec.splits import Fit, Summary
 from ..children import Children
 from ..cuts import Cuts

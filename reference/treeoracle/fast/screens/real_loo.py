@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ...spec.arrays import Floats, Ints
+from ...exact.arrays import Floats, Ints
 from ...spec.splits import Summary
 from ..children import Children
 from ..cuts import Cuts

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...model.levels import Level
-from ...spec.arrays import Floats, Ints
 from ..children import Children
 from ..runs import Runs
 from ..table import Table

@@ -5,11 +5,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
+from ...exact.rationals import Amount, Rationals
 from ...model.counts import nearest
 from ...model.levels import Level
-from ...spec.arrays import Floats, Ints, Mask
-from ...spec.rationals import Rationals
-from ...spec.splits import Amount, Summary
+from ...spec.splits import Summary
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts

@@ -6,12 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
+from ...exact.rationals import Amount, Rationals
 from ...model.counts import nearest
 from ...model.levels import Level
-from ...spec.arrays import Floats, Ints, Mask
 from ...spec.criteria.second_order import SecondOrder
-from ...spec.rationals import Rationals
-from ...spec.splits import Amount
 from ..children import Children
 from ..cuts import Cuts
 from ..runs import RunLane, Runs

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ...spec.arrays import Floats, Ints, Mask
-from ...spec.splits import Amount
+from ...exact.arrays import Floats, Ints, Mask
+from ...exact.rationals import Amount
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from ...exact.arrays import Ints, Mask
 from ...model.levels import Level, stable_order
 from ...model.shape import offsets
-from ...spec.arrays import Ints, Mask
 from ..candidates import Candidates, run_lengths, run_starts
 from ..cuts import Cuts
 from ..groups import Group

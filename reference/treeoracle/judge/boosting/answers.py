@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
 from ...model.claims import Answers
 from ...model.counts import nearest
 from ...model.model import Model
 from ...model.scores import by_class
-from ...spec.arrays import Floats, Ints, Mask
 from ...spec.boosting.ensemble import Boosting
 from ..findings import Ruling, wrong
 from ..rounding import roundoff

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...spec.arrays import Floats, Ints
+from ...exact.arrays import Floats, Ints
 from ...spec.boosting.ensemble import Boosting
 from ..problem import Problem
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
 from ...model.dialect import ValueSums
 from ...model.model import Model
-from ...spec.arrays import Floats, Ints, Mask
 from ...spec.splits import PRESENT, AtMost, Test
 from ..listing import partition
 from .bins import Histogram

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...exact.arrays import Floats
 from ...model.claims import Claims, Stated
 from ...model.counts import nearest
-from ...spec.arrays import Floats
 from ..findings import Ruling, wrong
 from ..pruning.cost import Fault
 from .exact import ExactNode

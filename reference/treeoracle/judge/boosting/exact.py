@@ -7,14 +7,14 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
+from ...exact.rationals import Amount, Rationals, exactly
+from ...exact.thresholds import midpoints
 from ...model.counts import widened
 from ...model.shape import offsets
-from ...spec.arrays import Floats, Ints, Mask
 from ...spec.boosting.bins import edge_at
 from ...spec.missing import with_missing_side
-from ...spec.rationals import Rationals, exactly
-from ...spec.splits import PRESENT, Amount, AtMost, Fit, Split, Test
-from ...spec.thresholds import midpoints
+from ...spec.splits import PRESENT, AtMost, Fit, Split, Test
 from .terms import Terms
 
 

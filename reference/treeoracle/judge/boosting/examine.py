@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...spec.arrays import Ints, Mask
+from ...exact.arrays import Ints, Mask
 from ...spec.node import Stop
 from ...spec.splits import AtMost, Test
 from ..candidates import disagreement

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from ...exact.arrays import Floats
 from ...model.conventions import to_float32
-from ...spec.arrays import Floats
 from ...spec.boosting.ensemble import Boosting
 from ...spec.criteria.second_order import SecondOrder
 from ..problem import Problem

@@ -7,14 +7,14 @@ from itertools import count
 
 import numpy as np
 
+from ...exact.arrays import Floats
+from ...exact.rationals import exactly
 from ...model.counts import Counts
 from ...model.errors import InputError
 from ...model.fits import Fits
 from ...model.model import Model
 from ...model.progress import progress
 from ...model.tree import Tree
-from ...spec.arrays import Floats
-from ...spec.rationals import exactly
 from ..answers import wrong_answers
 from ..findings import Objection, Ruling, by_convention
 from ..level import Tally

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...model.shape import Kind
-from ...spec.arrays import Floats, Ints
 from ...spec.boosting.bins import edge_at
 from ...spec.growth import reason_to_stop
 from ...spec.node import Stop

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...spec.arrays import Floats
+from ...exact.arrays import Floats
 from .bins import Histogram
 from .candidates import Candidates, cuts, subsets
 from .gradients import H_DOUBT, ROWS, H

@@ -6,8 +6,8 @@ All numbers here are in the units of `Gradients.terms`.
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...model.model import Model
-from ...spec.arrays import Floats, Ints
 from .gradients import G_DOUBT, H_DOUBT, ROWS, SIZE, SQUARES, G, Gradients, H, Replay, U
 from .nodes import Nodes
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from ...exact.arrays import Box, Floats, Mask
 from ...model.conventions import to_float32
-from ...spec.arrays import Box, Floats, Mask
 from ...spec.splits import ByValue
 from .learner import Learner, Mistake, common, likely, shares
 from .nodes import Reached

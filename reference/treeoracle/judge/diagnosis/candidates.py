@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...spec.arrays import Floats, Ints, Mask
+from ...exact.arrays import Floats, Ints, Mask
 from ...spec.splits import PRESENT, AtMost, ByValue, OneOf, Test
 from ...spec.subsets import MOST_VALUES
 from .cuts import Cuts, Values

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
+from ...exact.arrays import Floats, Mask
+from ...exact.thresholds import midpoints
 from ...model.conventions import to_float32
-from ...spec.arrays import Floats, Mask
-from ...spec.thresholds import midpoints
 from .cuts import Cuts
 from .learner import (
     SMALL_AMOUNTS,

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...spec.arrays import Floats, Ints, Mask
+from ...exact.arrays import Floats, Ints, Mask
 from .nodes import Basis, Reached
 
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
 from ...model.conventions import to_float32
-from ...spec.arrays import Floats, Ints, Mask
 from ...spec.splits import PRESENT, AtMost, ByValue, OneOf, Test
 from ..rounding import BINARY32, BINARY64, near_midpoint
 from .candidates import Scored, partitions, thresholds, winners

@@ -11,16 +11,16 @@ from typing import Literal
 
 import numpy as np
 
+from ...exact.arrays import Box, Floats, Ints, Mask
+from ...exact.thresholds import midpoints
 from ...model.samples import Sample
 from ...spec.answers import vote
-from ...spec.arrays import Box, Floats, Ints, Mask
 from ...spec.boxes import contains
 from ...spec.criteria import Criterion
 from ...spec.draws import child_key, draw_features
 from ...spec.options import Options
 from ...spec.splits import AtMost, Test
 from ...spec.subsets import order_suffices
-from ...spec.thresholds import midpoints
 from ..problem import Problem
 from .cuts import Cuts, Values
 from .nodes import Basis, Reached, Sums

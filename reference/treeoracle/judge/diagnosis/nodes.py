@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...spec.arrays import Box, Floats, Ints
+from ...exact.arrays import Box, Floats, Ints
 
 SAFE = 1e100  # products of two or three amounts within this factor of 1 stay in range
 

@@ -6,8 +6,8 @@ from itertools import permutations
 
 import numpy as np
 
+from ...exact.arrays import Floats
 from ...model.conventions import to_float32
-from ...spec.arrays import Floats
 from ...spec.criteria import CRITERIA
 from .learner import Learner, Mistake, common, likely, mean, median, rare, tiny
 from .nodes import Reached, Sums

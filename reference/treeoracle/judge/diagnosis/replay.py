@@ -5,10 +5,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...model.conventions import Conventions, to_float32
 from ...model.dataset import translate
 from ...model.shape import Kind, Shape
-from ...spec.arrays import Floats, Ints
 from ...spec.boxes import root_box
 from ...spec.options import Options
 from ...spec.splits import AtMost, Test

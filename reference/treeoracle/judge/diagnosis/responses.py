@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ...exact.arrays import Floats
 from ...model.claims import Answers
 from ...model.counts import nearest
 from ...model.dataset import translate
-from ...spec.arrays import Floats
 from ...spec.splits import AtMost
 from .growth import SAME_NUMBER
 from .learner import Scoring, shares

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Ints
 from ...model.conventions import to_float32
 from ...model.samples import Sample, draw_sample
-from ...spec.arrays import Ints
 from ...spec.boxes import root_box
 from ...spec.draws import child_key, draw_bootstrap, draw_features, root_key
 from ...spec.draws.generator import tree_key

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ...spec.arrays import Box, Floats, Ints
+from ...exact.arrays import Box, Floats, Ints
 from ...spec.criteria import ENTROPY, GINI, LOO, LOO_UNCORRECTED, Criterion
 from .learner import (
     SMALL_AMOUNTS,

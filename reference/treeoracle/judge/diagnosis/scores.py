@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...spec.arrays import Floats
+from ...exact.arrays import Floats
 from ...spec.criteria import ENTROPY, LOO_UNCORRECTED
 from ...spec.splits import AtMost, Test
 from ..rounding import BINARY32, BINARY64

@@ -6,8 +6,8 @@ from itertools import product
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
 from ...model.samples import Sample
-from ...spec.arrays import Floats, Ints, Mask
 from ...spec.splits import OneOf
 from ..problem import Problem
 from .cuts import Cuts, Values

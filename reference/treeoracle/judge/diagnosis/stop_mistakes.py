@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from ...spec.arrays import Floats, Ints
+from ...exact.arrays import Floats, Ints
 from ..problem import Problem
 from .cuts import Cuts
 from .learner import (

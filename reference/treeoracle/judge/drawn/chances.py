@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
 from ...model.conventions import Conventions
-from ...spec.arrays import Floats, Ints
 from ..candidates import NodeCandidates
 from ..rivals import looks_pure
 from ..rounding import roundoff, score_range

@@ -9,8 +9,8 @@ from random import Random
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints, Mask
 from ...model.levels import Level
-from ...spec.arrays import Floats, Ints, Mask
 from ..feature_ranks import KEPT, TOO_FEW, TOO_MANY, copied_trees, implausible, odds
 from ..findings import Objection
 from ..problem import Problem

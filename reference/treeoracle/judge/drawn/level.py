@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...spec.arrays import Ints
+from ...exact.arrays import Ints
 from ...spec.criteria.poisson import Poisson
 from ...spec.node import Stop
 from ..audited import AuditedSearch

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...exact.arrays import Floats, Mask
 from ...model.conventions import Conventions, to_float32
 from ...model.levels import Level
 from ...model.shape import Shape
-from ...spec.arrays import Floats, Mask
 
 FINE = 2.0**-12  # a gap of a smaller share of the range shows the grain of the generator
 

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ...exact.arrays import Ints, Mask
 from ...model.conventions import Conventions
 from ...model.pruning import kept_splits, worthwhile
 from ...model.shape import Shape
 from ...model.subtrees import with_leaves
-from ...spec.arrays import Ints, Mask
 from ...spec.options import Options
 from ..examine import LEAF_EXCUSES
 from ..findings import Ruling, by_convention

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
+from ...exact.arrays import Mask
+from ...exact.bits import Exact, total
 from ...model.shape import Shape
 from ...model.subtrees import with_leaves
-from ...spec.arrays import Mask
-from ...spec.bits import Exact, total
 from ...spec.node import Stop
 from ...spec.pruning.cost_complexity import splits_from_below, worths
 from ..findings import Ruling, decimal

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Ints
 from ...model.claims import Claims
 from ...model.shape import Shape
 from ...model.tree import Tree
-from ...spec.arrays import Ints
 from ..findings import FAULTS, Objection, Ruling
 from ..level import Tally, pending
 from ..problem import Problem

@@ -10,12 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
+from ...exact.arrays import Ints
+from ...exact.bits import Exact, digits
 from ...model.conventions import Conventions
 from ...model.levels import Level
 from ...model.proposals import Ranking
 from ...model.shape import Shape
-from ...spec.arrays import Ints
-from ...spec.bits import Exact, digits
 from ...spec.splits import Split, weight_of
 from ..candidates import NodeCandidates
 from ..draws import settle_draws

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
+from ...exact.bits import Exact
 from ...model.shape import Shape
-from ...spec.bits import Exact
 from ...spec.node import Stop
 from ...spec.pruning.cost_complexity import splits_from_below, worths
 from ..findings import Ruling

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...exact.arrays import Ints, Mask
 from ...fast.grow import best_splits
 from ...model.counts import SummedCounts
 from ...model.gains import Gains
@@ -14,7 +15,6 @@ from ...model.routes import find_nodes
 from ...model.rows import NodeRows
 from ...model.shape import Shape
 from ...model.tree import Tree
-from ...spec.arrays import Ints, Mask
 from ...spec.splits import Test
 from ..audited import Audited
 from ..candidates import disagreement

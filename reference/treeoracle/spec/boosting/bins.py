@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..arrays import Floats
+from ...exact.arrays import Floats
 from ..splits import PRESENT
 
 Edges = Mapping[int, Floats]  # ascending, for each feature that has them

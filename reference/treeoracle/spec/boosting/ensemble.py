@@ -6,9 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ...exact.arrays import Floats, Ints
+from ...exact.rationals import Rationals
 from ..forests.ensemble import Ensemble
-from ..rationals import Rationals
 from .bins import Edges
 from .losses import LOSSES, Loss
 

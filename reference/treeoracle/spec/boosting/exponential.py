@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats
+from ...exact.arrays import Floats
 
 # ln 2 in two parts. The first has so few digits that its product with k is exact.
 LN2_HIGH, LN2_LOW = float.fromhex("0x1.62e42feep-1"), float.fromhex("0x1.a39ef35793c76p-33")

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
+from ...exact.rationals import Rationals
 from ..answers import answer
-from ..arrays import Floats, Ints
 from ..growth import grow
 from ..node import Node
 from ..options import Options
 from ..pruning.trees import prune
-from ..rationals import Rationals
 from ..splits import AtMost
 from .bins import binned, edge_at
 from .ensemble import Boosting

@@ -8,10 +8,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..criteria.nats import ln
+from ...exact.arrays import Floats, Ints
+from ...exact.nats import ln
+from ...exact.rationals import Rationals, exactly
 from ..criteria.regression import mean
-from ..rationals import Rationals, exactly
 from .exponential import exp
 
 

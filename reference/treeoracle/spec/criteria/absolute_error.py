@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Floats
-from ..rationals import Rationals, exactly
+from ...exact.arrays import Floats
+from ...exact.rationals import Rationals, exactly
 from ..splits import Fit
 from .regression import RegressionCriterion, mean
 

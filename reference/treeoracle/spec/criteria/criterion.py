@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal
 
-from ..arrays import Box, Floats, Ints, Mask
-from ..bits import Exact
+from ...exact.arrays import Box, Floats, Ints, Mask
+from ...exact.bits import Exact
+from ...exact.rationals import Amount
 from ..node import Node
-from ..splits import Amount, Split, Summary, Test
+from ..splits import Split, Summary, Test
 
 TreeKind = Literal["decision", "regression", "density"]
 

@@ -6,11 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Box, Floats, Ints, Mask
-from ..bits import Exact
+from ...exact.arrays import Box, Floats, Ints, Mask
+from ...exact.bits import Exact
+from ...exact.rationals import Amount, exactly
 from ..node import Node
-from ..rationals import exactly
-from ..splits import Amount, Split, Summary, Test, weight_of
+from ..splits import Split, Summary, Test, weight_of
 from .criterion import Criterion, TreeKind
 
 

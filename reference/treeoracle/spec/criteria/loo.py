@@ -12,11 +12,12 @@ row in turn and is left out of the estimate, which there falls to (k - 1) / ((N 
 from collections.abc import Sequence
 from fractions import Fraction
 
-from ..arrays import Box, Floats, Mask
-from ..bits import Exact
+from ...exact.arrays import Box, Floats, Mask
+from ...exact.bits import Exact
+from ...exact.rationals import Amount
 from ..boxes import root_box, volume
 from ..node import Node
-from ..splits import Amount, AtMost, Split, Summary, Test
+from ..splits import AtMost, Split, Summary, Test
 from .criterion import Criterion
 
 

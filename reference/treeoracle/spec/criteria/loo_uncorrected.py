@@ -5,9 +5,9 @@ Each has a mistake [score.loo_uncorrected]. They are here so that such code can 
 
 from fractions import Fraction
 
-from ..arrays import Mask
+from ...exact.arrays import Mask
+from ...exact.rationals import Amount
 from ..node import Node
-from ..splits import Amount
 from .loo import LeaveOneOut
 
 

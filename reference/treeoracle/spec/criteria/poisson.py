@@ -10,12 +10,12 @@ The first part adds up to the same over the children of every candidate, so scor
 from collections.abc import Sequence
 from fractions import Fraction
 
-from ..arrays import Floats, Ints, Mask
-from ..bits import Exact
+from ...exact.arrays import Floats, Ints, Mask
+from ...exact.bits import Exact
+from ...exact.nats import ln
+from ...exact.rationals import Amount, Rationals, exactly
 from ..node import Node
-from ..rationals import Rationals, exactly
-from ..splits import Amount, Fit
-from .nats import ln
+from ..splits import Fit
 from .regression import RegressionCriterion, mean
 
 

@@ -6,11 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Box, Floats, Ints, Mask
-from ..bits import Exact
+from ...exact.arrays import Box, Floats, Ints, Mask
+from ...exact.bits import Exact
+from ...exact.rationals import Amount, Rationals, exactly
 from ..node import Node
-from ..rationals import Rationals, exactly
-from ..splits import Amount, Fit, Summary
+from ..splits import Fit, Summary
 from .impurity import ImpurityCriterion
 
 

@@ -13,11 +13,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Box, Floats, Mask
-from ..bits import Exact
+from ...exact.arrays import Box, Floats, Mask
+from ...exact.bits import Exact
+from ...exact.rationals import Amount, Rationals, exactly
 from ..node import Node
-from ..rationals import Rationals, exactly
-from ..splits import Amount, Fit, Summary
+from ..splits import Fit, Summary
 from .regression import RegressionCriterion
 
 

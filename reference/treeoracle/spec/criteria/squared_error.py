@@ -1,7 +1,7 @@
 """The criterion `squared_error`."""
 
-from ..arrays import Floats, Ints
-from ..rationals import Rationals, exactly
+from ...exact.arrays import Floats, Ints
+from ...exact.rationals import Rationals, exactly
 from ..splits import Fit
 from .regression import RegressionCriterion, mean
 

@@ -1,9 +1,9 @@
 """The features that compete at a node."""
 
+from ...exact.rationals import Amount
 from ..choice import legal_splits
 from ..node import Node
 from ..options import Options
-from ..splits import Amount
 from .generator import draw_features
 
 

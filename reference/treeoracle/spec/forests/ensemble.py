@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import ClassVar
 
-from ..arrays import Floats, Ints
-from ..splits import Amount
+from ...exact.arrays import Floats, Ints
+from ...exact.rationals import Amount
 
 Answer = list[Fraction]  # a probability for each class, or one density, or one value
 Oracle = Callable[[Floats], Answer]  # a grown tree, which answers for a row

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from ..splits import Amount
+from ...exact.rationals import Amount
 from .ensemble import Answer, Ensemble
 
 

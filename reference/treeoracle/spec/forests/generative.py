@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..arrays import Floats, Ints
+from ...exact.arrays import Floats, Ints
+from ...exact.rationals import Amount
 from ..criteria.impurity import shares
-from ..splits import Amount
 from .ensemble import Answer, Ensemble, Oracle
 from .forest import mean
 

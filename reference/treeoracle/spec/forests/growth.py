@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from ...exact.arrays import Floats, Ints
+from ...exact.rationals import exactly
 from ..answers import answer
-from ..arrays import Floats, Ints
 from ..draws.generator import draw_bootstrap, root_key, tree_key
 from ..growth import grow
 from ..node import Node
 from ..options import Options
 from ..pruning.trees import prune
-from ..rationals import exactly
 from .ensemble import Oracle
 
 Bootstrap = Callable[[int, int], Sequence[int] | Ints]  # as `draw_bootstrap`

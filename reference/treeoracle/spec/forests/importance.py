@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from ..bits import Exact, digits, total
+from ...exact.bits import Exact, digits, total
 
 
 def importances(gains: Sequence[Exact]) -> list[float]:

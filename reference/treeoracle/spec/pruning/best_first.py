@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import TypeVar
 
-from ..bits import Exact
+from ...exact.bits import Exact
 
 T = TypeVar("T")  # whatever stands for a node
 Children = Callable[[T], Sequence[T]]  # none, for a leaf

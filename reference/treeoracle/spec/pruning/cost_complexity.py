@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from ..bits import Exact, digits, total
+from ...exact.bits import Exact, digits, total
 from .best_first import Children, Gain, T
 
 

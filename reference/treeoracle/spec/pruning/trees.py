@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from ..bits import Exact
+from ...exact.bits import Exact
 from ..node import Node, Stop
 from ..options import Options
 from .best_first import best_first

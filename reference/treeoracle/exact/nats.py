@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from ..bits import Bits, E
+from .bits import Bits, E
 
 
 class Nats(Bits):

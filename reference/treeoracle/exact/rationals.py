@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints, Mask
-from .splits import Amount
+
+Amount = int | Fraction  # a weight, or a sum of some
 
 
 @dataclass(frozen=True)
