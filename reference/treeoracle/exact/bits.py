@@ -14,6 +14,8 @@ from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from .logarithm import long_ln
 
 E = -1  # stands for e among the bases: its greatest common divisor with any other is 1
@@ -52,14 +54,19 @@ class Bits:
         return -self + other
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Bits | Fraction | int) and self._compare(other) == 0
+        return isinstance(other, Number) and self._compare(other) == 0
 
-    def __lt__(self, other: Exact | float) -> bool:
-        """The only float that it meets is the infinity with which a search starts."""
-        return other == math.inf if isinstance(other, float) else self._compare(other) < 0
+    def __lt__(self, other: Number) -> bool:
+        return self._compare(other) < 0
 
-    def __gt__(self, other: Exact | int) -> bool:
+    def __le__(self, other: Number) -> bool:
+        return self._compare(other) <= 0
+
+    def __gt__(self, other: Number) -> bool:
         return self._compare(other) > 0
+
+    def __ge__(self, other: Number) -> bool:
+        return self._compare(other) >= 0
 
     def __float__(self) -> float:
         if math.isinf(value := float(self.decimal())):
@@ -75,15 +82,26 @@ class Bits:
         ]
         return " + ".join(parts).replace("+ -", "- ").replace(" 1*", " ") or "0"
 
-    def _compare(self, other: Exact | int) -> int:
-        """The sign of self - other."""
-        theirs = other if isinstance(other, Bits) else type(self)({self.base: Fraction(other)})
-        (a, a_error), (b, b_error) = self._estimate, theirs._estimate
-        if abs(a - b) > a_error + b_error:  # as most numbers do, which then need no more digits
-            return 1 if a > b else -1
-        return (
-            0 if self.terms == theirs.terms else int((self - theirs).coprime().decimal().compare(0))
-        )
+    def _compare(self, other: Number) -> float:
+        """A number with the sign of self - other. It is NaN, which fails every test, if `other` is.
+
+        A finite float is a fraction, and is compared as exactly that.
+        """
+        if isinstance(other, float | np.floating):
+            if not np.isfinite(other):
+                return -float(other)
+            other = Fraction(*other.as_integer_ratio())
+        elif isinstance(other, int | np.integer):
+            other = Fraction(int(other))
+        if isinstance(other, Fraction):
+            other = type(self)({self.base: other})
+        mine, my_error = self._estimate
+        theirs, their_error = other._estimate
+        if abs(mine - theirs) > my_error + their_error:  # as for most pairs, which need no more
+            return mine - theirs
+        if self.terms == other.terms:
+            return 0
+        return int((self - other).coprime().decimal().compare(0))
 
     @cached_property
     def _estimate(self) -> tuple[float, float]:
@@ -135,6 +153,7 @@ class Bits:
 
 
 Exact = Fraction | Bits
+Number = Exact | int | float | np.integer | np.floating  # all that a Bits can be compared with
 
 
 def log2(x: Fraction) -> Bits:
