@@ -16,7 +16,6 @@ from helpers import column, example_table, grow_by_spec, level_order, steps
 from treeoracle import InputError, explain, spec
 from treeoracle.conformance import strategies
 from treeoracle.conformance.protocol import options_of
-from treeoracle.spec import growth
 from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria.gini import Gini
 from treeoracle.spec.criteria.squared_error import SquaredError
@@ -61,13 +60,14 @@ def test_each_step_holds_what_the_plain_loop_finds(case, top):
 def test_the_nodes_come_in_the_order_of_the_stack_loop():
     X, y = example_table("iris.csv")
     labels = np.unique(y, return_inverse=True)[1]
-    popped = list(growth.turns([spec.Node(np.array(X), labels)], 150, spec.Options()))
-    nodes = level_order(popped[0])
+    nodes = level_order(spec.grow(spec.Node(np.array(X), labels), spec.Options()))
     stack = [0]
-    for step, node in zip(explain(X, y), popped, strict=True):
+    for step in explain(X, y):
         assert step.stack == tuple(stack)
-        assert nodes[stack.pop()] is node
+        node = nodes[stack.pop()]
+        assert np.array_equal(step.node.data, node.data)
         stack += map(nodes.index, node.children)
+    assert not stack
 
 
 def test_the_trace_numbers_the_nodes_as_they_are_pushed_and_names_the_trees_number():

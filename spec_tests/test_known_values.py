@@ -12,8 +12,14 @@ import treeoracle
 from helpers import E, column, density_node, example_table, level_order, steps, tree_file
 from treeoracle.exact.bits import Bits, log2
 from treeoracle.exact.thresholds import thresholds_between
-from treeoracle.spec import Node, Options, grow, make_decision_split_node, make_density_split_node
-from treeoracle.spec.attributes import choose_attribute
+from treeoracle.spec import (
+    Node,
+    Options,
+    choose_attribute,
+    grow,
+    make_decision_split_node,
+    make_density_split_node,
+)
 from treeoracle.spec.boxes import root_box
 from treeoracle.spec.choice import legal_splits, score
 from treeoracle.spec.entropy import entropy
@@ -77,7 +83,7 @@ def test_a_node_can_be_filled_in_field_by_field():
     assert (node.depth, node.key, node.feature_indices, node.stop) == (0, 0, (), None)
     node.data, node.labels = np.array([[7.0, 0.0], [7.0, 1.0]]), np.array([0, 1])
     assert (grow(node, Options()).feature, node.feature_indices) == (1, (0, 1))
-    assert "left" not in repr(node)  # which would recurse as deep as the tree
+    assert repr(node).count("Node(") == 1  # which would recurse as deep as the tree
 
 
 def test_neither_a_threshold_nor_a_corner_is_negative_zero():

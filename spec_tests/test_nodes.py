@@ -1,7 +1,7 @@
 """A root Node, ours or anyone's, is judged as it stands."""
 
 from collections import Counter, namedtuple
-from itertools import pairwise
+from itertools import pairwise, permutations
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,6 +12,8 @@ from helpers import column, example_table, grow_by_spec, level_order, steps
 from treeoracle import InputError, assert_conforms, check, explain, spec
 from treeoracle.conformance import strategies
 from treeoracle.conformance.protocol import options_of
+from treeoracle.spec.pruning.trees import prune
+from treeoracle.spec.splits import AtMost
 
 HOURS = np.array(column(1, 2, 3, 4, 6, 8), float)
 PASSED = np.array([0, 0, 1, 0, 1, 1])
@@ -300,3 +302,29 @@ def test_a_node_may_send_missing_values_left():
     X, y, options = column(1, 2, None), [0, 1, 0], {"missing": True}
     assert check(stump(1.5, missing_left=True), X, y, options=options).ok
     assert not check(stump(1.5), X, y, options=options).ok
+
+
+@pytest.mark.parametrize("order", list(permutations(["feature", "threshold", "left", "right"])))
+def test_the_split_of_our_node_can_be_assigned_in_any_order(order):
+    split = {"feature": 1, "threshold": 2.5, "left": spec.Node(), "right": spec.Node()}
+    X = np.array([[0, 1], [1, 2], [np.nan, 3]])
+    grown = spec.grow(spec.Node(X, np.array([0, 1, 1])), spec.Options(missing=True))
+    for node in spec.Node(), grown:
+        for name in order:
+            setattr(node, name, split[name])
+        assert node.test == AtMost(1, 2.5)
+        assert node.children == (split["left"], split["right"])
+
+
+@pytest.mark.parametrize(
+    "limits", [{"max_leaf_nodes": 3}, {"ccp_alpha": 0.07}, {"max_leaf_nodes": 5, "ccp_alpha": 0.07}]
+)
+def test_spec_grows_the_pruned_tree_and_pruning_it_again_changes_nothing(limits):
+    X = np.arange(12.0)[:, None]
+    y = np.array([0, 0, 0, 1, 0, 0, 1, 1, 1, 1, 0, 1])
+    options = spec.Options(**limits)
+    root = spec.grow(spec.Node(X, y), options)
+    assert_conforms(root, options=options, strict=True)
+    before = [(node.test, node.stop) for node in level_order(root)]
+    assert len(before) < len(level_order(spec.grow(spec.Node(X, y), spec.Options())))
+    assert [(node.test, node.stop) for node in level_order(prune(root, options))] == before

@@ -9,14 +9,14 @@ from ..model.model import Model
 from ..model.tree import Tree
 from ..spec.node import Node
 from ..spec.options import Options
-from ..spec.splits import AtMost, OneOf, Test
+from ..spec.splits import ByValue, OneOf
 from .node_contents import NodeContents, attribute, known_as, native
 from .node_reader import read_claims, read_counts, read_drawn, read_shape, stated_fits
 from .options import read_box
 
 SPLIT = ("feature", "threshold", "left", "right")
-READ = {*SPLIT, "missing_left", "other_test", "middle"}
-READ |= {"data", "labels", "weights", "box", "response"}
+READ = {*SPLIT, "missing_left", "data", "labels", "weights", "box", "response"}
+READ_OF_OURS = READ | {"middle", "values", "sides", "feature_indices"}
 
 
 def is_root(subject: object) -> bool:
@@ -42,7 +42,7 @@ def read_root(root: object, options: Options, schema: Schema, *, weighted: bool 
             "children": children[i],
             "feature": _feature(node, schema),
             "threshold": native(attribute(node, "threshold")),
-            "missing": "left" if _sends_missing_left(node) else None,
+            "missing": "left" if attribute(node, "missing_left") else None,
             "values": values.get(i),
             "features": _drawn(node, options, schema),
             **contents.counts(i),
@@ -102,24 +102,24 @@ def _feature(node: object, schema: Schema) -> object:
     return names.index(feature) if feature in names else feature
 
 
-def _sends_missing_left(node: object) -> bool:
-    return bool(attribute(node.test if isinstance(node, Node) else node, "missing_left"))
-
-
-def _other_tests(nodes: Sequence[object]) -> dict[int, Test]:
-    """Those of our own nodes that are not plainly x <= t."""
-    ours = ((i, node) for i, node in enumerate(nodes) if isinstance(node, Node) and node.children)
-    return {i: node.other_test for i, node in ours if node.other_test}
+def _nominal_tests(nodes: Sequence[object]) -> dict[int, ByValue | OneOf]:
+    """By the node's number. Only our own nodes can have them."""
+    return {
+        i: node.test
+        for i, node in enumerate(nodes)
+        if isinstance(node, Node) and node.children and isinstance(node.test, ByValue | OneOf)
+    }
 
 
 def recorded_options(nodes: Sequence[object]) -> dict[str, object]:
     """Those that the tests of our own nodes give away."""
-    tests, options = _other_tests(nodes).values(), dict[str, object]()
-    if nominal := {test.feature for test in tests if not isinstance(test, AtMost)}:
-        options["nominal"] = sorted(nominal)
+    tests = _nominal_tests(nodes).values()
+    options: dict[str, object] = {}
+    if tests:
+        options["nominal"] = sorted({test.feature for test in tests})
     if any(isinstance(test, OneOf) for test in tests):
         options["nominal_splits"] = "subset"
-    if any(isinstance(test, AtMost) for test in tests):
+    if any(isinstance(node, Node) and node.missing_left is not None for node in nodes):
         options["missing"] = True
     return options
 
@@ -129,10 +129,9 @@ def _nominal_values(
 ) -> tuple[dict[int, Sequence[object]], Categories]:
     """The `values` of each nominal split, as a file has them, and those of each nominal feature."""
     groups: dict[int, dict[int, Sequence[Sequence[float]]]] = {}  # by feature and node
-    for i, test in _other_tests(nodes).items():
-        if not isinstance(test, AtMost):
-            sides = [test.left, test.right] if isinstance(test, OneOf) else [test.values]
-            groups.setdefault(test.feature, {})[i] = sides
+    for i, test in _nominal_tests(nodes).items():
+        sides = [test.left, test.right] if isinstance(test, OneOf) else [test.values]
+        groups.setdefault(test.feature, {})[i] = sides
     values, categories = dict[int, Sequence[object]](), dict(known)
     for j, own in groups.items():
         used = [value for sides in own.values() for side in sides for value in side]
@@ -174,5 +173,5 @@ def _unchecked(nodes: list[object], children: list[list[int]], labelled: bool) -
     if any_has("left", leaves) or any_has("right", leaves):
         yield "the children of nodes that have no feature, and so count as leaves"
     names = {k for node in nodes for k, value in _attributes(node).items() if value is not None}
-    if names := names - READ - ({"feature_indices"} if isinstance(nodes[0], Node) else set()):
+    if names := names - (READ_OF_OURS if isinstance(nodes[0], Node) else READ):
         yield f"the nodes' attributes {brief(sorted(names))}"

@@ -1,9 +1,7 @@
-"""In a large node, `fast` spares `spec`'s search the candidates that cannot be among the best."""
+"""In a large node, only the candidates that may be among the best few are scored exactly."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -16,8 +14,10 @@ from ..model.dataset import Dataset
 from ..model.levels import Level
 from ..model.model import Model
 from ..model.samples import Sample
+from ..spec.choice import candidates
 from ..spec.node import Node
-from ..spec.splits import AtMost, Observer, Split, Test
+from ..spec.options import Options
+from ..spec.splits import AtMost, Test
 
 FEW = 24  # a node with no more candidates than this shows them all
 TOP = 5
@@ -26,6 +26,7 @@ CELLS_AT_ONCE = 2**20
 
 
 def competing(model: Model, node: Node, number: int) -> tuple[int, ...]:
+    """The features that competed at a node: as the tree records, or as were drawn, or all."""
     everything = range(node.data.shape[1])
     return tuple(model.trees[0].drawn.get(number, node.feature_indices or everything))
 
@@ -51,53 +52,53 @@ def ranked(
         yield NodeCandidates(node, N, model.options, ranking)
 
 
-class Recorder(Observer):
-    def start(self, model: Model, node: Node, number: int, top: int | None) -> None:
-        self.splits: list[Split] = []
-        self.n_spared = 0
-        self._model, self._node, self._number, self._top = model, node, number, top
-        vars(self).pop("_wanted", None)
+def shortlist(model: Model, node: Node, top: int | None) -> tuple[list[Test], int]:
+    """The tests that are worth scoring, in the order in which they compete, and how many
+    candidates the node has besides.
 
-    def scored(self, split: Split) -> None:
-        self.splits.append(split)
+    Those that are left out are all legal, and each is surely worse than every one that is shown.
+    """
+    features = sorted(node.feature_indices)
+    if (everything := _all_if_cheap(node, features, model.options)) is not None:
+        return everything, 0
 
-    def shortlist(self, j: int, tj: list[float]) -> list[float]:
-        if self._are_cheap(tj):
-            return tj
-        return [test.threshold for test in self._of_feature(j) if isinstance(test, AtMost)]
+    tests: list[Test] = []
+    merits: list[float] = []
+    slack = 0.0
+    n_listed = 0
+    n_ranked = 0  # a candidate that may be illegal has no merit, and is never left out
+    size = max(1, CELLS_AT_ONCE // len(node.data))
+    groups = [features[i : i + size] for i in range(0, len(features), size)]
+    for group in ranked(model, node, model.trees[0].N, groups):
+        merit = group.ranking.merit
+        slack = max(slack, group.ranking.slack)
+        n_listed += len(merit)
+        n_ranked += int((~np.isnan(merit)).sum())
+        kept = best_few(merit, slack, top or FEW).nonzero()[0]
+        tests += map(group.test, kept.tolist())
+        merits += merit[kept].tolist()
+    is_wanted = best_few(np.array(merits), slack, top or (TOP if n_ranked > FEW else FEW))
+    wanted = [as_candidate(tests[i], node) for i in is_wanted.nonzero()[0].tolist()]
+    return wanted, n_listed - len(wanted)
 
-    def shortlist_tests(self, j: int, tests: Sequence[Test]) -> Sequence[Test]:
-        return tests if self._are_cheap(tests) else self._of_feature(j)
 
-    def _are_cheap(self, candidates: Sequence[object]) -> bool:
-        return len(candidates) * len(self._node.data.T) <= CHEAP
+def _all_if_cheap(node: Node, features: Sequence[int], options: Options) -> list[Test] | None:
+    """Every candidate, or None as soon as there are too many."""
+    tests: list[Test] = []
+    for j in features:
+        if len(np.unique(node.data[:, j])) > CHEAP:  # even listing them would be slow
+            return None
+        tests += candidates(node, j, options)
+        if len(tests) > CHEAP:
+            return None
+    return tests
 
-    def _of_feature(self, j: int) -> list[Test]:
-        tests, counts = self._wanted
-        self.n_spared += counts[j] - len(tests[j])
-        return tests[j]
 
-    @cached_property
-    def _wanted(self) -> tuple[dict[int, list[Test]], list[int]]:
-        """By feature: the tests that are worth scoring, and how many there are in all."""
-        (n, D), features = self._node.data.shape, competing(self._model, self._node, self._number)
-        size = max(1, CELLS_AT_ONCE // n)
-        groups = [features[i : i + size] for i in range(0, len(features), size)]
-        counts, slack, n_ranked = np.zeros(D, np.int64), 0.0, 0
-        tests: list[Test] = []
-        merits: list[float] = []
-        for candidates in ranked(self._model, self._node, self._model.trees[0].N, groups):
-            own = candidates.ranking
-            counts += np.bincount(own.feature, minlength=D)
-            slack, n_ranked = max(slack, own.slack), n_ranked + int((~np.isnan(own.merit)).sum())
-            kept = best_few(own.merit, own.slack, self._top or FEW).nonzero()[0]
-            tests += map(candidates.test, kept.tolist())
-            merits += own.merit[kept].tolist()
-        k = self._top or (TOP if n_ranked > FEW else FEW)
-        wanted = defaultdict(list)
-        for i in best_few(np.array(merits), slack, k).nonzero()[0].tolist():
-            wanted[tests[i].feature].append(tests[i])
-        return wanted, counts.tolist()
+def as_candidate(test: Test, node: Node) -> Test:
+    """A test as the learner lists it: missing values go right where the node has none."""
+    if isinstance(test, AtMost) and not np.isnan(node.data[:, test.feature]).any():
+        return replace(test, missing_left=False)
+    return test
 
 
 def best_few(merit: Floats, slack: float, k: int) -> Mask:

@@ -1,4 +1,4 @@
-"""Watching `spec`'s own stack loop, which computes every score that is shown."""
+"""The turns of the stack loop. `spec`'s learner computes every score that is shown."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,13 +9,14 @@ from ..exact.bits import Exact
 from ..model.dataset import Dataset
 from ..model.errors import InternalError
 from ..model.model import Model
-from ..spec.choice import score
-from ..spec.draws import child_key, root_key
-from ..spec.growth import turns
+from ..spec.choice import least, score, take
+from ..spec.draws import root_key
+from ..spec.draws.features import choose_features
+from ..spec.growth import reason_to_stop
 from ..spec.node import Node, Stop
-from ..spec.splits import AtMost, Split
+from ..spec.splits import Split
 from .pruning import Pruned
-from .shortlist import FEW, TOP, Recorder, competing
+from .shortlist import FEW, TOP, as_candidate, competing, shortlist
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,13 @@ class Step:
 
 def node_at(model: Model, dataset: Dataset, number: int) -> Node:
     """A node of a single tree, as the stack loop has it when it is popped."""
-    [tree], options = model.trees, model.options
+    [tree] = model.trees
+    options = model.options
     labels = dataset.labels if options.criterion.has_classes else dataset.targets
     weights = dataset.weights if dataset.factors is None else dataset.factors
     node = Node(dataset.data, labels, weights=weights).subset(dataset.weights > 0)
-    node.box, node.key = tree.box, root_key(options.seed or 0, 0)
+    node.box = tree.box
+    node.key = root_key(options.seed or 0, 0)
     for edge in tree.shape.path(number):
         node = _child(model, node, tree.shape.owner.item(edge), tree.shape.branch.item(edge))
     return node
@@ -49,11 +52,11 @@ def node_at(model: Model, dataset: Dataset, number: int) -> Node:
 
 def _child(model: Model, parent: Node, number: int, i: int) -> Node:
     """Child i of the node with that number, by the model's own split."""
-    [tree], test = model.trees, model.routes[0].test(number)
+    [tree] = model.trees
+    test = model.routes[0].test(number)
     assert test is not None
-    child = parent.subset(test.branch(parent.data[:, test.feature]) == i)
+    child = parent.child(i, test.branch(parent.data[:, test.feature]) == i)
     child.box = tree.box_of(tree.shape.children(number)[i])
-    child.depth, child.key = parent.depth + 1, child_key(parent.key, i)
     return child
 
 
@@ -69,62 +72,73 @@ def trace(
 ) -> Iterator[Step]:
     """The turns of a tree, from one node's until its subtree is done.
 
-    A tree that is `given` was not grown here. At each turn the loop makes its own search and its
-    own split, and then the tree's children take the place of the loop's on the stack.
-    Likewise, the loop's children are taken off the stack where the tree was `pruned`.
+    The learner makes its own search and its own split at each turn, but it is the tree's children
+    that go on the stack. The two differ only if the tree was `pruned`, or `given` by someone else.
     """
-    [tree], options = model.trees, model.options
-    if given and options.seed is None:  # the loop's draws would not be the tree's
-        options = replace(options, max_features="all")
-    shape, recorder, stack = tree.shape, Recorder(), [node_at(model, dataset, start)]
+    shape = model.trees[0].shape
+    stack = [node_at(model, dataset, start)]
     # Beneath a node on the stack lie the earlier siblings of it and of its ancestors.
     numbers = [c for e in shape.path(start) for c in shape.child[e - shape.branch[e] : e].tolist()]
     numbers.append(start)
-    loop = turns(stack, tree.N, options, recorder)
     while stack:
-        before, number = tuple(numbers), numbers.pop()
-        children = shape.children(number)
-        numbers += children
-        recorder.start(model, stack[-1], number, top)
-        node = next(loop) if can_be_scored(stack[-1]) else stack.pop()
-        step = Step(number, node, before, tuple(children), node.stop)
+        node = stack.pop()
+        number = numbers[-1]
+        step = Step(number, node, tuple(numbers), tuple(shape.children(number)), None)
+        if can_be_scored(node):
+            step = _with_search(step, model, top, given)
         if given:
-            own = [_child(model, node, number, i) for i in range(len(children))]
-            stack[len(stack) - len(node.children) :] = own
-            step = replace(step, taken=_own_split(model, node, number, own))
-        elif pruned is not None and node.children and not children:
-            del stack[-len(node.children) :]
+            children = [_child(model, node, number, i) for i in range(len(step.children))]
+            stack += children
+            step = replace(step, taken=_own_split(model, node, number, children))
+        elif pruned is not None and node.children and not step.children:
             step = replace(step, stop=pruned.stop(number))
-        elif node.test != shape.test(number):
+        elif node.test == shape.test(number):
+            stack += node.children
+        else:
             raise InternalError(f"the fast grower and the plain one disagree at node {number}")
-        if node.feature_indices:
-            node.feature_indices = competing(model, node, number)
-        yield _with_search(step, recorder, model, top)
+        numbers[-1:] = step.children
+        yield step
 
 
 def _own_split(model: Model, node: Node, number: int, children: list[Node]) -> Split | None:
+    """A given tree's split with its score, even if its children are too small to be legal."""
     test = model.trees[0].shape.test(number)
     has_every_row = sum(len(child.data) for child in children) == len(node.data)
     if test is None or not has_every_row or not all(map(can_be_scored, [node, *children])):
         return None
-    if isinstance(test, AtMost) and not np.isnan(node.data[:, test.feature]).any():
-        test = replace(test, missing_left=False)  # as the search has it, where no row is affected
-    return score(node, test, model.trees[0].N, replace(model.options, min_samples_leaf=1))
+    lenient = replace(model.options, min_samples_leaf=1)
+    return score(node, as_candidate(test, node), model.trees[0].N, lenient)
 
 
-def _with_search(step: Step, recorder: Recorder, model: Model, top: int | None) -> Step:
-    node, criterion, features = step.node, model.options.criterion, set(step.node.feature_indices)
-    splits = [split for split in recorder.splits if split.feature in features]
-    if not splits:
-        return step
-    splits.sort(key=lambda split: split.feature)
-    ranked, n = sorted(splits, key=lambda split: split.score), len(splits) + recorder.n_spared
-    best = ranked[0]
+def _with_search(step: Step, model: Model, top: int | None, given: bool) -> Step:
+    """Take one turn of `spec.grow` at the step's node, and keep the candidates."""
+    node = step.node
+    options = model.options
+    N = model.trees[0].N
+    node.stop = reason_to_stop(len(node.data), node.n_labels, node.depth, options)
+    if node.stop is not None:
+        return replace(step, stop=node.stop)
+
+    if given and options.seed is None:  # the learner's draws would not be the tree's
+        options = replace(options, max_features="all")
+    node.feature_indices = choose_features(node, N, options)
+    if node.feature_indices:
+        node.feature_indices = competing(model, node, step.number)
+    tests, n_left_out = shortlist(model, node, top)
+    splits = [split for test in tests if (split := score(node, test, N, options))]
+    best = least(splits)
+    take(node, best, N, options)
+    if best is None:
+        return replace(step, stop=node.stop)
+
+    n_candidates = len(splits) + n_left_out
+    best_few = sorted(splits, key=lambda split: split.score)[: top or TOP]
     return replace(
         step,
-        candidates=tuple(splits if n <= (top or FEW) else ranked[: top or TOP]),
-        n_candidates=n,
+        stop=node.stop,
+        candidates=tuple(splits if n_candidates <= (top or FEW) else best_few),
+        n_candidates=n_candidates,
         n_optima=sum(split.score == best.score for split in splits),
         best=best,
-        gain=criterion.gain(criterion.summary(node), best.score, model.trees[0].N, node.box),
+        gain=options.criterion.gain(options.criterion.summary(node), best.score, N, node.box),
     )

@@ -1,20 +1,28 @@
-"""The algorithms, written to be read: exact, complete and slow.
+"""Every rule of the specification as code: exact, complete and slow.
 
-The core, in reading order:
+There is one learner. It lists a node's legal splits and takes the one with the least score,
+whatever the criterion and the kind of split. To meet the algorithms for the first time, read
+`treeoracle.core` instead, which has only the plainest cases.
 
-    node        the Node
-    thresholds  where a feature may be cut
-    gini        Gini impurity
-    decision    make_decision_split_node
-    entropy     entropy, whose exact numbers are in `bits`
-    attributes  choose_attribute: the split with the least weighted entropy
-    boxes       the boxes of a density tree
-    density     make_density_split_node, whose formulas are in `criteria.loo`
-    growth      the stack loop
-    answers     what a grown tree says about a row
+In reading order:
 
-Whatever goes beyond that comes in through `options`: other `criteria`, the candidates of `missing`
-and `subsets`, which compete in `choice`, and `pruning`, `draws`, `forests` and `boosting`.
+    splits     the three kinds of test, and a test with its score
+    node       the Node
+    options    the criterion and the limits
+    gini       Gini impurity
+    entropy    entropy
+    boxes      the boxes of a density tree
+    criteria/  what a child adds to a score, and what a leaf answers
+    missing    the candidates of a numeric feature, with or without missing values
+    subsets    the candidates of a nominal feature that is parted in two
+    choice     the learner: a node's legal splits, and the least of them
+    one_node   that learner under the names that courses give it
+    draws/     the random draws
+    growth     the stack loop
+    pruning/   keeping a part of a grown tree
+    answers    what a grown tree says about a row
+    forests/   many trees that answer as one
+    boosting/  trees that mend each other
 
 A name in square brackets, such as [threshold.midpoint], is a rule in docs/specification.md. This
 package trusts its input.
@@ -25,11 +33,9 @@ package trusts its input.
 3.0
 """
 
-from .attributes import choose_attribute
-from .decision import make_decision_split_node
-from .density import make_density_split_node
 from .growth import grow
 from .node import Node
+from .one_node import choose_attribute, make_decision_split_node, make_density_split_node
 from .options import Options
 from .splits import Split
 

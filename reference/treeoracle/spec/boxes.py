@@ -27,6 +27,18 @@ def root_box(data: Floats) -> Box:
     return m, M
 
 
+def cut_box(box: Box, j: int, t: float) -> tuple[Box, Box]:
+    """The boxes of the two children. They fill their parent's, and do not shrink [box.children].
+
+    The corners are copied as floats, since an array of integers could not hold t.
+    """
+    left = box[0].astype(np.float64), box[1].astype(np.float64)
+    right = box[0].astype(np.float64), box[1].astype(np.float64)
+    left[1][j] = t
+    right[0][j] = t
+    return left, right
+
+
 def volume(box: Box) -> Fraction:
     """The product of a box's sides. As a Fraction it neither underflows nor overflows."""
     m, M = box

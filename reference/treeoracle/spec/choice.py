@@ -1,83 +1,83 @@
-"""What follows the search over thresholds: other kinds of split, and the last two stop rules."""
+"""The learner: list a node's legal splits, and take the least.
 
-from collections.abc import Iterator, Sequence
+N is the weight of the tree's whole training set.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from ..exact.rationals import Amount
-from .attributes import choose_attribute
+from .boxes import cut_box
 from .missing import cuts_of, with_missing_side
 from .node import Node, Stop
 from .options import Options
-from .splits import NOBODY, AtMost, ByValue, Observer, Split, Test
+from .splits import AtMost, ByValue, Split, Test
 from .subsets import subsets_of
 
 
-def final_choice(
-    node: Node,
-    j_min: int | None,
-    t_min: float | None,
-    features: Sequence[int],
-    N: Amount,
-    options: Options,
-    observer: Observer,
-) -> Test | None:
-    """The best threshold, or a test of another kind that beats it; None for a leaf."""
-    attributes = [j for j in features if j in options.nominal and options.is_multiway]
-    finalists = [
-        None if j_min is None or t_min is None else AtMost(j_min, t_min),
-        choose_attribute(node, attributes, options, observer),
-    ]
-    splits = [split for test in finalists if test and (split := score(node, test, N, options))]
-    for j in features:
-        if j not in attributes and not options.is_plain(node, j):
-            for split in legal_splits(node, N, j, options, observer):
-                observer.scored(split)
-                splits.append(split)
-    if not splits:
-        node.stop = Stop.NO_CANDIDATE
-        return None
-    best = min(splits, key=lambda split: (split.score, features.index(split.feature)))
-    gain = options.criterion.gain(options.criterion.summary(node), best.score, N, node.box)
-    if not options.enough_gain(gain):
-        node.stop = Stop.MIN_GAIN
-        return None
-    if options.missing and isinstance(best.test, AtMost):
-        return with_missing_side(best.test, node.data[:, best.feature])
-    return best.test
-
-
-def split_by(node: Node, test: Test | None) -> tuple[Node, ...]:
-    """Give `node` a child for each branch of a test, and return them. A leaf gets none."""
-    if test is None:
-        return ()
-    branch = test.branch(node.data[:, test.feature])
-    node.left, *middle, node.right = (node.subset(branch == i) for i in range(test.n_children))
-    node.feature, node.other_test, node.middle = test.feature, test, tuple(middle)
-    node.threshold = test.threshold if isinstance(test, AtMost) else None
-    return node.children
+def candidates(node: Node, j: int, options: Options) -> Sequence[Test]:
+    """The tests that feature j offers, legal or not, in the order in which they compete."""
+    x = node.data[:, j]
+    if j not in options.nominal:
+        return cuts_of(j, x)
+    if options.is_multiway:
+        return [ByValue(j, tuple(np.unique(x).tolist()))]
+    return subsets_of(node, j, options)
 
 
 def score(node: Node, test: Test, N: Amount, options: Options) -> Split | None:
-    """Any test with its score in this node, or None if it is not legal there."""
+    """Any test with its score in this node, or None if it is not legal there.
+
+    A test is legal if it has two children or more, and the limits and the criterion allow each.
+    """
     branch = test.branch(node.data[:, test.feature])
-    rows = [branch == i for i in range(test.n_children)]
-    if len(rows) < 2 or not options.allows(node, rows):
+    children = [branch == i for i in range(test.n_children)]
+    if len(children) < 2 or not options.allows(node, children):
         return None
-    children = [options.criterion.summary(node, own) for own in rows]
-    return options.criterion.split(test, children, N, node.box)
+    summaries = [options.criterion.summary(node, rows) for rows in children]
+    return options.criterion.split(test, summaries, N, node.box)
 
 
-def legal_splits(
-    node: Node, N: Amount, j: int, options: Options, observer: Observer = NOBODY
-) -> Iterator[Split]:
-    """The scored candidates of feature j, in the order in which they compete."""
-    tests: Sequence[Test]
-    if j not in options.nominal:
-        tests = cuts_of(j, node.data[:, j])
-    elif options.is_multiway:
-        tests = [ByValue(j, tuple(np.unique(node.data[:, j]).tolist()))]
-    else:
-        tests = subsets_of(node, j, options)
-    tests = observer.shortlist_tests(j, tests)
-    return filter(None, (score(node, test, N, options) for test in tests))
+def legal_splits(node: Node, N: Amount, j: int, options: Options) -> Iterator[Split]:
+    """The legal candidates of feature j with their scores, in the order in which they compete."""
+    return filter(None, (score(node, test, N, options) for test in candidates(node, j, options)))
+
+
+def least(splits: Iterable[Split]) -> Split | None:
+    """The split with the lowest score [split.best], or None if there are no splits.
+
+    Scores are exact, so a tie is a true tie, and `min` keeps the first of equals [ties.first].
+    """
+    return min(splits, key=lambda split: split.score, default=None)
+
+
+def split_node(
+    node: Node, features: Iterable[int], N: Amount, options: Options
+) -> tuple[Node, ...]:
+    """Give a node the best split on these features, and return its children: none for a leaf."""
+    splits = (split for j in features for split in legal_splits(node, N, j, options))
+    return take(node, least(splits), N, options)
+
+
+def take(node: Node, best: Split | None, N: Amount, options: Options) -> tuple[Node, ...]:
+    """Split a node by its best split, unless one of the last two stop rules makes it a leaf."""
+    criterion = options.criterion
+    if best is None:
+        node.stop = Stop.NO_CANDIDATE
+        return ()
+    if not options.enough_gain(criterion.gain(criterion.summary(node), best.score, N, node.box)):
+        node.stop = Stop.MIN_GAIN
+        return ()
+
+    test = best.test
+    x = node.data[:, test.feature]
+    branch = test.branch(x)
+    children = [node.child(i, branch == i) for i in range(test.n_children)]
+    node.set_split(test, children)
+    if isinstance(test, AtMost):
+        if options.missing:
+            node.missing_left = with_missing_side(test, x).missing_left
+        if node.box is not None:
+            children[0].box, children[1].box = cut_box(node.box, test.feature, test.threshold)
+    return node.children

@@ -1,4 +1,4 @@
-"""Where a feature with missing values may be cut. A missing value is NaN."""
+"""Where a numeric feature may be cut, with or without missing values. A missing value is NaN."""
 
 from dataclasses import replace
 
@@ -12,12 +12,13 @@ from .splits import PRESENT, AtMost
 def cuts_of(j: int, x: Floats) -> list[AtMost]:
     """The candidates of feature j, whose values in the node are x [missing.candidates].
 
-    Each threshold is tried with the missing values on either side, and so is the cut that parts
-    them from all the others.
+    There is a threshold between each two neighbouring values. If some values are missing, each
+    threshold is tried with them on either side, and one more cut parts them from all the others.
 
     >>> [(cut.threshold, cut.missing_left) for cut in cuts_of(0, np.array([1, 2, np.nan]))]
     [(1.5, False), (inf, False), (1.5, True)]
     """
+    x = x.astype(np.float64)
     is_missing = np.isnan(x)
     tj = thresholds_between(np.unique(x[~is_missing]))
     right = [AtMost(j, t) for t in tj]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -9,7 +10,8 @@ import numpy as np
 
 from ..exact.arrays import Box, Floats, Ints, Mask
 from ..exact.rationals import Amount, Weights, exactly
-from .splits import AtMost, Test
+from .draws.generator import child_key
+from .splits import AtMost, ByValue, OneOf, Test
 
 
 class Stop(StrEnum):
@@ -33,14 +35,15 @@ class Node:
     box: Box | None = None  # density trees only
     weights: Weights | None = None  # (n,), all positive; None weighs every row 1
 
+    # The split is stored in these fields alone, so they may be assigned in any order.
     feature: int | None = None  # a leaf has none
-    threshold: float | None = None
+    threshold: float | None = None  # of a numeric feature
     left: Node | None = field(default=None, repr=False)
     right: Node | None = field(default=None, repr=False)
-
-    # A split that is not plainly x <= t has another test, and may have more than two children.
-    other_test: Test | None = None
-    middle: tuple[Node, ...] = field(default=(), repr=False)
+    middle: tuple[Node, ...] = field(default=(), repr=False)  # the children between those two
+    missing_left: bool | None = None  # where NaN goes, in a tree that allows it
+    values: tuple[float, ...] | None = None  # of a nominal feature: one for each child
+    sides: tuple[tuple[float, ...], tuple[float, ...]] | None = None  # or several for each of two
 
     # The stack loop fills in these.
     depth: int = 0
@@ -50,16 +53,39 @@ class Node:
 
     @property
     def test(self) -> Test | None:
-        if self.other_test is None and self.feature is not None and self.threshold is not None:
-            return AtMost(self.feature, self.threshold)
-        return self.other_test
+        """The question that the fields above ask of a row, or None at a leaf."""
+        if self.feature is None:
+            return None
+        if self.threshold is not None:
+            return AtMost(self.feature, self.threshold, bool(self.missing_left))
+        if self.sides is not None:
+            return OneOf(self.feature, *self.sides)
+        return None if self.values is None else ByValue(self.feature, self.values)
 
     @property
     def children(self) -> tuple[Node, ...]:
+        """From left to right. A leaf has none."""
         return tuple(child for child in (self.left, *self.middle, self.right) if child is not None)
+
+    def set_split(self, test: Test | None, children: Sequence[Node] = ()) -> None:
+        """Replace the node's split. With no test it becomes a leaf."""
+        self.feature = test.feature if test else None
+        self.threshold = test.threshold if isinstance(test, AtMost) else None
+        self.missing_left = True if isinstance(test, AtMost) and test.missing_left else None
+        self.values = test.values if isinstance(test, ByValue) else None
+        self.sides = (test.left, test.right) if isinstance(test, OneOf) else None
+        self.left = children[0] if children else None
+        self.middle = tuple(children[1:-1])
+        self.right = children[-1] if children else None
+
+    @property
+    def n_labels(self) -> int:
+        """How many distinct classes or targets its rows have."""
+        return 0 if self.labels is None else len(np.unique(self.labels))
 
     @property
     def row_weights(self) -> Weights:
+        """A weight for each row, even if none were given."""
         return np.ones(len(self.data), np.int64) if self.weights is None else self.weights
 
     def weight(self, rows: Mask | slice = slice(None)) -> Amount:
@@ -70,3 +96,10 @@ class Node:
         """A new node that holds the chosen rows."""
         labels = None if self.labels is None else self.labels[rows]
         return Node(self.data[rows], labels, weights=self.row_weights[rows])
+
+    def child(self, i: int, rows: Mask) -> Node:
+        """The same as this node's child number i: one level deeper, and with a key of its own."""
+        child = self.subset(rows)
+        child.depth = self.depth + 1
+        child.key = child_key(self.key, i)
+        return child

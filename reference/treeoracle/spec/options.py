@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-import numpy as np
-
 from ..exact.arrays import Box, Mask
 from ..exact.bits import Exact
 from .criteria import GINI, Criterion, criterion_named
@@ -40,11 +38,12 @@ class Options:
     missing: bool = False  # may a value be NaN?
     nominal_splits: Literal["multiway", "subset"] = "multiway"
 
-    # These say how a tree's root comes about, and what is kept of the grown tree. So only
-    # `forests.growth` reads them.
+    # These say how a tree's root comes about, so `forests.growth` reads them and `grow` does not.
     box: Box | None = None
     seed: int | None = None  # not stated: growth takes 0, and the judge assumes nothing
     ensemble: Ensemble = ONE_TREE
+
+    # These say what is kept of the grown tree.
     max_leaf_nodes: int | None = None
     ccp_alpha: float = 0.0
 
@@ -63,10 +62,6 @@ class Options:
     @property
     def is_multiway(self) -> bool:
         return self.nominal_splits == "multiway"
-
-    def is_plain(self, node: Node, j: int) -> bool:
-        """Is feature j a number in every row of the node?"""
-        return j not in self.nominal and not (self.missing and np.isnan(node.data[:, j]).any())
 
     def allows(self, node: Node, children: Sequence[Mask]) -> bool:
         """May the node's rows be parted so?"""

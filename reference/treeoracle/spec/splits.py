@@ -1,7 +1,6 @@
 """The kinds of test that part a node's rows, and a test with its score."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -108,21 +107,3 @@ class Split:
     def score(self) -> Exact:
         """Lower is better [split.best]."""
         return total(self.errors)
-
-
-class Observer:
-    """Watches the search for a node's best split. This one takes no notice."""
-
-    def shortlist(self, j: int, tj: list[float]) -> list[float]:
-        """The thresholds to try. Those that are known to lose may be left out."""
-        return tj
-
-    def shortlist_tests(self, j: int, tests: Sequence[Test]) -> Sequence[Test]:
-        """The same for a feature that has missing values, or for subsets."""
-        return tests
-
-    def scored(self, split: Split) -> None:
-        """Hears of each legal candidate, as the search has just scored it."""
-
-
-NOBODY = Observer()

@@ -1,7 +1,5 @@
 """Growing a booster by the plain loops."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
@@ -10,7 +8,6 @@ from ..answers import answer
 from ..growth import grow
 from ..node import Node
 from ..options import Options
-from ..pruning.trees import prune
 from ..splits import AtMost
 from .bins import binned, edge_at
 from .ensemble import Boosting
@@ -23,7 +20,7 @@ def boost(data: Floats, y: Ints | Floats, w: Rationals, options: Options) -> lis
     bins = binned(data, boosting.bin_edges)
 
     def one_tree(t: int, g: Floats, h: Floats) -> tuple[Node, Floats]:
-        root = prune(grow(Node(bins, np.column_stack([g, h]), weights=w), options), options)
+        root = grow(Node(bins, np.column_stack([g, h]), weights=w), options)
         return root, np.array([float(answer(root, x, options.criterion, 1)[0]) for x in bins])
 
     roots = boosting.rounds(boosting.start(y, w), y, one_tree)
@@ -32,5 +29,4 @@ def boost(data: Floats, y: Ints | Floats, w: Rationals, options: Options) -> lis
         nodes += node.children
         if isinstance(test := node.test, AtMost):
             node.threshold = edge_at(test.feature, test.threshold, boosting.bin_edges)
-            node.other_test = replace(test, threshold=node.threshold)
     return roots

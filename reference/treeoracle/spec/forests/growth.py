@@ -12,7 +12,6 @@ from ..draws.generator import draw_bootstrap, root_key, tree_key
 from ..growth import grow
 from ..node import Node
 from ..options import Options
-from ..pruning.trees import prune
 from .ensemble import Oracle
 
 Bootstrap = Callable[[int, int], Sequence[int] | Ints]  # as `draw_bootstrap`
@@ -45,7 +44,7 @@ def grow_trees(
         root = everything.subset(own > 0)  # a row of weight 0 is as if absent [weights.limits]
         root.box = options.box or criterion.root_box(root.data)
         root.key = root_key(options.seed or 0, t)
-        roots.append(prune(grow(root, options), options))
+        roots.append(grow(root, options))
     return roots
 
 

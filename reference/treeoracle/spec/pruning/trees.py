@@ -10,8 +10,13 @@ from .cost_complexity import splits_from_below, worths
 
 
 def prune(root: Node, options: Options) -> Node:
-    """Apply both rules to a fully grown tree, in place."""
-    criterion, N = options.criterion, root.weight()
+    """Apply both rules to a grown tree, in place.
+
+    Doing so twice changes nothing: what is left has few enough leaves, and each of its splits is
+    worth what it was.
+    """
+    criterion = options.criterion
+    N = root.weight()
 
     def gain(node: Node) -> Exact:
         assert node.test is not None
@@ -34,7 +39,8 @@ def _children(node: Node) -> Sequence[Node]:
 
 
 def _keep_only(root: Node, kept: Collection[Node], reason: Stop) -> None:
+    """Make a leaf of every other split, and record the rule that did so."""
     for node in splits_from_below(root, _children):
         if node not in kept:
-            node.feature = node.threshold = node.other_test = node.left = node.right = None
-            node.middle, node.stop = (), reason
+            node.set_split(None)
+            node.stop = reason
