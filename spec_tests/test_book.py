@@ -11,6 +11,7 @@ from helpers import ROOT, example_table
 
 pytestmark = pytest.mark.slow
 BOOK, FIGURES = ROOT / "docs" / "book", ROOT / "docs" / "figures"
+QUOTES = runpy.run_path(str(BOOK / "quotes.py"))
 LINK = re.compile(r"\[`([^`]+)`\]\(([^)#]+)")
 RULES = set(re.findall(r"^### `(.+)`", (ROOT / "docs/specification.md").read_text("utf-8"), re.M))
 
@@ -41,14 +42,29 @@ def test_a_row_of_the_map_names_what_exists(row):
         assert rules & set(vector["rules"]), f"{name} is not about {rules}"
 
 
-def test_each_step_of_the_map_leads_to_its_line():
-    text = (BOOK / "map.md").read_text("utf-8")
-    steps = re.findall(r"`([^`]+)` \| \[(\d+)\]\((\S+)#L(\d+)\)", text)
-    assert len(steps) == text.count("#L") > 30
-    for statement, shown, path, line in steps:
-        source = (BOOK / path).read_text("utf-8").splitlines()
-        assert shown == line
-        assert source[int(line) - 1].strip().startswith(statement)
+def test_every_quote_is_the_code_as_it_stands():
+    quoted = set()
+    for page in QUOTES["PAGES"]:
+        text = page.read_text("utf-8")
+        assert QUOTES["refreshed"](text) == text, "run `python docs/book/quotes.py`"
+        files = [quote["file"] for quote in QUOTES["QUOTE"].finditer(text)]
+        assert len(files) == text.count("<!-- quote:"), page
+        quoted.update(files)
+    assert quoted >= {f"core/{name}.py" for name in ("node", "decision", "density", "entropy")}
+
+
+def test_a_quote_that_has_drifted_is_put_right():
+    text = (ROOT / "README.md").read_text("utf-8")
+    drifted = text.replace("nr = n - nl", "nr = n")
+    assert QUOTES["refreshed"](drifted) == text != drifted
+
+
+@pytest.mark.parametrize(
+    ("first", "last"), [("nowhere", "nl"), ("nl", "nl"), ("nr = n", "nowhere")]
+)
+def test_a_quote_whose_ends_are_lost_or_ambiguous_is_an_error(first, last):
+    with pytest.raises(ValueError, match=r"of core/decision\.py hold"):
+        QUOTES["excerpt"]("core/decision.py", first, last)
 
 
 def test_the_map_covers_every_score():

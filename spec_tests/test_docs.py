@@ -3,6 +3,7 @@
 A `pycon` block is a doctest. In a `console` block, each line that starts with `$` is run by the
 shell. A `json` or `python` block that follows the comment `<!-- file: NAME -->` is saved under that
 name. The blocks of a page share one folder and one namespace, and `...` matches any text.
+test_book.py holds the blocks that quote the source.
 """
 
 import doctest
@@ -10,6 +11,7 @@ import importlib
 import json
 import pkgutil
 import re
+import runpy
 import shutil
 import subprocess
 from pathlib import Path
@@ -22,6 +24,7 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("[eg]*/README.md")]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+QUOTE = runpy.run_path(str(ROOT / "docs" / "book" / "quotes.py"))["QUOTE"]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -44,7 +47,7 @@ def test_the_examples_of_a_page_print_what_it_shows(page, workspace):
     for module in re.findall(r"<!-- needs: (\w+) -->", text):
         pytest.importorskip(module)
     names = {}
-    for file, language, block in BLOCK.findall(text):
+    for file, language, block in BLOCK.findall(QUOTE.sub("", text)):
         if language == "json":
             json.loads(block)
         if file:
@@ -56,7 +59,7 @@ def test_the_examples_of_a_page_print_what_it_shows(page, workspace):
             assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
             names = test.globs
         else:
-            assert language != "python", "Python in the docs must be a doctest or a file"
+            assert language != "python", "Python in the docs must be a doctest, a file or a quote"
 
 
 def anchors(page):

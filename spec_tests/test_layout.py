@@ -13,6 +13,7 @@ SOURCE = ROOT / "reference"
 LAYERS = [
     *(
         "exact",
+        "core",
         "spec",
         "model",
         "fast",
@@ -55,6 +56,13 @@ def test_a_layer_imports_only_earlier_layers(layer):
                 assert rest[0] in [*LAYERS[: LAYERS.index(layer) + 1], "__version__"], (path, rest)
             else:
                 assert top in outside, (path, top)
+
+
+def test_nothing_is_built_on_the_core():
+    """So no later need can add to it, and `spec` is held to it as to an independent witness."""
+    for path in SOURCE.rglob("*.py"):
+        if path.parent.name != "core":
+            assert ["treeoracle", "core"] not in [name[:2] for name in imports(path)], path
 
 
 def test_every_module_is_in_a_layer():

@@ -1,6 +1,6 @@
 """Exact decision trees and density trees, and a judge for anyone else's.
 
-The algorithms themselves are in `treeoracle.spec`, and are meant to be read.
+To read the algorithms, start with `treeoracle.core`. Every rule is in `treeoracle.spec`.
 """
 
 from .api.checking import assert_conforms, check
@@ -32,7 +32,7 @@ from .model.errors import InputError, InternalError
 from .show.explanation import Explanation
 from .show.report import Report
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "BoostedClassifier",

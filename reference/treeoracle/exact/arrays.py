@@ -1,9 +1,13 @@
 """Names for the arrays that are passed around."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+Column = NDArray[Any]  # numbers or text, as classes and nominal values may be
+Table = NDArray[Any]  # rows of such columns
 Box = tuple[Floats, Floats]  # the lower corner m and the upper corner M
