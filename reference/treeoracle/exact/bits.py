@@ -30,7 +30,8 @@ class Bits:
     True
     """
 
-    base, symbol = 2, "log2"  # of the logarithm
+    base = 2  # of the logarithm
+    symbol = "log2"
 
     def __init__(self, terms: Mapping[int, Fraction]) -> None:
         self.terms = {base: factor for base, factor in terms.items() if factor and base != 1}
@@ -107,7 +108,9 @@ class Bits:
     def _estimate(self) -> tuple[float, float]:
         """The value in binary64, and far more than its rounding and underflow can come to."""
         try:
-            parts = [float(x) * _log(base) / _log(self.base) for base, x in self.terms.items()]
+            parts = [
+                float(factor) * _log(base) / _log(self.base) for base, factor in self.terms.items()
+            ]
         except OverflowError:
             return 0, math.inf
         return sum(parts), 1e-13 * len(parts) * sum(map(abs, parts)) + 1e-290
@@ -129,14 +132,20 @@ class Bits:
             if b is None:
                 done[a] = x
             else:
-                g, y = math.gcd(a, b), done.pop(b)
+                g = math.gcd(a, b)
+                y = done.pop(b)
                 parts = (a // g, x), (b // g, y), (g, x + y)
                 waiting += [(base, factor) for base, factor in parts if base > 1]
         return type(self)(done)
 
     def decimal(self) -> Decimal:
-        """The value, right to 20 digits however much its terms cancel."""
-        number, precision = self, 34
+        """The value, right to 20 digits however much its terms cancel.
+
+        The precision doubles until the rounding is that small beside the value. This ends, since
+        over bases that share no factor, a sum either has no terms or is not 0.
+        """
+        number = self
+        precision = 34
         while True:
             with localcontext(Context(prec=precision)):
                 parts = [
@@ -149,7 +158,8 @@ class Bits:
                 error = (size * (len(parts) + 3)).scaleb(1 - precision)
                 if abs(value) >= error.scaleb(20):
                     return value / _ln(self.base, precision)
-            number, precision = number.coprime(), 2 * precision
+            number = number.coprime()
+            precision = 2 * precision
 
 
 Exact = Fraction | Bits
@@ -176,14 +186,17 @@ def digits(number: Exact) -> Fraction:
 
 @lru_cache(maxsize=1 << 14)
 def _ln(base: int, precision: int) -> Decimal:
+    """The natural logarithm of a base, to so many digits."""
     return Decimal(1) if base == E else long_ln(base, precision)
 
 
 def _log(base: int) -> float:
+    """The natural logarithm of a base, in binary64."""
     return 1.0 if base == E else math.log(base)
 
 
 def _sum(numbers: Sequence[Exact | int]) -> Bits:
+    """Add the factors of each base. A rational number r counts as r log2(2), or r ln(e)."""
     kind = next(type(number) for number in numbers if isinstance(number, Bits))
     terms: dict[int, Fraction] = {}
     for number in numbers:

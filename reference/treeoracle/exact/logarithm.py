@@ -19,11 +19,18 @@ def long_ln(x: int, precision: int) -> Decimal:
     """
     n_roots = x.bit_length().bit_length() + math.isqrt(precision) // 2
     bits = precision * 10 // 3 + n_roots + 64
-    one, r = 1 << bits, x << bits
+    one = 1 << bits
+    r = x << bits
     for _ in range(n_roots):
         r = math.isqrt(r << bits)
     z = ((r - one) << bits) // (r + one)
-    square, total, k = z * z >> bits, 0, 1
-    while z:
-        total, z, k = total + z // k, z * square >> bits, k + 2
-    return Context(prec=precision).divide(total << (n_roots + 1), one)
+    z_squared = z * z >> bits
+    series = 0
+    power = z  # z^k
+    k = 1
+    while power:
+        series += power // k
+        power = power * z_squared >> bits
+        k += 2
+    # Double once for the 2 before the series, and once more for each square root.
+    return Context(prec=precision).divide(series << (n_roots + 1), one)

@@ -17,7 +17,8 @@ class Nats(Bits):
     True
     """
 
-    base, symbol = E, "ln"
+    base = E
+    symbol = "ln"
 
 
 def ln(x: Fraction) -> Nats:

@@ -36,14 +36,15 @@ class Rationals:
         return Rationals(wholes * other.wholes, self.unit * other.unit)
 
     def sum(self) -> Amount:
+        """Python's integers add without overflow. A whole total comes back as an int."""
         total: Amount = sum(self.wholes.tolist()) * self.unit
         return total.numerator if total.denominator == 1 else total
 
     def _digits(self) -> int:
-        """No whole number here has more binary digits."""
-        return (
-            63 if self.wholes.dtype == object else int(abs(self.wholes).max(initial=0)).bit_length()
-        )
+        """The binary digits of the largest whole number, or 63 where 64 bits may be too few."""
+        if self.wholes.dtype == object:
+            return 63
+        return int(abs(self.wholes).max(initial=0)).bit_length()
 
 
 Weights = NDArray[np.int64] | NDArray[np.float64] | Rationals
@@ -55,11 +56,14 @@ def exactly(numbers: Ints | Floats | Rationals) -> Rationals:
         return numbers
     if numbers.dtype.kind != "f":
         return Rationals(numbers.astype(np.int64, copy=False))
-    fraction, top = np.frexp(numbers.astype(np.float64))
-    digits = (fraction * 2.0**53).astype(np.int64)
-    zeros = np.maximum(np.frexp(digits & -digits)[1] - 1, 0)  # at the end of the digits
-    power, used = top - 53 + zeros, digits != 0
-    least = int(power.min(where=used, initial=1023))
-    odd = digits >> zeros
-    wholes = odd if top.max(where=used, initial=least) - least < 63 else odd.astype(object)
-    return Rationals(wholes << (power - least) * used, Fraction(2) ** least)
+    fraction, exponent = np.frexp(numbers.astype(np.float64))
+    digits = (fraction * 2.0**53).astype(np.int64)  # a number is digits * 2^(exponent - 53)
+    lowest_bit = digits & -digits
+    trailing_zeros = np.maximum(np.frexp(lowest_bit)[1] - 1, 0)
+    odd = digits >> trailing_zeros
+    power = exponent - 53 + trailing_zeros  # and so it is odd * 2^power
+    is_nonzero = digits != 0
+    least_power = int(power.min(where=is_nonzero, initial=1023))
+    if exponent.max(where=is_nonzero, initial=least_power) - least_power >= 63:
+        odd = odd.astype(object)
+    return Rationals(odd << (power - least_power) * is_nonzero, Fraction(2) ** least_power)

@@ -35,7 +35,8 @@ def ranked(
     model: Model, node: Node, N: Amount, groups: Sequence[Sequence[int]]
 ) -> Iterator[NodeCandidates]:
     """The node's candidates on each group of features. Real weights must be floats."""
-    (n, D), weights = node.data.shape, np.asarray(node.row_weights)
+    n, D = node.data.shape
+    weights = np.asarray(node.row_weights)
     dataset = Dataset(node.data, np.zeros(n, np.int64), weights, model.schema)
     if node.labels is not None and model.options.criterion.has_classes:
         dataset = replace(dataset, labels=node.labels.astype(np.int64))
@@ -44,7 +45,8 @@ def ranked(
     if weights.dtype == float:
         dataset = replace(dataset, weights=np.ones(n, np.int64), factors=weights)
         node = replace(node, weights=exactly(weights))
-    sample, table = Sample(np.arange(n), dataset.weights, node.box, 0), Table(dataset)
+    sample = Sample(np.arange(n), dataset.weights, node.box, 0)
+    table = Table(dataset)
     level = Level.roots(dataset, model.options, [sample])
     level = replace(level, N=np.array([N], level.N.dtype))
     for group in groups:

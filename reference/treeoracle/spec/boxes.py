@@ -18,7 +18,8 @@ def root_box(data: Floats) -> Box:
     >>> [corner.tolist() for corner in root_box(np.array([[0.0, 7.0], [2.0, 7.0]]))]
     [[0.0, 6.5], [2.0, 7.5]]
     """
-    m, M = data.min(axis=0) + 0.0, data.max(axis=0) + 0.0
+    m = data.min(axis=0) + 0.0
+    M = data.max(axis=0) + 0.0
     largest = np.finfo(np.float64).max
     for j in np.flatnonzero(m == M):
         c = float(m[j])

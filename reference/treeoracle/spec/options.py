@@ -49,18 +49,22 @@ class Options:
 
     @property
     def needs_labels(self) -> bool:
+        """A generative classifier does, although its trees are density trees."""
         return self.criterion.needs_labels or self.ensemble.by_class
 
     @property
     def has_classes(self) -> bool:
+        """Are the labels classes, for the trees or for their ensemble?"""
         return self.criterion.has_classes or self.ensemble.has_classes
 
     @property
     def prunes(self) -> bool:
+        """May a split that growth makes be undone again?"""
         return self.max_leaf_nodes is not None or self.ccp_alpha > 0
 
     @property
     def is_multiway(self) -> bool:
+        """Does a nominal split have a child for each value, and not two subsets?"""
         return self.nominal_splits == "multiway"
 
     def allows(self, node: Node, children: Sequence[Mask]) -> bool:

@@ -25,6 +25,7 @@ class Fit(NamedTuple):
 
 
 def weight_of(summary: Summary) -> Amount:
+    """The weight of the rows that it sums up."""
     return summary.weight if isinstance(summary, Fit) else sum(summary)
 
 
@@ -53,6 +54,7 @@ class ByValue:
 
     @property
     def n_children(self) -> int:
+        """One for each value."""
         return len(self.values)
 
     def branch(self, x: Floats) -> Ints:
@@ -92,10 +94,12 @@ class Split:
 
     @property
     def feature(self) -> int:
+        """The one that its test reads."""
         return self.test.feature
 
     @property
     def threshold(self) -> float | None:
+        """None for a nominal split."""
         return self.test.threshold if isinstance(self.test, AtMost) else None
 
     @property

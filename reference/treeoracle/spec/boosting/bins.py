@@ -20,8 +20,8 @@ def binned(data: Floats, edges: Edges) -> Floats:
     [0.0, 1.0, 2.0]
     """
     bins = data.copy()
-    for j, own in edges.items():
-        bins[:, j] = np.where(np.isnan(data[:, j]), np.nan, own.searchsorted(data[:, j]))
+    for j, feature_edges in edges.items():
+        bins[:, j] = np.where(np.isnan(data[:, j]), np.nan, feature_edges.searchsorted(data[:, j]))
     return bins
 
 

@@ -27,12 +27,15 @@ class Boosting(Ensemble):
 
     @property
     def has_classes(self) -> bool:
+        """The trees only ever see gradients, so the loss decides."""
         return self.loss.has_classes
 
     def size(self, n_classes: int) -> int:
+        """Each round has a tree for each score."""
         return self.n_trees * self.loss.n_scores(n_classes)
 
     def start(self, y: Ints | Floats, w: Rationals) -> Sequence[float]:
+        """Every row's scores before the first tree [boosting.start]."""
         return self.base_scores or self.loss.start(y, w)
 
     def rounds(

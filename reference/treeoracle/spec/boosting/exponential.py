@@ -11,7 +11,8 @@ import numpy as np
 from ...exact.arrays import Floats
 
 # ln 2 in two parts. The first has so few digits that its product with k is exact.
-LN2_HIGH, LN2_LOW = float.fromhex("0x1.62e42feep-1"), float.fromhex("0x1.a39ef35793c76p-33")
+LN2_HIGH = float.fromhex("0x1.62e42feep-1")
+LN2_LOW = float.fromhex("0x1.a39ef35793c76p-33")
 LOWEST = -700.0
 
 

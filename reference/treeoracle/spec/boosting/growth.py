@@ -20,6 +20,7 @@ def boost(data: Floats, y: Ints | Floats, w: Rationals, options: Options) -> lis
     bins = binned(data, boosting.bin_edges)
 
     def one_tree(t: int, g: Floats, h: Floats) -> tuple[Node, Floats]:
+        """A tree on these gradients, and its value for each training row, rounded once."""
         root = grow(Node(bins, np.column_stack([g, h]), weights=w), options)
         return root, np.array([float(answer(root, x, options.criterion, 1)[0]) for x in bins])
 

@@ -16,10 +16,13 @@ from .exponential import exp
 
 
 class Loss(ABC):
+    """How wrong a row's scores are. Boosting needs only its start and its two derivatives."""
+
     name: str
     has_classes = True
 
     def n_scores(self, n_classes: int) -> int:
+        """How many scores a row has."""
         return 1
 
     @abstractmethod
@@ -38,15 +41,19 @@ class Loss(ABC):
 class Squared(Loss):
     """(score - y)^2 / 2"""
 
-    name, has_classes = "squared", False
+    name = "squared"
+    has_classes = False
 
     def start(self, y: Ints | Floats, w: Rationals) -> list[float]:
+        """The mean, which has the least squared error."""
         return [float(mean(exactly(y), w))]
 
     def answers(self, scores: Floats) -> Floats:
+        """The score is the predicted value itself."""
         return scores
 
     def gradients(self, scores: Floats, y: Ints | Floats) -> tuple[Floats, Floats]:
+        """g = score - y and h = 1."""
         return scores - y.astype(np.float64)[:, None], np.ones_like(scores)
 
 
@@ -56,6 +63,7 @@ class Logistic(Loss):
     name = "logistic"
 
     def start(self, y: Ints | Floats, w: Rationals) -> list[float]:
+        """The log-odds of the second class in the training set."""
         return [float(ln(Fraction(w[y == 1].sum(), w[y == 0].sum())))]
 
     def answers(self, scores: Floats) -> Floats:
@@ -68,6 +76,7 @@ class Logistic(Loss):
         return np.where(scores >= 0, 1.0, e) / (1 + e)
 
     def gradients(self, scores: Floats, y: Ints | Floats) -> tuple[Floats, Floats]:
+        """g = p - y and h = p (1 - p), where p is the probability of the second class."""
         p = self.answers(scores)
         return p - (y == 1)[:, None], p * (1 - p)
 
@@ -78,9 +87,11 @@ class Softmax(Loss):
     name = "softmax"
 
     def n_scores(self, n_classes: int) -> int:
+        """One for each class."""
         return n_classes
 
     def start(self, y: Ints | Floats, w: Rationals) -> list[float]:
+        """The logarithm of each class's share, which `answers` turns back into that share."""
         return [float(ln(Fraction(w[y == c].sum(), w.sum()))) for c in range(int(y.max()) + 1)]
 
     def answers(self, scores: Floats) -> Floats:
@@ -89,6 +100,7 @@ class Softmax(Loss):
         return np.asarray(e / e.cumsum(axis=1)[:, -1:])
 
     def gradients(self, scores: Floats, y: Ints | Floats) -> tuple[Floats, Floats]:
+        """As for the logistic loss, with each class against the rest."""
         p = self.answers(scores)
         return p - (y[:, None] == np.arange(p.shape[1])), p * (1 - p)
 

@@ -11,6 +11,8 @@ from .regression import RegressionCriterion, mean
 
 
 class AbsoluteError(RegressionCriterion):
+    """A leaf predicts a median, since no other value is nearer to its targets on average."""
+
     name = "absolute_error"
 
     def fit(self, y: Floats, w: Rationals) -> Fit:
@@ -30,5 +32,6 @@ def medians(y: Floats, w: Rationals) -> tuple[float, float]:
     """In ascending order, the first target to reach half the weight, and the first to pass it."""
     order = y.argsort()
     running = w.wholes[order].astype(object).cumsum()
-    reaches, passes = 2 * running >= running[-1], 2 * running > running[-1]
+    reaches = 2 * running >= running[-1]
+    passes = 2 * running > running[-1]
     return y.item(order[reaches.argmax()]), y.item(order[passes.argmax()])

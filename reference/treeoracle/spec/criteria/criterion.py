@@ -28,6 +28,7 @@ class Criterion(ABC):
 
     @property
     def has_classes(self) -> bool:
+        """Are the labels classes, and not targets?"""
         return self.kind == "decision"
 
     @abstractmethod

@@ -13,4 +13,5 @@ class Entropy(ImpurityCriterion):
     impurity = staticmethod(entropy)
 
     def scale(self, n: int | Fraction) -> Fraction:
+        """1 / n, which turns each child's weight into its share."""
         return Fraction(1, n)

@@ -21,6 +21,8 @@ def shares(amounts: Sequence[Amount]) -> list[Fraction]:
 
 
 class ImpurityCriterion(Criterion):
+    """A child's error is its weight times its impurity, so a small pure child counts for little."""
+
     kind: TreeKind = "decision"
 
     @staticmethod
@@ -35,7 +37,8 @@ class ImpurityCriterion(Criterion):
     def summary(self, node: Node, rows: Mask | slice = slice(None)) -> Summary:
         """The weight of each of the node's classes, in their order [leaf.counts]."""
         assert node.labels is not None
-        labels, weights = node.labels[rows], exactly(node.row_weights[rows])
+        labels = node.labels[rows]
+        weights = exactly(node.row_weights[rows])
         return tuple(weights[labels == c].sum() for c in np.unique(node.labels))
 
     def error(self, counts: Summary) -> Exact:
@@ -43,6 +46,7 @@ class ImpurityCriterion(Criterion):
         return weight_of(counts) * self.impurity(counts)
 
     def split(self, test: Test, children: Sequence[Summary], N: Amount, box: Box | None) -> Split:
+        """Any children can be scored, however many there are."""
         scale = self.scale(sum(map(weight_of, children)))
         errors = tuple(weight_of(counts) * scale * self.impurity(counts) for counts in children)
         return Split(test, tuple(children), errors)
@@ -52,10 +56,13 @@ class ImpurityCriterion(Criterion):
         return (self.error(node) - score * (1 / self.scale(weight_of(node)))) * Fraction(1, N)
 
     def is_pure(self, n_labels: int) -> bool:
+        """With one label, every child would give its parent's answer."""
         return n_labels == 1
 
     def leaf(self, node: Summary, N: Amount, box: Box | None) -> list[Fraction]:
+        """Each class's share of the leaf's weight."""
         return shares(node)
 
     def follows_the_mean(self, labels: Ints | Floats) -> bool:
+        """With two classes, the share of the first fixes the impurity."""
         return len(np.unique(labels)) <= 2

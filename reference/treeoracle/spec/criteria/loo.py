@@ -22,6 +22,8 @@ from .criterion import Criterion
 
 
 class LeaveOneOut(Criterion):
+    """A child's error depends only on its weight and on its share of its parent's box."""
+
     name = "loo"
     kind = "density"
     default_min_samples_split = 20
@@ -48,14 +50,18 @@ class LeaveOneOut(Criterion):
         return k / (N * v) * (Fraction(k, N) - 2 * Fraction(k - 1, N - 1))
 
     def summary(self, node: Node, rows: Mask | slice = slice(None)) -> Summary:
+        """The rows' weight. Where they lie within the box makes no difference."""
         return (node.weight(rows),)
 
     def split(
         self, test: Test, children: Sequence[Summary], N: Amount, box: Box | None
     ) -> Split | None:
+        """A cut that leaves a child no width has no score, since the error divides by it."""
         assert isinstance(test, AtMost) and box is not None
         (nl,), (nr,) = children
-        t, m, M = test.threshold, box[0].item(test.feature), box[1].item(test.feature)
+        t = test.threshold
+        m = box[0].item(test.feature)
+        M = box[1].item(test.feature)
         vl = self.left_volume(t, m, M)
         if t == m or vl in (0, 1):  # [box.zero_width]
             return None
@@ -69,6 +75,7 @@ class LeaveOneOut(Criterion):
         return (self.error(n, Fraction(1), n, N) - score) * (1 / volume(box))
 
     def is_pure(self, n_labels: int) -> bool:
+        """Never, as there are no labels. Only the limits, or a lack of candidates, end growth."""
         return False
 
     def leaf(self, node: Summary, N: Amount, box: Box | None) -> list[Fraction]:
@@ -77,4 +84,5 @@ class LeaveOneOut(Criterion):
         return [sum(node) / (N * volume(box))]
 
     def root_box(self, data: Floats) -> Box:
+        """The range of the rows."""
         return root_box(data)

@@ -12,6 +12,8 @@ from .loo import LeaveOneOut
 
 
 class UncorrectedLeaveOneOut(LeaveOneOut):
+    """The tree still has a density of area 1, but its splits are not the best."""
+
     name = "loo-uncorrected"
 
     def left_volume(self, t: float, m: float, M: float) -> Fraction:

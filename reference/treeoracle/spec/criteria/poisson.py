@@ -20,9 +20,12 @@ from .regression import RegressionCriterion, mean
 
 
 class Poisson(RegressionCriterion):
+    """A leaf predicts its mean, which has the least deviance."""
+
     name = "poisson"
 
     def fit(self, y: Floats, w: Rationals) -> Fit:
+        """The mean alone. The impurity is irrational, and follows from it."""
         return Fit(w.sum(), mean(exactly(y), w))
 
     @staticmethod
@@ -41,4 +44,5 @@ class Poisson(RegressionCriterion):
         return bool((node.labels[rows] > 0).any())
 
     def follows_the_mean(self, labels: Ints | Floats) -> bool:
+        """-m ln m is strictly concave, but a target of 0 can make a child illegal."""
         return bool((labels > 0).all())

@@ -25,16 +25,20 @@ class RegressionCriterion(ImpurityCriterion):
 
     @staticmethod
     def impurity(counts: Sequence[Amount]) -> Exact:
+        """The targets' mean loss about the value that fits them."""
         return Fraction(Fit(*counts).deviation)
 
     def summary(self, node: Node, rows: Mask | slice = slice(None)) -> Fit:
+        """The fit of the chosen rows."""
         assert node.labels is not None
         return self.fit(node.labels[rows].astype(np.float64), exactly(node.row_weights[rows]))
 
     def leaf(self, node: Summary, N: Amount, box: Box | None) -> list[Fraction]:
+        """The value that fits best [leaf.value]."""
         return [Fraction(Fit(*node).value)]
 
     def follows_the_mean(self, labels: Ints | Floats) -> bool:
+        """Not unless a criterion says so. The absolute error, for one, does not."""
         return False
 
 

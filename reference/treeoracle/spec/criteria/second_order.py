@@ -39,13 +39,14 @@ class SecondOrder(RegressionCriterion):
         2 -1 -6
         """
         G, H = ((w * exactly(column)).sum() for column in y.T)
-        l1, l2 = Fraction(self.l1), Fraction(self.l2)
+        l1 = Fraction(self.l1)
+        l2 = Fraction(self.l2)
         T = G - l1 if G > l1 else G + l1 if G < -l1 else Fraction(0)
         step = -T / (H + l2) if H + l2 else Fraction(0)
         return Fit(w.sum(), Fraction(self.learning_rate) * step, T * step / w.sum())
 
     def allows(self, node: Node, rows: Mask) -> bool:
-        """[split.min_child_hessian]"""
+        """H must reach its limit, and H + l2 can be divided by [split.min_child_hessian]."""
         h = exactly(np.asarray(node.labels)[rows, 1])
         H = (exactly(node.row_weights[rows]) * h).sum()
         return Fraction(self.min_child_hessian) <= H and H + Fraction(self.l2) > 0
@@ -55,4 +56,5 @@ class SecondOrder(RegressionCriterion):
         return self.error(node) - score
 
     def is_pure(self, n_labels: int) -> bool:
+        """Never: the gain alone says whether a split is worth making."""
         return False

@@ -7,6 +7,8 @@ from .regression import RegressionCriterion, mean
 
 
 class SquaredError(RegressionCriterion):
+    """A leaf predicts its mean, which has the least squared error."""
+
     name = "squared_error"
 
     def fit(self, y: Floats, w: Rationals) -> Fit:
@@ -24,4 +26,5 @@ class SquaredError(RegressionCriterion):
         return Fit(w.sum(), value, mean(targets * targets, w) - value**2)
 
     def follows_the_mean(self, labels: Ints | Floats) -> bool:
+        """Up to a constant, the error is -n mean^2, which is strictly concave."""
         return True

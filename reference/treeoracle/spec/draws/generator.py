@@ -37,14 +37,17 @@ def stream(key: int) -> Iterator[int]:
 
 
 def tree_key(seed: int, tree: int) -> int:
+    """The key of a forest's tree, counting from 0. Its stream draws the bootstrap."""
     return output(seed, tree)
 
 
 def root_key(seed: int, tree: int) -> int:
+    """The key of that tree's root."""
     return output(tree_key(seed, tree), 1)
 
 
 def child_key(key: int, i: int) -> int:
+    """The key of child i, given its parent's."""
     return output(key, 1 + i)
 
 

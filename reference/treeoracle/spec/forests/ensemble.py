@@ -29,6 +29,7 @@ class Ensemble:
         return self.by_class
 
     def size(self, n_classes: int) -> int:
+        """How many trees it has in all."""
         return self.n_trees * (n_classes if self.by_class else 1)
 
     def weights(

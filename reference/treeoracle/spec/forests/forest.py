@@ -13,6 +13,7 @@ class Forest(Ensemble):
     name = "forest"
 
     def combine(self, answers: Sequence[Answer], class_counts: Sequence[Amount]) -> Answer:
+        """Every tree counts the same."""
         return mean(answers)
 
 

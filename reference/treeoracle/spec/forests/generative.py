@@ -10,6 +10,8 @@ from .forest import mean
 
 
 class Generative(Ensemble):
+    """It learns where each class lies, and not the borders between them."""
+
     name = "generative"
     by_class = True
 
@@ -17,8 +19,8 @@ class Generative(Ensemble):
         self, t: int, data: Floats, labels: Ints, weights: Ints, earlier: Sequence[Oracle]
     ) -> Ints:
         """The first `n_trees` trees see only the first class, and so on [generative.classes]."""
-        own: Ints = weights * (labels == t // self.n_trees)
-        return own
+        class_weights: Ints = weights * (labels == t // self.n_trees)
+        return class_weights
 
     def combine(self, answers: Sequence[Answer], class_counts: Sequence[Amount]) -> Answer:
         """Bayes' rule: each class's share of prior times density [generative.vote].
@@ -29,6 +31,7 @@ class Generative(Ensemble):
         >>> print(*Generative().combine([[Fraction(1, 2)], [Fraction(1, 3)]], class_counts=[1, 3]))
         1/3 2/3
         """
-        T, priors = self.n_trees, shares(class_counts)
+        T = self.n_trees
+        priors = shares(class_counts)
         joint = [prior * mean(answers[c * T : (c + 1) * T])[0] for c, prior in enumerate(priors)]
         return shares(joint) if any(joint) else priors

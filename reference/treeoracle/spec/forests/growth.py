@@ -30,18 +30,19 @@ def grow_trees(
     Real weights come as `factors`, by which the whole `weights` are multiplied.
     """
     y = labels if options.criterion.has_classes else targets
-    K, criterion = int(labels.max()) + 1, options.criterion
+    K = int(labels.max()) + 1
+    criterion = options.criterion
     roots: list[Node] = []
     for t in range(options.ensemble.size(K)):
         earlier: list[Oracle] = [
-            partial(answer, r, criterion=criterion, n_classes=K) for r in roots
+            partial(answer, root, criterion=criterion, n_classes=K) for root in roots
         ]
-        own = options.ensemble.weights(t, data, labels, weights, earlier)
-        own = own * times_drawn(t, own, options)
-        everything = Node(
-            data, y, weights=own if factors is None else exactly(own) * exactly(factors)
-        )
-        root = everything.subset(own > 0)  # a row of weight 0 is as if absent [weights.limits]
+        tree_weights = options.ensemble.weights(t, data, labels, weights, earlier)
+        tree_weights = tree_weights * times_drawn(t, tree_weights, options)
+        real_weights = tree_weights if factors is None else exactly(tree_weights) * exactly(factors)
+        everything = Node(data, y, weights=real_weights)
+        # A row of weight 0 is as if absent [weights.limits].
+        root = everything.subset(tree_weights > 0)
         root.box = options.box or criterion.root_box(root.data)
         root.key = root_key(options.seed or 0, t)
         roots.append(grow(root, options))

@@ -1,5 +1,7 @@
 """Keeping only a part of a grown tree.
 
+In reading order:
+
     best_first       the splits that `max_leaf_nodes` keeps
     cost_complexity  those that `ccp_alpha` keeps, and the path of all alphas
     trees            both, applied to a tree of Nodes

@@ -24,11 +24,13 @@ def best_first(root: T, children: Children[T], gain: Gain[T], max_leaf_nodes: in
     arrivals = count()
 
     def wait(leaf: T) -> None:
+        """Queue a leaf that can be split. Among equal gains, the earlier arrival goes first."""
         if children(leaf):
             heapq.heappush(waiting, (-gain(leaf), next(arrivals), leaf))
 
     wait(root)
-    kept, n_leaves = [], 1
+    kept = []
+    n_leaves = 1
     while waiting and n_leaves < max_leaf_nodes:
         _, _, node = heapq.heappop(waiting)
         added = len(children(node)) - 1

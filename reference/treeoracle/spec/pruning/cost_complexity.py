@@ -32,9 +32,9 @@ def worths(root: T, children: Children[T], gain: Gain[T], alpha: float) -> dict[
     """
     worth: dict[T, Exact] = {}
     for node in splits_from_below(root, children):
-        own = gain(node) - Fraction(alpha) * (len(children(node)) - 1)
+        net_gain = gain(node) - Fraction(alpha) * (len(children(node)) - 1)
         below = [worth[child] for child in children(node) if worth.get(child, 0) > 0]
-        worth[node] = total([own, *below])
+        worth[node] = total([net_gain, *below])
     return worth
 
 
@@ -48,10 +48,12 @@ class Link:
 
     @staticmethod
     def of(gain: Exact, added: int) -> "Link":
+        """The link of splits that gain so much in all, and add so many leaves."""
         return Link(-least_alpha(gain * Fraction(1, added)), gain, added)
 
     @property
     def alpha(self) -> float:
+        """The least `ccp_alpha` that cuts it."""
         return -self.priority
 
 
@@ -70,13 +72,13 @@ def weakest_links(root: T, children: Children[T], gain: Gain[T]) -> list[Link]:
     for node in splits_from_below(root, children):
         *others, below = sorted((heaps.pop(child, []) for child in children(node)), key=len)
         for other in others:
-            for link in other:
-                heapq.heappush(below, link)
-        own = Link.of(gain(node) + Fraction(0), len(children(node)) - 1)
-        while below and below[0].alpha >= own.alpha:
+            for lower in other:
+                heapq.heappush(below, lower)
+        link = Link.of(gain(node) + Fraction(0), len(children(node)) - 1)
+        while below and below[0].alpha >= link.alpha:
             strongest = heapq.heappop(below)
-            own = Link.of(own.gain + strongest.gain, own.added + strongest.added)
-        heapq.heappush(below, own)
+            link = Link.of(link.gain + strongest.gain, link.added + strongest.added)
+        heapq.heappush(below, link)
         heaps[node] = below
     return sorted(heaps.get(root, []), reverse=True)
 

@@ -19,6 +19,7 @@ def prune(root: Node, options: Options) -> Node:
     N = root.weight()
 
     def gain(node: Node) -> Exact:
+        """That of the node's own split, scored again from its children's rows."""
         assert node.test is not None
         summaries = [criterion.summary(child) for child in node.children]
         split = criterion.split(node.test, summaries, N, node.box)
@@ -35,6 +36,7 @@ def prune(root: Node, options: Options) -> Node:
 
 
 def _children(node: Node) -> Sequence[Node]:
+    """The rules take this as a function, so that they serve any form of tree."""
     return node.children
 
 
