@@ -17,6 +17,7 @@ COMPARISONS = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, 
 DIGITS = Context(prec=60)
 
 
+@np.errstate(invalid="ignore")  # numpy 1 warns when its NaN meets any object, a Fraction too
 def assert_compares_as(number, stand_in, other):
     """`stand_in` is a Fraction on the same side of `other`, and Python compares those exactly."""
     plain = other.item() if isinstance(other, np.generic) else other
