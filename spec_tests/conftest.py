@@ -43,5 +43,5 @@ def cli(workspace, capsys):
 def no_diagnosis():
     """For tests of verdicts alone. Looking for a cause takes far longer than judging."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("treeoracle.judge.result.diagnose", lambda *_: ())
+        patch.setattr("treeoracle.api.checking.diagnose", lambda *_: ())
         yield

@@ -1,4 +1,4 @@
-"""How many wrong builds get their true cause from a run of the golden suite?
+"""How many wrong builds get their true cause, from a run of the golden suite and from `check`?
 
     python spec_tests/measure_diagnosis.py [NAME ...]
 
@@ -8,19 +8,29 @@ A name is one in builds/mistakes.py, or several joined by +. By default, each is
 import signal
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from contextlib import suppress
 from functools import cache
+from random import Random
 from statistics import median
 
 from builds.mistakes import BOOSTING, CART, MISTAKES, build
 from treeoracle.conformance import golden_cases, judge_reply
+from treeoracle.conformance.cases import Case
 from treeoracle.conformance.causes import diagnose_run
+from treeoracle.conformance.protocol import PER_ROW
 from treeoracle.conformance.replies import PROTOCOL, Outcome
+from treeoracle.diagnosis.catalogue import catalogue
+from treeoracle.diagnosis.inquiry import diagnose
+from treeoracle.model.errors import InputError
 
 MOST_ROWS = 50  # the few larger cases would take most of the time
 CART_TOPICS = "regression", "cancellation", "real-weights", "missing", "subsets", "pruning"
 BREAKDOWNS = ArithmeticError, AssertionError, LookupError, TimeoutError, TypeError, ValueError
-RIGHT, RIGHT_OUTCOMES = build(), {}
+MOST_CHECKED = 3  # tables for each build
+CHECKED_ROWS = 60
+RIGHT = build()
+RIGHT_OUTCOMES = {}
 
 
 def right_outcome(case):
@@ -48,7 +58,7 @@ def grade(causes, truths):
     """`truths` has the words of each true cause. A rival is false only if it stands alone."""
     for cause in causes:
         rivals = [rival.split(", together with ") for rival in cause.split(", or by ")]
-        allowed = [*truths, "a fault of unknown cause", "accepting invalid input"]
+        allowed = [*truths, "accepting invalid input"]
         if not any(all(any(t in part for t in allowed) for part in rival) for rival in rivals):
             return "false"
     sure = [cause for cause in causes if ", or by " not in cause]
@@ -79,25 +89,48 @@ def small_cases(*topics):
     return [case for case in golden_cases(*topics) if len(case.shared_request["data"]) <= MOST_ROWS]
 
 
+def checked(outcomes, ask):
+    """The causes that `check` names on fresh tables, drawn from the values of some failed cases."""
+    random = Random(0)
+    wrong = [own.case for own in outcomes if own.report is not None and not own.report.ok]
+    wrong = [case for case in wrong if len(case.request["data"]) >= 6]
+    for case in random.sample(wrong, min(len(wrong), MOST_CHECKED)):
+        request = {key: value for key, value in case.request.items() if key not in ("format", "id")}
+        for key in request.keys() & PER_ROW:
+            request[key] = random.choices(request[key], k=CHECKED_ROWS)
+        columns = list(zip(*request["data"], strict=True))
+        request["data"] = [[*map(random.choice, columns)] for _ in range(CHECKED_ROWS)]
+        with suppress(InputError):
+            outcome = ask(Case(case.id, (), "", request, {}))
+            if outcome.report is not None and not outcome.report.ok:
+                yield case.id, diagnose(outcome.problem, outcome.report)
+
+
 def main(names):
-    grades, seconds = Counter(), []
+    known = " ".join(mistake.words for mistake in catalogue())
+    grades = defaultdict(Counter)
+    seconds = []
     for name in names:
         topics = CART_TOPICS if name in CART else ["boosting*"] if name in BOOSTING else ()
-        cases = small_cases(*topics)
-        outcomes, ask = run(impatient(build(*name.split("+"))), cases)
+        truths = [MISTAKES[part][3] for part in name.split("+")]
+        kind = "listed" if all(truth in known for truth in truths) else "unlisted"
+        outcomes, ask = run(impatient(build(*name.split("+"))), small_cases(*topics))
         start = time.process_time()
         diagnosis = diagnose_run(outcomes, ask)
         seconds.append(time.process_time() - start)
-        result = grade(diagnosis.causes, [MISTAKES[part][3] for part in name.split("+")])
-        grades[result] += 1
-        print(
-            f"{name}: {result}, {seconds[-1]:.1f} s",
-            diagnosis.causes,
-            *diagnosis.remarks,
-            flush=True,
-        )
-    print(f"{len(names)} builds:", "; ".join(f"{n} {result}" for result, n in grades.most_common()))
-    print(f"CPU per diagnosis: median {median(seconds):.1f} s, most {max(seconds):.1f} s")
+        result = grade(diagnosis.causes, truths)
+        grades[f"run, {kind}"][result] += 1
+        print(f"{name} ({kind}): {result}", diagnosis.causes, *diagnosis.remarks, flush=True)
+        for case_id, causes in checked(outcomes, ask):
+            # `check` says "it acts as 3, not 2" where a run says "it acts as one more".
+            words = [truth.partition(": it acts")[0] for truth in truths]
+            result = grade([", or by ".join(causes)] if causes else [], words)
+            grades[f"check, {kind}"][result] += 1
+            if result == "false":
+                print(f"    check, {case_id}: false", causes)
+    for title, results in sorted(grades.items()):
+        print(f"{title}:", "; ".join(f"{n} {result}" for result, n in results.most_common()))
+    print(f"CPU for a run's diagnosis: median {median(seconds):.1f} s, most {max(seconds):.1f} s")
 
 
 if __name__ == "__main__":

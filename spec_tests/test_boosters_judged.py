@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from treeoracle import InputError, InternalError, check, grow_booster
-from treeoracle.judge import result
 from treeoracle.judge.boosting import bins, screen, terms
 
 STEPS, TARGETS = [[0], [1], [2], [3]], [0, 1, 5, 10]
@@ -17,7 +16,7 @@ STEPS, TARGETS = [[0], [1], [2], [3]], [0, 1, 5, 10]
 
 @pytest.fixture(autouse=True)
 def without_diagnosis(monkeypatch):
-    monkeypatch.setattr(result, "diagnose", lambda *_: ())
+    monkeypatch.setattr("treeoracle.api.checking.diagnose", lambda *_: ())
 
 
 def drawn(seed):

@@ -10,7 +10,7 @@ from measure_diagnosis import CART_TOPICS, grade, run
 from treeoracle import check
 from treeoracle.conformance import golden_cases
 from treeoracle.conformance.causes import diagnose_run
-from treeoracle.judge.diagnosis import clues
+from treeoracle.diagnosis import trial
 
 pytestmark = pytest.mark.slow
 X, y = example_table("iris.csv")
@@ -36,11 +36,9 @@ def checked(*mistakes, **options):
         ("last-feature-never-tried", {}),
         ("volume-lacks-the-lower-corner", {"criterion": "loo"}),
         ("leave-one-out-within-the-node", {"criterion": "loo"}),
-        ("boxes-shrink", {"criterion": "loo"}),
         ("inputs-in-float32", {}),
         ("threshold-in-float32", {}),
         ("threshold-on-the-lower-value", {}),
-        ("leaf-limit-left-only", {"min_samples_leaf": 3}),
     ],
 )
 def test_check_names_the_mistake(mistake, options):
@@ -62,20 +60,33 @@ def test_a_limit_that_is_off_by_one_is_given_with_its_value(mistake, limit, acts
     )
 
 
+@pytest.mark.parametrize(
+    ("mistake", "options"),
+    [
+        ("boxes-shrink", {"criterion": "loo"}),
+        ("children-weights-swapped", {}),
+        ("worst-split-wins", {}),
+    ],
+)
+def test_a_mistake_that_is_not_listed_gets_no_cause(mistake, options):
+    report = checked(mistake, **options)
+    assert (report.ok, report.causes) == (False, ())
+
+
 def test_two_mistakes_are_named_together():
     mistakes = "children-unweighted", "threshold-on-the-lower-value"
     assert grade(checked(*mistakes).causes, [MISTAKES[name][3] for name in mistakes]) == "true"
 
 
 def test_where_several_causes_fit_the_report_says_so():
-    report = check(stump(0.5), steps(3), [0, 0, 1])
-    assert report.diagnosis == "never trying the last legal cut"
-    assert "taking the worst split, not the best" in report.causes
+    report = checked("last-feature-never-tried")
+    assert report.causes == ("never trying the last feature", "scoring only the first feature")
     assert f"or, on these rows, by {report.causes[1]}" in str(report)
 
 
-def test_a_threshold_on_the_larger_value_means_the_other_operator():
-    assert "x < t" in " ".join(check(stump(1), column(1 - 2**-53, 1), [0, 1]).causes)
+def test_a_tiny_tree_gets_no_cause_since_too_many_would_fit():
+    reports = [check(stump(0.5), steps(3), [0, 0, 1]), check(stump(1), column(0, 1), [0, 1])]
+    assert [(report.ok, report.causes) for report in reports] == [(False, ())] * 2
 
 
 def test_a_root_that_is_a_leaf_never_splits():
@@ -106,14 +117,14 @@ def test_float32_is_not_blamed_for_a_threshold_that_is_merely_close():
     assert (report.ok, report.causes) == (False, ())
 
 
-def test_densities_that_follow_from_the_mistake_do_not_hide_it():
+def test_densities_that_follow_from_the_mistake_do_not_hide_it_but_a_second_mistake_does():
     document = treeoracle.grow_density_tree(POINTS, "loo-uncorrected").to_dict()
     document["options"]["criterion"] = "loo"
     assert "both mistakes" in check(document, POINTS).causes[-1]
     for node in document["nodes"]:
         if "density" in node:
             node["density"] *= len(POINTS)
-    assert check(document, POINTS).causes[-1].endswith("densities that are not divided by N")
+    assert check(document, POINTS).causes == ()  # neither mistake explains all
 
 
 def test_counts_that_follow_from_the_mistake_do_not_hide_it():
@@ -123,22 +134,34 @@ def test_counts_that_follow_from_the_mistake_do_not_hide_it():
     assert report.causes == ("ignoring the row weights",)
 
 
-def test_a_second_fault_of_unknown_cause_is_admitted():
+def test_a_cause_must_explain_every_finding():
     document = treeoracle.grow_decision_tree(POINTS, NOISE, "entropy").to_dict()
     document["options"]["criterion"] = "gini"
     document["nodes"][-1]["counts"][0] += 1
-    assert check(document, POINTS, NOISE).causes == (
-        "the criterion being entropy, not gini, together with a fault of unknown cause",
-    )
+    assert check(document, POINTS, NOISE).causes == ()
 
 
-def test_the_work_on_a_badly_wrong_tree_does_not_grow_with_the_table(monkeypatch):
-    cells, chance = [], clues.Clue.chance
-    monkeypatch.setattr(clues.Clue, "chance", lambda c, by: cells.append(c.cells) or chance(c, by))
+def test_a_large_wrong_tree_is_judged_again_only_a_few_times(monkeypatch):
+    sizes = []
+    objections = trial.objections
+
+    def counted(problem):
+        sizes.append(problem.dataset.data.size)
+        return objections(problem)
+
+    monkeypatch.setattr(trial, "objections", counted)
     random = np.random.RandomState(0)
-    rows, labels = random.randn(50_000, 2), random.randint(0, 2, 50_000)
-    assert check(stump(0.123), rows, labels).causes == ()
-    assert 0 < sum(cells) < 50 * max(cells)  # of some two hundred mistakes
+    rows = random.randn(50_000, 2)
+    assert check(stump(0.123), rows, random.randint(0, 2, 50_000)).causes == ()
+    assert 0 < sum(sizes) < 20 * rows.size
+
+
+def test_no_change_of_a_limit_sets_the_judge_to_list_all_subsets_of_many_values():
+    rows = [[i % 40] for i in range(80)]
+    leaf = tree_file([{}], nominal=[0], nominal_splits="subset", min_gain=1e-9)
+    report = check(leaf, rows, [i % 2 for i in range(80)])
+    assert not report.ok
+    assert not any("min_samples_leaf" in cause for cause in report.causes)
 
 
 def diagnosed(reply_to, *topics):
@@ -152,10 +175,8 @@ def diagnosed(reply_to, *topics):
     ("mistakes", "topic"),
     [
         (["children-unweighted"], "gini"),
-        (["first-feature-never-tried", "tied-vote-to-the-last"], "gini"),
-        (["right-box-not-cut"], "boxes"),
-        (["midpoint-rounds-up"], "thresholds"),
-        (["priors-left-out"], "generative"),
+        (["last-feature-never-tried"], "gini"),
+        (["less-than-in-prediction"], "gini"),
         (["negative-depth-accepted"], "invalid"),
     ],
 )
@@ -163,6 +184,37 @@ def test_a_run_names_the_true_causes_of_all_its_failures(mistakes, topic):
     diagnosis, n_failed = diagnosed(build(*mistakes), topic)
     assert grade(diagnosis.causes, [MISTAKES[name][3] for name in mistakes]) == "true"
     assert sum(diagnosis.causes.values()) == len(diagnosis.by_case) == n_failed
+
+
+@pytest.mark.parametrize(
+    ("mistake", "topic"),
+    [
+        ("right-box-not-cut", "boxes"),
+        ("midpoint-rounds-up", "thresholds"),
+        ("priors-left-out", "generative"),
+    ],
+)
+def test_a_run_names_nothing_for_a_mistake_that_is_not_listed(mistake, topic):
+    diagnosis, n_failed = diagnosed(build(mistake), topic)
+    assert n_failed > 0
+    assert diagnosis.causes == {}
+
+
+def test_an_option_that_sets_the_failed_cases_apart_is_pointed_out():
+    def reply(case):
+        return {"id": case["id"]} if case["options"]["criterion"] == "entropy" else build()(case)
+
+    diagnosis, n_failed = diagnosed(reply, "gini", "entropy")
+    [remark] = diagnosis.remarks
+    assert remark.startswith(f'all {n_failed} valid cases that failed have criterion = "entropy"')
+
+
+def test_a_zero_that_is_taken_for_the_default_is_named():
+    def reply(case):
+        return build()(case | {"options": case["options"] | {"l2": case["options"].get("l2") or 1}})
+
+    diagnosis, _ = diagnosed(reply, "boosting/squared-*")
+    assert list(diagnosis.causes) == ["taking l2 = 0 for 1"]
 
 
 def test_a_build_that_never_splits_is_told_so():
@@ -183,7 +235,7 @@ def test_further_cases_tell_apart_what_one_case_cannot():
     [case] = golden_cases("gini/xor")
     outcomes, ask = run(build("zero-gain-refused"), [case])
     unasked = diagnose_run(outcomes, lambda further: outcomes[0])
-    assert "no case has told these apart" in min(unasked.causes)
+    assert unasked.causes == {}
     assert diagnose_run(outcomes, ask).causes == {"refusing splits that gain nothing": 1}
 
 

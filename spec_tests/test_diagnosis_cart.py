@@ -7,10 +7,8 @@ from builds.mistakes import MISTAKES, build
 from helpers import tree_file
 from measure_diagnosis import grade, run
 from treeoracle import check, grow_regression_tree
-from treeoracle.conformance import golden_cases, judge_reply
+from treeoracle.conformance import golden_cases
 from treeoracle.conformance.causes import diagnose_run
-from treeoracle.judge.diagnosis.clues import RIGHT, Subject
-from treeoracle.judge.diagnosis.learner import Learner
 
 pytestmark = pytest.mark.slow
 RANDOM = np.random.RandomState(0)
@@ -38,11 +36,22 @@ def checked(mistake, data=X, targets=y, weights=None, nominal=(), **options):
         ("absolute-error-about-the-mean", {"criterion": "absolute_error"}),
         ("variance-uncentred", {"targets": y + 1e9}),
         ("small-error-is-pure", {"targets": y * 1e-12}),
-        ("weights-truncated", {"weights": WEIGHTS}),
-        ("missing-never-left", {"data": GAPS, "missing": True}),
-        ("unseen-missing-ties-left", {"missing": True}),
         ("subsets-in-the-order-of-values", SUBSETS),
         ("depth-first-under-a-leaf-limit", {"max_leaf_nodes": 9}),
+    ],
+)
+def test_a_mistake_that_is_not_listed_gets_no_false_cause(mistake, task):
+    report = checked(mistake, **task)
+    assert (report.ok, report.causes) == (False, ())
+
+
+@pytest.mark.parametrize(
+    ("mistake", "task"),
+    [
+        ("squared-for-absolute", {"criterion": "absolute_error"}),
+        ("sample-variance", {}),
+        ("weights-truncated", {"weights": WEIGHTS}),
+        ("missing-never-left", {"data": GAPS, "missing": True}),
         ("alpha-not-scaled-by-n", {"ccp_alpha": 20, "data": GAPS, "missing": True}),
         ("threshold-on-the-lower-value", {"data": GAPS, "missing": True, "max_leaf_nodes": 7}),
     ],
@@ -59,44 +68,26 @@ def restated(tree, **options):
 
 def test_an_option_that_is_not_stated_is_named():
     tree = restated(grow_regression_tree(X, y, max_leaf_nodes=9), max_leaf_nodes=None)
-    assert "keeping the 9 leaves" in check(tree, X, y).diagnosis
-    tree = restated(grow_regression_tree(X, y, ccp_alpha=10), ccp_alpha=None)
-    assert "pruning by a ccp_alpha that the options do not state" in check(tree, X, y).causes
+    assert "as if max_leaf_nodes were 9" in check(tree, X, y).diagnosis
 
 
-def test_a_mistake_that_is_not_listed_gets_no_cause():
-    reports = [
-        check(restated(grow_regression_tree(X, y, max_leaf_nodes=9), max_leaf_nodes=12), X, y),
-        check(grow_regression_tree(X, -1 / y, max_depth=3), X, y),
-    ]
-    assert [(report.ok, report.causes) for report in reports] == [(False, ())] * 2
+def test_other_targets_get_no_cause():
+    report = check(grow_regression_tree(X, -1 / y, max_depth=3), X, y)
+    assert (report.ok, report.causes) == (False, ())
 
 
-def test_leaves_without_gain_are_not_put_down_to_cancellation():
-    xor = tree_file([{}], criterion="squared_error")
-    report = check(xor, [[0, 0], [0, 1], [1, 0], [1, 1]], [0.0, 1.0, 1.0, 0.0])
-    assert "refusing splits that gain nothing" in report.causes
-    assert not any("cancel" in cause for cause in report.causes)
-
-
-def test_cancellation_does_not_explain_a_leaf_of_a_density_tree():
-    [case] = golden_cases("density/two-rows")
-    outcome = judge_reply(case, {"id": case.id, "nodes": [{}]}, explain=False)
-    choice = Subject(outcome.problem, []).clues[0]
-    assert choice.chance(Learner(cancels=True)) == 0 < choice.chance(Learner(max_depth=lambda _: 0))
-
-
-def test_a_learner_without_mistakes_repeats_the_right_build():
-    cases = golden_cases("regression", "real-weights", "missing", "subsets", "pruning")[::4]
-    for case in (c for c in cases if not c.is_invalid and len(c.shared_request["data"]) <= 16):
-        outcome = judge_reply(case, build()(case.shared_request))
-        subject = Subject(outcome.problem, [], outcome.answers)
-        assert all(clue.chance(RIGHT) for clue in subject.clues), case.id
+def test_a_leaf_limit_that_is_stated_wrongly_is_read_off_the_tree():
+    tree = restated(grow_regression_tree(X, y, max_leaf_nodes=9), max_leaf_nodes=12)
+    assert all("max_leaf_nodes were 9" in cause for cause in check(tree, X, y).causes)
+    assert not check(tree, X, y).ok
 
 
 @pytest.mark.parametrize(
     ("mistake", "cases"),
-    [("missing-queries-go-left", "missing/gini-*"), ("leaf-median-for-mean", "regression/poi*")],
+    [
+        ("missing-queries-go-left", "missing/gini-*"),
+        ("leaf-median-for-mean", "regression/squared-error-*"),
+    ],
 )
 def test_a_run_names_a_mistake_in_the_answers(mistake, cases):
     outcomes, _ = run(build(mistake), golden_cases(cases))

@@ -69,7 +69,7 @@ def test_both_ways_give_one_report_on_right_and_wrong_trees(case, random, strict
     if random.random() < 0.7:
         random.shuffle(data)
     arguments = file, data, case.get("labels"), strict
-    with mock.patch("treeoracle.judge.result.diagnose", return_value=()):  # it has only one way
+    with mock.patch("treeoracle.api.checking.diagnose", return_value=()):  # it has only one way
         reports = [
             check(*arguments, weights=case.get("weights"), exhaustive=e) for e in (True, False)
         ]

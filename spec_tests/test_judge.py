@@ -64,7 +64,7 @@ def test_any_tree_gets_the_verdicts_of_a_brute_force(criterion, least, data):
                 nodes.append({})
     tree = tree_file(nodes, criterion=criterion, min_samples_leaf=least, min_samples_split=2)
     for strict, expected in (False, wrong), (True, uncanonical):
-        with mock.patch("treeoracle.judge.result.diagnose", return_value=()):  # to save time
+        with mock.patch("treeoracle.api.checking.diagnose", return_value=()):  # to save time
             assert {finding.node for finding in check(tree, X, y, strict).findings} == expected
 
 

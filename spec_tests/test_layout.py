@@ -18,6 +18,7 @@ LAYERS = [
         "model",
         "fast",
         "judge",
+        "diagnosis",
         "formats",
         "show",
         "conformance",

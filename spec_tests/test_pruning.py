@@ -20,7 +20,6 @@ from treeoracle import (
 )
 from treeoracle.exact.bits import log2
 from treeoracle.fast import grow
-from treeoracle.judge import result
 from treeoracle.judge.pruning import cost, order
 from treeoracle.spec.pruning.cost_complexity import least_alpha, weakest_links
 
@@ -32,7 +31,7 @@ WITNESSES += [("absolute_error", 3, 6, False), ("loo", 4, 6, False)]
 
 @pytest.fixture(autouse=True)
 def _no_diagnosis(monkeypatch):
-    monkeypatch.setattr(result, "diagnose", lambda *_: ())
+    monkeypatch.setattr("treeoracle.api.checking.diagnose", lambda *_: ())
 
 
 def case_of(witness, **options):

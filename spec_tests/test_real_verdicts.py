@@ -25,7 +25,7 @@ CANCELS, NAN = {"cancellation": 2.0**-20}, math.nan
 @pytest.fixture(autouse=True)
 def without_the_diagnosis(monkeypatch):
     """It would take most of the time."""
-    monkeypatch.setattr("treeoracle.judge.result.diagnose", lambda *_: ())
+    monkeypatch.setattr("treeoracle.api.checking.diagnose", lambda *_: ())
 
 
 def faults(report):
@@ -44,7 +44,7 @@ def judged(file, X, y, weights=None, strict=False, **more):
     """With what only a library's model or a reply can state."""
     model = replace(read_model(file), **more)
     dataset = read_dataset(read_frame(X), y, weights, model.options)
-    return judge(prepare(model, dataset, strict=strict, exhaustive=False), explain=False)
+    return judge(prepare(model, dataset, strict=strict, exhaustive=False))
 
 
 def asked(*queries, **answers):

@@ -37,7 +37,7 @@ def both_ways(monkeypatch):
             monkeypatch.setattr(skimming, "LONGEST_STRIDE", stride)
             yield check(*arguments, **keywords).to_dict()
 
-    monkeypatch.setattr("treeoracle.judge.result.diagnose", lambda *_: ())
+    monkeypatch.setattr("treeoracle.api.checking.diagnose", lambda *_: ())
     return reports
 
 

@@ -12,7 +12,6 @@ import pytest
 from helpers import column, grow_case, tree_file
 from treeoracle import check
 from treeoracle.exact.rationals import exactly
-from treeoracle.judge import result
 from treeoracle.judge.candidates import NodeCandidates
 from treeoracle.judge.listing import list_candidates
 from treeoracle.spec.choice import legal_splits
@@ -27,7 +26,7 @@ NAMES = "gini", "entropy", "squared_error", "absolute_error", "poisson"
 @pytest.fixture(autouse=True)
 def without_diagnosis(monkeypatch):
     """It takes far longer than the verdict."""
-    monkeypatch.setattr(result, "diagnose", lambda *_: ())
+    monkeypatch.setattr("treeoracle.api.checking.diagnose", lambda *_: ())
 
 
 def ruled(split, x, y, weights=None, conventions=None, **options):

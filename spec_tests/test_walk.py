@@ -9,7 +9,7 @@ import pytest
 from helpers import grow_case
 from treeoracle import Finding, InternalError, check
 from treeoracle.fast.table import Table
-from treeoracle.judge import postponed, result, walk
+from treeoracle.judge import postponed, walk
 from treeoracle.model import counts
 
 RNG = np.random.RandomState(0)
@@ -20,7 +20,7 @@ OTHER_X, OTHER_Y = RNG.randint(0, 4, X.shape), RNG.permutation(Y)
 @pytest.fixture(autouse=True)
 def without_diagnosis(monkeypatch):
     """It takes far longer than the verdict."""
-    monkeypatch.setattr(result, "diagnose", lambda *_: ())
+    monkeypatch.setattr("treeoracle.api.checking.diagnose", lambda *_: ())
 
 
 def grown(**options):

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..adapters import export_model, is_binding_output
 from ..adapters.export import Arguments, Export
+from ..diagnosis.inquiry import diagnose
 from ..formats.files import read_json
 from ..formats.frames import ColumnLike, TableLike
 from ..formats.kinds import is_onnx, refuse_other_kinds
@@ -70,7 +71,9 @@ def check(
     problem = prepare(
         model, dataset, strict=bool(strict), exhaustive=bool(exhaustive), grants=grants
     )
-    return Report.of(judge(replace(problem, other_weights=other_weights)))
+    problem = replace(problem, other_weights=other_weights)
+    result = judge(problem)
+    return Report.of(result, diagnose(problem, result))
 
 
 def _model_of_file(subject: object, changes: Json) -> Model | None:

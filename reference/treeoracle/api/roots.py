@@ -79,7 +79,7 @@ def judge_splits(
             model, dataset = read_root_and_rows(root, X, y, weights, boxed)
     tree = replace(model.trees[0], box=model.options.box, claims=Claims())
     problem = prepare(replace(model, trees=(tree,)), dataset, strict=False, exhaustive=False)
-    result = judge(problem, explain=False)
+    result = judge(problem)
     # Given a seed, the rules say which features competed, whatever the tree records.
     drawn = tree.drawn if model.options.seed is None else {}
     counted = replace(result.subject, trees=(replace(result.subject.trees[0], drawn=drawn),))

@@ -1,26 +1,25 @@
 """The causes behind a whole run's failures. docs/diagnosis.md describes the method."""
 
-from collections import Counter
+import json
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 from random import Random
 
-from ..fast.grow import grow_model
-from ..judge.diagnosis.boosting import Booster, booster_causes
-from ..judge.diagnosis.clues import BROKE_DOWN, WRONG_ANSWER, Fault, Subject
-from ..judge.diagnosis.inquiry import Inquiry, known_mistakes
-from ..judge.diagnosis.search import Search
-from ..judge.problem import prepare
+from ..diagnosis.catalogue import catalogue
+from ..diagnosis.inquiry import LEAST_FINDINGS, MOST_CAUSES, find_causes
+from ..diagnosis.question import Question
+from ..diagnosis.trial import Effort
 from ..model.errors import InputError
 from ..model.wording import count_of, plain
-from .capabilities import is_booster
 from .cases import Case
-from .protocol import PER_ROW, read_request
-from .replies import REQUIRED, Outcome
+from .protocol import PER_ROW
+from .replies import Outcome
 
-MOST_TOGETHER, EFFORT = 3, 20_000_000
-FURTHER_CASES, SMALL_CASE_CELLS = 48, 2000
+EFFORT_FOR_A_RUN = 60_000_000
+FURTHER_CASES = 48
+SMALL_CASE_CELLS = 2000
 MOST_NAMED = 3
 
 
@@ -34,75 +33,71 @@ class Diagnosis:
 def diagnose_run(outcomes: Sequence[Outcome], ask: Callable[[Case], Outcome]) -> Diagnosis:
     """`outcomes` has every case of the run, passes too. `ask` puts a further case to the build."""
     failures = [outcome for outcome in outcomes if outcome.status == "failed"]
-    explained, remarks = _accepted_input(failures) + _of_boosters(outcomes), list[str]()
-    wrong = [(o, subject) for o in failures if (subject := _subject(o)) and subject.faults]
-    # Where every case breaks down, nothing sets those of one mistake apart.
-    if wrong and any(o.problem is not None and not o.problem.model.is_booster for o in outcomes):
-        others = [o for o in outcomes if o.status == "passed"]
-        others += _further([o for o, _ in wrong if o.problem is not None], ask)
-        subjects = [*(subject for _, subject in wrong), *filter(None, map(_subject, others))]
-        mistakes = list(known_mistakes([subject.problem for subject in subjects]))
-        inquiry = Inquiry(subjects, Search(mistakes, MOST_TOGETHER, EFFORT))
-        for outcome, subject in wrong:
-            if causes := inquiry.causes(subject):
-                explained.append((outcome.case.id, _either(causes)))
-        if not inquiry.rivals and (near := inquiry.near_miss()):
-            remarks.append(f"most of the wrong trees, but not all, are what would come of {near}")
-    if explained and (n := len(failures) - len(explained)):
+    by_case: dict[str, str] = {}
+    named: set[str] = set()
+    for rivals, ids in (*_of_replies(outcomes, ask), *_accepted_input(failures)):
+        explained = [failure.case.id for failure in failures if failure.case.id in ids]
+        if explained and len(named.union(rivals)) <= MOST_CAUSES:
+            named.update(rivals)
+            words = ", or by ".join(rivals) + " (no case has told these apart)" * (len(rivals) > 1)
+            by_case |= dict.fromkeys(explained, words)
+    remarks = [] if by_case else _in_common(outcomes)
+    if by_case and (n := len(failures) - len(by_case)):
         remarks.append(f"no cause was found for the other {count_of(n, 'failure')}")
-    counts = Counter(cause for _, cause in explained)
-    return Diagnosis(dict(counts.most_common()), tuple(remarks), dict(explained))
+    return Diagnosis(dict(Counter(by_case.values()).most_common()), tuple(remarks), by_case)
 
 
-def _either(causes: Sequence[str]) -> str:
-    return ", or by ".join(causes) + " (no case has told these apart)" * (len(causes) > 1)
+def _of_replies(
+    outcomes: Sequence[Outcome], ask: Callable[[Case], Outcome]
+) -> Iterator[tuple[list[str], set[str]]]:
+    """Rival causes, and the ids of the cases that they explain.
+
+    Growing and answering queries are different code, and so are trees and boosters. Each of these
+    four parts of a build is diagnosed apart.
+    """
+    wrong = [own for own in outcomes if own.status == "failed" and own.problem is not None]
+    if not wrong:
+        return
+    parts: dict[tuple[str, bool], list[Question]] = defaultdict(list)
+    for outcome in (*outcomes, *_further(wrong, ask)):
+        if outcome.problem is None or outcome.report is None:
+            continue
+        question = Question.about_trees(outcome.problem, outcome.report, outcome.case.id)
+        is_booster = question.model.is_booster
+        parts["growing", is_booster].append(question)
+        if not question.faults and outcome.answers is not None:
+            parts["answering", is_booster].append(question.about_answers(outcome.answers))
+    effort = Effort(EFFORT_FOR_A_RUN)
+    for questions in parts.values():
+        if causes := find_causes(questions, catalogue(), effort):
+            yield [cause.words for cause in causes], {own.name for own in causes[0].explained}
 
 
-def _of_boosters(outcomes: Sequence[Outcome]) -> list[tuple[str, str]]:
-    boosters = {
-        o.case.id: Booster(o.problem, [f.verdict for f in o.report.findings if f.is_fault])
-        for o in outcomes
-        if o.problem is not None and o.report is not None and o.problem.model.is_booster
-    }
-    causes = booster_causes(list(boosters.values()))
-    return [(name, _either(causes)) for name, own in boosters.items() if causes and own.faults]
-
-
-def _accepted_input(failures: Sequence[Outcome]) -> list[tuple[str, str]]:
+def _accepted_input(failures: Sequence[Outcome]) -> Iterator[tuple[list[str], set[str]]]:
     """Invalid input needs no search: the cases say what was let through."""
     ids = [
         o.case.id for o in failures if o.case.is_invalid and o.rule == o.case.expected["rejected"]
     ]
     names = sorted((plain(case_id.rpartition("/")[2]) for case_id in ids), key=len)
     listed = ", ".join(names[:MOST_NAMED] + ["..."] * (len(names) > MOST_NAMED))
-    return [(case_id, f"accepting invalid input ({listed})") for case_id in ids]
+    yield [f"accepting invalid input ({listed})"], set(ids)
 
 
-def _subject(outcome: Outcome) -> Subject | None:
-    problem, report = outcome.problem, outcome.report
-    if is_booster(outcome.case.input):
-        return None
-    if problem is None or report is None:
-        return _stand_in(outcome) if outcome.status == "failed" else None
-    one_tree = problem.model.is_one_tree
-    faults = [
-        Fault(0 if one_tree else f.tree, f.node, f.verdict, f.rule, f.kind)
-        for f in report.findings
-        if f.is_fault
-    ]
-    if outcome.status == "failed" and report.ok:
-        faults.append(Fault(None, 0, "wrong value", outcome.rule, WRONG_ANSWER))
-    return Subject(problem, faults, outcome.answers)
+def _in_common(outcomes: Sequence[Outcome]) -> list[str]:
+    """An option that sets the failed cases apart is a fact, and needs no catalogue."""
 
+    def settings(status: str) -> list[set[str]]:
+        cases = (own.case for own in outcomes if own.status == status and not own.case.is_invalid)
+        options = (case.shared_request["options"].items() for case in cases)
+        return [{f"{name} = {json.dumps(value)}" for name, value in own} for own in options]
 
-def _stand_in(outcome: Outcome) -> Subject | None:
-    """For a small, valid case on which the build broke down."""
-    case = outcome.case
-    if case.is_invalid or outcome.rule == REQUIRED or _cells(case) > SMALL_CASE_CELLS:
-        return None
-    request = read_request(case.shared_request)
-    model = grow_model(request.dataset, request.options)
-    return Subject(prepare(model, request.dataset, strict=False, exhaustive=False), [BROKE_DOWN])
+    failed = settings("failed")
+    passed = settings("passed")
+    if min(len(failed), len(passed)) < LEAST_FINDINGS:
+        return []
+    shared = " and ".join(sorted(set.intersection(*failed).difference(*passed))[:MOST_NAMED])
+    remark = f"all {len(failed):,} valid cases that failed have {shared}"
+    return [f"{remark}; none of {len(passed):,} that passed does"] if shared else []
 
 
 def _cells(case: Case) -> int:

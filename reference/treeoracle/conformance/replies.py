@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..diagnosis.inquiry import diagnose
 from ..formats.options import read_grants
 from ..judge.answers import wrong_answer
 from ..judge.problem import Problem, prepare
@@ -139,7 +140,8 @@ def _judge_model(
 
 
 def _judge_problem(case: Case, problem: Problem, answers: Answers, explain: bool) -> Outcome:
-    report = Report.of(judge(problem, explain=explain))
+    result = judge(problem)
+    report = Report.of(result, diagnose(problem, result) if explain else ())
     outcome = partial(Outcome, case, problem=problem, answers=answers)
     if not report.ok:
         first = next((f for f in report.findings if f.is_fault), report.findings[0])

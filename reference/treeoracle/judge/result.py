@@ -1,13 +1,12 @@
 """The judge's entry point, and all that it returns."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..model.conventions import NEED_A_GRANT
 from ..model.model import Model
 from .boosting.judgement import BoosterJudgement
-from .diagnosis import diagnose
 from .evidence import findings_of
 from .findings import Finding, Objection
 from .judgement import Judgement
@@ -27,12 +26,11 @@ class Result:
     conventions: Mapping[str, int]  # the nodes that pass only through one, by its name
     ungranted: Mapping[str, str]  # those that it asks for and needs, with the flag that grants each
     findings: tuple[Finding, ...]
-    causes: tuple[str, ...]  # each explains all the faults; the likeliest is first
     unchecked: tuple[str, ...]
     subject: Model = field(compare=False)  # its splits, with the counts that the data gives
 
 
-def judge(problem: Problem, *, explain: bool = True) -> Result:
+def judge(problem: Problem) -> Result:
     judgement, n_trees = _judgement(problem), len(problem.samples)
     objections = sorted(judgement.objections(), key=lambda o: n_trees if o.tree is None else o.tree)
     splits, leaves = dict.fromkeys(SPLIT_VERDICTS, 0), dict.fromkeys(LEAF_VERDICTS, 0)
@@ -58,16 +56,14 @@ def judge(problem: Problem, *, explain: bool = True) -> Result:
         conventions=dict(sorted(conventions.items())),
         ungranted=_ungranted(problem, objections),
         findings=findings_of(problem, objections),
-        causes=diagnose(problem, objections) if explain and _can_be_replayed(problem.model) else (),
         unchecked=tuple(sorted(judgement.unchecked)),
         subject=judgement.truth,
     )
 
 
-def _can_be_replayed(model: Model) -> bool:
-    """The diagnosis knows only learners that take the rules' best cut, on the stated table."""
-    own, is_random = model.resampling, model.conventions.random_thresholds
-    return not (is_random or own.features or own.roundings or model.dialect.name)
+def objections(problem: Problem) -> Iterator[Objection]:
+    """What fails, as it is found, for a caller that may stop at the first."""
+    return _judgement(problem).objections()
 
 
 def _judgement(problem: Problem) -> Judgement | BoosterJudgement:

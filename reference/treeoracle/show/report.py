@@ -4,7 +4,7 @@ import json
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..formats.columns import are_measurements
@@ -23,12 +23,15 @@ SCREENFUL = 3  # findings shown in full by default
 WIDEST_SCORE = 60
 
 
+@dataclass(frozen=True, repr=False)
 class Report(Result):
     """The outcome of `check`. It is true if the subject passes."""
 
+    causes: tuple[str, ...] = ()  # each explains all the faults; the likeliest is first
+
     @staticmethod
-    def of(result: Result) -> "Report":
-        return Report(**vars(result))
+    def of(result: Result, causes: tuple[str, ...] = ()) -> "Report":
+        return Report(**vars(result), causes=causes)
 
     @property
     def ok(self) -> bool:
@@ -112,9 +115,7 @@ class Report(Result):
 
     def text(self, most: int | None = SCREENFUL) -> str:
         """The report with at most `most` findings in full; None shows them all."""
-        lines = self.verdict_lines + [
-            f"or, on these rows, by {cause}" for cause in self.causes[1:3]
-        ]
+        lines = self.verdict_lines + [f"or, on these rows, by {cause}" for cause in self.causes[1:]]
         classes = self.subject.schema.classes or ()
         if not self.ok and are_measurements(classes, self.subject.trees[0].N):
             lines.append(

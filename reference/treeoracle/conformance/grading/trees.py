@@ -134,7 +134,7 @@ class TreeClass(Part[Grown]):
         n_min = next((limits[mistake] for mistake in way if mistake in limits), case.n_min)
         model = answer.problem.model
         model = replace(model, options=replace(model.options, min_samples_split=n_min))
-        result = judge(replace(answer.problem, model=model), explain=False)
+        result = judge(replace(answer.problem, model=model))
         findings = [f for f in result.findings if trusted or f.rule in LOOP_RULES]
         if findings:
             _, said = Report.of(replace(result, findings=(findings[0],))).text().split("\n\n", 1)
