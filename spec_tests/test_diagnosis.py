@@ -10,6 +10,7 @@ from measure_diagnosis import CART_TOPICS, grade, run
 from treeoracle import check
 from treeoracle.conformance import golden_cases
 from treeoracle.conformance.causes import diagnose_run
+from treeoracle.conformance.replies import Outcome
 from treeoracle.diagnosis import trial
 
 pytestmark = pytest.mark.slow
@@ -35,7 +36,7 @@ def checked(*mistakes, **options):
         ("children-unweighted", {}),
         ("last-feature-never-tried", {}),
         ("volume-lacks-the-lower-corner", {"criterion": "loo"}),
-        ("leave-one-out-within-the-node", {"criterion": "loo"}),
+        ("leave-one-out-within-the-node", {"criterion": "loo", "min_samples_split": 4}),
         ("inputs-in-float32", {}),
         ("threshold-in-float32", {}),
         ("threshold-on-the-lower-value", {}),
@@ -43,7 +44,7 @@ def checked(*mistakes, **options):
 )
 def test_check_names_the_mistake(mistake, options):
     report = checked(mistake, **options)
-    assert MISTAKES[mistake][3] in report.headline
+    assert any(MISTAKES[mistake][3] in cause for cause in report.causes)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +121,7 @@ def test_float32_is_not_blamed_for_a_threshold_that_is_merely_close():
 def test_densities_that_follow_from_the_mistake_do_not_hide_it_but_a_second_mistake_does():
     document = treeoracle.grow_density_tree(POINTS, "loo-uncorrected").to_dict()
     document["options"]["criterion"] = "loo"
-    assert "both mistakes" in check(document, POINTS).causes[-1]
+    assert "both mistakes" in check(document, POINTS).diagnosis
     for node in document["nodes"]:
         if "density" in node:
             node["density"] *= len(POINTS)
@@ -231,12 +232,13 @@ def test_a_cause_is_not_named_if_the_build_passes_cases_that_it_would_fail():
     assert diagnosis.causes == {}
 
 
-def test_further_cases_tell_apart_what_one_case_cannot():
-    [case] = golden_cases("gini/xor")
-    outcomes, ask = run(build("zero-gain-refused"), [case])
-    unasked = diagnose_run(outcomes, lambda further: outcomes[0])
+def test_further_cases_tell_what_one_case_cannot():
+    outcomes, ask = run(build("depth-one-too-deep"), golden_cases("stops/gini-*depth*"))
+    failure = next(outcome for outcome in outcomes if outcome.status == "failed")
+    unasked = diagnose_run([failure], lambda further: Outcome(further, "unsupported"))
     assert unasked.causes == {}
-    assert diagnose_run(outcomes, ask).causes == {"refusing splits that gain nothing": 1}
+    [cause] = diagnose_run([failure], ask).causes
+    assert cause.startswith("max_depth being off by one: it acts as one more")
 
 
 def test_a_large_sound_node_refutes_a_cause_too():

@@ -34,7 +34,8 @@ def test_the_last_cut_explains_every_finding_on_real_data(real_data):
 def test_under_other_parameters_no_other_fault_is_found(real_data, parameters):
     _, X, y = real_data
     report = check(fit(X, y, maximum_depth=5, **parameters), X, y)
-    assert report.ok or any(LAST_CUT in cause for cause in report.causes)
+    is_too_little_to_tell = len(report.findings) < 2 and not report.causes
+    assert is_too_little_to_tell or any(LAST_CUT in cause for cause in report.causes)
 
 
 def test_each_form_of_a_model_is_judged():

@@ -8,7 +8,7 @@ from itertools import cycle, islice
 from random import Random
 
 from ..diagnosis.catalogue import catalogue
-from ..diagnosis.inquiry import LEAST_FINDINGS, MOST_CAUSES, find_causes
+from ..diagnosis.inquiry import MOST_CAUSES, find_causes
 from ..diagnosis.question import Question
 from ..diagnosis.trial import Effort
 from ..model.errors import InputError
@@ -21,6 +21,7 @@ EFFORT_FOR_A_RUN = 60_000_000
 FURTHER_CASES = 48
 SMALL_CASE_CELLS = 2000
 MOST_NAMED = 3
+LEAST_CASES = 3  # that fail, and that pass, for what sets them apart to be worth a remark
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def _in_common(outcomes: Sequence[Outcome]) -> list[str]:
 
     failed = settings("failed")
     passed = settings("passed")
-    if min(len(failed), len(passed)) < LEAST_FINDINGS:
+    if min(len(failed), len(passed)) < LEAST_CASES:
         return []
     shared = " and ".join(sorted(set.intersection(*failed).difference(*passed))[:MOST_NAMED])
     remark = f"all {len(failed):,} valid cases that failed have {shared}"

@@ -6,7 +6,7 @@ many unrelated mistakes, and so does any tree under a change that only loosens t
 - what passed must pass under the mistake too;
 - it must explain enough rows, and several findings unless the finding itself points at it;
 - a mistake that only loosens is tried last, and its words say no more than the fit proves;
-- all that fit are named, and if more than three do, then none.
+- all that fit are named, or none: if more than three fit, or one of them may be a coincidence.
 """
 
 from collections.abc import Iterable, Sequence
@@ -22,7 +22,7 @@ from .question import Mistake, Question
 from .trial import Effort, Fit, OutOfEffortError, cost, trial
 
 MOST_CAUSES = 3
-LEAST_FINDINGS = 3
+LEAST_FINDINGS = 2
 LEAST_ROWS = 30  # in all the failed tables together
 EFFORT_FOR_A_SUBJECT = 8_000_000
 
@@ -68,7 +68,7 @@ def find_causes(
         or _beside_data_values(exact, questions, effort)
         or _that_fit(vague, questions, effort)
     )
-    is_convincing = any(cause.is_convincing for cause in found)
+    is_convincing = all(cause.is_convincing for cause in found)
     return found if is_convincing and len(found) <= MOST_CAUSES else []
 
 

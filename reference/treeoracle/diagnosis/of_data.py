@@ -22,7 +22,9 @@ def mistakes(alone: Question | None) -> Iterator[Mistake]:
         yield replace(_other_weights(words, weights), is_evident=True)
     yield _of_weights("ignoring the row weights", np.ones_like)
     yield _of_weights("ignoring the row weights", np.sign)
-    yield _of_weights("weights that are truncated to whole numbers", np.floor)
+    truncated = "weights that are truncated to whole numbers"
+    yield _of_weights(truncated, np.floor)
+    yield _of_weights(truncated, lambda weights: np.maximum(np.floor(weights), np.sign(weights)))
     yield _only_features("never trying the last feature", slice(None, -1))
     yield _only_features("never trying the first feature", slice(1, None))
     yield _only_features("scoring only the last feature", slice(-1, None))
@@ -62,6 +64,7 @@ def _loosenings() -> Iterator[Mistake]:
         "any_missing_side", "another side for missing values where a node saw none", IN_TREES
     )
     yield of_convention("ordered_subsets", "cutting one ordering of the nominal values", IN_SPLITS)
+    yield of_convention("float32_inputs", "cuts that float32 inputs would give")
     yield of_convention("float32_scores", "errors that are no larger than float32's")
     yield Mistake(
         "splits that are each the best on their own feature only, as with feature subsets",

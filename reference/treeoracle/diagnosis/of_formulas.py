@@ -169,6 +169,9 @@ def _skipping(words: str, skips: Skips) -> Mistake:
         """
         options = question.model.options
         is_plain = options.criterion.needs_labels and options.max_features == "all"
+        keeps_weightless = question.model.conventions.weightless_rows_count
+        if keeps_weightless and not question.problem.dataset.weights.all():
+            return False  # `allows` is not told on which side those rows are
         return is_plain and not (options.nominal or question.model.is_booster)
 
     def change(question: Question) -> Question:
