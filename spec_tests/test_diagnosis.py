@@ -233,12 +233,12 @@ def test_a_cause_is_not_named_if_the_build_passes_cases_that_it_would_fail():
 
 
 def test_further_cases_tell_what_one_case_cannot():
-    outcomes, ask = run(build("depth-one-too-deep"), golden_cases("stops/gini-*depth*"))
-    failure = next(outcome for outcome in outcomes if outcome.status == "failed")
+    outcomes, ask = run(build("depth-counted-from-one"), golden_cases("stops/gini-*depth*"))
+    failure = [outcome for outcome in outcomes if outcome.status == "failed"][-1]
     unasked = diagnose_run([failure], lambda further: Outcome(further, "unsupported"))
     assert unasked.causes == {}
     [cause] = diagnose_run([failure], ask).causes
-    assert cause.startswith("max_depth being off by one: it acts as one more")
+    assert cause.startswith("max_depth being off by one: it acts as one less")
 
 
 def test_a_large_sound_node_refutes_a_cause_too():

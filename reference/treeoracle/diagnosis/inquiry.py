@@ -4,7 +4,7 @@ That the subject passes a changed question is needed, but it is not enough. A ti
 many unrelated mistakes, and so does any tree under a change that only loosens the question. Hence:
 
 - what passed must pass under the mistake too;
-- it must explain enough rows, and several findings unless the finding itself points at it;
+- it must explain several findings, on enough rows, unless the finding itself points at it;
 - a mistake that only loosens is tried last, and its words say no more than the fit proves;
 - all that fit are named, or none: if more than three fit, or one of them may be a coincidence.
 """
@@ -18,12 +18,11 @@ from ..judge.problem import Problem
 from ..judge.result import Result
 from .catalogue import catalogue
 from .of_data import AT_DATA_VALUES
-from .question import Mistake, Question
+from .question import LEAST_ROWS, Mistake, Question
 from .trial import Effort, Fit, OutOfEffortError, cost, trial
 
 MOST_CAUSES = 3
 LEAST_FINDINGS = 2
-LEAST_ROWS = 30  # in all the failed tables together
 EFFORT_FOR_A_SUBJECT = 8_000_000
 
 
@@ -40,7 +39,7 @@ class Cause:
         """Is the fit too good to be a coincidence of a few rows?"""
         n_findings = sum(len(question.faults) for question in self.explained)
         n_rows = sum(len(question.problem.dataset.data) for question in self.explained)
-        return n_rows >= LEAST_ROWS and (n_findings >= LEAST_FINDINGS or self.is_evident)
+        return self.is_evident or (n_findings >= LEAST_FINDINGS and n_rows >= LEAST_ROWS)
 
 
 def diagnose(problem: Problem, result: Result) -> tuple[str, ...]:

@@ -90,7 +90,9 @@ def _of_weights(words: str, used: Callable[[Floats], Floats]) -> Mistake:
 
     def change(question: Question) -> Question:
         dataset = question.problem.dataset
-        given = dataset.weights * (1.0 if dataset.factors is None else dataset.factors)
+        given = dataset.weights.astype(np.float64)
+        if dataset.factors is not None:
+            given *= dataset.factors
         weights = used(given)
         if np.array_equal(weights, given):
             return question
@@ -114,9 +116,8 @@ def _only_features(words: str, tried: slice) -> Mistake:
 
     def is_predictable(question: Question) -> bool:
         """Not with a single feature, and not with a draw, which may come before or after."""
-        return (
-            question.problem.dataset.data.shape[1] > 1 and question.option("max_features") == "all"
-        )
+        D: int = question.problem.dataset.data.shape[1]
+        return D > 1 and question.model.options.max_features == "all"
 
     return Mistake(words, change, IN_SPLITS, is_predictable=is_predictable)
 

@@ -38,11 +38,11 @@ def mistakes() -> Iterator[Mistake]:
     yield _skipping("always sending missing values right", lambda left, *_: _has_missing(left))
     yield _skipping(
         "never parting the present values from the missing ones",
-        lambda left, right, least: np.isnan(right).all(axis=0),
+        lambda left, right, least: _is_all_missing(right),
     )
     yield _skipping(
         "taking one value beside missing ones for a constant",
-        lambda left, right, least: np.isnan(right).all(axis=0) & _has_one_value(left),
+        lambda left, right, least: _is_all_missing(right) & _has_one_value(left),
     )
     yield _scoring(
         "children that are not weighted by their size",
@@ -138,7 +138,7 @@ def _judged_by(question: Question, criterion: Criterion) -> Question:
     return question.asking(model, question.problem.dataset, exhaustive=True)
 
 
-def _scoring(words: str, slip: type[Criterion], criteria: Sequence[str]) -> Mistake:
+def _scoring(words: str, slip: type, criteria: Sequence[str]) -> Mistake:
     """Under these criteria, the methods of `slip` take the place of the right ones."""
 
     def is_predictable(question: Question) -> bool:
@@ -207,6 +207,11 @@ def _is_an_end_but_not_alone(outer: Floats, inner: Floats) -> Mask:
 def _has_missing(rows: Floats) -> Mask:
     """For each feature: is it NaN in some row?"""
     return np.asarray(np.isnan(rows).any(axis=0))
+
+
+def _is_all_missing(rows: Floats) -> Mask:
+    """For each feature: is it NaN in every row?"""
+    return np.asarray(np.isnan(rows).all(axis=0))
 
 
 def _has_one_value(rows: Floats) -> Mask:

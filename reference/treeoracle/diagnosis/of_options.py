@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .question import IN_SPLITS, IN_TREES, Mistake, Question
+from .question import IN_SPLITS, IN_TREES, LEAST_ROWS, Mistake, Question
 
 PREMATURE = ("premature",)
 # For each limit: the value that switches it off, and the least that it can have.
@@ -46,7 +46,7 @@ def mistakes(alone: Question | None) -> Iterator[Mistake]:
         PREMATURE,
         mark=lambda question: all(len(tree.shape) == 1 for tree in question.model.trees),
         is_predictable=lambda question: not question.option("min_gain"),  # which may be at fault
-        is_evident=True,
+        is_evident=alone is not None and len(alone.problem.dataset.data) >= LEAST_ROWS,
     )
     for name in LIMITS:
         yield from _of_limit(name, alone)

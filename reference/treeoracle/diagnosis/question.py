@@ -19,6 +19,7 @@ IN_SPLITS = ("wrong", "premature")
 IN_VALUES = ("wrong value",)
 IN_TREES = (*IN_SPLITS, *IN_VALUES)
 ANYWHERE = (*IN_TREES, WRONG_ANSWER)
+LEAST_ROWS = 30  # on fewer, a subject fits too many mistakes by chance
 MOST_VALUES = 10  # of a nominal feature whose subsets may all have to be scored
 
 

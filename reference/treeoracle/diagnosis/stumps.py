@@ -6,6 +6,7 @@ alone, so the node can be judged as a stump: a tree of depth 1, grown on just th
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -70,7 +71,7 @@ def _stump(question: Question, node: int, rows: Ints) -> Question:
         conventions=question.model.conventions,
     )
     dataset = question.problem.dataset
-    per_row = {
+    per_row: dict[str, Any] = {
         name: own[rows] for name, own in vars(dataset).items() if isinstance(own, np.ndarray)
     }
     return question.asking(model, replace(dataset, **per_row))
