@@ -177,8 +177,8 @@ def test_a_run_names_a_boosters_mistake_or_nothing(mistake, expected):
 
 def test_check_names_a_mistake_that_shows_only_in_a_later_round():
     [case] = golden_cases("boosting/logistic-three-rounds")
-    table = {key: case.input[key] * 8 for key in ("data", "labels")}  # a tiny one gets no cause
-    reply = build("rate-not-in-the-scores")(case.request | table)
+    table = {"data": [[i] for i in range(40)], "labels": [int(i % 7 < 3) for i in range(40)]}
+    reply = build("rate-not-in-the-scores")(case.request | table | {"queries": []})
     document = {key: reply[key] for key in ("initial_scores", "trees")}
     document |= {"format": "treeoracle-forest/1", "options": case.input["options"]}
     report = treeoracle.check(document, table["data"], table["labels"])

@@ -139,7 +139,7 @@ LOSSES = {
         GRADIENTS,
         "first, trees = boost(",
         "rows = [(x, own, 1) for x, own, _ in rows]\n    first, trees = boost(",
-        "ignoring the weights",
+        "ignoring the row weights",
     ),
     "sigmoid-overflows": ("boosting.exp", EXP, "return 1 / (1 + math.exp(-F))", "crash"),
     "softmax-overflows": ("boosting.exp", "score - max(F)", "score", "crash"),

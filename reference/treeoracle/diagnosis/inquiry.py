@@ -23,6 +23,7 @@ from .trial import Effort, Fit, OutOfEffortError, cost, trial
 
 MOST_CAUSES = 3
 LEAST_FINDINGS = 2
+ROWS_LOOKED_AT = 10_000
 EFFORT_FOR_A_SUBJECT = 8_000_000
 
 
@@ -38,7 +39,9 @@ class Cause:
     def is_convincing(self) -> bool:
         """Is the fit too good to be a coincidence of a few rows?"""
         n_findings = sum(len(question.faults) for question in self.explained)
-        n_rows = sum(len(question.problem.dataset.data) for question in self.explained)
+        # The copies of a row add no cut, and so no chance to go wrong in another way.
+        tables = (own.problem.dataset.data[:ROWS_LOOKED_AT] for own in self.explained)
+        n_rows = sum(len({row.tobytes() for row in table}) for table in tables)
         return self.is_evident or (n_findings >= LEAST_FINDINGS and n_rows >= LEAST_ROWS)
 
 

@@ -70,7 +70,7 @@ def _loosenings() -> Iterator[Mistake]:
         "splits that are each the best on their own feature only, as with feature subsets",
         lambda own: own.with_options(max_features=1).with_conventions(features_unknown=True),
         ("split.best",),
-        mark=_has_many_cuts,
+        mark=lambda own: own.model.options.criterion.needs_labels and _has_many_cuts(own),
     )
 
 

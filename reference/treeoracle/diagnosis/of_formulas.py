@@ -20,7 +20,6 @@ from ..spec.splits import Split, Summary, Test, weight_of
 from .question import Mistake, Question
 
 SIGNS = ("split.best", "premature")
-OF_CLASSES = ("gini", "entropy")
 # Given the rows on the left and on the right, and `min_samples_leaf`: is that cut never tried?
 # The answer is one for all features, or one for each.
 Skips = Callable[[Floats, Floats, int], Mask | bool]
@@ -47,9 +46,8 @@ def mistakes() -> Iterator[Mistake]:
     yield _scoring(
         "children that are not weighted by their size",
         Unweighted,
-        (*OF_CLASSES, "squared_error", "absolute_error"),
+        ("gini", "entropy", "squared_error", "absolute_error"),
     )
-    yield _scoring("the misclassification rate as the impurity", Misclassification, OF_CLASSES)
     variance = _scoring("the sample variance, with n - 1", SampleVariance, ("squared_error",))
     # With real weights, n - 1 need not even be positive.
     yield replace(
@@ -72,15 +70,6 @@ class Unweighted(ImpurityCriterion):
         n = sum(map(weight_of, children))
         errors = tuple(n * self.scale(n) * self.impurity(child) for child in children)
         return Split(test, tuple(children), errors)
-
-
-class Misclassification(ImpurityCriterion):
-    """The impurity is 1 - max p."""
-
-    @staticmethod
-    def impurity(counts: Sequence[Amount]) -> Fraction:
-        """The share of the weight that is not of the heaviest class."""
-        return 1 - Fraction(max(counts), sum(counts))
 
 
 class SampleVariance(ImpurityCriterion):

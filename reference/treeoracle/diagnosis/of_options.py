@@ -119,12 +119,10 @@ def _of_gains() -> Iterator[Mistake]:
         is_set = question.option("min_gain") != unset
         return question.with_options(min_gain=unset) if is_set else question
 
-    yield Mistake(
-        "refusing splits that gain nothing",
-        needing_a_gain,
-        PREMATURE,
-        is_predictable=lambda question: question.model.options.criterion.needs_labels,
-    )
+    refusing = Mistake("refusing splits that gain nothing", needing_a_gain, PREMATURE)
+    yield refusing
+    # A density tree's gain is other code, which may not have the mistake.
+    yield replace(refusing, is_predictable=lambda own: own.model.options.criterion.needs_labels)
     yield Mistake("ignoring min_gain", without_min_gain, ("stop.min_gain",))
     yield of_option("halving the gain before it meets min_gain", "min_gain", lambda x: 2 * x)
     yield of_option("doubling the gain before it meets min_gain", "min_gain", lambda x: x / 2)
