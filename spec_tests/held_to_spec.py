@@ -3,16 +3,16 @@
 from fractions import Fraction
 
 import numpy as np
+from treeoracle.judge.exhaustive import ExactSearch
 
 from helpers import level_order
+from treeoracle.exact.rounded import nearest
 from treeoracle.fast import histograms
 from treeoracle.fast.candidates import Candidates
 from treeoracle.fast.draws import bootstrap
+from treeoracle.fast.levels import Level
 from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
-from treeoracle.judge.exhaustive import ExactSearch
-from treeoracle.model.counts import nearest
-from treeoracle.model.levels import Level
 from treeoracle.model.samples import draw_sample
 
 

@@ -4,12 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-
-from helpers import density_node, steps
-from treeoracle.exact.rationals import exactly
 from treeoracle.judge.candidates import NodeCandidates
 from treeoracle.judge.listing import list_candidates
 from treeoracle.judge.rounding import score_range
+
+from helpers import density_node, steps
+from treeoracle.exact.rationals import exactly
 from treeoracle.spec import Node, Options
 
 pytestmark = pytest.mark.usefixtures("no_diagnosis")

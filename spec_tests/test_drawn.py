@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from treeoracle.judge.drawn.evidence import Evidence
 
 from drawn_trees import LAZY, grow, judged, table
 from treeoracle import InputError, check
-from treeoracle.judge.drawn.evidence import Evidence
 
 pytestmark = pytest.mark.usefixtures("no_diagnosis")
 X, Y = table(96)

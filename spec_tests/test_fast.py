@@ -16,8 +16,8 @@ from treeoracle.conformance import strategies
 from treeoracle.fast import answers, groups, grow, table
 from treeoracle.fast.answers import Predictor, leaf_densities
 from treeoracle.fast.draws import bootstrap, draw
+from treeoracle.fast.levels import Level
 from treeoracle.model import counts
-from treeoracle.model.levels import Level
 from treeoracle.model.samples import draw_sample
 from treeoracle.spec.answers import answer, vote
 from treeoracle.spec.choice import legal_splits

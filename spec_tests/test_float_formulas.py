@@ -5,12 +5,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-
-from treeoracle.exact.nats import ln
-from treeoracle.exact.rationals import exactly
 from treeoracle.judge.candidates import NodeCandidates
 from treeoracle.judge.listing import list_candidates
 from treeoracle.judge.rounding import BINARY64, score_range
+
+from treeoracle.exact.nats import ln
+from treeoracle.exact.rationals import exactly
 from treeoracle.spec import Node, Options
 
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from treeoracle.judge.level import LevelRulings
 
 import treeoracle
 from helpers import column, example_table, steps, stump, tree_file
 from treeoracle import check
 from treeoracle.conformance import strategies
-from treeoracle.judge.level import LevelRulings
 
 pytestmark = pytest.mark.usefixtures("no_diagnosis")
 X, y = example_table("iris.csv")

@@ -11,10 +11,10 @@ from helpers import grow_by_spec, grow_case, read_case
 from random_tables import random_booster, random_case
 from treeoracle.fast import blocks, histograms, ranks
 from treeoracle.fast.grow import grow_model
+from treeoracle.fast.halves import Halves
+from treeoracle.fast.levels import Level
 from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
-from treeoracle.model.halves import Halves
-from treeoracle.model.levels import Level
 from treeoracle.model.shape import Shape
 from treeoracle.spec.splits import AtMost
 

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from treeoracle.judge.exhaustive import ExactPredictor
 
 import treeoracle
 from helpers import example_table, grow_case, steps, stump, tree_file
@@ -17,7 +18,6 @@ from treeoracle import InternalError, check
 from treeoracle.conformance import golden_cases, judge_reply, reference_reply, strategies
 from treeoracle.fast import draws
 from treeoracle.judge import audited
-from treeoracle.judge.exhaustive import ExactPredictor
 from treeoracle.model.proposals import Ranking, Standing
 
 X, y = example_table("iris.csv")

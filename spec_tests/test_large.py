@@ -5,12 +5,12 @@ import pytest
 
 import witness
 from treeoracle.fast.grow import grow_model
+from treeoracle.fast.kinds import Kinds
+from treeoracle.fast.levels import Level
 from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
 from treeoracle.fast.usable import usable_features
 from treeoracle.model.dataset import Dataset, Schema
-from treeoracle.model.kinds import Kinds
-from treeoracle.model.levels import Level
 from treeoracle.model.proposals import Standing
 from treeoracle.model.samples import Sample
 from treeoracle.model.shape import Shape

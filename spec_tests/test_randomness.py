@@ -7,12 +7,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from treeoracle.judge.feature_ranks import FeatureRanks
 
 import treeoracle
 from helpers import steps, stump
 from treeoracle import InputError, check
 from treeoracle.judge import bootstraps
-from treeoracle.judge.feature_ranks import FeatureRanks
 from treeoracle.model.conventions import Conventions
 from treeoracle.model.proposals import Standing
 from treeoracle.spec import Options

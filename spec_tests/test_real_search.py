@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from treeoracle.judge.exhaustive import ExactSearch
 
 from held_to_spec import assert_same, assert_within_bound, is_quick, roots_of
 from helpers import column, grow_by_spec, grow_case
@@ -13,14 +14,13 @@ from treeoracle import check, grow_booster, grow_regression_forest
 from treeoracle.conformance.protocol import options_of
 from treeoracle.fast import groups, table
 from treeoracle.fast.grow import grow_model
+from treeoracle.fast.levels import Level
 from treeoracle.fast.screens import absolute_error, sums
 from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
 from treeoracle.fast.usable import usable_features
 from treeoracle.formats.training import read_training
-from treeoracle.judge.exhaustive import ExactSearch
 from treeoracle.model.dataset import Dataset, Schema
-from treeoracle.model.levels import Level
 from treeoracle.model.samples import Sample
 from treeoracle.model.shape import Shape
 from treeoracle.spec.answers import answer, vote

@@ -17,12 +17,12 @@ from treeoracle.conformance import golden_cases, strategies
 from treeoracle.fast import table
 from treeoracle.fast.candidates import Candidates
 from treeoracle.fast.draws import bootstrap
+from treeoracle.fast.levels import Level
 from treeoracle.fast.screens import entropy
 from treeoracle.fast.screens.sums import same_counts
 from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
 from treeoracle.fast.usable import usable_features
-from treeoracle.model.levels import Level
 from treeoracle.model.proposals import Standing
 from treeoracle.model.samples import draw_sample
 from treeoracle.model.shape import Shape

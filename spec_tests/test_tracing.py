@@ -8,12 +8,12 @@ from random import Random
 
 import numpy as np
 import pytest
+from treeoracle.judge.candidates import NodeCandidates
+from treeoracle.judge.listing import list_candidates
 
 from helpers import column, grow_case, tree_file
 from treeoracle import check
 from treeoracle.exact.rationals import exactly
-from treeoracle.judge.candidates import NodeCandidates
-from treeoracle.judge.listing import list_candidates
 from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria import CRITERIA
 from treeoracle.spec.node import Node

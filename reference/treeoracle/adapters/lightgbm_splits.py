@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..exact.arrays import Floats, Ints, Mask
-from ..model.dialect import Partitions, ValueSums
+from ..model.dialect import BinnedCuts, Partitions, ValueSums
 from ..model.shape import Kind, Shape
 from .boosting import NO_BINS, expect_bins
 from .boosting_categories import in_bins, joined, prefixes
@@ -80,9 +80,12 @@ def bin_edges(
 
 def _estimates(H: Floats, n: int) -> tuple[Ints, Ints]:
     """It takes a bin to hold the share of the rows that it has of H. The fewest, and the most."""
-    unit = n / np.maximum(H.sum(axis=-1, keepdims=True), 1e-300)
-    fewest, most = ((H * (unit * (1 + blur)) + 0.5).astype(np.int64) for blur in (-BLUR, BLUR))
-    return fewest, most
+    estimates = H * (n / max(H.sum(), 1e-300))
+    return _rounded(estimates, -BLUR), _rounded(estimates, BLUR)
+
+
+def _rounded(estimates: Floats, blur: float) -> Ints:
+    return (estimates * (1 + blur) + 0.5).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -97,25 +100,20 @@ class Counter:
     is_used: Mask  # for each feature
     has_missing: Mask
 
-    def __call__(self, features: Ints, n: int, H: Floats, sides: int) -> tuple[Mask, Mask]:
-        fewest, most = _estimates(H, n)
-        counts = fewest[None] if (fewest == most).all() else np.array([fewest, most])
-        left, missing = counts[:, :, :-1].cumsum(axis=2), counts[:, :, -1:]
-        above = left[:, :, -1:] - left
-        may, must = self._enough(above + missing, n)
-        if (either := self.has_missing[features, None]).any():
-            other = self._enough(left, n)
-            may, must = may | (other[0] & either), must & (other[1] | (H[:, -1:] == 0))
-        if sides > 1:
-            other = self._enough(above, n)
-            may, must = np.hstack([may, other[0]]), np.hstack([must, other[1]])
-        return may & self.is_used[features, None], must & self.is_used[features, None]
+    def __call__(self, cuts: BinnedCuts) -> tuple[Mask, Mask]:
+        fewest, most = (cuts.sides(_rounded(cuts.estimates, blur)) for blur in (-BLUR, BLUR))
+        may, must = self._enough(fewest[1], most[1], cuts.n_rows)
+        if self.has_missing.any():
+            from_the_left = self._enough(fewest[0], most[0], cuts.n_rows)
+            may |= from_the_left[0] & self.has_missing[cuts.feature] & ~cuts.missing_left
+            must &= from_the_left[1] | ~cuts.has_missing
+        is_used = self.is_used[cuts.feature]
+        return may & is_used, must & is_used
 
-    def _enough(self, counts: Ints, n: int) -> tuple[Mask, Mask]:
+    def _enough(self, fewest: Ints, most: Ints, n: Ints) -> tuple[Mask, Mask]:
         """Given the fewest and the most rows of one child: may both have enough, and must they?"""
-        fewest, most, least = counts[0], counts[-1], self.least
-        may = (most >= least) & (fewest <= n - least)
-        return may, may if len(counts) == 1 else (fewest >= least) & (most <= n - least)
+        may = (most >= self.least) & (fewest <= n - self.least)
+        return may, (fewest >= self.least) & (most <= n - self.least)
 
 
 @dataclass(frozen=True)

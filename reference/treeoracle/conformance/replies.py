@@ -9,7 +9,7 @@ import numpy as np
 
 from ..diagnosis.inquiry import diagnose
 from ..formats.options import read_grants
-from ..judge.answers import wrong_answer
+from ..judge.claims.answers import wrong_answer
 from ..judge.problem import Problem, prepare
 from ..judge.result import judge
 from ..model.claims import Answers
@@ -23,7 +23,6 @@ Status = Literal["passed", "failed", "unsupported"]
 # What a failure is filed under when there is no tree to judge.
 PROTOCOL, REJECTED, REQUIRED = "protocol", "rejected", "required"
 ANSWERING_CONVENTIONS = {"less_than", "float32_inputs", "float32_thresholds", "any_tied_vote"}
-MOST_CELLS_EXHAUSTED = 100  # in all trees together; a larger case is judged with the audit
 FALSE_ALARM = 1e-14  # for each case, so that 100,000 cases stay below 1e-9 together
 NO_SAMPLE = (
     "the bootstrap sample is not stated, and the seed's does not fit: "
@@ -128,7 +127,7 @@ def _judge_model(
         model,
         request.dataset,
         strict=strict,
-        exhaustive=request.dataset.data.size * len(model.trees) <= MOST_CELLS_EXHAUSTED,
+        exhaustive=False,
         grants=model.conventions.capped(allowed),
     )
     problem = replace(problem, false_alarm=FALSE_ALARM)

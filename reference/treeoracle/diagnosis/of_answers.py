@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..exact.arrays import Floats
+from ..model.answers import ends_of
 from ..model.counts import Counts
 from ..model.tree import Tree
 from .question import IN_SPLITS, IN_VALUES, WRONG_ANSWER, Mistake, Question
@@ -103,7 +104,7 @@ def _densities_times(words: str, factors_of: Callable[[Tree], Floats]) -> Mistak
         tree = replace(tree, claims=replace(tree.claims, density=stated))
         answers = question.answers
         if answers is not None:
-            [ends] = question.truth.ends(answers.queries)
+            [ends] = ends_of(question.truth, answers.queries)
             if answers.densities is not None:
                 answers = replace(answers, densities=answers.densities / factors[ends])
             if answers.log_densities is not None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ..judge.answers import wrong_answer
+from ..judge.claims.answers import wrong_answer
 from ..judge.problem import Problem, prepare
 from ..judge.result import Result
 from ..model.claims import Answers

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..exact.arrays import Ints
+from ..model.answers import ends_of
 from ..model.claims import Claims
 from ..model.counts import Counts
 from ..model.model import Model
@@ -33,7 +34,7 @@ def can_be_taken_apart(question: Question) -> bool:
 def stumps(question: Question) -> Iterator[Question]:
     """The failing nodes, the lightest first since they refute cheaply, and then some sound ones."""
     [tree] = question.truth.trees
-    [ends] = question.truth.ends(question.problem.dataset.data)
+    [ends] = ends_of(question.truth, question.problem.dataset.data)
     faults = {fault.node: fault for fault in question.faults}
     sound = [node for node in np.flatnonzero(~tree.shape.is_leaf).tolist() if node not in faults]
     failing = sorted(faults, key=tree.counts.weight)

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from ..judge.answers import wrong_answer
+from ..judge.claims.answers import wrong_answer
 from ..judge.result import judge, objections
 from ..model.errors import InputError, InternalError
 from .question import Mistake, Question

@@ -4,24 +4,25 @@ A vote is taken in floating point where that is safe, and exactly where it is cl
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property, reduce
 
 import numpy as np
 
 from ..exact.arrays import Floats, Ints, Mask
-from ..model.counts import Counts, CountTable
+from ..model.answers import Asked, each_trees_ends, ends_of, exact_answers
+from ..model.counts import Counts
 from ..model.model import Model
 from ..model.tree import Tree
 from ..spec.answers import vote
 from ..spec.criteria.impurity import shares
 from ..spec.forests.ensemble import Answer
+from .counts import CountTable
 from .densities import densities_and_logs
 from .screens.screen import U
 from .table import slices
 
-Asked = Sequence[Mask] | None  # for each tree, the rows that it answers for; None for all
 Estimate = tuple[Floats, Mask]  # class probabilities, and the rows whose vote they leave in doubt
 
 
@@ -82,7 +83,7 @@ class Predictor:
                 size
             )  # it cancels or overflows
         if unsure.any():
-            mean[unsure] = [float(exact) for [exact] in self.model.exact_answers(data[unsure])]
+            mean[unsure] = [float(exact) for [exact] in self._exact(data[unsure], None)]
         return mean
 
     def densities(self, data: Floats) -> Floats:
@@ -121,12 +122,15 @@ class Predictor:
         probabilities, close = estimate(self, data, asked)
         votes = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
         if close.any():
-            exact = self._exact_mean if estimate is Predictor._mean else self.model.exact_answers
+            exact = self._exact_mean if estimate is Predictor._mean else self._exact
             answers = exact(data[close], _among(asked, close))
             for i, answer in zip(close.nonzero()[0], answers, strict=True):
                 if answer:  # rounding the exact shares makes a tie show as one
                     votes[i], probabilities[i] = vote(answer), answer
         return votes, probabilities
+
+    def _exact(self, data: Floats, asked: Asked) -> list[Answer]:
+        return exact_answers(self.model, ends_of(self.model, data, asked))
 
     def _unknown(self, data: Floats, asked: Asked) -> Estimate:
         return np.zeros((len(data), self.K)), np.ones(len(data), bool)
@@ -134,7 +138,7 @@ class Predictor:
     def _mean(self, data: Floats, asked: Asked) -> Estimate:
         T = len(self.model.trees)
         total, rounded = np.zeros((len(data), self.K)), np.zeros(len(data), bool)
-        ends = self.model.ends(data, asked)
+        ends = each_trees_ends(self.model, data, asked)
         for t, (tree, nodes) in enumerate(zip(self.model.trees, ends, strict=True)):
             if asked is None:
                 total += self._shares(t, nodes)
@@ -152,7 +156,7 @@ class Predictor:
         """The shares of a row have one denominator: the product of the weights of its leaves."""
         put = np.ones((len(self.model.trees), len(data)), bool) if asked is None else asked
         above, below = np.zeros((len(data), self.K), object), np.ones((len(data), 1), object)
-        ends = self.model.ends(data, asked)
+        ends = each_trees_ends(self.model, data, asked)
         for tree, rows, nodes in zip(self.model.trees, put, ends, strict=True):
             counts = tree.counts.dense(nodes, self.K).astype(object)
             weight = np.maximum(counts.sum(axis=1, keepdims=True), 1)  # a wrong tree's may be 0

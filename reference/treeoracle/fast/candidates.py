@@ -9,8 +9,8 @@ import numpy as np
 
 from ..exact.arrays import Floats, Ints, Mask
 from ..exact.thresholds import midpoints
-from ..model.levels import stable_order
 from ..spec.splits import PRESENT
+from .levels import stable_order
 
 MISSING_LEFT = 1 << 62
 

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..exact.arrays import Ints, Mask
-from ..model.counts import Counts, widened
-from ..model.levels import Level, stable_order
-from ..model.shape import offsets, spans
+from ..model.counts import Counts
+from ..model.ranges import offsets, spans, widened
 from .candidates import Candidates, run_lengths, run_starts
+from .counts import within
+from .levels import Level, stable_order
 from .table import Table
 
 Number = TypeVar("Number", np.int64, np.float64)
@@ -101,7 +102,7 @@ class Children:
         label, sizes = level.label.take(self.entries), self.sizes
         if sizes.sum() > 4 * len(label):  # then the children overlap too much to count each
             node = level.node.take(self.entries.take(self.start))
-            return level.counts.take(node).within(label, weights, self.start, self.stop)
+            return within(level.counts.take(node), label, weights, self.start, self.stop)
         child, rows = np.arange(len(sizes)).repeat(sizes), spans(self.start, sizes)
         weights = widened(weights, int(sizes.max())).take(rows)
         return Counts.tally(child, label.take(rows), weights, len(sizes), level.n_labels)

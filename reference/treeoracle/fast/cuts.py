@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..exact.arrays import Floats, Ints, Mask
-from ..model.shape import offsets
+from ..model.ranges import offsets
 from .candidates import Candidates
 from .children import Children, Number
 from .groups import Group

@@ -5,9 +5,9 @@ from typing import cast
 import numpy as np
 
 from ..exact.arrays import Ints, Mask
-from ..model.levels import Keys, Level
-from ..model.shape import offsets
+from ..model.ranges import offsets
 from ..spec.draws.generator import WORD, draw_bootstrap, draw_features, output
+from .levels import Keys, Level
 
 
 def _words(keys: Keys, count: int) -> Keys:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from ..exact.arrays import Ints, Mask
 from ..exact.bits import Exact
-from ..model.levels import Level
 from ..spec.splits import AtMost, ByValue, Summary, Test
 from .candidates import Candidates
 from .children import Children, part_alike
+from .levels import Level
 from .screens.screen import ILLEGAL, Screen
 from .table import batches
 

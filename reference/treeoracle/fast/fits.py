@@ -7,13 +7,15 @@ import numpy as np
 
 from ..exact.arrays import Floats, Ints
 from ..exact.rationals import Rationals, exactly
-from ..model.counts import Subtrees, nearest, range_sums, widened
+from ..exact.rounded import nearest
 from ..model.fits import Fits
+from ..model.ranges import range_sums, widened
 from ..model.shape import Shape
 from ..spec.criteria import Criterion
 from ..spec.criteria.second_order import SecondOrder
 from ..spec.splits import Fit
 from .children import Children
+from .counts import Subtrees
 from .medians import first_past
 from .screens.second_order import shrunk
 

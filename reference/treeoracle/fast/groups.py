@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from ..exact.arrays import Ints
-from ..model.kinds import FEW_KINDS, Kinds, Words
-from ..model.levels import Level
-from ..model.shape import offsets, spans
+from ..model.ranges import offsets, spans
 from .candidates import run_starts
+from .kinds import FEW_KINDS, Kinds, Words
+from .levels import Level
 from .table import Table
 
 PIECE = 400  # about so many keys sort in the least time for each

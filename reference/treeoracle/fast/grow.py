@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from ..exact.arrays import Floats, Ints, Mask
+from ..model.answers import accuracy
 from ..model.dataset import Dataset
-from ..model.levels import Level
 from ..model.model import Model
 from ..model.progress import progress
-from ..model.samples import Sample, accuracy, batches, draw_sample, may_merge
+from ..model.samples import Sample, batches, draw_sample, may_merge
 from ..model.shape import Shape
 from ..model.tree import Tree
 from ..spec.boosting.ensemble import Boosting
@@ -24,6 +24,7 @@ from .candidates import Candidates
 from .draws import bootstrap, draw
 from .grown import Grown
 from .histograms import Histograms
+from .levels import Level
 from .pruning import Budget, grow_and_prune
 from .search import Search
 from .splits import split

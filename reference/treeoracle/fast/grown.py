@@ -3,17 +3,22 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..exact.arrays import Ints, Mask
-from ..model.counts import Counts, SummedCounts, room_for_counts
-from ..model.levels import Level, stable_order
+from ..exact.rationals import Rationals
+from ..model.counts import Counts, room_for_counts
+from ..model.ranges import offsets
 from ..model.routes import find_nodes
 from ..model.samples import Sample
-from ..model.shape import Shape, features_of, offsets
+from ..model.shape import Shape
+from ..model.summed_counts import SummedCounts
 from ..model.tree import Tree
+from .counts import Subtrees, joined
+from .levels import Level, stable_order
 from .measuring import measured
 
 LEAF = Shape.of([None], [])
@@ -55,7 +60,7 @@ class Grown:
     def trees(self) -> Iterator[Tree]:
         dataset, T = self.dataset, len(self.samples)
         tree, searched = map(np.concatenate, zip(*self._levels, strict=True))
-        counts = Counts.join(self._counts) if self._room >= 0 else None
+        counts = joined(self._counts) if self._room >= 0 else None
         splits = Shape.join([*self._splits, LEAF])
         place = np.where(searched, searched.cumsum() - 1, len(splits) - 1)
         draws = np.concatenate(self._draws) if self._draws else None
@@ -71,7 +76,9 @@ class Grown:
             else:
                 ends = find_nodes(shape, dataset.data, sample.rows)
                 labels = dataset.labels[sample.rows] * self.options.criterion.has_classes
-                own_counts = SummedCounts(shape, ends, labels, sample.weights)
+                rows = Subtrees(shape, ends)
+                weights = Rationals(sample.weights[rows.order])
+                own_counts = SummedCounts(rows.start, rows.sizes, labels[rows.order], weights)
             grown = Tree(shape, own_counts, sample.box, drawn)
             yield measured(grown, shape, dataset, self.options, sample, leaves)
 
@@ -106,3 +113,10 @@ class Drawn(Mapping[int, Sequence[int]]):
 
     def __len__(self) -> int:
         return len(self.nodes)
+
+
+def features_of(chosen: Mask) -> list[list[int]]:
+    """Those of each node, given a mask of (nodes, D)."""
+    node, feature = chosen.nonzero()
+    listed, ends = feature.tolist(), offsets(np.bincount(node, minlength=len(chosen))).tolist()
+    return [listed[start:stop] for start, stop in pairwise(ends)]

@@ -7,9 +7,9 @@ gets what is left of its parent's histogram.
 import numpy as np
 
 from ..exact.arrays import Ints, Mask
-from ..model.halves import Halves
-from ..model.levels import Level
-from ..model.shape import offsets, spans
+from ..model.ranges import offsets, spans
+from .halves import Halves
+from .levels import Level
 from .runs import Layout, Runs
 from .screens import screen_for
 from .summands import Summands

@@ -13,11 +13,11 @@ from typing import Protocol
 import numpy as np
 
 from ..exact.arrays import Ints
-from ..model.kinds import Words
-from ..model.levels import Level
-from ..model.shape import offsets
+from ..model.ranges import offsets
 from .candidates import run_lengths
 from .groups import Group
+from .kinds import Words
+from .levels import Level
 from .packing import Packing
 from .table import Table
 

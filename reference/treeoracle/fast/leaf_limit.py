@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..exact.arrays import Ints, Mask
-from ..model.kinds import Words
-from ..model.levels import Level
-from ..model.shape import offsets, spans
+from ..model.ranges import offsets, spans
 from .candidates import run_lengths
 from .children import order_keys
+from .kinds import Words
+from .levels import Level
 from .table import Table, batches
 
 PIECE = 255  # rows that a byte can count

@@ -7,13 +7,15 @@ import numpy as np
 
 from ..exact.arrays import Floats, Ints
 from ..model import measuring
-from ..model.counts import Counts, widened
+from ..model.counts import Counts
 from ..model.dataset import Dataset
+from ..model.ranges import widened
 from ..model.routes import find_nodes
 from ..model.samples import Sample
 from ..model.shape import Shape
 from ..model.tree import Tree
 from ..spec.options import Options
+from .counts import within
 from .fits import FITS, Rows
 
 
@@ -75,7 +77,7 @@ class RealCounts(Counts):
     def count(self) -> Ints:
         nodes = self._rows.nodes
         labels, weights = self._labels.take(nodes.order), self._rows.weights.wholes
-        return self._wholes.within(labels, weights, nodes.start, nodes.stop).count.astype(object)
+        return within(self._wholes, labels, weights, nodes.start, nodes.stop).count.astype(object)
 
     unit = cached_property(lambda self: self._rows.weights.unit)
     first = cached_property(lambda self: self._wholes.first)

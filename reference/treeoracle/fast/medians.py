@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..exact.arrays import Ints
-from ..model.levels import stable_order
-from ..model.shape import offsets, spans
+from ..model.ranges import offsets, spans
 from .children import Children
+from .levels import stable_order
 from .partitions import Unions
 
 

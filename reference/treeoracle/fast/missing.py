@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..exact.arrays import Ints, Mask
-from ..model.shape import offsets, spans
+from ..model.ranges import offsets, spans
 from .candidates import MISSING_LEFT
 from .cuts import Cuts
 from .lanes import Lanes, Places

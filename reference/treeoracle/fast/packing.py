@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ..exact.arrays import Ints
-from ..model.kinds import Kinds
+from .kinds import Kinds
 
 
 class Packing:

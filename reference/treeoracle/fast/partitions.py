@@ -12,10 +12,10 @@ from itertools import combinations
 import numpy as np
 
 from ..exact.arrays import Ints, Mask
-from ..model.counts import Counts, ratios, widened
-from ..model.levels import Level
-from ..model.shape import offsets, spans
+from ..model.counts import Counts, ratios
+from ..model.ranges import offsets, spans, widened
 from .children import Children
+from .levels import Level
 
 
 @dataclass(frozen=True)

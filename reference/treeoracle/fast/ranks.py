@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..exact.arrays import Floats, Ints
-from ..model.kinds import Words
+from .kinds import Words
 
 LONG = 4096  # rows from which a column is worth a look of its own
 SAMPLE = 512

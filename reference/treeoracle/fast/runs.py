@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..exact.arrays import Ints, Mask
-from ..model.levels import Level
-from ..model.shape import offsets
+from ..model.ranges import offsets
 from .lanes import BOTH_SIDES, Places
+from .levels import Level
 from .summands import Summands
 from .table import Table
 

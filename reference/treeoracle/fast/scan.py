@@ -9,11 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..exact.arrays import Floats, Ints, Mask
-from ..model.levels import Level
-from ..model.shape import offsets
+from ..model.ranges import offsets
 from .blocks import Blocks
 from .candidates import Candidates, run_starts
 from .children import Children
+from .levels import Level
 from .runs import Runs
 from .screens import screen_for
 from .screens.screen import ILLEGAL

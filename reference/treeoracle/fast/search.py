@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..exact.arrays import Ints, Mask
-from ..model.levels import Level
 from ..model.proposals import Comparison, Ranking, Standing
 from ..model.shape import Kind, Shape
 from ..model.subtrees import with_leaves
 from .candidates import Candidates, run_lengths, run_starts
 from .exact import scores_for
+from .levels import Level
 from .runs import Runs
 from .scan import Scan
 from .screens.screen import ILLEGAL

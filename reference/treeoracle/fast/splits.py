@@ -7,10 +7,11 @@ import numpy as np
 
 from ..exact.arrays import Ints
 from ..model.counts import Counts
-from ..model.halves import Halves
-from ..model.levels import Level
-from ..model.shape import Kind, Shape, offsets, spans
+from ..model.ranges import offsets, spans
+from ..model.shape import Kind, Shape
 from .candidates import Candidates
+from .halves import Halves
+from .levels import Level
 from .search import Search
 
 RowCounter = Callable[[Shape, Level], Ints]

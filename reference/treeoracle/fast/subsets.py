@@ -10,7 +10,8 @@ from itertools import compress, pairwise
 import numpy as np
 
 from ..exact.arrays import Floats, Ints, Mask
-from ..model.shape import Kind, Shape, spans
+from ..model.ranges import spans
+from ..model.shape import Kind, Shape
 from ..spec.splits import OneOf
 from .candidates import Candidates, run_lengths, run_starts
 from .children import Children

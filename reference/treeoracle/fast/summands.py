@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..exact.arrays import Floats, Ints, Mask
-from ..model.kinds import Words
-from ..model.levels import Level
+from .kinds import Words
+from .levels import Level
 from .packing import Packing
 
 NODE_WEIGHT = 2.0**51  # about what the real weights of a node add up to at most, once rounded

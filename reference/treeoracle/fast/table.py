@@ -11,11 +11,11 @@ import numpy as np
 from ..exact.arrays import Floats, Ints, Mask
 from ..exact.rationals import Amount, Rationals, exactly
 from ..model.dataset import Dataset
-from ..model.kinds import Words
-from ..model.levels import Keys
-from ..model.shape import offsets
+from ..model.ranges import offsets
 from ..spec.splits import PRESENT
 from .candidates import run_starts
+from .kinds import Words
+from .levels import Keys
 from .ranks import rank_columns, sort
 
 BLOCK = 1 << 17  # elements handled in one step, so that temporaries stay in the cache

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..exact.arrays import Mask
-from ..model.levels import Level
-from ..model.shape import offsets
+from ..model.ranges import offsets
 from .leaf_limit import have_cuts
+from .levels import Level
 from .runs import Runs
 from .screens import screen_for
 from .search import Search

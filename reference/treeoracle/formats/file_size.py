@@ -7,7 +7,8 @@ import numpy as np
 
 from ..model.counts import Counts
 from ..model.model import Model
-from ..model.shape import Kind, offsets
+from ..model.ranges import offsets
+from ..model.shape import Kind
 from ..model.tree import Tree
 from .limits import check_size
 from .tree_writer import to_document

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..exact.arrays import Floats, Ints
 from ..exact.rationals import Rationals, exactly
-from ..model.counts import nearest
+from ..exact.rounded import nearest
 from ..model.dataset import Label, Schema
 from ..model.errors import InputError, located
 from ..spec.criteria import Criterion

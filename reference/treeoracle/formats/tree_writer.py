@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from ..exact.rationals import Amount
+from ..exact.rounded import nearest
 from ..fast.answers import leaf_densities
 from ..model.claims import Stated, Value
-from ..model.counts import nearest
 from ..model.dataset import MAX_WEIGHT, Label, Schema
 from ..model.model import Model
 from ..model.shape import Kind

@@ -78,7 +78,8 @@ def _worded(
 
     t, node, ruling = objection.tree, objection.node, objection.ruling
     assert t is not None
-    chosen, best = objection.later() if objection.later else (objection.chosen, objection.best)
+    chosen = objection.chosen
+    best = objection.best
     shape, rows = model.trees[t].shape, node_rows[t].of(node)
     test = None if ruling.verdict == "wrong value" else shape.test(node)
     return Finding(

@@ -1,12 +1,13 @@
 """What the judge concludes about a node."""
 
 import math
-from collections.abc import Callable
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
 from ..exact.bits import Exact
 from ..model.errors import brief
+from ..spec.node import Stop
 from ..spec.splits import Split
 
 Verdict = Literal[
@@ -26,6 +27,13 @@ class Ruling:
 
     def fails(self, strict: bool) -> bool:
         return self.verdict in FAULTS or (strict and self.verdict in UNCANONICAL)
+
+
+Tally = Counter[tuple[bool, Ruling]]  # of nodes: by whether each is a leaf, and by its ruling
+
+
+def justified(stop: Stop) -> Ruling:
+    return Ruling("justified", stop.value)
 
 
 def by_convention(name: str, rule: str) -> Ruling:
@@ -50,7 +58,6 @@ class Objection:
     ruling: Ruling
     chosen: Split | None = None
     best: Split | None = None
-    later: Callable[[], tuple[Split | None, Split | None]] | None = None  # gives those two
 
 
 @dataclass(frozen=True)

@@ -1,162 +1,120 @@
-"""Judging a whole model: every tree's splits and claims, and what is said of them all."""
+"""Judging a whole model: every tree's nodes and claims, and then what is said of them all."""
 
-from collections import Counter, deque
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..exact.arrays import Mask
+import numpy as np
+
 from ..model.model import Model
 from ..model.progress import progress
-from ..model.samples import batches
 from ..model.tree import Tree
-from . import bootstraps
-from .claims import ClaimChecks
-from .drawn.evidence import Evidence
-from .feature_ranks import FeatureRanks
-from .findings import Objection, Ruling
-from .level import Tally
-from .model_claims import ModelChecks
+from .batch import Batch, members_of_batches
+from .chance.draw_tests import DrawTests
+from .chance.drawn_nodes import DrawnRulings
+from .claims.model import of_model
+from .claims.nodes import NodeClaims
+from .findings import Objection, Ruling, Tally
 from .problem import Problem
-from .pruning.models import ModelPruning, before_pruning
-from .skimming import skimmed_trees
-from .walk import Walk
-
-WEAKER_PASS = (
-    "which features were drawn. This is the weaker pass: each split is the best on its own "
-    "feature, and enough other features are no better"
-)
-DRAWN_CUTS = "which cuts were drawn. Each split is legal, and together they are only plausible"
+from .pruning.checks import of_pruning
+from .rule.nodes import NodeRulings
 
 
 class Judgement:
-    """Run `objections` to its end, and the other attributes are complete."""
+    """Run `objections` to its end, and the attributes are complete."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.model = problem, problem.model
-        self.tally: Tally = Counter()
-        self.claims: Counter[Ruling] = Counter()
-        self.unchecked = set(self.model.unchecked)
-        self._unstated: set[str] = set()  # those of `unchecked` that nodes might have stated
-        self.true_trees: list[Tree] = []
+        self.problem = problem
+        self.model = model = problem.model
+        self.tally: Tally = Counter()  # of the nodes
+        self.claims: Counter[Ruling] = Counter()  # of all other rulings
+        self.unchecked = set(model.unchecked)
+        self.unstated: set[str] = set()  # those of `unchecked` that nodes might have stated
+        self.trees: list[Tree] = list(model.trees)  # each is replaced by its true tree
+        options = model.options
+        has_draws = options.max_features != "all" or options.ensemble.bootstrap
+        has_draws |= model.conventions.random_thresholds or any(tree.drawn for tree in model.trees)
+        self.draw_tests = DrawTests(problem, self.unchecked) if has_draws else None
 
     @property
     def truth(self) -> Model:
         """The subject's own splits, with the counts that the data gives them."""
-        trees, counts = tuple(self.true_trees), self.problem.dataset.class_counts
-        return replace(self.model, trees=trees, class_counts=counts)
+        return replace(
+            self.model, trees=tuple(self.trees), class_counts=self.problem.dataset.class_counts
+        )
 
     def objections(self) -> Iterator[Objection]:
-        ranks, skimmed, wrong_trees = self._gamblers(), skimmed_trees(self.problem), set()
-        with progress("judging", len(self.model.trees)) as show:
-            for walk in self._walks(ranks, skimmed):
-                for objection in walk.objections(lambda part: show(len(self.true_trees) + part)):
-                    if objection.ruling.verdict == "wrong":
-                        wrong_trees.add(objection.tree)
-                    yield objection
-                self.tally += walk.tally
-                self.true_trees += walk.true_trees()
-                self.unchecked.update([WEAKER_PASS] if walk.unknown_draws else [])
-                for t in walk.members:
-                    yield from self._claims(t)
-        if isinstance(ranks, FeatureRanks) and skimmed.any() and not ranks.is_hopeless():
-            for walk in self._walks(ranks := FeatureRanks(self.problem)):
-                deque(walk.objections(lambda _: None), maxlen=0)
-        if (grown := before_pruning(self.problem)) is None:  # whose judgement tests the draws
-            yield from self._randomness(ranks)
+        """Floats may overflow or divide by 0 anywhere below. Every step is written to expect it."""
+        steps = self._objections()
+        while True:
+            with np.errstate(all="ignore"):
+                objection = next(steps, None)
+            if objection is None:
+                return
+            yield objection
+
+    def _objections(self) -> Iterator[Objection]:
+        with progress("judging", len(self.trees)) as show:
+            for batch in self.batches():
+                yield from self.of_batch(self.rulings_of(batch))
+                show(batch.members.stop)
+        yield from self.of_draws()
+        yield from self.counted(self.of_model())
+
+    def batches(self) -> Iterator[Batch]:
+        return (Batch(self.problem, members) for members in members_of_batches(self.problem))
+
+    def rulings_of(self, batch: Batch) -> NodeRulings:
+        return (
+            DrawnRulings(batch) if self.model.conventions.random_thresholds else NodeRulings(batch)
+        )
+
+    def of_batch(self, rulings: NodeRulings) -> Iterator[Objection]:
+        yield from rulings.objections(self.tally)
+        if self.draw_tests:
+            self.draw_tests.add(rulings)
+        for t, truth in zip(rulings.batch.members, rulings.batch.true_trees(), strict=True):
+            self.trees[t] = truth
+            claims = NodeClaims(self.problem, t, truth)
+            for nodes, ruling in claims.rulings():
+                self.claims[ruling] += len(nodes)
+                if ruling.fails(self.problem.strict):
+                    yield from (Objection(t, node, ruling) for node in nodes)
+            self.unstated.update(claims.unchecked())
+            self.unchecked |= self.unstated
         if self.model.options.prunes:
-            yield from self._pruning(ModelPruning(self.problem, wrong_trees), grown)
-        checks = ModelChecks(self.problem, self.truth)
-        yield from self._counted(checks.objections())
-        self.claims += checks.passed
-        self.unchecked.update(checks.unchecked())
+            yield from self.counted(self.of_pruning(rulings))
 
-    def _gamblers(self) -> FeatureRanks | Evidence | None:
-        """Pruning and merging keep the luckier draws, so no test of those would be fair."""
-        model, conventions = self.model, self.model.conventions
-        biased = conventions.pruned or conventions.merged_leaves or model.options.prunes
-        biased = biased or model.resampling.repeats_features
-        if conventions.random_thresholds:
-            return Evidence(self.problem, biased)
-        return None if biased else FeatureRanks(self.problem)
+    def of_pruning(self, rulings: NodeRulings) -> Iterator[Objection]:
+        return of_pruning(rulings, self.tally, self.unchecked)
 
-    def _pruning(self, pruning: ModelPruning, grown: Problem | None) -> Iterator[Objection]:
-        if grown is None:
-            yield from self._counted(pruning.regrowing())
-        else:
-            earlier = Judgement(grown)
-            found = list(earlier.objections())
-            yield from self._counted(pruning.from_grown(grown, earlier.true_trees, found))
-            self.unchecked |= earlier.unchecked - earlier._unstated  # they answer no query
-            # A convention that only the cut branches need is reported too.
-            used = {ruling.kind for ruling in (*self.claims, *(r for _, r in +self.tally))}
-            for ruling, n in [
-                *earlier.claims.items(),
-                *((r, n) for (_, r), n in earlier.tally.items()),
-            ]:
-                if ruling.verdict == "convention" and ruling.kind not in used and n:
-                    self.claims[ruling] += n
-        pruning.recount(self.tally)
-        self.unchecked |= pruning.unchecked
+    def of_draws(self) -> Iterator[Objection]:
+        if self.draw_tests:
+            yield from self.draw_tests.objections(lambda: map(self.rulings_of, self.batches()))
 
-    def _walks(
-        self, draws: FeatureRanks | Evidence | None, skimmed: Mask | None = None
-    ) -> Iterator[Walk]:
-        """The trees that go down together must give the rows the same weights."""
-        samples, first = self.problem.samples, 0
-        sizes = [1] * len(samples) if self.model.resampling.by_tree else map(len, batches(samples))
-        for size in sizes:
-            yield Walk(self.problem.of_tree(first), range(first, first + size), draws, skimmed)
-            first += size
+    def of_model(self) -> Iterator[Objection]:
+        return of_model(self.problem, self.truth, self.unchecked)
 
-    def _claims(self, t: int) -> Iterator[Objection]:
-        checks = ClaimChecks(self.problem, t, self.true_trees[t])
-        self._unstated.update(checks.unchecked())
-        self.unchecked |= self._unstated
-        return self._counted(Objection(t, node, ruling) for node, ruling in checks.rulings())
-
-    def _counted(self, objections: Iterator[Objection]) -> Iterator[Objection]:
+    def counted(self, objections: Iterable[Objection]) -> Iterator[Objection]:
+        """Count some rulings, and give those that fail."""
         for objection in objections:
             self.claims[objection.ruling] += 1
             if objection.ruling.fails(self.problem.strict):
                 yield objection
 
-    def _has_near_ties(self) -> bool:
-        """Binary64 orders the scores of whole class counts rightly in all but huge nodes."""
-        is_whole = self.problem.sums(0).dataset.factors is None
-        counts_alone = is_whole and self.model.options.criterion.has_classes
-        conventions = self.model.conventions
-        return conventions.float32_scores or conventions.ordered_subsets or not counts_alone
+    def counts(self, verdict: str) -> Counter[Ruling]:
+        """How often each ruling with this verdict was given, to a node or to a claim."""
+        counts: Counter[Ruling] = Counter()
+        for ruling, n in (
+            *self.claims.items(),
+            *((ruling, n) for (_, ruling), n in self.tally.items()),
+        ):
+            counts[ruling] += n * (ruling.verdict == verdict)
+        return +counts
 
-    def _ranks_beyond_rounding(self, chance: float) -> FeatureRanks:
-        """Walk again, which is slow. A stake may be called in whenever it is high enough."""
-        ranks = FeatureRanks(self.problem, beyond_rounding=True)
-        for t in range(len(self.model.trees)):
-            walk = Walk(self.problem.of_tree(t), range(t, t + 1), ranks)
-            deque(walk.objections(lambda _: None), maxlen=0)
-            if ranks.suspects_too_few(chance):
-                break
-        return ranks
-
-    def _randomness(self, ranks: FeatureRanks | Evidence | None) -> Iterator[Objection]:
-        """The draws that no seed gives. Each kind may raise half of the false alarms."""
-        options, chance = self.model.options, self.problem.false_alarm / 2
-        own_draws = self.model.conventions.own_draws
-        if options.seed is None and options.ensemble.bootstrap:
-            self.unchecked.add("that the bootstrap samples are a seed's; they are only plausible")
-            yield from bootstraps.objections(self.problem, chance)
-        if options.seed is None and any(tree.drawn for tree in self.model.trees):
-            self.unchecked.add("that the recorded features are a seed's draws; no seed is stated")
-        why = "pruned" if not self.model.resampling.repeats_features else "given features twice"
-        if isinstance(ranks, Evidence):
-            self.unchecked.add(DRAWN_CUTS)
-            if ranks.is_biased:
-                self.unchecked.add(f"how many cuts were drawn, since the trees are {why}")
-            yield from ranks.objections(chance)
-        elif ranks is not None:
-            if ranks.suspects_too_few(chance) and self._has_near_ties():
-                ranks.revise(self._ranks_beyond_rounding(chance))
-            yield from ranks.objections(chance)
-        elif options.max_features != "all" and (options.seed is None or own_draws):
-            self.unchecked.add(
-                f"whether the feature draws are plausible, since the trees are {why}"
-            )
+    def conventions_used(self) -> Counter[str]:
+        """How often each was needed."""
+        used: Counter[str] = Counter()
+        for ruling, n in self.counts("convention").items():
+            used[ruling.kind] += n
+        return used

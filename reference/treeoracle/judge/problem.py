@@ -8,19 +8,18 @@ import numpy as np
 
 from ..exact.arrays import Ints
 from ..model.conventions import Conventions, Grants, to_float32
-from ..model.dataset import Categories, Dataset, translate
-from ..model.errors import InputError, brief
+from ..model.dataset import Dataset, translate
+from ..model.errors import InputError
 from ..model.model import Model
 from ..model.samples import Sample
-from ..model.shape import Kind, Shape
-from ..model.tree import Tree
-from ..spec.splits import OneOf
-from .audited import Audited
-from .exhaustive import Exhaustive
-from .samples import OF_SAMPLES, dataset_of, keeps_weightless_rows, samples_of
-from .sums import NO_NOISE, Noise, TreeSums
+from ..spec.boosting.bins import binned
+from .renaming import in_the_datas_ranks, in_the_models_classes
+from .samples import samples_of
+from .search.columns import Columns
+from .stated_samples import dataset_of
 
-Method = Exhaustive | Audited
+# These conventions change what a tree is grown on, and not how one node is judged.
+OF_SAMPLES = ("duplicates_count", "weightless_rows_count", "any_constant_side")
 
 
 @dataclass(frozen=True)
@@ -28,94 +27,61 @@ class Problem:
     model: Model  # with the data's classes, names and nominal values filled in
     dataset: Dataset
     samples: tuple[Sample, ...]  # one per tree
-    method: Method
     class_order: Ints  # the sorted class at each place in the subject's own lists
     asked: Conventions  # by the subject; `model` has those that count
     strict: bool = False
+    is_exhaustive: bool = False  # does `spec` list and score every candidate?
     false_alarm: float = 1e-9  # the most that its chance may be, for an honest subject's draws
     # Other row weights that would be worth a try if the subject fails, by description.
     other_weights: Mapping[str, Ints] = field(default_factory=dict)
 
-    @property
-    def is_exhaustive(self) -> bool:
-        return isinstance(self.method, Exhaustive)
-
     @cached_property
-    def _sums(self) -> dict[int, TreeSums]:
-        return {}
-
-    def sums(self, t: int) -> TreeSums:
-        if t not in self._sums:
-            dataset = dataset_of(self.model, self.dataset, t)
-            self._sums[t] = TreeSums(self.model, t, dataset, self.samples[t])
-        return self._sums[t]
-
-    def noise(self, t: int, node: int) -> Noise:
-        return self.sums(t).noise_at(node) if self.model.conventions.cancellation else NO_NOISE
+    def columns(self) -> Columns:
+        """A booster's trees are grown on the numbers of its bins [boosting.bins]."""
+        edges = getattr(self.model.options.ensemble, "bin_edges", None)
+        return Columns(binned(self.dataset.data, edges) if edges else self.dataset.data)
 
     def of_tree(self, t: int) -> "Problem":
         """With the rows' weights and the features of tree t, where each tree has its own."""
         if not self.model.resampling.by_tree:
             return self
-        dataset = self.sums(t).dataset
-        if (features := self.model.resampling.features) is not None:  # the others become constant
-            is_given = np.isin(np.arange(dataset.data.shape[1]), features[t])
-            dataset = replace(dataset, data=np.where(is_given, dataset.data, 0))
-        method = _method(self.model, dataset, self.is_exhaustive)
-        return replace(self, dataset=dataset, method=method)
+        problem = replace(self, dataset=dataset_of(self.model, self.dataset, t))
+        if problem.dataset.data is self.dataset.data:
+            vars(problem)["columns"] = self.columns
+        return problem
 
     def under(self, changes: Grants) -> "Problem":
         """The same question under other conventions."""
         model = replace(self.model, conventions=self.model.conventions.changed(changes))
-        return replace(
-            self, model=model, samples=samples_of(model, self.dataset, self.method.bootstrap)
-        )
+        return replace(self, model=model, samples=samples_of(model, self.dataset))
 
 
 def prepare(
     model: Model, dataset: Dataset, *, strict: bool, exhaustive: bool, grants: Grants | None = None
 ) -> Problem:
-    """Check that a model and a training set can belong together."""
-    asked, model = (
-        model.conventions,
-        replace(model, conventions=model.conventions.under(grants or {})),
-    )
-    if strict:
-        model = replace(
-            model, conventions=model.conventions.changed(dict.fromkeys(OF_SAMPLES, False))
-        )
+    """Check that a model and a training set can belong together, and put them in the same terms."""
+    asked = model.conventions
+    conventions = asked.under(grants or {}).changed(dict.fromkeys(OF_SAMPLES * strict, False))
+    model = replace(model, conventions=conventions)
     _check_features(model, dataset)
-    dataset = _in_the_models_classes(dataset, model)
-    own, classes = model.schema, dataset.schema.classes or ()
-    if model.options.ensemble.by_class and own.classes not in (None, classes):
-        raise InputError("the classes of a generative classifier must be in sorted order")
-    categories = {
-        j: tuple(dict.fromkeys((*values, *own.categories.get(j, ()))))
-        for j, values in dataset.schema.categories.items()
-    }
-    trees = [_ranked(tree, own.categories, categories) for tree in model.trees]
+    own = model.schema
+    if own.classes not in (None, dataset.schema.classes) and dataset.schema.classes is not None:
+        dataset = in_the_models_classes(dataset, model)
+    if dataset.schema.categories:
+        model = in_the_datas_ranks(model, dataset)
     schema = replace(
         own,
         classes=dataset.schema.classes,
-        categories=categories,
+        categories=model.schema.categories if dataset.schema.categories else {},
         n_features=dataset.data.shape[1],
         feature_names=own.feature_names or dataset.schema.feature_names,
     )
-    options = replace(model.options, nominal=tuple(categories))
-    model = replace(model, options=options, trees=tuple(trees), schema=schema)
-    method = _method(model, dataset, exhaustive)
-    samples, order = (
-        samples_of(model, dataset, method.bootstrap),
-        translate(own.classes or classes, classes),
+    model = replace(
+        model, options=replace(model.options, nominal=tuple(schema.categories)), schema=schema
     )
-    return Problem(model, dataset, samples, method, order, asked, strict)
-
-
-def _method(model: Model, dataset: Dataset, exhaustive: bool) -> Method:
-    # `fast` takes no rows without weight, but boosters are judged without it.
-    if exhaustive or (keeps_weightless_rows(model, dataset) and not model.is_booster):
-        return Exhaustive()
-    return Audited(dataset, rows_repeat=model.conventions.duplicates_count)
+    classes = schema.classes or ()
+    order = translate(own.classes or classes, classes)
+    return Problem(model, dataset, samples_of(model, dataset), order, asked, strict, exhaustive)
 
 
 def _check_features(model: Model, dataset: Dataset) -> None:
@@ -127,58 +93,16 @@ def _check_features(model: Model, dataset: Dataset) -> None:
             f"the tree splits on feature {model.features_used - 1}, but the data has "
             f"features 0 to {D - 1}"
         )
-    is_plain = model.options.criterion.needs_labels and not model.is_booster
-    if model.conventions.random_thresholds and (dataset.schema.categories or not is_plain):
+    has_labels = model.options.criterion.needs_labels
+    is_plain = has_labels and not model.is_booster and not dataset.schema.categories
+    if model.conventions.random_thresholds and not is_plain:
         raise InputError(
             "random_thresholds cannot be judged for density trees, boosters or nominal features"
         )
-    if model.conventions.float32_inputs:
-        if not model.options.criterion.needs_labels:
-            raise InputError("float32_inputs cannot be judged for density trees; pass rounded data")
-        data = dataset.data
-        if np.isinf(
-            to_float32(np.array([np.fmin.reduce(data, None), np.fmax.reduce(data, None)]))
-        ).any():
-            place = "X, row {}, column {}".format(*np.argwhere(np.isinf(to_float32(data)))[0])
-            raise InputError(f"{place}: the value is beyond the build's float32 inputs")
-
-
-def _in_the_models_classes(dataset: Dataset, model: Model) -> Dataset:
-    """Add the classes that only the model names. They stay sorted, whatever its own order."""
-    found, named = dataset.schema.classes, model.schema.classes
-    if found is None or named is None:
-        return dataset
-    weighted = np.bincount(dataset.labels, dataset.weights).nonzero()[0]
-    if len(strange := weighted[translate(found, named)[weighted] < 0]):
+    if model.conventions.float32_inputs and not has_labels:
+        raise InputError("float32_inputs cannot be judged for density trees; pass rounded data")
+    if model.conventions.float32_inputs and (is_huge := np.isinf(to_float32(dataset.data))).any():
+        row, column = np.argwhere(is_huge)[0]
         raise InputError(
-            f"the data has the label {brief(found[strange[0]])}, which is not among the "
-            f"tree's classes {brief(list(named))}"
+            f"X, row {row}, column {column}: the value is beyond the build's float32 inputs"
         )
-    classes = tuple(np.sort(np.fromiter(named, object)))
-    labels = translate(found, classes).clip(min=0)[dataset.labels]
-    return replace(dataset, labels=labels, schema=replace(dataset.schema, classes=classes))
-
-
-def _ranked(tree: Tree, own: Categories, categories: Categories) -> Tree:
-    grown = tree.grown and _ranked(tree.grown, own, categories)
-    return replace(tree, shape=_in_ranks(tree.shape, own, categories), grown=grown)
-
-
-def _in_ranks(shape: Shape, own: Categories, categories: Categories) -> Shape:
-    """The shape with its nominal values ranked as in the data."""
-    if not categories:
-        return shape
-    value, subsets = shape.value.copy(), None if shape.subsets is None else shape.subsets.copy()
-    for j, values in categories.items():
-        if ((shape.feature == j) & (shape.kind == Kind.AT_MOST)).any():
-            raise InputError(f"the tree puts a threshold on feature {j}, which holds text")
-        ranks = translate(own.get(j, ()), values)
-        edges = (shape.feature[shape.owner] == j) & (value >= 0)
-        value[edges] = ranks[value[edges]]
-        for i in ((shape.feature == j) & (shape.kind == Kind.ONE_OF)).nonzero()[0]:
-            assert subsets is not None
-            sides = (
-                ranks[[*map(int, side)]].tolist() for side in (subsets[i].left, subsets[i].right)
-            )
-            subsets[i] = OneOf(j, *(tuple(sorted(side)) for side in sides))
-    return replace(shape, value=value, subsets=subsets)

@@ -10,8 +10,8 @@ from .boosting.judgement import BoosterJudgement
 from .evidence import findings_of
 from .findings import Finding, Objection
 from .judgement import Judgement
-from .problem import Problem
-from .samples import OF_SAMPLES
+from .problem import OF_SAMPLES, Problem
+from .pruning.stated import JudgementWithGrown
 
 SPLIT_VERDICTS = ("canonical", "tied", "rounding", "convention", "wrong")
 LEAF_VERDICTS = ("justified", "rounding", "convention", "premature")
@@ -31,22 +31,20 @@ class Result:
 
 
 def judge(problem: Problem) -> Result:
-    judgement, n_trees = _judgement(problem), len(problem.samples)
-    objections = sorted(judgement.objections(), key=lambda o: n_trees if o.tree is None else o.tree)
-    splits, leaves = dict.fromkeys(SPLIT_VERDICTS, 0), dict.fromkeys(LEAF_VERDICTS, 0)
-    stop_rules: Counter[str] = Counter()
-    conventions: Counter[str] = Counter()
-    rulings = judgement.claims
+    """The subject passes if there are no findings."""
+    judgement = _judgement(problem)
+    n_trees = len(problem.samples)
+    found = sorted(
+        judgement.objections(), key=lambda each: n_trees if each.tree is None else each.tree
+    )
+    splits = dict.fromkeys(SPLIT_VERDICTS, 0)
+    leaves = dict.fromkeys(LEAF_VERDICTS, 0)
     for (is_leaf, ruling), n in judgement.tally.items():
         (leaves if is_leaf else splits)[ruling.verdict] += n
-        rulings[ruling] += n
-    for ruling, n in rulings.items():
-        if ruling.verdict == "justified":
-            stop_rules[ruling.rule] += n
-        elif ruling.verdict == "convention":
-            conventions[ruling.kind] += n
+    stop_rules = Counter({ruling.rule: n for ruling, n in judgement.counts("justified").items()})
+    conventions = judgement.conventions_used()
     for name in problem.model.conventions.declared().keys() & OF_SAMPLES:
-        if not objections and any(_judgement(problem.under({name: False})).objections()):
+        if not found and any(objections(problem.under({name: False}))):
             conventions[name] = 1
     return Result(
         strict=problem.strict,
@@ -54,8 +52,8 @@ def judge(problem: Problem) -> Result:
         leaves=leaves,
         stop_rules=dict(sorted(stop_rules.items())),
         conventions=dict(sorted(conventions.items())),
-        ungranted=_ungranted(problem, objections),
-        findings=findings_of(problem, objections),
+        ungranted=_ungranted(problem, found) if found else {},
+        findings=findings_of(problem, found) if found else (),
         unchecked=tuple(sorted(judgement.unchecked)),
         subject=judgement.truth,
     )
@@ -66,29 +64,39 @@ def objections(problem: Problem) -> Iterator[Objection]:
     return _judgement(problem).objections()
 
 
-def _judgement(problem: Problem) -> Judgement | BoosterJudgement:
-    return BoosterJudgement(problem) if problem.model.is_booster else Judgement(problem)
+def _judgement(problem: Problem) -> Judgement:
+    model = problem.model
+    if model.is_booster:
+        return BoosterJudgement(problem)
+    if model.options.ccp_alpha and all(tree.grown for tree in model.trees):
+        return JudgementWithGrown(problem)
+    return Judgement(problem)
 
 
-def _ungranted(problem: Problem, objections: list[Objection]) -> dict[str, str]:
+def _ungranted(problem: Problem, found: list[Objection]) -> dict[str, str]:
     """Judge again as the subject asks, and see which of the conventions withheld it then uses."""
-    counted = vars(problem.model.conventions)
+    granted = vars(problem.model.conventions)
+    declared = problem.asked.declared()
     asked = {
-        k: v for k, v in problem.asked.declared().items() if k in NEED_A_GRANT and v > counted[k]
+        name: declared[name]
+        for name in declared
+        if name in NEED_A_GRANT and declared[name] > granted[name]
     }
-    if not asked or not any(objection.ruling.fails(strict=False) for objection in objections):
+    if not asked or not any(objection.ruling.fails(strict=False) for objection in found):
         return {}
-    judgement = _judgement(replace(problem.under(asked), strict=False))
-    if (left := sum(1 for _ in judgement.objections())) >= len(objections):
+    problem = replace(problem, strict=False)
+    judgement = _judgement(problem.under(asked))
+    if (n_left := len([*judgement.objections()])) >= len(found):
         return {}
-    used = {ruling.kind for _, ruling in judgement.tally} | {r.kind for r in judgement.claims}
-    for name in [k for k in asked if k in used and counted[k]]:
+    used = asked.keys() & judgement.conventions_used()
+    for name in [name for name in asked if name in used and granted[name]]:
         # It was granted in part, and that part may be all that is needed.
-        fewer = _judgement(replace(problem.under({**asked, name: counted[name]}), strict=False))
-        if len(used & asked.keys()) > 1 and sum(1 for _ in fewer.objections()) <= left:
+        if (
+            len(used) > 1
+            and len([*objections(problem.under({**asked, name: granted[name]}))]) <= n_left
+        ):
             used.remove(name)
-    return {
-        k: f"--allow {k}" + (f"={v!r}" if v is not True else "")
-        for k, v in asked.items()
-        if k in used
+    values = {
+        name: "" if asked[name] is True else f"={asked[name]!r}" for name in asked if name in used
     }
+    return {name: f"--allow {name}{value}" for name, value in values.items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 import numpy as np
 
@@ -19,6 +20,10 @@ NEED_A_GRANT: tuple[str, ...] = (
     "merged_leaves",
 )
 NEED_A_GRANT += ("cancellation", "least_impurity", "random_thresholds")
+
+BINARY64 = Fraction(1, 2**53)  # u: the largest relative error of one rounding
+BINARY32 = Fraction(1, 2**24)
+SMALLEST = {BINARY64: 2.0**-1074, BINARY32: 2.0**-149}  # the step between subnormal numbers
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,11 @@ class Conventions:
         """The grants of `--allow`, which give a subject no more than it asks."""
         asked = self.declared()
         return {k: v if v is True else min(v, asked.get(k, v)) for k, v in largest.items()}
+
+    @property
+    def u(self) -> Fraction:
+        """The roundoff of its scores, gains and values."""
+        return BINARY32 if self.float32_scores else BINARY64
 
     @property
     def own_draws(self) -> bool:

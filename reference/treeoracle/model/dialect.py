@@ -25,10 +25,22 @@ class Partitions(NamedTuple):
     is_sure: Mask  # did it try this one, however its sums rounded?
 
 
-# Given some features and a node's number of rows, and for each feature its H in each bin, with the
-# missing values last: the cuts that may have enough rows, and those that surely have. Both masks
-# are (features, sides, bins - 1). Cut i has bins 0 to i on the left, and on side 1 NaN as well.
-RowCounter = Callable[[Ints, int, Floats, int], tuple[Mask, Mask]]  # last, the number of sides
+class BinnedCuts(NamedTuple):
+    """The cuts of some nodes, for a library that estimates a child's rows from its hessians."""
+
+    # For each cut:
+    feature: Ints
+    missing_left: Mask
+    has_missing: Mask  # it sends missing values right, and they have a hessian above 0
+    n_rows: Ints  # of its node
+    # For each bin of each feature of each node, its share of the node's H times the node's rows:
+    estimates: Floats
+    # Given a whole number for each of those bins, their sums on the left and the right of each cut.
+    sides: Callable[[Ints], tuple[Ints, Ints]]
+
+
+# It says which cuts may have enough rows in both children, and which surely have.
+RowCounter = Callable[[BinnedCuts], tuple[Mask, Mask]]
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..exact.arrays import Floats
 from ..exact.rationals import Amount, Rationals
+from ..exact.rounded import nearest
 from ..spec.splits import Fit
-from .counts import Counts, nearest
+from .counts import Counts
 
 
 class Fits:

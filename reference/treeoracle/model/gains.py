@@ -8,12 +8,13 @@ import numpy as np
 
 from ..exact.arrays import Floats, Mask
 from ..exact.bits import Exact, total
+from ..exact.rounded import nearest
 from ..spec.boxes import volume
 from ..spec.criteria import LOO, Criterion
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.loo import LeaveOneOut
 from ..spec.splits import Split, Summary, weight_of
-from .counts import nearest, ratios
+from .counts import ratios
 from .errors import InputError
 from .tree import Tree
 

@@ -1,23 +1,22 @@
 """A tree or an ensemble as plain data: all that its file holds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from itertools import repeat
+from functools import cached_property
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints, Mask
+from ..exact.arrays import Floats, Ints
 from ..exact.rationals import Amount
 from ..spec.boosting.ensemble import Boosting
-from ..spec.forests.ensemble import ONE_TREE, Answer
+from ..spec.forests.ensemble import ONE_TREE
 from ..spec.options import Options
 from .claims import Answers, OutOfBag, Restated
 from .conventions import Conventions
 from .dataset import Schema
 from .dialect import Dialect
-from .routes import CHUNK, find_nodes
-from .shape import Shape, offsets
+from .ranges import offsets
+from .shape import Shape
 from .tree import Tree
 
 
@@ -70,27 +69,6 @@ class Model:
         pairs = zip(self.routes, roots.tolist(), strict=False)
         return Shape.join([replace(route, child=route.child + n) for route, n in pairs]), roots
 
-    def ends(self, data: Floats, asked: Sequence[Mask] | None = None) -> Iterator[Ints]:
-        """For each tree, the node where each row ends, or each of those that it is `asked`.
-
-        Where the rows are few, they go down all trees together.
-        """
-        rows = [np.arange(len(data))] * len(self.trees)
-        if asked is not None:
-            rows = [own.nonzero()[0] for own in asked]
-        if len(rows) < 2 or max(map(len, rows)) > CHUNK // 4:
-            return map(find_nodes, self.routes, repeat(data), rows)
-        shape, sizes = self.joined[0], [len(own) for own in rows]
-        roots = self.joined[1][:-1].repeat(sizes)
-        found = find_nodes(shape, data, np.concatenate(rows), roots) - roots
-        return iter(np.split(found, np.cumsum(sizes[:-1], dtype=np.int64)))
-
-    @cached_property
-    def splits_by_feature(self) -> Ints:
-        """How many there are on each, up to the last that is used."""
-        shape, _ = self.joined
-        return np.bincount(shape.feature[~shape.is_leaf])
-
     @property
     def is_one_tree(self) -> bool:
         """And no ensemble, not even one of a single tree."""
@@ -105,27 +83,3 @@ class Model:
         """How many columns a table needs for these trees to answer."""
         trees = (*self.trees, *(tree.grown for tree in self.trees if tree.grown))
         return 1 + max(int(tree.shape.feature.max()) for tree in trees)
-
-    def exact_answers(self, data: Floats, asked: Sequence[Mask] | None = None) -> list[Answer]:
-        """The answer for each row, in `spec`'s arithmetic.
-
-        `asked` has, for each tree, the rows that it answers for. A row that is put to no tree
-        gets an empty answer.
-        """
-        found = np.array([t.find(r, data) for t, r in zip(self.trees, self.routes, strict=True)])
-        put = np.ones(found.shape, bool) if asked is None else np.array(asked)
-
-        @cache
-        def of_node(t: int, node: int) -> Answer:
-            return self.trees[t].answer(node, self.options.criterion, self.schema.n_classes)
-
-        @cache
-        def combined(*places: tuple[int, int]) -> Answer:
-            answers = [of_node(*place) for place in places]
-            return self.options.ensemble.combine(answers, self.class_counts or ()) if places else []
-
-        rows = zip(found.T, put.T, strict=True)
-        return [
-            combined(*zip(own.nonzero()[0].tolist(), nodes[own].tolist(), strict=True))
-            for nodes, own in rows
-        ]

@@ -7,10 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from ..exact.arrays import Box, Ints, Mask
-from ..exact.rationals import Amount, Rationals, exactly
+from ..exact.rationals import Amount, Rationals
 from ..spec.draws import root_key
 from ..spec.forests.ensemble import Oracle
-from ..spec.forests.forest import out_of_bag_accuracy
 from ..spec.forests.growth import Bootstrap, times_drawn
 from ..spec.options import Options
 from .dataset import Dataset, check_total_weight
@@ -102,11 +101,3 @@ def batches(samples: Iterable[Sample]) -> Iterator[list[Sample]]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def accuracy(dataset: Dataset, votes: Ints) -> float | None:
-    """[forest.out_of_bag], given each row's class, or -1 if every tree drew it."""
-    right, wrong = votes == dataset.labels, (votes >= 0) & (votes != dataset.labels)
-    weights = dataset.weights if dataset.factors is None else exactly(dataset.factors).wholes
-    share = out_of_bag_accuracy(weights[right].tolist(), weights[wrong].tolist())
-    return None if share is None else float(share)

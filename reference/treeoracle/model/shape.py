@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..exact.arrays import Box, Floats, Ints, Mask
+from ..exact.arrays import Floats, Ints, Mask
 from ..spec.splits import AtMost, ByValue, OneOf, Test
 from .conventions import Conventions
+from .ranges import offsets, spans
 
 
 class Kind(IntEnum):
@@ -23,28 +23,6 @@ class Kind(IntEnum):
     AT_MOST = 1
     BY_VALUE = 2
     ONE_OF = 3
-
-
-def offsets(lengths: Ints) -> Ints:
-    """Where each of some back-to-back runs starts, and last where they end."""
-    result = np.zeros(len(lengths) + 1, object if lengths.dtype == object else np.int64)
-    np.add.accumulate(lengths, out=result[1:])
-    return result
-
-
-def spans(starts: Ints, lengths: Ints) -> Ints:
-    """The indices of several runs, back to back."""
-    ends = offsets(lengths)
-    indices: Ints = (starts - ends[:-1]).repeat(lengths)
-    indices += np.arange(len(indices))
-    return indices
-
-
-def features_of(chosen: Mask) -> list[list[int]]:
-    """Those of each node, given a mask of (nodes, D)."""
-    node, feature = chosen.nonzero()
-    listed, ends = feature.tolist(), offsets(np.bincount(node, minlength=len(chosen))).tolist()
-    return [listed[start:stop] for start, stop in pairwise(ends)]
 
 
 @dataclass(frozen=True)
@@ -242,12 +220,3 @@ class Shape:
         keys = values * len(self) + self.owner[edges]
         by_key = keys.argsort()
         return keys[by_key], edges[by_key]
-
-    def cut_boxes(self, boxes: Box) -> Box:
-        """From a row of corners per node to one per edge [box.children]."""
-        corners = np.stack(boxes)[:, self.owner]
-        # A left child gets a new upper corner, and a right child a new lower one.
-        side = np.arange(len(self.child)), self.feature[self.owner]
-        inside = self.threshold[self.owner].clip(*corners[:, *side])  # a wrong cut may miss the box
-        corners[1 - self.branch, *side] = inside
-        return corners[0], corners[1]

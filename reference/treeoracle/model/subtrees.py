@@ -8,7 +8,8 @@ import numpy as np
 from ..exact.arrays import Floats, Ints, Mask
 from ..spec.splits import Fit
 from .fits import Fits
-from .shape import Shape, offsets
+from .ranges import offsets
+from .shape import Shape
 from .tree import Tree
 
 

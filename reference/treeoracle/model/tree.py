@@ -12,6 +12,7 @@ from ..exact.rationals import Amount
 from ..spec.boxes import contains
 from ..spec.criteria import Criterion
 from ..spec.forests.ensemble import Answer
+from .boxes import boxes_of
 from .claims import Claims
 from .counts import Counts
 from .fits import Fits
@@ -43,12 +44,7 @@ class Tree:
     def boxes(self) -> Box:
         """The lower and the upper corner of every node's box, one row each."""
         assert self.box is not None
-        lower, upper = np.empty((2, len(self.shape), len(self.box[0])))
-        lower[0], upper[0] = self.box
-        for nodes, splits in self.shape.generations():
-            parents = lower[nodes], upper[nodes]
-            lower[splits.child], upper[splits.child] = splits.cut_boxes(parents)
-        return lower, upper
+        return boxes_of(self.shape, np.zeros(1, np.int64), self.box)
 
     def box_of(self, node: int) -> Box | None:
         return None if self.box is None else (self.boxes[0][node], self.boxes[1][node])

@@ -15,16 +15,16 @@ from ..exact.bits import Exact
 from ..formats.frames import ColumnLike, Frame, TableLike
 from ..formats.nodes import is_root
 from ..formats.training import read_dataset, training_frame
-from ..judge.candidates import NodeCandidates
 from ..judge.findings import decimal
 from ..judge.problem import prepare
+from ..judge.search.node import NodeCandidates, each_node
 from ..model.dataset import Dataset, Schema
 from ..model.errors import InputError
 from ..model.model import Model
 from ..model.wording import describe, feature_name
 from ..show.explanation import check_node
 from ..show.numbers import with_fraction
-from ..show.shortlist import best_few, competing, ranked
+from ..show.shortlist import ROOT, best_few, competing, search_of
 from ..show.text import Wording
 from ..show.trace import can_be_scored, node_at
 from ..spec.splits import PRESENT, AtMost, Split, Test
@@ -72,18 +72,22 @@ def scores(
         model, dataset = _with_training_set(tree, X, y, weights)
     number, N = check_node(model.routes[0], node), sum(dataset.class_counts)
     rows = node_at(model, dataset, number)
-    has_cuts = can_be_scored(rows) and len(rows.data) > 1
-    candidates = has_cuts and next(ranked(model, rows, N, [competing(model, rows, number)]))
-    if not candidates or not (optima := candidates.optima()):
+    optima: list[int] = []
+    if can_be_scored(rows):
+        features = np.isin(np.arange(rows.data.shape[1]), competing(model, rows, number))
+        with np.errstate(all="ignore"):
+            candidates = next(each_node(search_of(model, rows, N), ROOT, features[None]))
+            optima = candidates.optima(candidates.legal)
+    if not optima:
         raise InputError(f"node {number} has no legal candidate, so there are no scores to draw")
-    [best] = filter(None, [candidates.split(optima[0])])
+    best = candidates.split(optima[0])
     named = Frame(rows.data.T, model.schema.feature_names)
     j = best.feature if feature is None else feature_index(named, feature)
     name = shorten(feature_name(model.schema, j))
     is_nominal = j in model.options.nominal
     if is_nominal and model.options.is_multiway:
         raise InputError(f"{name} is nominal and has no thresholds; `explain` gives its score")
-    own = candidates.of_feature(j)
+    own = candidates.legal[candidates.feature[candidates.legal] == j]
     splits = _best_subsets(candidates, own) if is_nominal else _spread(candidates, own, optima)
     if not splits:
         raise InputError(f"{name} has no candidate that competes in node {number}")
@@ -133,16 +137,15 @@ def _thin(cuts: Ints) -> Ints:
 
 def _spread(candidates: NodeCandidates, own: Ints, optima: list[int]) -> list[Split]:
     """A sample of one feature's cuts, with its optima and the cut between present and missing."""
-    parting = own[candidates.ranking.above[own] == PRESENT]
+    parting = own[candidates.search.columns.value[candidates.found.above[own]] == PRESENT]
     drawn = np.union1d(_thin(own), [*_thin(np.intersect1d(own, optima)), *parting])
-    return list(filter(None, map(candidates.split, drawn.astype(np.int64).tolist())))
+    return list(map(candidates.split, drawn.astype(np.int64).tolist()))
 
 
 def _best_subsets(candidates: NodeCandidates, own: Ints) -> list[Split]:
-    ranking = candidates.ranking
-    likely = own[best_few(ranking.merit[own], ranking.slack, MOST_SUBSETS)].tolist()
-    splits = filter(None, map(candidates.split, likely))
-    return sorted(splits, key=lambda split: split.score)[:MOST_SUBSETS]
+    splits = map(candidates.split, best_few(candidates.found, own, MOST_SUBSETS).tolist())
+    in_order = sorted(splits, key=lambda split: (split.score, getattr(split.test, "left", ())))
+    return in_order[:MOST_SUBSETS]
 
 
 def _heights(scores: list[Exact]) -> Floats:

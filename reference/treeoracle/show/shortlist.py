@@ -1,19 +1,21 @@
 """In a large node, only the candidates that may be among the best few are scored exactly."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..exact.arrays import Floats, Mask
+from ..exact.arrays import Ints
 from ..exact.rationals import Amount, exactly
-from ..fast.search import Search
-from ..fast.table import Table
-from ..judge.candidates import NodeCandidates
+from ..judge.search.candidates import Candidates
+from ..judge.search.columns import Columns
+from ..judge.search.formulas import FORMULAS, Formula
+from ..judge.search.runs import separate_layers
+from ..judge.search.search import Search
+from ..judge.walk import Entries, Roots, Walk
 from ..model.dataset import Dataset
-from ..model.levels import Level
 from ..model.model import Model
-from ..model.samples import Sample
+from ..model.shape import Shape
 from ..spec.choice import candidates
 from ..spec.node import Node
 from ..spec.options import Options
@@ -21,8 +23,8 @@ from ..spec.splits import AtMost, Test
 
 FEW = 24  # a node with no more candidates than this shows them all
 TOP = 5
-CHEAP = 64  # candidates, which are sooner scored than ranked
-CELLS_AT_ONCE = 2**20
+CHEAP = 64  # candidates, which are sooner scored than searched
+ROOT = np.zeros(1, np.int64)
 
 
 def competing(model: Model, node: Node, number: int) -> tuple[int, ...]:
@@ -31,29 +33,26 @@ def competing(model: Model, node: Node, number: int) -> tuple[int, ...]:
     return tuple(model.trees[0].drawn.get(number, node.feature_indices or everything))
 
 
-def ranked(
-    model: Model, node: Node, N: Amount, groups: Sequence[Sequence[int]]
-) -> Iterator[NodeCandidates]:
-    """The node's candidates on each group of features. Real weights must be floats."""
-    n, D = node.data.shape
-    weights = np.asarray(node.row_weights)
-    dataset = Dataset(node.data, np.zeros(n, np.int64), weights, model.schema)
+def search_of(model: Model, node: Node, N: Amount) -> Search:
+    """The judge's search, on a tree that has nothing but this node."""
+    n = len(node.data)
+    rows = np.arange(n)
+    dataset = Dataset(node.data, np.zeros(n, np.int64), np.ones(n, np.int64), model.schema)
     if node.labels is not None and model.options.criterion.has_classes:
         dataset = replace(dataset, labels=node.labels.astype(np.int64))
     elif node.labels is not None:
         dataset = replace(dataset, targets=node.labels.astype(np.float64))
-    if weights.dtype == float:
-        dataset = replace(dataset, weights=np.ones(n, np.int64), factors=weights)
-        node = replace(node, weights=exactly(weights))
-    sample = Sample(np.arange(n), dataset.weights, node.box, 0)
-    table = Table(dataset)
-    level = Level.roots(dataset, model.options, [sample])
-    level = replace(level, N=np.array([N], level.N.dtype))
-    for group in groups:
-        ranking = Search(table, level, np.isin(np.arange(D), group)[None]).ranking(0)
-        yield NodeCandidates(node, N, model.options, ranking)
+    entries = Entries(dataset, model.options, rows, exactly(node.row_weights), {0: N})
+    boxes = node.box and (node.box[0][None], node.box[1][None])
+    roots = Roots(ROOT, ROOT, ROOT, ROOT.astype(np.uint64), boxes, np.array([n]), rows)
+    leaf = Shape.of([None], [])
+    kind = FORMULAS.get(type(model.options.criterion), Formula)
+    return Search(
+        Walk(entries, leaf, leaf, roots), kind(entries, Columns(node.data)), kind is Formula
+    )
 
 
+@np.errstate(all="ignore")
 def shortlist(model: Model, node: Node, top: int | None) -> tuple[list[Test], int]:
     """The tests that are worth scoring, in the order in which they compete, and how many
     candidates the node has besides.
@@ -64,24 +63,20 @@ def shortlist(model: Model, node: Node, top: int | None) -> tuple[list[Test], in
     if (everything := _all_if_cheap(node, features, model.options)) is not None:
         return everything, 0
 
-    tests: list[Test] = []
-    merits: list[float] = []
-    slack = 0.0
-    n_listed = 0
-    n_ranked = 0  # a candidate that may be illegal has no merit, and is never left out
-    size = max(1, CELLS_AT_ONCE // len(node.data))
-    groups = [features[i : i + size] for i in range(0, len(features), size)]
-    for group in ranked(model, node, model.trees[0].N, groups):
-        merit = group.ranking.merit
-        slack = max(slack, group.ranking.slack)
-        n_listed += len(merit)
-        n_ranked += int((~np.isnan(merit)).sum())
-        kept = best_few(merit, slack, top or FEW).nonzero()[0]
-        tests += map(group.test, kept.tolist())
-        merits += merit[kept].tolist()
-    is_wanted = best_few(np.array(merits), slack, top or (TOP if n_ranked > FEW else FEW))
-    wanted = [as_candidate(tests[i], node) for i in is_wanted.nonzero()[0].tolist()]
-    return wanted, n_listed - len(wanted)
+    search = search_of(model, node, model.trees[0].N)
+    parts = [search.own.take(ROOT[:0])]
+    n_legal = 0
+    for found in search.candidates(separate_layers(search.walk, ROOT)):
+        legal = np.flatnonzero(
+            found.is_legal & np.isin(search.columns.feature[found.below], features)
+        )
+        n_legal += len(legal)
+        parts.append(found.take(best_few(found, legal, top or FEW)))
+    found = Candidates.join(parts)
+    wanted = best_few(found, np.arange(len(found.node)), top or (TOP if n_legal > FEW else FEW))
+    tests = {c: as_candidate(search.test(found, c), node) for c in wanted.tolist()}
+    order = sorted(tests, key=lambda c: (found.below[c], getattr(tests[c], "left", ())))
+    return [tests[c] for c in order], n_legal - len(tests)
 
 
 def _all_if_cheap(node: Node, features: Sequence[int], options: Options) -> list[Test] | None:
@@ -103,9 +98,8 @@ def as_candidate(test: Test, node: Node) -> Test:
     return test
 
 
-def best_few(merit: Floats, slack: float, k: int) -> Mask:
-    """All but those that are surely worse than k others."""
-    if len(merit) <= k:
-        return np.ones(len(merit), bool)
-    kth = -np.partition(-merit, k - 1)[k - 1]  # NaN comes last, and then drops nothing
-    return np.asarray(~(merit < kth - slack))
+def best_few(found: Candidates, among: Ints, k: int) -> Ints:
+    """Of some candidates, all but those that are surely worse than k others."""
+    if len(among) <= k:
+        return among
+    return among[found.low[among] <= np.partition(found.high[among], k - 1)[k - 1]]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...exact.arrays import Floats
 from ...formats.values import Json
-from ...judge.losses import impurity_of
+from ...model.losses import impurity_of
 from ...spec.criteria import CRITERIA
 from ..export import NEGLIGIBLE, Foreign
 from ..tasks import Task, lacks, rejections

@@ -9,11 +9,11 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints
 from ...formats.values import Json
-from ...judge.losses import impurity_of
 from ...model.claims import Answers, Claims, Stated
 from ...model.conventions import Conventions
 from ...model.dataset import Schema
 from ...model.dialect import Dialect
+from ...model.losses import impurity_of
 from ...model.tree import Tree
 from ...spec.criteria import CRITERIA
 from ..boosting import limits

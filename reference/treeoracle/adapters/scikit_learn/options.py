@@ -8,9 +8,9 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints
 from ...formats.values import Json
-from ...judge.losses import impurity_of
 from ...model.conventions import Conventions, Grants
 from ...model.dataset import Dataset
+from ...model.losses import impurity_of
 from ...model.model import Model
 from ...spec.criteria import CRITERIA, Criterion
 from ..export import NEGLIGIBLE, Foreign, refuse, row_weights, rows_to_weigh, y_of

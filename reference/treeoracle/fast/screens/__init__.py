@@ -1,6 +1,6 @@
 """The criteria in floating point, each with a proven bound on its error."""
 
-from ...model.levels import Level
+from ..levels import Level
 from .absolute_error import AbsoluteErrorScreen
 from .entropy import EntropyScreen
 from .gini import GiniScreen

@@ -7,12 +7,11 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
 from ...exact.rationals import Amount
-from ...model.counts import widened
-from ...model.levels import stable_order
-from ...model.shape import offsets
+from ...model.ranges import offsets, widened
 from ..candidates import Candidates, run_lengths, run_starts
 from ..children import Children
 from ..cuts import Cuts
+from ..levels import stable_order
 from ..medians import first_past
 from .regression import RegressionScreen
 from .screen import U

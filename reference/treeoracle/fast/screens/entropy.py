@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
-from ...model.levels import Level
 from ...spec.splits import Summary
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts
+from ..levels import Level
 from ..runs import Runs
 from ..summands import ClassSummands
 from ..table import Table

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
-from ...model.levels import Level
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts
+from ..levels import Level
 from ..runs import Runs
 from ..summands import ClassSummands
 from ..table import Table

@@ -6,11 +6,11 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
 from ...exact.thresholds import midpoints
-from ...model.levels import Level
 from ...spec.splits import Summary
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts
+from ..levels import Level
 from ..runs import Runs
 from ..table import Table
 from .screen import Screen, U

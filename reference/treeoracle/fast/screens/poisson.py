@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
-from ...model.levels import Level
 from ...spec.splits import Fit, Summary
 from ..children import Children
 from ..cuts import Cuts
+from ..levels import Level
 from .regression import RegressionScreen
 from .screen import ILLEGAL, U
 

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
-from ...model.levels import Level
 from ..children import Children
+from ..levels import Level
 from ..runs import Runs
 from ..table import Table
 from .screen import Screen, U

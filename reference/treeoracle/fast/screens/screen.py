@@ -7,12 +7,12 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
 from ...exact.rationals import Amount, Rationals
-from ...model.counts import nearest
-from ...model.levels import Level
+from ...exact.rounded import nearest
 from ...spec.splits import Summary
 from ..candidates import Candidates
 from ..children import Children
 from ..cuts import Cuts
+from ..levels import Level
 from ..runs import Runs
 from ..summands import NODE_WEIGHT, Summands, rounded_weights
 from ..table import Table

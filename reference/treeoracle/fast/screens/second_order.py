@@ -8,11 +8,11 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
 from ...exact.rationals import Amount, Rationals
-from ...model.counts import nearest
-from ...model.levels import Level
+from ...exact.rounded import nearest
 from ...spec.criteria.second_order import SecondOrder
 from ..children import Children
 from ..cuts import Cuts
+from ..levels import Level
 from ..runs import RunLane, Runs
 from ..summands import WIDEST, GradientSummands, weighted_derivatives
 from ..table import Table

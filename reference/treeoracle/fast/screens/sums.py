@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ...exact.arrays import Ints, Mask
-from ...model.levels import Level, stable_order
-from ...model.shape import offsets
+from ...model.ranges import offsets
 from ..candidates import Candidates, run_lengths, run_starts
 from ..cuts import Cuts
 from ..groups import Group
 from ..lanes import SortedLanes
+from ..levels import Level, stable_order
 
 ROW_BY_ROW = 3.5  # its cost for a row of weight 1, in units of that of one class at one cut
 TALLY = 2  # the cost of `_tallied` for a row, in units of that of one running sum

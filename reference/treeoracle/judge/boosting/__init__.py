@@ -1,7 +1,12 @@
-"""The judge of boosters. Each round is recomputed from the subject's own earlier trees.
+"""A booster is judged as any other trees are. This package supplies what is particular to it.
 
-`gradients` gives every row a gradient and a hessian, each with a doubt, and `nodes` sends the rows
-down a tree. `screen` scores all `candidates` in binary64, from histograms where it can. A node that
-is not plainly right is `examine`d from its rows. `order` checks best-first growth, and `claims`
-and `answers` whatever else the subject states.
+gradients  each round's g and h, replayed from the subject's own earlier trees, with doubts
+judgement  the loop over the rounds
+batch      some trees with their gradients
+formula    the second-order gain, for the one search
+ranges     what a subject may compute from sums that carry those doubts
+allowance  those ranges, for the one rule
+edges      thresholds on stated bin edges
+claims     the ranges of what the nodes state, and of the initial scores
+answers    the scores and answers for queries
 """

@@ -2,161 +2,225 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from ...exact.arrays import Ints, Mask
 from ...model.conventions import Conventions
-from ...model.pruning import kept_splits, worthwhile
-from ...model.shape import Shape
-from ...model.subtrees import with_leaves
-from ...spec.options import Options
-from ..examine import LEAF_EXCUSES
-from ..findings import Ruling, by_convention
-from ..problem import Problem
+from ...spec.node import Stop
+from ...spec.pruning.cost_complexity import splits_from_below
+from ..findings import Objection, Ruling, Tally, by_convention, justified
+from ..rule.allowance import steps
+from ..rule.draws import some_draw_explains
+from ..rule.examination import LEAF_EXCUSES
+from ..rule.nodes import NodeRulings
 from .cost import COST, CutBranches, Fault, kept_too_long, least_worth
+from .grown import Grown
 from .offers import Offers
 from .order import ORDER, OrderSearch, not_split, out_of_turn
-from .regrowth import Unpruned, regrow
 
 UNKNOWN_DRAWS = (
     "whether ccp_alpha cut a branch that only its later splits made worth keeping, since the "
     "features drawn there are unknown; state the tree before pruning, under `grown`"
 )
+WRONG_SPLITS = "how a tree with a wrong split was pruned"
+UNKNOWN_CUTS = "which leaves max_leaf_nodes or ccp_alpha should leave, as their draws are unknown"
 TIED = "tied pruning", "it needs a tie to be broken in another way than the canonical one"
 NEARLY = "pruning within rounding", "exact gains give another tree, by less than rounding can hide"
 
 
-class PruningChecks:
-    """Of a tree whose splits are legal, and whose leaves are no more than `max_leaf_nodes`.
+def of_pruning(rulings: NodeRulings, tally: Tally, unchecked: set[str]) -> Iterator[Objection]:
+    """For the trees of a batch, where the subject does not state what it cut."""
+    batch = rulings.batch
+    most = batch.options.max_leaf_nodes
+    for t, root in zip(batch.members, batch.first.tolist(), strict=False):
+        n_leaves = int(batch.problem.model.trees[t].shape.is_leaf.sum())
+        if rulings.is_pruned[root] and t in rulings.wrong_trees:
+            unchecked.add(WRONG_SPLITS)
+        if most is not None and n_leaves > most:
+            detail = f"it has {n_leaves} leaves, but max_leaf_nodes is {most}"
+            yield Objection(t, 0, Ruling("wrong value", ORDER, "too many leaves", detail))
+        elif batch.conventions.random_thresholds:
+            unchecked.add(UNKNOWN_CUTS)
+        elif rulings.is_pruned[root] and t not in rulings.wrong_trees:
+            checks = PruningChecks.regrowing(rulings, t)
+            faults = checks.rulings()
+            unchecked |= checks.unchecked
+            recount(tally, rulings.waiting, faults, checks.cut)
+            yield from (Objection(t, checks.grown.top[node], ruling) for node, ruling in faults)
 
-    `own` marks its splits in the unpruned tree, and `options` say which rules lie between the two.
+
+def recount(tally: Tally, waiting: Ruling, faults: list[Fault], cut: set[int]) -> None:
+    """Of the waiting leaves, count those that are premature, and those that `ccp_alpha` left."""
+    premature = {node for node, ruling in faults if ruling.verdict == "premature"}
+    rulings = Ruling("premature", waiting.rule), justified(Stop.CCP_ALPHA)
+    for ruling, leaves in zip(rulings, (premature, cut - premature), strict=True):
+        n = min(len(leaves), tally[True, waiting])
+        tally[True, waiting] -= n
+        tally[True, ruling] += n
+
+
+class PruningChecks:
+    """Of a tree whose splits are legal, and whose leaves are no more than `most`.
+
+    `own` has its splits in the grown tree, from which `most` and `alpha` are to lead to it.
     """
 
-    def __init__(self, unpruned: Unpruned, own: Mask, options: Options, is_stated: bool) -> None:
-        self.unpruned, self.own, self.options, self.is_stated = unpruned, own, options, is_stated
-        self.shape = with_leaves(unpruned.tree.shape, own)
-        self.alpha, self.most = options.ccp_alpha, options.max_leaf_nodes
-        self.room = (
-            math.inf if self.most is None else self.most - 1 - int((self.shape.fan - 1)[own].sum())
-        )
-        self.first, self.canonical = kept_splits(unpruned.gains, options, unpruned.bounds)
-        children = np.append(self.shape.child, 0)
-        self.leaves: Ints = np.sort(
-            children[~own[children] & ~unpruned.tree.shape.is_leaf[children]]
-        )
+    def __init__(
+        self, grown: Grown, own: set[int], most: int | None, alpha: float, is_stated: bool
+    ) -> None:
+        self.grown = grown
+        self.own = own
+        self.most = most
+        self.alpha = alpha
+        self.is_stated = is_stated
+        self.room = math.inf if most is None else most - int(grown.shape.is_leaf.sum())
+        nodes = [0, *(child for node in own for child in grown.children(node))]
+        self.nodes = sorted(nodes)
+        self.leaves = [node for node in self.nodes if node not in own and grown.children(node)]
+        self.first = grown.best_first(most)
         self.unchecked: set[str] = set()
-        if unpruned.draws_unknown and self.alpha and self.room and len(self.leaves):
+        if grown.draws_unknown and not is_stated and alpha and self.room and self.leaves:
             self.unchecked.add(UNKNOWN_DRAWS)
 
     @staticmethod
-    def regrowing(problem: Problem, t: int) -> "PruningChecks":
+    def regrowing(rulings: NodeRulings, t: int) -> "PruningChecks":
         """Without `ccp_alpha` nothing was grown that is not there, so one step shows all."""
-        options, shape = problem.model.options, problem.model.trees[t].shape
-        if options.ccp_alpha and (options.max_leaf_nodes or 0) >= len(problem.samples[t].rows):
-            options = replace(options, max_leaf_nodes=None)  # since it can never bind
-        room = (options.max_leaf_nodes or math.inf) - int(shape.is_leaf.sum())
-        unpruned = regrow(problem, t, 1 + room if options.ccp_alpha else 1)
-        own = np.zeros(len(unpruned.route), bool)
-        own[: len(shape)] = ~shape.is_leaf
-        return PruningChecks(unpruned, own, options, is_stated=False)
+        options = rulings.options
+        grown = Grown(rulings, t)
+        most = options.max_leaf_nodes
+        if options.ccp_alpha and (most or 0) >= rulings.walk.n_rows[grown.first]:
+            most = None  # since it can never bind
+        if options.ccp_alpha:
+            grown.grow_on(1 + (most or math.inf) - int(grown.shape.is_leaf.sum()))
+        elif options.nominal and options.is_multiway:
+            grown.grow_on(1)
+        else:
+            grown.split_the_waiting_in_two()
+        own = set(np.flatnonzero(~grown.shape.is_leaf).tolist())
+        return PruningChecks(grown, own, most, options.ccp_alpha, is_stated=False)
 
     @property
-    def n_cut(self) -> int:
-        """How many of the leaves best-first growth had split."""
-        return int(self.first[self.leaves].sum())
+    def cut(self) -> set[int]:
+        """The leaves that best-first growth had split, so that `ccp_alpha` left them."""
+        return self.first.intersection(self.leaves) if self.alpha else set()
 
     def rulings(self) -> list[Fault]:
         """Its faults or else, unless it is the canonical tree, what it needs in order to pass."""
-        differing = (self.own != self.canonical).nonzero()[0]
-        if len(differing) == 0:
+        if self.grown.batch.problem.model.dialect.level_by_level:
+            return list(self._level_by_level())
+        canonical = self.first
+        if self.alpha:
+            worthwhile = self.grown.worthwhile(self.first, self.alpha)
+            canonical = set(splits_from_below(0, self.grown.within(worthwhile)))
+        if canonical == self.own:
             return []
-        conventions = self.unpruned.problem.model.conventions
-        faults, unchecked = self._faults(conventions)
+        faults, unchecked = self._faults(self.grown.batch.conventions)
         self.unchecked |= unchecked
         if faults:
             return faults
-        node = int(differing[np.isin(differing, [0, *self.shape.child])][0])
-        rule = ORDER if not self.alpha or (self.own & ~self.first).any() else COST
-        return [(node, self._excuse(conventions, rule))]
+        node = next(node for node in self.nodes if (node in canonical) != (node in self.own))
+        return [(node, self._excuse(ORDER if not self.alpha or self.own - self.first else COST))]
 
-    def _excuse(self, conventions: Conventions, rule: str) -> Ruling:
+    def _excuse(self, rule: str) -> Ruling:
         """Allow exact ties first, then rounding, and then one more convention at a time."""
-        if self.unpruned.draws_unknown:
+        if self.grown.draws_unknown and not self.is_stated:
             return by_convention("features_unknown", rule)
         if not self._faults(None)[0]:
             return Ruling("tied", rule, *TIED)
-        allowed = Conventions()
-        ruling = Ruling("rounding", "rounding.pruning", *NEARLY)
-        for name in (*LEAF_EXCUSES, "min_gain_inclusive", "pruned"):
-            if value := getattr(conventions, name):
-                if not self._faults(allowed)[0]:
-                    break
-                allowed, ruling = allowed.changed({name: value}), by_convention(name, rule)
-        return ruling
+        *narrower, widest = steps(
+            self.grown.batch.conventions, (*LEAF_EXCUSES, "min_gain_inclusive", "pruned")
+        )
+        name, _ = next((step for step in narrower if not self._faults(step[1])[0]), widest)
+        return (
+            by_convention(name, rule) if name else Ruling("rounding", "rounding.pruning", *NEARLY)
+        )
 
     def _faults(self, allowed: Conventions | None) -> tuple[list[Fault], set[str]]:
         """For a build with these conventions, and what could not be settled."""
-        offers, faults, unchecked = Offers(self.unpruned, allowed), list[Fault](), set[str]()
-        if self.alpha:
-            faults += kept_too_long(offers, self.shape, ~self._worthwhile(self.shape), self.alpha)
+        offers = Offers(self.grown, allowed)
+        faults = list(kept_too_long(offers, self.own, self.alpha)) if self.alpha else []
         if allowed is not None and allowed.pruned:
-            return faults, unchecked
+            return faults, set()
         if self.most is None:
-            cut = CutBranches(offers, self._of_unpruned, self.alpha)
-            doubtful = self.leaves[self._of_unpruned[self.leaves]].tolist()
-            faults += cut.as_stated(doubtful) if self.is_stated else cut.under_any_ties(doubtful)
+            cut = CutBranches(offers, self._worthwhile, self.alpha)
+            faults += cut.faults(
+                (leaf for leaf in self.leaves if leaf in self._worthwhile), self.is_stated
+            )
             return faults, cut.unchecked
         faults += self._order(offers)
-        if not faults and self._needs_search(offers):
-            search = OrderSearch(offers, self.shape, self.most, self.alpha)
-            return search.faults(), search.unchecked
-        return faults, unchecked
-
-    def _worthwhile(self, shape: Shape) -> Mask:
-        return worthwhile(shape, self.unpruned.gains, self.unpruned.bounds, self.alpha)
+        if faults or not self._needs_search(offers):
+            return faults, set()
+        search = OrderSearch(offers, self.grown.shape, self.most, self.alpha)
+        return search.faults(), search.unchecked
 
     @cached_property
-    def _of_unpruned(self) -> Mask:
-        return self._worthwhile(self.unpruned.tree.shape)
+    def _worthwhile(self) -> set[int]:
+        return self.grown.worthwhile(self.first, self.alpha)
 
     def _order(self, offers: Offers) -> Iterator[Fault]:
         """All that can go wrong if splits have two children and `ccp_alpha` cut nothing."""
-        may_be_cut, forgone = bool(self.alpha and self.room), {}
-        for leaf in self._may_be_out_of_turn.tolist():
+        forgone = {}
+        for leaf in self._may_be_out_of_turn:
             bud = offers.of_leaf(leaf)
             if bud.may_stop or not bud.weakest:
                 continue
-            if may_be_cut and not all(least_worth(offer, self.alpha) > 0 for offer in bud.weakest):
-                continue
-            gain, added = min(o.low for o in bud.weakest), max(o.added for o in bud.weakest)
+            if (
+                self.alpha
+                and self.room
+                and not all(least_worth(offer, self.alpha) > 0 for offer in bud.weakest)
+            ):
+                continue  # it may have been split, and then cut
+            gain = min(offer.low for offer in bud.weakest)
+            added = max(offer.added for offer in bud.weakest)
             if added <= self.room and not self.alpha:
                 reason = f"max_leaf_nodes is {self.most}, which leaves room for {self.room} more"
                 yield not_split(leaf, gain, reason)
             elif added == 1:
                 forgone[leaf] = gain
         if forgone:
-            yield from out_of_turn(offers.range_of, self.shape, forgone)
+            yield from out_of_turn(offers.range_of, self.grown.shape, forgone)
+
+    def _level_by_level(self) -> Iterator[Fault]:
+        """A library that spends its leaves in that order may leave only the last ones waiting."""
+        offers = Offers(self.grown, self.grown.batch.conventions)
+        turns = np.concatenate([nodes for nodes, _ in self.grown.shape.generations()]).tolist()
+        last = max((i for i, node in enumerate(turns) if node in self.own), default=0)
+        for leaf in sorted(set(turns[:last]).intersection(self.leaves)):
+            if not (bud := offers.of_leaf(leaf)).may_stop:
+                gain = min(offer.low for offer in bud.weakest)
+                yield not_split(leaf, gain, "growth went on with a later node")
 
     @property
     def _may_be_wide(self) -> bool:
         """Can a split have more than two children?"""
-        return bool(self.options.nominal) and self.options.is_multiway
+        options = self.grown.rulings.options
+        return bool(options.nominal) and options.is_multiway
 
     @cached_property
-    def _may_be_out_of_turn(self) -> Ints:
+    def _may_be_out_of_turn(self) -> list[int]:
         """The leaves. In a full tree, not those that need gain no more than its weakest split.
 
         If splits may be wide, `OrderSearch` counts on every leaf having been searched.
         """
-        least = float(self.unpruned.bounds[0][self.own].min(initial=np.inf))
-        if self.room or self._may_be_wide or not (0 < least < np.inf and len(self.leaves)):
+        if self.room or self._may_be_wide or not self.leaves:
             return self.leaves
-        return self.leaves[~self.unpruned.may_gain_at_most(self.leaves, least)]
+        rulings = self.grown.rulings
+        nodes = self.grown.first + np.array(self.leaves)
+        low = rulings.standings.low[nodes]
+        _, most = rulings.batch.search.gain_range(
+            nodes[:, None], low, rulings.standings.high[nodes]
+        )
+        is_weak = (most <= self.grown.least_gain(self.own)) | ~rulings.draws.competing[nodes]
+        is_usable = low < np.inf
+        D_try = rulings.options.features_to_try(low.shape[1])
+        drawable = is_usable | rulings.batch.conventions.own_draws
+        is_unlucky = rulings.draws.unknown[nodes] & some_draw_explains(
+            is_weak, drawable, is_usable, D_try
+        )
+        return list(np.compress(~is_weak.all(axis=1) & ~is_unlucky, self.leaves).tolist())
 
     def _needs_search(self, offers: Offers) -> bool:
-        buds = map(offers.of_leaf, self.leaves.tolist() if self._may_be_wide else ())
+        buds = map(offers.of_leaf, self.leaves if self._may_be_wide else ())
         is_wide = (offer.added > 1 for bud in buds for offer in bud.weakest)
         return bool(self.alpha and self.room) or any(is_wide)

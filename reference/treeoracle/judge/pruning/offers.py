@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from functools import cached_property
 
@@ -13,47 +11,33 @@ import numpy as np
 from ...exact.arrays import Ints
 from ...exact.bits import Exact, digits
 from ...model.conventions import Conventions
-from ...model.levels import Level
-from ...model.proposals import Ranking
-from ...model.shape import Shape
-from ...spec.splits import Split, weight_of
-from ..candidates import NodeCandidates
-from ..draws import settle_draws
-from ..examine import Examination
-from ..rivals import Rivals
-from ..rounding import drift, node_impurity, roundoff, score_range
-from .regrowth import LEAF, Unpruned
-
-NO_CANDIDATES = Ranking(np.zeros(0, np.int64), np.zeros(0), np.zeros(0), np.zeros(0), 0)
-
-
-@dataclass(frozen=True, eq=False)
-class Offer:
-    """A split. A build may compute any gain from `low` to `high` for it [rounding.gain]."""
-
-    gain: Exact
-    low: Exact
-    high: Exact
-    in_sums: Fraction  # what more it may be off by as a term of a branch's gain [rounding.pruning]
-    added: int  # leaves
-    children: tuple[Bud, ...] = ()  # of a split that the subject does not state
+from ...spec.splits import weight_of
+from ..rule.allowance import Allowance
+from ..rule.drift import drift
+from ..rule.examination import Examination
+from ..rule.rounding import TreeAllowance
+from ..rule.unstated import Unstated
+from .grown import Grown
 
 
 class Offers:
     """Those of one tree, to a build with these conventions; with None, to one that is exact."""
 
-    def __init__(self, unpruned: Unpruned, allowed: Conventions | None) -> None:
-        self.unpruned, self.allowed = unpruned, allowed
+    def __init__(self, grown: Grown, allowed: Conventions | None) -> None:
+        self.grown = grown
+        self.allowed = allowed
+        self.conventions = allowed or Conventions()
         self.n_searched = 0
         self._stated: dict[int, Offer] = {}
         self._buds: dict[Hashable, Bud] = {}
 
     def of_split(self, node: int) -> Offer:
-        """The one that the unpruned tree has there."""
+        """The one that the grown tree has there."""
         if node not in self._stated:
-            unpruned = self.unpruned
-            rows, top = _rows_of(unpruned.level(node)), unpruned.top.item(node)
-            self._stated[node] = self.offer(rows, unpruned.gains.split(node), top)
+            grown = self.grown
+            top = grown.first + grown.top[node]
+            allowance = grown.batch.allowance(grown.place(node).alone(), top, self.conventions)
+            self._stated[node] = Offer(self, allowance, 0)
         return self._stated[node]
 
     def range_of(self, node: int) -> tuple[Exact, Exact]:
@@ -62,60 +46,79 @@ class Offers:
     def of_leaf(self, leaf: int) -> Bud:
         """One of the subject's."""
         if leaf not in self._buds:
-            self._buds[leaf] = Bud(self, self.unpruned.level(leaf), leaf, leaf)
+            self._buds[leaf] = Bud(
+                self, Unstated.at_leaf(self.grown.rulings, self.grown.first + leaf)
+            )
         return self._buds[leaf]
 
-    def below(self, leaf: int, level: Level) -> Bud:
-        """A node that is grown from a leaf. Tied splits often lead to the same one."""
-        key = 0 if self.unpruned.draws_unknown else level.keys.item()
-        box = level.boxes and np.array(level.boxes).tobytes()
-        place = level.depth, key, box, np.sort(level.row).tobytes()
-        return self._buds.setdefault(place, Bud(self, level, leaf, -1))
-
-    def offer(
-        self, rows: NodeCandidates, split: Split, top: int, children: tuple[Bud, ...] = ()
-    ) -> Offer:
-        gain, added = rows.gain(split.score), len(split.children) - 1
-        if self.allowed is None:
-            return Offer(gain, gain, gain, Fraction(0), added, children)
-        u, noise = roundoff(self.allowed), self.unpruned.problem.noise(self.unpruned.t, top)
-        cancelled = noise.inherited if self.allowed.cancellation else 0
-        lowest, highest = score_range(rows, split, u, True, cancelled)
-        high = rows.gain(lowest)
-        # A density's split that may look flat may be given any gain, or be skipped.
-        low = min(gain + gain - high, Fraction(0)) if highest is None else rows.gain(highest)
-        in_sums = 4 * drift(len(rows.node.data), u) * (abs(digits(gain)) + error_of(rows))
-        return Offer(gain, low, high, in_sums, added, children)
+    def below(self, node: Unstated) -> Bud:
+        """One that is grown from a leaf."""
+        return self._buds.setdefault(node.key, Bud(self, node))
 
 
-def _rows_of(level: Level) -> NodeCandidates:
-    return NodeCandidates(level.spec_node(0), level.N.item(0), level.options, NO_CANDIDATES)
+class Offer:
+    """Candidate c of a node. A build may compute any gain from `low` to `high` [rounding.gain]."""
+
+    def __init__(self, tree: Offers, allowance: Allowance, c: int, bud: Bud | None = None) -> None:
+        self.tree = tree
+        self.allowance = allowance
+        self.bud = bud  # whose split it is, unless the grown tree states it
+        self.test = allowance.node.test(c)
+        self.added = self.test.n_children - 1  # leaves
+        self.gain = allowance.node.gain(c)
+        self.low = self.high = self.gain
+        if tree.allowed is not None:
+            self.low, self.high = allowance.gain_range(c, tree.allowed)
+
+    @cached_property
+    def in_sums(self) -> Fraction:
+        """What more it may be off by as a term of a branch's gain [rounding.pruning]."""
+        if self.tree.allowed is None:
+            return Fraction(0)
+        e = drift(len(self.allowance.node.rows.row), self.tree.allowed.u)
+        return 4 * e * (abs(digits(self.gain)) + error_of(self.allowance))
+
+    @cached_property
+    def children(self) -> tuple[Bud, ...]:
+        return tuple(map(self.tree.below, self.bud.node.children(self.test))) if self.bud else ()
 
 
-def error_of(rows: NodeCandidates) -> Fraction:
+def error_of(allowance: Allowance) -> Fraction:
     """About the node's error per training row or, in a density tree, the size of its risk."""
+    assert isinstance(allowance, TreeAllowance)
+    rows = allowance.rows
     if rows.node.box is not None:
         return abs(digits(rows.gain(Fraction(0))))
-    return digits(node_impurity(rows)) * weight_of(rows.summary) / rows.N
+    return digits(allowance.impurity) * weight_of(rows.summary) / rows.N
 
 
 class Bud:
-    """A node whose split is not stated: the subject's `leaf`, or one below it, numbered -1."""
+    """A node whose split is not stated. `leaf` is the subject's that it is, or was grown from."""
 
-    def __init__(self, tree: Offers, level: Level, leaf: int, number: int) -> None:
-        self.tree, self.level, self.leaf, self.number = tree, level, leaf, number
-        self.problem, self.t = tree.unpruned.problem, tree.unpruned.t
+    def __init__(self, tree: Offers, node: Unstated) -> None:
+        self.tree = tree
+        self.node = node
+        self.leaf = node.top - tree.grown.first
+        self.is_below_a_leaf = node.among is not tree.grown.rulings
 
     def cannot_gain(self, amount: float) -> bool:
         """No branch gains more than the whole error. A risk can fall without end."""
-        if self.level.stops[0]:
+        if self.node.is_stopped:
             return True
-        return self.level.boxes is None and error_of(_rows_of(self.level)) * (1 + 2**-20) < amount
+        has_an_error = self.node.rows.options.criterion.needs_labels
+        return has_an_error and error_of(self._allowance) * (1 + 2**-20) < amount
+
+    @cached_property
+    def _allowance(self) -> Allowance:
+        """One that knows the node's rows, but none of its candidates."""
+        return self.tree.grown.batch.allowance(
+            self.node.unsearched(), self.node.top, self.tree.conventions
+        )
 
     @cached_property
     def may_stop(self) -> bool:
         """May it be a leaf of the fully grown tree?"""
-        if self.level.stops[0]:
+        if self.node.is_stopped:
             return True
         verdict = self._examination.of_leaf()[0].verdict
         return verdict == "justified" if self.tree.allowed is None else verdict != "premature"
@@ -123,65 +126,58 @@ class Bud:
     @cached_property
     def offers(self) -> list[Offer]:
         """One for each way to part the rows."""
-        return self._offers(c for pool in self._pools for c in self._choices(pool))
+        found: dict[frozenset[Bud], Offer] = {}
+        for pool in self._pools:
+            for offer in self._choices(pool):
+                found.setdefault(frozenset(offer.children), offer)
+        return list(found.values())
 
     @cached_property
     def weakest(self) -> list[Offer]:
         """Enough of them to hold the one that gains least, and the one that adds most leaves."""
-        options = self.level.options
-        if len(self._pools) < 2 or (options.nominal and options.is_multiway):
-            return self.offers
-        ranking, chosen, limit = self._examination.candidates.ranking, list[int](), math.inf
-        tops = np.array([ranking.merit[pool].max() for pool in self._pools])  # NaN if unsure
-        for i in np.nan_to_num(tops, nan=-np.inf).argsort().tolist():
-            if not tops[i] > limit and (own := list(self._choices(self._pools[i]))):
-                chosen, limit = chosen + own, np.fmin(limit, tops[i] + ranking.slack)
-        return self._offers(chosen)
+        options = self.node.search.options
+        may_be_wide = options.nominal and options.is_multiway
+        chosen: list[Offer] = []
+        weakest = -np.inf  # some score among those chosen is at least this
+        for pool in self._pools:
+            found = self.node.candidates.found
+            if may_be_wide or not found.high[pool].min() < weakest:
+                if offers := list(self._choices(pool)):
+                    chosen += offers
+                    weakest = max(weakest, found.low[pool].min())
+        return chosen
 
     @cached_property
     def _pools(self) -> list[Ints]:
-        """Its candidates. If the draw is unknown, each feature's may have been the best."""
-        if self.level.stops[0]:
+        """Its candidates. If the draw is unknown, each feature's may have been the best.
+
+        The weakest feature comes first.
+        """
+        if self.node.is_stopped:
             return []
-        candidates = self._examination.candidates
+        candidates = self._examination.node
         if not self._examination.draws_unknown:
-            return [np.arange(len(candidates))]
-        return [*map(candidates.of_feature, np.unique(candidates.ranking.feature).tolist())]
+            return [candidates.legal] * bool(len(candidates.legal))
+        return sorted(candidates.by_feature(), key=lambda pool: -candidates.found.high[pool].min())
 
-    def _offers(self, chosen: Iterable[int]) -> list[Offer]:
-        found: dict[frozenset[Bud], Offer] = {}
-        for c in chosen:
-            split = (candidates := self._examination.candidates).split(c)
-            assert split is not None
-            places = np.arange(split.test.n_children)
-            level = self.level.descend(Shape.of([split.test], places.tolist()))
-            children = tuple(self.tree.below(self.leaf, level.only(places == i)) for i in places)
-            if frozenset(children) not in found:
-                found[frozenset(children)] = self.tree.offer(candidates, split, self.leaf, children)
-        return list(found.values())
-
-    def _choices(self, rest: Ints) -> Iterator[int]:
+    def _choices(self, pool: Ints) -> Iterator[Offer]:
         """Those of some candidates that the judge would pass, from the best on."""
-        examination, allowed = self._examination, self.tree.allowed
-        candidates, unknown = examination.candidates, examination.draws_unknown
-        while optima := candidates.optima(rest):
+        examination = self._examination
+        allowed = self.tree.allowed
+        for tied in examination.node.ranked(pool):
+            if allowed is not None and examination.objection(tied[0], allowed) is not None:
+                return
+            for c in tied:
+                if (
+                    examination.of_gain(c).verdict != "wrong"
+                    if allowed
+                    else examination.gains_enough(c)
+                ):
+                    yield Offer(self.tree, examination.allowance, c, self)
             if allowed is None:
-                yield from filter(candidates.gains_enough, optima)
                 return
-            if (
-                Rivals(candidates, allowed, unknown, optima[0], examination.noise).objection()
-                is not None
-            ):
-                return
-            yield from (c for c in optima if examination.of_gain(c).verdict != "wrong")
-            rest = np.setdiff1d(rest, optima)
 
     @cached_property
     def _examination(self) -> Examination:
-        problem, places = self.problem, (np.array([self.t]), np.array([self.number]))
-        search = problem.method.search(self.level)
-        draws = settle_draws(problem.model, self.level, places, search)
-        search.compare(draws.competing, LEAF)
         self.tree.n_searched += 1
-        allowed, noise = self.tree.allowed or Conventions(), problem.noise(self.t, self.leaf)
-        return Examination(search.candidates(0), allowed, bool(draws.unknown[0]), noise)
+        return self.node.examination(self.tree.conventions)

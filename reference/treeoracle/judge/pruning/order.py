@@ -9,11 +9,11 @@ from ...model.shape import Shape
 from ...spec.node import Stop
 from ...spec.pruning.cost_complexity import splits_from_below, worths
 from ..findings import Ruling
-from .cost import Fault, cut_too_soon, shown
+from .cost import MOST_SEARCHED, Fault, cut_too_soon, shown
 from .offers import Bud, Offer, Offers
 
 ORDER = Stop.BEST_FIRST.value
-MOST_STEPS, MOST_SEARCHED = 300_000, 5_000  # waiting nodes looked at, and nodes grown again
+MOST_STEPS = 300_000  # waiting nodes that are looked at
 TOO_MANY_ORDERS = (
     "whether some way to break the ties gives this tree under max_leaf_nodes; the canonical way "
     "does not, and there are too many others to try; with ccp_alpha, state `grown`"
@@ -42,7 +42,8 @@ def out_of_turn(
     strongest = {leaf: (gain, leaf) for leaf, gain in forgone.items()}
     way: dict[int, Exact] = {}
     for node in splits_from_below(0, shape.children):
-        children, (low, high) = shape.children(node), gains(node)
+        children = shape.children(node)
+        low, high = gains(node)
         splits = sorted((c for c in children if c in weakest), key=weakest.__getitem__)
         rivals = sorted((c for c in children if c in strongest), key=strongest.__getitem__)[:-3:-1]
         needs = []
@@ -63,7 +64,7 @@ Place = int | Bud  # a split of the subject's, or a node whose split it does not
 
 
 @dataclass(frozen=True)
-class Growth:
+class Progress:
     """How far best-first growth has come."""
 
     made: Mapping[Place, Offer]
@@ -80,16 +81,21 @@ class OrderSearch:
     """
 
     def __init__(self, offers: Offers, shape: Shape, most: int, alpha: float) -> None:
-        self.offers, self.shape, self.most, self.alpha = offers, shape, most, alpha
+        self.offers = offers
+        self.shape = shape
+        self.most = most
+        self.alpha = alpha
         self.unchecked: set[str] = set()
         self._obstacles: list[Fault] = []
 
     def faults(self) -> list[Fault]:
         """None if some order gives the tree, and else what the likeliest one ran into."""
         owed = len(self.shape.child) - int((~self.shape.is_leaf).sum())
-        stack = [iter([Growth({}, (self._place(0),), self.most - 1, owed)])]
-        seen, steps, most_searched = set(), 0, MOST_SEARCHED
-        if self.offers.unpruned.draws_unknown:  # then every feature of a node is a way to go on
+        stack = [iter([Progress({}, (self._place(0),), self.most - 1, owed)])]
+        seen = set()
+        steps = 0
+        most_searched = MOST_SEARCHED
+        if self.offers.grown.draws_unknown:  # then every feature of a node is a way to go on
             most_searched = min(most_searched, self.offers.n_searched + 50)
         while stack:
             if (growth := next(stack[-1], None)) is None:
@@ -113,7 +119,7 @@ class OrderSearch:
     def _offers(self, place: Place) -> list[Offer]:
         return place.offers if isinstance(place, Bud) else [self.offers.of_split(place)]
 
-    def _bar(self, growth: Growth) -> Exact | None:
+    def _bar(self, growth: Progress) -> Exact | None:
         """The least that the next split must gain, or None if growth may end here."""
         gains = []
         for place in growth.waiting if growth.room else ():
@@ -123,18 +129,16 @@ class OrderSearch:
                     gains.append(min(offer.low for offer in own))
         return max(gains, default=None)
 
-    def _onwards(self, growth: Growth, bar: Exact | None) -> Iterator[Growth]:
+    def _onwards(self, growth: Progress, bar: Exact | None) -> Iterator[Progress]:
         """Each split that may come next, the subject's own first."""
         for place in sorted(growth.waiting, key=lambda place: isinstance(place, Bud)):
             others = None
             for offer in self._offers(place):
                 if offer.added > growth.room or (bar is not None and offer.high < bar):
                     continue
-                made, room, owed = (
-                    {**growth.made, place: offer},
-                    growth.room - offer.added,
-                    growth.owed,
-                )
+                made = {**growth.made, place: offer}
+                room = growth.room - offer.added
+                owed = growth.owed
                 children: tuple[Place, ...] = offer.children
                 if not isinstance(place, Bud):
                     children = tuple(map(self._place, self.shape.children(place)))
@@ -143,7 +147,7 @@ class OrderSearch:
                     self._obstacles.append(obstacle)
                     continue
                 others = others or tuple(other for other in growth.waiting if other != place)
-                yield Growth(made, others + children, room, owed)
+                yield Progress(made, others + children, room, owed)
 
     def _obstacle(self, leaf: int, made: Mapping[Place, Offer], is_crowded: bool) -> Fault | None:
         """Why the splits made so far below one of the subject's leaves rule this order out."""

@@ -1,0 +1,14 @@
+"""Do the draws that no seed gives look honest? An honest model fails with a chance below 1e-9.
+
+    draw_tests     which of the tests below a model gets
+    gamblers       the way in which these tests bound their false alarms
+    feature_ranks  the features that the splits use [draw.features]
+    bootstraps     the samples that the trees state [draw.bootstrap]
+
+Trees whose thresholds are drawn at random [draw.thresholds] have no best split to be held to:
+
+    ranges         what each feature offers a draw in a node
+    chances        how likely each outcome is
+    drawn_nodes    the ruling on every node, which takes the place of `rule.nodes`
+    thresholds     whether all the draws together are plausible
+"""

@@ -1,0 +1,119 @@
+"""Do the thresholds look like the best of honest draws [draw.thresholds]?"""
+
+import math
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+
+from ...exact.arrays import Floats, Ints
+from ..findings import Objection
+from ..problem import Problem
+from ..rule.nodes import NodeRulings
+from ..search.node import each_node
+from .drawn_nodes import RULE, DrawnRulings
+from .gamblers import TOO_FEW, TOO_MANY, copied_trees, implausible, log_factor, odds
+
+FEW_BINS = 16
+MANY_BINS = 1 << 16
+GRAIN = 2.0**-10  # by which a generator's grain may raise a bin's chance
+SEEDS = 2**31  # two honest trees may get the same one
+SHARED = math.log(len(TOO_FEW) + len(TOO_MANY) + 5)
+# The effort of ranking nodes, in rows times features.
+FIRST_CREDIT = 1 << 22
+CREDIT_PER_DEPTH = 1 << 19
+COST_OF_NODE = 1 << 14
+SHARE_OF_CELLS = 1 / 128
+FEWEST_ROWS = 4
+
+
+class DrawnThresholds:
+    """If the luckier draws are those that survive, only the positions in the gaps count."""
+
+    def __init__(self, problem: Problem, is_biased: bool) -> None:
+        self.problem = problem
+        self.is_biased = is_biased
+        self.D = problem.dataset.data.shape[1]
+        self.k = problem.model.options.features_to_try(self.D)
+        self._log_stakes = np.zeros((2, len(TOO_FEW)))  # on too few draws, and on too many
+        self._log_stake_on_gaps = 0.0
+        self._in_gap = np.zeros(FEW_BINS)
+        self._in_range = np.zeros(MANY_BINS)
+        self._n_others = 0  # the nodes with no position
+        self._n_draws = np.zeros(len(problem.samples))  # those with one, in each tree
+        self._credit = float(FIRST_CREDIT)
+        self._random = Random(0)
+
+    def add(self, rulings: NodeRulings) -> None:
+        """Count where every threshold of a batch lies, and bet on the ranks of some."""
+        assert isinstance(rulings, DrawnRulings)
+        _, in_range, in_gap = (own[rulings.is_open] for own in rulings.positions)
+        for counts, shares in (self._in_gap, in_gap), (self._in_range, in_range):
+            bins = (shares[~np.isnan(shares)] * len(counts)).astype(np.int64)
+            np.add.at(counts, bins.clip(max=len(counts) - 1), 1)
+        self._n_others += int(np.isnan(in_range).sum())
+        np.add.at(self._n_draws, rulings.walk.tree[rulings.is_open], ~np.isnan(in_range))
+
+        for node in (
+            () if self.is_biased else each_node(rulings.batch.search, self._choose(rulings), None)
+        ):
+            chances = rulings.chances(node)
+            is_clear = chances.ranges.varies.any() and not chances.ranges.is_blurred.any()
+            is_known = node.own is None or node.own in node.legal
+            if (
+                is_clear
+                and is_known
+                and node.number not in rulings.faulty
+                and not chances.looks_pure
+            ):
+                few, many = chances.stretches(node.own)
+                self._log_stakes += log_factor(np.array([odds(few, TOO_FEW), odds(many, TOO_MANY)]))
+                if node.own is not None:
+                    self._log_stake_on_gaps += float(log_factor(chances.odds_on_any_gap(node.own)))
+
+    def _choose(self, rulings: NodeRulings) -> Ints:
+        """The nodes to rank. The choice depends on nothing that happened in them or below."""
+        walk = rulings.walk
+        chosen = []
+        for nodes in walk.generations:
+            nodes = nodes[~rulings.is_stopped[nodes] & (walk.n_rows[nodes] >= FEWEST_ROWS)]
+            self._credit += SHARE_OF_CELLS * self.D * walk.n_rows[nodes].sum()
+            self._credit += CREDIT_PER_DEPTH * len(np.unique(walk.tree[nodes])) / len(self._n_draws)
+            left = nodes.tolist()
+            while self._credit > 0 and left:
+                chosen.append(left.pop(self._random.randrange(len(left))))
+                self._credit -= COST_OF_NODE + self.D * walk.n_rows[chosen[-1]]
+        return np.array(chosen, np.int64)
+
+    def objections(self, false_alarm: float) -> Iterator[Objection]:
+        few, many = self._log_stakes.max(axis=1)
+        stakes = {
+            "the splits score worse than is likely, as if too few cuts were drawn": few,
+            "the splits score better than is likely, as if too many cuts were drawn": many,
+            "the thresholds fall in narrow gaps more often than is likely": self._log_stake_on_gaps,
+            "the thresholds are not spread evenly over their gaps": _log_stake(self._in_gap, 1, 0),
+        }
+        if not self.is_biased:
+            coarse = self._in_range.reshape(FEW_BINS, -1).sum(axis=1)
+            stakes["the thresholds keep to some places in their features' ranges"] = max(
+                _log_stake(counts, self.k, self._n_others) for counts in (coarse, self._in_range)
+            )
+            rarity = self._n_draws * max(math.log(MANY_BINS / (1 + GRAIN) / self.k), 0)
+            rarity = rarity.clip(max=math.log(SEEDS))
+            yield from copied_trees(self.problem, RULE, rarity, SHARED, false_alarm)
+        for what, stake in stakes.items():
+            if stake - SHARED > -math.log(false_alarm):
+                yield implausible(RULE, None, what, stake - SHARED)
+
+
+def _log_stake(counts: Floats, k: int, n_others: int) -> float:
+    """That of a gambler who spreads the stake over the outcomes, by how often each has come.
+
+    Each bin has a chance of at most k over their number. Beside them there is one other outcome.
+    """
+    prior = FEW_BINS / 2 / len(counts)
+    n = counts.sum()
+    total = FEW_BINS / 2 + 1
+    spread = sum(math.lgamma(c + prior) - math.lgamma(prior) for c in counts[counts > 0].tolist())
+    spread += math.lgamma(n_others + 1) + math.lgamma(total) - math.lgamma(n + n_others + total)
+    return float(spread + n * math.log(len(counts) / k / (1 + GRAIN)))

@@ -1,0 +1,46 @@
+"""Checking what is stated of a model as a whole."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from ...model.errors import brief
+from ...model.model import Model
+from ..findings import Objection, Ruling, wrong
+from ..problem import Problem
+from . import out_of_bag
+from .answers import wrong_answers
+from .faults import shown
+from .votes import drift_of_all
+
+
+def of_model(problem: Problem, truth: Model, unchecked: set[str]) -> Iterator[Objection]:
+    """`truth` is the subject with its true trees. What cannot be checked is added to `unchecked`."""
+    model = problem.model
+    for fact in model.restated:
+        if not fact.agrees:
+            detail = f"{fact.name} is {brief(fact.value)}, but {fact.other_name} is {brief(fact.other_value)}"
+            yield Objection(
+                fact.tree, fact.node, Ruling("wrong value", fact.rule, "contradiction", detail)
+            )
+    rulings: list[Ruling] = []
+    if model.class_counts is not None:
+        rulings += _class_counts(problem, truth)
+    if model.out_of_bag_accuracy is not None or model.out_of_bag is not None:
+        rulings += out_of_bag.rulings(problem, truth)
+        unchecked.update(out_of_bag.unchecked(problem))
+    if model.answers is not None:
+        rulings += wrong_answers(problem, truth, model.answers, unchecked)
+    if model.conventions.pruned or model.dialect.prunes_upwards:
+        unchecked.add("whether the pruning was right")
+    yield from (Objection(None, 0, ruling) for ruling in rulings)
+
+
+def _class_counts(problem: Problem, truth: Model) -> Iterator[Ruling]:
+    """Those of a generative classifier, from which its priors come."""
+    stated = problem.model.class_counts or ()
+    true = truth.class_counts or ()
+    drift = Fraction(drift_of_all(problem, truth))
+    pairs = zip(stated, true, strict=False)
+    if len(stated) != len(true) or any(abs(Fraction(a) - b) > drift * b for a, b in pairs):
+        counts = (tuple(map(shown, own)) for own in (stated, true))
+        yield wrong("generative.vote", "wrong class counts", *counts)

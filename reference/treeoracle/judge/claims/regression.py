@@ -1,0 +1,152 @@
+"""What real weights and targets add to a true tree: values, impurities, and their drift."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from ...exact.arrays import Floats, Ints
+from ...exact.rationals import Amount, exactly
+from ...exact.rounded import nearest_floats
+from ...model.conventions import SMALLEST
+from ...model.fits import Fits
+from ...model.losses import half_deviance
+from ...model.ranges import in_batches
+from ...spec.criteria.absolute_error import AbsoluteError
+from ...spec.criteria.poisson import Poisson
+from ..findings import Ruling
+from ..rule.drift import Drift
+from ..search.formulas.medians import first_past
+from ..search.search import BLOCK, Search
+from ..walk import Walk
+from .impurities import of_classes
+from .truth import Due, Impurity, Range, TrueTree
+
+LARGEST = float(np.finfo(np.float64).max)
+OTHER_MEDIAN = Ruling(
+    "tied", "leaf.value", "another median", "its value is a median, but not the middle one"
+)
+NEARLY_A_MEDIAN = Ruling(
+    "rounding",
+    "rounding.value",
+    "median within rounding",
+    "its value is a median only if the weights are added up with rounding",
+)
+
+
+def with_real_sums(trees: Iterator[TrueTree], search: Search, drift: Drift) -> Iterator[TrueTree]:
+    criterion = search.options.criterion
+    if is_regression := criterion.kind == "regression":
+        measure = _of_medians if isinstance(criterion, AbsoluteError) else _of_means
+        values, ranges, impurity, doubt = measure(search, drift)
+        value = Due(values, ranges, "leaf.value", "wrong prediction")
+    for tree, first in zip(trees, search.walk.roots.node.tolist(), strict=True):
+        nodes = slice(first, first + len(tree.shape))
+        noise = drift.inherited_noise[nodes]
+        tree = replace(tree, weight_drift=drift.of_weights[nodes])
+        if is_regression:
+            deviations = np.where(impurity[nodes] < np.inf, impurity[nodes], np.nan)
+            fits = Fits(
+                tree.counts, values[nodes], deviations * (not isinstance(criterion, Poisson))
+            )
+            own = Impurity(impurity[nodes], doubt[nodes], noise)
+            yield replace(tree, fits=fits, dues={"value": value.of(nodes)}, impurity=own)
+        elif criterion.has_classes:
+            own = of_classes(tree, criterion, drift.u, drift.entropy_size[nodes])
+            yield replace(tree, impurity=own._replace(noise=noise))
+        else:
+            yield tree
+
+
+Measures = tuple[Floats, list[Range], Floats, Floats]  # values, their ranges, impurities, doubts
+
+
+def _quotients(above: Ints, below: Ints, unit: Amount) -> Floats:
+    """Rounded once. A node without weight gets 0."""
+    top, bottom = Fraction(unit).as_integer_ratio()
+    return nearest_floats(above * top, np.maximum(below, 1) * bottom)
+
+
+def widened(
+    low: Floats, high: Floats, slack: Floats, u: Fraction, ruling: Ruling | None = None
+) -> Range:
+    """By a slack and two of the smallest steps. A value must be finite."""
+    slack = slack + 2 * SMALLEST[u]
+    return Range((low - slack).clip(min=-LARGEST), (high + slack).clip(max=LARGEST), ruling)
+
+
+def _of_means(search: Search, drift: Drift) -> Measures:
+    """A mean may be off by 2 e M [rounding.value]."""
+    walk = search.walk
+    u = drift.conventions.u
+    y = exactly(walk.entries.y)
+    weighted = walk.entries.weight * y
+    W = walk.weight.wholes.astype(object)
+    S = walk.summed(weighted).wholes.astype(object)
+    means = np.where(walk.weight.wholes != 0, _quotients(S, W, y.unit), np.nan)
+    e = drift.of_sums
+    M = drift.largest
+    if isinstance(search.options.criterion, Poisson):
+        impurity = _mean_deviances(walk, means)
+        more = 8 * e * M * (1 + abs(np.log(M + (M == 0))))
+    else:
+        squares = walk.summed(weighted * y).wholes.astype(object)
+        impurity = _quotients(W * squares - S * S, W * W, y.unit**2)
+        more = (2 * e * M) ** 2  # it may be taken about a mean that has drifted
+    doubt = 8 * e * impurity + 4 * SMALLEST[u] + more
+    return means, [widened(means, means, 2 * e * M, u)], impurity, doubt
+
+
+def _mean_deviances(walk: Walk, means: Floats) -> Floats:
+    """From the rows, since a sum of w y ln y would cancel. No term here is negative."""
+    heaviest = walk.entries.weight.wholes.max()
+    weight = nearest_floats(walk.entries.weight.wholes, int(heaviest))
+    totals = nearest_floats(walk.weight.wholes, int(heaviest))
+    impurity = np.zeros(len(means))
+    for nodes in in_batches(walk.n_rows, BLOCK):
+        node = nodes.repeat(walk.n_rows[nodes])
+        entry = walk.entries_of(nodes)
+        terms = weight[entry] / totals[node] * half_deviance(walk.entries.y[entry], means[node])
+        np.add.at(impurity, node, np.nan_to_num(terms, posinf=np.inf))
+    return impurity
+
+
+def _of_medians(search: Search, drift: Drift) -> Measures:
+    """Any target from the first to reach half the weight up to the first to pass it is a median.
+
+    If the weights round, half the weight may be off by their drift too [rounding.value].
+    """
+    walk = search.walk
+    u = drift.conventions.u
+    targets, rank = np.unique(walk.entries.y[walk.order], return_inverse=True)
+    weight = walk.entries.weight.wholes[walk.order]
+    W = walk.weight.wholes.astype(object)
+    doubt = W * (2**54 * drift.of_weights).astype(np.int64) >> 53  # of twice the running weight
+    limits = np.hstack([W - doubt - 1, W - 1, W, W + doubt]) // 2
+    ranges = np.tile(walk.start, 4), np.tile(walk.stop, 4)
+    amounts = np.zeros((0, len(rank)), np.int64)
+    found, _ = first_past(limits.astype(walk.weight.wholes.dtype), ranges, rank, weight, amounts)
+    lowest, low, high, highest = targets.take(found, mode="clip").reshape(4, -1)
+
+    exact = exactly(np.append(low, high))
+    twice = exact.wholes.astype(object).reshape(2, -1).sum(axis=0)
+    medians = np.where(
+        walk.weight.wholes != 0, _quotients(twice, np.full(len(W), 2, object), exact.unit), np.nan
+    )
+    slack = 4 * float(u) * np.maximum(abs(low), abs(high))
+    tiers = [
+        widened(medians, medians, slack, u),
+        widened(low, high, slack, u, OTHER_MEDIAN),
+        widened(
+            lowest,
+            highest,
+            4 * float(u) * np.maximum(abs(lowest), abs(highest)),
+            u,
+            NEARLY_A_MEDIAN,
+        ),
+    ]
+    formula = search.formula
+    minus_error, _ = formula.quotient(search.totals.sums, formula.digits.wholes, None)
+    impurity = _quotients(-minus_error, W, Fraction(formula.unit) / walk.weight.unit)
+    return medians, tiers, impurity, 8 * drift.of_sums * impurity + 4 * SMALLEST[u]

@@ -1,0 +1,151 @@
+"""The rulings that depend on no score. Each comes with a mask of the nodes that it applies to."""
+
+import numpy as np
+
+from ...exact.arrays import Ints, Mask
+from ...exact.thresholds import midpoints
+from ...model.conventions import Conventions
+from ...model.shape import Kind
+from ...spec.node import Stop
+from ..findings import Ruling, by_convention
+from ..search.nominal import own_subset
+from ..search.search import Search
+from ..walk import Walk
+from .thresholds import ANYWHERE, MISPLACED, excuses
+
+Marks = list[tuple[Mask, Ruling]]
+
+EMPTY = Ruling("wrong", "split.nonempty", "empty child", "a child gets no rows")
+FLAT = Ruling("wrong", "box.zero_width", "flat child", "a child has no width")
+NOT_DRAWN = Ruling("wrong", "draw.features", "feature not drawn", "the draw is {draw}")
+TOO_SMALL = Ruling(
+    "wrong",
+    "split.min_samples_leaf",
+    "child too small",
+    "a child has {fewest} of the {least} rows that min_samples_leaf asks for",
+)
+NOT_BY_VALUE = Ruling(
+    "wrong",
+    "nominal.children",
+    "wrong children",
+    "a nominal split has one child for each value present, and at least two",
+)
+NOT_A_SUBSET = Ruling(
+    "wrong",
+    "subset.candidates",
+    "wrong children",
+    "a subset split has two children, and lists each value present for one of them",
+)
+NO_EDGE = Ruling(
+    "wrong", "boosting.bins", "misplaced threshold", "the threshold is none of the bins' edges"
+)
+WRONG_SIDE = Ruling(
+    "wrong",
+    "missing.unseen",
+    "wrong side for missing values",
+    "the node saw no missing value, so one goes to the child with more rows; right, if equal",
+)
+ANY_SIDE = by_convention("any_missing_side", "missing.unseen")
+MIRRORED = Ruling("tied", "missing.candidates", "mirrored split", "the present values go right")
+UNSORTED = Ruling("tied", "nominal.children", "unsorted children", "the values are not in order")
+UNSORTED_SUBSET = Ruling(
+    "tied",
+    "subset.candidates",
+    "unsorted children",
+    "the least value goes right, or it lists values that the node lacks",
+)
+
+
+def stops_of(walk: Walk) -> dict[Stop, Mask]:
+    """The nodes that each of the rules which need no search ends. Rows without weight are not
+    asked for their labels [weights.limits].
+    """
+    options = walk.entries.options
+    is_pure = np.zeros(len(walk.shape), bool)
+    if options.criterion.is_pure(1):
+        entries = walk.roots.entries
+        y = np.where(walk.entries.weight.wholes[entries] != 0, walk.entries.y[entries], np.nan)
+        is_pure = walk.gathered(np.fmin, y, np.inf) >= walk.gathered(np.fmax, y, -np.inf)
+    return {
+        Stop.PURE: is_pure,
+        Stop.MIN_SAMPLES_SPLIT: walk.n_rows < options.min_samples_split,
+        Stop.MAX_DEPTH: walk.depth >= (np.inf if options.max_depth is None else options.max_depth),
+    }
+
+
+def fewest_rows(walk: Walk) -> Ints:
+    """Those of each node's smallest child. A child without weight counts as having none."""
+    fewest = walk.n_rows.copy()
+    n_rows = walk.n_rows * (walk.weight.wholes != 0)
+    np.minimum.at(fewest, walk.shape.owner, n_rows[walk.shape.child])
+    return fewest
+
+
+def illegal_splits(search: Search, stops: dict[Stop, Mask], competing: Mask) -> Marks:
+    """The splits that could not be right, whatever they score. The first reason counts."""
+    walk = search.walk
+    shape = walk.shape
+    options = search.formula.options_of(None)
+    nodes = np.arange(len(shape))
+    fewest = fewest_rows(walk)
+    marks = [(fewest == 0, EMPTY)]
+    for stop, ends in stops.items():
+        detail = f"{stop} ends growth here"
+        marks.append((ends, Ruling("wrong", stop.value, "should have been a leaf", detail)))
+
+    other_kind = Kind.ONE_OF if options.is_multiway else Kind.BY_VALUE
+    keeps_rows = np.bincount(walk.ends, minlength=len(shape)) > 0
+    is_misfit = (shape.kind == other_kind.value) | keeps_rows | (shape.fan < 2)
+    marks.append((is_misfit, NOT_BY_VALUE if options.is_multiway else NOT_A_SUBSET))
+    parts_one_bin = (shape.kind == Kind.AT_MOST.value) & (search.own.below == search.own.above)
+    marks.append((parts_one_bin, NO_EDGE))
+    marks.append((fewest < options.min_samples_leaf, TOO_SMALL))
+    marks.append((~competing[nodes, shape.feature], NOT_DRAWN))
+    if walk.boxes is not None:
+        m, M = (corner[nodes, shape.feature] for corner in walk.boxes)
+        marks.append(((shape.threshold <= m) | (shape.threshold >= M), FLAT))
+    return [(mask & ~shape.is_leaf, ruling) for mask, ruling in marks]
+
+
+def threshold_marks(walk: Walk, conventions: Conventions) -> Marks:
+    """The thresholds that are not the canonical ones [threshold.midpoint].
+
+    Between the present and the missing values that is infinity [missing.candidates].
+    """
+    t = walk.shape.threshold
+    a = walk.highest[walk.left]
+    b = walk.lowest[walk.right]
+    has_gap = a < b
+    is_off = (walk.shape.kind == Kind.AT_MOST.value) & np.where(
+        has_gap, t != midpoints(a, b), ~np.isinf(t)
+    )
+    marks = []
+    for is_excused, ruling in excuses(t, a, b, conventions) if is_off.any() else ():
+        marks.append((is_off & is_excused & has_gap, ruling))
+        is_off = is_off & ~marks[-1][0]
+    return [*marks, (is_off, ANYWHERE if conventions.threshold_anywhere else MISPLACED)]
+
+
+def order_marks(search: Search) -> Marks:
+    """The splits that part the rows rightly, but list their children in another order."""
+    shape = search.walk.shape
+    is_cut = shape.kind == Kind.AT_MOST.value
+    marks = [(is_cut & np.isnan(search.walk.highest[search.walk.left]), MIRRORED)]
+    if shape.has_nominal and search.formula.has_the_rules_candidates:
+        falls = (shape.value[1:] < shape.value[:-1]) & (shape.branch[1:] > 0)
+        marks.append((np.isin(np.arange(len(shape)), shape.owner[1:][falls]), UNSORTED))
+        differs = (shape.kind == Kind.ONE_OF.value) & (search.walk.n_rows > 0)
+        for node in np.flatnonzero(differs).tolist():
+            differs[node] = own_subset(search, node) != shape.test(node)
+        marks.append((differs, UNSORTED_SUBSET))
+    return marks
+
+
+def side_marks(walk: Walk, conventions: Conventions) -> Marks:
+    """The cuts that saw no missing value, and would send one to the wrong side [missing.unseen]."""
+    if not walk.entries.options.missing:
+        return []
+    is_due_left = walk.n_rows[walk.left] > walk.n_rows[walk.right]
+    is_wrong = (walk.shape.sends_missing_left != is_due_left) & ~walk.saw_missing
+    is_wrong &= walk.shape.kind == Kind.AT_MOST.value
+    return [(is_wrong, ANY_SIDE if conventions.any_missing_side else WRONG_SIDE)]

@@ -1,0 +1,37 @@
+"""The partitions of a nominal feature that a build has surely tried, if it sorts the values."""
+
+import numpy as np
+
+from ...exact.arrays import Ints, Mask
+from ..search.exact import ExactNode
+from ..search.node import NodeCandidates
+
+TOO_CLOSE = 2.0**-20  # means that differ by a smaller share may be sorted either way in float32
+
+
+def are_ordered(node: NodeCandidates, among: Ints) -> Mask:
+    """For each candidate: is it no subset, or does it part the lower means from the higher?"""
+    ordered = np.ones(len(among), bool)
+    for j in node.search.options.nominal:
+        if len(places := np.flatnonzero(node.feature[among] == j)):
+            sides = _sides(node.rows, j)
+            ordered[places] = [
+                getattr(node.test(c), "left", ()) in sides for c in among[places].tolist()
+            ]
+    return ordered
+
+
+def _sides(rows: ExactNode, j: int) -> set[tuple[float, ...]]:
+    """The values on either side of each cut by the mean target, or by each class's share."""
+    criterion = rows.options.criterion
+    x = rows.node.data[:, j]
+    values = np.unique(x[rows.has_weight])
+    summaries = (criterion.summary(rows.node, x == value) for value in values)
+    means = np.array([criterion.leaf(own, rows.N, None) for own in summaries], np.float64)
+    doubt = TOO_CLOSE * (1 if criterion.has_classes else abs(np.asarray(rows.node.labels)).max())
+    sides = set()
+    for column in means.T:
+        order = column.argsort()
+        for cut in np.flatnonzero(np.diff(column[order]) > doubt) + 1:
+            sides |= {tuple(np.sort(side).tolist()) for side in np.split(values[order], [cut])}
+    return sides

@@ -1,0 +1,20 @@
+"""The one search: every candidate of every node, with its score pinned down exactly.
+
+A child's error depends only on some sums over its rows. Those sums are exact. A formula turns them
+into a float, which is within a proved distance of the true score, so most candidates are seen to
+lose at once. Whatever is left is compared in exact arithmetic. In reading order:
+
+    columns     each value of the table gets a number, in the order in which cuts compete
+    digits      a row's numbers are cut into digits, so that int64 adds them up exactly
+    runs        the sums of the rows that share a node and a value
+    formulas    from a child's sums to its error, with the bound on the floats and its proof
+    search      the cuts between runs, and each node's own split, as `candidates`
+    ties        the exact order of two candidates
+    standings   how each feature's best candidate compares with a node's own split
+
+Only some questions need the rest:
+
+    nominal     the candidates of nominal features with more than two values
+    listing     `spec`'s own candidates, which take the search's place under `exhaustive`
+    node        one node's rows and candidates, for a closer look
+"""

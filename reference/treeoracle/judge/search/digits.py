@@ -1,0 +1,67 @@
+"""Exact sums of any rational numbers, in 64-bit integers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...exact.arrays import Floats, Ints
+from ...exact.rationals import Rationals
+
+LARGEST = 2.0**480  # up to here, no square of a sum overflows
+
+
+class Digits:
+    """Each entry has a few *statistics*, such as its weight w and w y. Each is a whole number of
+    some unit, however long, and is written here in a base so small that no sum of digits reaches
+    2^53. Adding the digits place by place, with no carries, then adds the statistics exactly.
+
+    `of_entries` is (places, entries). Place 0 always holds 1, so that its sum counts rows.
+
+    >>> digits = Digits([Rationals(np.array([2**80, 3], object))])
+    >>> digits.wholes(digits.of_entries.sum(axis=1, keepdims=True), 0).item() == 2**80 + 3
+    True
+    """
+
+    def __init__(self, statistics: Sequence[Rationals]) -> None:
+        n = len(statistics[0])
+        self.bits = 53 - n.bit_length()
+        self.places: list[list[int]] = []  # of each statistic's digits, from the highest down
+        digits = [np.ones(n, np.int64)]
+        for statistic in statistics:
+            rest = statistic.wholes
+            if (rest == 1).all():
+                self.places.append([0])
+                continue
+            first = len(digits)
+            n_bits = int(max(rest.max(), -rest.min())).bit_length()
+            for _ in range((n_bits - 1) // self.bits):
+                digits.append(rest & (1 << self.bits) - 1)
+                rest = rest >> self.bits
+            digits.append(rest)  # only this one has a sign
+            self.places.append([*reversed(range(first, len(digits)))])
+        self.of_entries = np.array(digits, np.int64)
+
+    def wholes(self, sums: Ints, statistic: int) -> Ints:
+        """What some sums of digits stand for, as Python's integers."""
+        highest, *others = self.places[statistic]
+        whole = sums[highest].astype(object)
+        for place in others:
+            whole = (whole << self.bits) + sums[place]
+        return whole
+
+    def floats(self, sums: Ints, statistic: int) -> Floats:
+        """The same as floats, each within 4 u of the truth, where u = 2^-53; or else NaN.
+
+        Digits and the base are exact as floats, and so is each step that ends below 2^53. Let one
+        step end above that, and round. The next multiplies by the base and adds less than 2^53,
+        so it cannot cancel, and rounds once more. What the later ones add is so small beside the
+        value by then that all of it, lost or not, stays below 2 u.
+        """
+        highest, *others = self.places[statistic]
+        value = sums[highest].astype(np.float64)
+        for place in others:
+            value *= 2.0**self.bits
+            value += sums[place]
+        if len(others) > 4:
+            value[abs(value) > LARGEST] = np.nan
+        return value

@@ -1,0 +1,169 @@
+"""The sums of the rows that share a node, a column's value and a label.
+
+A node's rows are those of its children. So its runs are its children's runs, merged, and the work
+goes from the deepest nodes up. Each row is handled once, and a value that repeats costs little.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...exact.arrays import Ints
+from ...model.errors import InputError
+from ...model.ranges import in_batches
+from ..walk import Walk
+
+CHUNK = 1 << 15  # so many runs, or more, are handed on together
+
+
+class Runs(NamedTuple):
+    """Those of one node lie together, in the order of `number` and then of `label`."""
+
+    node: Ints
+    number: Ints  # of the value
+    label: Ints  # a class, or whatever else the formula wants kept apart; or 0
+    sums: Ints  # (places, runs), of digits
+
+    def take(self, chosen: Ints) -> "Runs":
+        return Runs(*(field.take(chosen, axis=-1) for field in self))
+
+    @staticmethod
+    def join(parts: "list[Runs]") -> "Runs":
+        return Runs(*(np.concatenate(own, axis=-1) for own in zip(*parts, strict=True)))
+
+
+class Layer(NamedTuple):
+    """Some nodes whose runs are made together. A *slot* is a place in `nodes`."""
+
+    nodes: Ints
+    entries: Ints  # those that come in here, and not through the layer before
+    slot: Ints  # of each of those
+    slot_of_parent: Ints  # of each node of the layer before; empty if its runs are not wanted here
+
+
+def nested_layers(walk: Walk, wanted: Ints) -> list[Layer]:
+    """For nodes whose parents are all wanted too. An entry comes in at the deepest that has it."""
+    slot = np.full(len(walk.shape), -1)
+    slot[wanted] = 0
+    home = np.arange(len(slot))  # the deepest wanted node on the way to each; or else the root
+    generation = np.full(len(slot), -1)
+    wanted_nodes = []
+    for i, nodes in enumerate(walk.generations):
+        is_wanted = slot[nodes] == 0
+        home[nodes] = np.where(is_wanted, nodes, home[walk.parent[nodes]])
+        wanted_nodes.append(nodes := nodes[is_wanted])
+        slot[nodes] = np.arange(len(nodes))
+        generation[nodes] = i
+    home = home[walk.ends]
+    order = stable_order(generation[home] + 1, len(wanted_nodes) + 1)
+    bounds = generation[home[order]].searchsorted(np.arange(len(wanted_nodes) + 1))
+    layers = []
+    below = wanted[:0]
+    for i, nodes in reversed([*enumerate(wanted_nodes)]):
+        own = order[bounds[i] : bounds[i + 1]]
+        if len(nodes):
+            layers.append(
+                Layer(nodes, walk.roots.entries[own], slot[home[own]], slot[walk.parent[below]])
+            )
+        below = nodes
+    return layers
+
+
+def separate_layers(walk: Walk, wanted: Ints) -> list[Layer]:
+    """For any nodes. Each gets its runs straight from its own entries."""
+    layers = []
+    for batch in in_batches(walk.n_rows[wanted], len(walk.ends)):
+        nodes = wanted[batch]
+        slot = np.arange(len(nodes)).repeat(walk.n_rows[nodes])
+        layers.append(Layer(nodes, walk.entries_of(nodes), slot, nodes[:0]))
+    return layers
+
+
+def runs_of(
+    layers: list[Layer], numbers: Ints, row: Ints, label: Ints, digits: Ints
+) -> Iterator[Runs]:
+    """Those of some neighbouring columns. `numbers` is (columns, rows); the rest is by entry.
+
+    A run's key is one integer: its slot, its value's number and its label, as digits of it.
+    """
+    least = int(numbers[0].min())
+    n_labels = int(label.max()) + 1
+    span = (int(numbers[-1].max()) + 1 - least) * n_labels  # the keys of one slot
+    waiting: list[Runs] = []
+    slot = rest = row[:0]
+    sums = digits[:, :0]
+    for layer in layers:
+        if len(layer.nodes) * span >= 2**63:
+            raise InputError("the table has too many distinct values and targets to be judged")
+        keys = (numbers.take(row[layer.entries], axis=1) - least) * n_labels
+        keys += layer.slot * span + label[layer.entries]
+        keys = keys.ravel()
+        terms = np.tile(digits.take(layer.entries, axis=1), len(numbers))
+        if len(layer.slot_of_parent):
+            keys = np.append(keys, layer.slot_of_parent.take(slot) * span + rest)
+            terms = np.hstack([terms, sums])
+        keys, sums = added_up(keys, terms, len(layer.nodes) * span)
+        slot = keys // span
+        rest = keys - slot * span
+        number = rest // n_labels
+        waiting.append(Runs(layer.nodes.take(slot), number + least, rest - number * n_labels, sums))
+        if layer is layers[-1] or sum(len(runs.node) for runs in waiting) >= CHUNK:
+            yield Runs.join(waiting)
+            waiting = []
+
+
+def added_up(keys: Ints, terms: Ints, n_keys: int) -> tuple[Ints, Ints]:
+    """The distinct keys in ascending order, and the sums of each one's terms.
+
+    Where there are few possible keys each gets a place in a table. Otherwise they are sorted.
+    """
+    if n_keys <= 4 * len(keys):
+        table = np.zeros((len(terms), n_keys), np.int64)
+        for sums, own in zip(table, terms, strict=True):
+            np.add.at(sums, keys, own)
+        present = np.flatnonzero(table[0] > 0)  # place 0 counts rows
+        return present, table.take(present, axis=1)
+    order = stable_order(keys, n_keys)
+    keys = keys.take(order)
+    bounds = bounds_of(keys)
+    at_bounds = running_sums(terms.take(order, axis=1)).take(bounds, axis=1)
+    return keys.take(bounds[:-1]), at_bounds[:, 1:] - at_bounds[:, :-1]
+
+
+def stable_order(keys: Ints, n_keys: int) -> Ints:
+    """A stable argsort. Where a key has room for its own place, a plain sort is much quicker."""
+    bits = len(keys).bit_length()
+    if n_keys << bits >= 2**63:
+        return keys.argsort(kind="stable")
+    packed = keys << bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
+
+
+def bounds_of(keys: Ints) -> Ints:
+    """Where each stretch of equal keys starts, and last where they end."""
+    is_bound = np.ones(len(keys) + 1, bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_bound[1:-1])
+    return np.flatnonzero(is_bound)
+
+
+def cuts_in(number: Ints, bounds: Ints) -> tuple[Ints, Ints]:
+    """The runs that start a new value inside a segment, and the segment of each.
+
+    Segment s is the runs from `bounds[s]` up to `bounds[s + 1]`.
+    """
+    is_cut = np.ones(len(number), bool)
+    np.not_equal(number[1:], number[:-1], out=is_cut[1:])
+    is_cut[bounds[:-1]] = False
+    cut = np.flatnonzero(is_cut)
+    return cut, np.arange(len(bounds) - 1).repeat(bounds[1:] - bounds[:-1]).take(cut)
+
+
+def running_sums(terms: Ints) -> Ints:
+    """Item i of each row is the sum of its first i terms. It may wrap round; no difference does."""
+    sums = np.zeros((len(terms), terms.shape[1] + 1), np.int64)
+    terms.cumsum(axis=1, out=sums[:, 1:])
+    return sums
