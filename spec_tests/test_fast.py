@@ -19,6 +19,7 @@ from treeoracle.fast.draws import bootstrap, draw
 from treeoracle.fast.levels import Level
 from treeoracle.model import counts
 from treeoracle.model.samples import draw_sample
+from treeoracle.model.shares import class_shares, dense_counts
 from treeoracle.spec.answers import answer, vote
 from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria.impurity import ImpurityCriterion
@@ -39,7 +40,9 @@ def assert_same(roots, model):
         assert tree.counts.total.tolist() == [node.weight() for node in nodes]
         if root.labels is not None:
             counts = [np.bincount(n.labels, n.weights, model.schema.n_classes) for n in nodes]
-            assert np.array_equal(tree.counts.dense(np.array(numbers), len(counts[0])), counts)
+            assert np.array_equal(
+                dense_counts(tree.counts, np.array(numbers), len(counts[0])), counts
+            )
             assert tree.counts.majority.tolist() == [vote(row) for row in counts]
         if model.options.max_features != "all":
             assert [tree.drawn.get(i, ()) for i in numbers] == [n.feature_indices for n in nodes]
@@ -390,7 +393,7 @@ def test_a_share_that_is_taken_for_exact_is_so(bits):
     """With 53 bits, the last node's first share is not 1 - 2^-16, but rounds to it."""
     m = 2 ** (bits - 16) - 1
     own = counts.CountTable(np.array([[1, 1, 3, 65_535 * m + 1], [0, 2, 5, m]]))
-    nodes, labels, shares = own.shares(np.arange(4))
+    nodes, labels, shares = class_shares(own, np.arange(4))
     exact = map(Fraction, own.table[labels, nodes].tolist(), own.total[nodes].tolist())
     is_exact = [Fraction(share) == due for share, due in zip(shares, exact, strict=True)]
     assert (answers._may_be_rounded(own, shares) | is_exact).all()

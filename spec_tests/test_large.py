@@ -10,10 +10,12 @@ from treeoracle.fast.levels import Level
 from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
 from treeoracle.fast.usable import usable_features
+from treeoracle.model.assembly import binary_shape
 from treeoracle.model.dataset import Dataset, Schema
 from treeoracle.model.proposals import Standing
 from treeoracle.model.samples import Sample
 from treeoracle.model.shape import Shape
+from treeoracle.model.traversal import generations, path_to
 from treeoracle.spec.options import Options
 from treeoracle.spec.splits import AtMost
 
@@ -68,7 +70,7 @@ def assert_best_split(dataset, options, tree, node, rows):
 
 def rows_of(dataset, tree, node):
     rows = np.arange(len(dataset.data))
-    for edge in tree.shape.path(node):
+    for edge in path_to(tree.shape, node):
         test = tree.shape.test(tree.shape.owner[edge])
         rows = rows[test.branch(dataset.data[rows, test.feature]) == tree.shape.branch[edge]]
     return rows
@@ -120,7 +122,7 @@ def test_nodes_at_every_depth_of_a_tree_on_many_rows_agree_with_the_witness(scre
     dataset = dataset_of(ROWS, K, np.ones(ROWS, np.int64), rng)
     options = Options(criterion, max_depth=24, nominal=nominal)
     [tree] = grow_model(dataset, options).trees
-    for nodes, splits in list(tree.shape.generations())[1:-1]:
+    for nodes, splits in list(generations(tree.shape))[1:-1]:
         node = nodes[~splits.is_leaf][-1]
         assert_best_split(dataset, options, tree, node, rows_of(dataset, tree, node))
 
@@ -136,7 +138,7 @@ def test_more_nodes_than_16_bits_can_count_compare_as_the_witness_says(screen):
     kinds, kind = Kinds.of(dataset.labels[order], dataset.weights[order], K)
     level = Level(dataset, options, 0, *per_node, sizes, order, kind, kinds)
     table, below = Table(dataset), dataset.data[: 3 * n_nodes, 0].reshape(3, -1).min(axis=0)
-    own_splits = Shape.binary(np.ones(n_nodes, bool), 0, below, np.zeros((n_nodes, 2)))
+    own_splits = binary_shape(np.ones(n_nodes, bool), 0, below, np.zeros((n_nodes, 2)))
     comparison = Search(table, level).compare(own_splits)
     usable = usable_features(table, level)
     for i in range(n_nodes - 1, 0, -1000):

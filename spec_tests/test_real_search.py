@@ -15,11 +15,13 @@ from treeoracle.conformance.protocol import options_of
 from treeoracle.fast import groups, table
 from treeoracle.fast.grow import grow_model
 from treeoracle.fast.levels import Level
+from treeoracle.fast.samples import true_weight
 from treeoracle.fast.screens import absolute_error, sums
 from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
 from treeoracle.fast.usable import usable_features
 from treeoracle.formats.training import read_training
+from treeoracle.model.assembly import splits_of
 from treeoracle.model.dataset import Dataset, Schema
 from treeoracle.model.samples import Sample
 from treeoracle.model.shape import Shape
@@ -37,7 +39,7 @@ from treeoracle.spec.splits import AtMost
 def assert_searches_agree(dataset, options, tree, rng):
     """At the top two depths, with some features competing and any candidate as a node's own."""
     root = roots_of(dataset, options)
-    level = Level.join([root, root.descend(tree.shape.take(np.array([0])))])
+    level = Level.join([root, root.descend(splits_of(tree.shape, np.array([0])))])
     ranks, exact, tests = Table(dataset), ExactSearch(level), []
     assert np.array_equal(usable_features(ranks, level), exact.usable())
     competing = rng.random_sample((len(level), ranks.D)) < 0.85
@@ -218,9 +220,8 @@ def test_neither_an_offset_nor_a_scale_blunts_a_screen(criterion, offset, scale)
 
 def test_a_trees_real_weight_is_exact():
     factors, wholes = np.array([5e-324, 0.1, 0.7, 1e308, 1e308]), np.array([3, 1, 2**30, 2, 1])
-    dataset = Dataset(np.zeros((5, 1)), 0 * wholes, wholes, Schema(), None, factors)
     expected = sum(Fraction(factor) * int(n) for factor, n in zip(factors, wholes, strict=True))
-    assert Sample(np.arange(5), wholes, None, 0).true_weight(dataset) == expected
+    assert true_weight(Sample(np.arange(5), wholes, None, 0), factors) == expected
 
 
 @pytest.mark.parametrize("weights", ["tenths", "all sizes"])

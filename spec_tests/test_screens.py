@@ -23,6 +23,7 @@ from treeoracle.fast.screens.sums import same_counts
 from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
 from treeoracle.fast.usable import usable_features
+from treeoracle.model.assembly import binary_shape
 from treeoracle.model.proposals import Standing
 from treeoracle.model.samples import draw_sample
 from treeoracle.model.shape import Shape
@@ -67,7 +68,7 @@ class Scored:
 
 def own_splits(feature, below):
     feature = np.array(feature)
-    return Shape.binary(feature >= 0, feature, np.array(below), np.zeros((len(feature), 2)))
+    return binary_shape(feature >= 0, feature, np.array(below), np.zeros((len(feature), 2)))
 
 
 def assert_compares(level, rng):

@@ -7,6 +7,7 @@ from random_exports import load, outcome
 from treeoracle import InputError, check
 from treeoracle.adapters import library_build, library_grants
 from treeoracle.conformance import golden_cases, judge_reply
+from treeoracle.model.traversal import path_to
 
 ydf = pytest.importorskip("ydf")
 LEARNERS = {"cart": ydf.CartLearner, "forest": ydf.RandomForestLearner}
@@ -147,7 +148,7 @@ def test_an_altered_target_fails_in_the_trees_that_drew_its_row(name):
     for finding in stating:  # only on the way of that row
         route = report.subject.routes[finding.tree]
         leaf = route.is_leaf.nonzero()[0][model.predict_leaves(data)[7, finding.tree]]
-        assert finding.node in [0, *route.child[route.path(leaf)]]
+        assert finding.node in [0, *route.child[path_to(route, leaf)]]
 
 
 def test_a_branch_that_the_held_out_rows_do_not_support_fails():

@@ -9,7 +9,7 @@ from ..exact.arrays import Floats, Ints
 from ..formats.frames import Frame, read_frame
 from ..formats.training import training_frame
 from ..model.claims import Answers
-from ..model.conventions import to_float32
+from ..model.comparisons import to_float32
 from ..model.dataset import Dataset, Schema
 from ..model.errors import InputError
 from ..model.model import Model

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..exact.arrays import Floats
 from ..formats.boosting import OF_CRITERION
-from ..model.conventions import to_float32
+from ..model.comparisons import to_float32
 from ..spec.boosting.ensemble import Boosting
 from ..spec.criteria.second_order import SecondOrder
 from .boosting import BLURRED, are_blurred

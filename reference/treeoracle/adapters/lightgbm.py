@@ -11,13 +11,14 @@ from ..exact.arrays import Floats, Mask
 from ..formats.columns import is_text
 from ..formats.frames import Frame, read_frame
 from ..formats.options import read_options
+from ..model.assembly import join_shapes
 from ..model.claims import Answers
-from ..model.conventions import Conventions, to_float32
+from ..model.comparisons import to_float32
+from ..model.conventions import Conventions
 from ..model.dataset import Dataset, Label, Schema, translate
 from ..model.dialect import Dialect
 from ..model.errors import InputError
 from ..model.model import Model
-from ..model.shape import Shape
 from ..model.tree import Tree
 from ..model.wording import count_of
 from ..spec.boosting.losses import LOSSES
@@ -102,7 +103,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         unchecked += (f"{count_of(int(lost.sum()), 'value')} that bundling took for 0",)
     options = _options(parameters) | {"loss": loss.name, "n_rounds": len(trees) // K}
     options["base_scores"] = None if is_best else start
-    options["bin_edges"] = bin_edges(coded, bins, nominal, Shape.join([t.shape for t in trees]))
+    options["bin_edges"] = bin_edges(coded, bins, nominal, join_shapes([t.shape for t in trees]))
     conventions = Conventions(
         float32_gradients=True,
         any_missing_side=True,

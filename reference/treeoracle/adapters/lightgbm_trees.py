@@ -8,6 +8,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from ..exact.arrays import Floats, Ints
+from ..model.assembly import binary_shape
 from ..model.claims import Claims, Stated
 from ..model.shape import Shape
 from ..model.tree import Tree
@@ -67,7 +68,7 @@ def _tree(fields: Fields, codes: Mapping[int, Ints], start: float) -> Tree:
     feature, kind, children = wholes[0], wholes[1], wholes[2:].T
     children = np.where(children >= 0, children, n_splits + ~children)  # leaf i is written as ~i
     threshold = np.where(threshold >= INFINITY, np.inf, threshold)
-    shape = Shape.binary(nodes < n_splits, feature, threshold, children)
+    shape = binary_shape(nodes < n_splits, feature, threshold, children)
     # Where training saw no NaN, one counts as 0.
     missing_left = np.where(kind & KNOWS_NAN, kind & DEFAULT_LEFT > 0, threshold >= 0)
     shape = replace(shape, missing_left=missing_left & ~shape.is_leaf)

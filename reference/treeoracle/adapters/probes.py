@@ -8,9 +8,10 @@ import numpy as np
 
 from ..exact.arrays import Floats, Ints
 from ..model.claims import Answers, Restated
-from ..model.conventions import to_float32
+from ..model.comparisons import to_float32
 from ..model.model import Model
 from ..model.shape import Kind
+from ..model.traversal import parent_edges
 from ..spec.splits import OneOf
 
 # Every query goes down every tree, so a forest gets fewer: these, divided by its size.
@@ -69,7 +70,7 @@ def _beside_thresholds(model: Model, nodes: Ints, data: Floats) -> Floats:
             sides = (side or (0,) for side in (test.left, test.right))
             last_left[node], first_right[node] = (side[node % len(side)] for side in sides)
     points, D = np.nan_to_num(data[np.arange(len(nodes)) % len(data)], copy=False), data.shape[1]
-    start, edge = np.arange(0, points.size, D), shape.parent_edge[nodes]
+    start, edge = np.arange(0, points.size, D), parent_edges(shape)[nodes]
     while len(below_root := (edge >= 0).nonzero()[0]):
         start, edge = start.take(below_root), edge.take(below_root)
         above = shape.owner.take(edge)
@@ -78,7 +79,7 @@ def _beside_thresholds(model: Model, nodes: Ints, data: Floats) -> Floats:
         turn = above.take(strays)
         is_left = edge.take(strays) == shape.first.take(turn)
         points.put(cell.take(strays), np.where(is_left, last_left[turn], first_right[turn]))
-        edge = shape.parent_edge.take(above)
+        edge = parent_edges(shape).take(above)
     pairs = np.stack([points, points])
     pairs[:, np.arange(len(nodes)), shape.feature[nodes]] = last_left[nodes], first_right[nodes]
     some = spread(len(nodes), MOST_MISSING if model.options.missing else 0)

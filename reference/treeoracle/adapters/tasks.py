@@ -12,7 +12,8 @@ from ..exact.arrays import Floats, Mask
 from ..formats.options import KEYS, read_options
 from ..formats.tree_writer import trees_of
 from ..formats.values import Json, json_object
-from ..model.conventions import Conventions, to_float32
+from ..model.comparisons import to_float32
+from ..model.conventions import Conventions
 from ..model.dataset import Schema
 from ..model.errors import InputError
 from ..model.model import Model

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..exact.arrays import Floats, Ints
 from ..formats.frames import Frame
+from ..model.comparisons import last_left
 from ..model.dataset import Label
 from ..model.dialect import Partitions, ValueSums
 from ..spec.criteria.second_order import SecondOrder
@@ -28,7 +29,7 @@ def bin_edges(rows: Rows, max_bin: int, is_weighted: bool) -> dict[int, Floats]:
     ends, cuts = sketch.get_quantile_cut()
     # The first and the last entry of each feature lie beyond all its values.
     inner = (own[1:-1].astype(np.float64) for own in np.split(cuts, ends[1:-1].astype(np.int64)))
-    return {j: CONVENTIONS.last_left(own) for j, own in enumerate(inner) if j not in rows.codes}
+    return {j: last_left(CONVENTIONS, own) for j, own in enumerate(inner) if j not in rows.codes}
 
 
 def listed_values(model: Foreign, X: Foreign, frame: Frame) -> dict[int, list[Label]]:

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..exact.arrays import Ints
+from ..model.assembly import binary_shape
 from ..model.claims import Claims, Stated
-from ..model.conventions import Conventions, to_float32
-from ..model.shape import Shape
+from ..model.comparisons import to_float32
+from ..model.conventions import Conventions
 from ..model.tree import Tree
 from .boosting import numbers_in
 from .boosting_categories import with_subsets
@@ -65,7 +66,7 @@ def read_tree(arrays: Foreign, codes: Mapping[int, Ints]) -> Tree:
     # The numbers are printed with just enough digits for float32.
     keys = ["split_conditions", "sum_hessian", "loss_changes"]
     values, hessians, gains = to_float32(np.array([arrays[key] for key in keys]))[:, numbers >= 0]
-    shape = Shape.binary(left >= 0, feature, values, numbers[np.column_stack([left, right])])
+    shape = binary_shape(left >= 0, feature, values, numbers[np.column_stack([left, right])])
     shape = replace(shape, missing_left=(default_left > 0) & ~shape.is_leaf)
     goes_left = {}
     keys = ["categories_nodes", "categories_segments", "categories_sizes"]

@@ -16,7 +16,7 @@ from ..formats.csv_layout import Dialect
 from ..formats.csv_roles import REGRESSION, Roles, Training, for_checking, for_growing
 from ..formats.csv_table import CsvTable
 from ..formats.kinds import is_onnx
-from ..formats.options import KEYS, read_allow_flags, read_options
+from ..formats.options import KEYS, capped, read_allow_flags, read_options
 from ..formats.tree_reader import read_model
 from ..formats.values import Json, escaped
 from ..model.errors import InputError, located
@@ -194,7 +194,7 @@ def check_table(arguments: argparse.Namespace) -> tuple[Report, Training]:
             model = read_model(subject.document, changes) if changes else subject.model
     training = for_checking(*read_table(arguments, model.options.missing), model)
     X, y, exhaustive = training.X, training.y, getattr(arguments, "exhaustive", False)
-    grants = model.conventions.capped(read_allow_flags(arguments.allow))
+    grants = capped(model.conventions, read_allow_flags(arguments.allow))
     report = check(
         subject,
         X,

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..exact.arrays import Floats, Ints
 from ..formats.frames import encode, read_frame
-from ..formats.options import read_conventions
+from ..formats.options import capped, read_conventions
 from ..formats.training import read_training
 from ..formats.tree_reader import read_trees
 from ..formats.values import Json, as_floats, flag, json_object
@@ -120,7 +120,7 @@ class Reply:
     def conventions(self, allowed: Grants) -> Conventions:
         """Those that count."""
         asked = read_conventions(self.stated.get("conventions"))
-        return asked.under(asked.capped(allowed))
+        return asked.under(capped(asked, allowed))
 
     def model(self, options: Options) -> Model:
         """Its options are the case's: a build cannot choose easier ones."""

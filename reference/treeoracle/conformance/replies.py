@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ..diagnosis.inquiry import diagnose
-from ..formats.options import read_grants
+from ..formats.options import capped, read_grants
 from ..judge.claims.answers import wrong_answer
 from ..judge.problem import Problem, prepare
 from ..judge.result import judge
@@ -128,7 +128,7 @@ def _judge_model(
         request.dataset,
         strict=strict,
         exhaustive=False,
-        grants=model.conventions.capped(allowed),
+        grants=capped(model.conventions, allowed),
     )
     problem = replace(problem, false_alarm=FALSE_ALARM)
     outcome = _judge_problem(case, problem, reply.answers(request.queries), explain)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..exact.arrays import Floats, Ints
-from ..model.conventions import to_float32
+from ..model.comparisons import to_float32
 from ..model.dataset import MAX_WEIGHT
 from ..model.errors import InputError
 from ..model.shape import Kind

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..model.traversal import depth_of
 from .question import IN_SPLITS, IN_TREES, LEAST_ROWS, Mistake, Question
 
 PREMATURE = ("premature",)
@@ -150,7 +151,7 @@ def _unasked_limits(question: Question) -> Iterator[Mistake]:
     if is_leaf.all():
         return
     kept = {
-        "max_depth": max(tree.shape.depth for tree in trees),
+        "max_depth": max(depth_of(tree.shape) for tree in trees),
         "max_leaf_nodes": max(int(tree.shape.is_leaf.sum()) for tree in trees),
     }
     dataset = question.problem.dataset

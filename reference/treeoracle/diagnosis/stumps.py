@@ -16,6 +16,7 @@ from ..model.claims import Claims
 from ..model.counts import Counts
 from ..model.model import Model
 from ..model.shape import Shape
+from ..model.traversal import depth_of
 from ..model.tree import Tree
 from .question import Question
 
@@ -27,7 +28,7 @@ def can_be_taken_apart(question: Question) -> bool:
     model = question.model
     options = model.options
     is_local = options.criterion.needs_labels and options.max_features == "all"
-    is_whole = model.is_one_tree and model.trees[0].shape.depth > 1  # and not a stump already
+    is_whole = model.is_one_tree and depth_of(model.trees[0].shape) > 1  # and not a stump already
     return is_local and is_whole and not options.prunes
 
 

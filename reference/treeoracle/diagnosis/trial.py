@@ -8,6 +8,7 @@ import numpy as np
 from ..judge.claims.answers import wrong_answer
 from ..judge.result import judge, objections
 from ..model.errors import InputError, InternalError
+from ..model.traversal import depth_of
 from .question import Mistake, Question
 from .stumps import can_be_taken_apart, stumps
 
@@ -49,7 +50,7 @@ def cost(question: Question, is_slow: bool = False) -> int:
     trees = question.model.trees
     if not is_slow:
         return PER_TRIAL + cells * len(trees)
-    depths = sum(max(tree.shape.depth, 1) for tree in trees)
+    depths = sum(max(depth_of(tree.shape), 1) for tree in trees)
     return PER_TRIAL + PER_SCORED_CANDIDATE * _candidates(question, cells) * depths
 
 

@@ -14,12 +14,14 @@ from ..exact.arrays import Floats, Ints, Mask
 from ..model.answers import Asked, each_trees_ends, ends_of, exact_answers
 from ..model.counts import Counts
 from ..model.model import Model
+from ..model.shares import class_shares, dense_counts
 from ..model.tree import Tree
 from ..spec.answers import vote
 from ..spec.criteria.impurity import shares
 from ..spec.forests.ensemble import Answer
 from .counts import CountTable
 from .densities import densities_and_logs
+from .measuring import RealCounts
 from .screens.screen import U
 from .table import slices
 
@@ -107,7 +109,12 @@ class Predictor:
         tree = self.model.trees[t]
         if len(nodes) > len(tree.shape):
             return self._shares(t, np.arange(len(tree.shape))).take(nodes, axis=0)
-        return tree.counts.dense_shares(nodes, self.K)
+        if isinstance(tree.counts, CountTable):
+            return tree.counts.dense_shares(nodes, self.K)
+        place, label, share = _shares(tree.counts, nodes)
+        table = np.zeros((len(nodes), self.K))
+        table[place, label] = share
+        return table
 
     @cached_property
     def _leaves(self) -> list[tuple[Floats, Floats]]:
@@ -144,7 +151,7 @@ class Predictor:
                 total += self._shares(t, nodes)
                 rounded |= tree.counts.n_classes.take(nodes) > 1  # pure leaves add exactly
             else:
-                rows, (place, label, share) = asked[t].nonzero()[0], tree.counts.shares(nodes)
+                rows, (place, label, share) = asked[t].nonzero()[0], _shares(tree.counts, nodes)
                 np.add.at(total.ravel(), (rows * self.K).take(place) + label, share)
                 rounded[rows.take(place.compress(_may_be_rounded(tree.counts, share)))] = True
         # A sum of T rounded quotients is within T U of the truth, relatively, and the mean
@@ -158,7 +165,7 @@ class Predictor:
         above, below = np.zeros((len(data), self.K), object), np.ones((len(data), 1), object)
         ends = each_trees_ends(self.model, data, asked)
         for tree, rows, nodes in zip(self.model.trees, put, ends, strict=True):
-            counts = tree.counts.dense(nodes, self.K).astype(object)
+            counts = dense_counts(tree.counts, nodes, self.K).astype(object)
             weight = np.maximum(counts.sum(axis=1, keepdims=True), 1)  # a wrong tree's may be 0
             above[rows] = above[rows] * weight + counts * below[rows]
             below[rows] *= weight
@@ -192,3 +199,8 @@ ESTIMATES: dict[str, Callable[[Predictor, Floats, Asked], Estimate]] = {
     "forest": Predictor._mean,
     "generative": Predictor._posterior,
 }
+
+
+def _shares(counts: Counts, nodes: Ints) -> tuple[Ints, Ints, Floats]:
+    """`class_shares`, by the short cut that real weights have."""
+    return counts.shares(nodes) if isinstance(counts, RealCounts) else class_shares(counts, nodes)

@@ -8,13 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from ..exact.arrays import Floats, Ints
-from ..model.counts import Counts, ratios
+from ..model.counts import Counts
 from ..model.ranges import offsets, range_sums, spans
 from ..model.shape import Shape
+from ..model.shares import ratios
 
 
 def within(counts: Counts, label: Ints, weight: Ints, start: Ints, stop: Ints) -> Counts:
-    """Those of some ranges of rows, each of which has no class but those of one node of `counts`."""
+    """Those of some ranges of rows. Each has no class but those of one node of `counts`."""
     keys = np.sort(label * len(label) + np.arange(len(label)))
     ends = (
         keys.searchsorted(counts.label * len(label) + own[counts.node]) for own in (start, stop)
@@ -54,10 +55,6 @@ class CountTable(Counts):
         table = np.zeros((K, len(nodes)))
         table[: len(self.table)] = ratios(self.table.take(nodes, axis=1), self.total.take(nodes))
         return table.T
-
-    @property
-    def size(self) -> int:
-        return len(self.table[0])
 
     @cached_property
     def _present(self) -> tuple[Ints, Ints, Ints]:

@@ -11,7 +11,7 @@ from ..model.answers import accuracy
 from ..model.dataset import Dataset
 from ..model.model import Model
 from ..model.progress import progress
-from ..model.samples import Sample, batches, draw_sample, may_merge
+from ..model.samples import Sample, draw_sample
 from ..model.shape import Shape
 from ..model.tree import Tree
 from ..spec.boosting.ensemble import Boosting
@@ -26,6 +26,7 @@ from .grown import Grown
 from .histograms import Histograms
 from .levels import Level
 from .pruning import Budget, grow_and_prune
+from .samples import grown_together, may_merge, with_copies_merged
 from .search import Search
 from .splits import split
 from .table import Table
@@ -50,8 +51,10 @@ def _grow_model(table: Table, options: Options) -> Model:
     size = ensemble.size(K)
     samples = (draw_sample(dataset, options, t, earlier, bootstrap) for t in range(size))
     with progress("growing", size) as show:
-        for batch in ([s] for s in samples) if ensemble.looks_back else batches(samples):
-            merged = batch if stand_ins is None else [s.merged(stand_ins) for s in batch]
+        for batch in ([s] for s in samples) if ensemble.looks_back else grown_together(samples):
+            merged = (
+                batch if stand_ins is None else [with_copies_merged(s, stand_ins) for s in batch]
+            )
             roots = Level.roots(dataset, options, merged)
             copies = _copies(batch, stand_ins) if options.missing else None
             grow = partial(_grow, table, roots, merged, copies, lambda n: show(len(trees) + n))

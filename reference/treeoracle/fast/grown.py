@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..exact.arrays import Ints, Mask
 from ..exact.rationals import Rationals
+from ..model.assembly import join_shapes, splits_of
 from ..model.counts import Counts, room_for_counts
 from ..model.ranges import offsets
 from ..model.routes import find_nodes
@@ -17,7 +18,7 @@ from ..model.samples import Sample
 from ..model.shape import Shape
 from ..model.summed_counts import SummedCounts
 from ..model.tree import Tree
-from .counts import Subtrees, joined
+from .counts import CountTable, Subtrees, joined
 from .levels import Level, stable_order
 from .measuring import measured
 
@@ -41,9 +42,10 @@ class Grown:
     ) -> None:
         """`tree` and `searched` have an entry per node, and the others per searched node."""
         self._levels.append((tree, searched))
-        self._room -= level.counts.size
+        counts = level.counts
+        self._room -= len(level) if isinstance(counts, CountTable) else len(counts.label)
         if self._room >= 0:
-            self._counts.append(level.counts)
+            self._counts.append(counts)
         if splits is not None:
             self._splits.append(splits)
         if drawn is not None:
@@ -61,14 +63,14 @@ class Grown:
         dataset, T = self.dataset, len(self.samples)
         tree, searched = map(np.concatenate, zip(*self._levels, strict=True))
         counts = joined(self._counts) if self._room >= 0 else None
-        splits = Shape.join([*self._splits, LEAF])
+        splits = join_shapes([*self._splits, LEAF])
         place = np.where(searched, searched.cumsum() - 1, len(splits) - 1)
         draws = np.concatenate(self._draws) if self._draws else None
         order, first = stable_order(tree, T), offsets(np.bincount(tree))
         members = np.split(order, first[1:-1])
         all_leaves = self._leaves(order, first.take(tree))
         for sample, nodes, leaves in zip(self.samples, members, all_leaves, strict=True):
-            shape = replace(splits.take(place.take(nodes)), child=np.arange(1, len(nodes)))
+            shape = replace(splits_of(splits, place.take(nodes)), child=np.arange(1, len(nodes)))
             own = searched.take(nodes).nonzero()[0]
             drawn = {} if draws is None else Drawn(own, draws.take(place[nodes[own]], axis=0))
             if counts is not None:

@@ -25,6 +25,7 @@ from ..spec.node import Node, Stop
 from ..spec.options import Options
 from .counts import CountTable, joined
 from .kinds import Kinds, Words
+from .samples import true_weight
 
 Keys = NDArray[np.uint64]
 FEW_CLASSES = 12  # up to so many, counts are quickest in a table
@@ -53,7 +54,7 @@ class Level:
     def roots(dataset: Dataset, options: Options, samples: Sequence[Sample]) -> Level:
         N = np.array([sample.weights.sum() for sample in samples])
         if dataset.factors is not None:
-            N = np.array([sample.true_weight(dataset) for sample in samples], object)
+            N = np.array([true_weight(sample, dataset.factors) for sample in samples], object)
         keys = np.array([sample.key for sample in samples], np.uint64)
         corners = np.array([sample.box for sample in samples if sample.box is not None])
         boxes = (corners[:, 0], corners[:, 1]) if len(corners) else None

@@ -13,6 +13,7 @@ from ..model.ranges import widened
 from ..model.routes import find_nodes
 from ..model.samples import Sample
 from ..model.shape import Shape
+from ..model.shares import class_shares
 from ..model.tree import Tree
 from ..spec.options import Options
 from .counts import within
@@ -59,8 +60,8 @@ class RealCounts(Counts):
         is_mixed = np.zeros(len(rows.route), bool)
         is_mixed[nodes] = wholes.n_classes.take(nodes) > 1
         if "count" in vars(self) or (is_mixed & ~rows.route.is_leaf).any():
-            return super().shares(nodes)
-        place, label, share = wholes.shares(nodes)
+            return class_shares(self, nodes)
+        place, label, share = class_shares(wholes, nodes)
         if len(chosen := is_mixed.take(rows.leaf).nonzero()[0]):
             weights, labels = (
                 widened(rows.weights_of(chosen).wholes, len(chosen)),
@@ -70,7 +71,7 @@ class RealCounts(Counts):
                 rows.leaf[chosen], labels, weights, len(is_mixed), labels.max() + 1
             )
             mixed = replace(mixed, count=mixed.count.astype(object))
-            share[is_mixed[nodes[place]]] = mixed.shares(nodes)[2]
+            share[is_mixed[nodes[place]]] = class_shares(mixed, nodes)[2]
         return place, label, share
 
     @cached_property

@@ -12,8 +12,9 @@ from itertools import combinations
 import numpy as np
 
 from ..exact.arrays import Ints, Mask
-from ..model.counts import Counts, ratios
+from ..model.counts import Counts
 from ..model.ranges import offsets, spans, widened
+from ..model.shares import ratios
 from .children import Children
 from .levels import Level
 

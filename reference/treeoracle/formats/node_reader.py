@@ -15,6 +15,7 @@ from ..model.dataset import MAX_WEIGHT, Categories, Label
 from ..model.errors import InputError, brief
 from ..model.fits import Fits
 from ..model.shape import Shape
+from ..model.traversal import generations, parent_edges
 from ..spec.criteria import Criterion
 from ..spec.splits import AtMost, ByValue, OneOf, Test
 from .values import Json, amount, as_float, as_floats, whole
@@ -96,10 +97,10 @@ def check_is_tree(shape: Shape) -> None:
         )
     if len(child) == len(shape) - 1 and (child > owner).all():
         return  # every node has a parent, and comes after it
-    reached = np.concatenate([nodes for nodes, _ in shape.generations()])
+    reached = np.concatenate([nodes for nodes, _ in generations(shape)])
     if len(reached) < len(shape):
         node = np.setdiff1d(np.arange(len(shape)), reached)[0]
-        cause = "it is no node's child" if shape.parent_edge[node] < 0 else "a cycle or a stray"
+        cause = "it is no node's child" if parent_edges(shape)[node] < 0 else "a cycle or a stray"
         raise InputError(f"node {node} cannot be reached from the root: {cause}")
 
 

@@ -176,3 +176,9 @@ def read_allow_flags(flags: Sequence[str]) -> Grants:
         except ValueError:
             raise InputError(f"--allow {name}: {brief(value)} is not a number") from None
     return read_grants(stated)
+
+
+def capped(conventions: Conventions, largest: Grants) -> Grants:
+    """The grants of `--allow`, which give a subject no more than it asks."""
+    asked = conventions.declared()
+    return {k: v if v is True else min(v, asked.get(k, v)) for k, v in largest.items()}

@@ -13,6 +13,7 @@ from ..model.claims import Stated, Value
 from ..model.dataset import MAX_WEIGHT, Label, Schema
 from ..model.model import Model
 from ..model.shape import Kind
+from ..model.shares import dense_counts
 from ..model.tree import Tree
 from ..spec.criteria.poisson import Poisson
 from ..spec.options import Options
@@ -126,7 +127,7 @@ def _state(nodes: list[Object], key: str, claim: Stated[Value]) -> None:
 
 def _state_classes(nodes: list[Object], tree: Tree, classes: tuple[Label, ...]) -> None:
     if len(classes) <= MOST_LISTED_CLASSES:
-        counts = tree.counts.dense(np.arange(len(nodes)), len(classes)).tolist()
+        counts = dense_counts(tree.counts, np.arange(len(nodes)), len(classes)).tolist()
         if tree.counts.count.dtype == object:
             counts = [[_number(Fraction(k) * tree.counts.unit) for k in own] for own in counts]
     else:

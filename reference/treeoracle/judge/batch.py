@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ..exact.arrays import Mask
+from ..model.assembly import numbered_through
 from ..model.conventions import Conventions
 from ..model.ranges import in_batches, offsets
-from ..model.shape import Shape
 from .claims.measured import true_trees
 from .claims.truth import TrueTree
 from .findings import Objection, Ruling
@@ -68,8 +67,8 @@ class Batch:
             n_rows=n_rows,
             entries=np.arange(len(row)),
         )
-        shapes = zip((model.trees[t].shape for t in self.members), self.first, strict=False)
-        shape = Shape.join([replace(shape, child=shape.child + first) for shape, first in shapes])
+        shapes = [model.trees[t].shape for t in self.members]
+        shape = shapes[0] if len(shapes) == 1 else numbered_through(shapes)[0]
         entries = Entries(dataset, self.options, row, weight, N)
         return Walk(entries, shape, shape.route(self.conventions), roots)
 

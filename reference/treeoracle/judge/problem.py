@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from ..exact.arrays import Ints
-from ..model.conventions import Conventions, Grants, to_float32
+from ..model.comparisons import to_float32
+from ..model.conventions import Conventions, Grants
 from ..model.dataset import Dataset, translate
 from ..model.errors import InputError
 from ..model.model import Model

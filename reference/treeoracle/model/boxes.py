@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..exact.arrays import Box, Ints
+from .assembly import splits_of
 from .shape import Shape
 
 
@@ -22,7 +23,7 @@ def boxes_of(shape: Shape, roots: Ints, boxes: Box) -> Box:
     nodes = roots
     while len(nodes):
         lower[nodes], upper[nodes] = boxes
-        splits = shape.take(nodes)
+        splits = splits_of(shape, nodes)
         boxes = cut_boxes(splits, (lower[nodes], upper[nodes]))
         nodes = splits.child
     return lower, upper

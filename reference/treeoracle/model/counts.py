@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints
+from ..exact.arrays import Ints
 from ..exact.rationals import Amount
 from .ranges import offsets, spans
 
@@ -15,17 +15,13 @@ MOST_COUNTS = 1 << 22  # trees with more entries, and 16 for each row, get `Summ
 
 
 def room_for_counts(n_rows: int) -> int:
+    """How many entries the counts of a tree on so many rows may have, and still be kept."""
     return MOST_COUNTS + 16 * n_rows
-
-
-def ratios(above: Ints, below: Ints) -> Floats:
-    """Quotients of counts, correctly rounded. What has nothing below has nothing above."""
-    return np.asarray(above / np.maximum(below, 1), np.float64)
 
 
 @dataclass(frozen=True)
 class Counts:
-    """Only classes that are present take up room.
+    """An *entry* is one class in one node. Only classes that are present have one.
 
     With real weights, `count` and `total` hold Python's integers, and are in the `unit`.
     """
@@ -37,26 +33,21 @@ class Counts:
 
     @staticmethod
     def tally(node: Ints, label: Ints, weight: Ints | None, n_nodes: int, K: int) -> Counts:
-        """Count rows by node and class. No sum of the weights may overflow."""
-        keys, cells = node * K + label if K > 1 else node, None
-        if n_nodes * K > 8 * len(keys) + 1024:
-            cells, keys = np.unique(keys, return_inverse=True)
-        size = n_nodes * K if cells is None else len(cells)
-        table = np.zeros(size, np.int64 if weight is None else weight.dtype)
-        np.add.at(table, keys, 1 if weight is None else weight)
-        used = (table != 0).nonzero()[0]
-        present = used if cells is None else cells.take(used)
-        owner = present // K
-        first = offsets(np.bincount(owner, minlength=n_nodes))
-        return Counts(first, present - owner * K, table.take(used))
-
-    @property
-    def size(self) -> int:
-        """About how much room they take."""
-        return len(self.label)
+        """Count rows by node and class, of which there are K. No sum of weights may overflow."""
+        place = node * K + label
+        if n_nodes * K > 8 * len(place) + 1024:  # a cell for every class of every node is too many
+            cells, place = np.unique(place, return_inverse=True)
+        else:
+            cells = np.arange(n_nodes * K)
+        table = np.zeros(len(cells), np.int64 if weight is None else weight.dtype)
+        np.add.at(table, place, 1 if weight is None else weight)
+        used = np.flatnonzero(table)
+        owner, present = np.divmod(cells[used], K)
+        return Counts(offsets(np.bincount(owner, minlength=n_nodes)), present, table[used])
 
     @cached_property
     def n_classes(self) -> Ints:
+        """How many classes each node has."""
         return self.first[1:] - self.first[:-1]
 
     @cached_property
@@ -66,6 +57,7 @@ class Counts:
 
     @cached_property
     def total(self) -> Ints:
+        """The sum of each node's counts."""
         total = np.zeros(len(self.n_classes), self.count.dtype)
         np.add.at(total, self.node, self.count)
         return total
@@ -75,42 +67,27 @@ class Counts:
         """The first of each node's largest classes [leaf.vote]; -1 where nothing is counted."""
         most = np.zeros(len(self.n_classes), self.count.dtype)
         np.maximum.at(most, self.node, self.count)
-        largest = (self.count == most.take(self.node)).nonzero()[0]
-        first = np.append(self.label.take(largest), -1).take(largest.searchsorted(self.first[:-1]))
-        return np.where(self.n_classes > 0, first, -1)
+        largest = np.flatnonzero(self.count == most[self.node])
+        first_largest = largest.searchsorted(self.first[:-1])
+        labels = np.append(self.label[largest], -1)  # the last nodes may have no entry
+        return np.where(self.n_classes > 0, labels[first_largest], -1)
 
     def of(self, node: int) -> dict[int, Amount]:
         """The true weight of each class that is present."""
         entries = slice(self.first[node], self.first[node + 1])
-        counts = self.count[entries].tolist()
-        weights = counts if self.unit == 1 else [count * self.unit for count in counts]
+        weights = [count * self.unit for count in self.count[entries].tolist()]
         return dict(zip(self.label[entries].tolist(), weights, strict=True))
 
     def weight(self, node: int) -> Amount:
+        """The true weight of a node."""
         return int(self.total[node]) * self.unit
 
     def take(self, nodes: Ints) -> Counts:
-        lengths, entries = self.n_classes.take(nodes), self.first.take(nodes)
-        if not (lengths == 1).all():
+        """The counts of these nodes alone, numbered afresh."""
+        lengths = self.n_classes.take(nodes)
+        entries = self.first.take(nodes)
+        if (lengths != 1).any():
             entries = spans(entries, lengths)
         return Counts(
             offsets(lengths), self.label.take(entries), self.count.take(entries), self.unit
         )
-
-    def shares(self, nodes: Ints) -> tuple[Ints, Ints, Floats]:
-        """For each class of each of these nodes: the node's place, the class, and its share."""
-        chosen = self.take(nodes)
-        return chosen.node, chosen.label, ratios(chosen.count, chosen.total.take(chosen.node))
-
-    def dense_shares(self, nodes: Ints, K: int) -> Floats:
-        """A row of K shares for each of these nodes."""
-        (place, label, share), table = self.shares(nodes), np.zeros((len(nodes), K))
-        table[place, label] = share
-        return table
-
-    def dense(self, nodes: Ints, K: int) -> Ints:
-        """A row of K counts for each of these nodes."""
-        chosen = self.take(nodes)
-        table = np.zeros((len(nodes), K), chosen.count.dtype)
-        table[chosen.node, chosen.label] = chosen.count
-        return table

@@ -29,14 +29,15 @@ class Schema:
 
     @property
     def n_classes(self) -> int:
+        """Where there are no classes, all rows count as of one."""
         return len(self.classes or [None])
 
 
 @dataclass(frozen=True)
 class Dataset:
-    data: (
-        Floats  # (n, D); a nominal feature holds the ranks of its values, and another may hold NaN
-    )
+    """n rows of D features. A row's true weight is its whole weight times its factor, if any."""
+
+    data: Floats  # (n, D); a nominal feature holds its values' ranks, and another may hold NaN
     labels: Ints  # (n,) class indices; all 0 where there are no classes
     weights: Ints  # (n,), possibly 0; with real weights, 0 or 1
     schema: Schema
@@ -45,11 +46,12 @@ class Dataset:
 
     def true_weights(self, rows: Ints, wholes: Ints) -> Rationals:
         """Those of some rows, given their whole weights in a tree."""
-        own = Rationals(wholes)
-        return own if self.factors is None else own * exactly(self.factors.take(rows))
+        weights = Rationals(wholes)
+        return weights if self.factors is None else weights * exactly(self.factors.take(rows))
 
     @property
     def class_counts(self) -> tuple[Amount, ...]:
+        """The true weight of each class."""
         if self.factors is not None:
             weights = exactly(self.factors)
             return tuple(weights[self.labels == c].sum() for c in range(self.schema.n_classes))
@@ -57,6 +59,7 @@ class Dataset:
 
 
 def check_total_weight(total: int) -> None:
+    """Refuse a tree whose counts would not all be exact in binary64."""
     if total > MAX_WEIGHT:
         raise InputError("the weights of a tree's rows add up to more than 2^53, the limit")
 

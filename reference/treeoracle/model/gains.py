@@ -14,8 +14,8 @@ from ..spec.criteria import LOO, Criterion
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.loo import LeaveOneOut
 from ..spec.splits import Split, Summary, weight_of
-from .counts import ratios
 from .errors import InputError
+from .shares import ratios
 from .tree import Tree
 
 U = 2.0**-53  # the largest relative error of one rounding

@@ -1,21 +1,19 @@
 """A tree or an ensemble as plain data: all that its file holds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-
-import numpy as np
 
 from ..exact.arrays import Floats, Ints
 from ..exact.rationals import Amount
 from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import ONE_TREE
 from ..spec.options import Options
+from .assembly import numbered_through
 from .claims import Answers, OutOfBag, Restated
 from .conventions import Conventions
 from .dataset import Schema
 from .dialect import Dialect
-from .ranges import offsets
 from .shape import Shape
 from .tree import Tree
 
@@ -37,11 +35,14 @@ class Resampling:
 
     @property
     def repeats_features(self) -> bool:
-        return any(len(np.unique(own)) < len(own) for own in self.features or ())
+        """Was some tree given a feature twice?"""
+        return any(len(set(given)) < len(given) for given in self.features or ())
 
 
 @dataclass(frozen=True)
 class Model:
+    """The trees, the options that they are said to follow, and whatever else is stated."""
+
     options: Options
     trees: tuple[Tree, ...]
     schema: Schema
@@ -65,17 +66,16 @@ class Model:
     @cached_property
     def joined(self) -> tuple[Shape, Ints]:
         """The routes with their nodes numbered through, and each root's number and one more."""
-        roots = offsets(np.array([len(route) for route in self.routes]))
-        pairs = zip(self.routes, roots.tolist(), strict=False)
-        return Shape.join([replace(route, child=route.child + n) for route, n in pairs]), roots
+        return numbered_through(self.routes)
 
     @property
     def is_one_tree(self) -> bool:
-        """And no ensemble, not even one of a single tree."""
+        """Is it a plain tree? A forest of a single tree is not."""
         return self.options.ensemble == ONE_TREE
 
     @property
     def is_booster(self) -> bool:
+        """Are its trees the rounds of gradient boosting?"""
         return isinstance(self.options.ensemble, Boosting)
 
     @property

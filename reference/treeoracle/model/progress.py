@@ -22,7 +22,8 @@ def progress(label: str, total: float, patience: float = 1.5) -> Iterator[Callab
         nonlocal due, shown
         if time.monotonic() >= due:
             print(f"\r{label}: {done / total:.0%}\x1b[K", end="", file=sys.stderr, flush=True)
-            due, shown = time.monotonic() + 0.1, True
+            due = time.monotonic() + 0.1
+            shown = True
 
     token = _line_is_taken.set(True)
     try:

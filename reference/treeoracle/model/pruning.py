@@ -18,6 +18,7 @@ from ..spec.pruning.cost_complexity import Link, weakest_links, worths
 from .gains import Gains, U
 from .shape import Shape
 from .subtrees import reached, with_leaves
+from .traversal import generations
 
 Bounds = tuple[Floats, Floats]  # between which each split's gain lies
 
@@ -64,7 +65,7 @@ def worthwhile(shape: Shape, gains: Gains, bounds: Bounds, alpha: float) -> Mask
         cost = alpha * (shape.fan - 1)
         low, high = bounds[0] - cost * (1 + 4 * U), bounds[1] - cost * (1 - 4 * U)
         low[shape.is_leaf] = high[shape.is_leaf] = 0
-        for nodes, splits in reversed(list(shape.generations())):
+        for nodes, splits in reversed(list(generations(shape))):
             for worth, outwards in (low, -4 * U), (high, 4 * U):
                 below = np.bincount(splits.owner, worth[splits.child].clip(min=0), len(nodes))
                 rounding = (abs(worth[nodes]) + below) * (splits.fan + 1) * outwards

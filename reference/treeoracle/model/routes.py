@@ -2,11 +2,27 @@
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints
+from ..exact.arrays import Floats, Ints, Mask
 from .shape import Kind, Shape
+from .traversal import once_per_shape
 
 CHUNK = 1 << 14  # rows that stay in the cache all the way down
 STRIDE = 4  # steps between the times that finished rows are set aside
+
+
+@once_per_shape
+def _slots(shape: Shape) -> tuple[Ints, Ints, Floats, Mask]:
+    """Two for each node: where each leads, its feature, its threshold, and if it is of a split.
+
+    They lead to the first slots of the right and the left child, or without a threshold back to
+    the node itself.
+    """
+    at_most = (shape.kind == Kind.AT_MOST.value).nonzero()[0]
+    onward = np.arange(0, 2 * len(shape), 2).repeat(2)
+    first = shape.first.take(at_most)
+    for side in 0, 1:
+        onward[2 * at_most + 1 - side] = 2 * shape.child.take(first + side)
+    return onward, shape.feature.repeat(2), shape.threshold.repeat(2), (shape.fan > 0).repeat(2)
 
 
 def find_nodes(
@@ -24,7 +40,7 @@ def find_nodes(
         np.empty(len(data if chosen is None else chosen), np.int64),
     )
     has_missing = shape.missing_left is not None and np.isnan(cells.min(initial=0))
-    onward, feature, threshold, goes_on = shape.slots
+    onward, feature, threshold, goes_on = _slots(shape)
     column = feature if column_step == 1 else feature * column_step
     for start in range(0, len(found), CHUNK):
         places = np.arange(start, min(start + CHUNK, len(found)))

@@ -5,12 +5,13 @@ import numpy as np
 from ..exact.arrays import Floats, Ints, Mask
 from .routes import find_nodes
 from .shape import Shape
+from .traversal import generations
 
 
 def subtree_counts(shape: Shape, marked: Mask) -> Ints:
     """For each node, how many marked nodes its subtree has, itself included."""
     counts = marked.astype(np.int64)
-    for nodes, splits in reversed(list(shape.generations())):
+    for nodes, splits in reversed(list(generations(shape))):
         np.add.at(counts, nodes[splits.owner], counts[splits.child])
     return counts
 

@@ -1,13 +1,11 @@
 """The rows that each tree of a model is grown on, as in `spec.forests.growth`."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..exact.arrays import Box, Ints, Mask
-from ..exact.rationals import Amount, Rationals
 from ..spec.draws import root_key
 from ..spec.forests.ensemble import Oracle
 from ..spec.forests.growth import Bootstrap, times_drawn
@@ -15,41 +13,25 @@ from ..spec.options import Options
 from .dataset import Dataset, check_total_weight
 from .errors import InputError, brief
 
-BATCH = 1 << 19  # about so many rows, of several trees, go down them together
-
 
 @dataclass(frozen=True)
 class Sample:
+    """The training set of one tree, and what its root starts with."""
+
     rows: Ints  # ascending
     weights: Ints  # of those rows; all positive
     box: Box | None
-    key: int  # of the root
+    key: int  # of the root [draw.keys]; 0 if no features are drawn
 
     @staticmethod
     def of(dataset: Dataset, options: Options, t: int, weights: Ints) -> "Sample":
         """That of tree t, given the weight in it of each of the dataset's rows."""
-        rows = (weights != 0).nonzero()[0]
+        rows = np.flatnonzero(weights)
         box = options.box
         if box is None and options.criterion.root_box(dataset.data[:1]) is not None:
             box = options.criterion.root_box(dataset.data[rows])  # only then is a copy worth it
-        return Sample(rows, weights[rows], box, root_key(options.seed or 0, t))
-
-    def true_weight(self, dataset: Dataset) -> Amount:
-        """Under real weights. Those of one binary exponent add up in 64 bits, a half at a time."""
-        assert dataset.factors is not None
-        fraction, exponent = np.frexp(dataset.factors.take(self.rows))
-        digits, least = (fraction * 2.0**53).astype(np.int64), int(exponent.min())
-        sums = np.zeros((2, exponent.max() - least + 1), np.int64)
-        for own, half in zip(sums, (digits >> 27, digits & 2**27 - 1), strict=True):
-            np.add.at(own, exponent - least, half * self.weights)
-        whole = sum((high << 27) + low << i for i, (high, low) in enumerate(sums.T.tolist()))
-        return Rationals(np.array([whole], object), Fraction(2) ** (least - 53)).sum()
-
-    def merged(self, stand_ins: Ints) -> "Sample":
-        """With the weight of each row given to an equal one that stands in for it."""
-        weights = np.bincount(stand_ins.take(self.rows), self.weights).astype(np.int64)
-        rows = (weights > 0).nonzero()[0]
-        return replace(self, rows=rows, weights=weights.take(rows))
+        key = 0 if options.max_features == "all" else root_key(options.seed or 0, t)
+        return Sample(rows, weights[rows], box, key)
 
     def unseen(self, dataset: Dataset) -> Mask:
         """The rows with weight that are not in this sample."""
@@ -58,46 +40,27 @@ class Sample:
         return unseen
 
 
-def may_merge(options: Options) -> bool:
-    """Does one heavier row do for its copies, since no limit counts rows [weights.limits]?
-
-    [missing.unseen] still counts them, so the caller must know how many each stands for.
-    """
-    counts_rows = options.min_samples_leaf > 1 or options.min_samples_split > 2
-    return options.criterion.is_pure(1) and not counts_rows
-
-
 def draw_sample(
     dataset: Dataset, options: Options, t: int, earlier: Sequence[Oracle], draw: Bootstrap
 ) -> Sample:
-    """Tree t's. `earlier` matters only to an ensemble that looks back."""
-    own = options.ensemble.weights(t, dataset.data, dataset.labels, dataset.weights, earlier)
-    if not own.any():
-        classes = dataset.schema.classes or ()
-        label = brief(classes[t // options.ensemble.n_trees])
-        raise InputError(f"class {label} has no row with weight")
-    times = times_drawn(t, own, options, draw)
-    if np.dot(times, own.astype(np.float64)) > 2.0**52:  # beyond this, a product could wrap round
-        check_total_weight(int(times.astype(object) @ own))
-    sample = Sample.of(dataset, options, t, own * times)
+    """Tree t's: the weight that the ensemble gives each row, times how often the row is drawn.
+
+    `earlier` matters only to an ensemble that looks back.
+    """
+    ensemble = options.ensemble
+    weights = ensemble.weights(t, dataset.data, dataset.labels, dataset.weights, earlier)
+    if not weights.any():
+        label = (dataset.schema.classes or ())[t // ensemble.n_trees]
+        raise InputError(f"class {brief(label)} has no row with weight")
+    times = times_drawn(t, weights, options, draw) if ensemble.bootstrap else np.sign(weights)
+    if times @ weights.astype(np.float64) > 2.0**52:  # beyond this, a product could wrap round
+        check_total_weight(times.astype(object) @ weights)
+    sample = Sample.of(dataset, options, t, weights * times)
     if dataset.factors is not None and not options.criterion.needs_labels:
-        N = sample.true_weight(dataset)
+        N = dataset.true_weights(sample.rows, sample.weights).sum()
         if N <= 1:
             raise InputError(
                 f"the weights of a density tree's rows add up to {float(N)}. A weight counts rows, "
                 "and one row is left out, so the total must be above 1; scale the weights up"
             )
     return sample
-
-
-def batches(samples: Iterable[Sample]) -> Iterator[list[Sample]]:
-    batch: list[Sample] = []
-    size = 0
-    for sample in samples:
-        batch.append(sample)
-        size += len(sample.rows)
-        if size >= BATCH:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

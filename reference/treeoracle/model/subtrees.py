@@ -7,9 +7,11 @@ import numpy as np
 
 from ..exact.arrays import Floats, Ints, Mask
 from ..spec.splits import Fit
+from .assembly import splits_of
 from .fits import Fits
 from .ranges import offsets
 from .shape import Shape
+from .traversal import generations
 from .tree import Tree
 
 
@@ -30,13 +32,13 @@ def with_leaves(shape: Shape, kept: Mask) -> Shape:
 
 def reached(shape: Shape, kept: Mask) -> Ints:
     """The nodes that are left if only these splits are, from the top down."""
-    return np.concatenate([nodes for nodes, _ in with_leaves(shape, kept).generations()])
+    return np.concatenate([nodes for nodes, _ in generations(with_leaves(shape, kept))])
 
 
 def subtree(tree: Tree, kept: Mask) -> Tree:
     """Of a tree that we grew. The nodes that are left are numbered afresh, in level order."""
     nodes = reached(tree.shape, kept)
-    shape = replace(with_leaves(tree.shape, kept).take(nodes), child=np.arange(1, len(nodes)))
+    shape = replace(splits_of(with_leaves(tree.shape, kept), nodes), child=np.arange(1, len(nodes)))
     draws = map(tree.drawn.get, nodes.tolist()) if tree.drawn else ()
     drawn = {i: features for i, features in enumerate(draws) if features is not None}
     fits = None if tree.fits is None else ChosenFits(tree.fits, nodes)

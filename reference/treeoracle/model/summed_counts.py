@@ -16,7 +16,7 @@ class SummedCounts(Counts):
     """They are tallied from the rows whenever some are asked for.
 
     A deep tree with about as many classes as rows has rows^2 / 2 counts. Only `label` and `count`
-    hold them all at once, so ask through `of`, `take` and `dense`.
+    hold them all at once, so ask through `of` and `take`.
     """
 
     def __init__(self, starts: Ints, sizes: Ints, label: Ints, weight: Rationals) -> None:

@@ -4,6 +4,7 @@ from ..spec.splits import PRESENT, AtMost, ByValue, Test
 from .dataset import Schema
 from .model import Model
 from .shape import Shape
+from .traversal import path_to
 
 
 def plain(value: object) -> str:
@@ -64,7 +65,7 @@ def path(
 
     `known` keeps the words for each edge, for a caller that asks about many nodes of one tree.
     """
-    edges, known = shape.path(node, most + 1), {} if known is None else known
+    edges, known = path_to(shape, node, most + 1), {} if known is None else known
     for edge in edges:
         if edge not in known:
             test = shape.test(shape.owner.item(edge))

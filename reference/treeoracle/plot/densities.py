@@ -11,8 +11,8 @@ from ..api.models import DensityEstimator, DensityTree
 from ..api.roots import RootOptions
 from ..exact.arrays import Floats
 from ..formats.frames import TableLike
-from ..model.counts import ratios
 from ..model.errors import InputError
+from ..model.shares import ratios
 from ..model.tree import Tree
 from ..model.wording import count_of
 from ..show.text import title

@@ -15,6 +15,7 @@ from ..formats.values import whole
 from ..model.dataset import Schema
 from ..model.errors import InputError, brief
 from ..model.model import Model
+from ..model.traversal import generations
 from ..model.wording import feature_name
 from ..show.text import category_name
 from .canvas import GREY, literal, shorten
@@ -33,7 +34,7 @@ def feature_index(frame: Frame, feature: Feature) -> int:
 
 def leading_features(model: Model, D: int) -> list[int]:
     """The two features that are cut nearest the root, or failing those the first."""
-    used = [j for _, s in model.trees[0].shape.generations() for j in s.feature[s.owner].tolist()]
+    used = [j for _, s in generations(model.trees[0].shape) for j in s.feature[s.owner].tolist()]
     return sorted(list(dict.fromkeys([*used, *range(D)]))[:2])
 
 

@@ -14,6 +14,7 @@ from ..model.dataset import Dataset
 from ..model.gains import Gains
 from ..model.model import Model
 from ..model.pruning import PruningPath
+from ..model.traversal import generations, path_to
 from ..model.wording import count_of
 from ..spec.node import Stop
 from ..spec.pruning.best_first import best_first
@@ -35,7 +36,7 @@ class Pruned:
 
     def _number_before(self, node: int) -> int:
         number = 0
-        for edge in self.shape.path(node):
+        for edge in path_to(self.shape, node):
             number = self.before.children(number)[self.shape.branch[edge]]
         return number
 
@@ -71,7 +72,7 @@ class Pruned:
         added = (self.before.fan - 1).clip(min=1)
         low, high = (bound / added for bound in self._gains.bounds)
         high[self.before.is_leaf] = -np.inf
-        for nodes, splits in reversed(list(self.before.generations())):
+        for nodes, splits in reversed(list(generations(self.before))):
             np.maximum.at(high, nodes[splits.owner], high[splits.child])
         return low, high
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..fast.answers import leaf_densities
 from ..model.dataset import Label
 from ..model.model import Model
+from ..model.traversal import depth_of
 from ..model.tree import Tree
 from ..model.wording import conditions, count_of, path, plain
 from ..spec.boosting.ensemble import Boosting
@@ -155,7 +156,7 @@ def member_name(model: Model, t: int) -> str:
 def _size(trees: Sequence[Tree]) -> str:
     nodes = sum(len(tree.shape) for tree in trees)
     leaves = sum(int(tree.shape.is_leaf.sum()) for tree in trees)
-    depth = max(tree.shape.depth for tree in trees)
+    depth = max(depth_of(tree.shape) for tree in trees)
     return f"{count_of(nodes, 'node')}, {count_of(leaves, 'leaf', 'leaves')}, depth {depth:,}"
 
 

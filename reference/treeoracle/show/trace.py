@@ -9,6 +9,7 @@ from ..exact.bits import Exact
 from ..model.dataset import Dataset
 from ..model.errors import InternalError
 from ..model.model import Model
+from ..model.traversal import path_to
 from ..spec.choice import least, score, take
 from ..spec.draws import root_key
 from ..spec.draws.features import choose_features
@@ -45,7 +46,7 @@ def node_at(model: Model, dataset: Dataset, number: int) -> Node:
     node = Node(dataset.data, labels, weights=weights).subset(dataset.weights > 0)
     node.box = tree.box
     node.key = root_key(options.seed or 0, 0)
-    for edge in tree.shape.path(number):
+    for edge in path_to(tree.shape, number):
         node = _child(model, node, tree.shape.owner.item(edge), tree.shape.branch.item(edge))
     return node
 
@@ -78,7 +79,9 @@ def trace(
     shape = model.trees[0].shape
     stack = [node_at(model, dataset, start)]
     # Beneath a node on the stack lie the earlier siblings of it and of its ancestors.
-    numbers = [c for e in shape.path(start) for c in shape.child[e - shape.branch[e] : e].tolist()]
+    numbers = [
+        c for e in path_to(shape, start) for c in shape.child[e - shape.branch[e] : e].tolist()
+    ]
     numbers.append(start)
     while stack:
         node = stack.pop()

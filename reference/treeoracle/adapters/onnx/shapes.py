@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
+from ...model.assembly import binary_shape
 from ...model.claims import Restated
-from ...model.conventions import to_float32
+from ...model.comparisons import to_float32
 from ...model.dataset import Categories, Label
 from ...model.errors import InputError, located
 from ...model.model import Model
 from ...model.routes import find_nodes
 from ...model.shape import Shape
+from ...model.traversal import path_to
 from ...spec.splits import OneOf
 from ..export import refuse
 from .nodes import EQ, GT, GTE, LEAF, LT, NEQ, Nodes
@@ -56,7 +58,7 @@ class Splits:
         order = own.argsort()
         children = order[own[order].searchsorted(self.children[own]).clip(max=len(own) - 1)]
         is_split = nodes.mode[own] != LEAF
-        shape = Shape.binary(is_split, nodes.feature[own], self.threshold[own], children)
+        shape = binary_shape(is_split, nodes.feature[own], self.threshold[own], children)
         if takes_missing:
             shape = replace(shape, missing_left=self.missing_left[own])
         if (is_split & (nodes.mode[own] >= EQ)).any():
@@ -89,7 +91,7 @@ def strays(model: Model, data: Floats) -> Iterator[Restated]:
         ends, nodes = [find_nodes(route, data) for route in routes], set()
         for row in (ends[0] != ends[1]).nonzero()[0].tolist():
             shape = routes[0]
-            paths = zip(*(shape.path(own.item(row)) for own in ends), strict=False)
+            paths = zip(*(path_to(shape, own.item(row)) for own in ends), strict=False)
             edges = next(pair for pair in paths if pair[0] != pair[1])
             if (node := shape.owner.item(edges[0])) not in nodes:
                 nodes.add(node)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
 from ...model.claims import Answers, Restated
+from ...model.comparisons import last_left
 from ...model.dataset import Dataset
 from ...model.errors import brief
 from ...model.model import Model, Resampling
@@ -65,8 +66,10 @@ def export(model: Foreign, arguments: Arguments) -> Export:
 
 def _is_wrong(model: Foreign, tree: Tree, votes: Ints, dataset: Dataset) -> Mask:
     """For each row, by the votes that the tree states. The judge checks those."""
-    last_left = parameters.conventions_of(model.estimators_[0], True).last_left
-    ends = find_nodes(replace(tree.shape, threshold=last_left(tree.shape.threshold)), dataset.data)
+    conventions = parameters.conventions_of(model.estimators_[0], True)
+    ends = find_nodes(
+        replace(tree.shape, threshold=last_left(conventions, tree.shape.threshold)), dataset.data
+    )
     given = np.fromiter(dataset.schema.classes or (), object)
     return np.asarray(model.classes_.astype(object)[votes[ends]] != given[dataset.labels])
 

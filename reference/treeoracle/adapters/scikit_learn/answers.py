@@ -11,6 +11,7 @@ from ...exact.arrays import Floats
 from ...model.claims import Answers, OutOfBag, Restated
 from ...model.errors import brief
 from ...model.model import Model
+from ...model.traversal import parent_edges
 from ..export import Foreign
 from ..probes import spread
 
@@ -85,7 +86,7 @@ def paths(model: Foreign, whole: Model, data: Floats) -> Iterator[Restated]:
     due = []
     while len(node):
         due.append(query * len(shape) + node)
-        edge = shape.parent_edge[node]
+        edge = parent_edges(shape)[node]
         query, node = query[edge >= 0], shape.owner[edge[edge >= 0]]
     if len(wrong := np.setxor1d(stated, true := np.concatenate(due), assume_unique=True)):
         i, first = divmod(wrong.item(0), len(shape))

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
+from ...model.assembly import binary_shape
 from ...model.claims import Claims, Restated, Stated, nothing
 from ...model.dataset import Label
 from ...model.shape import Shape
@@ -30,7 +31,7 @@ def tree(
     arrays = fitted.tree_
     children = np.column_stack([arrays.children_left, arrays.children_right])
     is_split, nodes, values = children[:, 0] >= 0, np.arange(len(children)), arrays.value[:, 0]
-    shape = Shape.binary(is_split, arrays.feature, arrays.threshold, children)
+    shape = binary_shape(is_split, arrays.feature, arrays.threshold, children)
     if takes_nan(fitted):
         shape = replace(shape, missing_left=is_split & (arrays.missing_go_to_left != 0))
     # On purpose, it gives targets that are all 0 an infinite deviance. Only a root can hold those.

@@ -10,12 +10,12 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints
 from ...formats.values import Json
+from ...model.assembly import binary_shape
 from ...model.claims import Answers, Claims, Restated, Stated
 from ...model.conventions import Conventions
 from ...model.dataset import Dataset, Schema
 from ...model.dialect import Dialect
 from ...model.errors import InputError
-from ...model.shape import Shape
 from ...model.tree import Tree
 from ..boosting import NO_BINS, frame_of, limits, with_weights
 from ..boosting_categories import Rows, with_subsets
@@ -135,7 +135,7 @@ def trees_of(model: Foreign, table: Rows | None = None) -> list[Tree]:
         nodes = predictor.nodes
         is_split, every = nodes["is_leaf"] == 0, np.arange(len(nodes))
         children = np.column_stack([nodes["left"], nodes["right"]])
-        shape = Shape.binary(
+        shape = binary_shape(
             is_split, order[nodes["feature_idx"]], nodes["num_threshold"], children
         )
         is_numeric = is_split & (nodes["is_categorical"] == 0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...exact.arrays import Floats
 from ...formats.values import Json
-from ...model.conventions import to_float32
+from ...model.comparisons import to_float32
 from ...model.dataset import Schema
 from ..export import Foreign, with_sample
 from ..tasks import Task, lacks, rejections

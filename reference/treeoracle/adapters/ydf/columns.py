@@ -9,7 +9,7 @@ from ...exact.arrays import Floats
 from ...formats.columns import Cells, absent, numeric_column
 from ...formats.frames import Frame, read_frame
 from ...formats.training import read_dataset
-from ...model.conventions import to_float32
+from ...model.comparisons import to_float32
 from ...model.dataset import Dataset, Label
 from ...model.errors import InputError, brief
 from ...spec.options import Options

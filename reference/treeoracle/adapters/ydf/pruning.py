@@ -12,6 +12,7 @@ from ...model.dataset import Dataset, translate
 from ...model.model import Model
 from ...model.routes import find_nodes
 from ...model.shape import Kind
+from ...model.traversal import parent_edges, path_to
 from ...model.tree import Tree
 from ..export import row_weights, y_of
 from .samples import by_node
@@ -41,7 +42,7 @@ class Pruning:
         while len(rows):
             self.as_leaf += np.bincount(at, self._losses(rows, self.answers[at]), n)
             self.as_branch += np.bincount(at, self._losses(rows, self.answers[self.ends[rows]]), n)
-            rows, at = rows[at > 0], self.shape.owner[self.shape.parent_edge[at[at > 0]]]
+            rows, at = rows[at > 0], self.shape.owner[parent_edges(self.shape)[at[at > 0]]]
 
     def _losses(self, rows: Ints, answers: Floats | float) -> Floats:
         off = answers - y_of(self.dataset)[rows]
@@ -73,7 +74,7 @@ class Pruning:
         grown_on, held_out = (
             ((self.ends == leaf) & own).nonzero()[0] for own in (self.is_kept, ~self.is_kept)
         )
-        if not len(grown_on) or len(self.shape.path(leaf)) == self.options.max_depth:
+        if not len(grown_on) or len(path_to(self.shape, leaf)) == self.options.max_depth:
             return np.inf
         first, last = (self._stump(grown_on, mirrored) for mirrored in (False, True))
         j, t = first.shape.feature.item(0), first.shape.threshold.item(0)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...exact.arrays import Floats
+from ...model.comparisons import last_left
 from ...model.model import Model
 from ...model.shape import Kind
 from ...spec.boosting.bins import edge_at
@@ -31,27 +32,27 @@ def with_edges(marks: Marks, search: Search, model: Model) -> Marks:
     for node in np.flatnonzero(is_concerned).tolist():
         j = shape.feature.item(node)
         stated = shape.threshold.item(node)
-        last_left = search.walk.route.threshold.item(node)
+        greatest_left = search.walk.route.threshold.item(node)
         is_free = model.conventions.threshold_anywhere
         if above[node] == np.inf:
             if abs(stated) == np.inf:
                 continue
             otherwise = ANYWHERE if is_free or model.dialect.name else MISPLACED
-        elif last_left == edge_at(j, (below[node] + above[node]) / 2, edges):
+        elif greatest_left == edge_at(j, (below[node] + above[node]) / 2, edges):
             continue
         else:
             otherwise = ANYWHERE if is_free else NO_EDGE
-        ruling = _of_edge(stated, last_left, edges.get(j, np.zeros(0)), model) or otherwise
+        ruling = _of_edge(stated, greatest_left, edges.get(j, np.zeros(0)), model) or otherwise
         found.setdefault(ruling, []).append(node)
     own = [(np.isin(np.arange(len(shape)), nodes), ruling) for ruling, nodes in found.items()]
     return [*own, *((mask & ~is_concerned, ruling) for mask, ruling in marks)]
 
 
-def _of_edge(stated: float, last_left: float, edges: Floats, model: Model) -> Ruling | None:
+def _of_edge(stated: float, greatest_left: float, edges: Floats, model: Model) -> Ruling | None:
     """The ruling on a threshold that is not the canonical one, if it is an edge at all."""
-    if last_left in edges:
+    if greatest_left in edges:
         return OTHER_EDGE
-    if stated in edges or last_left in model.conventions.last_left(edges):
+    if stated in edges or greatest_left in last_left(model.conventions, edges):
         names = ("float32_thresholds", "float32_inputs", "less_than")
         return by_convention(next(name for name in names if getattr(model.conventions, name)), BINS)
     return None

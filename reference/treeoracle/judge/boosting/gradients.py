@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...exact.arrays import Floats
-from ...model.conventions import BINARY32, BINARY64, to_float32
+from ...model.comparisons import to_float32
+from ...model.conventions import BINARY32, BINARY64
 from ...spec.boosting.ensemble import Boosting
 from ..problem import Problem
 from ..rule.drift import MOST_OF_ERROR, drift

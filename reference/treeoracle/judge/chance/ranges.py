@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
-from ...model.conventions import Conventions, to_float32
+from ...model.comparisons import merges, to_float32
+from ...model.conventions import Conventions
 from ..walk import Walk
 
 FINE = 2.0**-12  # a gap of a smaller share of the range shows the grain of the generator
@@ -34,7 +35,7 @@ class Ranges(NamedTuple):
         low = np.fmin.reduceat(x, starts)
         high = np.fmax.reduceat(x, starts)
         has_missing = np.logical_or.reduceat(np.isnan(x), starts) & ~np.isnan(low)
-        may_fail = ~(low < high) | conventions.merges(2 * low, 2 * high)
+        may_fail = ~(low < high) | merges(conventions, 2 * low, 2 * high)
         varies = ~may_fail | has_missing
         is_blurred = may_fail & (has_missing | (low < high))
         if (least := entries.options.min_samples_leaf) > 1:

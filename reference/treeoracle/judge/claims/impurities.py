@@ -9,8 +9,8 @@ import numpy as np
 
 from ...exact.arrays import Floats
 from ...model.claims import Answers
-from ...model.counts import ratios
 from ...model.model import Model
+from ...model.shares import ratios
 from ...model.tree import Tree
 from ...spec.criteria import Criterion
 from ...spec.criteria.impurity import ImpurityCriterion

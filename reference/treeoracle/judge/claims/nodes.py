@@ -9,6 +9,7 @@ from ...exact.rationals import Amount, exactly
 from ...exact.rounded import nearest
 from ...model.claims import Stated
 from ...model.errors import InputError
+from ...model.shares import dense_shares
 from ..findings import Ruling, wrong
 from ..problem import Problem
 from . import faults
@@ -148,7 +149,7 @@ class NodeClaims:
         """[leaf.probabilities], within 8 u + 2 e_w."""
         model = self.problem.model
         for claim in self.claims.probabilities:
-            true = self.truth.counts.dense_shares(claim.nodes, model.schema.n_classes)
+            true = dense_shares(self.truth.counts, claim.nodes, model.schema.n_classes)
             true = true.take(self.problem.class_order, axis=1)
             tolerance = 8 * float(model.conventions.u) + 2 * self.truth.weight_drift[claim.nodes]
             fits = np.full(len(true), claim.values.shape == true.shape)

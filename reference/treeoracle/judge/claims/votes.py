@@ -13,6 +13,7 @@ from ...exact.rationals import exactly
 from ...model.answers import exact_answers
 from ...model.conventions import SMALLEST
 from ...model.model import Model
+from ...model.shares import class_shares, dense_counts
 from ...model.tree import Tree
 from ...spec.forests.forest import Forest
 from ..problem import Problem
@@ -49,7 +50,7 @@ def summed_shares(truth: Model, ends: Ints) -> Floats:
     total = np.zeros((ends.shape[1], truth.schema.n_classes))
     for tree, nodes in zip(truth.trees, ends, strict=True):
         rows = np.flatnonzero(nodes >= 0)
-        place, label, share = tree.counts.shares(nodes[rows])
+        place, label, share = class_shares(tree.counts, nodes[rows])
         np.add.at(total.ravel(), rows[place] * total.shape[1] + label, share)
     return total
 
@@ -66,7 +67,7 @@ def exact_shares(truth: Model, ends: Ints) -> Ints:
     below = np.ones((ends.shape[1], 1), object)
     for tree, nodes in zip(truth.trees, ends, strict=True):
         rows = nodes >= 0
-        counts = tree.counts.dense(nodes[rows], K).astype(object)
+        counts = dense_counts(tree.counts, nodes[rows], K).astype(object)
         weight = np.maximum(counts.sum(axis=1, keepdims=True), 1)  # a wrong tree's may be 0
         above[rows] = above[rows] * weight + counts * below[rows]
         below[rows] *= weight

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...model.conventions import Conventions
+from ...model.traversal import generations
 from ...spec.node import Stop
 from ...spec.pruning.cost_complexity import splits_from_below
 from ..findings import Objection, Ruling, Tally, by_convention, justified
@@ -184,7 +185,7 @@ class PruningChecks:
     def _level_by_level(self) -> Iterator[Fault]:
         """A library that spends its leaves in that order may leave only the last ones waiting."""
         offers = Offers(self.grown, self.grown.batch.conventions)
-        turns = np.concatenate([nodes for nodes, _ in self.grown.shape.generations()]).tolist()
+        turns = np.concatenate([nodes for nodes, _ in generations(self.grown.shape)]).tolist()
         last = max((i for i, node in enumerate(turns) if node in self.own), default=0)
         for leaf in sorted(set(turns[:last]).intersection(self.leaves)):
             if not (bud := offers.of_leaf(leaf)).may_stop:

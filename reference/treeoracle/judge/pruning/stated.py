@@ -11,6 +11,7 @@ import numpy as np
 from ...exact.arrays import Ints
 from ...model.claims import Claims
 from ...model.shape import Shape
+from ...model.traversal import generations
 from ..findings import FAULTS, Objection, Ruling
 from ..judgement import Judgement
 from ..problem import Problem
@@ -79,7 +80,7 @@ class JudgementWithGrown(Judgement):
         own = set(numbers[~shape.is_leaf].tolist())
         place = np.full(len(grown_shape), -1)
         place[numbers] = np.arange(len(shape))
-        for nodes, splits in grown_shape.generations():
+        for nodes, splits in generations(grown_shape):
             is_cut = place[splits.child] < 0
             place[splits.child[is_cut]] = place[nodes[splits.owner[is_cut]]]
         faults = []

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints
 from ...exact.bits import Exact
+from ...model.comparisons import merges
 from ...model.conventions import Conventions
 from ..findings import Ruling, by_convention
 from ..search.node import NodeCandidates
@@ -84,7 +85,7 @@ class Allowance(ABC):
                 if self.options.nominal
                 else True
             )
-            legal = legal[~(allowed.merges(*self.gaps(legal)) & is_numeric)]
+            legal = legal[~(merges(allowed, *self.gaps(legal)) & is_numeric)]
         if allowed.ordered_subsets and not self.options.is_multiway:
             legal = legal[are_ordered(node, legal)]
         return legal

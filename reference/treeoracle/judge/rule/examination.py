@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from ...exact.arrays import Ints, Mask
-from ...model.conventions import Conventions, to_float32
+from ...model.comparisons import to_float32
+from ...model.conventions import Conventions
 from ...spec.node import Stop
 from ...spec.options import Options
 from ..findings import Ruling, by_convention, decimal, justified, worst

@@ -4,7 +4,8 @@ from fractions import Fraction
 
 from ...exact.arrays import Floats, Mask
 from ...exact.thresholds import midpoints
-from ...model.conventions import BINARY32, BINARY64, SMALLEST, Conventions, to_float32
+from ...model.comparisons import to_float32
+from ...model.conventions import BINARY32, BINARY64, SMALLEST, Conventions
 from ..findings import Ruling, by_convention
 
 RULE = "threshold.midpoint"

@@ -5,6 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from ...exact.arrays import Ints, Mask
+from ...model.comparisons import merges
 from ...model.conventions import Conventions
 from .candidates import Candidates
 from .runs import nested_layers
@@ -42,13 +43,13 @@ class Standings:
         value = search.columns.value
         may_merge = (
             conventions
-            and (conventions.merges(value[:-1], value[1:]) & (value[:-1] < value[1:])).any()
+            and (merges(conventions, value[:-1], value[1:]) & (value[:-1] < value[1:])).any()
         )
         for found in search.candidates(nested_layers(search.walk, wanted)):
             self._add(found)
             if may_merge and conventions:
                 gaps = value.take(found.below), value.take(found.above)
-                self.is_blurred[found.node[conventions.merges(*gaps) & (gaps[0] < gaps[1])]] = True
+                self.is_blurred[found.node[merges(conventions, *gaps) & (gaps[0] < gaps[1])]] = True
 
         own = search.own
         has_own = own.is_legal[:, None]
