@@ -1,9 +1,9 @@
 """Checks of `fast` against `spec` that several test files share."""
 
 from fractions import Fraction
+from itertools import chain, compress
 
 import numpy as np
-from treeoracle.judge.exhaustive import ExactSearch
 
 from helpers import level_order
 from treeoracle.exact.rounded import nearest
@@ -11,9 +11,14 @@ from treeoracle.fast import histograms
 from treeoracle.fast.candidates import Candidates
 from treeoracle.fast.draws import bootstrap
 from treeoracle.fast.levels import Level
+from treeoracle.fast.scan import Scan
 from treeoracle.fast.search import Search
+from treeoracle.fast.splits import split
 from treeoracle.fast.table import Table
+from treeoracle.fast.usable import usable_features
 from treeoracle.model.samples import draw_sample
+from treeoracle.spec.choice import least, legal_splits, score, take
+from treeoracle.spec.splits import AtMost, ByValue
 
 
 def assert_same(roots, model):
@@ -52,20 +57,59 @@ def is_quick(case):
     return is_rational or all(np.ptp(own) < 80 and abs(own).max() < 80 for own in sizes)
 
 
+def every_candidate(scan):
+    """All that leave enough rows, but for subsets, in the order of [ties.first]."""
+    cuts = [
+        own.candidates(scan.screen.merits(own), np.arange(len(own))) for own in scan.blocks.cuts()
+    ]
+    return Candidates.join([*scan.by_value(), *cuts]).in_tie_order(scan.table.D)
+
+
+def as_tests(found, node):
+    """Some candidates of one node, as `spec` has them."""
+    fields = found.is_nominal, found.feature, found.threshold, found.missing_left
+    return [
+        ByValue(j, tuple(np.unique(node.data[:, j]).tolist())) if is_nominal else AtMost(j, t, left)
+        for is_nominal, j, t, left in zip(*(field.tolist() for field in fields), strict=True)
+    ]
+
+
+def assert_search_is_right(level, rng):
+    """In each node: the usable features, and the split if all features compete or only some."""
+    table, options = Table(level.dataset), level.options
+    features = range(table.D)
+    legal = [
+        [[*legal_splits(level.spec_node(i), level.N.item(i), j, options)] for j in features]
+        for i in range(len(level))
+    ]
+    assert usable_features(table, level).tolist() == [[*map(bool, own)] for own in legal]
+    for competing in None, rng.random_sample((len(level), table.D)) < 0.7:
+        search = Search(table, level, competing)
+        splits, _ = split(search, search.best())
+        for i, by_feature in enumerate(legal):
+            rivals = by_feature if competing is None else compress(by_feature, competing[i])
+            node = level.spec_node(i)
+            take(node, least(chain(*rivals)), level.N.item(i), options)
+            assert splits.test(i) == node.test
+
+
 def assert_within_bound(dataset, options, level=None, runs=None):
     """Each merit is within a quarter of its slack, so a gain is within a half of the true one."""
     level = level or roots_of(dataset, options)
-    scan, candidates = Search(Table(dataset), level, None, runs).scan, ExactSearch(level).listed(0)
-    found = Candidates.join([*scan.everything()]).in_tie_order(scan.table.D)
-    ranked = np.isfinite(found.merit).nonzero()[0]
-    node, merit, screen = found.node[ranked], found.merit[ranked], scan.screen
-    floor, scores = merit - screen.slack(node, merit) / 2, [*map(candidates.score, ranked)]
+    scan = Scan(Table(dataset), level, None, runs)
+    found = every_candidate(scan)
+    found = found[np.isfinite(found.merit)]
+    node, merit, screen = found.node, found.merit, scan.screen
+    rows, N, criterion = level.spec_node(0), level.N.item(0), options.criterion
+    scores = [score(rows, test, N, options).score for test in as_tests(found, rows)]
+    floor = merit - screen.slack(node, merit) / 2
     for a, b in zip(*(merit[:, None] < floor).nonzero(), strict=True):
         assert scores[b] < scores[a]
     least, most = screen.gains(node, merit)
     for i in (np.isfinite(least) & np.isfinite(most)).nonzero()[0]:
         low, high = Fraction(least[i]), Fraction(most[i])
         spare = (high - low) / 4 - Fraction(5e-324)
-        assert not candidates.gain(scores[i]) < low + spare
-        assert not candidates.gain(scores[i]) > high - spare
-    return len(ranked)
+        gain = criterion.gain(criterion.summary(rows), scores[i], N, rows.box)
+        assert not gain < low + spare
+        assert not gain > high - spare
+    return len(found)

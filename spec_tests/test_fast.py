@@ -14,10 +14,13 @@ from hypothesis import strategies as st
 from helpers import column, grow_by_spec, grow_case, level_order
 from treeoracle.conformance import strategies
 from treeoracle.fast import answers, groups, grow, table
-from treeoracle.fast.answers import Predictor, leaf_densities
+from treeoracle.fast.answers import Predictor
+from treeoracle.fast.counts import CountTable
 from treeoracle.fast.draws import bootstrap, draw
 from treeoracle.fast.levels import Level
 from treeoracle.model import counts
+from treeoracle.model.answers import ends_of, exact_answers
+from treeoracle.model.densities import leaf_densities
 from treeoracle.model.samples import draw_sample
 from treeoracle.model.shares import class_shares, dense_counts
 from treeoracle.spec.answers import answer, vote
@@ -241,7 +244,8 @@ def test_an_ensemble_may_look_back_and_combine_in_its_own_way():
 def test_the_exact_answer_of_one_tree_is_that_of_its_leaf():
     roots, dataset, options = grow_by_spec(repetitive_case("gini", 3, 24, max_depth=1))
     expected = [answer(roots[0], x, options.criterion, 3) for x in dataset.data]
-    assert grow.grow_model(dataset, options).exact_answers(dataset.data) == expected
+    model = grow.grow_model(dataset, options)
+    assert exact_answers(model, ends_of(model, dataset.data)) == expected
 
 
 def encoded(queries, dataset):
@@ -295,7 +299,7 @@ def test_a_tied_vote_goes_to_the_first_class_however_the_sums_round():
         predictor = Predictor(replace(forest, trees=trees))
         assert predictor.votes(np.zeros((1, 1))).tolist() == [0]
         assert predictor.probabilities(np.zeros((1, 1))).tolist() == [[0.5, 0.5]]
-    empty = replace(trees[0], counts=trees[0].counts.of_no_rows())  # as in a wrong tree
+    empty = replace(trees[0], counts=CountTable(np.zeros((2, 1), np.int64)))  # as in a wrong tree
     predictor = Predictor(replace(forest, trees=(*trees, empty)))
     assert predictor.probabilities(np.zeros((1, 1))).tolist() == [[0.4, 0.4]]
 
@@ -305,7 +309,8 @@ def test_the_exact_means_of_close_votes_are_those_of_spec(weights):
     case = repetitive_case("gini", 3, 14, n_trees=5, max_depth=1) | {"weights": weights * 7}
     model, data = grow_case(case).model, np.array(case["data"], float)
     for asked in None, [np.arange(14) % (t + 1) == 0 for t in range(5)]:
-        assert Predictor(model)._exact_mean(data, asked) == model.exact_answers(data, asked)
+        due = exact_answers(model, ends_of(model, data, asked))
+        assert Predictor(model)._exact_mean(data, asked) == due
 
 
 @given(strategies.cases(["loo", "loo-uncorrected"], max_rows=10), st.data())
@@ -392,7 +397,7 @@ def test_rows_are_routed_across_chunks():
 def test_a_share_that_is_taken_for_exact_is_so(bits):
     """With 53 bits, the last node's first share is not 1 - 2^-16, but rounds to it."""
     m = 2 ** (bits - 16) - 1
-    own = counts.CountTable(np.array([[1, 1, 3, 65_535 * m + 1], [0, 2, 5, m]]))
+    own = CountTable(np.array([[1, 1, 3, 65_535 * m + 1], [0, 2, 5, m]]))
     nodes, labels, shares = class_shares(own, np.arange(4))
     exact = map(Fraction, own.table[labels, nodes].tolist(), own.total[nodes].tolist())
     is_exact = [Fraction(share) == due for share, due in zip(shares, exact, strict=True)]

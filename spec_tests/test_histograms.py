@@ -1,24 +1,19 @@
 """Histograms, and the other short cuts of large tables, forced onto tables that `spec` can grow."""
 
-from itertools import product
-
 import numpy as np
 import pytest
 
-import treeoracle
 from held_to_spec import assert_same, assert_within_bound, force_histograms, is_quick, roots_of
 from helpers import grow_by_spec, grow_case, read_case
 from random_tables import random_booster, random_case
 from treeoracle.fast import blocks, histograms, ranks
 from treeoracle.fast.grow import grow_model
 from treeoracle.fast.halves import Halves
-from treeoracle.fast.levels import Level
-from treeoracle.fast.search import Search
+from treeoracle.fast.scan import Scan
 from treeoracle.fast.table import Table
 from treeoracle.model.shape import Shape
 from treeoracle.spec.splits import AtMost
 
-pytestmark = pytest.mark.usefixtures("no_diagnosis")
 CRITERIA = ["gini", "entropy", "squared_error"]
 
 
@@ -78,18 +73,6 @@ def test_boosters_are_the_same_with_and_without(lanes, monkeypatch):
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)
-@pytest.mark.parametrize("seed", range(6))
-def test_a_wrong_tree_gets_the_exhaustive_report(criterion, seed, lanes, monkeypatch):
-    case = repeating_case(seed, criterion, n=16)
-    file, y = grow_case(case).to_dict(), case.get("targets", case.get("labels"))
-    y[:2] = y.min(), y.max()
-    force_histograms(monkeypatch, fewest_rows=1 + seed % 2 * 4)
-    arguments = {"subject": file, "X": case["data"], "y": y, "weights": case["weights"]}
-    reports = [treeoracle.check(**arguments, exhaustive=e).to_dict() for e in (True, False)]
-    assert reports[0] == reports[1] and lanes
-
-
-@pytest.mark.parametrize("criterion", CRITERIA)
 @pytest.mark.parametrize("real_weights", [False, True])
 def test_the_bounds_hold_in_a_child_far_lighter_and_narrower_than_its_root(
     criterion, real_weights, monkeypatch
@@ -103,7 +86,7 @@ def test_the_bounds_hold_in_a_child_far_lighter_and_narrower_than_its_root(
     _, dataset, options = grow_by_spec(case | {"weights": weights / (7 if real_weights else 1)})
     root, follower = roots_of(dataset, options), histograms.Histograms(Table(dataset), 1)
     follower.follow(root, np.array([True]), root)
-    children = Halves(root, Shape.of([AtMost(0, 1.5)], [1, 2]), None, root.row > 1)
+    children = Halves(root, Shape.of([AtMost(0, 1.5)], [1, 2]), root.row > 1)
     level = children.only(wanted := np.array([False, True]))
     runs = follower.follow(children, wanted, level)
     assert runs.nodes.tolist() == [0]
@@ -122,7 +105,7 @@ def test_a_histogram_does_not_blunt_a_screen(criterion, weight, monkeypatch):
     dataset, options = read_case(case | {"weights": weight and weight * rng.uniform(1, 9, n)})
     root, table = roots_of(dataset, options), Table(dataset)
     runs = histograms.Histograms(table, 1).follow(root, np.array([True]), root)
-    found, _ = Search(table, root, None, runs).scan.contenders(np.array([np.nan]), False)
+    found = Scan(table, root, None, runs).contenders()
     assert runs is not None and len(found) == 1
 
 
@@ -158,33 +141,17 @@ def test_hashed_ranks_are_those_of_a_sort(n_values, monkeypatch):
 
 
 @pytest.mark.parametrize("criterion", ["gini", "squared_error"])
-@pytest.mark.parametrize(
-    "thresholds", [(0.15, 0.35), (None, 0.35), (0.15, None), (-1, 0.35), (0.15, 9)]
-)
-@pytest.mark.parametrize("weightless", [False, True])
-def test_halves_are_the_children_that_any_split_gives(criterion, thresholds, weightless):
-    """Also beside leaves, and where a wrong tree leaves a child empty."""
+@pytest.mark.parametrize("thresholds", [(0.15, 0.35), (None, 0.35), (0.15, None)])
+def test_halves_are_the_children_that_any_split_gives(criterion, thresholds):
+    """Also beside leaves."""
     dataset, options = read_case(repeating_case(0, criterion, n=24))
     level = roots_of(dataset, options).descend(Shape.of([AtMost(0, 0.05)], [1, 2]))
-    if weightless:
-        level = level.reweighted(level.row % 2)
     tests = [None if t is None else AtMost(3, t) for t in thresholds]
     splits = Shape.of(tests, range(2 * sum(test is not None for test in tests)))
-    goes_right = splits.goes_right(level.node, level.values(splits.feature))
+    goes_right = level.values(splits.feature) > splits.threshold.take(level.node)
     plain = level.descend(splits)
     for own in goes_right, goes_right & ~splits.is_leaf.take(level.node):  # in a leaf, any will do
-        halves = Halves(level, splits, None, own)
-        for name in "sizes", "row", "weight", "keys", "class_weights", "stops":
+        halves = Halves(level, splits, own)
+        for name in "sizes", "row", "weight", "keys", "class_weights", "may_split":
             assert np.array_equal(getattr(halves, name), getattr(plain, name))
         assert criterion == "gini" or np.array_equal(halves.extremes, plain.extremes)
-
-
-def test_nodes_that_are_taken_from_a_joined_level_keep_their_depths():
-    levels = [roots_of(*read_case(repeating_case(0, "gini")))]
-    for feature in range(2):
-        n = len(levels[-1])
-        levels.append(levels[-1].descend(Shape.of([AtMost(feature, 0.05)] * n, range(2 * n))))
-    joined, depths = Level.join(levels), np.array([0, 1, 1, 2, 2, 2, 2])
-    for wanted in map(np.array, product([False, True], repeat=7)):
-        taken = joined.only(wanted)
-        assert [*map(taken.depth_of, range(len(taken)))] == depths[wanted].tolist()

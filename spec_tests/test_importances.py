@@ -8,7 +8,7 @@ import pytest
 
 import treeoracle
 from helpers import grow_case
-from treeoracle.model import importance, node_errors
+from treeoracle.fast import importance, node_errors
 
 NAMES = "gini", "entropy", "squared_error", "absolute_error", "poisson"
 

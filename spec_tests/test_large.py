@@ -1,8 +1,9 @@
-"""Growth and comparison are held to an independent witness, on many rows and on heavy ones."""
+"""Growth is held to independent witnesses, on many rows and on heavy ones."""
 
 import numpy as np
 import pytest
 
+import treeoracle
 import witness
 from treeoracle.fast.grow import grow_model
 from treeoracle.fast.kinds import Kinds
@@ -10,14 +11,9 @@ from treeoracle.fast.levels import Level
 from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
 from treeoracle.fast.usable import usable_features
-from treeoracle.model.assembly import binary_shape
 from treeoracle.model.dataset import Dataset, Schema
-from treeoracle.model.proposals import Standing
-from treeoracle.model.samples import Sample
-from treeoracle.model.shape import Shape
 from treeoracle.model.traversal import generations, path_to
 from treeoracle.spec.options import Options
-from treeoracle.spec.splits import AtMost
 
 pytestmark = pytest.mark.slow
 ROWS = 200_000
@@ -48,24 +44,22 @@ def weights_totalling(total, n, rng, evenly=True):
     return weights
 
 
-def by_witness(dataset, options, rows, box, j, below=None):
-    """The cost of feature j's best candidate, or of the one above `below`, and its value below."""
+def by_witness(dataset, options, rows, box, j):
+    """The cost of feature j's best candidate, and its value below."""
     columns = dataset.data[rows, j], dataset.labels[rows], dataset.weights[rows]
     if j in options.nominal:
         return witness.nominal_cost(*columns, options.criterion.name)
     side, N = box and (box[0][j], box[1][j]), int(dataset.weights.sum())
-    return witness.best_cut(*columns, options.criterion.name, side, N, below)
+    return witness.best_cut(*columns, options.criterion.name, side, N)
 
 
 def assert_best_split(dataset, options, tree, node, rows):
-    """Returns the witness's best candidate of each feature."""
     best = [by_witness(dataset, options, rows, tree.box_of(node), j) for j in range(3)]
     _, j = min((found[0], j) for j, found in enumerate(best) if found)
     assert not tree.shape.is_leaf[node] and tree.shape.feature[node] == j
     if j not in options.nominal:
         x, below = dataset.data[rows, j], best[j][1]
         assert tree.shape.threshold[node] == witness.midpoint(below, x[x > below].min())
-    return best
 
 
 def rows_of(dataset, tree, node):
@@ -76,32 +70,6 @@ def rows_of(dataset, tree, node):
     return rows
 
 
-def assert_standing(comparison, i, best, own, j):
-    """`best` and `own` are the witness's, for a node whose own split is on feature j."""
-    standings = {-1: Standing.BETTER, 0: Standing.TIED, 1: Standing.WORSE}
-    expected = [
-        standings[(found[0] > own[0]) - (found[0] < own[0])] if found else Standing.ABSENT
-        for found in best
-    ]
-    assert comparison.standing[i].tolist() == expected
-    assert comparison.is_first[i] == (best[j] == own)
-
-
-def assert_root_compares(dataset, options, best, rivals):
-    sample = Sample.of(dataset, options, 0, dataset.weights)
-    search = Search(Table(dataset), Level.roots(dataset, options, [sample]))
-    for j, below in rivals:
-        own = by_witness(dataset, options, sample.rows, sample.box, j, below)
-        assert_standing(
-            search.compare(Shape.of([AtMost(j, below or 0.0)], [1, 2])), 0, best, own, j
-        )
-
-
-def next_cut_down(dataset, j, below):
-    x = dataset.data[:, j]
-    return x[x < below].max(initial=x.min())
-
-
 @pytest.mark.parametrize("screen", SCREENS)
 @pytest.mark.parametrize("total", [ROWS, 2**31 - 1, 2**53])
 def test_the_root_of_many_rows_agrees_with_the_witness(screen, total):
@@ -110,9 +78,7 @@ def test_the_root_of_many_rows_agrees_with_the_witness(screen, total):
     dataset = dataset_of(ROWS, K, weights_totalling(total, ROWS, rng), rng)
     options = Options(criterion, max_depth=1, nominal=nominal)
     [tree] = grow_model(dataset, options).trees
-    best = assert_best_split(dataset, options, tree, 0, slice(None))
-    rival = (2, None) if nominal else (0, next_cut_down(dataset, 0, best[0][1]))
-    assert_root_compares(dataset, options, best, [rival])
+    assert_best_split(dataset, options, tree, 0, slice(None))
 
 
 @pytest.mark.parametrize("screen", ["gini-2", "gini-9", "entropy-nominal", "loo"])
@@ -128,7 +94,7 @@ def test_nodes_at_every_depth_of_a_tree_on_many_rows_agree_with_the_witness(scre
 
 
 @pytest.mark.parametrize("screen", ["gini-9", "entropy-nominal"])
-def test_more_nodes_than_16_bits_can_count_compare_as_the_witness_says(screen):
+def test_more_nodes_than_16_bits_can_count_are_split_as_the_witness_says(screen):
     criterion, K, nominal = SCREENS[screen]
     rng, n_nodes = np.random.RandomState(K), ROWS // 3
     dataset = dataset_of(ROWS, K, rng.randint(1, 3, ROWS), rng)
@@ -137,14 +103,15 @@ def test_more_nodes_than_16_bits_can_count_compare_as_the_witness_says(screen):
     sizes, order = np.bincount(rows % n_nodes), (rows % n_nodes).argsort(kind="stable")
     kinds, kind = Kinds.of(dataset.labels[order], dataset.weights[order], K)
     level = Level(dataset, options, 0, *per_node, sizes, order, kind, kinds)
-    table, below = Table(dataset), dataset.data[: 3 * n_nodes, 0].reshape(3, -1).min(axis=0)
-    own_splits = binary_shape(np.ones(n_nodes, bool), 0, below, np.zeros((n_nodes, 2)))
-    comparison = Search(table, level).compare(own_splits)
+    table = Table(dataset)
+    found = Search(table, level).best()
     usable = usable_features(table, level)
+    assert found.node.tolist() == list(range(n_nodes))
     for i in range(n_nodes - 1, 0, -1000):
         best = [by_witness(dataset, options, rows[i::n_nodes], None, j) for j in range(3)]
-        own = by_witness(dataset, options, rows[i::n_nodes], None, 0, below[i])
-        assert_standing(comparison, i, best, own, 0)
+        _, j = min((own[0], j) for j, own in enumerate(best) if own)
+        assert found.feature[i] == j
+        assert j in nominal or found.below[i] == best[j][1]
         assert usable[i].tolist() == [found is not None for found in best]
 
 
@@ -156,8 +123,7 @@ def test_trees_agree_with_the_witness_at_every_magnitude_of_weight(screen):
         total = 2**bits - bits % 2 * (bits < 53)
         dataset = dataset_of(12, K, weights_totalling(total, 12, rng, evenly=bits % 3 > 0), rng)
         [tree] = grow_model(dataset, options).trees
-        best = assert_best_split(dataset, options, tree, 0, slice(None))
-        assert_root_compares(dataset, options, best, [(bits % 2, best[bits % 2][1])])
+        assert_best_split(dataset, options, tree, 0, slice(None))
         for node in tree.shape.children(0):
             rows = rows_of(dataset, tree, node)
             if len(set(rows if criterion == "loo" else dataset.labels[rows])) > 1:
@@ -180,3 +146,43 @@ def test_five_rows_whose_squared_weights_overflow_end_in_pure_leaves():
     dataset = Dataset(np.arange(5.0)[:, None], np.array([1, 0, 0, 1, 0]), weights, Schema((0, 1)))
     [tree] = grow_model(dataset, Options()).trees
     assert tree.counts.n_classes[tree.shape.is_leaf].tolist() == [1, 1, 1, 1]
+
+
+GROWERS = {
+    "gini": (treeoracle.grow_decision_tree, treeoracle.grow_decision_forest),
+    "entropy": (treeoracle.grow_decision_tree, treeoracle.grow_decision_forest),
+    "squared_error": (treeoracle.grow_regression_tree, treeoracle.grow_regression_forest),
+    "absolute_error": (treeoracle.grow_regression_tree, treeoracle.grow_regression_forest),
+    "poisson": (treeoracle.grow_regression_tree, treeoracle.grow_regression_forest),
+    "loo": (treeoracle.grow_density_tree, treeoracle.grow_density_forest),
+    "loo-uncorrected": (treeoracle.grow_density_tree, treeoracle.grow_density_forest),
+}
+
+
+def table_with_ties(n=20_000):
+    """The columns repeat their values, and each cut of the first ties with one of the last."""
+    rng = np.random.RandomState(0)
+    X = np.c_[rng.normal(size=(n, 2)).round(1), rng.normal(size=n).round(3), rng.poisson(2, n)]
+    y = np.digitize(X[:, 0] * X[:, 1] + X[:, 3] / 2 + rng.normal(size=n), [-1, 0, 1, 2])
+    return np.c_[X, -X[:, 0]], y
+
+
+@pytest.mark.parametrize("criterion", GROWERS)
+def test_the_judge_passes_a_tree_and_a_forest_on_many_rows(criterion):
+    """The judge shares no code with `fast`, and searches every node."""
+    X, y = table_with_ties()
+    table = (X,) if criterion.startswith("loo") else (X, y)
+    grow_tree, grow_forest = GROWERS[criterion]
+    tree = grow_tree(*table, criterion=criterion, max_depth=14)
+    forest = grow_forest(*table, criterion=criterion, max_depth=9, n_trees=2, max_features=2)
+    for grown in tree, forest:
+        assert grown.model.trees[0].shape.is_leaf.sum() > 30
+        report = treeoracle.check(grown.to_dict(), *table, strict=True)
+        assert report.ok, report.text()
+
+
+def test_the_judge_passes_a_booster_on_many_rows():
+    X, y = table_with_ties()
+    booster = treeoracle.grow_booster(X, y / 10, n_rounds=3, max_depth=6)
+    report = treeoracle.check(booster.to_dict(), X, y / 10, strict=True)
+    assert report.ok, report.text()

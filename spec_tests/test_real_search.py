@@ -5,61 +5,57 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from treeoracle.judge.exhaustive import ExactSearch
 
-from held_to_spec import assert_same, assert_within_bound, is_quick, roots_of
+from held_to_spec import (
+    as_tests,
+    assert_same,
+    assert_search_is_right,
+    assert_within_bound,
+    every_candidate,
+    is_quick,
+    roots_of,
+)
 from helpers import column, grow_by_spec, grow_case
 from random_tables import CRITERIA, DENSITIES, TARGETS, WEIGHTS, random_booster, random_case
 from treeoracle import check, grow_booster, grow_regression_forest
 from treeoracle.conformance.protocol import options_of
 from treeoracle.fast import groups, table
 from treeoracle.fast.grow import grow_model
-from treeoracle.fast.levels import Level
 from treeoracle.fast.samples import true_weight
+from treeoracle.fast.scan import Scan
 from treeoracle.fast.screens import absolute_error, sums
-from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
-from treeoracle.fast.usable import usable_features
 from treeoracle.formats.training import read_training
 from treeoracle.model.assembly import splits_of
 from treeoracle.model.dataset import Dataset, Schema
 from treeoracle.model.samples import Sample
-from treeoracle.model.shape import Shape
 from treeoracle.spec.answers import answer, vote
 from treeoracle.spec.boosting.growth import boost
+from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria.second_order import SecondOrder
 from treeoracle.spec.criteria.squared_error import SquaredError
 from treeoracle.spec.forests.ensemble import ONE_TREE
 from treeoracle.spec.forests.forest import mean
 from treeoracle.spec.forests.growth import grow_trees
 from treeoracle.spec.options import Options
-from treeoracle.spec.splits import AtMost
 
 
 def assert_searches_agree(dataset, options, tree, rng):
-    """At the top two depths, with some features competing and any candidate as a node's own."""
+    """At the top two depths. Every legal cut is listed, and none that is illegal has a merit."""
     root = roots_of(dataset, options)
-    level = Level.join([root, root.descend(splits_of(tree.shape, np.array([0])))])
-    ranks, exact, tests = Table(dataset), ExactSearch(level), []
-    assert np.array_equal(usable_features(ranks, level), exact.usable())
-    competing = rng.random_sample((len(level), ranks.D)) < 0.85
-    search = Search(ranks, level, competing)
-    for i, ranking in enumerate(search.rankings(np.arange(len(level)))):
-        candidates = exact.listed(i, competing[i])
-        listed, numeric = candidates.ranking, candidates.is_numeric
-        assert ranking.feature.tolist() == listed.feature.tolist()
-        for field in "below", "above", "missing_left":
-            assert np.array_equal(getattr(ranking, field)[numeric], getattr(listed, field)[numeric])
-        legal = [*filter(candidates.is_legal, range(len(candidates)))]
-        assert {*(~np.isnan(ranking.merit)).nonzero()[0]} <= {*legal}
-        c = rng.choice([*(legal if rng.rand() < 0.5 else candidates.optima()), -1])
-        tests.append(None if c < 0 else candidates.test(c))
-        if isinstance(tests[-1], AtMost):
-            tests[-1] = AtMost(listed.feature[c], listed.below[c], listed.missing_left[c])
-    own = Shape.of(tests, range(sum(test.n_children for test in tests if test)))
-    said, true = search.compare(own), exact.compare(competing, own)
-    for field, value in vars(true).items():
-        assert np.array_equal(getattr(said, field), value)
+    assert_search_is_right(root, rng)
+    if not tree.shape.is_leaf[0]:
+        assert_search_is_right(root.descend(splits_of(tree.shape, np.array([0]))), rng)
+    node, N = root.spec_node(0), root.N.item(0)
+    features = [
+        j for j in range(node.data.shape[1]) if options.is_multiway or j not in options.nominal
+    ]
+    legal = [split.test for j in features for split in legal_splits(node, N, j, options)]
+    found = every_candidate(Scan(Table(dataset), root, None))
+    assert [
+        test for test in as_tests(found[found.merit != -np.inf], node) if test in legal
+    ] == legal
+    assert {*as_tests(found[np.isfinite(found.merit)], node)} <= {*legal}
 
 
 def assert_right(seed, monkeypatch, most_rows=10):
@@ -74,12 +70,12 @@ def assert_right(seed, monkeypatch, most_rows=10):
 
 
 @pytest.mark.parametrize("seed", [s for s in range(90) if is_quick(random_case(s, most_rows=10))])
-def test_trees_and_comparisons_are_those_of_spec(seed, monkeypatch):
+def test_trees_and_searches_are_those_of_spec(seed, monkeypatch):
     assert_right(seed, monkeypatch)
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_boosters_and_their_comparisons_are_those_of_spec(seed):
+def test_boosters_and_their_searches_are_those_of_spec(seed):
     case = random_booster(seed, most_rows=9)
     y = case.get("targets", case.get("labels"))
     dataset, options = read_training(case["data"], y, case["weights"], options_of(case))
@@ -214,7 +210,7 @@ def test_neither_an_offset_nor_a_scale_blunts_a_screen(criterion, offset, scale)
     y = (data[:, 0] + rng.random_sample(2000)) * scale + offset
     dataset = Dataset(data, 0 * ones, ones, Schema(), y, rng.uniform(0.5, 2, 2000) * scale)
     level = roots_of(dataset, Options(criterion))
-    found, _ = Search(Table(dataset), level).scan.contenders(np.array([np.nan]), by_feature=False)
+    found = Scan(Table(dataset), level, None).contenders()
     assert len(found) <= 2
 
 

@@ -1,4 +1,4 @@
-"""What `fast` tells the judge is held to scoring every candidate in `spec`'s arithmetic."""
+"""The screens of `fast`, and its search, are held to scoring every candidate exactly."""
 
 import math
 import sys
@@ -11,22 +11,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from held_to_spec import roots_of
+from held_to_spec import assert_search_is_right, every_candidate, roots_of
 from helpers import column, grow_by_spec, grow_case, read_case
 from treeoracle.conformance import golden_cases, strategies
 from treeoracle.fast import table
-from treeoracle.fast.candidates import Candidates
 from treeoracle.fast.draws import bootstrap
 from treeoracle.fast.levels import Level
+from treeoracle.fast.scan import Scan
 from treeoracle.fast.screens import entropy
 from treeoracle.fast.screens.sums import same_counts
-from treeoracle.fast.search import Search
 from treeoracle.fast.table import Table
 from treeoracle.fast.usable import usable_features
-from treeoracle.model.assembly import binary_shape
-from treeoracle.model.proposals import Standing
 from treeoracle.model.samples import draw_sample
 from treeoracle.model.shape import Shape
+from treeoracle.model.traversal import generations
 from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria.loo import LeaveOneOut
 from treeoracle.spec.splits import AtMost
@@ -53,48 +51,11 @@ class Scored:
         criterion, node = self.options.criterion, self.node
         return criterion.gain(criterion.summary(node), self.scores[key], self.N, node.box)
 
-    def best(self, j):
-        return min((key for key in self.scores if key[0] == j), key=self.scores.get, default=None)
-
-    def standing(self, j, own):
-        if (best := self.best(j)) is None:
-            return Standing.ABSENT
-        if own not in self.scores:
-            return Standing.BETTER if self.options.enough_gain(self.gain(best)) else Standing.WORSE
-        if self.scores[best] == self.scores[own]:
-            return Standing.TIED
-        return Standing.BETTER if self.scores[best] < self.scores[own] else Standing.WORSE
-
-
-def own_splits(feature, below):
-    feature = np.array(feature)
-    return binary_shape(feature >= 0, feature, np.array(below), np.zeros((len(feature), 2)))
-
-
-def assert_compares(level, rng):
-    """With some features competing, and any cut at all, or none, as each node's own."""
-    table, D = Table(level.dataset), level.dataset.data.shape[1]
-    nodes = [Scored(level, i) for i in range(len(level))]
-    usable = [[node.best(j) is not None for j in range(D)] for node in nodes]
-    assert usable_features(table, level).tolist() == usable
-    for competing in None, rng.random_sample((len(level), D)) < 0.7:
-        feature = rng.randint(-1, D, len(level))
-        below = [rng.choice(node.node.data[:, j]) for node, j in zip(nodes, feature, strict=True)]
-        said = Search(table, level, competing).compare(own_splits(feature, below))
-        for i, (node, j) in enumerate(zip(nodes, feature, strict=True)):
-            if competing is not None:
-                node.scores = {key: s for key, s in node.scores.items() if competing[i, key[0]]}
-            own = j, 0.0 if j in level.options.nominal else below[i]
-            assert said.standing[i].tolist() == [node.standing(k, own) for k in range(D)]
-            assert said.is_first[i] == (node.best(j) == own)
-            enough = own in node.scores and level.options.enough_gain(node.gain(own))
-            assert said.gains_enough[i] == enough
-
 
 def assert_ranks(level, i):
     """The ranking lists every legal candidate, and its merits and gains keep within the slack."""
-    scan, node = Search(Table(level.dataset), level).scan, Scored(level, i)
-    ranking = Candidates.join([*scan.everything()]).in_tie_order(scan.table.D)
+    scan, node = Scan(Table(level.dataset), level, None), Scored(level, i)
+    ranking = every_candidate(scan)
     ranking, screen = ranking[ranking.node == i], scan.screen
     keys = list(zip(ranking.feature.tolist(), ranking.below.tolist(), strict=True))
     assert [key for key in keys if key in node.scores] == list(node.scores)
@@ -131,25 +92,19 @@ def awkward_cases(criteria=("gini", "entropy", "loo", "loo-uncorrected")):
 
 @settings(max_examples=3 * settings().max_examples)
 @given(awkward_cases(), st.integers(0, 99))
-def test_comparisons_and_rankings_are_right_at_every_level(case, seed):
+def test_splits_and_rankings_are_right_at_every_level(case, seed):
     level, rng = root_level(case), np.random.RandomState(seed)
-    for _, splits in grow_case(case).model.trees[0].shape.generations():
-        assert_compares(level, rng)
+    for _, splits in generations(grow_case(case).model.trees[0].shape):
+        assert_search_is_right(level, rng)
         assert_ranks(level, len(level) - 1)
         level = level.descend(splits)
 
 
 def assert_root_is_right(case, criterion=None):
-    """Its ranking, its best split, and the comparison with each candidate in turn."""
+    """Its ranking, and its best split."""
     level = root_level(case, criterion)
-    search, node, D = Search(Table(level.dataset), level), Scored(level, 0), len(case["data"][0])
     assert_ranks(level, 0)
-    best = search.best()
-    assert (best.feature[0], best.below[0]) == min(node.scores, key=node.scores.get)
-    for own in node.scores:
-        said = search.compare(own_splits([own[0]], [own[1]]))
-        assert said.standing[0].tolist() == [node.standing(j, own) for j in range(D)]
-        assert said.is_first[0] == (node.best(own[0]) == own)
+    assert_search_is_right(level, np.random.RandomState(0))
 
 
 def two_cuts(criterion, totals, first, second):
@@ -184,7 +139,7 @@ def test_two_cuts_have_the_same_counts_only_if_their_children_do():
     data, labels = rng.rand(12, 6), rng.randint(0, 2, 12)
     dataset, options = read_case({"options": {}, "data": data, "labels": labels})
     level = roots_of(dataset, options)
-    cuts = Candidates.join([*Search(Table(dataset), level).scan.everything()])
+    cuts = every_candidate(Scan(Table(dataset), level, None))
     children = [
         sorted(sorted(labels[side]) for side in (left, ~left))
         for left in (data[:, cuts.feature] <= cuts.below).T
@@ -242,13 +197,6 @@ def test_a_criterion_without_a_screen_is_compared_exactly():
 
     data = np.random.RandomState(0).randint(0, 9, (8, 3))
     assert_root_is_right({"options": {"criterion": "loo"}, "data": data}, Unscreened())
-
-
-@pytest.mark.parametrize("criterion", ["gini", "entropy"])
-@pytest.mark.parametrize("label", [0, 1])
-def test_all_cuts_of_a_pure_node_tie(criterion, label):
-    case = {"options": {"criterion": criterion}, "data": column(*range(8))}
-    assert_root_is_right(case | {"labels": [label] * 7 + [1 - label], "weights": [1] * 7 + [0]})
 
 
 def test_a_nominal_feature_without_repeats_is_of_no_use_under_a_limit_on_leaves():

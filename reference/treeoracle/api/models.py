@@ -7,16 +7,16 @@ import numpy as np
 
 from ..exact.arrays import Floats, Ints, Mask
 from ..fast.answers import Predictor
+from ..fast.importance import feature_importances
+from ..fast.pruning.gains import ERRORS, Gains
+from ..fast.pruning.rules import PruningPath, pruning_path
 from ..fast.table import slices
 from ..formats.columns import Cells, read_vector
 from ..formats.frames import TableLike, encode_queries
 from ..formats.limits import check_size
 from ..model.dataset import Label
 from ..model.errors import InputError
-from ..model.gains import ERRORS, Gains
-from ..model.importance import feature_importances
 from ..model.model import Model
-from ..model.pruning import PruningPath, pruning_path
 from ..model.scores import Scores
 from .estimator import Estimator
 from .needs import is_rounded, need_clear_gains, need_summaries, need_values

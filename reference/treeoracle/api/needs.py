@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..exact.arrays import Floats, Ints, Mask
+from ..fast.pruning.gains import Gains
 from ..model.errors import InputError
-from ..model.gains import Gains
 from ..model.model import Model
 from ..model.shape import Kind
 from ..model.tree import Tree

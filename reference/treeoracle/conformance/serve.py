@@ -8,12 +8,12 @@ from typing import Any, TextIO
 from ..exact.arrays import Floats
 from ..fast.answers import Predictor
 from ..fast.grow import grow_model
+from ..fast.importance import feature_importances
 from ..formats.files import parse_json
 from ..formats.frames import encode_queries
 from ..formats.tree_writer import trees_of
 from ..formats.values import Json, json_object
 from ..model.errors import InputError
-from ..model.importance import feature_importances
 from ..model.model import Model
 from ..model.scores import Scores
 from .protocol import CASE_FORMAT, adapter_error, read_request

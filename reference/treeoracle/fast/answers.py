@@ -13,24 +13,18 @@ import numpy as np
 from ..exact.arrays import Floats, Ints, Mask
 from ..model.answers import Asked, each_trees_ends, ends_of, exact_answers
 from ..model.counts import Counts
+from ..model.densities import densities_and_logs
 from ..model.model import Model
 from ..model.shares import class_shares, dense_counts
-from ..model.tree import Tree
 from ..spec.answers import vote
 from ..spec.criteria.impurity import shares
 from ..spec.forests.ensemble import Answer
 from .counts import CountTable
-from .densities import densities_and_logs
 from .measuring import RealCounts
 from .screens.screen import U
 from .table import slices
 
 Estimate = tuple[Floats, Mask]  # class probabilities, and the rows whose vote they leave in doubt
-
-
-def leaf_densities(tree: Tree) -> Floats:
-    """Per node, correctly rounded: 0 at a split, and infinity where it overflows."""
-    return densities_and_logs(tree)[0][:-1]
 
 
 def _among(asked: Asked, rows: Mask | slice) -> Asked:

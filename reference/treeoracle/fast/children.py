@@ -41,7 +41,7 @@ class Children:
         """Candidates that share a line must be neighbours. `sides` are those of `Subsets`."""
         node, feature, left = candidates.node, candidates.feature, candidates.missing_left
         subset = candidates.place * candidates.is_nominal
-        leading = run_starts(((node * table.D + feature) * 2 + left) * 2 + subset % 2)
+        leading = run_starts((node * table.D + feature) * 2 + left)
         line = np.arange(len(leading)).repeat(run_lengths(leading, len(node)))
         node, feature, left = node.take(leading), feature.take(leading), left.take(leading)
         sizes, room = level.sizes.take(node), table.greatest + 2

@@ -76,16 +76,16 @@ class Subtrees:
     """Some rows in such an order that those of each node of a tree lie together."""
 
     def __init__(self, shape: Shape, leaf: Ints) -> None:
-        """`leaf` is per row. A wrong tree may leave a row at a split."""
+        """`leaf` is per row."""
         self.sizes, self.start = np.bincount(leaf, minlength=len(shape)), np.zeros(len(shape), int)
         generations, nodes = [], np.zeros(1, np.int64)
         while len(edges := spans(shape.first.take(nodes), shape.fan.take(nodes))):
             generations.append((shape.owner.take(edges), nodes := shape.child.take(edges)))
         for parents, children in reversed(generations):
             np.add.at(self.sizes, parents, self.sizes.take(children))
-        # The leaves go from left to right, and a node's own rows come before its children's.
+        # Within its parent, a child's rows start where those of the children on its left end.
         before = offsets(self.sizes.take(shape.child))
-        self.start[shape.child] = before[:-1] + (self.sizes - before[shape.first[1:]])[shape.owner]
+        self.start[shape.child] = before[:-1] - before[shape.first[shape.owner]]
         for parents, children in generations:
             self.start[children] += self.start.take(parents)
         self.order, self.stop = self.start.take(leaf).argsort(), self.start + self.sizes

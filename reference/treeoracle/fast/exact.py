@@ -60,9 +60,6 @@ class Scores:
         """
         screen, sizes = self.screen, self.level.sizes.take(found.node.take(these))
         tied: Mask = (sizes == 2) & screen.symmetric
-        tied |= (found.feature.take(these) == found.feature.take(those)) & (
-            found.place.take(these) == found.place.take(those)
-        )
         is_screened = ~(found.is_nominal | np.isnan(found.merit))
         unsure = (~tied & is_screened.take(these) & is_screened.take(those)).nonzero()[0]
         if len(unsure) == 0:

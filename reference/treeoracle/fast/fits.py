@@ -1,5 +1,6 @@
 """What all nodes of a regression tree predict, worked out in bulk when it is first asked for."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from ..model.fits import Fits
 from ..model.ranges import range_sums, widened
 from ..model.shape import Shape
 from ..spec.criteria import Criterion
+from ..spec.criteria.regression import RegressionCriterion
 from ..spec.criteria.second_order import SecondOrder
 from ..spec.splits import Fit
 from .children import Children
@@ -24,14 +26,14 @@ class Rows:
     """Those of a tree. Nothing here refers to the dataset, which its owner may go on to change."""
 
     def __init__(
-        self, route: Shape, leaf: Ints, wholes: Ints, factors: Floats | None, rows: Ints
+        self, shape: Shape, leaf: Ints, wholes: Ints, factors: Floats | None, rows: Ints
     ) -> None:
-        self.route, self.leaf, self._wholes = route, leaf, wholes
+        self.shape, self.leaf, self._wholes = shape, leaf, wholes
         self._factors = None if factors is None else factors.take(rows)
 
     @cached_property
     def nodes(self) -> Subtrees:
-        return Subtrees(self.route, self.leaf)
+        return Subtrees(self.shape, self.leaf)
 
     @cached_property
     def weights(self) -> Rationals:
@@ -56,8 +58,7 @@ class Means(Fits):
         self._rows, self._given, self._criterion = rows, targets, criterion
 
     def of(self, node: int) -> Fit:
-        if (weight := int(self._weights.wholes[node])) == 0:
-            return Fit(0, 0)
+        weight = int(self._weights.wholes[node])
         quotients = self._values, self._deviations
         numbers = (Fraction(int(a.wholes[node]), int(b[node])) * a.unit for a, b in quotients)
         return Fit(weight * self._weights.unit, *numbers)
@@ -105,7 +106,7 @@ class Means(Fits):
                 quotients = (a / b).astype(np.float64)
             except OverflowError:
                 quotients = np.array([nearest(Fraction(*pair)) for pair in zip(a, b, strict=True)])
-        return np.where(self._weights.wholes > 0, quotients, np.nan)
+        return np.asarray(quotients)
 
 
 class MeansAndVariances(Means):
@@ -142,19 +143,12 @@ class Medians(Means):
         """Per node, the first target to pass a weight, and the sums of w and w y below it."""
         nodes, w, n = self._rows.nodes, self._rows.weights, len(self._given)
         _, example, rank = np.unique(self._given.take(nodes.order), True, True)
-        used = (self._weights.wholes > 0).nonzero()[0]
-        line = np.arange(n), np.array([0]), np.array([n]), np.zeros_like(used)
-        ranges = Children(*line, nodes.start[used], nodes.stop[used], np.arange(len(used) + 1))
+        line = np.arange(n), np.array([0]), np.array([n]), np.zeros_like(nodes.start)
+        ranges = Children(*line, nodes.start, nodes.stop, np.arange(len(limit) + 1))
         amounts = (widened(own.wholes, n) for own in (w, w * self._y))
-        found = first_past(ranges, limit.take(used), rank, *amounts)
+        found = first_past(ranges, limit, rank, *amounts)
         median = widened(self._y.wholes.take(example), 2).take(found.rank)
-        place = used.searchsorted(np.arange(len(limit))).clip(max=len(used) - 1)
-        filled = self._weights.wholes > 0
-        return (
-            median.take(place),
-            found.weight_below.take(place) * filled,
-            found.amount_below.take(place) * filled,
-        )
+        return median, found.weight_below, found.amount_below
 
 
 class Steps(Means):
@@ -182,7 +176,22 @@ class Steps(Means):
         return Rationals(-(T.wholes**2), Fraction(T.unit**2, D.unit * W.unit)), D.wholes * W.wholes
 
 
-FITS = {
+class FitsOneByOne(Fits):
+    """For a criterion without a formula here: each node's fit, in `spec`'s arithmetic."""
+
+    def __init__(self, rows: Rows, targets: Floats, criterion: Criterion) -> None:
+        assert isinstance(criterion, RegressionCriterion)
+        y = targets.take(rows.nodes.order, axis=0)
+        members = map(np.arange, rows.nodes.start, rows.nodes.stop)
+        self._fits = [criterion.fit(y[own], rows.weights[own]) for own in members]
+        self.values = np.array([nearest(fit.value) for fit in self._fits])
+        self.deviations = np.array([nearest(fit.deviation) for fit in self._fits])
+
+    def of(self, node: int) -> Fit:
+        return self._fits[node]
+
+
+FITS: dict[str, Callable[[Rows, Floats, Criterion], Fits]] = {
     "squared_error": MeansAndVariances,
     "absolute_error": Medians,
     "poisson": Means,

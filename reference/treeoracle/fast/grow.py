@@ -25,7 +25,7 @@ from .draws import bootstrap, draw
 from .grown import Grown
 from .histograms import Histograms
 from .levels import Level
-from .pruning import Budget, grow_and_prune
+from .pruning.budget import Budget, grow_and_prune
 from .samples import grown_together, may_merge, with_copies_merged
 from .search import Search
 from .splits import split
@@ -97,7 +97,7 @@ def _grow(
     """Grow from these roots. `report` hears how many trees' worth of rows are in leaves."""
     n_rows, tree, grown = len(level.row), np.arange(len(level)), Grown(level, samples)
     histograms = Histograms(table, min(1, level.options.features_to_try(table.D) / table.D))
-    while (is_open := (level.stops == 0) & budget.wanted(tree)).any():
+    while (is_open := level.may_split & budget.wanted(tree)).any():
         searched, competing = level.only(is_open), None
         runs = histograms.follow(level, is_open, searched)
         if level.options.max_features != "all":
@@ -113,12 +113,6 @@ def _grow(
     grown.add(level, tree, is_open, None, None)
     report(len(samples))
     return grown.trees()
-
-
-def best_splits(table: Table, level: Level, competing: Mask | None) -> Shape:
-    """A split or a leaf for each node of a level whose entries are rows of their own."""
-    search = Search(table, level, competing)
-    return split(search, search.best())[0]
 
 
 def _gains(search: Search, best: Candidates) -> Floats:

@@ -82,10 +82,12 @@ class Grown:
                 weights = Rationals(sample.weights[rows.order])
                 own_counts = SummedCounts(rows.start, rows.sizes, labels[rows.order], weights)
             grown = Tree(shape, own_counts, sample.box, drawn)
-            yield measured(grown, shape, dataset, self.options, sample, leaves)
+            if leaves is not None:
+                grown = measured(grown, dataset, self.options, sample, leaves)
+            yield grown
 
     def _leaves(self, order: Ints, first: Ints) -> Sequence[Ints | None]:
-        """For each tree, the leaf of each of its rows, if that was kept."""
+        """For each tree, the leaf of each of its rows, if it has real weights or targets."""
         if not self._ends:
             return [None] * len(self.samples)
         key, leaf = map(np.concatenate, zip(*self._ends, strict=True))

@@ -21,7 +21,7 @@ class Halves(Level):
     for. `goes_right` is per entry of the parent, and of no meaning in a leaf.
     """
 
-    def __init__(self, parent: Level, splits: Shape, cuts: Shape | None, goes_right: Mask) -> None:
+    def __init__(self, parent: Level, splits: Shape, goes_right: Mask) -> None:
         self.parent, self.parents = parent, splits.owner[::2]  # the latter per split
         lefts, rights = (~goes_right).nonzero()[0], goes_right.nonzero()[0]
         self._order = np.concatenate((lefts, rights))
@@ -30,7 +30,7 @@ class Halves(Level):
         bounds[:, 1] = parent.bounds - n_left + len(lefts)
         self._start = bounds.take(self.parents, axis=0).ravel()
         sizes = bounds[1:].take(self.parents, axis=0).ravel() - self._start
-        N, keys, boxes = parent.handed_on(splits, cuts)
+        N, keys, boxes = parent.handed_on(splits)
         vars(self).update(dataset=parent.dataset, options=parent.options, depth=parent.depth + 1)
         vars(self).update(N=N, keys=keys, boxes=boxes, sizes=sizes, kinds=parent.kinds)
 
@@ -65,8 +65,6 @@ class Halves(Level):
 
     @cached_property
     def extremes(self) -> Floats:
-        if not (self.sizes.all() and self.parent.weight.all()):
-            return self._whole.extremes
         target, sides = self.parent.target.take(self._order), self._bounds[:-1].T.ravel()
         used = sides.searchsorted(len(target))  # the last sides are empty if they are of leaves
         place = np.ravel([self.parents, self.parents + len(self.parent)], order="F")

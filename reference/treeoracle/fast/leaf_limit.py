@@ -51,7 +51,8 @@ def _around_one_row(table: Table, level: Level) -> Words:
     sizes = run_lengths(starts, len(level.row))
     middle = level.row.take(level.bounds[:-1] + level.sizes // 2).repeat(n_pieces)
     counts = np.empty((2, len(starts), ranks.shape[1]), np.uint8)
-    for part in batches(sizes * (ranks.shape[1] // 4)):
+    for pieces in batches(sizes * (ranks.shape[1] // 4)):
+        part = slice(pieces[0], pieces[-1] + 1)  # so that `out` is a view
         bounds = offsets(sizes[part])
         rows = ranks.take(level.row[starts[part.start] :][: bounds[-1]], axis=0)
         own = ranks.take(middle[part], axis=0).repeat(sizes[part], axis=0)

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import cast
 
 import numpy as np
@@ -21,20 +19,19 @@ from ..model.samples import Sample
 from ..model.shape import Shape
 from ..spec.draws import child_key
 from ..spec.growth import reason_to_stop
-from ..spec.node import Node, Stop
+from ..spec.node import Node
 from ..spec.options import Options
-from .counts import CountTable, joined
+from .counts import CountTable
 from .kinds import Kinds, Words
 from .samples import true_weight
 
 Keys = NDArray[np.uint64]
 FEW_CLASSES = 12  # up to so many, counts are quickest in a table
-STOPS: list[Stop | None] = [None, *Stop]
 
 
 @dataclass(frozen=True)
 class Level:
-    """Some nodes, from one depth on. An entry is one row in one node, and they go node by node."""
+    """Some nodes of one depth. An entry is one row in one node, and they go node by node."""
 
     dataset: Dataset
     options: Options
@@ -48,7 +45,6 @@ class Level:
     row: Ints
     kind: Words
     kinds: Kinds
-    deeper: tuple[int, ...] = ()  # in a joined level, the first node of each further depth
 
     @staticmethod
     def roots(dataset: Dataset, options: Options, samples: Sequence[Sample]) -> Level:
@@ -66,34 +62,6 @@ class Level:
         else:
             kinds, kind = Kinds.of(np.zeros_like(row), weight, 1)
         return Level(dataset, options, 0, N, keys, boxes, sizes, row, kind, kinds)
-
-    @staticmethod
-    def join(levels: Sequence[Level]) -> Level:
-        """Those of successive depths as one, so that they can be searched together."""
-        if len(levels) == 1:
-            return levels[0]
-        top, first = levels[0], offsets(np.array([len(level) for level in levels])).tolist()
-        parts = [(own.N, own.keys, own.sizes, own.row, own.kind) for own in levels]
-        N, keys, sizes, row, kind = map(np.concatenate, zip(*parts, strict=True))
-        boxes = None
-        if top.boxes is not None:
-            lower, upper = np.concatenate([own.boxes for own in levels if own.boxes], axis=1)
-            boxes = lower, upper
-        fields = N, keys, boxes, sizes, row, kind, top.kinds, tuple(first[1:-1])
-        level = Level(top.dataset, top.options, top.depth, *fields)
-        if all("extremes" in vars(own) for own in levels):
-            vars(level)["extremes"] = np.concatenate([own.extremes for own in levels], axis=1)
-        if all("counts" in vars(own) for own in levels):
-            vars(level)["counts"] = joined([own.counts for own in levels])
-        return level
-
-    def depth_of(self, i: int) -> int:
-        return self.depth + bisect(self.deeper, i)
-
-    @property
-    def depths(self) -> list[slice]:
-        """The nodes of each depth."""
-        return [slice(*ends) for ends in pairwise((0, *self.deeper, len(self)))]
 
     def __len__(self) -> int:
         return len(self.N)
@@ -138,22 +106,22 @@ class Level:
         return offsets(self.sizes)
 
     @cached_property
-    def stops(self) -> Ints:
-        """Per node, the place in STOPS of `reason_to_stop`, which is asked once for each case."""
+    def may_split(self) -> Mask:
+        """Per node: has it no `reason_to_stop`? That is asked once for each case."""
         least = self.options.min_samples_split  # of a size, the rules ask only if it is below this
         case = 2 * self._n_distinct() + (self.sizes >= least)
-        places = np.bincount(case)
-        for k in places.nonzero()[0].tolist():
+        is_open = np.bincount(case) > 0
+        for k in is_open.nonzero()[0].tolist():
             reason = reason_to_stop(least - 1 + k % 2, k // 2, self.depth, self.options)
-            places[k] = STOPS.index(reason)
-        return places.take(case)
+            is_open[k] = reason is None
+        return is_open.take(case)
 
     def _n_distinct(self) -> Ints:
         """Each node's number of labels. Of targets, it only matters whether there are two."""
         if self.dataset.targets is None or not self.options.criterion.is_pure(1):
             return self.counts.n_classes
         lowest, highest = self.extremes
-        return np.asarray((self.sizes > 0).astype(np.int64) + (lowest < highest))
+        return np.asarray(1 + (lowest < highest))
 
     @cached_property
     def target(self) -> Floats:
@@ -165,10 +133,8 @@ class Level:
     def extremes(self) -> Floats:
         """(2, nodes): the lowest and the highest target."""
         extremes = np.array([[np.inf], [-np.inf]]).repeat(len(self), axis=1)
-        # Entries have weight, but for the convention `weightless_rows_count`.
-        counted = slice(None) if self.weight.min(initial=1) else self.weight > 0
-        np.minimum.at(extremes[0], self.node[counted], self.target[counted])
-        np.maximum.at(extremes[1], self.node[counted], self.target[counted])
+        np.minimum.at(extremes[0], self.node, self.target)
+        np.maximum.at(extremes[1], self.node, self.target)
         return extremes
 
     def values(self, features: Ints) -> Floats:
@@ -189,8 +155,10 @@ class Level:
     def spec_node(self, i: int) -> Node:
         """One node as `spec` has it before the search."""
         entries = self.entries(i)
-        rows, depth, key = self.row.take(entries), self.depth_of(i), int(self.keys[i])
-        node = Node(self.dataset.data[rows], None, self.box(i), depth=depth, key=key)
+        rows = self.row.take(entries)
+        node = Node(
+            self.dataset.data[rows], None, self.box(i), depth=self.depth, key=int(self.keys[i])
+        )
         if self.options.criterion.has_classes:
             node.labels = self.label[entries]
         elif self.dataset.targets is not None:
@@ -214,10 +182,7 @@ class Level:
         boxes = None if self.boxes is None else (self.boxes[0][nodes], self.boxes[1][nodes])
         per_node = self.N.take(nodes), self.keys.take(nodes), boxes, sizes
         per_entry = source.row.take(entries), source.kind.take(entries), self.kinds
-        depth = self.depth_of(nodes.item(0) if len(nodes) else 0)
-        firsts = nodes.searchsorted(self.deeper).tolist() if self.deeper else []
-        deeper = tuple([i for i in firsts if 0 < i < len(nodes)])
-        level = Level(self.dataset, self.options, depth, *per_node, *per_entry, deeper)
+        level = Level(self.dataset, self.options, self.depth, *per_node, *per_entry)
         known = vars(level)  # what is known need not be worked out again
         if "counts" in vars(self):
             known["counts"] = self.counts.take(nodes)
@@ -233,20 +198,17 @@ class Level:
         vars(level).update(node=self.node, label=self.label, weight=weight)
         return level
 
-    def descend(self, splits: Shape, cuts: Shape | None = None) -> Level:
-        """The children: a node for each edge of `splits`, which has a split or a leaf per node.
-
-        `cuts` divides the boxes, for a foreign tree whose rows do not follow x <= t.
-        """
+    def descend(self, splits: Shape) -> Level:
+        """The children: a node for each edge of `splits`, which has a split or a leaf per node."""
         edge, n_edges = splits.follow(self.node, self.values(splits.feature)), len(splits.child)
-        edge[splits.is_leaf.repeat(self.sizes) | (edge < 0)] = n_edges
+        edge[splits.is_leaf.repeat(self.sizes)] = n_edges
         sizes = np.bincount(edge, minlength=n_edges)[:n_edges]
         entries = stable_order(edge, n_edges)[: sizes.sum()]
-        per_node = *self.handed_on(splits, cuts), sizes
+        per_node = *self.handed_on(splits), sizes
         per_entry = self.row.take(entries), self.kind.take(entries), self.kinds
         return Level(self.dataset, self.options, self.depth + 1, *per_node, *per_entry)
 
-    def handed_on(self, splits: Shape, cuts: Shape | None) -> tuple[Ints, Keys, Box | None]:
+    def handed_on(self, splits: Shape) -> tuple[Ints, Keys, Box | None]:
         """`N`, `keys` and `boxes` of the children."""
         keys = self.keys[splits.owner]
         if self.options.max_features != "all":
@@ -254,7 +216,7 @@ class Level:
             keys = cast(
                 Keys, child_key(cast(int, keys), cast(int, splits.branch.astype(np.uint64)))
             )
-        boxes = None if self.boxes is None else cut_boxes(cuts or splits, self.boxes)
+        boxes = None if self.boxes is None else cut_boxes(splits, self.boxes)
         return self.N[splits.owner], keys, boxes
 
 

@@ -1,4 +1,4 @@
-"""`model.measuring` for all nodes of a tree at once, and only when they are asked for."""
+"""What the rows give each node of a grown tree, where whole counts cannot say it."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -6,46 +6,31 @@ from functools import cached_property
 import numpy as np
 
 from ..exact.arrays import Floats, Ints
-from ..model import measuring
 from ..model.counts import Counts
 from ..model.dataset import Dataset
 from ..model.ranges import widened
-from ..model.routes import find_nodes
 from ..model.samples import Sample
-from ..model.shape import Shape
 from ..model.shares import class_shares
 from ..model.tree import Tree
 from ..spec.options import Options
 from .counts import within
-from .fits import FITS, Rows
+from .fits import FITS, FitsOneByOne, Rows
 
 
-def measured(
-    tree: Tree,
-    route: Shape,
-    dataset: Dataset,
-    options: Options,
-    sample: Sample,
-    leaves: Ints | None = None,
-) -> Tree:
-    """The tree with its real weights and its fits. `route` is as in `Model.routes`.
+def measured(tree: Tree, dataset: Dataset, options: Options, sample: Sample, leaves: Ints) -> Tree:
+    """The tree with its real weights and its fits. Its counts so far are of the whole weights.
 
-    `leaves` says where the sample's rows end, if that is known.
+    `leaves` says where each of the sample's rows ends.
     """
-    if dataset.factors is None and dataset.targets is None:
-        return tree
-    if dataset.targets is not None and options.criterion.name not in FITS:
-        return measuring.measured(tree, route, dataset, options, sample)
-    if leaves is None:
-        leaves = find_nodes(route, dataset.data, sample.rows)
-    rows = Rows(route, leaves, sample.weights, dataset.factors, sample.rows)
+    rows = Rows(tree.shape, leaves, sample.weights, dataset.factors, sample.rows)
     if dataset.factors is not None:
         labels = dataset.labels.take(sample.rows) * options.criterion.has_classes
         tree = replace(tree, counts=RealCounts(tree.counts, rows, labels))
     if dataset.targets is None:
         return tree
     targets = dataset.targets.take(sample.rows, axis=0)
-    return replace(tree, fits=FITS[options.criterion.name](rows, targets, options.criterion))
+    fits = FITS.get(options.criterion.name, FitsOneByOne)
+    return replace(tree, fits=fits(rows, targets, options.criterion))
 
 
 class RealCounts(Counts):
@@ -57,9 +42,9 @@ class RealCounts(Counts):
     def shares(self, nodes: Ints) -> tuple[Ints, Ints, Floats]:
         """Most leaves have one class, and then no weight needs adding up."""
         rows, wholes = self._rows, self._wholes
-        is_mixed = np.zeros(len(rows.route), bool)
+        is_mixed = np.zeros(len(rows.shape), bool)
         is_mixed[nodes] = wholes.n_classes.take(nodes) > 1
-        if "count" in vars(self) or (is_mixed & ~rows.route.is_leaf).any():
+        if "count" in vars(self) or (is_mixed & ~rows.shape.is_leaf).any():
             return class_shares(self, nodes)
         place, label, share = class_shares(wholes, nodes)
         if len(chosen := is_mixed.take(rows.leaf).nonzero()[0]):

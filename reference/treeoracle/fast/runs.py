@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..exact.arrays import Ints, Mask
+from ..exact.arrays import Ints
 from ..model.ranges import offsets
 from .lanes import BOTH_SIDES, Places
 from .levels import Level
@@ -41,28 +41,6 @@ class Runs:
         has_none = np.ones(n_nodes, bool)
         has_none[self.nodes] = False
         return has_none.nonzero()[0]
-
-    def only(self, wanted: Mask) -> Runs:
-        """As `Level.only`."""
-        kept = wanted.take(self.nodes).nonzero()[0]
-        nodes = wanted.nonzero()[0].searchsorted(self.nodes.take(kept))
-        start, n_cuts, totals = self.start[kept], self.n_cuts[kept], self.totals[:, kept]
-        return replace(self, nodes=nodes, start=start, n_cuts=n_cuts, totals=totals)
-
-    @staticmethod
-    def join(depths: Sequence[Runs | None], level: Level) -> Runs | None:
-        """As `Level.join`, which gave that level. Once a depth has none, no later one has."""
-        found = [own for own in depths if own is not None]
-        if len(found) <= 1:
-            return depths[0]
-        first_runs = offsets(np.array([len(own.bin) for own in found]))
-        parts = [
-            (own.nodes + node, own.start + run, own.n_cuts, own.bin)
-            for own, node, run in zip(found, (0, *level.deeper), first_runs, strict=False)
-        ]
-        words = zip(*((own.sums, own.totals) for own in found), strict=True)
-        fields = *map(np.concatenate, zip(*parts, strict=True)), *map(np.hstack, words)
-        return Runs(found[0].layout, *fields)
 
 
 class RunLane:

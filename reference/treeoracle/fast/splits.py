@@ -50,7 +50,7 @@ def split(
         children = level.descend(splits)
     else:  # ranks are quicker to fetch than values
         goes_right = ranks > rank.astype(ranks.dtype).repeat(level.sizes)
-        children = Halves(level, splits, None, goes_right)
+        children = Halves(level, splits, goes_right)
     if missing_left is not None:  # [missing.unseen]
         saw_none = splits.kind == Kind.AT_MOST.value
         saw_none[saw_missing] = False

@@ -5,13 +5,12 @@ Each feature's best partition is settled here, exactly, and then competes like a
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import compress, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from ..exact.arrays import Floats, Ints, Mask
 from ..model.ranges import spans
-from ..model.shape import Kind, Shape
 from ..spec.splits import OneOf
 from .candidates import Candidates, run_lengths, run_starts
 from .children import Children
@@ -26,43 +25,26 @@ Partitions = Ordered | Enumerated
 class Subsets:
     """A candidate's `place` is its row of `sides`, which says of each entry whether it goes right.
 
-    Each feature has two such rows: for its best partition in every node, and for the node's own.
+    Each feature has one such row, for its best partition in every node. Row 0 is not used, since
+    a place of 0 stands for a child for each value.
     """
 
     def __init__(self, screen: Screen, competing: Mask) -> None:
         self.screen, self.table, self.level = screen, screen.table, screen.true_level
         options = self.level.options
         self.competing, self.features = competing, () if options.is_multiway else options.nominal
-        self.sides: Mask = np.zeros((1 + 2 * len(self.features), len(self.level.row)), bool)
-        self.listed: list[OneOf] = []  # by `everything`, whose places count these instead
-        self._best: list[Candidates] | None = None
+        self.sides: Mask = np.zeros((1 + len(self.features), len(self.level.row)), bool)
 
     def best(self) -> list[Candidates]:
         """The first of each feature's best legal partitions in each node."""
-        if self._best is None:
-            self._best = []
-            for i, j in enumerate(self.features):
-                for partitions in self._partitions(j):
-                    found = self._screened(j, partitions)
-                    if len(found := self._first_best(found, partitions)):
-                        self._record(1 + 2 * i, partitions, found.place)
-                        self._best.append(_placed(found, 0 * found.place + 1 + 2 * i))
-        return self._best
-
-    def own(self, splits: Shape) -> Iterator[Candidates]:
-        """The nodes' own splits. One that is its feature's best has that one's place."""
-        level, _ = self.level, self.best()
-        for i, j in enumerate(self.features):
-            is_own = (splits.kind == Kind.ONE_OF.value) & (splits.feature == j)
-            if len(node := (is_own & self.competing[:, j]).nonzero()[0]):
-                entries = spans(level.bounds.take(node), level.sizes.take(node))
-                owner, x = level.node.take(entries), level.dataset.data[level.row.take(entries), j]
-                best, own = self.sides[1 + 2 * i : 3 + 2 * i]
-                own[entries] = splits.follow(owner, x) > splits.first.take(owner)
-                differs = np.logical_or.reduceat(own != best, level.bounds[:-1]).take(node)
-                found = _placed(Candidates.by_value(node, j), 1 + 2 * i + differs)
-                children = Children.of(self.table, level, found, self.sides)
-                yield replace(found, merit=self.screen.merits_of(children))
+        best = []
+        for place, j in enumerate(self.features, 1):
+            for partitions in self._partitions(j):
+                found = self._first_best(self._screened(j, partitions), partitions)
+                if len(found):
+                    self._record(place, partitions, found.place)
+                    best.append(_placed(found, np.full(len(found), place)))
+        return best
 
     def tests(self, chosen: Candidates) -> list[OneOf]:
         level, sizes, room = self.level, self.level.sizes.take(chosen.node), self.table.greatest + 1
@@ -74,31 +56,6 @@ class Subsets:
         ends = child.searchsorted(np.arange(2 * len(chosen) + 1)).tolist()
         sides = [tuple(values[a:b]) for a, b in pairwise(ends)]
         return list(map(OneOf, chosen.feature.tolist(), sides[::2], sides[1::2]))
-
-    def everything(self) -> Iterator[Candidates]:
-        """Those of `spec.subsets.subsets_of`, in its order."""
-        for j in self.features:
-            for partitions in self._partitions(j):
-                found, cells = self._screened(j, partitions), partitions.cells
-                rows = self.level.row.take(cells.entries.take(cells.start))
-                values = self.level.dataset.data[rows, j].astype(np.int64).tolist()
-                starts = pairwise([*run_starts(found.node).tolist(), len(found)])
-                for (a, b), span in zip(starts, pairwise(cells.first.tolist()), strict=True):
-                    order = np.array(partitions.in_tie_order(np.arange(a, b)))
-                    yield self._listed(found[order], partitions.sides(order), values[slice(*span)])
-
-    def _listed(self, found: Candidates, goes_right: Mask, values: list[int]) -> Candidates:
-        """Those of one node. The least value alone always comes first, if need be unranked."""
-        j, goes_right = found.feature.item(0), goes_right.reshape(len(found), -1)
-        if not goes_right[0, 1:].all():
-            goes_right = np.vstack([np.arange(len(values)) > 0, goes_right])
-            found = Candidates.join([replace(found[:1], merit=np.full(1, np.nan)), found])
-        left, right = (
-            [tuple(compress(values, row)) for row in side.tolist()]
-            for side in (~goes_right, goes_right)
-        )
-        self.listed += map(OneOf, [j] * len(found), left, right)
-        return _placed(found, np.arange(1 - len(found), 1) + len(self.listed))
 
     def _partitions(self, j: int) -> Iterator[Partitions]:
         """Of the nodes where feature j competes and varies, some at a time."""

@@ -3,7 +3,6 @@
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -11,9 +10,8 @@ import numpy as np
 from ..exact.arrays import Floats, Ints, Mask
 from ..exact.rationals import Amount, Rationals, exactly
 from ..model.dataset import Dataset
-from ..model.ranges import offsets
+from ..model.ranges import in_batches
 from ..spec.splits import PRESENT
-from .candidates import run_starts
 from .kinds import Words
 from .levels import Keys
 from .ranks import rank_columns, sort
@@ -31,13 +29,9 @@ def slices(length: int, width: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, length, step)]
 
 
-def batches(work: Ints) -> list[slice]:
-    """Runs of items that have about a block of work in all."""
-    before = offsets(work)
-    if before[-1] <= BLOCK:
-        return [slice(0, len(work))] if len(work) else []
-    starts = run_starts(before[:-1] // BLOCK).tolist()
-    return [slice(*ends) for ends in pairwise([*starts, len(work)])]
+def batches(work: Ints) -> list[Ints]:
+    """The places of some items, in batches that have about a block of work. None is empty."""
+    return in_batches(work, BLOCK) if len(work) else []
 
 
 def by_row(columns: Words) -> Words:

@@ -38,11 +38,8 @@ def usable_features(table: Table, level: Level, runs: Runs | None = None) -> Mas
         unsure[list(options.nominal)] = True
     if not unsure.any():
         return usable
-    search = Search(table, level, usable & unsure, runs)
-    found, vouched = search.scan.contenders(np.full(len(level), np.nan), by_feature=True)
-    found = search.scores.legal(found[~vouched[found.node, found.feature]])
-    vouched[found.node, found.feature] = True
-    return np.asarray(usable & (vouched | ~unsure))
+    offers = Search(table, level, usable & unsure, runs).offering()
+    return np.asarray(usable & (offers | ~unsure))
 
 
 def _vary(table: Table, level: Level, runs: Runs) -> Mask:

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..exact.rationals import Amount
 from ..exact.rounded import nearest
-from ..fast.answers import leaf_densities
 from ..model.claims import Stated, Value
 from ..model.dataset import MAX_WEIGHT, Label, Schema
+from ..model.densities import leaf_densities
 from ..model.model import Model
 from ..model.shape import Kind
 from ..model.shares import dense_counts

@@ -38,5 +38,7 @@ def range_sums(wholes: Ints, start: Ints, stop: Ints) -> Ints:
 
 def in_batches(sizes: Ints, most: int) -> list[Ints]:
     """The places of some items, in batches whose sizes pass `most` by one item at most."""
+    if sizes.sum() < most:
+        return [np.arange(len(sizes))]
     batch = (sizes.cumsum() - sizes) // most
-    return np.split(np.arange(len(sizes)), np.flatnonzero(batch[1:] != batch[:-1]) + 1)
+    return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(batch)) + 1)

@@ -10,10 +10,10 @@ import numpy as np
 from ..exact.arrays import Floats
 from ..exact.bits import Exact
 from ..fast.grow import grow_model
+from ..fast.pruning.gains import Gains
+from ..fast.pruning.rules import PruningPath
 from ..model.dataset import Dataset
-from ..model.gains import Gains
 from ..model.model import Model
-from ..model.pruning import PruningPath
 from ..model.traversal import generations, path_to
 from ..model.wording import count_of
 from ..spec.node import Stop

@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..fast.answers import leaf_densities
 from ..model.dataset import Label
+from ..model.densities import leaf_densities
 from ..model.model import Model
 from ..model.traversal import depth_of
 from ..model.tree import Tree

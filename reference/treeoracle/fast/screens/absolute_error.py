@@ -75,10 +75,10 @@ class AbsoluteErrorScreen(RegressionScreen):
         S, W, entry = self._parts(children, weight, amount)
         return np.asarray(S - self.depth.take(entry) * W)
 
-    def thin(self, cuts: Cuts, bar: Floats) -> None:
+    def thin(self, cuts: Cuts, best: Floats) -> None:
         if 4 * len(self._by_target[1]) < 3 * len(self.level.row):  # many targets repeat
             self._drop_idle(cuts)
-        self._drop_between(cuts, bar)
+        self._drop_between(cuts, best)
 
     @cached_property
     def _leanings(self) -> list[tuple[Ints, Ints]]:
@@ -109,7 +109,7 @@ class AbsoluteErrorScreen(RegressionScreen):
         is_idle[idle.take(first)[feature == lowest.take(node)]] = False
         cuts.keep(~is_idle)
 
-    def _drop_between(self, cuts: Cuts, bar: Floats) -> None:
+    def _drop_between(self, cuts: Cuts, best: Floats) -> None:
         """A child's error only grows with its rows. So between two cuts that are tried first, no
         merit is above the left term of the one and the right term of the other.
         """
@@ -123,7 +123,7 @@ class AbsoluteErrorScreen(RegressionScreen):
         tried = copy(cuts)
         tried.keep(is_tried)
         left, right = self._terms(tried.children()).reshape(-1, 2).T
-        node, best = tried.node.repeat(tried.counts), bar.copy()
+        node, best = tried.node.repeat(tried.counts), best.copy()
         np.fmax.at(best, node, left + right)
         floor = best.take(node) - self._slack.take(node)
         may_win = np.append(left[:-1] + right[1:] >= floor[:-1], True) | (left + right >= floor)

@@ -67,8 +67,8 @@ class Screen:
         """If it is symmetric: the entries of which a legal child has one, unless any will do."""
         return None
 
-    def thin(self, cuts: Cuts, bar: Floats) -> None:
-        """Drop some that provably lose to another or to their node's bar, if that saves time."""
+    def thin(self, cuts: Cuts, best: Floats) -> None:
+        """Drop some that provably lose to another or to their node's best merit, if that pays."""
 
     def merits(self, cuts: Cuts) -> Floats:
         return np.full(len(cuts), np.nan)

@@ -10,12 +10,12 @@ import numpy as np
 from ..exact.arrays import Mask
 from ..exact.bits import Exact, total
 from ..exact.rationals import Amount
+from ..model.model import Model
+from ..model.tree import Tree
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.forests.importance import importances
 from ..spec.splits import Summary
-from .model import Model
 from .node_errors import node_errors
-from .tree import Tree
 
 SURE = 1 << 80  # a sum that is so many times its doubt rounds as the exact one does
 

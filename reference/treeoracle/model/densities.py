@@ -5,7 +5,12 @@ import math
 import numpy as np
 
 from ..exact.arrays import Floats
-from ..model.tree import Tree
+from .tree import Tree
+
+
+def leaf_densities(tree: Tree) -> Floats:
+    """Per node, correctly rounded: 0 at a split, and infinity where it overflows."""
+    return densities_and_logs(tree)[0][:-1]
 
 
 def densities_and_logs(tree: Tree) -> tuple[Floats, Floats]:

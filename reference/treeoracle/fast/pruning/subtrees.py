@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints, Mask
-from ..spec.splits import Fit
-from .assembly import splits_of
-from .fits import Fits
-from .ranges import offsets
-from .shape import Shape
-from .traversal import generations
-from .tree import Tree
+from ...exact.arrays import Floats, Ints, Mask
+from ...model.assembly import splits_of
+from ...model.fits import Fits
+from ...model.ranges import offsets
+from ...model.shape import Shape
+from ...model.traversal import generations
+from ...model.tree import Tree
+from ...spec.splits import Fit
 
 
 def with_leaves(shape: Shape, kept: Mask) -> Shape:

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..exact.arrays import Ints
 from ..exact.rationals import Amount, Rationals, exactly
+from ..model.fits import Fits
+from ..model.tree import Tree
 from ..spec.criteria import Criterion
-from .fits import Fits
-from .tree import Tree
 
 BITS = 160  # after the point
 LN_DOUBT = 1 << 24  # far more than the last places by which `_ln` is off

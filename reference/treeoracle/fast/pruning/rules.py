@@ -1,4 +1,4 @@
-"""The rules of `spec.pruning` on flat trees. Exact gains are worked out only where they matter."""
+"""Which splits pruning keeps. Exact gains are worked out only where they matter."""
 
 import math
 from collections.abc import Callable
@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints, Mask
-from ..exact.bits import Exact, digits
-from ..spec.options import Options
-from ..spec.pruning.best_first import best_first
-from ..spec.pruning.cost_complexity import Link, weakest_links, worths
+from ...exact.arrays import Floats, Ints, Mask
+from ...exact.bits import Exact, digits
+from ...model.shape import Shape
+from ...model.traversal import generations
+from ...spec.options import Options
+from ...spec.pruning.best_first import best_first
+from ...spec.pruning.cost_complexity import Link, weakest_links, worths
 from .gains import Gains, U
-from .shape import Shape
 from .subtrees import reached, with_leaves
-from .traversal import generations
 
 Bounds = tuple[Floats, Floats]  # between which each split's gain lies
 

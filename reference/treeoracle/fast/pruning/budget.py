@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints, Mask
-from ..model.gains import Gains
-from ..model.pruning import kept_splits
-from ..model.shape import Shape
-from ..model.subtrees import reached, subtree
-from ..model.tree import Tree
-from ..spec.options import Options
+from ...exact.arrays import Floats, Ints, Mask
+from ...model.shape import Shape
+from ...model.tree import Tree
+from ...spec.options import Options
+from .gains import Gains
+from .rules import kept_splits
+from .subtrees import reached, subtree
 
 
 class Budget:

@@ -6,17 +6,17 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from ..exact.arrays import Floats, Mask
-from ..exact.bits import Exact, total
-from ..exact.rounded import nearest
-from ..spec.boxes import volume
-from ..spec.criteria import LOO, Criterion
-from ..spec.criteria.impurity import ImpurityCriterion
-from ..spec.criteria.loo import LeaveOneOut
-from ..spec.splits import Split, Summary, weight_of
-from .errors import InputError
-from .shares import ratios
-from .tree import Tree
+from ...exact.arrays import Floats, Mask
+from ...exact.bits import Exact, total
+from ...exact.rounded import nearest
+from ...model.errors import InputError
+from ...model.shares import ratios
+from ...model.tree import Tree
+from ...spec.boxes import volume
+from ...spec.criteria import LOO, Criterion
+from ...spec.criteria.impurity import ImpurityCriterion
+from ...spec.criteria.loo import LeaveOneOut
+from ...spec.splits import Split, Summary, weight_of
 
 U = 2.0**-53  # the largest relative error of one rounding
 TINY, HUGE = 1e-290, 1e290  # between these, nothing below underflows or overflows
