@@ -5,6 +5,7 @@
 A name is one in builds/mistakes.py, or several joined by +. By default, each is run alone.
 """
 
+import re
 import signal
 import sys
 import time
@@ -67,6 +68,16 @@ def grade(causes, truths):
     return "in part, or among others" if causes else "none"
 
 
+def graded(causes, truths, name):
+    """A cause that blames the right option, and leaves open what goes wrong, is not false."""
+    result = grade(causes, truths)
+    rules = [MISTAKES[part][0] for part in name.split("+")]
+    at_fault = " ".join([*truths, *rules]).replace("boosting.bins", "bin_edges")
+    blamed = [re.search(r"ignoring (\w+) or misapplying it", cause) for cause in causes]
+    is_described = all(found and found[1] in at_fault for found in blamed)
+    return "described" if result == "false" and is_described else result
+
+
 def impatient(reply_to):
     """The same build, given up on after two seconds of CPU for a case."""
 
@@ -118,16 +129,15 @@ def main(names):
         start = time.process_time()
         diagnosis = diagnose_run(outcomes, ask)
         seconds.append(time.process_time() - start)
-        result = grade(diagnosis.causes, truths)
+        result = graded(diagnosis.causes, truths, name)
         grades[f"run, {kind}"][result] += 1
         print(f"{name} ({kind}): {result}", diagnosis.causes, *diagnosis.remarks, flush=True)
         for case_id, causes in checked(outcomes, ask):
-            # `check` says "it acts as 3, not 2" where a run says "it acts as one more".
-            words = [truth.partition(": it acts")[0] for truth in truths]
-            result = grade([", or by ".join(causes)] if causes else [], words)
+            # `check` says "acting as 3, not 2" where a run says "being off by one".
+            words = [re.sub(" being off by one.*", " acting as", truth) for truth in truths]
+            result = graded([", or by ".join(causes)] if causes else [], words, name)
             grades[f"check, {kind}"][result] += 1
-            if result == "false":
-                print(f"    check, {case_id}: false", causes)
+            print(f"    check, {case_id}: {result}", *causes, sep="; ", flush=True)
     for title, results in sorted(grades.items()):
         print(f"{title}:", "; ".join(f"{n} {result}" for result, n in results.most_common()))
     print(f"CPU for a run's diagnosis: median {median(seconds):.1f} s, most {max(seconds):.1f} s")

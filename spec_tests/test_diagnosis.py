@@ -37,6 +37,7 @@ def checked(*mistakes, **options):
         ("last-feature-never-tried", {}),
         ("volume-lacks-the-lower-corner", {"criterion": "loo"}),
         ("leave-one-out-within-the-node", {"criterion": "loo", "min_samples_split": 4}),
+        ("boxes-shrink", {"criterion": "loo"}),
         ("inputs-in-float32", {}),
         ("threshold-in-float32", {}),
         ("threshold-on-the-lower-value", {}),
@@ -57,14 +58,14 @@ def test_check_names_the_mistake(mistake, options):
 )
 def test_a_limit_that_is_off_by_one_is_given_with_its_value(mistake, limit, acts_as):
     assert checked(mistake, **limit).causes == (
-        f"{min(limit)} being off by one: it acts as {acts_as}",
+        f"{min(limit)} acting as {acts_as}, as if it were off by one",
     )
 
 
 @pytest.mark.parametrize(
     ("mistake", "options"),
     [
-        ("boxes-shrink", {"criterion": "loo"}),
+        ("right-box-not-cut", {"criterion": "loo"}),
         ("children-weights-swapped", {}),
         ("worst-split-wins", {}),
     ],

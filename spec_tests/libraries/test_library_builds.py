@@ -89,11 +89,9 @@ def test_a_build_passes_the_topics_that_its_faults_do_not_touch(name, topics):
     assert not any(outcome.unanswered for outcome in result.outcomes)
 
 
-def test_the_last_cut_explains_the_wrong_trees_of_mlpack():
+def test_the_last_cut_explains_every_wrong_tree_of_mlpack():
     result = run("mlpack")
-    judged = [outcome.problem for outcome in result.failures if outcome.report is not None]
-    # mlpack keeps rows of weight 0, and then there is no telling which cut is the last.
-    wrong_trees = sum(problem.dataset.weights.all() for problem in judged)
+    wrong_trees = sum(outcome.report is not None for outcome in result.failures)
     assert result.diagnosis.causes["never trying the last legal cut"] == wrong_trees
 
 

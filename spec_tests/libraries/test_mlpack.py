@@ -32,10 +32,11 @@ def test_the_last_cut_explains_every_finding_on_real_data(real_data):
     [{"minimum_leaf_size": None, "minimum_gain_split": None}, {"minimum_leaf_size": 4}],
 )
 def test_under_other_parameters_no_other_fault_is_found(real_data, parameters):
-    _, X, y = real_data
+    name, X, y = real_data
     report = check(fit(X, y, maximum_depth=5, **parameters), X, y)
-    is_too_little_to_tell = len(report.findings) < 2 and not report.causes
-    assert is_too_little_to_tell or any(LAST_CUT in cause for cause in report.causes)
+    # There the one finding is in too large a node, or a higher leaf limit fits it as well.
+    cannot_tell = name == "breast_cancer" and len(report.findings) == 1 and not report.causes
+    assert report.ok or cannot_tell or any(LAST_CUT in cause for cause in report.causes)
 
 
 def test_each_form_of_a_model_is_judged():

@@ -14,5 +14,5 @@ def catalogue(alone: Question | None = None) -> list[Mistake]:
         *of_data.mistakes(alone),
         *of_boosters.mistakes(),
         *of_answers.mistakes(),
-        *of_formulas.mistakes(),
+        *of_formulas.mistakes(alone),
     ]

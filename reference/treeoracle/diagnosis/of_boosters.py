@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..model.tree import Tree
-from .of_options import falsy_default, of_option
+from .of_options import falsy_default, ignoring, of_option
 from .question import IN_SPLITS, IN_VALUES, Mistake, Question
 
 LEAST_HESSIAN = "min_child_hessian"
@@ -55,7 +55,7 @@ def _of_penalties() -> Iterator[Mistake]:
     """`l1` and `l2` are each needed twice, in the gain and in the leaf."""
     yield falsy_default("l2", 1.0)
     for name in "l2", "l1":
-        yield of_option(f"ignoring {name}", name, lambda _: 0.0)
+        yield ignoring(name, 0.0)
         yield _left_out(name, "gain", IN_SPLITS, IN_VALUES)
         yield _left_out(name, "leaf", IN_VALUES, IN_SPLITS)
         yield of_option(f"using half of {name}", name, lambda asked: asked / 2)
@@ -88,7 +88,7 @@ def _of_losses() -> Iterator[Mistake]:
         return Mistake(f"hessians {words} under softmax", change)
 
     yield Mistake("starting the scores at 0", from_zero)
-    yield of_option("ignoring base_scores", "base_scores", lambda _: None)
+    yield ignoring("base_scores", None)
     yield Mistake(
         "choosing splits on the gradients alone, as if every hessian were 1",
         lambda question: _with_dialect(question, first_order=True),
@@ -104,7 +104,7 @@ def _of_limits() -> Iterator[Mistake]:
         least = max(math.ceil(question.option(LEAST_HESSIAN)), question.option("min_samples_leaf"))
         return question.with_options(min_child_hessian=0.0, min_samples_leaf=least)
 
-    yield of_option(f"ignoring {LEAST_HESSIAN}", LEAST_HESSIAN, lambda _: 0.0)
+    yield ignoring(LEAST_HESSIAN, 0.0)
     yield falsy_default(LEAST_HESSIAN, 1.0)
     yield of_option(
         f"refusing a child whose hessian equals {LEAST_HESSIAN}",
@@ -116,7 +116,7 @@ def _of_limits() -> Iterator[Mistake]:
         "spending max_leaf_nodes level by level, and not on the best leaf",
         lambda question: _with_dialect(question, level_by_level=True),
     )
-    yield of_option("ignoring bin_edges", "bin_edges", lambda _: {})
+    yield ignoring("bin_edges", {})
 
 
 def _n_scores(question: Question) -> int:

@@ -10,6 +10,7 @@ from ..model.comparisons import to_float32
 from ..model.dataset import MAX_WEIGHT
 from ..model.errors import InputError
 from ..model.shape import Kind
+from ..model.tree import Tree
 from .question import ANYWHERE, IN_SPLITS, IN_TREES, Mistake, Question
 
 MISPLACED = ("threshold.midpoint",)
@@ -29,6 +30,12 @@ def mistakes(alone: Question | None) -> Iterator[Mistake]:
     yield _only_features("never trying the first feature", slice(1, None))
     yield _only_features("scoring only the last feature", slice(-1, None))
     yield _only_features("scoring only the first feature", slice(None, 1))
+    yield Mistake(
+        "trying only the first max_features features, as when positions stand for the drawn ones",
+        _by_position,
+        IN_SPLITS,
+    )
+    yield Mistake("drawing features with replacement", _with_replacement)
     yield _of_values("rounding the inputs to float32 (see float32_inputs)", "data", to_float32)
     yield _of_values("rounding the targets to float32", "targets", to_float32)
     yield _of_values("targets that are cut to whole numbers", "targets", np.trunc)
@@ -103,23 +110,52 @@ def _of_weights(words: str, used: Callable[[Floats], Floats]) -> Mistake:
     return Mistake(words, change, ANYWHERE)
 
 
-def _only_features(words: str, tried: slice) -> Mistake:
+def _with_only(question: Question, tried: slice) -> Question:
     """A feature that is never tried might as well be constant."""
+    given = question.problem.dataset.data
+    data = np.zeros_like(given)
+    data[:, tried] = given[:, tried]
+    problem = question.with_dataset(data=data).problem
+    # The first samples have the boxes of the real rows.
+    return replace(question, problem=replace(problem, samples=question.problem.samples))
 
-    def change(question: Question) -> Question:
-        given = question.problem.dataset.data
-        data = np.zeros_like(given)
-        data[:, tried] = given[:, tried]
-        problem = question.with_dataset(data=data).problem
-        # The first samples have the boxes of the real rows.
-        return replace(question, problem=replace(problem, samples=question.problem.samples))
+
+def _only_features(words: str, tried: slice) -> Mistake:
+    """The loop over the features leaves some out."""
 
     def is_predictable(question: Question) -> bool:
         """Not with a single feature, and not with a draw, which may come before or after."""
         D: int = question.problem.dataset.data.shape[1]
         return D > 1 and question.model.options.max_features == "all"
 
-    return Mistake(words, change, IN_SPLITS, is_predictable=is_predictable)
+    return Mistake(
+        words, lambda own: _with_only(own, tried), IN_SPLITS, is_predictable=is_predictable
+    )
+
+
+def _by_position(question: Question) -> Question:
+    """`for j in range(len(drawn))` tries the first D_try features, whichever were drawn."""
+    D = question.problem.dataset.data.shape[1]
+    D_try = question.model.options.features_to_try(D)
+    if D_try >= D:
+        return question
+    trees = tuple(replace(tree, drawn={}) for tree in question.model.trees)
+    undrawn = question.with_model(trees=trees).with_options(max_features="all")
+    return _with_only(undrawn, slice(D_try))
+
+
+def _with_replacement(question: Question) -> Question:
+    """It shows only in the nodes' records: a feature comes twice, and so fewer compete."""
+
+    def without_repeats(tree: Tree) -> Tree:
+        return replace(tree, drawn={node: sorted(set(own)) for node, own in tree.drawn.items()})
+
+    records = [record for tree in question.model.trees for record in tree.drawn.values()]
+    if all(len(set(record)) == len(record) for record in records):
+        return question
+    trees = tuple(map(without_repeats, question.model.trees))
+    distinct = question.with_model(trees=trees).with_options(max_features=1)
+    return distinct.with_conventions(features_unknown=True)
 
 
 def _of_values(words: str, field: str, read: Callable[[Floats], Floats]) -> Mistake:

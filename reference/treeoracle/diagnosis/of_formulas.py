@@ -12,25 +12,27 @@ import numpy as np
 
 from ..exact.arrays import Box, Floats, Mask
 from ..exact.rationals import Amount
+from ..model.answers import ends_of
+from ..spec.boxes import root_box
 from ..spec.criteria import Criterion
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.loo import LeaveOneOut
 from ..spec.node import Node
 from ..spec.splits import Split, Summary, Test, weight_of
-from .question import Mistake, Question
+from .of_answers import densities_divided
+from .question import LEAST_ROWS, WRONG_ANSWER, Mistake, Question
 
 SIGNS = ("split.best", "premature")
-# Given the rows on the left and on the right, and `min_samples_leaf`: is that cut never tried?
-# The answer is one for all features, or one for each.
-Skips = Callable[[Floats, Floats, int], Mask | bool]
+# Given its feature's values on each side, and `min_samples_leaf`: is a cut never tried?
+Skips = Callable[[Floats, Floats, int], bool]
+# Given a node, a test, the summaries of its children and N: the scored split, if it is tried.
+Score = Callable[[Node, Test, Sequence[Summary], Amount], Split | None]
 
 
-def mistakes() -> Iterator[Mistake]:
+def mistakes(alone: Question | None) -> Iterator[Mistake]:
     """Of the candidates, and then of the scores."""
-    last_cut = "never trying the last legal cut"
-    yield _skipping(last_cut, lambda left, right, least: len(right) == least)
-    yield _skipping(last_cut, lambda left, right, least: _has_one_value(right))
-    yield _skipping(last_cut, lambda left, right, least: _is_an_end_but_not_alone(right, left))
+    for mistake in _of_the_last_cut():
+        yield _on_one_finding(mistake, alone)
     first_cut = "never trying the first legal cut"
     yield _skipping(first_cut, lambda left, right, least: _has_one_value(left))
     yield _skipping(first_cut, lambda left, right, least: _is_an_end_but_not_alone(left, right))
@@ -41,7 +43,7 @@ def mistakes() -> Iterator[Mistake]:
     )
     yield _skipping(
         "taking one value beside missing ones for a constant",
-        lambda left, right, least: _is_all_missing(right) & _has_one_value(left),
+        lambda left, right, least: _is_all_missing(right) and _has_one_value(left),
     )
     yield _scoring(
         "children that are not weighted by their size",
@@ -60,6 +62,26 @@ def mistakes() -> Iterator[Mistake]:
     yield _scoring("the node's n - 1 in place of N - 1", LeftOutOfTheNode, ("loo",))
     yield _scoring("the node's own n in place of N", NodeForTrainingSet, ("loo",))
     yield _scoring("counts from the whole training set: nr = N - nl", RightFromN, ("loo",))
+    yield _shrunk_boxes()
+
+
+def _of_the_last_cut() -> Iterator[Mistake]:
+    """The loop ends a step early. It may count rows or values, and spare a feature's only cut."""
+    words = "never trying the last legal cut"
+    yield _skipping(words, lambda left, right, least: len(right) == least)
+    yield _skipping(words, lambda left, right, least: _has_one_value(right))
+    yield _skipping(words, lambda left, right, least: _is_an_end_but_not_alone(right, left))
+
+
+def _on_one_finding(mistake: Mistake, alone: Question | None) -> Mistake:
+    """One finding shows which cut was missed, but not that it always is. The words say so.
+
+    It must be at a split, since a leaf that is premature for any reason may have just one cut.
+    """
+    if alone is None or len(alone.faults) != 1 or len(alone.problem.dataset.data) < LEAST_ROWS:
+        return mistake
+    words = f"one missed cut, of the kind that is lost by {mistake.words}"
+    return replace(mistake, words=words, signs=("split.best",), is_evident=True)
 
 
 class Unweighted(ImpurityCriterion):
@@ -149,60 +171,115 @@ def _scoring(words: str, slip: type, criteria: Sequence[str]) -> Mistake:
     return Mistake(words, change, SIGNS, is_predictable=is_predictable, is_slow=True)
 
 
+def _in_view_of_the_node(question: Question, score: Score) -> Question:
+    """The same question under a score that may look at the node's rows.
+
+    A criterion's `split` is not shown them, but its `summary` has just been, for each child. A
+    split that is scored from other summaries is no candidate in a search, and is scored rightly.
+    """
+    right = question.model.options.criterion
+    node = Node()
+    latest: Summary | None = None
+
+    def summary(_: Criterion, parent: Node, rows: Mask | slice = slice(None)) -> Summary:
+        nonlocal node, latest
+        if isinstance(rows, slice):
+            return right.summary(parent, rows)
+        node = parent
+        latest = right.summary(parent, rows)
+        return latest
+
+    def split(
+        _: Criterion, test: Test, children: Sequence[Summary], N: Amount, box: Box | None
+    ) -> Split | None:
+        if children[-1] is latest:
+            return score(node, test, children, N)
+        return right.split(test, children, N, box)
+
+    methods = {"summary": summary, "split": split}
+    return _judged_by(question, type("Mistaken", (type(right),), methods)())
+
+
 def _skipping(words: str, skips: Skips) -> Mistake:
     """Some cuts are never tried."""
 
     def is_predictable(question: Question) -> bool:
-        """Is each candidate a cut of numbers that its children's rows say all about? And does no
-        draw depend on which features have one?
-        """
+        """Is each candidate a cut of numbers? And does no draw depend on which have one?"""
         options = question.model.options
         is_plain = options.criterion.needs_labels and options.max_features == "all"
-        keeps_weightless = question.model.conventions.weightless_rows_count
-        if keeps_weightless and not question.problem.dataset.weights.all():
-            return False  # `allows` is not told on which side those rows are
         return is_plain and not (options.nominal or question.model.is_booster)
 
     def change(question: Question) -> Question:
         options = question.model.options
-        right = options.criterion
 
-        def allows(_: Criterion, node: Node, rows: Mask) -> bool:
-            """Cuts that part the rows alike score alike, so it is enough that one is tried."""
-            sides = node.data[rows], node.data[~rows]
-            return right.allows(node, rows) and any(
-                (_is_a_cut(*pair) & np.logical_not(skips(*pair, options.min_samples_leaf))).any()
-                for pair in (sides, sides[::-1])
-            )
+        def score(node: Node, test: Test, children: Sequence[Summary], N: Amount) -> Split | None:
+            values = node.data[:, test.feature]
+            goes_left = test.branch(values) == 0
+            if skips(values[goes_left], values[~goes_left], options.min_samples_leaf):
+                return None
+            return options.criterion.split(test, children, N, node.box)
 
-        return _judged_by(question, type("Skipping", (type(right),), {"allows": allows})())
+        return _in_view_of_the_node(question, score)
 
     return Mistake(words, change, SIGNS, is_predictable=is_predictable, is_slow=True)
 
 
-def _is_a_cut(left: Floats, right: Floats) -> Mask:
-    """For each feature: can a threshold, and a side for NaN, part the rows so?"""
-    highest = np.fmax.reduce(left, initial=-np.inf)
-    lowest = np.fmin.reduce(right, initial=np.inf)
-    both_have_missing = _has_missing(left) & _has_missing(right)
-    return np.asarray((-np.inf < highest) & (highest < lowest) & ~both_have_missing)
+def _shrunk_boxes() -> Mistake:
+    """Each child's box is the range of its own rows, as the root's is. A flat side counts as 1.
+
+    That changes the scores below the root, and the volume by which each leaf divides.
+    """
+
+    def change(question: Question) -> Question:
+        right = question.model.options.criterion
+        if right.needs_labels:
+            return question
+
+        def score(node: Node, test: Test, children: Sequence[Summary], N: Amount) -> Split | None:
+            is_root = sum(map(weight_of, children)) == N
+            return right.split(test, children, N, node.box if is_root else root_box(node.data))
+
+        return _in_view_of_the_node(densities_divided(question, _shrinkage(question)), score)
+
+    def is_predictable(question: Question) -> bool:
+        """A gain would be divided by the shrunk volume too."""
+        model = question.model
+        has_gains = model.options.min_gain is not None or model.options.prunes
+        return model.options.criterion.needs_labels or (model.is_one_tree and not has_gains)
+
+    words = "child boxes shrunk to their rows"
+    signs = (*SIGNS, "leaf.density", WRONG_ANSWER)
+    return Mistake(words, change, signs, is_predictable=is_predictable, is_slow=True)
 
 
-def _is_an_end_but_not_alone(outer: Floats, inner: Floats) -> Mask:
-    """For each feature: does the cut take off one value, and is there another cut to try?"""
-    return _has_one_value(outer) & ~_has_one_value(inner)
+def _shrinkage(question: Question) -> Floats:
+    """For each leaf below the root, its true volume over that of its rows' range. Else 1."""
+    [tree] = question.truth.trees
+    data = question.problem.dataset.data[question.problem.dataset.weights > 0]
+    [ends] = ends_of(question.truth, data)
+    lower, upper = tree.boxes
+    factors = np.ones(len(tree.shape))
+    for leaf in np.unique(ends[ends > 0]):
+        least, most = root_box(data[ends == leaf])
+        factors[leaf] = np.prod((upper[leaf] - lower[leaf]) / (most - least))
+    return factors
 
 
-def _has_missing(rows: Floats) -> Mask:
-    """For each feature: is it NaN in some row?"""
-    return np.asarray(np.isnan(rows).any(axis=0))
+def _is_an_end_but_not_alone(outer: Floats, inner: Floats) -> bool:
+    """Does the cut take off one value, and is there another cut to try?"""
+    return _has_one_value(outer) and not _has_one_value(inner)
 
 
-def _is_all_missing(rows: Floats) -> Mask:
-    """For each feature: is it NaN in every row?"""
-    return np.asarray(np.isnan(rows).all(axis=0))
+def _has_missing(values: Floats) -> bool:
+    """Is any of them NaN?"""
+    return bool(np.isnan(values).any())
 
 
-def _has_one_value(rows: Floats) -> Mask:
-    """For each feature: are there values, and all the same?"""
-    return np.asarray(np.fmin.reduce(rows, initial=np.inf) == np.fmax.reduce(rows, initial=-np.inf))
+def _is_all_missing(values: Floats) -> bool:
+    """Are all of them NaN?"""
+    return bool(np.isnan(values).all())
+
+
+def _has_one_value(values: Floats) -> bool:
+    """Are some present, and these all the same?"""
+    return bool(np.fmin.reduce(values, initial=np.inf) == np.fmax.reduce(values, initial=-np.inf))

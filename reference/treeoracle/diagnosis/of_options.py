@@ -30,11 +30,7 @@ EXCHANGES = (
     ("entropy", "gini", ""),
     ("absolute_error", "squared_error", ""),
     ("poisson", "squared_error", ""),
-    (
-        "loo",
-        "loo-uncorrected",
-        BOTH_MISTAKES,
-    ),
+    ("loo", "loo-uncorrected", BOTH_MISTAKES),
     ("loo-uncorrected", "loo", ""),
 )
 
@@ -54,7 +50,7 @@ def mistakes(alone: Question | None) -> Iterator[Mistake]:
     yield from _of_gains()
     for asked, used, words in EXCHANGES:
         yield _exchange(asked, used, words or f"the criterion being {used}, not {asked}")
-    yield of_option("ignoring max_features", "max_features", lambda _: "all")
+    yield ignoring("max_features", "all")
     yield of_option("growing every tree on all rows", "bootstrap", lambda _: False)
     if alone is not None:
         yield from _unasked_limits(alone)
@@ -74,6 +70,19 @@ def of_option(
     return Mistake(words, change, signs)
 
 
+def ignoring(name: str, unset: object) -> Mistake:
+    """The learner acts as if the option had the value that switches it off."""
+    return of_option(_without(name), name, lambda _: unset)
+
+
+def _without(name: str) -> str:
+    """Trees that pass without an option do not show that it is never looked at.
+
+    A leaf limit that holds for the left child alone may give the very same trees as none at all.
+    """
+    return f"ignoring {name} or misapplying it (the trees pass without it)"
+
+
 def falsy_default(name: str, default: float | None) -> Mistake:
     """As in `l2 || 1` or `max_depth or None`, which replace a 0 that was meant."""
     subject = f"a {name} of 0" if default is None else f"{name} = 0"
@@ -86,15 +95,17 @@ def _of_limit(name: str, alone: Question | None) -> Iterator[Mistake]:
     unlimited, least = LIMITS[name]
 
     def off_by(step: int, in_words: str) -> Mistake:
-        if alone is not None and (asked := alone.option(name)) is not None:
-            in_words = f"{asked + step}, not {asked}"
         words = f"{name} being off by one: it acts as {in_words}"
+        if alone is not None and (asked := alone.option(name)) is not None:
+            # One value of the limit does not show how the learner treats the others.
+            words = f"{name} acting as {asked + step}, not {asked}, as if it were off by one"
         return of_option(words, name, lambda asked: max(asked + step, least), IN_SPLITS)
 
     more = off_by(1, "one more")
     less = off_by(-1, "one less")
-    looser, tighter = (more, less) if unlimited is None else (less, more)
-    for mistake in looser, of_option(f"ignoring {name}", name, lambda _: unlimited):
+    looser = more if unlimited is None else less
+    tighter = less if unlimited is None else more
+    for mistake in looser, ignoring(name, unlimited):
         yield replace(mistake, signs=(RULES[name],), is_evident=True) if name in RULES else mistake
     yield tighter
 
@@ -124,10 +135,10 @@ def _of_gains() -> Iterator[Mistake]:
     yield refusing
     # A density tree's gain is other code, which may not have the mistake.
     yield replace(refusing, is_predictable=lambda own: own.model.options.criterion.needs_labels)
-    yield Mistake("ignoring min_gain", without_min_gain, ("stop.min_gain",))
+    yield Mistake(_without("min_gain"), without_min_gain, ("stop.min_gain",))
     yield of_option("halving the gain before it meets min_gain", "min_gain", lambda x: 2 * x)
     yield of_option("doubling the gain before it meets min_gain", "min_gain", lambda x: x / 2)
-    yield of_option("ignoring ccp_alpha", "ccp_alpha", lambda _: 0.0)
+    yield ignoring("ccp_alpha", 0.0)
     yield undivided("min_gain")
     yield undivided("ccp_alpha")
     yield falsy_default("max_depth", None)
