@@ -73,7 +73,7 @@ def check(
     )
     problem = replace(problem, other_weights=other_weights)
     result = judge(problem)
-    return Report.of(result, diagnose(problem, result))
+    return Report.of(result, diagnose(problem, result) if result.findings else ())
 
 
 def _model_of_file(subject: object, changes: Json) -> Model | None:

@@ -6,7 +6,8 @@ from enum import Enum, auto
 import numpy as np
 
 from ..judge.claims.answers import wrong_answer
-from ..judge.result import judge, objections
+from ..judge.kinds import objections
+from ..judge.result import judge
 from ..model.errors import InputError, InternalError
 from ..model.traversal import depth_of
 from .question import Mistake, Question

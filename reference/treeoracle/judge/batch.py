@@ -13,13 +13,13 @@ from ..model.conventions import Conventions
 from ..model.ranges import in_batches, offsets
 from .claims.measured import true_trees
 from .claims.truth import TrueTree
-from .findings import Objection, Ruling
 from .problem import Problem
-from .rule.allowance import Allowance
-from .rule.drift import Drift
-from .rule.forms import Marks, threshold_marks
-from .rule.rounding import TreeAllowance
-from .search.formulas import FORMULAS, Formula
+from .rule.allowances.allowance import Allowance
+from .rule.allowances.drift import Drift
+from .rule.allowances.rounding import TreeAllowance
+from .rule.forms import threshold_marks
+from .rulings import Marks, Objection, Ruling
+from .search.formulas import formula_for
 from .search.node import NodeCandidates
 from .search.search import Search
 from .walk import Entries, Roots, Walk
@@ -74,9 +74,8 @@ class Batch:
 
     @cached_property
     def search(self) -> Search:
-        kind = FORMULAS.get(type(self.options.criterion), Formula)
-        exhaustive = self.problem.is_exhaustive or kind is Formula
-        return Search(self.walk, kind(self.walk.entries, self.problem.columns), exhaustive)
+        formula = formula_for(self.walk.entries, self.problem.columns)
+        return Search(self.walk, formula, self.problem.is_exhaustive)
 
     @cached_property
     def drift(self) -> Drift | None:

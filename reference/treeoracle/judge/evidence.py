@@ -7,8 +7,9 @@ from ..model import wording
 from ..model.model import Model
 from ..model.rows import NodeRows
 from ..spec.splits import AtMost, Split, Test
-from .findings import Choice, Finding, Objection
+from .findings import Choice, Finding
 from .problem import Problem
+from .rulings import Objection
 
 MOST_ROWS_LISTED, MOST_CONDITIONS_LISTED = 20, 32
 

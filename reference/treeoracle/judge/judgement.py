@@ -14,10 +14,12 @@ from .chance.draw_tests import DrawTests
 from .chance.drawn_nodes import DrawnRulings
 from .claims.model import of_model
 from .claims.nodes import NodeClaims
-from .findings import Objection, Ruling, Tally
 from .problem import Problem
 from .pruning.checks import of_pruning
+from .rule.draws import has_unseeded_draws
 from .rule.nodes import NodeRulings
+from .rule.unknown_draws import UnknownDrawRulings
+from .rulings import Objection, Ruling, Tally
 
 
 class Judgement:
@@ -65,12 +67,14 @@ class Judgement:
         return (Batch(self.problem, members) for members in members_of_batches(self.problem))
 
     def rulings_of(self, batch: Batch) -> NodeRulings:
-        return (
-            DrawnRulings(batch) if self.model.conventions.random_thresholds else NodeRulings(batch)
-        )
+        if self.model.conventions.random_thresholds:
+            return DrawnRulings(batch)
+        return UnknownDrawRulings(batch) if has_unseeded_draws(self.model) else NodeRulings(batch)
 
     def of_batch(self, rulings: NodeRulings) -> Iterator[Objection]:
-        yield from rulings.objections(self.tally)
+        is_left_over = rulings.settle(self.tally)
+        if is_left_over.any() or rulings.draws.faults:
+            yield from rulings.examine(is_left_over, self.tally)
         if self.draw_tests:
             self.draw_tests.add(rulings)
         for t, truth in zip(rulings.batch.members, rulings.batch.true_trees(), strict=True):

@@ -1,17 +1,15 @@
 """The judge's entry point, and all that it returns."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from ..model.conventions import NEED_A_GRANT
 from ..model.model import Model
-from .boosting.judgement import BoosterJudgement
 from .evidence import findings_of
-from .findings import Finding, Objection
-from .judgement import Judgement
+from .findings import Finding
+from .grants import ungranted
+from .kinds import judgement_of, objections
 from .problem import OF_SAMPLES, Problem
-from .pruning.stated import JudgementWithGrown
 
 SPLIT_VERDICTS = ("canonical", "tied", "rounding", "convention", "wrong")
 LEAF_VERDICTS = ("justified", "rounding", "convention", "premature")
@@ -32,7 +30,7 @@ class Result:
 
 def judge(problem: Problem) -> Result:
     """The subject passes if there are no findings."""
-    judgement = _judgement(problem)
+    judgement = judgement_of(problem)
     n_trees = len(problem.samples)
     found = sorted(
         judgement.objections(), key=lambda each: n_trees if each.tree is None else each.tree
@@ -52,51 +50,8 @@ def judge(problem: Problem) -> Result:
         leaves=leaves,
         stop_rules=dict(sorted(stop_rules.items())),
         conventions=dict(sorted(conventions.items())),
-        ungranted=_ungranted(problem, found) if found else {},
+        ungranted=ungranted(problem, found) if found else {},
         findings=findings_of(problem, found) if found else (),
         unchecked=tuple(sorted(judgement.unchecked)),
         subject=judgement.truth,
     )
-
-
-def objections(problem: Problem) -> Iterator[Objection]:
-    """What fails, as it is found, for a caller that may stop at the first."""
-    return _judgement(problem).objections()
-
-
-def _judgement(problem: Problem) -> Judgement:
-    model = problem.model
-    if model.is_booster:
-        return BoosterJudgement(problem)
-    if model.options.ccp_alpha and all(tree.grown for tree in model.trees):
-        return JudgementWithGrown(problem)
-    return Judgement(problem)
-
-
-def _ungranted(problem: Problem, found: list[Objection]) -> dict[str, str]:
-    """Judge again as the subject asks, and see which of the conventions withheld it then uses."""
-    granted = vars(problem.model.conventions)
-    declared = problem.asked.declared()
-    asked = {
-        name: declared[name]
-        for name in declared
-        if name in NEED_A_GRANT and declared[name] > granted[name]
-    }
-    if not asked or not any(objection.ruling.fails(strict=False) for objection in found):
-        return {}
-    problem = replace(problem, strict=False)
-    judgement = _judgement(problem.under(asked))
-    if (n_left := len([*judgement.objections()])) >= len(found):
-        return {}
-    used = asked.keys() & judgement.conventions_used()
-    for name in [name for name in asked if name in used and granted[name]]:
-        # It was granted in part, and that part may be all that is needed.
-        if (
-            len(used) > 1
-            and len([*objections(problem.under({**asked, name: granted[name]}))]) <= n_left
-        ):
-            used.remove(name)
-    values = {
-        name: "" if asked[name] is True else f"={asked[name]!r}" for name in asked if name in used
-    }
-    return {name: f"--allow {name}{value}" for name, value in values.items()}

@@ -97,7 +97,7 @@ class Walk:
         parent's feature. They are NaN if it got no value that is present.
         """
         route = self.route
-        data = self.entries.dataset.data
+        data = self.entries.dataset.data.view(np.float64)  # an unpickled dtype makes `at` crawl
         self.lowest = np.full(len(route), np.nan)
         self.highest = np.full(len(route), np.nan)
         self.saw_missing = np.zeros(len(route), bool)  # of its own split's feature

@@ -9,8 +9,8 @@ from ..exact.arrays import Ints
 from ..exact.rationals import Amount, exactly
 from ..judge.search.candidates import Candidates
 from ..judge.search.columns import Columns
-from ..judge.search.formulas import FORMULAS, Formula
-from ..judge.search.runs import separate_layers
+from ..judge.search.formulas import formula_for
+from ..judge.search.node import separate_layers
 from ..judge.search.search import Search
 from ..judge.walk import Entries, Roots, Walk
 from ..model.dataset import Dataset
@@ -46,10 +46,8 @@ def search_of(model: Model, node: Node, N: Amount) -> Search:
     boxes = node.box and (node.box[0][None], node.box[1][None])
     roots = Roots(ROOT, ROOT, ROOT, ROOT.astype(np.uint64), boxes, np.array([n]), rows)
     leaf = Shape.of([None], [])
-    kind = FORMULAS.get(type(model.options.criterion), Formula)
-    return Search(
-        Walk(entries, leaf, leaf, roots), kind(entries, Columns(node.data)), kind is Formula
-    )
+    formula = formula_for(entries, Columns(node.data))
+    return Search(Walk(entries, leaf, leaf, roots), formula, exhaustive=False)
 
 
 @np.errstate(all="ignore")
@@ -67,9 +65,7 @@ def shortlist(model: Model, node: Node, top: int | None) -> tuple[list[Test], in
     parts = [search.own.take(ROOT[:0])]
     n_legal = 0
     for found in search.candidates(separate_layers(search.walk, ROOT)):
-        legal = np.flatnonzero(
-            found.is_legal & np.isin(search.columns.feature[found.below], features)
-        )
+        legal = np.flatnonzero(found.is_legal & np.isin(found.feature, features))
         n_legal += len(legal)
         parts.append(found.take(best_few(found, legal, top or FEW)))
     found = Candidates.join(parts)

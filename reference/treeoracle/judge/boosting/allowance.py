@@ -9,9 +9,9 @@ from ...exact.arrays import Floats, Ints, Mask
 from ...exact.bits import Exact
 from ...model.conventions import Conventions
 from ...spec.node import Stop
-from ..findings import Ruling, by_convention
-from ..rule.allowance import Allowance
+from ..rule.allowances.allowance import Allowance
 from ..rule.forms import TOO_SMALL
+from ..rulings import Ruling, by_convention
 from ..search.node import NodeCandidates, each_node
 from .ranges import Ends, Ranges
 

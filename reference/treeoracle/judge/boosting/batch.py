@@ -17,8 +17,8 @@ from ..batch import Batch
 from ..claims.measured import counted_trees, nodes_of_trees
 from ..claims.truth import TrueTree
 from ..problem import Problem
-from ..rule.allowance import Allowance
-from ..rule.forms import Marks
+from ..rule.allowances.allowance import Allowance
+from ..rulings import Marks
 from ..search.node import NodeCandidates
 from ..search.search import Search
 from .allowance import BoosterAllowance

@@ -8,7 +8,7 @@ from ...exact.arrays import Floats, Mask
 from ...exact.rounded import nearest
 from ...spec.splits import Fit
 from ..claims.truth import Due, Range
-from ..findings import Ruling, by_convention, wrong
+from ..rulings import Ruling, by_convention, wrong
 from ..search.search import Search
 from .gradients import Replay
 from .ranges import Ranges

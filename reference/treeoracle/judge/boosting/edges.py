@@ -8,9 +8,9 @@ from ...model.model import Model
 from ...model.shape import Kind
 from ...spec.boosting.bins import edge_at
 from ...spec.boosting.ensemble import Boosting
-from ..findings import Ruling, by_convention
-from ..rule.forms import NO_EDGE, Marks
+from ..rule.forms import NO_EDGE
 from ..rule.thresholds import ANYWHERE, MISPLACED
+from ..rulings import Marks, Ruling, by_convention
 from ..search.search import Search
 
 BINS = "boosting.bins"

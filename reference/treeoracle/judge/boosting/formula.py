@@ -86,7 +86,7 @@ class SecondOrderFormula(Formula):
 
     def are_alike(self, these: Candidates, those: Candidates) -> Mask:
         """Their features must also have the same l2."""
-        this, that = (self._l2[self.columns.feature[each.below]] for each in (these, those))
+        this, that = (self._l2[each.feature] for each in (these, those))
         return np.asarray(super().are_alike(these, those) & (this == that))
 
     def allows(self, sums: Ints) -> Mask:

@@ -11,7 +11,7 @@ from ...model.comparisons import to_float32
 from ...model.conventions import BINARY32, BINARY64
 from ...spec.boosting.ensemble import Boosting
 from ..problem import Problem
-from ..rule.drift import MOST_OF_ERROR, drift
+from ..rule.allowances.drift import MOST_OF_ERROR, drift
 
 
 class Terms(NamedTuple):

@@ -11,9 +11,9 @@ from ...model.fits import Fits
 from ...model.tree import Tree
 from ..batch import Batch, members_of_batches
 from ..claims.truth import TrueTree
-from ..findings import Objection
 from ..judgement import Judgement
 from ..problem import Problem
+from ..rulings import Objection
 from .batch import BoosterBatch
 from .claims import LOST_IN_ROUNDING, is_lost_in_rounding, of_the_start
 from .gradients import Replay

@@ -13,8 +13,8 @@ from itertools import pairwise
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
-from ..findings import Objection, Ruling
 from ..problem import Problem
+from ..rulings import Objection, Ruling
 from ..stated_samples import reweighted, whole_weights
 from .gamblers import implausible, of_copies
 

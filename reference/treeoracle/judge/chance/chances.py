@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
-from ..rule.rounding import TreeAllowance
+from ..rule.allowances.rounding import TreeAllowance
 from .ranges import Ranges, as_seen
 
 GRAIN = 2.0**-30  # no outcome is taken to be less likely, on one feature

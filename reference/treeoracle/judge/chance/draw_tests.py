@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from ..findings import Objection
 from ..problem import Problem
 from ..rule.draws import has_unseeded_draws
 from ..rule.nodes import NodeRulings
+from ..rulings import Objection
 from . import bootstraps
 from .feature_ranks import WORSE, FeatureRanks
 from .thresholds import DrawnThresholds

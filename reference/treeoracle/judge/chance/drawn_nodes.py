@@ -6,10 +6,11 @@ import numpy as np
 
 from ...model.ranges import in_batches
 from ...spec.node import Stop
-from ..findings import Ruling, by_convention, justified, worst
-from ..rule.forms import WRONG_SIDE, Marks, side_marks
-from ..rule.nodes import PURE_SPLIT, NodeRulings
-from ..rule.rounding import TreeAllowance
+from ..rule.allowances.rounding import TreeAllowance
+from ..rule.nodes import NodeRulings
+from ..rule.plain import PURE_SPLIT
+from ..rule.sides import WRONG_SIDE, side_marks
+from ..rulings import Marks, Ruling, by_convention, justified, worst
 from ..search.node import NodeCandidates
 from ..search.search import BLOCK
 from .chances import Chances
@@ -30,7 +31,7 @@ class DrawnRulings(NodeRulings):
 
     @cached_property
     def forms(self) -> Marks:
-        sides = side_marks(self.walk, self.batch.conventions)
+        sides = side_marks(self.batch.search, self.batch.conventions)
         return [
             (self.positions.is_outside, OUTSIDE),
             *(mark for mark in sides if mark[1] is WRONG_SIDE),

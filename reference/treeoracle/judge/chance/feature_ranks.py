@@ -14,12 +14,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
-from ..findings import Objection
 from ..problem import Problem
-from ..rule.draws import count
 from ..rule.nodes import NodeRulings
+from ..rulings import Objection
 from ..search.node import each_node
-from ..search.standings import Standing
+from ..search.standings import Standing, count
 from .gamblers import TOO_FEW, TOO_MANY, copied_trees, implausible, log_factor, odds
 
 RULE = "draw.features"

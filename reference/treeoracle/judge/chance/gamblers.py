@@ -12,8 +12,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...exact.arrays import Floats
-from ..findings import Objection, Ruling
 from ..problem import Problem
+from ..rulings import Objection, Ruling
 
 # A gambler for each: that the number of draws is about so many times the one stated.
 TOO_FEW = np.array([1 / 8, 1 / 4, 1 / 2, 3 / 4])

@@ -7,9 +7,9 @@ from random import Random
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
-from ..findings import Objection
 from ..problem import Problem
 from ..rule.nodes import NodeRulings
+from ..rulings import Objection
 from ..search.node import each_node
 from .drawn_nodes import RULE, DrawnRulings
 from .gamblers import TOO_FEW, TOO_MANY, copied_trees, implausible, log_factor, odds

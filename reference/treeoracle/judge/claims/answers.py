@@ -14,8 +14,8 @@ from ...model.model import Model
 from ...model.routes import find_nodes
 from ..boosting import answers as boosted
 from ..boosting.answers import Check, rows_agree
-from ..findings import Ruling
 from ..problem import Problem
+from ..rulings import Ruling
 from . import densities, impurities, votes
 
 

@@ -10,7 +10,7 @@ from ...exact.rationals import exactly
 from ...exact.rounded import nearest_floats
 from ...model.conventions import BINARY64, SMALLEST
 from ...model.tree import Tree
-from ..rule.drift import ln
+from ..rule.allowances.drift import ln
 from .truth import Due, Range, TrueTree
 
 LARGEST = float(np.finfo(np.float64).max)

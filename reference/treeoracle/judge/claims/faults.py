@@ -8,7 +8,7 @@ from ...exact.rounded import nearest
 from ...model.dataset import translate
 from ...model.errors import MOST_ITEMS
 from ...model.model import Model
-from ..findings import Ruling, by_convention, wrong
+from ..rulings import Ruling, by_convention, wrong
 from .truth import TrueTree
 
 NEARLY_THE_VOTE = Ruling(

@@ -16,7 +16,7 @@ from ...spec.criteria import Criterion
 from ...spec.criteria.impurity import ImpurityCriterion
 from ...spec.entropy import entropy
 from ...spec.gini import gini
-from ..findings import by_convention
+from ..rulings import by_convention
 from .truth import Due, Impurity, Range, TrueTree
 
 LARGEST = float(np.finfo(np.float64).max)

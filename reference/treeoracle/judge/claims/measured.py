@@ -8,7 +8,7 @@ import numpy as np
 from ...exact.rationals import Rationals
 from ...model.model import Model
 from ...model.summed_counts import SummedCounts
-from ..rule.drift import Drift
+from ..rule.allowances.drift import Drift
 from ..search.search import Search
 from .regression import with_real_sums
 from .truth import TrueTree

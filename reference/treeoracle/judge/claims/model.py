@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from ...model.errors import brief
 from ...model.model import Model
-from ..findings import Objection, Ruling, wrong
 from ..problem import Problem
+from ..rulings import Objection, Ruling, wrong
 from . import out_of_bag
 from .answers import wrong_answers
 from .faults import shown

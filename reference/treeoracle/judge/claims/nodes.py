@@ -10,8 +10,8 @@ from ...exact.rounded import nearest
 from ...model.claims import Stated
 from ...model.errors import InputError
 from ...model.shares import dense_shares
-from ..findings import Ruling, wrong
 from ..problem import Problem
+from ..rulings import Ruling, wrong
 from . import faults
 from .densities import due_densities
 from .impurities import due_impurities

@@ -11,9 +11,9 @@ from ...model.conventions import BINARY64
 from ...model.dataset import Dataset
 from ...model.model import Model
 from ...model.wording import count_of
-from ..findings import Ruling, wrong
 from ..problem import Problem
-from ..rule.drift import drift
+from ..rule.allowances.drift import drift
+from ..rulings import Ruling, wrong
 from . import votes
 
 RULE = "forest.out_of_bag"

@@ -15,8 +15,8 @@ from ...model.losses import half_deviance
 from ...model.ranges import in_batches
 from ...spec.criteria.absolute_error import AbsoluteError
 from ...spec.criteria.poisson import Poisson
-from ..findings import Ruling
-from ..rule.drift import Drift
+from ..rule.allowances.drift import Drift
+from ..rulings import Ruling
 from ..search.formulas.medians import first_past
 from ..search.search import BLOCK, Search
 from ..walk import Walk

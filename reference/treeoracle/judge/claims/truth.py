@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...exact.arrays import Floats, Ints
 from ...model.tree import Tree
-from ..findings import Ruling
+from ..rulings import Ruling
 
 
 class Range(NamedTuple):

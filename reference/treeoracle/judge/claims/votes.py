@@ -17,7 +17,7 @@ from ...model.shares import class_shares, dense_counts
 from ...model.tree import Tree
 from ...spec.forests.forest import Forest
 from ..problem import Problem
-from ..rule.drift import drift, ln
+from ..rule.allowances.drift import drift, ln
 from . import densities
 from .regression import widened
 from .truth import TrueTree

@@ -10,11 +10,10 @@ from ...model.conventions import Conventions
 from ...model.traversal import generations
 from ...spec.node import Stop
 from ...spec.pruning.cost_complexity import splits_from_below
-from ..findings import Objection, Ruling, Tally, by_convention, justified
-from ..rule.allowance import steps
-from ..rule.draws import some_draw_explains
-from ..rule.examination import LEAF_EXCUSES
+from ..rule.allowances.allowance import steps
+from ..rule.examination import LEAF_EXCUSES, some_draw_explains
 from ..rule.nodes import NodeRulings
+from ..rulings import Objection, Ruling, Tally, by_convention, justified
 from .cost import COST, CutBranches, Fault, kept_too_long, least_worth
 from .grown import Grown
 from .offers import Offers
@@ -209,7 +208,7 @@ class PruningChecks:
         rulings = self.grown.rulings
         nodes = self.grown.first + np.array(self.leaves)
         low = rulings.standings.low[nodes]
-        _, most = rulings.batch.search.gain_range(
+        _, most = rulings.batch.search.gains.range(
             nodes[:, None], low, rulings.standings.high[nodes]
         )
         is_weak = (most <= self.grown.least_gain(self.own)) | ~rulings.draws.competing[nodes]

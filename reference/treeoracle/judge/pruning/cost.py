@@ -6,7 +6,8 @@ from fractions import Fraction
 from ...exact.bits import Exact, total
 from ...spec.node import Stop
 from ...spec.pruning.cost_complexity import splits_from_below, worths
-from ..findings import Ruling, decimal
+from ..findings import decimal
+from ..rulings import Ruling
 from .offers import Bud, Offer, Offers
 
 COST = Stop.CCP_ALPHA.value

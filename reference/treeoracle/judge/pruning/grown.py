@@ -18,10 +18,9 @@ from ..rule.draws import has_unseeded_draws
 from ..rule.nodes import NodeRulings
 from ..rule.unstated import Growth, Unstated
 from ..search.candidates import Candidates
-from ..search.node import NodeCandidates, all_candidates
+from ..search.node import NodeCandidates, all_candidates, optima
 from ..search.runs import bounds_of
 from ..search.search import BLOCK, Search
-from ..search.ties import optima
 
 Children = Callable[[int], Sequence[int]]
 
@@ -76,7 +75,7 @@ class Grown:
         self.top = list(range(len(shape)))  # of each node: itself, or the leaf it was grown from
         own = batch.search.own
         splits = np.flatnonzero(~shape.is_leaf)
-        ranges = batch.search.gain_range(
+        ranges = batch.search.gains.range(
             nodes[splits], own.low[nodes[splits]], own.high[nodes[splits]]
         )
         for node, low, high in zip(
@@ -99,7 +98,7 @@ class Grown:
     def split_the_waiting_in_two(self) -> None:
         """Where only their gains matter, the search has already found all that is needed."""
         nodes = self.first + self.waiting
-        lows, highs = self.batch.search.gain_range(nodes, *self.rulings.best_score(nodes))
+        lows, highs = self.batch.search.gains.range(nodes, *self.rulings.best_score(nodes))
         for leaf, low, high in zip(
             self.waiting.tolist(), lows.tolist(), highs.tolist(), strict=True
         ):
@@ -118,7 +117,7 @@ class Grown:
             found = _best_splits(search, nodes, draws.competing)
             tests = [search.test(found, c) for c in range(len(found.node))]
             ranges = (
-                each.tolist() for each in search.gain_range(found.node, found.low, found.high)
+                each.tolist() for each in search.gains.range(found.node, found.low, found.high)
             )
             children: list[int] = []
             for c, (node, test, low, high) in enumerate(
@@ -205,7 +204,7 @@ def _best_splits(search: Search, nodes: Ints, competing: np.ndarray) -> Candidat
     best = Candidates.join(parts)
     if (min_gain := search.options.min_gain) is None:
         return best
-    least, most = search.gain_range(best.node, best.low, best.high)
+    least, most = search.gains.range(best.node, best.low, best.high)
     is_enough = least > min_gain
     for c in np.flatnonzero(~is_enough & (most > min_gain)).tolist():
         is_enough[c] = search.options.enough_gain(Place(search, best, c).alone().gain(0))

@@ -12,10 +12,10 @@ from ...exact.arrays import Ints
 from ...exact.bits import Exact, digits
 from ...model.conventions import Conventions
 from ...spec.splits import weight_of
-from ..rule.allowance import Allowance
-from ..rule.drift import drift
+from ..rule.allowances.allowance import Allowance
+from ..rule.allowances.drift import drift
+from ..rule.allowances.rounding import TreeAllowance
 from ..rule.examination import Examination
-from ..rule.rounding import TreeAllowance
 from ..rule.unstated import Unstated
 from .grown import Grown
 

@@ -8,7 +8,7 @@ from ...exact.bits import Exact
 from ...model.shape import Shape
 from ...spec.node import Stop
 from ...spec.pruning.cost_complexity import splits_from_below, worths
-from ..findings import Ruling
+from ..rulings import Ruling
 from .cost import MOST_SEARCHED, Fault, cut_too_soon, shown
 from .offers import Bud, Offer, Offers
 

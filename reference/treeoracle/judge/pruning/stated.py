@@ -12,10 +12,10 @@ from ...exact.arrays import Ints
 from ...model.claims import Claims
 from ...model.shape import Shape
 from ...model.traversal import generations
-from ..findings import FAULTS, Objection, Ruling
 from ..judgement import Judgement
 from ..problem import Problem
 from ..rule.nodes import NodeRulings
+from ..rulings import FAULTS, Objection, Ruling
 from .checks import WRONG_SPLITS, PruningChecks, recount
 from .cost import COST
 from .grown import Grown

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...exact.arrays import Mask
 from ...model.model import Model
-from ..findings import Ruling
+from ..rulings import Ruling
 from ..walk import Walk
 
 
@@ -32,19 +32,3 @@ def is_seeded(model: Model) -> bool:
 def has_unseeded_draws(model: Model) -> bool:
     D = model.schema.n_features or 0
     return model.options.features_to_try(D) < D and not is_seeded(model)
-
-
-def some_draw_explains(harmless: Mask, drawable: Mask, ends_the_draw: Mask, D_try: int) -> Mask:
-    """Could a whole draw hold only features that offer nothing better than the node's choice?
-
-    The masks run over the features along their last axis. A draw takes D_try of the drawable
-    features, or all if there are fewer, and goes on until it has one of those that end it.
-    """
-    harmless = harmless & drawable
-    needed = np.minimum(D_try, count(drawable))
-    return np.asarray((count(harmless) >= needed) & (count(harmless & ends_the_draw) > 0))
-
-
-def count(features: Mask) -> np.ndarray:
-    """Along the last axis. `sum` is slow on short rows."""
-    return np.asarray(np.einsum("...j->...", features, dtype=np.int64))

@@ -13,13 +13,12 @@ from ...model.comparisons import to_float32
 from ...model.conventions import Conventions
 from ...spec.node import Stop
 from ...spec.options import Options
-from ..findings import Ruling, by_convention, decimal, justified, worst
+from ..findings import decimal
+from ..rulings import CANONICAL, TIED, Ruling, by_convention, justified, worst
 from ..search.node import NodeCandidates
-from .allowance import Allowance, steps
-from .draws import some_draw_explains
+from ..search.standings import count
+from .allowances.allowance import Allowance, steps
 
-CANONICAL = Ruling("canonical", "split.best")
-TIED = Ruling("tied", "ties.first", "tied split", "an earlier candidate has the same score")
 SUBOPTIMAL = Ruling("wrong", "split.best", "sub-optimal split", "another split scores lower")
 NEARLY_BEST = Ruling(
     "rounding",
@@ -40,6 +39,17 @@ LEAF_EXCUSES = ("zero_gain_optional", *HIDE_CUTS, "least_gain", *BLUR_SCORES, "l
 def leaf_rule(options: Options) -> str:
     """The rule that a leaf breaks if it has a split."""
     return "growth.continue" if options.min_gain is None else "stop.min_gain"
+
+
+def some_draw_explains(harmless: Mask, drawable: Mask, ends_the_draw: Mask, D_try: int) -> Mask:
+    """Could a whole draw hold only features that offer nothing better than the node's choice?
+
+    The masks run over the features along their last axis. A draw takes D_try of the drawable
+    features, or all if there are fewer, and goes on until it has one of those that end it.
+    """
+    harmless = harmless & drawable
+    needed = np.minimum(D_try, count(drawable))
+    return np.asarray((count(harmless) >= needed) & (count(harmless & ends_the_draw) > 0))
 
 
 class Examination:
@@ -172,7 +182,7 @@ class Examination:
             return among[(found.low[among] <= found.high[own]) & (among != own)]
         if (least := self.allowance.least_gain(allowed)) is None:
             return among
-        _, most = self.node.search.gain_range(
+        _, most = self.node.search.gains.range(
             found.node[among], found.low[among], found.high[among]
         )
         return among[most > float(least)]

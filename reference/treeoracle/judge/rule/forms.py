@@ -7,13 +7,10 @@ from ...exact.thresholds import midpoints
 from ...model.conventions import Conventions
 from ...model.shape import Kind
 from ...spec.node import Stop
-from ..findings import Ruling, by_convention
-from ..search.nominal import own_subset
+from ..rulings import Marks, Ruling
 from ..search.search import Search
 from ..walk import Walk
 from .thresholds import ANYWHERE, MISPLACED, excuses
-
-Marks = list[tuple[Mask, Ruling]]
 
 EMPTY = Ruling("wrong", "split.nonempty", "empty child", "a child gets no rows")
 FLAT = Ruling("wrong", "box.zero_width", "flat child", "a child has no width")
@@ -38,21 +35,6 @@ NOT_A_SUBSET = Ruling(
 )
 NO_EDGE = Ruling(
     "wrong", "boosting.bins", "misplaced threshold", "the threshold is none of the bins' edges"
-)
-WRONG_SIDE = Ruling(
-    "wrong",
-    "missing.unseen",
-    "wrong side for missing values",
-    "the node saw no missing value, so one goes to the child with more rows; right, if equal",
-)
-ANY_SIDE = by_convention("any_missing_side", "missing.unseen")
-MIRRORED = Ruling("tied", "missing.candidates", "mirrored split", "the present values go right")
-UNSORTED = Ruling("tied", "nominal.children", "unsorted children", "the values are not in order")
-UNSORTED_SUBSET = Ruling(
-    "tied",
-    "subset.candidates",
-    "unsorted children",
-    "the least value goes right, or it lists values that the node lacks",
 )
 
 
@@ -124,28 +106,3 @@ def threshold_marks(walk: Walk, conventions: Conventions) -> Marks:
         marks.append((is_off & is_excused & has_gap, ruling))
         is_off = is_off & ~marks[-1][0]
     return [*marks, (is_off, ANYWHERE if conventions.threshold_anywhere else MISPLACED)]
-
-
-def order_marks(search: Search) -> Marks:
-    """The splits that part the rows rightly, but list their children in another order."""
-    shape = search.walk.shape
-    is_cut = shape.kind == Kind.AT_MOST.value
-    marks = [(is_cut & np.isnan(search.walk.highest[search.walk.left]), MIRRORED)]
-    if shape.has_nominal and search.formula.has_the_rules_candidates:
-        falls = (shape.value[1:] < shape.value[:-1]) & (shape.branch[1:] > 0)
-        marks.append((np.isin(np.arange(len(shape)), shape.owner[1:][falls]), UNSORTED))
-        differs = (shape.kind == Kind.ONE_OF.value) & (search.walk.n_rows > 0)
-        for node in np.flatnonzero(differs).tolist():
-            differs[node] = own_subset(search, node) != shape.test(node)
-        marks.append((differs, UNSORTED_SUBSET))
-    return marks
-
-
-def side_marks(walk: Walk, conventions: Conventions) -> Marks:
-    """The cuts that saw no missing value, and would send one to the wrong side [missing.unseen]."""
-    if not walk.entries.options.missing:
-        return []
-    is_due_left = walk.n_rows[walk.left] > walk.n_rows[walk.right]
-    is_wrong = (walk.shape.sends_missing_left != is_due_left) & ~walk.saw_missing
-    is_wrong &= walk.shape.kind == Kind.AT_MOST.value
-    return [(is_wrong, ANY_SIDE if conventions.any_missing_side else WRONG_SIDE)]

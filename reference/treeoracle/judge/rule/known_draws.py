@@ -1,6 +1,5 @@
 """The feature draws that a seed gives, or that the nodes record [draw.features]."""
 
-from collections.abc import Mapping, Sequence
 from typing import cast
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from ...exact.arrays import Ints
 from ...model.model import Model
 from ...spec.draws import child_key, draw_features
-from ..findings import Ruling
+from ..rulings import Ruling
 from ..search.standings import Standing, Standings
 from ..walk import Keys, Walk
 from .draws import Draws, is_seeded
@@ -24,15 +23,18 @@ def keys_of(walk: Walk) -> Keys:
     return keys
 
 
-def known_draws(
-    model: Model, standings: Standings, nodes: Ints, records: Mapping[int, Sequence[int]]
-) -> Draws:
-    """A seed decides, and a node's record must agree. Without a seed a sound record is believed."""
+def known_draws(model: Model, standings: Standings, nodes: Ints, stated: bool = True) -> Draws:
+    """A seed decides, and a node's record must agree. Without a seed a sound record is believed.
+
+    Only nodes that the subject has `stated` can have a record.
+    """
     walk = standings.search.walk
     draws = Draws.before_a_look(model, walk)
     D = draws.competing.shape[1]
     D_try = model.options.features_to_try(D)
     seeded = is_seeded(model)
+    roots = zip(walk.roots.tree.tolist(), walk.roots.node.tolist(), strict=True) if stated else ()
+    records = {root + i: own for t, root in roots for i, own in model.trees[t].drawn.items()}
     for node, key in zip(nodes.tolist(), keys_of(walk)[nodes].tolist(), strict=True):
         standing = standings.table[node].tolist()
         usable = [j for j in range(D) if standing[j] >= Standing.WORSE]

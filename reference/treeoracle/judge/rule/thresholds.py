@@ -6,7 +6,7 @@ from ...exact.arrays import Floats, Mask
 from ...exact.thresholds import midpoints
 from ...model.comparisons import to_float32
 from ...model.conventions import BINARY32, BINARY64, SMALLEST, Conventions
-from ..findings import Ruling, by_convention
+from ..rulings import Ruling, by_convention
 
 RULE = "threshold.midpoint"
 NEARLY_THE_MIDPOINT = Ruling(

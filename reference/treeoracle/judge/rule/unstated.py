@@ -57,8 +57,8 @@ class Growth:
         model = self.batch.problem.model
         if not is_seeded(model):
             return Draws.before_a_look(model, self.search.walk)
-        standings = Standings(self.search, np.arange(len(self.is_stopped)), None)
-        return known_draws(model, standings, self.children, {})
+        standings = Standings(self.search, np.arange(len(self.is_stopped)))
+        return known_draws(model, standings, self.children, stated=False)
 
 
 class Unstated:

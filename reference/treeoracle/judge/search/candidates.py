@@ -11,6 +11,7 @@ class Candidates(NamedTuple):
     """The last axis of each field runs over the candidates."""
 
     node: Ints
+    feature: Ints
     # The numbers in `Columns` of the two values that a cut parts. Any other kind of split has the
     # number of its feature's least value in the node, for both.
     below: Ints

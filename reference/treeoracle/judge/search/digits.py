@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...exact.arrays import Floats, Ints
+from ...exact.arrays import Floats, Ints, Mask
 from ...exact.rationals import Rationals
 
 LARGEST = 2.0**480  # up to here, no square of a sum overflows
@@ -48,6 +48,11 @@ class Digits:
         for place in others:
             whole = (whole << self.bits) + sums[place]
         return whole
+
+    def is_positive(self, sums: Ints, statistic: int) -> Mask:
+        """For a statistic that is never negative. Then none of its digits is."""
+        highest, *others = self.places[statistic]
+        return np.asarray(sum((sums[place] for place in others), sums[highest]) > 0)
 
     def floats(self, sums: Ints, statistic: int) -> Floats:
         """The same as floats, each within 4 u of the truth, where u = 2^-53; or else NaN.

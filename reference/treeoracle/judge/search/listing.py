@@ -70,7 +70,9 @@ def _as_candidates(search: Search, rows: ExactNode, tests: list[Test]) -> Candid
     no_sums = np.zeros((len(search.totals.sums), len(tests)), np.int64)
     node, listing = np.array([[rows.number, search.listed(tests.__getitem__)]] * len(tests)).T
     item = np.arange(len(tests))
-    return Candidates(node, below, above, no_sums, no_sums, low, abs(low), is_legal, listing, item)
+    sums = no_sums, no_sums
+    feature = columns.feature[below]
+    return Candidates(node, feature, below, above, *sums, low, abs(low), is_legal, listing, item)
 
 
 def ask_spec_if_legal(search: Search, own: Candidates) -> None:

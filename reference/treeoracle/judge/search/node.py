@@ -9,10 +9,11 @@ from ...exact.arrays import Ints, Mask
 from ...exact.bits import Exact
 from ...model.ranges import in_batches
 from ...spec.splits import Split, Test
+from ..walk import Walk
 from .candidates import Candidates
-from .runs import separate_layers
+from .runs import Layer, bounds_of
 from .search import BLOCK, Search
-from .ties import optima
+from .ties import signs
 
 
 class NodeCandidates:
@@ -32,7 +33,7 @@ class NodeCandidates:
         self._tests: dict[int, Test] = {}
         if not search.walk.shape.is_leaf[number]:
             self._find_own()
-        self.feature = search.columns.feature[self.found.below]
+        self.feature = self.found.feature
 
     def _find_own(self) -> None:
         search = self.search
@@ -109,5 +110,41 @@ def all_candidates(search: Search, nodes: Ints, competing: Mask | None) -> Candi
     found = Candidates.join([search.own.take(nodes[:0]), *parts])
     order = (found.node * len(search.columns.value) + found.below).argsort(kind="stable")
     if competing is not None:
-        order = order[competing[found.node, search.columns.feature[found.below]][order]]
+        order = order[competing[found.node, found.feature][order]]
     return found.take(order)
+
+
+def separate_layers(walk: Walk, wanted: Ints) -> list[Layer]:
+    """For any nodes. Each gets its runs straight from its own entries."""
+    layers = []
+    for batch in in_batches(walk.n_rows[wanted], len(walk.ends)):
+        nodes = wanted[batch]
+        slot = np.arange(len(nodes)).repeat(walk.n_rows[nodes])
+        layers.append(Layer(nodes, walk.entries_of(nodes), slot, nodes[:0]))
+    return layers
+
+
+def optima(search: Search, found: Candidates) -> Ints:
+    """The places of the candidates with their node's lowest score. Each node's lie together.
+
+    Only those can win whose range starts below the end of every other's. Of these one is set
+    against the rest. If none beats it, it and its equals win; otherwise those that beat it go on.
+    """
+    places = np.flatnonzero(found.is_legal)
+    won = [places[:0]]
+    while len(places):
+        bounds = bounds_of(found.node[places])
+        sizes = np.diff(bounds)
+        ceiling = np.minimum.reduceat(found.high[places], bounds[:-1])
+        may_win: Mask = found.low[places] <= ceiling.repeat(sizes)
+        if not may_win.all():
+            places = places[may_win]
+            continue
+        champion = places[bounds[:-1] + sizes // 2].repeat(sizes)
+        sign = np.zeros(len(places), np.int64)
+        if len(rivals := np.flatnonzero(places != champion)):
+            sign[rivals] = signs(search, found.take(places[rivals]), found.take(champion[rivals]))
+        is_beaten = (np.minimum.reduceat(sign, bounds[:-1]) < 0).repeat(sizes)
+        won.append(places[(sign == 0) & ~is_beaten])
+        places = places[sign < 0]
+    return np.sort(np.hstack(won))

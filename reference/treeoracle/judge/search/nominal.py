@@ -90,7 +90,7 @@ def _wide(search: Search, node: Ints, number: Ints, sums: Ints, first: Ints) -> 
     no_sums = np.zeros((len(sums), len(node)), np.int64)
     ranges = search.ranges(scores, is_legal)
     listed = np.full(len(node), search.listed(test)), np.arange(len(node))
-    return Candidates(node, number, number, no_sums, no_sums, *ranges, is_legal, *listed)
+    return Candidates(node, feature, number, number, no_sums, no_sums, *ranges, is_legal, *listed)
 
 
 class Ordered:
@@ -201,6 +201,7 @@ def add_own_splits(search: Search, own: Candidates) -> None:
 
     subsets = nodes[shape.kind[nodes] == Kind.ONE_OF.value]
     own.below[subsets] = own.above[subsets] = number[subsets]
+    own.feature[subsets] = shape.feature[subsets]
     own.listing[subsets] = search.listed(partial(own_subset, search))
     own.item[subsets] = subsets
 
@@ -210,6 +211,19 @@ def add_own_splits(search: Search, own: Candidates) -> None:
         found = _wide(search, wide, number[wide], search.totals.sums[:, children], first)
         for field, values in zip(own, found, strict=True):
             field[..., wide] = values
+
+
+def subset_order(search: Search, these: Candidates, those: Candidates, wanted: Mask) -> Ints:
+    """For some pairs on one feature: -1 if the first comes earlier [subset.candidates], 1 if later.
+
+    It is 0 if they are the same subset, or are no subsets.
+    """
+    order = np.zeros(len(wanted), np.int64)
+    for i in np.flatnonzero(wanted & (those.listing > 0) & (not search.options.is_multiway)):
+        this = getattr(search.test(these, i), "left", ())
+        that = getattr(search.test(those, i), "left", ())
+        order[i] = (this > that) - (this < that)
+    return order
 
 
 def own_subset(search: Search, node: int) -> OneOf:

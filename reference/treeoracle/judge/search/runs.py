@@ -11,7 +11,6 @@ import numpy as np
 
 from ...exact.arrays import Ints
 from ...model.errors import InputError
-from ...model.ranges import in_batches
 from ..walk import Walk
 
 CHUNK = 1 << 15  # so many runs, or more, are handed on together
@@ -67,16 +66,6 @@ def nested_layers(walk: Walk, wanted: Ints) -> list[Layer]:
                 Layer(nodes, walk.roots.entries[own], slot[home[own]], slot[walk.parent[below]])
             )
         below = nodes
-    return layers
-
-
-def separate_layers(walk: Walk, wanted: Ints) -> list[Layer]:
-    """For any nodes. Each gets its runs straight from its own entries."""
-    layers = []
-    for batch in in_batches(walk.n_rows[wanted], len(walk.ends)):
-        nodes = wanted[batch]
-        slot = np.arange(len(nodes)).repeat(walk.n_rows[nodes])
-        layers.append(Layer(nodes, walk.entries_of(nodes), slot, nodes[:0]))
     return layers
 
 

@@ -12,7 +12,8 @@ from ..walk import Walk
 from . import listing, nominal
 from .candidates import Candidates
 from .exact import ExactNode
-from .formulas.formula import Estimate, Formula, score_range
+from .formulas.formula import Estimate, Formula, Gap, score_range
+from .gains import Gains
 from .runs import Layer, Runs, bounds_of, cuts_in, runs_of
 from .totals import Totals
 
@@ -25,7 +26,7 @@ class Search:
     def __init__(self, walk: Walk, formula: Formula, exhaustive: bool) -> None:
         self.walk = walk
         self.formula = formula
-        self.exhaustive = exhaustive
+        self.exhaustive = exhaustive or type(formula) is Formula
         self.columns = formula.columns
         self.options = walk.entries.options
         self.listings: list[Callable[[int], Test] | None] = [None]  # see `Candidates.listing`
@@ -35,6 +36,10 @@ class Search:
     def totals(self) -> Totals:
         return Totals(self.walk, self.formula)
 
+    @cached_property
+    def gains(self) -> Gains:
+        return Gains(self.walk, self.formula, self.totals.sums)
+
     def candidates(self, layers: list[Layer]) -> Iterator[Candidates]:
         """All those of the layers' nodes, legal or not, a part at a time."""
         if self.exhaustive and self.formula.has_the_rules_candidates:
@@ -43,10 +48,11 @@ class Search:
         formula = self.formula
         n_entries = max((len(layer.entries) for layer in layers), default=0)
         step = BLOCK // max(n_entries, len(self.walk.ends) * (len(layers) > 1), 1) or 1
+        row = self.walk.entries.row
+        label = formula.label * formula.keeps_labels_apart
         for first in range(0, len(self.columns.number), step):
             numbers = self.columns.number[first : first + step]
-            row = self.walk.entries.row
-            for runs in runs_of(layers, numbers, row, formula.label, formula.digits.of_entries):
+            for runs in runs_of(layers, numbers, row, label, formula.digits.of_entries):
                 yield from self._of_runs(runs)
 
     def _of_runs(self, runs: Runs) -> Iterator[Candidates]:
@@ -74,13 +80,16 @@ class Search:
         yield found if self.formula.has_the_rules_candidates else found.take(np.flatnonzero(may))
 
     def in_two(
-        self, node: Ints, gap: tuple[Ints, Ints], left: Ints, right: Ints, enough_rows: Mask
+        self, node: Ints, gap: Gap, left: Ints, right: Ints, enough_rows: Mask
     ) -> Candidates:
         """Splits with two children, given their sums."""
+        feature = self.columns.feature.take(gap[0])
         is_legal = enough_rows & self.formula.allows(left) & self.formula.allows(right)
-        low, high = self.ranges(self.formula.score(self.walk, node, gap, left, right), is_legal)
+        low, high = self.ranges(
+            self.formula.score(self.walk, node, feature, gap, left, right), is_legal
+        )
         listing, item = np.zeros((2, len(node)), np.int64)
-        return Candidates(node, *gap, left, right, low, high, is_legal, listing, item)
+        return Candidates(node, feature, *gap, left, right, low, high, is_legal, listing, item)
 
     def ranges(self, scores: Estimate, is_legal: Mask) -> tuple[Floats, Floats]:
         """`Candidates.low` and `high`."""
@@ -133,26 +142,3 @@ class Search:
         if self.exhaustive:
             listing.ask_spec_if_legal(self, own)
         return own
-
-    def gain_range(self, node: Ints, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-        """Between which the gain lies [stop.min_gain], given the range of a score in each node.
-
-        The margins cover the subtraction, the unit's own error and an underflow.
-        """
-        least, most = (bound[node] for bound in self._unsplit)
-        unit = self._gain_unit[node]
-        least = (least - high) * unit
-        most = (most - low) * unit
-        least = np.fmax(least - abs(least) * 2.0**-28 - 1e-300, -np.inf)
-        return least, np.where(
-            low < np.inf, np.fmin(most + abs(most) * 2.0**-28 + 1e-300, np.inf), -np.inf
-        )
-
-    @cached_property
-    def _unsplit(self) -> tuple[Floats, Floats]:
-        return score_range(*self.formula.unsplit(self.walk, self.totals.sums))
-
-    @cached_property
-    def _gain_unit(self) -> Floats:
-        unit = self.formula.gain_unit(self.walk)
-        return np.where((unit > 1e-300) & (unit < np.inf), unit, np.nan)

@@ -5,9 +5,8 @@ from enum import IntEnum
 import numpy as np
 
 from ...exact.arrays import Ints, Mask
-from ...model.comparisons import merges
-from ...model.conventions import Conventions
 from .candidates import Candidates
+from .nominal import subset_order
 from .runs import nested_layers
 from .search import Search
 from .ties import signs
@@ -23,77 +22,68 @@ class Standing(IntEnum):
     BETTER = 4
 
 
+def count(features: Mask) -> Ints:
+    """How many are true along the last axis. `sum` is slow on short rows."""
+    return np.asarray(np.einsum("...j->...", features, dtype=np.int64))
+
+
 class Standings:
     """Of the wanted nodes, whose parents are all wanted too. Tables here are (nodes, D).
 
-    Given `conventions`, it also notes which nodes hold values that these take for equal.
+    A candidate whose range of scores starts above that of the node's own split is worse, and one
+    whose range ends below it is better. Any other is set against the split in exact arithmetic.
     """
 
-    def __init__(self, search: Search, wanted: Ints, conventions: Conventions | None) -> None:
+    def __init__(self, search: Search, wanted: Ints) -> None:
         self.search = search
         n = len(search.walk.shape)
         D = len(search.columns.first_column)
         self.table = np.zeros((n, D), np.int8)
-        # The best score of a feature lies between these.
-        self.low = np.full((n, D), np.inf)
+        # The best score of a feature lies between these. `low` is NaN until it has a candidate.
+        self.low = np.full((n, D), np.nan)
         self.high = np.full((n, D), np.inf)
         self.is_listed = np.zeros(n, bool)  # was its own split found among the candidates?
         self.is_first = np.ones(n, bool)  # and has its feature no earlier one with that score?
-        self.is_blurred = np.zeros(n, bool)  # does it hold values that are taken for equal?
-        value = search.columns.value
-        may_merge = (
-            conventions
-            and (merges(conventions, value[:-1], value[1:]) & (value[:-1] < value[1:])).any()
-        )
+        own = search.own
+        self._ceiling = np.minimum(own.high, np.finfo(float).max)  # all illegal ones start above
         for found in search.candidates(nested_layers(search.walk, wanted)):
-            self._add(found)
-            if may_merge and conventions:
-                gaps = value.take(found.below), value.take(found.above)
-                self.is_blurred[found.node[merges(conventions, *gaps) & (gaps[0] < gaps[1])]] = True
+            self.add(found)
 
-        own = search.own
-        has_own = own.is_legal[:, None]
+        varies = ~np.isnan(self.low)
+        self.low[~varies] = np.inf
         is_usable = self.low < np.inf
-        is_better = has_own & (self.high < own.low[:, None])
-        if len(others := wanted[~own.is_legal[wanted]]):
-            _, most = search.gain_range(others[:, None], self.low[others], self.high[others])
-            is_better[others] = most > (
-                -np.inf if search.options.min_gain is None else search.options.min_gain
-            )
-        np.maximum(self.table, is_usable * np.int8(Standing.WORSE), out=self.table)
-        np.maximum(self.table, is_better * np.int8(Standing.BETTER), out=self.table)
+        is_better = self.high < own.low[:, None]
+        others = np.flatnonzero(~own.is_legal)
+        is_better[others] = is_usable[others]
+        if search.options.min_gain is not None:
+            _, most = search.gains.range(others[:, None], self.low[others], self.high[others])
+            is_better[others] = most > search.options.min_gain
+        self._at_least(varies, Standing.ILLEGAL)
+        self._at_least(is_usable, Standing.WORSE)
+        self._at_least(is_better, Standing.BETTER)
 
-    def _add(self, found: Candidates) -> None:
-        """Floats settle all candidates but those whose range meets that of the node's own split."""
-        search = self.search
-        own = search.own
-        table = self.table.ravel()
-        cell = found.node * self.table.shape[1] + search.columns.feature.take(found.below)
-        np.maximum.at(table, cell, np.int8(Standing.ILLEGAL))
-        np.minimum.at(self.low.ravel(), cell, found.low)
-        np.minimum.at(self.high.ravel(), cell, found.high)
+    def _at_least(self, cells: Mask, standing: Standing) -> None:
+        np.maximum(self.table, cells * np.int8(standing), out=self.table)
 
-        own_high = np.where(own.is_legal, own.high, np.nan)
-        close = np.flatnonzero(found.low <= own_high.take(found.node))
-        is_open = self.high.take(cell[close]) >= own.low[found.node[close]]
-        close = close[is_open & (found.low[close] < np.inf)]
-        rivals = found.take(close)
+    def add(self, found: Candidates) -> None:
+        """A *cell* is one feature in one node. Once it is surely better, its ties do not matter."""
+        own = self.search.own
+        cell = found.node * self.table.shape[1] + found.feature
+        np.fmin.at(self.low.ravel(), cell, found.low)
+        close = np.flatnonzero(found.low <= self._ceiling.take(found.node))
+        node = found.node.take(close)
+        cell = cell.take(close)
+        np.minimum.at(self.high.ravel(), cell, found.high.take(close))
+        is_open = own.is_legal.take(node) & (self.high.take(cell) >= own.low.take(node))
+        rivals = found.take(close[is_open])
         owns = own.take(rivals.node)
-        sign = signs(search, rivals, owns)
-        np.maximum.at(table, cell[close], (Standing.TIED - sign).astype(np.int8))
-        self._note_the_order(rivals, owns, sign == 0)
+        sign = signs(self.search, rivals, owns)
+        np.maximum.at(self.table.ravel(), cell[is_open], (Standing.TIED - sign).astype(np.int8))
 
-    def _note_the_order(self, rivals: Candidates, owns: Candidates, is_tied: Mask) -> None:
-        """Among the ties on a split's own feature are the split itself, and any that come before."""
-        search = self.search
-        feature = search.columns.feature
-        is_tied &= feature[rivals.below] == feature[owns.below]
-        is_same = is_tied & (rivals.below == owns.below)
-        is_earlier = is_tied & (rivals.below < owns.below)
-        if search.options.nominal and not search.options.is_multiway:  # [subset.candidates]
-            for i in np.flatnonzero(is_same & (owns.listing > 0)).tolist():
-                rival, own = (getattr(search.test(each, i), "left", ()) for each in (rivals, owns))
-                is_same[i] = rival == own
-                is_earlier[i] = rival < own
-        self.is_listed[rivals.node[is_same]] = True
-        self.is_first[rivals.node[is_earlier]] = False
+        # Among the ties on a split's own feature are the split itself, and any that come before.
+        is_tied = (sign == 0) & (rivals.feature == owns.feature)
+        order = np.sign(rivals.below - owns.below)
+        if self.search.options.nominal:
+            order += subset_order(self.search, rivals, owns, is_tied)
+        self.is_listed[rivals.node[is_tied & (order == 0)]] = True
+        self.is_first[rivals.node[is_tied & (order < 0)]] = False

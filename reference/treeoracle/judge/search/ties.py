@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from ...exact.arrays import Ints, Mask
+from ...exact.arrays import Ints
 from ...exact.bits import Exact
 from .candidates import Candidates
 from .class_ties import signs_from_counts
-from .runs import bounds_of
 from .search import Search
 
 
@@ -41,9 +40,8 @@ def signs(search: Search, these: Candidates, those: Candidates) -> Ints:
 def _minus_score(search: Search, found: Candidates) -> tuple[Ints, Ints]:
     """The sum of the children's `quotient`s, as an exact numerator and a positive divisor."""
     formula = search.formula
-    feature = search.columns.feature[found.below]
-    a, b = formula.quotient(found.left, formula.digits.wholes, feature)
-    c, d = formula.quotient(found.right, formula.digits.wholes, feature)
+    a, b = formula.quotient(found.left, formula.digits.wholes, found.feature)
+    c, d = formula.quotient(found.right, formula.digits.wholes, found.feature)
     return np.asarray(a * d + c * b), np.asarray(b * d)
 
 
@@ -52,29 +50,3 @@ def exact_score(search: Search, found: Candidates, c: int) -> Exact:
     split = search.rows(found.node.item(c)).split(search.test(found, c))
     assert split is not None
     return split.score
-
-
-def optima(search: Search, found: Candidates) -> Ints:
-    """The places of the candidates with their node's lowest score. Each node's lie together.
-
-    Only those can win whose range starts below the end of every other's. Of these one is set
-    against the rest. If none beats it, it and its equals win; otherwise those that beat it go on.
-    """
-    places = np.flatnonzero(found.is_legal)
-    won = [places[:0]]
-    while len(places):
-        bounds = bounds_of(found.node[places])
-        sizes = np.diff(bounds)
-        ceiling = np.minimum.reduceat(found.high[places], bounds[:-1])
-        may_win: Mask = found.low[places] <= ceiling.repeat(sizes)
-        if not may_win.all():
-            places = places[may_win]
-            continue
-        champion = places[bounds[:-1] + sizes // 2].repeat(sizes)
-        sign = np.zeros(len(places), np.int64)
-        if len(rivals := np.flatnonzero(places != champion)):
-            sign[rivals] = signs(search, found.take(places[rivals]), found.take(champion[rivals]))
-        is_beaten = (np.minimum.reduceat(sign, bounds[:-1]) < 0).repeat(sizes)
-        won.append(places[(sign == 0) & ~is_beaten])
-        places = places[sign < 0]
-    return np.sort(np.hstack(won))

@@ -9,7 +9,7 @@ from ....exact.rounded import nearest, nearest_floats
 from ....exact.thresholds import midpoints
 from ....spec.splits import AtMost
 from ...walk import Walk
-from .formula import Estimate, Formula
+from .formula import Estimate, Formula, Gap
 
 TINY = 2.0**-200  # no product of a few numbers between this and its inverse leaves binary64
 
@@ -22,9 +22,8 @@ class LeaveOneOutFormula(Formula):
     within 3 u. So the error is within 22 u of the same product with every minus made a plus.
     """
 
-    def score(self, walk: Walk, node: Ints, gap: tuple[Ints, Ints], *sides: Ints) -> Estimate:
+    def score(self, walk: Walk, node: Ints, feature: Ints, gap: Gap, *sides: Ints) -> Estimate:
         assert walk.boxes is not None
-        feature = self.columns.feature.take(gap[0])
         m, M = (corner[node, feature] for corner in walk.boxes)
         t = midpoints(*(self.columns.value.take(number) for number in gap))
         vl = (t - m) / (M - m)

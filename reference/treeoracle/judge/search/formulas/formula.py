@@ -33,6 +33,7 @@ from ..digits import Digits
 from ..runs import Runs, running_sums
 
 SLACK = 2.0**-44
+Gap = tuple[Ints, Ints]  # the `below` and `above` of some candidates
 Estimate = tuple[Floats, Floats]  # errors, and their sizes
 Numbers = NDArray[Any]  # floats, or whole numbers of any length
 # Given sums of digits and a statistic's number: `Digits.floats`, or `Digits.wholes`.
@@ -53,6 +54,7 @@ class Formula:
 
     sums_decide = False  # do two children with the same sums have the same error?
     is_rational = False  # is the error exactly minus `quotient`?
+    keeps_labels_apart = True  # does `sides` need runs that each hold one label?
     has_the_rules_candidates = True  # a library may have others
     root_counts_as_zero = False  # see `Dialect`
 
@@ -61,7 +63,7 @@ class Formula:
         self.columns = columns
         self.y = entries.y  # as `spec.Node.labels` has them
         self.unit: Amount = entries.weight.unit  # of an error; `statistics` may change it
-        self.label = np.zeros_like(entries.row)  # entries with different labels never share a run
+        self.label = np.zeros_like(entries.row)  # of each entry; see `Runs`
         if entries.options.criterion.has_classes:
             self.label = entries.y.astype(np.int64)
         self.digits = Digits(self.statistics())
@@ -94,16 +96,15 @@ class Formula:
         unknown = np.full(sums.shape[1], np.nan)
         return unknown, unknown
 
-    def score(self, walk: Walk, node: Ints, gap: tuple[Ints, Ints], *sides: Ints) -> Estimate:
-        """That of some splits in two. `gap` has their `below` and `above`."""
-        feature = self.columns.feature.take(gap[0])
+    def score(self, walk: Walk, node: Ints, feature: Ints, gap: Gap, *sides: Ints) -> Estimate:
+        """That of some splits in two."""
         left_error, left_size = self.error(sides[0], feature)
         right_error, right_size = self.error(sides[1], feature)
         return left_error + right_error, left_size + right_size
 
     def allows(self, sums: Ints) -> Mask:
         """May rows with these sums make a child, the limit on their number aside?"""
-        return np.asarray(sums[self.digits.places[0]].any(axis=0))
+        return self.digits.is_positive(sums, 0)
 
     def are_alike(self, these: Candidates, those: Candidates) -> Mask:
         """Which pairs of splits have children with the same sums, either way round?"""

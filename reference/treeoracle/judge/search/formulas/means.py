@@ -70,5 +70,5 @@ class PoissonFormula(Formula):
         return error, abs(error) + abs(X)
 
     def allows(self, sums: Ints) -> Mask:
-        """[split.positive_sum]. No target is negative, so S is 0 only if all its digits are."""
-        return np.asarray(sums[self.digits.places[1]].any(axis=0))
+        """[split.positive_sum]. No target is negative."""
+        return self.digits.is_positive(sums, 1)

@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...exact.arrays import Floats, Ints
-from ...exact.bits import Exact
-from ...model.comparisons import merges
-from ...model.conventions import Conventions
-from ..findings import Ruling, by_convention
-from ..search.node import NodeCandidates
+from ....exact.arrays import Floats, Ints
+from ....exact.bits import Exact
+from ....model.comparisons import merges
+from ....model.conventions import Conventions
+from ...rulings import Ruling, by_convention
+from ...search.node import NodeCandidates
 from .orderings import are_ordered
 
 

@@ -10,23 +10,23 @@ from functools import cached_property
 
 import numpy as np
 
-from ...exact.arrays import Ints
-from ...exact.bits import Exact
-from ...exact.rationals import Amount
-from ...model.conventions import Conventions
-from ...model.losses import impurity_of
-from ...spec.criteria.absolute_error import AbsoluteError
-from ...spec.criteria.entropy import Entropy
-from ...spec.criteria.impurity import ImpurityCriterion
-from ...spec.criteria.loo import LeaveOneOut
-from ...spec.criteria.poisson import Poisson
-from ...spec.criteria.regression import RegressionCriterion
-from ...spec.splits import Fit, Split, weight_of
-from ..findings import Ruling, by_convention
-from ..search.node import NodeCandidates
+from ....exact.arrays import Ints
+from ....exact.bits import Exact
+from ....exact.rationals import Amount
+from ....model.conventions import Conventions
+from ....model.losses import impurity_of
+from ....spec.criteria.absolute_error import AbsoluteError
+from ....spec.criteria.entropy import Entropy
+from ....spec.criteria.impurity import ImpurityCriterion
+from ....spec.criteria.loo import LeaveOneOut
+from ....spec.criteria.poisson import Poisson
+from ....spec.criteria.regression import RegressionCriterion
+from ....spec.splits import Fit, Split, weight_of
+from ...rulings import Ruling, by_convention
+from ...search.node import NodeCandidates
+from ..forms import FLAT
 from .allowance import Allowance
 from .drift import MOST_OF_ERROR, Noise, drift, ln
-from .forms import FLAT
 
 DRIFT_OF_N = Fraction(1, 2**32)  # of the sum of all real weights of a tree
 ZERO_SUM = Ruling("wrong", "split.positive_sum", "child of zeros", "all targets of a child are 0")

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...exact.arrays import Floats, Mask
-from ...exact.rationals import Amount, Rationals, exactly
-from ...exact.rounded import nearest_floats
-from ...model.losses import impurity_of
-from ...model.model import Model
-from ...model.ranges import offsets
-from ...spec.criteria.entropy import Entropy
-from ...spec.criteria.poisson import Poisson
-from ...spec.criteria.squared_error import SquaredError
-from ..walk import Walk
+from ....exact.arrays import Floats, Mask
+from ....exact.rationals import Amount, Rationals, exactly
+from ....exact.rounded import nearest_floats
+from ....model.losses import impurity_of
+from ....model.model import Model
+from ....model.ranges import offsets
+from ....spec.criteria.entropy import Entropy
+from ....spec.criteria.poisson import Poisson
+from ....spec.criteria.squared_error import SquaredError
+from ...walk import Walk
 
 MOST_DRIFT = Fraction(1, 2**16)  # of a sum, which binary32 would reach within 256 rows
 MOST_OF_ERROR = Fraction(1, 2**10)  # in regression, more of a node's error is never rounding

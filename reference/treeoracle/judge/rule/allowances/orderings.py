@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...exact.arrays import Ints, Mask
-from ..search.exact import ExactNode
-from ..search.node import NodeCandidates
+from ....exact.arrays import Ints, Mask
+from ...search.exact import ExactNode
+from ...search.node import NodeCandidates
 
 TOO_CLOSE = 2.0**-20  # means that differ by a smaller share may be sorted either way in float32
 
