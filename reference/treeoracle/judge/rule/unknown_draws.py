@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ...exact.arrays import Ints
+from ...model.comparisons import merges
 from ...model.conventions import Conventions
 from ..rulings import Marks, by_convention
 from ..search.candidates import Candidates
@@ -20,7 +21,9 @@ class WatchfulStandings(Standings):
     def __init__(self, search: Search, wanted: Ints, conventions: Conventions) -> None:
         value = search.columns.value
         self.conventions = conventions
-        self.may_blur = (conventions.merges(value[:-1], value[1:]) & (value[:-1] < value[1:])).any()
+        self.may_blur = (
+            merges(conventions, value[:-1], value[1:]) & (value[:-1] < value[1:])
+        ).any()
         self.is_blurred = np.zeros(len(search.walk.shape), bool)
         super().__init__(search, wanted)
 
@@ -29,7 +32,7 @@ class WatchfulStandings(Standings):
         if self.may_blur:
             below = self.search.columns.value.take(found.below)
             above = self.search.columns.value.take(found.above)
-            is_blurred = self.conventions.merges(below, above) & (below < above)
+            is_blurred = merges(self.conventions, below, above) & (below < above)
             self.is_blurred[found.node[is_blurred]] = True
 
 
