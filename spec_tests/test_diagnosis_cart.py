@@ -60,6 +60,12 @@ def test_check_names_the_mistake(mistake, task):
     assert grade(checked(mistake, **task).causes[:1], [MISTAKES[mistake][3]]) == "true"
 
 
+def test_a_skipped_cut_under_absolute_error_gets_its_verdict_and_no_other_cause():
+    report = checked("last-cut-never-tried", criterion="absolute_error")
+    assert not report.ok
+    assert all("never trying the last legal cut" in cause for cause in report.causes)
+
+
 def restated(tree, **options):
     document = tree.to_dict()
     stated = document["options"] | options

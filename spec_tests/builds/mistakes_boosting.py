@@ -158,7 +158,7 @@ LIMITS = {
         "stop.max_depth",
         'depth < options["max_depth"]',
         'depth <= options["max_depth"]',
-        "one level",
+        "max_depth being off by one: it acts as one more",
     ),
     "booster-ignores-min-samples-split": (
         "stop.min_samples_split",

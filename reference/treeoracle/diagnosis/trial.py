@@ -81,8 +81,9 @@ def trial(mistake: Mistake, question: Question, effort: Effort) -> Fit:
                 return Fit.NO if question.faults else Fit.YES
             effort.spend(amount)
             return Fit.YES if _passes(changed, question) else Fit.NO
-    except (InputError, InternalError, ArithmeticError):
-        return Fit.UNKNOWN  # the changed question makes no sense, which must not cost the verdict
+    except (InputError, InternalError, ArithmeticError, NotImplementedError):
+        # The changed question makes no sense, or is beyond the judge. The verdict still stands.
+        return Fit.UNKNOWN
 
 
 def _passes(changed: Question, first: Question) -> bool:
