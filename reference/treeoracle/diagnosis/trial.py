@@ -17,6 +17,7 @@ from .stumps import can_be_taken_apart, stumps
 # cell of a table in one tree, under the judge's quick search.
 PER_TRIAL = 3_000
 PER_SCORED_CANDIDATE = 200
+PER_REGROWTH = 30  # times as much, where the branches that `ccp_alpha` cut are grown again
 MOST_FOR_A_SLOW_TRIAL = 1_500_000
 
 
@@ -49,10 +50,11 @@ def cost(question: Question, is_slow: bool = False) -> int:
     """What a trial may take. At each depth, a table has about a candidate for each of its cells."""
     cells = question.problem.dataset.data.size
     trees = question.model.trees
+    times = PER_REGROWTH if question.model.options.ccp_alpha else 1
     if not is_slow:
-        return PER_TRIAL + cells * len(trees)
+        return PER_TRIAL + times * cells * len(trees)
     depths = sum(max(depth_of(tree.shape), 1) for tree in trees)
-    return PER_TRIAL + PER_SCORED_CANDIDATE * _candidates(question, cells) * depths
+    return PER_TRIAL + times * PER_SCORED_CANDIDATE * _candidates(question, cells) * depths
 
 
 def _candidates(question: Question, cells: int) -> int:

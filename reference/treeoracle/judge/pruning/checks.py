@@ -111,8 +111,7 @@ class PruningChecks:
             return list(self._level_by_level())
         canonical = self.first
         if self.alpha:
-            worthwhile = self.grown.worthwhile(self.first, self.alpha)
-            canonical = set(splits_from_below(0, self.grown.within(worthwhile)))
+            canonical = set(splits_from_below(0, self.grown.within(self._worthwhile)))
         if canonical == self.own:
             return []
         faults, unchecked = self._faults(self.grown.batch.conventions)

@@ -1,15 +1,14 @@
-"""One of the subject's trees with the branches that were cut from it, and the rules' own pruning."""
+"""One of the subject's trees with the branches that were cut from it, and how the rules prune."""
 
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from ...exact.arrays import Ints
+from ...exact.arrays import Ints, Mask
 from ...exact.bits import Exact
 from ...model.ranges import in_batches
 from ...spec.pruning.best_first import best_first
@@ -18,6 +17,7 @@ from ..rule.draws import has_unseeded_draws
 from ..rule.nodes import NodeRulings
 from ..rule.unstated import Growth, Unstated
 from ..search.candidates import Candidates
+from ..search.gains import MARGIN, TINY
 from ..search.node import NodeCandidates, all_candidates, optima
 from ..search.runs import bounds_of
 from ..search.search import BLOCK, Search
@@ -75,11 +75,10 @@ class Grown:
         self.top = list(range(len(shape)))  # of each node: itself, or the leaf it was grown from
         own = batch.search.own
         splits = np.flatnonzero(~shape.is_leaf)
-        ranges = batch.search.gains.range(
-            nodes[splits], own.low[nodes[splits]], own.high[nodes[splits]]
-        )
+        splits += self.first
+        lows, highs = batch.search.gains.range(splits, own.low[splits], own.high[splits])
         for node, low, high in zip(
-            splits.tolist(), *(each.tolist() for each in ranges), strict=True
+            (splits - self.first).tolist(), lows.tolist(), highs.tolist(), strict=True
         ):
             self._children[node] = shape.children(node)
             self._gains[node] = low, high
@@ -163,31 +162,38 @@ class Grown:
         A worth only grows with the gains. So it is worked out from the least and from the most
         that they can be, and from the exact ones only where those two disagree.
         """
-
-        def bound(end: int) -> Callable[[int], Exact]:
-            def gain(node: int) -> Exact:
-                near = self._gains[node][end]
-                return Fraction(near) if math.isfinite(near) else self.gain(node)
-
-            return gain
-
-        least, most = (worths(0, self.within(splits), bound(end), alpha) for end in (0, 1))
-        possible = {node for node, worth in most.items() if worth > 0}
-        kept = {node for node, worth in least.items() if worth > 0}
+        order = splits_from_below(0, self.within(splits))
+        kept = self._worth_anything(order, 0, alpha * (1 + MARGIN) + TINY)
+        possible = self._worth_anything(order, 1, alpha * (1 - MARGIN) - TINY)
         doubtful = possible - kept
-        for top in reversed(splits_from_below(0, self.within(splits))):
+        for top in reversed(order):
             if top in doubtful:
                 exact = worths(top, self.within(possible), self.gain, alpha)
                 kept |= {node for node, worth in exact.items() if worth > 0}
                 doubtful -= exact.keys()
         return kept
 
+    def _worth_anything(self, order: list[int], end: int, alpha: float) -> set[int]:
+        """As `worths`, in floats, with one end of each gain's range.
+
+        Every term is off by `MARGIN` towards that end, which is more than the additions can undo.
+        """
+        worth: dict[int, float] = {}
+        for node in order:
+            children = self._children[node]
+            below = sum(worth.get(child, 0.0) for child in children)
+            total = self._gains[node][end] - alpha * (len(children) - 1) + below
+            is_clear = math.isfinite(total)
+            if (is_clear and total > 0) or (not is_clear and end == 1):
+                worth[node] = total
+        return set(worth)
+
     def within(self, splits: Collection[int]) -> Children:
         """The children of each node, in the tree that has just these splits."""
         return lambda node: self.children(node) if node in splits else ()
 
 
-def _best_splits(search: Search, nodes: Ints, competing: np.ndarray) -> Candidates:
+def _best_splits(search: Search, nodes: Ints, competing: Mask) -> Candidates:
     """The canonical split of each of these nodes that has one which gains enough."""
     parts = [search.own.take(nodes[:0])]
     for batch in in_batches(search.walk.n_rows[nodes] * competing.shape[1], BLOCK):

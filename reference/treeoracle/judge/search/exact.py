@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...exact.arrays import Mask
+from ...exact.arrays import Floats, Mask
 from ...exact.bits import Exact
 from ...exact.thresholds import midpoints
 from ...spec.missing import with_missing_side
@@ -47,20 +47,23 @@ class ExactNode:
         """The candidate between two neighbouring values, given their numbers."""
         columns = self.formula.columns
         j = columns.feature.item(below)
-        a = columns.value[[below]]
-        b = columns.value[[above]]
+        a = columns.value.item(below)
+        b = columns.value.item(above)
         if j in self.options.nominal:  # of which the node has just these two values
-            values = a.item(), b.item()
-            return ByValue(j, values) if self.options.is_multiway else OneOf(j, *zip(values))
+            return ByValue(j, (a, b)) if self.options.is_multiway else OneOf(j, (a,), (b,))
         if b == PRESENT:
             return AtMost(j, PRESENT)
-        missing_left = columns.missing_left.item(columns.column[below])
-        cut = self.formula.stated(AtMost(j, midpoints(a, b).item(), missing_left))
-        return with_missing_side(cut, self.node.data[:, j]) if self.options.missing else cut
+        t = midpoints(np.array(a), np.array(b)).item()
+        cut = self.formula.stated(AtMost(j, t, columns.missing_left.item(columns.column[below])))
+        return with_missing_side(cut, self.values(j)) if self.options.missing else cut
+
+    def values(self, feature: int) -> Floats:
+        """Those of the node's rows."""
+        return self.walk.entries.dataset.data[self.row, feature]
 
     def children(self, test: Test) -> list[Mask]:
         """The rows of each."""
-        branch = test.branch(self.node.data[:, test.feature])
+        branch = test.branch(self.values(test.feature))
         return [branch == i for i in range(test.n_children)]
 
     def split(self, test: Test) -> Split | None:

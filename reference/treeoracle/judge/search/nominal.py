@@ -84,7 +84,7 @@ def _wide(search: Search, node: Ints, number: Ints, sums: Ints, first: Ints) -> 
     feature = search.columns.feature[number]
 
     def test(item: int) -> Test:
-        x = search.rows(node.item(item)).node.data[:, feature[item]]
+        x = search.rows(node.item(item)).values(feature.item(item))
         return ByValue(feature.item(item), tuple(np.unique(x).tolist()))
 
     no_sums = np.zeros((len(sums), len(node)), np.int64)
@@ -230,5 +230,5 @@ def own_subset(search: Search, node: int) -> OneOf:
     """A node's own subset split as it is listed, with only the values that the node has."""
     test = search.walk.shape.test(node)
     assert isinstance(test, OneOf)
-    present = set(search.walk.entries.dataset.data[search.rows(node).row, test.feature].tolist())
+    present = set(search.rows(node).values(test.feature).tolist())
     return partition(test.feature, present & set(test.left), present - set(test.left))

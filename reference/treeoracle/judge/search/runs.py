@@ -5,6 +5,7 @@ goes from the deepest nodes up. Each row is handled once, and a value that repea
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...exact.arrays import Ints
 from ...model.errors import InputError
 from ..walk import Walk
 
-CHUNK = 1 << 15  # so many runs, or more, are handed on together
+CHUNK = 1 << 15  # about so many runs are handed on together
 
 
 class Runs(NamedTuple):
@@ -29,6 +30,8 @@ class Runs(NamedTuple):
 
     @staticmethod
     def join(parts: "list[Runs]") -> "Runs":
+        if len(parts) == 1:
+            return parts[0]
         return Runs(*(np.concatenate(own, axis=-1) for own in zip(*parts, strict=True)))
 
 
@@ -95,11 +98,18 @@ def runs_of(
         keys, sums = added_up(keys, terms, len(layer.nodes) * span)
         slot = keys // span
         rest = keys - slot * span
-        number = rest // n_labels
-        waiting.append(Runs(layer.nodes.take(slot), number + least, rest - number * n_labels, sums))
-        if layer is layers[-1] or sum(len(runs.node) for runs in waiting) >= CHUNK:
-            yield Runs.join(waiting)
-            waiting = []
+        # Pieces of whole nodes, small enough for the processor's cache.
+        starts = slot.searchsorted(slot[CHUNK::CHUNK]).tolist()
+        for start, stop in pairwise(sorted({0, *starts, len(slot)})):
+            number = rest[start:stop] // n_labels
+            own_label = rest[start:stop] - number * n_labels
+            node = layer.nodes.take(slot[start:stop])
+            waiting.append(Runs(node, number + least, own_label, sums[:, start:stop]))
+            if sum(len(runs.node) for runs in waiting) >= CHUNK // 2:
+                yield Runs.join(waiting)
+                waiting = []
+    if waiting:
+        yield Runs.join(waiting)
 
 
 def added_up(keys: Ints, terms: Ints, n_keys: int) -> tuple[Ints, Ints]:
@@ -116,7 +126,10 @@ def added_up(keys: Ints, terms: Ints, n_keys: int) -> tuple[Ints, Ints]:
     order = stable_order(keys, n_keys)
     keys = keys.take(order)
     bounds = bounds_of(keys)
-    at_bounds = running_sums(terms.take(order, axis=1)).take(bounds, axis=1)
+    terms = terms.take(order, axis=1)
+    if len(bounds) > len(keys):  # no two are equal
+        return keys, terms
+    at_bounds = running_sums(terms).take(bounds, axis=1)
     return keys.take(bounds[:-1]), at_bounds[:, 1:] - at_bounds[:, :-1]
 
 

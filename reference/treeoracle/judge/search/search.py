@@ -17,7 +17,7 @@ from .gains import Gains
 from .runs import Layer, Runs, bounds_of, cuts_in, runs_of
 from .totals import Totals
 
-BLOCK = 1 << 18  # about so many cells, of neighbouring columns, are searched together
+BLOCK = 1 << 17  # about so many cells, of neighbouring columns, are searched together
 
 
 class Search:
