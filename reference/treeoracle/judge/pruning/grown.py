@@ -10,9 +10,11 @@ import numpy as np
 
 from ...exact.arrays import Ints, Mask
 from ...exact.bits import Exact
+from ...exact.thresholds import midpoints
 from ...model.ranges import in_batches
 from ...spec.pruning.best_first import best_first
 from ...spec.pruning.cost_complexity import splits_from_below, worths
+from ...spec.splits import AtMost, Test
 from ..rule.draws import has_unseeded_draws
 from ..rule.nodes import NodeRulings
 from ..rule.unstated import Growth, Unstated
@@ -114,14 +116,11 @@ class Grown:
         number = dict(zip(nodes.tolist(), self.waiting.tolist(), strict=True))
         while len(nodes) and n_steps > 0:
             found = _best_splits(search, nodes, draws.competing)
-            tests = [search.test(found, c) for c in range(len(found.node))]
-            ranges = (
-                each.tolist() for each in search.gains.range(found.node, found.low, found.high)
-            )
+            tests = _tests(search, found)
+            lows, highs = search.gains.range(found.node, found.low, found.high)
+            splits = zip(found.node.tolist(), tests, lows.tolist(), highs.tolist(), strict=True)
             children: list[int] = []
-            for c, (node, test, low, high) in enumerate(
-                zip(found.node.tolist(), tests, *ranges, strict=True)
-            ):
+            for c, (node, test, low, high) in enumerate(splits):
                 self._places[number[node]] = Place(search, found, c)
                 children += self._add(number[node], test.n_children, low, high)
             n_steps = 0 if self.draws_unknown or not tests else n_steps - 1
@@ -191,6 +190,17 @@ class Grown:
     def within(self, splits: Collection[int]) -> Children:
         """The children of each node, in the tree that has just these splits."""
         return lambda node: self.children(node) if node in splits else ()
+
+
+def _tests(search: Search, found: Candidates) -> list[Test]:
+    """Those of some candidates, as far as it matters to the rows that their nodes hold."""
+    if search.options.nominal or search.exhaustive:
+        return [search.test(found, c) for c in range(len(found.node))]
+    columns = search.columns
+    thresholds = midpoints(columns.value[found.below], columns.value[found.above])
+    missing_left = columns.missing_left[columns.column[found.below]]
+    cuts = map(AtMost, found.feature.tolist(), thresholds.tolist(), missing_left.tolist())
+    return [*map(search.formula.stated, cuts)]
 
 
 def _best_splits(search: Search, nodes: Ints, competing: Mask) -> Candidates:
