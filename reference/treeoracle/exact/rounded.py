@@ -9,7 +9,7 @@ from .rationals import Amount
 
 
 def nearest(amount: Amount, divisor: Amount = 1) -> float:
-    """The binary64 nearest to a quotient with a positive divisor, or an infinity beyond their range.
+    """The binary64 nearest to a quotient with a positive divisor, or infinity if it is too large.
 
     >>> nearest(1, 4), nearest(-(10**400))
     (0.25, -inf)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
 
 import numpy as np
 
@@ -39,7 +38,7 @@ class SecondOrderFormula(Formula):
         self.edges = ranges.replay.boosting.bin_edges
         self.root_counts_as_zero = self.dialect.root_counts_as_zero
         self.has_the_rules_candidates = not (self.dialect.partitions or self.dialect.row_counter)
-        self.options_of = cache(self._options_of)  # type: ignore[method-assign]
+        self._options: dict[int | None, Options] = {}  # by feature
         super().__init__(ranges.walk.entries, columns)
 
     def statistics(self) -> Sequence[Rationals]:
@@ -55,7 +54,7 @@ class SecondOrderFormula(Formula):
         self._l1 = _whole_if_possible(Fraction(self.criterion.l1) / G.unit)
         self._least_H = Fraction(self.criterion.min_child_hessian) / H.unit
         features = [*range(len(self.columns.first_column)), None]  # the last is for a whole node
-        l2 = [self.criterion.l2 + self.dialect.extra_l2.get(j, 0) for j in features]
+        l2 = [self._l2_of(j) for j in features]
         in_units = {own: _whole_if_possible(Fraction(own) / H.unit) for own in set(l2)}
         self._exact_l2 = np.array([in_units[own] for own in l2], object)
         self._l2 = np.array([*map(nearest, self._exact_l2)])
@@ -72,7 +71,7 @@ class SecondOrderFormula(Formula):
     def _shrunk(self, G: Floats) -> Floats:
         """|T|, or G itself without l1."""
         l1 = self._l1 if G.dtype == object else nearest(self._l1)
-        return np.maximum(abs(G) - l1, 0) if l1 else G
+        return np.maximum(abs(G) - np.asarray(l1, G.dtype), 0) if l1 else G
 
     def quotient(self, sums: Ints, read: Reader, feature: Ints | None) -> tuple[Floats, Floats]:
         T = self._shrunk(read(sums, 1))
@@ -112,11 +111,19 @@ class SecondOrderFormula(Formula):
         """A booster's gain is not divided by N."""
         return np.full(len(walk.shape), nearest(self.unit))
 
-    def _options_of(self, feature: int | None) -> Options:
-        options = self.entries.options
-        l2 = self.criterion.l2 + self.dialect.extra_l2.get(-1 if feature is None else feature, 0)
-        least = 1 if self.dialect.row_counter else options.min_samples_leaf
-        return replace(options, criterion=replace(self.criterion, l2=l2), min_samples_leaf=least)
+    def _l2_of(self, feature: int | None) -> float:
+        """That of the children of a split on a feature, or with None that of a whole node."""
+        extra = 0 if feature is None else self.dialect.extra_l2.get(feature, 0)
+        return self.criterion.l2 + extra
+
+    def options_of(self, feature: int | None) -> Options:
+        """A library that counts rows in its own way applies `min_samples_leaf` in `enough_rows`."""
+        if feature not in self._options:
+            options = self.entries.options
+            criterion = replace(self.criterion, l2=self._l2_of(feature))
+            least = 1 if self.dialect.row_counter else options.min_samples_leaf
+            self._options[feature] = replace(options, criterion=criterion, min_samples_leaf=least)
+        return self._options[feature]
 
     def gap(self, column: Ints, below: Floats, above: Floats) -> tuple[Ints, Ints]:
         """On a feature with edges, `Columns` holds the numbers of the bins [boosting.bins]."""
@@ -165,16 +172,19 @@ class SecondOrderFormula(Formula):
         entries = walk.order[walk.start[node] : walk.stop[node]]
         x = self.entries.dataset.data[self.entries.row[entries], feature].astype(np.int64)
         k = len(self.ranges.problem.model.schema.categories[feature])
-        G, H, G_doubt, H_doubt = (np.bincount(x, own[entries], k) for own in self.ranges.terms[:4])
+        terms = self.ranges.terms
+
+        def by_value(amounts: Floats) -> Floats:
+            return np.bincount(x, amounts[entries], k).astype(np.float64)
+
         n_rows = np.bincount(x, minlength=k).astype(np.float64)
-        G_doubt += self.ranges.G_noise[node] * (n_rows > 0)
-        H_doubt += self.ranges.H_noise[node] * (n_rows > 0)
+        G_doubt = by_value(terms.G_doubt) + self.ranges.G_noise[node] * (n_rows > 0)
+        H_doubt = by_value(terms.H_doubt) + self.ranges.H_noise[node] * (n_rows > 0)
         goes_left = np.zeros(k, bool)
         if (test := walk.shape.test(node)) and test.feature == feature:
             goes_left = test.branch(np.arange(k, dtype=np.float64)) == 0
-        return self.dialect.partitions(
-            feature, ValueSums(G, H, n_rows, G_doubt, H_doubt, goes_left)
-        )
+        sums = ValueSums(by_value(terms.G), by_value(terms.H), n_rows, G_doubt, H_doubt, goes_left)
+        return self.dialect.partitions(feature, sums)
 
 
 def _whole_if_possible(number: Fraction) -> int | Fraction:

@@ -61,7 +61,7 @@ class Ranges:
 
     def exact_gain(self, gain: float, node: int) -> Fraction:
         """One that is endless stands for the largest float."""
-        power = 2 * self.power.item(node) + self.replay.weight_power
+        power: int = 2 * self.power.item(node) + self.replay.weight_power
         return Fraction(float(np.nan_to_num(gain))) * Fraction(2) ** power
 
     def inherited(self, sums: Floats) -> Floats:

@@ -43,8 +43,8 @@ class Chances:
         """The candidate at each place, and the places that are surely better than all below."""
         node = self.node
         if np.isinf(node.found.high[node.legal]).any():  # floats cannot tell
-            order = sorted(node.legal.tolist(), key=lambda c: node.split(c).score, reverse=True)
-            return np.array(order), np.arange(1, len(order))
+            exact = sorted(node.legal.tolist(), key=lambda c: node.split(c).score, reverse=True)
+            return np.array(exact), np.arange(1, len(exact))
         order = node.legal[(-node.found.high[node.legal]).argsort(kind="stable")]
         best_so_far = np.minimum.accumulate(node.found.low[order])
         return order, np.flatnonzero(node.found.high[order[1:]] < best_so_far[:-1]) + 1

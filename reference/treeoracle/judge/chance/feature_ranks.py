@@ -16,6 +16,7 @@ import numpy as np
 from ...exact.arrays import Floats, Ints, Mask
 from ..problem import Problem
 from ..rule.nodes import NodeRulings
+from ..rule.unknown_draws import UnknownDrawRulings
 from ..rulings import Objection
 from ..search.node import each_node
 from ..search.standings import Standing, count
@@ -47,11 +48,10 @@ class FeatureRanks:
         self._log_factorials = np.array([math.lgamma(n + 1) for n in range(self.D + 1)])
 
     def add(self, rulings: NodeRulings) -> None:
-        """Bet on the nodes of a batch, but not on those with values that the build takes for equal."""
+        """Bet on a batch's nodes, but not on those with values that the build takes for equal."""
+        assert isinstance(rulings, UnknownDrawRulings)
         walk = rulings.walk
-        standing = (
-            self._careful_standings(rulings) if self.beyond_rounding else rulings.standings.table
-        )
+        standing = self._careful_table(rulings) if self.beyond_rounding else rulings.standings.table
         is_usable = standing >= Standing.WORSE.value
         L = count(is_usable)
         tied = count(standing == Standing.TIED.value)
@@ -75,7 +75,8 @@ class FeatureRanks:
             nodes = nodes[is_split[nodes]]
             used[walk.root[nodes], feature[nodes]] = True
 
-    def _careful_standings(self, rulings: NodeRulings) -> Ints:
+    def _careful_table(self, rulings: UnknownDrawRulings) -> Ints:
+        """The standings, with each feature that rounding could have hidden counted as worse."""
         standing = rulings.standings.table.astype(np.int64)
         is_better = standing == Standing.BETTER.value
         wanted = np.flatnonzero(is_better.any(axis=1) & rulings.batch.search.own.is_legal)

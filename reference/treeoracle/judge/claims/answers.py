@@ -34,27 +34,29 @@ def wrong_answers(
         for name, stated, true, fits in _checks(problem, truth, answers, ends_of(truth, data)):
             if not fits.all():
                 i = int(fits.argmin())
-                query, said, due = (
-                    brief(own[i].tolist()) for own in (answers.queries, stated, true)
-                )
-                detail = (
-                    f"{name}: for the query {query} it says {said}, but its own tree gives {due}"
-                )
+                query = brief(answers.queries[i].tolist())
+                said = f"for the query {query} it says {brief(stated[i].tolist())}"
+                detail = f"{name}: {said}, but its own tree gives {brief(true[i].tolist())}"
                 rule = _rule(truth, name, data[i], np.isnan(answers.queries[i]))
                 yield Ruling("wrong value", rule, "wrong answer", detail)
 
-    if (stated := answers.importances) is not None and truth.options.criterion.needs_labels:
-        if truth.is_booster:
-            shares, tolerance = boosted.importances(truth)
-        else:
-            shares, tolerance = impurities.importances(truth, answers, problem.strict)
-            if (tolerance >= 1).any():
-                unchecked.add(
-                    "the importances, since rounding decides them where splits gain nothing"
-                )
-        if stated.shape != shares.shape or not (abs(stated - shares) <= tolerance).all():
-            detail = f"importances are {brief(stated.tolist())}, not {brief(shares.tolist())}"
-            yield Ruling("wrong value", "importance.share", "wrong importances", detail)
+    if answers.importances is not None and truth.options.criterion.needs_labels:
+        yield from _of_importances(problem, truth, answers, unchecked)
+
+
+def _of_importances(
+    problem: Problem, truth: Model, answers: Answers, unchecked: set[str]
+) -> Iterator[Ruling]:
+    stated = np.asarray(answers.importances)
+    if truth.is_booster:
+        shares, tolerance = boosted.importances(truth)
+    else:
+        shares, tolerance = impurities.importances(truth, answers, problem.strict)
+        if (tolerance >= 1).any():
+            unchecked.add("the importances, since rounding decides them where splits gain nothing")
+    if stated.shape != shares.shape or not (abs(stated - shares) <= tolerance).all():
+        detail = f"importances are {brief(stated.tolist())}, not {brief(shares.tolist())}"
+        yield Ruling("wrong value", "importance.share", "wrong importances", detail)
 
 
 def _in_ranks(truth: Model, answers: Answers) -> Floats:

@@ -16,7 +16,7 @@ from ...spec.criteria import Criterion
 from ...spec.criteria.impurity import ImpurityCriterion
 from ...spec.entropy import entropy
 from ...spec.gini import gini
-from ..rulings import by_convention
+from ..rulings import Ruling, by_convention
 from .truth import Due, Impurity, Range, TrueTree
 
 LARGEST = float(np.finfo(np.float64).max)
@@ -66,14 +66,14 @@ def due_impurities(model: Model, tree: TrueTree) -> Due:
     """One that is beyond binary64 may be stated as infinite. No other may."""
     true, doubt, noise = impurity_of(model, tree)
     rule = "leaf.counts" if model.options.criterion.has_classes else "leaf.value"
-    cancelled = doubt + np.nan_to_num(noise / _shares(tree)), by_convention("cancellation", rule)
-    ranges = []
-    for room, ruling in (doubt, None), cancelled:
-        ends = (
-            np.where(true < np.inf, end.clip(-LARGEST, LARGEST), true)
-            for end in (true - room, true + room)
-        )
-        ranges.append(Range(*ends, ruling))
+
+    def within(room: Floats, ruling: Ruling | None = None) -> Range:
+        low = np.where(true < np.inf, (true - room).clip(-LARGEST, LARGEST), true)
+        high = np.where(true < np.inf, (true + room).clip(-LARGEST, LARGEST), true)
+        return Range(low, high, ruling)
+
+    cancelled = doubt + np.nan_to_num(noise / _shares(tree))
+    ranges = [within(doubt), within(cancelled, by_convention("cancellation", rule))]
     return Due(true, ranges, rule, "wrong impurity")
 
 

@@ -14,14 +14,14 @@ from .votes import drift_of_all
 
 
 def of_model(problem: Problem, truth: Model, unchecked: set[str]) -> Iterator[Objection]:
-    """`truth` is the subject with its true trees. What cannot be checked is added to `unchecked`."""
+    """`truth` is the subject with its true trees. What cannot be checked joins `unchecked`."""
     model = problem.model
     for fact in model.restated:
         if not fact.agrees:
-            detail = f"{fact.name} is {brief(fact.value)}, but {fact.other_name} is {brief(fact.other_value)}"
-            yield Objection(
-                fact.tree, fact.node, Ruling("wrong value", fact.rule, "contradiction", detail)
-            )
+            said = f"{fact.name} is {brief(fact.value)}"
+            detail = f"{said}, but {fact.other_name} is {brief(fact.other_value)}"
+            ruling = Ruling("wrong value", fact.rule, "contradiction", detail)
+            yield Objection(fact.tree, fact.node, ruling)
     rulings: list[Ruling] = []
     if model.class_counts is not None:
         rulings += _class_counts(problem, truth)
@@ -42,5 +42,5 @@ def _class_counts(problem: Problem, truth: Model) -> Iterator[Ruling]:
     drift = Fraction(drift_of_all(problem, truth))
     pairs = zip(stated, true, strict=False)
     if len(stated) != len(true) or any(abs(Fraction(a) - b) > drift * b for a, b in pairs):
-        counts = (tuple(map(shown, own)) for own in (stated, true))
-        yield wrong("generative.vote", "wrong class counts", *counts)
+        said = tuple(map(shown, stated))
+        yield wrong("generative.vote", "wrong class counts", said, tuple(map(shown, true)))

@@ -165,14 +165,15 @@ class NodeClaims:
     def unchecked(self) -> Iterator[str]:
         claims = self.claims
         is_leaf = self.tree.shape.is_leaf
-        topics: dict[str, list[Stated]] = {"counts": [claims.count, claims.counts]}  # type: ignore[type-arg]
+        topics = {"counts": [claims.count.nodes, claims.counts.nodes]}
         if self.truth.box is None:
-            topics["predictions"] = [claims.value, claims.prediction, *claims.probabilities]
+            shares = [claim.nodes for claim in claims.probabilities]
+            topics["predictions"] = [claims.value.nodes, claims.prediction.nodes, *shares]
         else:
-            topics["densities"] = [claims.density]
-        for name, stated in topics.items():
+            topics["densities"] = [claims.density.nodes]
+        for name, stating in topics.items():
             is_silent = is_leaf.copy()
-            is_silent[np.concatenate([claim.nodes for claim in stated])] = False
+            is_silent[np.concatenate(stating)] = False
             if is_silent.any():
                 where = "the leaves" if (is_silent == is_leaf).all() else "some leaves"
                 yield f"the {name} of {where}, which state none"

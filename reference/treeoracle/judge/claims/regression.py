@@ -103,11 +103,12 @@ def _mean_deviances(walk: Walk, means: Floats) -> Floats:
     heaviest = walk.entries.weight.wholes.max()
     weight = nearest_floats(walk.entries.weight.wholes, int(heaviest))
     totals = nearest_floats(walk.weight.wholes, int(heaviest))
+    y = np.asarray(walk.entries.y, np.float64)
     impurity = np.zeros(len(means))
     for nodes in in_batches(walk.n_rows, BLOCK):
         node = nodes.repeat(walk.n_rows[nodes])
         entry = walk.entries_of(nodes)
-        terms = weight[entry] / totals[node] * half_deviance(walk.entries.y[entry], means[node])
+        terms = weight[entry] / totals[node] * half_deviance(y[entry], means[node])
         np.add.at(impurity, node, np.nan_to_num(terms, posinf=np.inf))
     return impurity
 
@@ -119,7 +120,8 @@ def _of_medians(search: Search, drift: Drift) -> Measures:
     """
     walk = search.walk
     u = drift.conventions.u
-    targets, rank = np.unique(walk.entries.y[walk.order], return_inverse=True)
+    y = np.asarray(walk.entries.y, np.float64)
+    targets, rank = np.unique(y[walk.order], return_inverse=True)
     weight = walk.entries.weight.wholes[walk.order]
     W = walk.weight.wholes.astype(object)
     doubt = W * (2**54 * drift.of_weights).astype(np.int64) >> 53  # of twice the running weight

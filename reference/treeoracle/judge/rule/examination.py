@@ -163,7 +163,7 @@ class Examination:
             if on_its_own is not None:
                 return on_its_own
             drawable[feature[own]] = harmless[feature[own]] = True
-        found = []
+        found: list[int] = []
         while not some_draw_explains(
             harmless, drawable, ends_the_draw, self.options.features_to_try(D)
         ):
@@ -179,12 +179,12 @@ class Examination:
         """Those of some candidates that may be exactly better than `own`, or may gain enough."""
         found = self.node.found
         if own is not None:
-            return among[(found.low[among] <= found.high[own]) & (among != own)]
+            may_be_better: Mask = (found.low[among] <= found.high[own]) & (among != own)
+            return among[may_be_better]
         if (least := self.allowance.least_gain(allowed)) is None:
             return among
-        _, most = self.node.search.gains.range(
-            found.node[among], found.low[among], found.high[among]
-        )
+        gains = self.node.search.gains
+        _, most = gains.range(found.node[among], found.low[among], found.high[among])
         return among[most > float(least)]
 
     def _visibly_varies(self, allowed: Conventions) -> Mask:

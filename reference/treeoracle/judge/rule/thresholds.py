@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+import numpy as np
+
 from ...exact.arrays import Floats, Mask
 from ...exact.thresholds import midpoints
 from ...model.comparisons import to_float32
@@ -39,5 +41,6 @@ def excuses(t: Floats, a: Floats, b: Floats, conventions: Conventions) -> list[t
 
 
 def _is_near(t: Floats, a: Floats, b: Floats, u: Fraction) -> Mask:
-    """[rounding.threshold]"""
-    return abs(t - midpoints(a, b)) <= 4 * float(u) * abs(a).clip(min=abs(b)) + SMALLEST[u]
+    """Is t within four roundings of the midpoint of a and b [rounding.threshold]?"""
+    size = np.maximum(abs(a), abs(b))
+    return np.asarray(abs(t - midpoints(a, b)) <= 4 * float(u) * size + SMALLEST[u])

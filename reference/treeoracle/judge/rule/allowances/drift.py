@@ -3,6 +3,7 @@
 import math
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,7 @@ class Drift:
         self.u = float(model.conventions.u)
         self.digits = -math.log2(self.u)
         bounds = offsets(walk.roots.n_rows).tolist()
-        self._trees = [slice(*ends) for ends in zip(bounds, bounds[1:], strict=False)]  # of entries
+        self._trees = [slice(*ends) for ends in pairwise(bounds)]  # of entries
         # Weights that the judge replays have been rounded more often [rounding.reweighting].
         roundings = np.array(model.resampling.roundings or [0] * len(model.trees))[walk.tree]
         self.of_sums: Floats = np.minimum((walk.n_rows + 4 + roundings) * self.u, float(MOST_DRIFT))
@@ -118,7 +119,7 @@ class Drift:
         return np.where(np.isfinite(noise), noise, 0)  # overflow is not cancellation
 
     def _most_noise(self, tree: slice) -> float:
-        """The root's impurity; or infinity if its labels are all alike, when no tree can do harm."""
+        """The root's impurity. If its labels are all alike, no tree can do harm: then infinity."""
         y = self.walk.entries.y[tree]
         weight: Rationals = self.walk.entries.weight[tree]
         weighted = y[weight.wholes != 0]

@@ -142,17 +142,19 @@ class TreeAllowance(Allowance):
         e = self._drift(u)
         value = Fit(*self.rows.summary).value
         children = [Fit(*child) for child in split.children]
-        off_centre: Amount = 0
-        if isinstance(self.criterion, AbsoluteError):
-            apart = sum(self._reach(child.weight) * abs(child.value - value) for child in children)
-        elif isinstance(self.criterion, Poisson):
-            apart = sum(self._reach(child.weight) * (child.value + value) for child in children)
+        apart: Amount = 0
+        off_centre: Amount = 0  # an error may be taken about a mean that has drifted
+        for child in children:
+            reach = self._reach(child.weight)
+            if isinstance(self.criterion, AbsoluteError):
+                apart += reach * abs(Fraction(child.value - value))
+            elif isinstance(self.criterion, Poisson):
+                apart += reach * (child.value + value)
+            else:
+                apart += reach * (child.value - value) ** 2
+                off_centre += child.weight * (2 * e * child.value) ** 2
+        if isinstance(self.criterion, Poisson):
             apart *= Fraction(1 + max(abs(ln(x)) for child in children for x in child if x))
-        else:
-            apart = sum(
-                self._reach(child.weight) * (child.value - value) ** 2 for child in children
-            )
-            off_centre = sum(child.weight * (2 * e * child.value) ** 2 for child in children)
         error = self._n * self.impurity
         assert isinstance(error, Fraction)
         return min(8 * e * (error + apart) + off_centre, MOST_OF_ERROR * error)
