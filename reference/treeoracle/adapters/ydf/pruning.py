@@ -6,21 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
-from ...fast.grow import grow_model
+from ...judge.search.node import each_node
 from ...model.claims import Restated
 from ...model.dataset import Dataset, translate
 from ...model.model import Model
 from ...model.routes import find_nodes
-from ...model.shape import Kind
 from ...model.traversal import parent_edges, path_to
-from ...model.tree import Tree
+from ...show.shortlist import ROOT, search_of
+from ...spec.growth import reason_to_stop
+from ...spec.node import Node
+from ...spec.splits import AtMost, Fit, Split, Summary
 from ..export import row_weights, y_of
 from .samples import by_node
 
 ROUNDING = 2.0**-20  # of its losses and thresholds, which are float32
-CLEARLY = (
-    2.0**-10
-)  # a cut split that would have saved this share of the loss was not cut by rounding
+CLEARLY = 2.0**-10  # rounding cannot cut a split that would have saved this share of the loss
 MOST_LEAVES = 16  # those with the largest losses are split again
 
 
@@ -28,21 +28,28 @@ class Pruning:
     """`dataset` has the weights of all rows, and `kept` is 1 for those that the tree grew on."""
 
     def __init__(self, model: Model, dataset: Dataset, kept: Ints) -> None:
-        claims, self.shape = model.trees[0].claims, model.routes[0]
+        claims = model.trees[0].claims
         assert claims is not None
-        self.options, self.dataset, self.is_kept = model.options, dataset, kept > 0
+        self.options = replace(model.options, nominal=tuple(sorted(dataset.schema.categories)))
+        self.model = replace(model, options=self.options, schema=dataset.schema)
+        self.shape = model.routes[0]
+        self.dataset = dataset
+        self.is_kept = kept > 0
         self.ends = find_nodes(self.shape, dataset.data)
         self.answers = by_node(claims.value, self.shape)  # a value, or the index of a class
         if classes := dataset.schema.classes:
             self.answers[claims.prediction.nodes] = translate([*claims.prediction.values], classes)
         # What each node's held-out rows lose if it is a leaf, and if it is as in the tree.
-        self.as_leaf, self.as_branch = np.zeros((2, n := len(self.shape)))
+        n = len(self.shape)
+        self.as_leaf = np.zeros(n)
+        self.as_branch = np.zeros(n)
         rows = (~self.is_kept).nonzero()[0]
         at = self.ends[rows]
         while len(rows):
             self.as_leaf += np.bincount(at, self._losses(rows, self.answers[at]), n)
             self.as_branch += np.bincount(at, self._losses(rows, self.answers[self.ends[rows]]), n)
-            rows, at = rows[at > 0], self.shape.owner[parent_edges(self.shape)[at[at > 0]]]
+            rows = rows[at > 0]
+            at = self.shape.owner[parent_edges(self.shape)[at[at > 0]]]
 
     def _losses(self, rows: Ints, answers: Floats | float) -> Floats:
         off = answers - y_of(self.dataset)[rows]
@@ -71,43 +78,41 @@ class Pruning:
 
     def _loss_if_split(self, leaf: int) -> float:
         """At most. It is infinite unless one threshold is better than all other splits."""
-        grown_on, held_out = (
-            ((self.ends == leaf) & own).nonzero()[0] for own in (self.is_kept, ~self.is_kept)
-        )
-        if not len(grown_on) or len(path_to(self.shape, leaf)) == self.options.max_depth:
+        grown_on = np.flatnonzero((self.ends == leaf) & self.is_kept)
+        held_out = np.flatnonzero((self.ends == leaf) & ~self.is_kept)
+        split = self._only_best_split(grown_on, depth=len(path_to(self.shape, leaf)))
+        if split is None or not isinstance(split.test, AtMost):
             return np.inf
-        first, last = (self._stump(grown_on, mirrored) for mirrored in (False, True))
-        j, t = first.shape.feature.item(0), first.shape.threshold.item(0)
-        mirror = self.dataset.data.shape[1] - 1 - last.shape.feature[0], -last.shape.threshold[0]
-        if first.shape.kind[0] != Kind.AT_MOST or (j, t) != mirror:
-            return np.inf
-        x, losses = self.dataset.data[held_out, j], np.zeros(len(held_out))
-        doubt = ROUNDING * abs(self.dataset.data[grown_on, j]).max()
-        for child, may_reach in zip(
-            first.shape.children(0), (x <= t + doubt, x >= t - doubt), strict=True
-        ):
-            for answer in self._answers(first, child):
+        column = self.dataset.data[:, split.feature]
+        doubt = ROUNDING * abs(column[grown_on]).max()
+        may_go_left = column[held_out] <= split.test.threshold + doubt
+        may_go_right = column[held_out] >= split.test.threshold - doubt
+        classes = np.unique(self.dataset.labels[grown_on]).tolist()
+        losses = np.zeros(len(held_out))
+        for child, may_reach in zip(split.children, (may_go_left, may_go_right), strict=True):
+            for answer in _answers(child, classes):
                 losses = np.maximum(losses, may_reach * self._losses(held_out, answer))
         return float(losses.sum())
 
-    def _stump(self, rows: Ints, mirrored: bool) -> Tree:
-        """Among equal splits, the first wins. In a mirrored table, that is the last."""
-        dataset, D = self.dataset, self.dataset.data.shape[1]
-        data, categories = dataset.data[rows], dataset.schema.categories
-        if mirrored:
-            data = (data * [1 if j in categories else -1 for j in range(D)])[:, ::-1]
-            categories = {D - 1 - j: values for j, values in categories.items()}
-        targets, factors = (
-            None if own is None else own[rows] for own in (dataset.targets, dataset.factors)
-        )
-        schema = replace(dataset.schema, categories=categories)
-        part = Dataset(data, dataset.labels[rows], dataset.weights[rows], schema, targets, factors)
-        options = replace(self.options, max_depth=1, nominal=tuple(sorted(categories)))
-        return grow_model(part, options).trees[0]
+    @np.errstate(all="ignore")
+    def _only_best_split(self, rows: Ints, depth: int) -> Split | None:
+        """None if a stop rule ends a node of these rows, or if several splits tie for the best."""
+        dataset = self.dataset
+        labels = dataset.labels if dataset.targets is None else dataset.targets
+        weights = dataset.true_weights(rows, dataset.weights[rows])
+        node = Node(dataset.data[rows], labels[rows], weights=weights)
+        if not len(rows) or reason_to_stop(len(rows), node.n_labels, depth, self.options):
+            return None
+        [candidates] = each_node(search_of(self.model, node, node.weight()), ROOT, None)
+        optima = candidates.optima(candidates.legal)
+        if len(optima) != 1 or not self.options.enough_gain(candidates.gain(optima[0])):
+            return None
+        return candidates.split(optima[0])
 
-    def _answers(self, tree: Tree, node: int) -> list[float]:
-        """Its value, rounded either way, or each class that may win its vote."""
-        if tree.fits is not None:
-            return [tree.fits.values.item(node) * (1 + off) for off in (-ROUNDING, ROUNDING)]
-        counts = tree.counts.of(node)
-        return [c for c, n in counts.items() if n >= max(counts.values()) * (1 - ROUNDING)]
+
+def _answers(child: Summary, classes: list[int]) -> list[float]:
+    """Its value, rounded either way, or each of its parent's classes that may win its vote."""
+    if isinstance(child, Fit):
+        return [float(child.value) * (1 + off) for off in (-ROUNDING, ROUNDING)]
+    least = max(child) * (1 - ROUNDING)
+    return [c for c, weight in zip(classes, child, strict=True) if weight >= least]
