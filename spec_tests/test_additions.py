@@ -13,12 +13,10 @@ from treeoracle.fast.grow import grow_model
 from treeoracle.formats.training import read_training
 from treeoracle.formats.tree_reader import read_trees
 from treeoracle.formats.tree_writer import trees_of
-from treeoracle.judge import rounding
 from treeoracle.judge.problem import prepare
 from treeoracle.judge.result import judge
 from treeoracle.spec.answers import vote
 from treeoracle.spec.criteria import CRITERIA
-from treeoracle.spec.criteria.gini import Gini
 from treeoracle.spec.criteria.impurity import ImpurityCriterion
 from treeoracle.spec.forests.forest import Forest
 from treeoracle.spec.forests.growth import grow_trees
@@ -33,9 +31,10 @@ class Misclassification(ImpurityCriterion):
 
 
 @pytest.mark.parametrize("exhaustive", [False, True])
-def test_a_criterion_without_a_screen_is_grown_and_judged_as_itself(exhaustive, monkeypatch):
+def test_a_criterion_without_a_formula_for_floats_is_grown_and_judged_as_itself(
+    exhaustive, monkeypatch
+):
     monkeypatch.setitem(CRITERIA, "misclassification", Misclassification())
-    monkeypatch.setitem(rounding.BOUNDS, Misclassification, rounding.BOUNDS[Gini])
     # Every cut leaves two rows wrong, so the first wins. Gini prefers the cut at 1.5.
     X, y = steps(8), [0, 0, 1, 0, 0, 0, 1, 0]
     tree = treeoracle.grow_decision_tree(X, y, "misclassification", max_depth=1)

@@ -1,22 +1,17 @@
 """The judge of boosters: right ones pass, and each fault is found where it is."""
 
 import copy
-import sys
-from pathlib import Path
 from random import Random
 
 import numpy as np
 import pytest
 
-from treeoracle import InputError, InternalError, check, grow_booster
-from treeoracle.judge.boosting import bins, screen, terms
+from treeoracle import InputError, check, grow_booster
 
 STEPS, TARGETS = [[0], [1], [2], [3]], [0, 1, 5, 10]
 
 
-@pytest.fixture(autouse=True)
-def without_diagnosis(monkeypatch):
-    monkeypatch.setattr("treeoracle.api.checking.diagnose", lambda *_: ())
+pytestmark = pytest.mark.usefixtures("no_diagnosis")
 
 
 def drawn(seed):
@@ -65,14 +60,6 @@ def test_both_ways_pass_the_reference_strictly_and_agree_on_other_targets(seed):
     assert check(model, X, y, True, weights=weights).ok
     reports = [check(model, X[::-1], y, weights=weights, exhaustive=e) for e in (True, False)]
     assert reports[0].to_dict() == reports[1].to_dict()
-
-
-def test_sorted_rows_give_the_report_that_histograms_give(monkeypatch):
-    model, X, y, weights = drawn(4)
-    before = check(model, X[::-1], y, weights=weights).to_dict()
-    monkeypatch.setattr(bins, "MOST_DENSE", 0)
-    assert not before["ok"]
-    assert check(model, X[::-1], y, weights=weights).to_dict() == before
 
 
 def test_a_split_is_scored_by_the_formula():
@@ -185,24 +172,3 @@ def test_missing_rounds_and_missing_values_of_leaves_are_refused():
         check(stump(1.5, -3.5, 3.5, n_rounds=2), STEPS, TARGETS)
     with pytest.raises(InputError, match="leaf 2 states no prediction"):
         check(stump(1.5, -3.5, None), STEPS, TARGETS)
-
-
-def test_an_exhaustive_check_runs_no_line_of_fast_or_of_the_screen():
-    run = set()
-    sys.setprofile(lambda frame, *_: run.update(Path(frame.f_code.co_filename).parts[-2:]))
-    try:
-        assert check(stump(1.5, -3.5, 3.5), STEPS, TARGETS, exhaustive=True).ok
-    finally:
-        sys.setprofile(None)
-    assert "second_order.py" in run
-    assert not run & {"fast", "screen.py"}
-
-
-def test_the_audit_catches_a_screen_or_merits_that_are_wrong(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(screen.Screen, "plain_splits", lambda _: [True, False, False])
-        with pytest.raises(InternalError):
-            check(stump(2.5, -2, 6), STEPS, TARGETS)
-    monkeypatch.setattr(terms, "_squared_over", lambda T, divisor: 1.01 * T * T / divisor)
-    with pytest.raises(InternalError):
-        check(stump(1.5, -3.5, 3.5), STEPS, TARGETS)

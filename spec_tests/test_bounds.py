@@ -2,32 +2,27 @@
 
 from fractions import Fraction
 
-import numpy as np
 import pytest
-from treeoracle.judge.candidates import NodeCandidates
-from treeoracle.judge.listing import list_candidates
-from treeoracle.judge.rounding import score_range
 
-from helpers import density_node, steps
-from treeoracle.exact.rationals import exactly
-from treeoracle.spec import Node, Options
+from helpers import column, steps, stump
+from judge_parts import Scores, problem_of
 
 pytestmark = pytest.mark.usefixtures("no_diagnosis")
 U = Fraction(1, 2**53)
 E = (3 + 4) * U  # the drift of three rows
 
 
-def candidates(node, N, criterion):
-    options = Options(criterion)
-    return NodeCandidates(node, N, options, list_candidates(node, options, np.ones(1, bool)))
+def left_child(criterion, threshold, *table):
+    """That of a stump, so that its weight is not the tree's."""
+    return Scores(problem_of(stump(threshold, criterion=criterion), *table), 1)
 
 
 @pytest.mark.parametrize(("criterion", "S"), [("gini", 5), ("entropy", 3)])
 @pytest.mark.parametrize("for_gain", [False, True])
 def test_the_range_of_an_impurity(criterion, S, for_gain):
-    node = candidates(Node(np.array(steps(5), float), np.array([0, 1, 2, 0, 0])), 9, criterion)
+    node = left_child(criterion, 4.5, steps(9), [0, 1, 2, 0, 0, 0, 0, 0, 0])
     width = (2 * (3 + 1) + 12) * U * S * (2 if for_gain else 1)
-    assert score_range(node, 1, U, for_gain) == (node.score(1) - width, node.score(1) + width)
+    assert node.allowed(1, for_gain) == (node.exact(1) - width, node.exact(1) + width)
 
 
 @pytest.mark.parametrize(("criterion", "others"), [("loo", 8), ("loo-uncorrected", 4)])
@@ -36,12 +31,12 @@ def test_the_range_of_a_leave_one_out_score(criterion, others, for_gain, roundin
     def term(k, v, sign):
         return k / (9 * v) * (Fraction(k, 9) + sign * 2 * Fraction(k - 1, others))
 
-    node = candidates(density_node(0, 1, 2, 3, 10), 9, criterion)
+    node = left_child(criterion, 10, column(0, 1, 2, 3, 10, 11, 12, 13, 14))
     vl, vr = Fraction(1, 4), Fraction(3, 4)  # of the cut at 2.5
     narrow, wide = vr - 4 * U * vl, vr + 4 * U * vl
     slack = roundings * U * (term(3, vl, 1) + term(2, narrow, 1))
     scores = [term(3, vl, -1) + term(2, v, -1) for v in (narrow, wide)]
-    assert score_range(node, 2, U, for_gain) == (min(scores) - slack, max(scores) + slack)
+    assert node.allowed(2, for_gain) == (min(scores) - slack, max(scores) + slack)
 
 
 @pytest.mark.parametrize("for_gain", [False, True])
@@ -57,14 +52,13 @@ def test_the_range_of_a_leave_one_out_score(criterion, others, for_gain, roundin
     ],
 )
 def test_the_range_in_regression(criterion, width, for_gain):
-    rows = Node(np.array(steps(3), float), np.array([1.0, 9, 13]), weights=np.array([1, 10, 10]))
-    node, width = candidates(rows, 30, criterion), width * (2 if for_gain else 1)
-    assert score_range(node, 0, U, for_gain) == (node.score(0) - width, node.score(0) + width)
+    node = left_child(criterion, 2.5, steps(4), [1, 9, 13, 0], [1, 10, 10, 9])
+    width *= 2 if for_gain else 1
+    assert node.allowed(0, for_gain) == (node.exact(0) - width, node.exact(0) + width)
 
 
 @pytest.mark.parametrize(("criterion", "S"), [("gini", Fraction(1, 4)), ("entropy", 53 + 2)])
 def test_the_range_of_an_impurity_under_real_weights(criterion, S):
-    weights = exactly(np.array([1, 2, 1]) / 16)
-    rows = Node(np.array(steps(3), float), np.array([0, 1, 0]), weights=weights)
-    node, width = candidates(rows, 1, criterion), ((2 * (2 + 1) + 12) * U + 8 * E) * S
-    assert score_range(node, 0, U) == (node.score(0) - width, node.score(0) + width)
+    node = left_child(criterion, 2.5, steps(4), [0, 1, 0, 0], [1 / 16, 2 / 16, 1 / 16, 12 / 16])
+    width = ((2 * (2 + 1) + 12) * U + 8 * E) * S
+    assert node.allowed(0) == (node.exact(0) - width, node.exact(0) + width)

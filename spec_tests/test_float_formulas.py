@@ -5,13 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from treeoracle.judge.candidates import NodeCandidates
-from treeoracle.judge.listing import list_candidates
-from treeoracle.judge.rounding import BINARY64, score_range
 
+from helpers import steps, tree_file
+from judge_parts import Scores, problem_of
 from treeoracle.exact.nats import ln
-from treeoracle.exact.rationals import exactly
-from treeoracle.spec import Node, Options
 
 
 def add(terms):
@@ -117,10 +114,8 @@ def table(criterion, random, r):
 
 
 def candidates_of(criterion, y, w):
-    data, options = np.arange(len(y), dtype=float)[:, None], Options(criterion)
-    node = Node(data, y, options.criterion.root_box(data), exactly(w))
-    ranking = list_candidates(node, options, np.ones(1, bool))
-    return NodeCandidates(node, node.weight(), options, ranking)
+    leaf = tree_file([{}], criterion=criterion)
+    return Scores(problem_of(leaf, steps(len(y)), None if criterion == "loo" else y, w))
 
 
 def shares_of_the_range(criterion, seed, r):
@@ -129,7 +124,7 @@ def shares_of_the_range(criterion, seed, r):
     y, w = table(criterion, random, r)
     candidates = candidates_of(criterion, y, w)
     for k in {1, int(random.integers(1, r)), r - 1}:
-        exact, (low, high) = candidates.score(k - 1), score_range(candidates, k - 1, BINARY64)
+        exact, (low, high) = candidates.exact(k - 1), candidates.allowed(k - 1)
         # The right child's sums may come by subtraction if it weighs what a row does on average.
         for subtract in {False, bool(w[k:].sum() >= w.mean())}:
             for formula in FORMULAS[criterion]:
@@ -154,6 +149,6 @@ def test_the_centred_form_of_poisson_holds_where_the_plain_one_cancels(offset):
         weights = np.array(sides(w, k, subtract=True))
         x = np.array(sides(w * (y - c) / c, k, subtract=True)) / weights
         centred = -add(weights * c * ((1 + x) * np.log1p(x) - x))
-        low, high = score_range(candidates, k - 1, BINARY64)
+        low, high = candidates.allowed(k - 1)
         assert low < Fraction(centred) - shift < high
         assert not low < Fraction(FORMULAS["poisson"][0](y, w, k, False)) < high

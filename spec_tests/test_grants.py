@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from treeoracle.judge.level import LevelRulings
 
 import treeoracle
 from helpers import column, example_table, steps, stump, tree_file
+from judge_parts import examine_every_node_by_itself
 from treeoracle import check
 from treeoracle.conformance import strategies
 
@@ -108,7 +108,7 @@ def test_unlucky_leaves_get_the_same_rulings_in_bulk_as_one_by_one(names, strict
             yield check(file, rows, labels, strict, conventions=conventions).to_dict()
 
     in_bulk = [*reports()]
-    monkeypatch.setattr(LevelRulings, "_pass_unlucky_leaves", lambda _, nodes, tally: nodes & False)
+    examine_every_node_by_itself(monkeypatch)
     assert [*reports()] == in_bulk
     if names == ["features_unknown"] and not strict:
         assert all(own["leaves"]["convention"] and own["leaves"]["premature"] for own in in_bulk)

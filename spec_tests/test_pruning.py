@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from helpers import column, grow_by_spec, grow_case, level_order, splits_of, steps, tree_file
+from judge_parts import examine_every_node_by_itself, set_constant
 from pruning_witness import Witness, nodes_of
 from random_tables import random_case
 from treeoracle import (
@@ -20,7 +21,6 @@ from treeoracle import (
 )
 from treeoracle.exact.bits import log2
 from treeoracle.fast import grow
-from treeoracle.judge.pruning import cost, order
 from treeoracle.spec.pruning.cost_complexity import least_alpha, weakest_links
 
 ORDER, COST = "growth.best_first", "growth.ccp_alpha"
@@ -29,9 +29,7 @@ WITNESSES = [("gini", 1, 7, False), ("gini", 6, 8, True), ("squared_error", 2, 7
 WITNESSES += [("absolute_error", 3, 6, False), ("loo", 4, 6, False)]
 
 
-@pytest.fixture(autouse=True)
-def _no_diagnosis(monkeypatch):
-    monkeypatch.setattr("treeoracle.api.checking.diagnose", lambda *_: ())
+pytestmark = pytest.mark.usefixtures("no_diagnosis")
 
 
 def case_of(witness, **options):
@@ -302,8 +300,8 @@ def test_the_tree_before_pruning_is_judged_as_grown():
 
 
 @pytest.mark.parametrize("draws", ["seeded", "unknown", "own", "recorded"])
-def test_leaves_that_are_passed_in_bulk_hide_no_split_out_of_turn(draws):
-    """The exhaustive judge looks at each leaf alone. Half of the trees grew level by level."""
+def test_leaves_that_are_passed_in_bulk_hide_no_split_out_of_turn(draws, monkeypatch):
+    """Half of the trees grew level by level."""
     verdicts = set()
     for seed in range(20, 40):
         rng = np.random.RandomState(seed)
@@ -317,7 +315,10 @@ def test_leaves_that_are_passed_in_bulk_hide_no_split_out_of_turn(draws):
         if draws == "recorded":  # by the leaves, which did not in fact draw these
             nodes = [node if "children" in node else node | {"features": [0, 3]} for node in nodes]
         file = tree_file(nodes, {"features_unknown": draws in ("own", "recorded")}, **options)
-        quick, exhaustive = (check(file, X, y, exhaustive=e).to_dict() for e in (False, True))
+        quick = check(file, X, y).to_dict()
+        with monkeypatch.context() as patch:
+            examine_every_node_by_itself(patch)
+            exhaustive = check(file, X, y, exhaustive=True).to_dict()
         assert quick == exhaustive and (quick["ok"] or seed % 2 or draws == "recorded")
         verdicts.add(quick["ok"])
     assert verdicts == {False, True}
@@ -332,9 +333,9 @@ def test_unknown_draws_leave_later_splits_unchecked_unless_they_are_stated():
     assert not judged(None, [[0, 0], [1, 1]], [0, 1], **options).ok
 
 
-@pytest.mark.parametrize(("module", "most"), [(cost, {}), (order, {"max_leaf_nodes": 4})])
-def test_ties_that_are_too_many_to_try_are_listed_as_unchecked(module, most, monkeypatch):
-    monkeypatch.setattr(module, "MOST_SEARCHED", 0)
+@pytest.mark.parametrize("most", [{}, {"max_leaf_nodes": 4}])
+def test_ties_that_are_too_many_to_try_are_listed_as_unchecked(most, monkeypatch):
+    set_constant(monkeypatch, "MOST_SEARCHED", 0)
     report = judged(None, XOR[0] * 2, XOR[1] * 2, ccp_alpha=0.16, **most)
     assert any("break the ties" in gap for gap in report.unchecked)
 

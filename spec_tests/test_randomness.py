@@ -3,19 +3,20 @@
 import itertools
 import math
 from random import Random
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from treeoracle.judge.feature_ranks import FeatureRanks
 
 import treeoracle
-from helpers import steps, stump
+from helpers import steps, stump, tree_file
+from judge_parts import (
+    Standing,
+    objections_to_features,
+    problem_of,
+    rarity_of_a_count,
+    stakes_after_one_node,
+)
 from treeoracle import InputError, check
-from treeoracle.judge import bootstraps
-from treeoracle.model.conventions import Conventions
-from treeoracle.model.proposals import Standing
-from treeoracle.spec import Options
 
 pytestmark = pytest.mark.usefixtures("no_diagnosis")
 RANDOM = np.random.RandomState(0)
@@ -122,20 +123,13 @@ def test_no_gambler_expects_to_gain_from_honest_draws(way):
             [0, *(random.choice([None, 0, 1, 2, 3]) for _ in range(D - 1))],
             random.randint(1, 4),
         )
-        problem = SimpleNamespace(
-            dataset=SimpleNamespace(data=np.zeros((1, D))),
-            model=SimpleNamespace(options=Options(max_features=k), conventions=Conventions()),
-            samples=[None],
-        )
-        level = type("Level", (), {"depths": [slice(0, 1)], "__len__": lambda _: 1})()
+        problem = problem_of(tree_file([{}], max_features=k), np.zeros((1, D)), [0])
         choices, used, mean = list(outcomes(scores, k, way)), random.randrange(D), 0
         for own in set(choices):
             bar = math.inf if own < 0 else scores[own]
             standing = [0 if s is None else Standing.TIED + (s < bar) - (s > bar) for s in scores]
-            ranks = FeatureRanks(problem)
-            ranks._used[0, used] = True
-            ranks.add(level, np.array([0]), np.array([own]), np.array([standing]))
-            mean += np.exp(ranks._log_stakes) * choices.count(own) / len(choices)
+            stakes = stakes_after_one_node(problem, own, standing, used)
+            mean += stakes * choices.count(own) / len(choices)
         assert mean.max() <= 1 + 1e-12
         if way != "unlucky":  # and the bets are no more timid than they need be
             assert (mean[4:8] if way == "usable" else mean[:4]) == pytest.approx(1)
@@ -187,7 +181,7 @@ def test_a_sample_must_respect_the_rows_own_weights(weights):
 def test_the_bound_on_a_count_is_above_its_exact_binomial_tails():
     for m, p in (20, 0.5), (60, 0.1), (200, 0.632):
         chances = [math.comb(m, k) * p**k * (1 - p) ** (m - k) for k in range(m + 1)]
-        rarities = bootstraps._rarity(np.arange(m + 1), m, p)
+        rarities = rarity_of_a_count(np.arange(m + 1), m, p)
         for rarity in rarities:
             tails = sum(c for c, r in zip(chances, rarities, strict=True) if r >= rarity)
             assert tails <= math.exp(-rarity) * (1 + 1e-9)
@@ -213,15 +207,12 @@ def test_a_sample_of_other_rows_is_refused():
 
 
 def test_each_of_the_ten_tests_of_features_gets_a_tenth_of_the_risk():
-    tree = SimpleNamespace(shape=treeoracle.grow_decision_tree(X, y, max_depth=0).model.routes[0])
-    sample = SimpleNamespace(rows=y, weights=y)
-    model = SimpleNamespace(options=Options(max_features=4), trees=[tree] * 2)
-    problem = SimpleNamespace(dataset=SimpleNamespace(data=X), model=model, samples=[sample] * 2)
+    options = {"max_features": 4, "bootstrap": False}
+    twins = {"format": "treeoracle-forest/1", "options": options, "trees": [{"nodes": [{}]}] * 2}
+    problem = problem_of(twins, X, y)
     for stake, expected in (0.99e10, 0), (1.01e10, 4):
-        ranks = FeatureRanks(problem)
-        ranks._log_stakes[:] = math.log(stake)
-        ranks._log_rarity[:] = math.log(stake * 2**3)  # there are ways to pick copies among 2 trees
-        assert len(list(ranks.objections(1e-9))) == expected
+        rarity = math.log(stake * 2**3)  # there are ways to pick copies among 2 trees
+        assert len(objections_to_features(problem, math.log(stake), rarity, 1e-9)) == expected
 
 
 def test_a_pruned_tree_says_that_its_draws_were_not_tested():

@@ -6,38 +6,27 @@ from fractions import Fraction
 from itertools import combinations
 from random import Random
 
-import numpy as np
 import pytest
-from treeoracle.judge.candidates import NodeCandidates
-from treeoracle.judge.listing import list_candidates
 
 from helpers import column, grow_case, tree_file
 from treeoracle import check
-from treeoracle.exact.rationals import exactly
-from treeoracle.spec.choice import legal_splits
-from treeoracle.spec.criteria import CRITERIA
-from treeoracle.spec.node import Node
-from treeoracle.spec.options import Options
 
 NAN, INF = math.nan, math.inf
 NAMES = "gini", "entropy", "squared_error", "absolute_error", "poisson"
 
 
-@pytest.fixture(autouse=True)
-def without_diagnosis(monkeypatch):
-    """It takes far longer than the verdict."""
-    monkeypatch.setattr("treeoracle.api.checking.diagnose", lambda *_: ())
+pytestmark = pytest.mark.usefixtures("no_diagnosis")
 
 
 def ruled(split, x, y, weights=None, conventions=None, **options):
     """The verdict on a stump's split, and its rule unless it is canonical. Both ways agree."""
     nodes = [{"feature": 0, **split, "children": [1, 2]}, {}, {}]
     file = tree_file(nodes, conventions, max_depth=1, **options)
-    plain, audited = (
+    exhaustive, quick = (
         check(file, column(*x), y, True, weights=weights, exhaustive=e) for e in (True, False)
     )
-    assert plain.to_dict() == audited.to_dict()
-    return next((f"{f.verdict} {f.rule}" for f in plain.findings), "canonical")
+    assert exhaustive.to_dict() == quick.to_dict()
+    return next((f"{f.verdict} {f.rule}" for f in quick.findings), "canonical")
 
 
 @pytest.mark.parametrize(
@@ -132,24 +121,6 @@ def test_a_value_whose_rows_have_no_weight_has_no_mean(criterion):
     assert not check(file, column(*"abc"), [1, 2, 2], weights=[0, 1, 1]).ok
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_scores_from_shared_sums_are_those_of_spec(name):
-    random, criterion = np.random.default_rng(0), CRITERIA[name]
-    for size in 1, 1e-300, 1e300, None:
-        data = random.integers(0, 4, (9, 3)).astype(float)
-        data[random.random(9) < 0.3, 0] = NAN
-        labels = random.integers(0, 3, 9)
-        if criterion.kind == "regression":
-            labels = labels * random.choice([0.1, 3, size or 1], 9)
-        weights = exactly(random.choice([0.1, 2, size], 9)) if size else random.integers(1, 4, 9)
-        node = Node(data, labels, weights=weights)
-        options = Options(criterion, nominal=(2,), missing=True)
-        ours = NodeCandidates(node, 9, options, list_candidates(node, options, np.ones(3, bool)))
-        found = [split for c in range(len(ours)) if (split := ours.split(c))]
-        due = [split for j in range(3) for split in legal_splits(node, 9, j, options)]
-        assert [(s.sizes, s.errors) for s in found] == [(s.sizes, s.errors) for s in due]
-
-
 def squared_error(rows):
     mean = sum(w * y for _, y, w in rows) / sum(w for _, _, w in rows)
     return sum(w * (y - mean) ** 2 for _, y, w in rows)
@@ -230,8 +201,8 @@ def compare_both_ways(seed, most_rows):
         file["options"]["seed"] = None
         file["nodes"] = [node | {"features": None} for node in file["nodes"]]
     arguments = file, data, y, random.random() < 0.5
-    plain, audited = (check(*arguments, weights=case["weights"], exhaustive=e) for e in (1, 0))
-    assert plain.to_dict() == audited.to_dict()
+    exhaustive, quick = (check(*arguments, weights=case["weights"], exhaustive=e) for e in (1, 0))
+    assert exhaustive.to_dict() == quick.to_dict()
 
 
 @pytest.mark.parametrize("seed", range(12))
