@@ -6,6 +6,7 @@ import numpy as np
 
 from helpers import grow_case
 from random_tables import CRITERIA, DENSITIES, TARGETS, WEIGHTS, random_booster, random_case
+from treeoracle import InputError
 
 KINDS = [*CRITERIA, *DENSITIES, "second_order"]
 # Each keeps the order of a feature's values, which are small whole numbers.
@@ -31,7 +32,10 @@ class Subject(NamedTuple):
 def _case(kind, seed, random):
     if kind == "second_order":
         case = random_booster(seed)
-        case["options"]["learning_rate"] = 0.5  # so that no round overflows
+        try:
+            grow_case(case)
+        except InputError:  # a step overflows, so there is no such booster
+            return _case(kind, seed + 1000, random)
         if "nominal" not in case and random.random() < 0.5:
             case["options"]["bin_edges"] = [[-0.5, 0.5, 2.0, 2.25, 2.5, 9.0]]
         return case
