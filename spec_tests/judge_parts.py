@@ -19,11 +19,11 @@ from treeoracle.judge.rule.nodes import NodeRulings
 from treeoracle.judge.search.digits import Digits
 from treeoracle.judge.search.formulas.medians import first_past
 from treeoracle.judge.search.node import each_node
-from treeoracle.judge.search.runs import nested_layers, separate_layers
+from treeoracle.judge.search.runs import nested_layers, separate_layers, stable_order
 from treeoracle.judge.search.standings import Standing, Standings
 from treeoracle.spec.splits import Test
 
-__all__ = ["Digits", "Standing", "first_past", "log_densities"]
+__all__ = ["Digits", "Standing", "first_past", "log_densities", "stable_order"]
 
 quietly = np.errstate(all="ignore")  # as the judge runs all of its parts
 rarity_of_a_count = bootstraps._rarity

@@ -104,6 +104,12 @@ def test_a_nominal_split_is_of_the_kind_that_the_options_ask_for():
     assert ruled(by_value, "ab", [0, 1], **options) == "wrong subset.candidates"
 
 
+def test_a_cut_at_the_upper_side_of_the_box_is_flat_even_if_rows_go_right():
+    split, options = {"threshold": 2}, {"criterion": "loo", "min_samples_split": 2}
+    found = ruled(split, [0, 1, 2], None, conventions={"less_than": True}, **options)
+    assert found == "wrong box.zero_width"
+
+
 def test_a_poisson_child_of_zeros():
     options, y = {"criterion": "poisson"}, [0, 1, 5]
     assert ruled({"threshold": 1.5}, [1, 2, 3], y, **options) == "wrong split.positive_sum"

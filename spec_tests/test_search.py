@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 
 import judge_parts
-from helpers import tree_file
-from judge_parts import Digits, Standing, first_past
+from helpers import column, steps, stump, tree_file
+from judge_parts import Digits, Standing, first_past, stable_order
 from random_subjects import KINDS, random_subject
 from treeoracle.exact.rationals import Rationals
 from treeoracle.spec import Node, Options
@@ -116,23 +116,72 @@ def lies_between(low, exact, high):
     return is_above and (high == math.inf or (high > -math.inf and exact <= Fraction(high)))
 
 
+def assert_candidates_are_specs(batch, nodes, seed):
+    listed = judge_parts.legal_candidates(batch, [*nodes], nested=True)
+    separately = judge_parts.legal_candidates(batch, [*nodes], nested=False)
+    for i, due in nodes.items():
+        assert Counter(listed[i]) == Counter(separately[i]), (seed, i)
+        assert len(listed[i]) == len(due.splits), (seed, i)
+        assert {found.test for found in listed[i]} == due.splits.keys(), (seed, i)
+        for found in listed[i]:
+            split = due.splits[found.test]
+            if due.node.box:  # a density's ranges are in the units of `spec`'s own scores
+                assert lies_between(found.low, split.score, found.high), (seed, i, found)
+            gain = due.gain(split)
+            assert lies_between(found.least_gain, gain, found.most_gain), (seed, i, found)
+        # A gain's range has margins of its own, so the scores' ranges are also compared.
+        ranked = sorted(listed[i], key=lambda found: due.splits[found.test].score)
+        for a, b in pairwise(ranked):
+            is_tied = due.splits[a.test].score == due.splits[b.test].score
+            assert a.low <= b.high and (b.low <= a.high or not is_tied), (seed, i)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_legal_candidates_are_those_of_spec_and_within_their_ranges(kind, monkeypatch):
     for seed, batch, nodes in each_subject(kind, monkeypatch):
-        listed = judge_parts.legal_candidates(batch, [*nodes], nested=True)
-        separately = judge_parts.legal_candidates(batch, [*nodes], nested=False)
-        for i, due in nodes.items():
-            assert Counter(listed[i]) == Counter(separately[i]), (seed, i)
-            assert len(listed[i]) == len(due.splits), (seed, i)
-            assert {found.test for found in listed[i]} == due.splits.keys(), (seed, i)
-            for found in listed[i]:
-                gain = due.gain(due.splits[found.test])
-                assert lies_between(found.least_gain, gain, found.most_gain), (seed, i, found)
-            # A gain's range has margins of its own, so the scores' ranges are also compared.
-            ranked = sorted(listed[i], key=lambda found: due.splits[found.test].score)
-            for a, b in pairwise(ranked):
-                is_tied = due.splits[a.test].score == due.splits[b.test].score
-                assert a.low <= b.high and (b.low <= a.high or not is_tied), (seed, i)
+        assert_candidates_are_specs(batch, nodes, seed)
+
+
+FAR = [0.1, 0.7, 0.3, 0.2, 0.6, *(1e14 + np.array([0.1, 0.9, 0.4, 0.5]))]
+TENTHS = np.arange(1, 10) / 10
+EDGES = {
+    "targets far from the middle one": (
+        stump(4.5, criterion="absolute_error"),
+        steps(9),
+        FAR,
+        TENTHS,
+    ),
+    "their squares": (stump(4.5, criterion="squared_error"), steps(9), FAR, TENTHS),
+    "a volume that cancels": (
+        tree_file([{}], criterion="loo-uncorrected"),
+        column(0, 2.9999, 2.99993, 2.99997, 3),
+    ),
+    "a gain that underflows": (
+        tree_file([{}], criterion="squared_error"),
+        column(0, 1, 1),
+        [0, 0, 2.0**-390],
+        [2.0**198, 2.0**198, 0.5],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", EDGES)
+def test_the_ranges_hold_where_floats_lose_most(name):
+    problem = judge_parts.problem_of(*EDGES[name])
+    batch = judge_parts.batch_of(problem)
+    assert_candidates_are_specs(batch, witnesses(problem, batch), name)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@pytest.mark.parametrize("n_bits", [8, 21, 22, 23, 24, 26, 28, 47])
+def test_cuts_that_keep_the_shares_of_the_classes_all_tie_at_any_weight(criterion, n_bits):
+    random = Random(n_bits)
+    weights = np.outer([random.getrandbits(n_bits) + 1 for _ in range(6)], [2, 3]).ravel()
+    table = np.arange(6).repeat(2)[:, None], [0, 1] * 6, weights
+    batch = judge_parts.batch_of(
+        judge_parts.problem_of(tree_file([{}], criterion=criterion), *table)
+    )
+    assert judge_parts.optima(batch, [0])[0] == [AtMost(0, i + 0.5) for i in range(5)]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -253,3 +302,11 @@ def test_the_first_rank_past_a_limit_is_that_of_a_brute_force(n_ranks, scale):
     limit, weight = (np.array(own, int if scale == 1 else object) for own in (limit, weight))
     found, below = first_past(limit, np.array(ranges), np.array(rank), weight, terms)
     assert np.vstack([found, below]).T.tolist() == answers
+
+
+@pytest.mark.parametrize("n_bits", [2, 56, 57, 58, 62])
+def test_keys_of_any_size_are_put_in_a_stable_order(n_bits):
+    keys = Random(0).choices([0, 1, 2 ** (n_bits - 1), 2**n_bits - 1], k=40)
+    assert stable_order(np.array(keys), 2**n_bits).tolist() == sorted(
+        range(40), key=keys.__getitem__
+    )
