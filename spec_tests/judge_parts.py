@@ -18,8 +18,8 @@ from treeoracle.judge.problem import prepare
 from treeoracle.judge.rule.nodes import NodeRulings
 from treeoracle.judge.search.digits import Digits
 from treeoracle.judge.search.formulas.medians import first_past
-from treeoracle.judge.search.node import each_node
-from treeoracle.judge.search.runs import nested_layers, separate_layers, stable_order
+from treeoracle.judge.search.node import each_node, separate_layers
+from treeoracle.judge.search.runs import nested_layers, stable_order
 from treeoracle.judge.search.standings import Standing, Standings
 from treeoracle.spec.splits import Test
 
@@ -85,7 +85,7 @@ def legal_candidates(batch, nodes, nested):
     layers = (nested_layers if nested else separate_layers)(batch.walk, np.array(nodes))
     listed = defaultdict(list)
     for found in search.candidates(layers):
-        ends = found.low, found.high, *search.gain_range(found.node, found.low, found.high)
+        ends = found.low, found.high, *search.gains.range(found.node, found.low, found.high)
         for c in np.flatnonzero(found.is_legal).tolist():
             candidate = Listed(search.test(found, c), *(end.item(c) for end in ends))
             listed[found.node.item(c)].append(candidate)
@@ -106,7 +106,7 @@ def optima(batch, nodes):
 @quietly
 def standings(batch, nodes):
     """(all nodes, D)."""
-    return Standings(batch.search, np.array(nodes), None).table
+    return Standings(batch.search, np.array(nodes)).table
 
 
 class Scores:
