@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from types import SimpleNamespace
 from typing import NamedTuple
+from unittest.mock import Mock
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from treeoracle.judge.claims.densities import log_densities
 from treeoracle.judge.judgement import Judgement
 from treeoracle.judge.problem import prepare
 from treeoracle.judge.rule.nodes import NodeRulings
+from treeoracle.judge.rule.unknown_draws import UnknownDrawRulings
 from treeoracle.judge.search.digits import Digits
 from treeoracle.judge.search.formulas.medians import first_past
 from treeoracle.judge.search.node import each_node, separate_layers
@@ -155,7 +157,8 @@ def stakes_after_one_node(problem, feature, standing, used):
         root=zeros,
     )
     table = np.array([[Standing.TIED] * len(standing), standing])
-    rulings = SimpleNamespace(
+    rulings = Mock(
+        spec=UnknownDrawRulings,
         walk=walk,
         standings=SimpleNamespace(table=table, is_blurred=np.array([True, False])),
         is_leaf=feature < 0,
