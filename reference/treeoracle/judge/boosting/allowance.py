@@ -83,13 +83,23 @@ class BoosterAllowance(Allowance):
                 objects = merits[0] > self._merits(np.array([own]))[0][1]
             if (objects & is_sure).any():
                 return self.node.optima(np.sort(some[objects & is_sure]))[0]
-        return None
+        return self._beyond_rounding(rivals, own, allowed)
+
+    def _beyond_rounding(self, rivals: Ints, own: int | None, allowed: Conventions) -> int | None:
+        """The best rival, if its lead is more than rounding may ever hide."""
+        node = self.node
+        most_harm = self.ranges.replay.most_harm
+        if not len(rivals) or most_harm is None or not (own is None or own in node.legal):
+            return None
+        best = node.optima(np.sort(rivals))[0]
+        to_beat = (self.least_gain(allowed) or 0) if own is None else node.gain(own)
+        _, is_sure = self._merits(np.array([best]))
+        return best if is_sure and node.gain(best) > to_beat + most_harm else None
 
     def gain_range(self, c: int, allowed: Conventions) -> tuple[Exact, Exact]:
-        low, high = self.ranges.gain_range(self._merits(np.array([c]))[0], self.number)
-        return self.ranges.exact_gain(low.item(), self.number), self.ranges.exact_gain(
-            high.item(), self.number
-        )
+        ends = self.ranges.gain_range(self._merits(np.array([c]))[0], self.number)
+        low, high = (self.ranges.exact_gain(end.item(), self.number) for end in ends)
+        return low, high
 
     def looks_pure(self, allowed: Conventions) -> bool:
         """Do the rows' g / h vary by no more than `least_impurity`?"""
@@ -128,10 +138,11 @@ class BoosterAllowance(Allowance):
         """A library that prunes upwards keeps a weak split if it keeps one below it."""
         shape = self.node.search.walk.shape
         holds_a_split = not shape.is_leaf[shape.children(self.number)].all()
-        if self.ranges.dialect.prunes_upwards and holds_a_split and self.node.own is not None:
-            if self.gain_range(self.node.own, self.conventions)[1] > 0:
-                return by_convention("prunes_upwards", Stop.MIN_GAIN.value)
-        return None
+        own = self.node.own
+        if not (self.ranges.dialect.prunes_upwards and holds_a_split) or own is None:
+            return None
+        may_gain = self.gain_range(own, self.conventions)[1] > 0
+        return by_convention("prunes_upwards", Stop.MIN_GAIN.value) if may_gain else None
 
     def within(self, name: str, rule: str, rounding: Ruling) -> Ruling:
         """What passes as rounding in binary64 passes by convention in float32."""
@@ -146,17 +157,13 @@ class BoosterAllowance(Allowance):
                 self.ancestors[node] = next(each_node(search, np.array([node]), None))
             above = self.ancestors[node]
             allowance = BoosterAllowance(above, self.conventions, self.ranges, self.ancestors)
-            if (
-                allowance.objection(
-                    above.legal[above.feature[above.legal] == j], None, Conventions()
-                )
-                is None
-            ):
+            on_feature = above.legal[above.feature[above.legal] == j]
+            if allowance.objection(on_feature, None, Conventions()) is None:
                 return True
         return False
 
-    def unhidden(self, rivals: Ints, allowed: Conventions) -> Ints:
-        rivals = super().unhidden(rivals, allowed)
+    def unhidden(self, legal: Ints, allowed: Conventions) -> Ints:
+        rivals = super().unhidden(legal, allowed)
         if not getattr(allowed, "drops_features", False):
             return rivals
         feature = self.node.feature[rivals]

@@ -2,11 +2,13 @@
 
 import math
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...exact.arrays import Floats
+from ...exact.rationals import exactly
 from ...model.comparisons import to_float32
 from ...model.conventions import BINARY32, BINARY64
 from ...spec.boosting.ensemble import Boosting
@@ -82,6 +84,19 @@ class Replay:
         self.first_doubts = np.minimum(doubts, self._most_doubt)
         self.doubts = np.tile(self.first_doubts, (len(w), 1))
         self._round: list[Gradients] = []
+
+    @cached_property
+    def most_harm(self) -> Fraction | None:
+        """The most gain that rounding may hide under `squared` [rounding.sums], as in a tree.
+
+        A library with a dialect is held to the arithmetic that it is known to have.
+        """
+        if self.loss.has_classes or self.dialect.name:
+            return None
+        y = exactly(self.y)
+        weighted = self.weights * y
+        error = (weighted * y).sum() - Fraction(weighted.sum()) ** 2 / self.weights.sum()
+        return MOST_OF_ERROR * error or None
 
     def _mean(self, values: Floats) -> float:
         return float((self.w / self.w.sum()) @ values)
