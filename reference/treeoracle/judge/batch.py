@@ -86,7 +86,8 @@ class Batch:
 
     def allowance(self, node: NodeCandidates, top: int, conventions: Conventions) -> Allowance:
         """That of a node which is, or was grown from, the batch's node `top`."""
-        return TreeAllowance(node, conventions, self.drift and self.drift.noise_at(top))
+        noise = None if self.drift is None else self.drift.noise_at(top)
+        return TreeAllowance(node, conventions, noise)
 
     def threshold_marks(self) -> Marks:
         return threshold_marks(self.walk, self.conventions)

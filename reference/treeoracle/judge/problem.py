@@ -31,7 +31,7 @@ class Problem:
     class_order: Ints  # the sorted class at each place in the subject's own lists
     asked: Conventions  # by the subject; `model` has those that count
     strict: bool = False
-    is_exhaustive: bool = False  # does `spec` list and score every candidate?
+    is_exhaustive: bool = False  # does `spec` score every candidate?
     false_alarm: float = 1e-9  # the most that its chance may be, for an honest subject's draws
     # Other row weights that would be worth a try if the subject fails, by description.
     other_weights: Mapping[str, Ints] = field(default_factory=dict)

@@ -16,7 +16,7 @@ from ..exact.arrays import Box, Floats, Ints
 from ..exact.rationals import Amount, Rationals
 from ..model.boxes import boxes_of
 from ..model.dataset import Dataset
-from ..model.ranges import range_sums, spans
+from ..model.ranges import offsets, range_sums, spans
 from ..model.shape import Shape
 from ..spec.options import Options
 
@@ -110,7 +110,9 @@ class Walk:
             self.saw_missing[node[np.isnan(x)]] = True
             edge = route.follow(node, x)
             if route.has_nominal:  # [nominal.unseen]
-                moving, x, edge = (each[edge >= 0] for each in (moving, x, edge))
+                moving = moving[edge >= 0]
+                x = x[edge >= 0]
+                edge = edge[edge >= 0]
             child = route.child[edge]
             np.fmin.at(self.lowest, child, x)
             np.fmax.at(self.highest, child, x)
@@ -125,11 +127,12 @@ class Walk:
         """
         shape = self.shape
         self.n_rows = self.gathered(np.add, np.ones(len(self.ends), np.int64), 0)
-        running = np.append(0, self.n_rows[shape.child].cumsum())
+        # First each child's start within its parent: before its own rows and its later siblings'.
+        running = offsets(self.n_rows[shape.child])
         from_the_end = running[shape.first[shape.owner + 1]] - running[:-1]
         self.start = np.zeros(len(shape), np.int64)
         self.start[shape.child] = self.n_rows[shape.owner] - from_the_end
-        self.start[self.roots.node] = self.roots.n_rows.cumsum() - self.roots.n_rows
+        self.start[self.roots.node] = offsets(self.roots.n_rows)[:-1]
         for nodes in self.generations[1:]:
             self.start[nodes] += self.start[self.parent[nodes]]
         self.stop = self.start + self.n_rows

@@ -98,4 +98,5 @@ def best_few(found: Candidates, among: Ints, k: int) -> Ints:
     """Of some candidates, all but those that are surely worse than k others."""
     if len(among) <= k:
         return among
-    return among[found.low[among] <= np.partition(found.high[among], k - 1)[k - 1]]
+    ceiling = np.partition(found.high[among], k - 1)[k - 1]
+    return among.compress(found.low[among] <= ceiling)

@@ -141,10 +141,10 @@ class Bud:
         weakest = -np.inf  # some score among those chosen is at least this
         for pool in self._pools:
             found = self.node.candidates.found
-            if may_be_wide or not found.high[pool].min() < weakest:
-                if offers := list(self._choices(pool)):
-                    chosen += offers
-                    weakest = max(weakest, found.low[pool].min())
+            is_needed = may_be_wide or not found.high[pool].min() < weakest
+            if is_needed and (offers := list(self._choices(pool))):
+                chosen += offers
+                weakest = max(weakest, found.low[pool].min())
         return chosen
 
     @cached_property
@@ -157,7 +157,7 @@ class Bud:
             return []
         candidates = self._examination.node
         if not self._examination.draws_unknown:
-            return [candidates.legal] * bool(len(candidates.legal))
+            return [candidates.legal] if len(candidates.legal) else []
         return sorted(candidates.by_feature(), key=lambda pool: -candidates.found.high[pool].min())
 
     def _choices(self, pool: Ints) -> Iterator[Offer]:
@@ -168,11 +168,8 @@ class Bud:
             if allowed is not None and examination.objection(tied[0], allowed) is not None:
                 return
             for c in tied:
-                if (
-                    examination.of_gain(c).verdict != "wrong"
-                    if allowed
-                    else examination.gains_enough(c)
-                ):
+                may_gain = allowed is not None and examination.of_gain(c).verdict != "wrong"
+                if may_gain or examination.gains_enough(c):
                     yield Offer(self.tree, examination.allowance, c, self)
             if allowed is None:
                 return

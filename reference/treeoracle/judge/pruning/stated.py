@@ -1,6 +1,6 @@
 """A subject that states its trees as they were before `ccp_alpha`, under `grown`.
 
-Those are judged as trees without `ccp_alpha`, draws and all. Then each must lead to its pruned tree.
+Those are judged as trees without `ccp_alpha`, draws and all. Then each must give its pruned tree.
 """
 
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ NOT_A_PART = Ruling(
 
 
 def before_pruning(problem: Problem) -> Problem:
-    """The question whether the trees under `grown` are right. They have the pruned ones' samples."""
+    """Are the trees under `grown` right? They have the pruned ones' samples."""
     model = problem.model
     trees = []
     for tree in model.trees:
@@ -51,7 +51,8 @@ class JudgementWithGrown(Judgement):
         """It waits until all the pruned trees have been judged."""
         self._wrong_trees |= rulings.wrong_trees
         self._waiting = rulings.waiting
-        self.unchecked.update([WRONG_SPLITS] * bool(rulings.wrong_trees))
+        if rulings.wrong_trees:
+            self.unchecked.add(WRONG_SPLITS)
         return iter(())
 
     def of_draws(self) -> Iterator[Objection]:

@@ -27,7 +27,10 @@ PURE_SPLIT = by_convention("cancellation", Stop.PURE.value)
 
 
 class PlainRulings:
-    """Masks here have an item for each node of the batch. A node without rows gets no ruling."""
+    """Masks here have an item for each node of the batch.
+
+    A node without rows gets no ruling. It lies below a split with an empty child, which fails.
+    """
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
@@ -52,14 +55,16 @@ class PlainRulings:
         """Count the nodes that pass at once, each under its ruling. Return those left over."""
         choices = [(self.is_leaf & ends, justified(stop)) for stop, ends in self.stops.items()]
         choices += self.plain_marks()
+        choices.append((self.may_look_mixed & self.batch.search.own.is_legal, PURE_SPLIT))
         marks = [*self.illegal, *choices, *self.forms]
         worst = _worst(marks)
         fails = np.array([ruling.fails(self.batch.problem.strict) for _, ruling in marks])
         has_choice = np.logical_or.reduce([mask for mask, _ in choices])
         passes = self.is_judged & has_choice & ~fails[worst]
-        counts = np.bincount(2 * worst[passes] + self.is_leaf[passes])
-        for i in np.flatnonzero(counts).tolist():
-            tally[i % 2 == 1, marks[i // 2][1]] += counts.item(i)
+        for is_leaf in False, True:
+            counts = np.bincount(worst[passes & (self.is_leaf == is_leaf)])
+            for i in np.flatnonzero(counts).tolist():
+                tally[is_leaf, marks[i][1]] += counts.item(i)
         return np.asarray(self.is_judged & ~passes)
 
     def plain_marks(self) -> Marks:
@@ -75,8 +80,6 @@ class PlainRulings:
         return [
             (is_optimum & is_first, CANONICAL),
             (is_optimum & ~is_first, TIED),
-            # A stop rule makes this split illegal too, unless a convention lifts that.
-            (self.batch.search.own.is_legal & self.is_stopped, PURE_SPLIT),
             (is_leaf & ~has_candidate, justified(Stop.NO_CANDIDATE)),
             (is_leaf & has_candidate & ~self.has_better, justified(Stop.MIN_GAIN)),
             (self.is_waiting.copy(), self.waiting),
@@ -136,11 +139,15 @@ class PlainRulings:
         return justified(Stop.CCP_ALPHA if self.options.max_leaf_nodes is None else Stop.BEST_FIRST)
 
     @cached_property
+    def may_look_mixed(self) -> Mask:
+        """The pure nodes that the convention `cancellation` lets a build split all the same."""
+        drift = self.batch.drift
+        is_excused = drift is not None and drift.may_look_mixed(self.options.min_gain)
+        return self.stops[Stop.PURE] & is_excused
+
+    @cached_property
     def illegal(self) -> Marks:
-        """Under `cancellation` a pure node may look mixed, so that only other rules end it."""
-        stops = dict(self.stops)
-        if drift := self.batch.drift:
-            stops[Stop.PURE] = stops[Stop.PURE] & ~drift.may_look_mixed(self.options.min_gain)
+        stops = {**self.stops, Stop.PURE: self.stops[Stop.PURE] & ~self.may_look_mixed}
         return illegal_splits(self.batch.search, stops, self.draws.competing)
 
     @cached_property

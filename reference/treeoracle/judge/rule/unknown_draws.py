@@ -47,6 +47,7 @@ class UnknownDrawRulings(NodeRulings):
     def plain_marks(self) -> Marks:
         conventions = self.batch.conventions
         table = self.table
+        # Such a build may spend a draw on a feature that has no candidate.
         draws_any = np.where(self.is_leaf, conventions.features_unknown, conventions.own_draws)
         is_lucky = self.draws.unknown & some_draw_explains(
             harmless=table != Standing.BETTER.value,

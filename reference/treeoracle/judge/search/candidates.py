@@ -31,9 +31,14 @@ class Candidates(NamedTuple):
     def is_legal(self) -> Mask:
         return self.low < np.inf
 
+    @property
+    def has_sums(self) -> Mask:
+        """Place 0 counts rows, so it is 0 only where the sums were left out."""
+        return np.asarray(self.left[0] > 0)
+
     def take(self, chosen: Ints) -> "Candidates":
-        return Candidates(*(field.take(chosen, axis=-1) for field in self))
+        return Candidates._make(field.take(chosen, axis=-1) for field in self)
 
     @staticmethod
     def join(parts: "list[Candidates]") -> "Candidates":
-        return Candidates(*(np.concatenate(own, axis=-1) for own in zip(*parts, strict=True)))
+        return Candidates._make(np.concatenate(same, axis=-1) for same in zip(*parts, strict=True))

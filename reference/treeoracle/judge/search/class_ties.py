@@ -4,6 +4,7 @@ Their sums hold rounded terms, so the classes are counted again from the rows.
 """
 
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -43,14 +44,14 @@ def _goes_right(search: Search, below: Ints, entry: Ints) -> Mask:
 
 
 def _counts(search: Search, child: Ints, entry: Ints) -> list[tuple[tuple[int, ...], ...]]:
-    """Those of both children of each cut, in an order that forgets which class or child is which."""
+    """Those of both children of each cut, sorted so as to forget which class or child is which."""
     label = search.formula.label[entry]
     weight = widened(search.walk.entries.weight.wholes[entry], len(entry))
     n_children = int(child.max(initial=-1)) + 1
     counts = Counts.tally(child, label, weight, n_children, int(label.max(initial=0)) + 1)
     listed = counts.count.tolist()
     first = counts.first.tolist()
-    children = [tuple(sorted(listed[a:b])) for a, b in zip(first, first[1:], strict=False)]
+    children = [tuple(sorted(listed[a:b])) for a, b in pairwise(first)]
     return [*map(tuple, map(sorted, zip(children[::2], children[1::2], strict=True)))]
 
 

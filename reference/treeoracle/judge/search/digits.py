@@ -7,7 +7,8 @@ import numpy as np
 from ...exact.arrays import Floats, Ints, Mask
 from ...exact.rationals import Rationals
 
-LARGEST = 2.0**480  # up to here, no square of a sum overflows
+MOST_BITS = 480  # up to here, no square of a sum overflows
+LARGEST = 2.0**MOST_BITS
 
 
 class Digits:
@@ -44,7 +45,7 @@ class Digits:
     def wholes(self, sums: Ints, statistic: int) -> Ints:
         """What some sums of digits stand for, as Python's integers."""
         highest, *others = self.places[statistic]
-        whole = sums[highest].astype(object)
+        whole: Ints = sums[highest].astype(object)
         for place in others:
             whole = (whole << self.bits) + sums[place]
         return whole
@@ -57,16 +58,16 @@ class Digits:
     def floats(self, sums: Ints, statistic: int) -> Floats:
         """The same as floats, each within 4 u of the truth, where u = 2^-53; or else NaN.
 
-        Digits and the base are exact as floats, and so is each step that ends below 2^53. Let one
-        step end above that, and round. The next multiplies by the base and adds less than 2^53,
-        so it cannot cancel, and rounds once more. What the later ones add is so small beside the
-        value by then that all of it, lost or not, stays below 2 u.
+        A step multiplies by the base B, which is exact, and adds a sum of digits d < 2^53. Steps
+        are exact until one ends above 2^53. From there on the value dwarfs d, so nothing cancels.
+        That step and the next two may each round by u. No addition is off by more than its d,
+        which is then below B^-3 of the value, and so on. With under 2^35 entries, B^-3 <= u / 2.
         """
         highest, *others = self.places[statistic]
-        value = sums[highest].astype(np.float64)
+        value: Floats = sums[highest].astype(np.float64)
         for place in others:
             value *= 2.0**self.bits
             value += sums[place]
-        if len(others) > 4:
+        if 53 + self.bits * len(others) > MOST_BITS:
             value[abs(value) > LARGEST] = np.nan
         return value

@@ -59,7 +59,7 @@ class ExactNode:
 
     def values(self, feature: int) -> Floats:
         """Those of the node's rows."""
-        return self.walk.entries.dataset.data[self.row, feature]
+        return np.asarray(self.walk.entries.dataset.data[self.row, feature])
 
     def children(self, test: Test) -> list[Mask]:
         """The rows of each."""

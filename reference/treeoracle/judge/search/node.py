@@ -101,7 +101,7 @@ def each_node(search: Search, nodes: Ints, competing: Mask | None) -> Iterator[N
         found = all_candidates(search, nodes[batch], competing)
         first = found.node.searchsorted([nodes[batch], nodes[batch] + 1])
         for node, start, stop in zip(nodes[batch].tolist(), *first.tolist(), strict=True):
-            yield NodeCandidates(search, node, Candidates(*(own[..., start:stop] for own in found)))
+            yield NodeCandidates(search, node, found.take(np.arange(start, stop)))
 
 
 def all_candidates(search: Search, nodes: Ints, competing: Mask | None) -> Candidates:

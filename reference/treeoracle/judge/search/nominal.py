@@ -6,6 +6,7 @@ by value has a segment for each child. A subset is a cut, once the values are pu
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -170,10 +171,10 @@ def _subsets(search: Search, segments: list[Ordered]) -> Candidates:
     rank = np.hstack([segment.ranks[:, segment.value_of_run].ravel() for segment in segments])
     sizes = len(owner), int(rank.max()) + 1, int(runs.label.max()) + 1
     places = np.arange(len(owner)).repeat(lengths[owner]), rank, runs.label[source]
-    keys, sums = added_up(
-        np.ravel_multi_index(places, sizes), runs.sums[:, source], np.prod(sizes).item()
-    )
-    ordered = Runs(*np.unravel_index(keys, sizes), sums)
+    keys = np.ravel_multi_index(places, sizes)
+    keys, sums = added_up(keys, runs.sums[:, source], math.prod(sizes))
+    order, rank, label = np.unravel_index(keys, sizes)
+    ordered = Runs(order, rank, label, sums)
 
     bounds = bounds_of(ordered.node)
     cut, order = cuts_in(ordered.number, bounds)
@@ -181,9 +182,8 @@ def _subsets(search: Search, segments: list[Ordered]) -> Candidates:
     enough_rows = np.minimum(left[0], right[0]) >= search.formula.options_of(None).min_samples_leaf
     least = runs.number[first[order]]
     found = search.in_two(runs.node[first[order]], (least, least), left, right, enough_rows)
-    k, listing = np.array([(each.ranks.shape[1], each.listing) for each in segments])[
-        owner[order]
-    ].T
+    k = np.array([segment.ranks.shape[1] for segment in segments])[owner[order]]
+    listing = np.array([segment.listing for segment in segments])[owner[order]]
     own_order = order - (n_orders.cumsum() - n_orders)[owner[order]]
     is_sure = found.is_sure & np.hstack([segment.is_sure for segment in segments])[order]
     item = own_order * k + ordered.number[cut - 1]
@@ -219,7 +219,9 @@ def subset_order(search: Search, these: Candidates, those: Candidates, wanted: M
     It is 0 if they are the same subset, or are no subsets.
     """
     order = np.zeros(len(wanted), np.int64)
-    for i in np.flatnonzero(wanted & (those.listing > 0) & (not search.options.is_multiway)):
+    for i in np.flatnonzero(
+        wanted & (those.listing > 0) & (not search.options.is_multiway)
+    ).tolist():
         this = getattr(search.test(these, i), "left", ())
         that = getattr(search.test(those, i), "left", ())
         order[i] = (this > that) - (this < that)

@@ -45,29 +45,34 @@ class Layer(NamedTuple):
 
 
 def nested_layers(walk: Walk, wanted: Ints) -> list[Layer]:
-    """For nodes whose parents are all wanted too. An entry comes in at the deepest that has it."""
-    slot = np.full(len(walk.shape), -1)
-    slot[wanted] = 0
-    home = np.arange(len(slot))  # the deepest wanted node on the way to each; or else the root
-    generation = np.full(len(slot), -1)
-    wanted_nodes = []
-    for i, nodes in enumerate(walk.generations):
-        is_wanted = slot[nodes] == 0
-        home[nodes] = np.where(is_wanted, nodes, home[walk.parent[nodes]])
-        wanted_nodes.append(nodes := nodes[is_wanted])
+    """For nodes whose parents are all wanted too. An entry comes in at the deepest that has it.
+
+    There is a layer for each depth, from the deepest up. Say that the root has a leaf and a split,
+    and both splits are wanted. The first layer has the lower split, with all its entries. The
+    second has the root, with the leaf's entries, and the lower split's runs handed up to it.
+    """
+    is_wanted = np.zeros(len(walk.shape), bool)
+    is_wanted[wanted] = True
+    slot = np.zeros(len(walk.shape), np.int64)
+    home = np.arange(len(walk.shape))  # the deepest wanted node on the way to each
+    level = np.zeros(len(walk.shape), np.int64)  # of a wanted node: 1 for a root, and so on
+    by_depth = []
+    for nodes in walk.generations:
+        home[nodes] = np.where(is_wanted[nodes], nodes, home[walk.parent[nodes]])
+        nodes = nodes[is_wanted[nodes]]
+        by_depth.append(nodes)
         slot[nodes] = np.arange(len(nodes))
-        generation[nodes] = i
-    home = home[walk.ends]
-    order = stable_order(generation[home] + 1, len(wanted_nodes) + 1)
-    bounds = generation[home[order]].searchsorted(np.arange(len(wanted_nodes) + 1))
+        level[nodes] = len(by_depth)
+
+    home = home[walk.ends]  # now of each entry
+    order = stable_order(level[home], len(by_depth) + 1)
+    by_level = np.split(order, np.bincount(level[home], minlength=len(by_depth) + 1).cumsum())
     layers = []
     below = wanted[:0]
-    for i, nodes in reversed([*enumerate(wanted_nodes)]):
-        own = order[bounds[i] : bounds[i + 1]]
+    for nodes, incoming in zip(by_depth[::-1], by_level[-2::-1], strict=False):
         if len(nodes):
-            layers.append(
-                Layer(nodes, walk.roots.entries[own], slot[home[own]], slot[walk.parent[below]])
-            )
+            entries = walk.roots.entries[incoming]
+            layers.append(Layer(nodes, entries, slot[home[incoming]], slot[walk.parent[below]]))
         below = nodes
     return layers
 
@@ -83,14 +88,15 @@ def runs_of(
     n_labels = int(label.max()) + 1
     span = (int(numbers[-1].max()) + 1 - least) * n_labels  # the keys of one slot
     waiting: list[Runs] = []
-    slot = rest = row[:0]
+    slot = row[:0]  # of each run of the layer before
+    rest = row[:0]  # of its key
     sums = digits[:, :0]
     for layer in layers:
         if len(layer.nodes) * span >= 2**63:
             raise InputError("the table has too many distinct values and targets to be judged")
-        keys = (numbers.take(row[layer.entries], axis=1) - least) * n_labels
-        keys += layer.slot * span + label[layer.entries]
-        keys = keys.ravel()
+        cells = numbers.take(row[layer.entries], axis=1) * n_labels
+        cells += layer.slot * span + label[layer.entries] - least * n_labels
+        keys = cells.ravel()
         terms = np.tile(digits.take(layer.entries, axis=1), len(numbers))
         if len(layer.slot_of_parent):
             keys = np.append(keys, layer.slot_of_parent.take(slot) * span + rest)

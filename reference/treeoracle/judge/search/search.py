@@ -21,7 +21,10 @@ BLOCK = 1 << 17  # about so many cells, of neighbouring columns, are searched to
 
 
 class Search:
-    """With `exhaustive`, no float decides anything: `spec` lists and scores every candidate."""
+    """With `exhaustive`, no float decides anything: `spec` scores every candidate.
+
+    It lists them too, unless the subject is a library that has candidates of its own.
+    """
 
     def __init__(self, walk: Walk, formula: Formula, exhaustive: bool) -> None:
         self.walk = walk
@@ -30,7 +33,7 @@ class Search:
         self.columns = formula.columns
         self.options = walk.entries.options
         self.listings: list[Callable[[int], Test] | None] = [None]  # see `Candidates.listing`
-        self.rows = lru_cache(maxsize=32)(partial(ExactNode, formula, walk))  # given a node
+        self.rows = lru_cache(maxsize=32)(partial(ExactNode, formula, walk))  # a node's rows
 
     @cached_property
     def totals(self) -> Totals:
@@ -64,13 +67,15 @@ class Search:
         if self.options.nominal:
             is_listed = nominal.needs_listing(self, runs, bounds, segment)
             yield from nominal.candidates(self, runs, bounds, is_listed)
-            cut, segment = (each[~is_listed[segment]] for each in (cut, segment))
+            cut = cut[~is_listed[segment]]
+            segment = segment[~is_listed[segment]]
         if columns.missing_left.any():
-            # Missing values go left only if there are some, and then not alone [missing.candidates].
+            # Missing values go left only if there are some, and not alone [missing.candidates].
             is_missing = columns.value.take(runs.number) == -np.inf
             is_due = is_missing[bounds[segment]] & ~is_missing[cut - 1]
             is_due |= ~columns.missing_left[column[cut]]
-            cut, segment = (each[is_due] for each in (cut, segment))
+            cut = cut[is_due]
+            segment = segment[is_due]
         left, right = self.formula.sides(runs, bounds, segment, cut)
         fewest = np.minimum(left[0], right[0])
         may, must = self.formula.enough_rows(runs, bounds, segment, cut, fewest)
@@ -125,7 +130,9 @@ class Search:
         left = walk.left
         right = walk.right
 
-        # If all present values go one way, the missing ones count as the right child's +infinity.
+        # A split parts the lower child's highest value from the other child's lowest. But if one
+        # child has only missing values, and so NaN for both, it is the cut after the node's highest
+        # value, in the column where missing values count as +infinity.
         parts_missing = np.isnan(walk.highest[left]) | np.isnan(walk.lowest[right])
         below = np.fmin(walk.highest[left], walk.highest[right])
         above = np.where(parts_missing, np.inf, np.fmax(walk.lowest[left], walk.lowest[right]))

@@ -18,13 +18,13 @@ def signs(search: Search, these: Candidates, those: Candidates) -> Ints:
     result = np.zeros(len(these.node), np.int64)
     are_cuts = (these.listing == 0) & (those.listing == 0)
     is_open = ~(are_cuts & (these.below == those.below))  # or else they are one and the same
-    have_sums = (these.left[0] > 0) & (those.left[0] > 0) & (not search.exhaustive)
+    have_sums = these.has_sums & those.has_sums & (not search.exhaustive)
     if formula.sums_decide:
         is_open &= ~(have_sums & formula.are_alike(these, those))
     if formula.is_rational and len(pairs := np.flatnonzero(is_open & have_sums)):
-        above, below = _minus_score(search, these.take(pairs))
-        other_above, other_below = _minus_score(search, those.take(pairs))
-        result[pairs] = np.sign(other_above * below - above * other_below)
+        a, b = _minus_score(search, these.take(pairs))
+        c, d = _minus_score(search, those.take(pairs))
+        result[pairs] = np.sign(c * b - a * d)  # that of c / d - a / b
         is_open[pairs] = False
     has_classes = search.options.criterion.has_classes
     if has_classes and len(pairs := np.flatnonzero(is_open & have_sums & are_cuts)):

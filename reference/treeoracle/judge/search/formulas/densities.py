@@ -28,7 +28,7 @@ class LeaveOneOutFormula(Formula):
         t = midpoints(*(self.columns.value.take(number) for number in gap))
         vl = (t - m) / (M - m)
         vr = (M - t) / (M - m)
-        cancelled = 0.0
+        cancelled: Floats | float = 0.0
         if self._is_uncorrected:  # 1 - vl is off by up to 2 u |vl| more
             vl = t / (M - m)
             vr = np.where(abs(1 - vl) > 2.0**-20, 1 - vl, np.nan)

@@ -1,4 +1,4 @@
-"""What the search asks of a criterion, and the one bound on its floats.
+"""What the search asks of a criterion, and the one bound on a score's floats.
 
 **The bound.** A formula gives each child an `error` and a `size`, with |error| <= size. It promises
 that the float error is within 128 u times the size of the true one, where u = 2^-53, or is NaN or
@@ -6,8 +6,10 @@ infinite. Each proves that in its own docstring, from three facts:
 
 1. A sum is exact, and as a float it is within 4 u (see `Digits.floats`).
 2. A product or a quotient adds its operands' relative errors, and u more. A logarithm turns its
-   operand's relative error into an absolute one, and numpy's own is within 8 u of its result.
-3. Sums are whole numbers of their units, below 2^480. So nothing overflows or underflows.
+   operand's relative error into an absolute one. numpy's own is taken to be within 8 u of its
+   result, which is four times what its accuracy tests allow.
+3. Sums are whole numbers of their units, and one above 2^480 reads as NaN. So nothing overflows
+   or underflows.
 
 Adding the errors of two children rounds once more. So a score is within SLACK = 512 u times the sum
 of the sizes, with room to spare for the terms of second order and for working out this very range.

@@ -24,7 +24,9 @@ class SteppedFormula(Formula):
 
     A term is rounded to a whole number of grains first. Then the steps are whole numbers too, and
     add up exactly. So the sum is off by less than a grain for each class, and by the terms' own
-    relative error. `blur` is the size whose 128 u are those grains.
+    relative error. `graininess` is the size whose 128 u = 2^-46 are those grains.
+
+    A count that is too large for floats spoils its term. But then the child's n is NaN too.
     """
 
     def term(self, count: Floats) -> Floats:
@@ -43,13 +45,14 @@ class SteppedFormula(Formula):
         return max(self.largest_term, 1) * 2.0**-60
 
     @cached_property
-    def blur(self) -> float:
+    def graininess(self) -> float:
         return (int(self.label.max()) + 1) * self.grain * 2.0**46
 
     def sides(self, runs: Runs, bounds: Ints, segment: Ints, cut: Ints) -> tuple[Ints, Ints]:
         """A left child grows from the segment's start, and a right one from its end."""
         with_steps = runs._replace(sums=np.vstack([runs.sums, self._steps(runs, bounds)]))
         left, right = super().sides(with_steps, bounds, segment, cut)
+        # Each child got both rows of steps, and keeps only its own, in the last place.
         right[-2] = right[-1]
         return left[:-1], right[:-1]
 
@@ -111,7 +114,7 @@ class SteppedGiniFormula(SteppedFormula):
             size = squares / n
             return -size, size
         squares *= self.grain
-        return -squares / n, (squares + self.blur) / n
+        return -squares / n, (squares + self.graininess) / n
 
 
 class SteppedEntropyFormula(SteppedFormula):
@@ -126,4 +129,4 @@ class SteppedEntropyFormula(SteppedFormula):
 
     def error(self, sums: Ints, feature: Ints | None) -> Estimate:
         whole = self.term(self.digits.floats(sums, 0))
-        return whole - sums[-1] * self.grain, whole + self.blur
+        return whole - sums[-1] * self.grain, whole + self.graininess

@@ -48,9 +48,9 @@ class PoissonFormula(Formula):
     S ln c, which no split changes. For a mean near c, the logarithm is best taken as ln(1 + x),
     with x = X / (c W) and the exact sum X of w (y - c).
 
-    x is within 11 u, so from x = -1/2 up the logarithm is off by 11 u |x| / (1 + x), and the product
-    by 11 u |X|. Further down the plain quotient is used, which costs 11 u S, and S < |X|. Beside
-    that, the product is within 13 u of itself.
+    x is within 11 u, so from x = -1/2 up the logarithm is off by 11 u |x| / (1 + x), and the
+    product by 11 u |X|. Further down the plain quotient is used, which costs 11 u S, and S < |X|.
+    Beside that, the product is within 13 u of itself.
     """
 
     sums_decide = True
