@@ -1,48 +1,94 @@
 """From objections to findings. A wrong tree has many, so each is worded only when it is read."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
 
 from ..model import wording
-from ..model.model import Model
 from ..model.rows import NodeRows
 from ..spec.splits import AtMost, Split, Test
 from .findings import Choice, Finding
 from .problem import Problem
 from .rulings import Objection
 
-MOST_ROWS_LISTED, MOST_CONDITIONS_LISTED = 20, 32
+MOST_ROWS_LISTED = 20
+MOST_CONDITIONS_LISTED = 32
 
 
 def findings_of(problem: Problem, objections: Sequence[Objection]) -> tuple[Finding, ...]:
-    """The rows are sent down now, since the caller may change the data afterwards."""
-    model, data = problem.model, problem.dataset.data
+    """A finding for each objection, in the same order."""
     trees = {objection.tree for objection in objections if objection.tree is not None}
-    rows = {t: NodeRows(model.routes[t], data, problem.samples[t].rows) for t in trees}
-    word = partial(_worded, model, rows, {t: dict[int, str]() for t in trees})
+    evidence = Evidence(problem, trees)
+    return tuple(map(evidence.finding, objections))
 
-    def finding(objection: Objection) -> Finding:
-        t, node, ruling = objection.tree, objection.node, vars(objection.ruling)
-        if t is None:
-            return Finding(None, node, **ruling, path=(), n_rows=len(data), rows=())
-        lazy, tree = object.__new__(LazyFinding), None if model.is_one_tree else t
-        vars(lazy).update(ruling, tree=tree, node=node, _word=word, _objection=objection)
+
+class Evidence:
+    """Which rows reach the nodes of some trees, and by which conditions.
+
+    The rows are sent down at once, since the caller may change the data afterwards.
+    """
+
+    def __init__(self, problem: Problem, trees: set[int]) -> None:
+        model = problem.model
+        data = problem.dataset.data
+        self.model = model
+        self.n_rows = len(data)
+        self.rows = {t: NodeRows(model.routes[t], data, problem.samples[t].rows) for t in trees}
+        # The paths of one tree share their edges, so each edge is worded once.
+        self.edge_words: dict[int, dict[int, str]] = defaultdict(dict)
+
+    def finding(self, objection: Objection) -> Finding:
+        """One about the whole model has no path, and so is complete at once."""
+        ruling = vars(objection.ruling)
+        if objection.tree is None:
+            return Finding(None, objection.node, **ruling, path=(), n_rows=self.n_rows, rows=())
+        tree = None if self.model.is_one_tree else objection.tree
+        lazy = object.__new__(LazyFinding)  # `Finding.__init__` would ask for every field
+        vars(lazy).update(ruling, tree=tree, node=objection.node)
+        vars(lazy).update(_evidence=self, _objection=objection)
         return lazy
 
-    return tuple(map(finding, objections))
+    def worded(self, objection: Objection) -> Finding:
+        """The complete finding on a node. A wrong value is no fault of the node's split."""
+        model = self.model
+        t = objection.tree
+        assert t is not None
+        node = objection.node
+        shape = model.trees[t].shape
+        rows = self.rows[t].of(node)
+        test = None if objection.ruling.verdict == "wrong value" else shape.test(node)
+        best = objection.best
+        less_than = model.conventions.less_than
+        path = wording.path(model, shape, node, MOST_CONDITIONS_LISTED, self.edge_words[t])
+        return Finding(
+            tree=None if model.is_one_tree else t,
+            node=node,
+            **vars(objection.ruling),
+            path=tuple(path),
+            n_rows=len(rows),
+            rows=tuple(rows[:MOST_ROWS_LISTED].tolist()),
+            chosen=self._choice(test, objection.chosen, less_than) if test else None,
+            best=self._choice(best.test, best, less_than=False) if best else None,
+        )
+
+    def _choice(self, test: Test, split: Split | None, less_than: bool) -> Choice:
+        model = self.model
+        threshold = test.threshold if isinstance(test, AtMost) else None
+        condition = wording.describe(test, model.schema, None, less_than, model.options.missing)
+        return Choice(test.feature, threshold, condition, split.score if split else None)
 
 
 class LazyFinding(Finding):
     """It knows its place and its ruling. For all else it stands for a plain `Finding`."""
 
-    _word: Callable[[Objection], Finding]
+    _evidence: Evidence
     _objection: Objection
 
     @cached_property
     def _plain(self) -> Finding:
-        if "_word" not in vars(self):  # `dataclasses.replace` has given it all its fields
+        if "_evidence" not in vars(self):  # `dataclasses.replace` has given it all its fields
             return Finding(**vars(self))
-        return self._word(self._objection)
+        return self._evidence.worded(self._objection)
 
     path = cached_property(lambda self: self._plain.path)
     n_rows = cached_property(lambda self: self._plain.n_rows)
@@ -64,32 +110,3 @@ class LazyFinding(Finding):
 
     def __reduce__(self) -> tuple[type[Finding], tuple[object, ...]]:
         return Finding, tuple(vars(self._plain).values())
-
-
-def _worded(
-    model: Model,
-    node_rows: Mapping[int, NodeRows],
-    edge_words: Mapping[int, dict[int, str]],
-    objection: Objection,
-) -> Finding:
-    def choice(test: Test, split: Split | None, less_than: bool = False) -> Choice:
-        threshold = test.threshold if isinstance(test, AtMost) else None
-        condition = wording.describe(test, model.schema, None, less_than, model.options.missing)
-        return Choice(test.feature, threshold, condition, split.score if split else None)
-
-    t, node, ruling = objection.tree, objection.node, objection.ruling
-    assert t is not None
-    chosen = objection.chosen
-    best = objection.best
-    shape, rows = model.trees[t].shape, node_rows[t].of(node)
-    test = None if ruling.verdict == "wrong value" else shape.test(node)
-    return Finding(
-        tree=None if model.is_one_tree else t,
-        node=node,
-        **vars(ruling),
-        path=tuple(wording.path(model, shape, node, MOST_CONDITIONS_LISTED, edge_words[t])),
-        n_rows=len(rows),
-        rows=tuple(rows[:MOST_ROWS_LISTED].tolist()),
-        chosen=choice(test, chosen, model.conventions.less_than) if test else None,
-        best=choice(best.test, best) if best else None,
-    )

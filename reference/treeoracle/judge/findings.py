@@ -49,9 +49,12 @@ class Finding:
         return self.verdict in FAULTS
 
     def to_dict(self) -> dict[str, object]:
-        choices = {"chosen": self.chosen, "best": self.best}
-        lists = {"path": list(self.path), "rows": list(self.rows)}
-        return vars(self) | lists | {key: c and c.to_dict() for key, c in choices.items()}
+        return vars(self) | {
+            "path": list(self.path),
+            "rows": list(self.rows),
+            "chosen": self.chosen and self.chosen.to_dict(),
+            "best": self.best and self.best.to_dict(),
+        }
 
 
 def decimal(value: Exact) -> float | None:
