@@ -19,6 +19,7 @@ from ..search.node import NodeCandidates
 from ..search.standings import count
 from .allowances.allowance import Allowance, steps
 
+NO_OBJECTION = CANONICAL  # the mildest ruling, so that `worst` takes any other before it
 SUBOPTIMAL = Ruling("wrong", "split.best", "sub-optimal split", "another split scores lower")
 NEARLY_BEST = Ruling(
     "rounding",
@@ -74,29 +75,30 @@ class Examination:
         own = self.node.own
         if own in self.optima:
             return CANONICAL if own == self.best else TIED, self.best
-        excuse = CANONICAL if own in self.node.legal else self.allowance.excuse_for_broken_rule()
-        if excuse is None:
-            return self.allowance.broken_rule(), self.best
+        excuses = []
+        if own not in self.node.legal:
+            excuse = self.allowance.excuse_for_broken_rule()
+            if excuse is None:
+                return self.allowance.broken_rule(), self.best
+            excuses.append(excuse)
         name, better = self._first_excuse(own, EXCUSES)
         if name is None:
             return SUBOPTIMAL, better
-        return worst(excuse, self.allowance.within(name, "split.best", NEARLY_BEST)), better
+        excuses.append(self.allowance.within(name, "split.best", NEARLY_BEST))
+        return worst(*excuses), better
 
     def of_own_gain(self) -> Ruling:
-        """A split that cannot be scored has failed already."""
+        """As `of_gain`, for the node's own split. One without a score has failed already."""
         own = self.node.own
-        if (
-            self.options.min_gain is None
-            or own is None
-            or not self.node.rows.split(self.node.test(own))
-        ):
-            return CANONICAL
-        return self.of_gain(own)
+        if own is None or self.options.min_gain is None:
+            return NO_OBJECTION
+        has_score = self.node.rows.split(self.node.test(own)) is not None
+        return self.of_gain(own) if has_score else NO_OBJECTION
 
     def of_gain(self, c: int) -> Ruling:
         """Does a candidate gain more than `min_gain` [stop.min_gain]?"""
         if self.gains_enough(c):
-            return CANONICAL
+            return NO_OBJECTION
         if excuse := self.allowance.excuse_for_low_gain():
             return excuse
         rule = Stop.MIN_GAIN.value
@@ -130,10 +132,17 @@ class Examination:
     def _first_excuse(
         self, own: int | None, names: tuple[str, ...]
     ) -> tuple[str | None, int | None]:
-        """The first step at which no objection is left, or else None and the last objection."""
+        """Allow one more of the named conventions at a time, until no objection is left.
+
+        Return the name of the last one allowed, or "" if rounding was enough, with the best
+        candidate. If an objection outlasts them all, return None with that objection.
+        """
         for name, allowed in steps(self.allowance.conventions, names):
-            if (better := self.objection(own, allowed)) is None:
-                return name or "features_unknown" * self.draws_unknown, self.best
+            better = self.objection(own, allowed)
+            if better is None and self.draws_unknown:
+                return name or "features_unknown", self.best
+            if better is None:
+                return name, self.best
         return None, better
 
     def objection(self, own: int | None, allowed: Conventions) -> int | None:
@@ -141,38 +150,50 @@ class Examination:
         if own is None and self.allowance.looks_pure(allowed):
             return None
         rivals = self.allowance.unhidden(self.rivals(self.node.legal, own, allowed), allowed)
-        if not self.draws_unknown:
-            return self.allowance.objection(rivals, own, allowed)
+        if self.draws_unknown:
+            return self._objection_to_every_draw(rivals, own, allowed)
+        return self.allowance.objection(rivals, own, allowed)
 
-        # The draw held the split's own feature, and then only such as leave no objection.
+    def _objection_to_every_draw(
+        self, rivals: Ints, own: int | None, allowed: Conventions
+    ) -> int | None:
+        """The draw held the split's own feature, and besides only such as leave no objection.
+
+        Those are *harmless*. Features with rivals are examined from the weakest on, since those
+        are the likeliest to be harmless, until there are enough for a whole draw.
+        """
         feature = self.node.feature
         D = len(self.node.search.columns.first_column)
+        D_try = self.options.features_to_try(D)
+
+        def objection_on(j: int) -> int | None:
+            return self.allowance.objection(rivals[feature[rivals] == j], own, allowed)
+
         drawable = np.full(D, allowed.own_draws)
         if not allowed.own_draws:
             drawable[feature[self.allowance.unhidden(self.node.legal, allowed)]] = True
         harmless = np.bincount(feature[rivals], minlength=D) == 0
+        best_score = np.full(D, np.inf)
+        np.minimum.at(best_score, feature[rivals], self.node.found.high[rivals])
+        weakest_first = [j for j in (-best_score).argsort().tolist() if not harmless[j]]
+        if own is not None:
+            if (better := objection_on(feature.item(own))) is not None:
+                return better
+            drawable[feature[own]] = True
+            harmless[feature[own]] = True
         draws_on = own is None and allowed.features_unknown and not allowed.unlucky_draws
         ends_the_draw = self._visibly_varies(allowed) if draws_on else drawable
-        top = np.full(D, np.inf)
-        np.minimum.at(top, feature[rivals], self.node.found.high[rivals])
-        weakest_first = [j for j in (-top).argsort().tolist() if not harmless[j]]
-        if own is not None:
-            on_its_own = self.allowance.objection(
-                rivals[feature[rivals] == feature[own]], own, allowed
-            )
-            if on_its_own is not None:
-                return on_its_own
-            drawable[feature[own]] = harmless[feature[own]] = True
-        found: list[int] = []
-        while not some_draw_explains(
-            harmless, drawable, ends_the_draw, self.options.features_to_try(D)
-        ):
+
+        objections: list[int] = []
+        while not some_draw_explains(harmless, drawable, ends_the_draw, D_try):
             if not weakest_first:
-                return next(iter(self.node.optima(np.array(sorted(found), np.int64))), None)
+                strongest = self.node.optima(np.array(sorted(objections), np.int64))
+                return strongest[0] if strongest else None
             j = weakest_first.pop(0)
-            better = self.allowance.objection(rivals[feature[rivals] == j], own, allowed)
-            harmless[j] = better is None
-            found += [] if better is None else [better]
+            if (better := objection_on(j)) is None:
+                harmless[j] = True
+            else:
+                objections.append(better)
         return None
 
     def rivals(self, among: Ints, own: int | None, allowed: Conventions) -> Ints:
@@ -188,9 +209,9 @@ class Examination:
         return among[most > float(least)]
 
     def _visibly_varies(self, allowed: Conventions) -> Mask:
-        """For each feature. To be missing counts as a value."""
+        """For each feature: must the build have seen two values? To be missing counts as one."""
         data = self.node.rows.node.data
         ends = np.array([np.fmin.reduce(data), np.fmax.reduce(data)])
         low, high = to_float32(ends) if allowed.float32_inputs else ends
-        has_gaps = np.isnan(data).any(axis=0) & ~np.isnan(low)
-        return np.asarray((high > low + allowed.min_gap / 2) | has_gaps)
+        is_partly_missing = np.isnan(data).any(axis=0) & ~np.isnan(low)
+        return np.asarray((high > low + allowed.min_gap / 2) | is_partly_missing)

@@ -1,5 +1,6 @@
 """The feature draws that a seed gives, or that the nodes record [draw.features]."""
 
+from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
@@ -33,8 +34,7 @@ def known_draws(model: Model, standings: Standings, nodes: Ints, stated: bool = 
     D = draws.competing.shape[1]
     D_try = model.options.features_to_try(D)
     seeded = is_seeded(model)
-    roots = zip(walk.roots.tree.tolist(), walk.roots.node.tolist(), strict=True) if stated else ()
-    records = {root + i: own for t, root in roots for i, own in model.trees[t].drawn.items()}
+    records = _records(model, walk) if stated else {}
     for node, key in zip(nodes.tolist(), keys_of(walk)[nodes].tolist(), strict=True):
         standing = standings.table[node].tolist()
         usable = [j for j in range(D) if standing[j] >= Standing.WORSE]
@@ -51,6 +51,15 @@ def known_draws(model: Model, standings: Standings, nodes: Ints, stated: bool = 
     return draws
 
 
+def _records(model: Model, walk: Walk) -> dict[int, Sequence[int]]:
+    """The features that nodes record as drawn, by each node's number in the walk."""
+    records: dict[int, Sequence[int]] = {}
+    for t, root in zip(walk.roots.tree.tolist(), walk.roots.node.tolist(), strict=True):
+        for node, features in model.trees[t].drawn.items():
+            records[root + node] = features
+    return records
+
+
 def _fault(model: Model, record: list[int], due: list[int] | None, standing: list[int]) -> str:
     """What is wrong with a node's record, or nothing."""
     D = len(standing)
@@ -61,7 +70,8 @@ def _fault(model: Model, record: list[int], due: list[int] | None, standing: lis
     conventions = model.conventions
     least = Standing.CONSTANT if conventions.own_draws else Standing.WORSE  # to be drawn
     have = sum(standing[j] >= least for j in record)
-    needed = min(model.options.features_to_try(D), sum(own >= least for own in standing))
+    n_drawable = sum(standing[j] >= least for j in range(D))
+    needed = min(model.options.features_to_try(D), n_drawable)
     if have < needed or (have > needed and not conventions.own_draws):
         return f"it records {have} usable features; max_features calls for {needed}"
     draws_on = conventions.features_unknown and not conventions.unlucky_draws

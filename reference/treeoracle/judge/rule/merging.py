@@ -21,7 +21,8 @@ def may_be_merged(leaf: Unstated) -> bool:
         try:
             child = next(inquiry) if answer is None else inquiry.send(answer)
         except StopIteration as end:
-            known[key] = answer = end.value
+            answer = end.value
+            known[key] = end.value
             stack.pop()
         else:
             if (answer := known.get(child.key)) is None:
@@ -41,7 +42,8 @@ def _inquire(node: Unstated, vote: int) -> Inquiry:
     if node.is_stopped:
         return True
     examination = node.examination(node.among.batch.conventions)
-    if not examination.of_leaf()[0].fails(strict=False):
+    as_a_leaf, _ = examination.of_leaf()
+    if not as_a_leaf.fails(strict=False):
         return True
     candidates = node.candidates
     optima = examination.optima

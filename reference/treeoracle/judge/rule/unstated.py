@@ -35,21 +35,21 @@ class Growth:
         n_children = sum(test.n_children for test in tests)
         self.children = np.arange(len(tests), len(tests) + n_children)
         shape = Shape.of([*tests, *[None] * n_children], self.children.tolist())
+        keys = np.zeros(len(nodes), np.uint64)  # without a seed, nothing reads them
+        if is_seeded(batch.problem.model):
+            keys = keys_of(walk)[nodes]
         roots = Roots(
             node=np.arange(len(tests)),
             tree=walk.tree[nodes],
             depth=walk.depth[nodes],
-            key=keys_of(walk)[nodes]
-            if is_seeded(batch.problem.model)
-            else walk.roots.key[[0] * len(nodes)],
+            key=keys,
             boxes=walk.boxes and (walk.boxes[0][nodes], walk.boxes[1][nodes]),
             n_rows=walk.n_rows[nodes],
             entries=walk.entries_of(nodes),
         )
-        self.search = Search(
-            Walk(walk.entries, shape, shape, roots), above.formula, above.exhaustive
-        )
-        self.is_stopped = np.logical_or.reduce([*stops_of(self.search.walk).values()])
+        below = Walk(walk.entries, shape, shape, roots)
+        self.search = Search(below, above.formula, above.exhaustive)
+        self.is_stopped = np.logical_or.reduce([*stops_of(below).values()])
 
     @cached_property
     def draws(self) -> Draws:

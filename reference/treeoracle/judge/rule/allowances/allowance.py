@@ -18,10 +18,12 @@ from .orderings import are_ordered
 @lru_cache(maxsize=64)
 def steps(conventions: Conventions, names: tuple[str, ...]) -> list[tuple[str, Conventions]]:
     """Rounding alone, and then one more of the named conventions at a time, if it counts."""
-    found = [("", type(conventions)(features_unknown=conventions.features_unknown))]
+    allowed = type(conventions)(features_unknown=conventions.features_unknown)
+    found = [("", allowed)]
     for name in names:
         if value := getattr(conventions, name, False):
-            found.append((name, found[-1][1].changed({name: value})))
+            allowed = allowed.changed({name: value})
+            found.append((name, allowed))
     return found
 
 
@@ -80,12 +82,10 @@ class Allowance(ABC):
         """Those of some legal candidates that no convention hides from the build."""
         node = self.node
         if allowed.float32_inputs or allowed.min_gap:
-            is_numeric = (
-                ~np.isin(node.feature[legal], self.options.nominal)
-                if self.options.nominal
-                else True
-            )
-            legal = legal[~(merges(allowed, *self.gaps(legal)) & is_numeric)]
+            is_hidden = merges(allowed, *self.gaps(legal))
+            if self.options.nominal:  # whose values are no numbers, and so are never merged
+                is_hidden &= ~np.isin(node.feature[legal], self.options.nominal)
+            legal = legal[~is_hidden]
         if allowed.ordered_subsets and not self.options.is_multiway:
             legal = legal[are_ordered(node, legal)]
         return legal

@@ -67,14 +67,15 @@ class Drift:
         """
         entries = self.walk.entries
         rounds = []
-        for own in self._trees:
-            weight = entries.weight.wholes[own]
+        for tree in self._trees:
+            weight = entries.weight.wholes[tree]
             if entries.dataset.factors is not None:  # in this tree's own unit
-                weight = weight // (np.bitwise_or.reduce(weight) & -np.bitwise_or.reduce(weight))
+                bits = np.bitwise_or.reduce(weight)
+                weight = weight // (bits & -bits)  # the lowest bit that any weight has
             terms = nearest_floats(weight, 1) if weight.dtype == object else weight.astype(float)
             if power:
                 # A few rows are enough to show that most real numbers have too many digits.
-                y = entries.y[own]
+                y = entries.y[tree]
                 is_long = abs(exactly(y[:16]).wholes).max() > 2**53
                 terms *= np.inf if is_long else nearest_floats(abs(exactly(y).wholes), 1) ** power
             rounds.append(not terms.sum() < 1 / self.u)
@@ -100,9 +101,11 @@ class Drift:
 
     @cached_property
     def sums_round(self) -> Mask:
+        """Can any of the sums that the criterion needs round?"""
         if self.walk.entries.dataset.targets is None or self.weights_round.all():
             return self.weights_round
-        return self.weights_round | self._can_round(1 + isinstance(self.criterion, SquaredError))
+        power = 2 if isinstance(self.criterion, SquaredError) else 1
+        return self.weights_round | self._can_round(power)
 
     @cached_property
     def noise(self) -> Floats:
@@ -114,7 +117,7 @@ class Drift:
         noise = 8 * e * self.share * self._uncentred_size()
         if self.criterion.has_classes:
             noise *= self.weights_round
-        most = np.array([self._most_noise(own) for own in self._trees])[self.walk.root]
+        most = np.array([self._most_noise(tree) for tree in self._trees])[self.walk.root]
         noise = np.minimum(noise, granted * most)
         return np.where(np.isfinite(noise), noise, 0)  # overflow is not cancellation
 
@@ -126,6 +129,7 @@ class Drift:
         return impurity_of(self.criterion, y, weight) if weighted.min() < weighted.max() else np.inf
 
     def _uncentred_size(self) -> Floats | float:
+        """The size, for each unit of weight, of the terms that cancel in a one-pass formula."""
         if self.criterion.has_classes:
             return self.entropy_size if isinstance(self.criterion, Entropy) else 1.0
         if isinstance(self.criterion, Poisson):
@@ -140,8 +144,8 @@ class Drift:
     def noise_at(self, node: int) -> Noise | None:
         if not self.conventions.cancellation:
             return None
-        own = self.noise.item(node)
-        return Noise(own, self.inherited_noise.item(node), self.sums_round.item(node))
+        inherited = self.inherited_noise.item(node)
+        return Noise(self.noise.item(node), inherited, self.sums_round.item(node))
 
     def may_look_mixed(self, min_gain: float | None) -> Mask:
         """If the node is pure, may a split of it still have seemed to gain enough?"""

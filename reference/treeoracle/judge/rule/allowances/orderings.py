@@ -15,9 +15,8 @@ def are_ordered(node: NodeCandidates, among: Ints) -> Mask:
     for j in node.search.options.nominal:
         if len(places := np.flatnonzero(node.feature[among] == j)):
             sides = _sides(node.rows, j)
-            ordered[places] = [
-                getattr(node.test(c), "left", ()) in sides for c in among[places].tolist()
-            ]
+            tests = map(node.test, among[places].tolist())
+            ordered[places] = [getattr(test, "left", ()) in sides for test in tests]
     return ordered
 
 
@@ -27,7 +26,7 @@ def _sides(rows: ExactNode, j: int) -> set[tuple[float, ...]]:
     x = rows.node.data[:, j]
     values = np.unique(x[rows.has_weight])
     summaries = (criterion.summary(rows.node, x == value) for value in values)
-    means = np.array([criterion.leaf(own, rows.N, None) for own in summaries], np.float64)
+    means = np.array([criterion.leaf(summary, rows.N, None) for summary in summaries], np.float64)
     doubt = TOO_CLOSE * (1 if criterion.has_classes else abs(np.asarray(rows.node.labels)).max())
     sides = set()
     for column in means.T:

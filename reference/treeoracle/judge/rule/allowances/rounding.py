@@ -73,6 +73,7 @@ class TreeAllowance(Allowance):
         return self.rows.gain(highest), most
 
     def looks_pure(self, allowed: Conventions) -> bool:
+        """It may if the impurity is within `least_impurity` and the noise of its parent's sums."""
         noise = Fraction(self.noise.inherited if allowed.cancellation else 0)
         if not (allowed.least_impurity or noise) or not self.criterion.needs_labels:
             return False
@@ -115,7 +116,8 @@ class TreeAllowance(Allowance):
             width = Fraction(0)
         else:
             width = self._of_classes(split, u)
-        width *= 1 + for_gain
+        if for_gain:  # the node's own error rounds as much again
+            width *= 2
         return split.score - width, split.score + width
 
     def _of_classes(self, split: Split, u: Fraction) -> Fraction:
@@ -127,7 +129,8 @@ class TreeAllowance(Allowance):
             size = int(self._n).bit_length()
         n_classes = sum(map(bool, self.rows.summary))
         roundings = len(split.children) * (n_classes + 1) + 12
-        return (roundings * u + 8 * self._drift(u) * self.is_real) * size
+        of_weights = 8 * self._drift(u) if self.is_real else 0
+        return (roundings * u + of_weights) * size
 
     def _cannot_round(self, split: Split) -> bool:
         """Is every step to the gain exact, in any order? Then all divisors are powers of two."""
@@ -165,7 +168,8 @@ class TreeAllowance(Allowance):
         vl, vr = split.volumes
         doubt = 4 * u * abs(vl)
         # The narrowest and the widest that each volume may come out; a nonzero 1 - vl is u or more.
-        widths = [abs(vl)] * 2, [max(abs(vr) - doubt, min(abs(vr), u)), abs(vr) + doubt]
+        narrowest = max(abs(vr) - doubt, min(abs(vr), u))
+        widths = (abs(vl), abs(vl)), (narrowest, abs(vr) + doubt)
         low: Exact = Fraction(0)
         high: Exact = Fraction(0)
         for k, v, error, ends in zip(split.sizes, split.volumes, split.errors, widths, strict=True):
