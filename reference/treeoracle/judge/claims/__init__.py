@@ -7,7 +7,7 @@
 
 The rest runs only if the subject has such a thing to check:
 
-    faults      the rulings on counts and votes that are not the true ones
+    faults      the rulings on counts, votes, boxes and facts that are not the true ones
     regression  the values and impurities of regression trees
     impurities  those of decision trees, and the importances
     densities   the densities of leaves

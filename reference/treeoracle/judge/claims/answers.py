@@ -62,8 +62,10 @@ def _of_importances(
 def _in_ranks(truth: Model, answers: Answers) -> Floats:
     """The queries with the rank of each nominal value, or -1 for one that the data lacks."""
     data = answers.queries.copy()
-    for j, values in () if answers.in_ranks else truth.schema.categories.items():
-        data[:, j] = translate([None if math.isnan(x) else x for x in data[:, j].tolist()], values)
+    if not answers.in_ranks:
+        for j, values in truth.schema.categories.items():
+            column = [None if math.isnan(x) else x for x in data[:, j].tolist()]
+            data[:, j] = translate(column, values)
     return data
 
 
@@ -77,11 +79,8 @@ def _checks(problem: Problem, truth: Model, said: Answers, ends: Ints) -> Iterat
     elif not truth.options.needs_labels:
         yield from _of_densities(truth, said, ends, votes.tolerance_of(problem, truth))
     elif said.predictions is not None:
-        yield (
-            "predictions",
-            said.predictions,
-            *votes.mean_values(problem, truth, ends, said.predictions),
-        )
+        true, fits = votes.mean_values(problem, truth, ends, said.predictions)
+        yield "predictions", said.predictions, true, fits
 
 
 def _of_densities(truth: Model, said: Answers, ends: Ints, tolerance: float) -> Iterator[Check]:
@@ -95,6 +94,7 @@ def _of_densities(truth: Model, said: Answers, ends: Ints, tolerance: float) -> 
 
 
 def _of_classes(problem: Problem, truth: Model, said: Answers, ends: Ints) -> Iterator[Check]:
+    """A class that is not the vote may pass if its probability is within rounding of the vote's."""
     tolerance = votes.tolerance_of(problem, truth)
     if truth.options.ensemble.by_class:
         sums = shares = votes.posteriors(truth, ends)
@@ -102,12 +102,8 @@ def _of_classes(problem: Problem, truth: Model, said: Answers, ends: Ints) -> It
         sums = votes.summed_shares(truth, ends)
         shares = sums / len(ends)
     if said.probabilities is not None:
-        yield (
-            "probabilities",
-            said.probabilities,
-            shares,
-            rows_agree(said.probabilities, shares, tolerance),
-        )
+        fits = rows_agree(said.probabilities, shares, tolerance)
+        yield "probabilities", said.probabilities, shares, fits
     if said.predictions is None:
         return
     due = votes.votes(truth, ends, shares, tolerance)
@@ -116,17 +112,19 @@ def _of_classes(problem: Problem, truth: Model, said: Answers, ends: Ints) -> It
     weights_round = votes.drift_of_all(problem, truth) > 0
     for i in np.flatnonzero(~fits & is_class & (not problem.strict)).tolist():
         c = int(said.predictions[i])
-        own = sums[i] if said.probabilities is None else said.probabilities[i]
+        vote = due[i]
         if shares[i, c] < shares[i].max() - tolerance:
             continue
-        if len(own) == shares.shape[1]:
+        computed = sums[i] if said.probabilities is None else said.probabilities[i]
+        if len(computed) == shares.shape[1]:
             # Among several trees rounding may decide, but it must do so as the build computed.
-            fits[i] = len(ends) > 1 and (own[c], -c) > (own[due[i]], -due[i])
-            # Its own sums of real weights are not known, and may lead where its quotients tie.
-            fits[i] |= weights_round and (said.probabilities is None or own[c] >= own[due[i]])
+            fits[i] = len(ends) > 1 and (computed[c], -c) > (computed[vote], -vote)
+            # Its sums of real weights are not known, and may lead where its quotients tie.
+            may_lead = said.probabilities is None or computed[c] >= computed[vote]
+            fits[i] |= weights_round and may_lead
         if truth.conventions.any_tied_vote:
             [exact] = votes.exact_shares(truth, ends[:, [i]])
-            fits[i] |= exact[c] == exact[due[i]]
+            fits[i] |= exact[c] == exact[vote]
     yield "predictions", said.predictions, due, fits
 
 

@@ -11,9 +11,7 @@ from ...exact.rounded import nearest_floats
 from ...model.conventions import BINARY64, SMALLEST
 from ...model.tree import Tree
 from ..rule.allowances.drift import ln
-from .truth import Due, Range, TrueTree
-
-LARGEST = float(np.finfo(np.float64).max)
+from .truth import LARGEST, Due, Range, TrueTree
 
 
 def _exact_densities(tree: Tree, nodes: Ints) -> tuple[Ints, Ints]:
@@ -31,9 +29,8 @@ def _exact_densities(tree: Tree, nodes: Ints) -> tuple[Ints, Ints]:
 def densities(tree: Tree, nodes: Ints) -> Floats:
     """Rounded once. A wrong tree's flat box has an infinite density, if it has rows."""
     above, below = _exact_densities(tree, nodes)
-    return np.where(
-        (below == 0) & (above != 0), np.inf, nearest_floats(above, np.maximum(below, 1))
-    )
+    is_endless = (below == 0) & (above != 0)
+    return np.where(is_endless, np.inf, nearest_floats(above, np.maximum(below, 1)))
 
 
 def log_densities(tree: Tree, nodes: Ints) -> Floats:

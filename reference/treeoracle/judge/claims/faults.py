@@ -1,12 +1,15 @@
-"""The rulings on stated counts and votes that are not the true ones."""
+"""The rulings on stated counts, votes, boxes and facts that are not the true ones."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from ...exact.arrays import Ints
+import numpy as np
+
+from ...exact.arrays import Box, Ints
 from ...exact.rationals import Amount
 from ...exact.rounded import nearest
+from ...model.claims import Restated
 from ...model.dataset import translate
-from ...model.errors import MOST_ITEMS
+from ...model.errors import MOST_ITEMS, brief
 from ...model.model import Model
 from ..rulings import Ruling, by_convention, wrong
 from .truth import TrueTree
@@ -20,6 +23,7 @@ NEARLY_THE_VOTE = Ruling(
 
 
 def shown(weight: Amount) -> int | float:
+    """A weight as a message has it: 3, and not 3.0."""
     return int(weight) if weight.denominator == 1 and weight <= 2**53 else nearest(weight)
 
 
@@ -35,15 +39,31 @@ def of_counts(stated: Mapping[int, Amount], true: Mapping[int, Amount], order: I
     return wrong("leaf.counts", "wrong counts", said, [shown(true.get(c, 0)) for c in classes])
 
 
+def of_class_counts(stated: Sequence[Amount], true: Sequence[Amount]) -> Ruling:
+    said = tuple(map(shown, stated))
+    return wrong("generative.vote", "wrong class counts", said, tuple(map(shown, true)))
+
+
+def of_box(stated: Box, true: Box) -> Ruling:
+    return wrong("box.root", "wrong root box", np.array(stated).tolist(), np.array(true).tolist())
+
+
+def of_contradiction(fact: Restated) -> Ruling:
+    said = f"{fact.name} is {brief(fact.value)}"
+    detail = f"{said}, but {fact.other_name} is {brief(fact.other_value)}"
+    return Ruling("wrong value", fact.rule, "contradiction", detail)
+
+
 def of_vote(model: Model, truth: TrueTree, node: int, stated: object) -> Ruling:
     """A class that ties with the vote, or nearly does, may still pass."""
     classes = model.schema.classes or ()
     counts = truth.counts.of(node)
     vote = truth.counts.majority.item(node)
-    own = counts.get(translate([stated], classes).item(), 0)
-    if own == counts[vote] and model.conventions.any_tied_vote:
+    weight = counts.get(translate([stated], classes).item(), 0)
+    is_tied = weight == counts[vote]
+    if is_tied and model.conventions.any_tied_vote:
         return by_convention("any_tied_vote", "leaf.vote")
-    if truth.weight_drift[node] and own / counts[vote] >= 1 - 2 * truth.weight_drift[node]:
+    if truth.weight_drift[node] and weight / counts[vote] >= 1 - 2 * truth.weight_drift[node]:
         return NEARLY_THE_VOTE
-    kind = "tied vote not given to the first" if own == counts[vote] else "wrong prediction"
+    kind = "tied vote not given to the first" if is_tied else "wrong prediction"
     return wrong("leaf.vote", kind, stated, classes[vote])

@@ -17,9 +17,8 @@ from ...spec.criteria.impurity import ImpurityCriterion
 from ...spec.entropy import entropy
 from ...spec.gini import gini
 from ..rulings import Ruling, by_convention
-from .truth import Due, Impurity, Range, TrueTree
+from .truth import LARGEST, Due, Impurity, Range, TrueTree
 
-LARGEST = float(np.finfo(np.float64).max)
 # What a class with the share p adds to an impurity. Any other formula is evaluated by `spec`.
 TERMS: dict[object, Callable[[Floats], Floats]] = {
     gini: lambda p: p * (1 - p),
@@ -52,9 +51,8 @@ def of_classes(
 
 def impurity_of(model: Model, tree: Tree) -> Impurity:
     assert isinstance(tree, TrueTree)
-    return tree.impurity or of_classes(
-        tree, model.options.criterion, float(model.conventions.u), None
-    )
+    u = float(model.conventions.u)
+    return tree.impurity or of_classes(tree, model.options.criterion, u, None)
 
 
 def _shares(tree: Tree) -> Floats:
@@ -88,7 +86,9 @@ def _gains(model: Model, tree: Tree, strict: bool) -> tuple[Floats, Floats]:
     share = _shares(tree)
     errors = share * np.nan_to_num(true, posinf=0)
     gains = errors - np.bincount(shape.owner, errors[shape.child], len(shape))
-    doubt = 3 * np.where(share > 0, share * doubt, 0) + 3 * noise * (not strict)
+    doubt = 3 * np.where(share > 0, share * doubt, 0)
+    if not strict:
+        doubt += 3 * noise
     doubt[shape.owner[np.isinf(true[shape.child])]] = np.inf
     return gains[~shape.is_leaf], doubt[~shape.is_leaf]
 
@@ -103,8 +103,11 @@ def importances(truth: Model, answers: Answers, strict: bool) -> tuple[Floats, F
     gains, doubts = np.hstack([_gains(truth, tree, strict) for tree in truth.trees])
     features = [tree.shape.feature[~tree.shape.is_leaf] for tree in truth.trees]
     feature = np.hstack(features)
-    group = np.arange(len(features)).repeat([*map(len, features)]) * answers.importances_by_tree
-    g, d = (np.bincount(group, own)[group] for own in (gains, doubts))
+    group = np.zeros(len(feature), np.int64)  # the splits of a group share one total
+    if answers.importances_by_tree:
+        group = np.arange(len(features)).repeat([*map(len, features)])
+    g = np.bincount(group, gains)[group]
+    d = np.bincount(group, doubts)[group]
     is_clear = g / 2 > d
     shares = np.bincount(feature[is_clear], gains[is_clear] / g[is_clear], D)
     moved = (2 * d / (g - d)).max(initial=0) if is_clear.all() else np.inf

@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 
 from ...exact.rationals import Rationals
-from ...model.counts import Counts
 from ...model.model import Model
 from ...model.summed_counts import SummedCounts
 from ..rule.allowances.drift import Drift
@@ -30,14 +29,13 @@ def counted_trees(model: Model, search: Search) -> Iterator[TrueTree]:
     counts = search.totals.counts()
     for i, nodes in enumerate(nodes_of_trees(search)):
         n_rows = walk.n_rows[nodes]
-        true: Counts
-        if counts is None:
+        if counts is not None:
+            true = counts.take(np.arange(len(walk.shape))[nodes])
+        else:
             weight = walk.entries.weight[walk.order]
             if walk.entries.dataset.factors is not None:  # as `Counts` has real weights
                 weight = Rationals(weight.wholes.astype(object), weight.unit)
             true = SummedCounts(walk.start[nodes], n_rows, search.formula.label[walk.order], weight)
-        else:
-            true = counts.take(np.arange(len(walk.shape))[nodes])
         box = walk.roots.boxes and (walk.roots.boxes[0][i], walk.roots.boxes[1][i])
         shape = model.trees[walk.roots.tree[i]].shape
         yield TrueTree(shape, true, box, n_rows=n_rows, weight_drift=np.zeros(len(n_rows)))

@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from ...model.errors import brief
 from ...model.model import Model
 from ..problem import Problem
-from ..rulings import Objection, Ruling, wrong
-from . import out_of_bag
+from ..rulings import Objection, Ruling
+from . import faults, out_of_bag
 from .answers import wrong_answers
-from .faults import shown
 from .votes import drift_of_all
 
 
@@ -18,10 +16,7 @@ def of_model(problem: Problem, truth: Model, unchecked: set[str]) -> Iterator[Ob
     model = problem.model
     for fact in model.restated:
         if not fact.agrees:
-            said = f"{fact.name} is {brief(fact.value)}"
-            detail = f"{said}, but {fact.other_name} is {brief(fact.other_value)}"
-            ruling = Ruling("wrong value", fact.rule, "contradiction", detail)
-            yield Objection(fact.tree, fact.node, ruling)
+            yield Objection(fact.tree, fact.node, faults.of_contradiction(fact))
     rulings: list[Ruling] = []
     if model.class_counts is not None:
         rulings += _class_counts(problem, truth)
@@ -42,5 +37,4 @@ def _class_counts(problem: Problem, truth: Model) -> Iterator[Ruling]:
     drift = Fraction(drift_of_all(problem, truth))
     pairs = zip(stated, true, strict=False)
     if len(stated) != len(true) or any(abs(Fraction(a) - b) > drift * b for a, b in pairs):
-        said = tuple(map(shown, stated))
-        yield wrong("generative.vote", "wrong class counts", said, tuple(map(shown, true)))
+        yield faults.of_class_counts(stated, true)

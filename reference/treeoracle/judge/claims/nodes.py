@@ -21,7 +21,10 @@ Rulings = Iterator[tuple[list[int], Ruling]]  # each on some nodes
 
 
 def are_sums(stated: Ints, unit: Amount, true: Ints, true_unit: Amount, drift: Floats) -> Mask:
-    """Do stated counts agree with the true ones, each in its unit [rounding.value]?"""
+    """Do stated counts agree with the true ones, each in its unit [rounding.value]?
+
+    That is |a - b| <= drift * b, with both sides brought to whole numbers, so that nothing rounds.
+    """
     if unit == true_unit and not drift.any():
         return np.asarray(stated == true)
     a = stated.astype(object) * (unit.numerator * true_unit.denominator)
@@ -50,13 +53,8 @@ class NodeClaims:
             yield from self._counts()
             yield from self._predictions()
             yield from self._probabilities()
-        elif (
-            truth.box is not None
-            and self.tree.box is not None
-            and not np.array_equal(self.tree.box, truth.box)
-        ):
-            corners = (np.array(box).tolist() for box in (self.tree.box, truth.box))
-            yield [0], wrong("box.root", "wrong root box", *corners)
+        elif truth.box and self.tree.box and not np.array_equal(self.tree.box, truth.box):
+            yield [0], faults.of_box(self.tree.box, truth.box)
 
         dues = dict(truth.dues)
         if truth.box is not None and len(claims.density.nodes):
@@ -83,27 +81,26 @@ class NodeClaims:
             if ruling and fits.any():
                 yield nodes[fits].tolist(), ruling
             places = places[~fits]
-        for node, stated in zip(
-            claim.nodes[places].tolist(), claim.values[places].tolist(), strict=True
-        ):
-            yield [node], wrong(due.rule, due.kind, stated, due.true.item(node))
+        for i in places.tolist():
+            node = claim.nodes.item(i)
+            yield [node], wrong(due.rule, due.kind, claim.values.item(i), due.true.item(node))
 
     def _count(self) -> Rulings:
         """A node's weight. One that is beyond binary64 is stated as an integer in full."""
         nodes = self.claims.count.nodes
         stated = self.claims.count.values
         counts = self.truth.counts
-        true = counts.total[nodes], counts.unit, self.truth.weight_drift[nodes]
+        true = counts.total[nodes]
+        drift = self.truth.weight_drift[nodes]
         is_number = np.isfinite(stated)
-        numbers = exactly(np.where(is_number, stated, 0))
-        fits = (
-            are_sums(numbers.wholes, numbers.unit, *true)
-            if true[0].dtype == object or true[2].any()
-            else stated == true[0]
-        )
+        if true.dtype == object or drift.any():
+            numbers = exactly(np.where(is_number, stated, 0))
+            fits = are_sums(numbers.wholes, numbers.unit, true, counts.unit, drift)
+        else:
+            fits = stated == true
         if nearest(counts.weight(0)) == np.inf:
-            own = self.tree.counts
-            fits |= ~is_number & are_sums(own.total[nodes], own.unit, *true)
+            said = self.tree.counts
+            fits |= ~is_number & are_sums(said.total[nodes], said.unit, true, counts.unit, drift)
         for i in self._failing(nodes, fits).tolist():
             yield [nodes.item(i)], faults.of_count(stated.item(i), counts.weight(nodes[i]))
 
@@ -125,11 +122,11 @@ class NodeClaims:
         # Where both name as many classes, their items pair off.
         fits = said.n_classes == due.n_classes
         label = order[said.label]
-        own = (said.node * K + label).argsort(kind="stable")[fits[said.node]]
+        paired = (said.node * K + label).argsort(kind="stable")[fits[said.node]]
         true = np.flatnonzero(fits[due.node])
         drift = self.truth.weight_drift[nodes[due.node[true]]]
-        agrees = are_sums(said.count[own], said.unit, due.count[true], due.unit, drift)
-        fits[due.node[true][~agrees | (label[own] != due.label[true])]] = False
+        agrees = are_sums(said.count[paired], said.unit, due.count[true], due.unit, drift)
+        fits[due.node[true][~agrees | (label[paired] != due.label[true])]] = False
         for i in self._failing(nodes, fits).tolist():
             yield [nodes.item(i)], faults.of_counts(said.of(i), due.of(i), order)
 
@@ -140,10 +137,8 @@ class NodeClaims:
         classes = np.fromiter(self.problem.model.schema.classes or (), object)
         due = classes[self.truth.counts.majority[nodes]] if len(nodes) else stated
         for i in self._failing(nodes, stated == due).tolist():
-            yield (
-                [nodes.item(i)],
-                faults.of_vote(self.problem.model, self.truth, nodes.item(i), stated[i]),
-            )
+            node = nodes.item(i)
+            yield [node], faults.of_vote(self.problem.model, self.truth, node, stated[i])
 
     def _probabilities(self) -> Rulings:
         """[leaf.probabilities], within 8 u + 2 e_w."""
@@ -156,13 +151,14 @@ class NodeClaims:
             if fits.all():
                 fits[np.nonzero(~(abs(true - claim.values) <= tolerance[:, None]))[0]] = False
             for i in self._failing(claim.nodes, fits).tolist():
-                lists = claim.values[i].tolist(), true[i].tolist()
-                yield (
-                    [claim.nodes.item(i)],
-                    wrong("leaf.probabilities", "wrong probabilities", *lists),
+                stated = claim.values[i].tolist()
+                ruling = wrong(
+                    "leaf.probabilities", "wrong probabilities", stated, true[i].tolist()
                 )
+                yield [claim.nodes.item(i)], ruling
 
     def unchecked(self) -> Iterator[str]:
+        """What a pass says nothing about, because the tree does not state it."""
         claims = self.claims
         is_leaf = self.tree.shape.is_leaf
         topics = {"counts": [claims.count.nodes, claims.counts.nodes]}

@@ -21,11 +21,13 @@ SLACK = 2.0**-50  # of an accuracy, which is one quotient of whole numbers
 
 
 def rulings(problem: Problem, truth: Model) -> Iterator[Ruling]:
+    """The score is worked out from the stated answers, so it is checked only if they are right."""
     dataset = problem.dataset
     ends = ends_of(truth, dataset.data, [sample.unseen(dataset) for sample in problem.samples])
     tolerance = votes.tolerance_of(problem, truth)
     if dataset.targets is None:
-        shares = votes.summed_shares(truth, ends) / (ends >= 0).sum(axis=0).clip(min=1)[:, None]
+        n_trees = (ends >= 0).sum(axis=0).clip(min=1)
+        shares = votes.summed_shares(truth, ends) / n_trees[:, None]
     if truth.out_of_bag_accuracy is not None:
         yield from _of_accuracy(problem, truth, ends, shares)
     if (claim := truth.out_of_bag) is None:
@@ -43,8 +45,9 @@ def rulings(problem: Problem, truth: Model) -> Iterator[Ruling]:
         said = claim.probabilities[:, 0]
         due, fits = votes.mean_values(problem, truth, ends, said)
     if len(rows := np.flatnonzero(~fits & (dataset.weights > 0))):
-        lists = said[rows[0]].tolist(), due[rows[0]].tolist()
-        yield wrong(RULE, f"wrong out-of-bag {what} of row {rows[0]}", *lists)
+        row = rows[0]
+        kind = f"wrong out-of-bag {what} of row {row}"
+        yield wrong(RULE, kind, said[row].tolist(), due[row].tolist())
     elif claim.score is not None:
         scores = _scores(problem, claim)
         if not any(abs(claim.score - score) <= slack for score, slack in scores):
@@ -68,7 +71,8 @@ def _of_accuracy(problem: Problem, truth: Model, ends: Ints, shares: Floats) -> 
         is_close = votes.close_classes(shares, tolerance)
         may_be_right = is_close[np.arange(len(labels)), labels]
         is_right = may_be_right & (is_close.sum(axis=1) == 1)
-        least, most = (accuracy_of(labels + ~right) or 0.0 for right in (is_right, may_be_right))
+        least = accuracy_of(np.where(is_right, labels, labels + 1)) or 0.0
+        most = accuracy_of(np.where(may_be_right, labels, labels + 1)) or 0.0
         if least - 2 * e <= stated <= most + 2 * e:
             return
     yield wrong(RULE, "wrong accuracy", stated, true)
@@ -81,8 +85,9 @@ def _has_a_row_each(claim: OutOfBag, dataset: Dataset) -> bool:
 def _answered(problem: Problem, claim: OutOfBag) -> Mask:
     """Not the rows that every tree drew."""
     answered = np.asarray(claim.probabilities.any(axis=1))
-    for sample in () if problem.dataset.targets is None else problem.samples:
-        answered |= sample.unseen(problem.dataset)  # a value may well be 0
+    if problem.dataset.targets is not None:  # then an answer may well be 0
+        for sample in problem.samples:
+            answered |= sample.unseen(problem.dataset)
     return answered
 
 

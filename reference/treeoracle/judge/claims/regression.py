@@ -21,9 +21,8 @@ from ..search.formulas.medians import first_past
 from ..search.search import BLOCK, Search
 from ..walk import Walk
 from .impurities import of_classes
-from .truth import Due, Impurity, Range, TrueTree
+from .truth import LARGEST, Due, Impurity, Range, TrueTree
 
-LARGEST = float(np.finfo(np.float64).max)
 OTHER_MEDIAN = Ruling(
     "tied", "leaf.value", "another median", "its value is a median, but not the middle one"
 )
@@ -36,6 +35,7 @@ NEARLY_A_MEDIAN = Ruling(
 
 
 def with_real_sums(trees: Iterator[TrueTree], search: Search, drift: Drift) -> Iterator[TrueTree]:
+    """Each tree with the drift of its weights and, as far as it has them, values and impurities."""
     criterion = search.options.criterion
     if is_regression := criterion.kind == "regression":
         measure = _of_medians if isinstance(criterion, AbsoluteError) else _of_means
@@ -47,14 +47,14 @@ def with_real_sums(trees: Iterator[TrueTree], search: Search, drift: Drift) -> I
         tree = replace(tree, weight_drift=drift.of_weights[nodes])
         if is_regression:
             deviations = np.where(impurity[nodes] < np.inf, impurity[nodes], np.nan)
-            fits = Fits(
-                tree.counts, values[nodes], deviations * (not isinstance(criterion, Poisson))
-            )
-            own = Impurity(impurity[nodes], doubt[nodes], noise)
-            yield replace(tree, fits=fits, dues={"value": value.of(nodes)}, impurity=own)
+            if isinstance(criterion, Poisson):  # whose `Fit` has no deviation
+                deviations *= 0
+            fits = Fits(tree.counts, values[nodes], deviations)
+            measured = Impurity(impurity[nodes], doubt[nodes], noise)
+            yield replace(tree, fits=fits, dues={"value": value.of(nodes)}, impurity=measured)
         elif criterion.has_classes:
-            own = of_classes(tree, criterion, drift.u, drift.entropy_size[nodes])
-            yield replace(tree, impurity=own._replace(noise=noise))
+            measured = of_classes(tree, criterion, drift.u, drift.entropy_size[nodes])
+            yield replace(tree, impurity=measured._replace(noise=noise))
         else:
             yield tree
 
@@ -133,20 +133,14 @@ def _of_medians(search: Search, drift: Drift) -> Measures:
 
     exact = exactly(np.append(low, high))
     twice = exact.wholes.astype(object).reshape(2, -1).sum(axis=0)
-    medians = np.where(
-        walk.weight.wholes != 0, _quotients(twice, np.full(len(W), 2, object), exact.unit), np.nan
-    )
+    middles = _quotients(twice, np.full(len(W), 2, object), exact.unit)
+    medians = np.where(walk.weight.wholes != 0, middles, np.nan)
     slack = 4 * float(u) * np.maximum(abs(low), abs(high))
+    wider_slack = 4 * float(u) * np.maximum(abs(lowest), abs(highest))
     tiers = [
         widened(medians, medians, slack, u),
         widened(low, high, slack, u, OTHER_MEDIAN),
-        widened(
-            lowest,
-            highest,
-            4 * float(u) * np.maximum(abs(lowest), abs(highest)),
-            u,
-            NEARLY_A_MEDIAN,
-        ),
+        widened(lowest, highest, wider_slack, u, NEARLY_A_MEDIAN),
     ]
     formula = search.formula
     minus_error, _ = formula.quotient(search.totals.sums, formula.digits.wholes, None)

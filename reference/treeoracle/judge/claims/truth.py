@@ -4,9 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from ...exact.arrays import Floats, Ints
 from ...model.tree import Tree
 from ..rulings import Ruling
+
+LARGEST = float(np.finfo(np.float64).max)  # a range that ends here lets no infinity pass
 
 
 class Range(NamedTuple):

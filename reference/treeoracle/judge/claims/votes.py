@@ -94,9 +94,9 @@ def at_ends(
 ) -> Floats:
     """(trees, rows): a number of the leaf where each row ends, worked out once for each leaf."""
     found = np.full(ends.shape, outside)
-    for own, tree, nodes in zip(found, truth.trees, ends, strict=True):
+    for t, (tree, nodes) in enumerate(zip(truth.trees, ends, strict=True)):
         leaves, place = np.unique(nodes[nodes >= 0], return_inverse=True)
-        own[nodes >= 0] = of_nodes(tree, leaves)[place]
+        found[t, nodes >= 0] = of_nodes(tree, leaves)[place]
     return found
 
 
@@ -118,14 +118,16 @@ def posteriors(truth: Model, ends: Ints) -> Floats:
 
 def mean_values(problem: Problem, truth: Model, ends: Ints, stated: Floats) -> tuple[Floats, Mask]:
     """The trees' mean value for some rows [forest.value], and which stated ones agree with it."""
-    true, low, high, size = sums = np.zeros((4, ends.shape[1]))
+    sums = np.zeros((4, ends.shape[1]))
     n_trees = (ends >= 0).sum(axis=0)
     for t, (tree, nodes) in enumerate(zip(true_trees(truth), ends, strict=True)):
         rows = np.flatnonzero(nodes >= 0)
         for total, part in zip(sums, _answers(problem, t, tree), strict=True):
             total[rows] += part[nodes[rows]] / n_trees[rows]
+    true, low, high, size = sums
     u = truth.conventions.u
-    slack = (n_trees > 1) * 2 * (n_trees + 1) * (float(u) * size + SMALLEST[u])
+    roundings = np.where(n_trees > 1, 2 * (n_trees + 1), 0)  # the mean of one value is exact
+    slack = roundings * (float(u) * size + SMALLEST[u])
     fits = (low - slack <= stated) & (stated <= high + slack) & np.isfinite(stated)
     return true, fits | np.isnan(true)
 
@@ -140,7 +142,8 @@ def _answers(problem: Problem, t: int, tree: TrueTree) -> list[Floats]:
     if len(due.ranges) > 1 and (claims := problem.model.trees[t].claims):
         u = problem.model.conventions.u
         stated = claims.value.values
-        low, high = low.copy(), high.copy()
+        low = low.copy()
+        high = high.copy()
         ends = widened(stated, stated, 4 * float(u) * abs(stated), u)
         low[claims.value.nodes] = ends.low
         high[claims.value.nodes] = ends.high
