@@ -22,29 +22,40 @@ Test = tuple[int | None, str, float]  # a tree, what was seen, and minus the log
 
 
 def objections(problem: Problem, false_alarm: float) -> Iterator[Objection]:
+    """The trees whose samples are impossible, and the least likely outcome of all the tests.
+
+    The tests share the false alarm equally, so that outcome's chance counts times their number.
+    """
     model = problem.model
     dataset = problem.dataset
     ensemble = model.options.ensemble
     tests: list[Test] = []
     for first in range(0, len(model.trees), ensemble.n_trees):  # a forest, or one for each class
-        own = ensemble.weights(first, dataset.data, dataset.labels, dataset.weights, ())
-        chances = (own > 0) * 1.0 if model.resampling.chances is None else model.resampling.chances
-        n_draws = model.resampling.n_draws or int(np.count_nonzero(own))
-        hidden = chances[own == 0].any()  # a row without weight may be drawn, and leaves no trace
+        given = ensemble.weights(first, dataset.data, dataset.labels, dataset.weights, ())
+        has_weight = given > 0
+        chances = model.resampling.chances
+        if chances is None:
+            chances = has_weight.astype(np.float64)
+        n_draws = model.resampling.n_draws or int(np.count_nonzero(given))
+        hidden = chances[
+            ~has_weight
+        ].any()  # a row without weight may be drawn, and leaves no trace
         times = {}
         for t in range(first, first + ensemble.n_trees):
             claims = model.trees[t].claims
             assert claims is not None and claims.weights is not None
             weights, is_odd = whole_weights(claims.weights, reweighted(model, dataset, t))
-            drawn = (weights if own.max() == 1 else weights // own.clip(min=1)).compress(own > 0)
-            if (is_odd & (own > 0)).any():
+            drawn = weights if given.max() == 1 else weights // given.clip(min=1)
+            drawn = drawn.compress(has_weight)
+            if (is_odd & has_weight).any():
                 yield _wrong(t, "a row's weight is not its own weight times a number of draws")
             elif drawn.sum() > n_draws or (drawn.sum() < n_draws and not hidden):
                 yield _wrong(t, f"it makes {drawn.sum():,} of the {n_draws:,} draws that are due")
             else:
                 times[t] = drawn
-        for test in (_of_each_tree, _between_trees, _of_all_trees) if times else ():
-            tests += test(times, chances[own > 0] / chances.sum(), n_draws)
+        if times:
+            for test in _of_each_tree, _between_trees, _of_all_trees:
+                tests += test(times, chances[has_weight] / chances.sum(), n_draws)
     if tests:
         tree, what, rarity = max(tests, key=lambda test: test[2])
         if rarity > math.log(len(tests) / false_alarm):
@@ -64,9 +75,9 @@ def _of_each_tree(times: dict[int, Ints], p: Floats, n: int) -> Iterator[Test]:
     once = n * p * (1 - p) ** (n - 1)
     for least, words, chances in (1, "at all", 1 - never), (2, "more than once", 1 - never - once):
         chance = chances.mean()
-        counts: dict[int | None, int] = {
-            t: int(np.count_nonzero(own >= least)) for t, own in times.items()
-        }
+        counts: dict[int | None, int] = {}
+        for tree, drawn in times.items():
+            counts[tree] = int(np.count_nonzero(drawn >= least))
         counts[None] = sum(counts.values())
         for t, count in counts.items():
             trials = len(p) * (len(times) if t is None else 1)
@@ -97,21 +108,18 @@ def _of_all_trees(times: dict[int, Ints], p: Floats, n: int) -> Iterator[Test]:
     trials = len(times) * n
     rarities = _rarity(totals, trials, p) - math.log(len(p))
     i = rarities.argmax()
-    yield (
-        None,
-        f"a row is drawn {totals[i]:,} times in all, not about {trials * p[i]:,.0f}",
-        rarities[i],
-    )
+    what = f"a row is drawn {totals[i]:,} times in all, not about {trials * p[i]:,.0f}"
+    yield None, what, rarities[i]
     count = totals[: len(p) // 2].sum()
     chance = p[: len(p) // 2].sum()
-    what = (
-        f"the first half of the rows get {count / trials:.1%} of the draws, not about {chance:.1%}"
-    )
+    share = count / trials
+    what = f"the first half of the rows get {share:.1%} of the draws, not about {chance:.1%}"
     yield None, what, float(_rarity(count, trials, chance))
 
 
 def _rarity(successes: Ints | int, trials: int, chance: Floats | float) -> Floats:
     """Minus the logarithm of Hoeffding's bound."""
-    x, p = (np.clip(share, 1e-15, 1 - 1e-15) for share in (successes / trials, chance))
+    x = np.clip(successes / trials, 1e-15, 1 - 1e-15)
+    p = np.clip(chance, 1e-15, 1 - 1e-15)
     divergence = x * np.log(x / p) + (1 - x) * np.log((1 - x) / (1 - p))
     return np.asarray(trials * divergence - math.log(2))

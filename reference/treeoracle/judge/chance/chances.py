@@ -11,7 +11,7 @@ from ..rule.allowances.rounding import TreeAllowance
 from .ranges import Ranges, as_seen
 
 GRAIN = 2.0**-30  # no outcome is taken to be less likely, on one feature
-BLOCK = 4
+BLOCK = 4  # the number of like cuts in `odds_on_any_gap`
 
 
 class Chances:
@@ -23,10 +23,11 @@ class Chances:
 
     def __init__(self, allowance: TreeAllowance) -> None:
         self.allowance = allowance
-        self.node = node = allowance.node
+        node = allowance.node
+        self.node = node
         self.conventions = allowance.conventions
         ranges = Ranges.of(node.search.walk, np.array([node.number]), self.conventions)
-        self.ranges = Ranges(*(own[0] for own in ranges))
+        self.ranges = Ranges(*(field[0] for field in ranges))
         self.D = len(self.ranges.width)
         self.k = allowance.options.features_to_try(self.D)
         self.order, self._is_apart = self._ranked()
@@ -35,9 +36,8 @@ class Chances:
         # A threshold that is drawn inside the range never parts the present from the missing.
         gaps = np.where(above < np.inf, above - below, 0)
         width = self.ranges.width[self.feature]
-        self.mass = (
-            gaps / np.where(width > 0, width, 1) / (1 + self.ranges.has_missing[self.feature])
-        )
+        n_sides = 1 + self.ranges.has_missing[self.feature]  # missing values go to either
+        self.mass = gaps / np.where(width > 0, width, 1) / n_sides  # the chance of each place
 
     def _ranked(self) -> tuple[Ints, Ints]:
         """The candidate at each place, and the places that are surely better than all below."""
@@ -54,10 +54,9 @@ class Chances:
         return self.allowance.looks_pure(self.conventions)
 
     def _surely_gains(self, place: int) -> bool:
-        if (
-            self.allowance.least_gain(self.conventions) is None
-            and not self.allowance.noise.inherited
-        ):
+        """Must the build have preferred the candidate at a place to a leaf?"""
+        needs_a_gain = self.allowance.least_gain(self.conventions) is not None
+        if not needs_a_gain and not self.allowance.noise.inherited:
             return True
         return self.allowance.objection(self.order[[place]], None, self.conventions) is not None
 
@@ -81,11 +80,13 @@ class Chances:
         first, end = self._class_of(-1 if own is None else int((self.order == own).argmax()))
         varies = self.ranges.varies
         means = _mean_products(self._below(end, max(first, 0))[:, varies], self.k)
-        means[:, 1] *= first >= 0
+        if first < 0:  # nothing is lower than no split
+            means[:, 1] = 0
         L = int(varies.sum())
         # Of k among all D features, i vary. If none does, the draw goes on to one that does.
         ways = [math.comb(L, i) * math.comb(self.D - L, self.k - i) for i in range(len(means))]
-        weakest = np.array([own / sum(ways) for own in ways]) @ means[[1, *range(1, len(means))]]
+        chance_of_i = np.array([n_ways / sum(ways) for n_ways in ways])
+        weakest = chance_of_i @ means[[1, *range(1, len(means))]]
         return np.array([weakest, means[-1]])
 
     def odds_on_any_gap(self, own: int) -> float:
@@ -125,6 +126,7 @@ class Chances:
 
     @cached_property
     def _first_to_gain(self) -> int:
+        """The lowest place that surely gains enough."""
         if not len(self.order) or self._surely_gains(0):
             return 0
         return bisect_left(range(len(self.order)), True, key=self._surely_gains)

@@ -25,10 +25,11 @@ class DrawTests:
         self.unchecked = unchecked
         model = problem.model
         conventions = model.conventions
-        is_pruned = conventions.pruned or conventions.merged_leaves or model.options.prunes
-        self.bias = (
-            "given features twice" if model.resampling.repeats_features else "pruned" * is_pruned
-        )
+        self.bias = ""  # why the draws that the trees show are no fair sample, if they are not
+        if model.resampling.repeats_features:
+            self.bias = "given features twice"
+        elif conventions.pruned or conventions.merged_leaves or model.options.prunes:
+            self.bias = "pruned"
         self.gamblers: FeatureRanks | DrawnThresholds | None = None
         if conventions.random_thresholds:
             self.gamblers = DrawnThresholds(problem, bool(self.bias))
@@ -51,10 +52,12 @@ class DrawTests:
             yield from bootstraps.objections(self.problem, chance)
         if options.seed is None and any(tree.drawn for tree in model.trees):
             self.unchecked.add("that the recorded features are a seed's draws; no seed is stated")
+        is_unseeded = options.seed is None or model.conventions.own_draws
+        reason = f"since the trees are {self.bias}"
         if isinstance(self.gamblers, DrawnThresholds):
             self.unchecked.add(DRAWN_CUTS)
             if self.bias:
-                self.unchecked.add(f"how many cuts were drawn, since the trees are {self.bias}")
+                self.unchecked.add(f"how many cuts were drawn, {reason}")
         elif self.gamblers and self.gamblers.suspects_too_few(chance) and self._has_near_ties():
             # Ranking beyond rounding is slow. A stake may be called in whenever it is high enough.
             careful = FeatureRanks(self.problem, beyond_rounding=True)
@@ -63,23 +66,15 @@ class DrawTests:
                 if careful.suspects_too_few(chance):
                     break
             self.gamblers.log_stakes[WORSE] = careful.log_stakes[WORSE]
-        elif (
-            self.bias
-            and options.max_features != "all"
-            and (options.seed is None or model.conventions.own_draws)
-        ):
-            self.unchecked.add(
-                f"whether the feature draws are plausible, since the trees are {self.bias}"
-            )
-        yield from self.gamblers.objections(chance) if self.gamblers else ()
+        elif self.bias and options.max_features != "all" and is_unseeded:
+            self.unchecked.add(f"whether the feature draws are plausible, {reason}")
+        if self.gamblers:
+            yield from self.gamblers.objections(chance)
 
     def _has_near_ties(self) -> bool:
         """Binary64 orders the scores of whole class counts rightly in all but huge nodes."""
         model = self.problem.model
         is_whole = self.problem.of_tree(0).dataset.factors is None
         counts_alone = is_whole and model.options.criterion.has_classes
-        return (
-            model.conventions.float32_scores
-            or model.conventions.ordered_subsets
-            or not counts_alone
-        )
+        conventions = model.conventions
+        return conventions.float32_scores or conventions.ordered_subsets or not counts_alone

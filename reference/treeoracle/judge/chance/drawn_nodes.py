@@ -34,7 +34,7 @@ class DrawnRulings(NodeRulings):
         sides = side_marks(self.batch.search, self.batch.conventions)
         return [
             (self.positions.is_outside, OUTSIDE),
-            *(mark for mark in sides if mark[1] is WRONG_SIDE),
+            *((nodes, ruling) for nodes, ruling in sides if ruling is WRONG_SIDE),
         ]
 
     def plain_marks(self) -> Marks:
@@ -47,9 +47,8 @@ class DrawnRulings(NodeRulings):
         has_no_cut = is_leaf & (walk.n_rows < 2 * options.min_samples_leaf)
         is_leaf &= ~has_no_cut
         may_stay = is_leaf & self.batch.conventions.pruned
-        is_full = np.bincount(walk.root, self.is_leaf)[walk.root] >= (
-            options.max_leaf_nodes or np.inf
-        )
+        n_leaves = np.bincount(walk.root, self.is_leaf)[walk.root]
+        is_full = n_leaves >= (options.max_leaf_nodes or np.inf)
         self.is_waiting = is_leaf & ~may_stay & (is_full | (options.ccp_alpha > 0))
         leaves = np.flatnonzero(is_leaf & ~may_stay & ~self.is_waiting)
         D = walk.entries.dataset.data.shape[1]

@@ -42,9 +42,7 @@ class FeatureRanks:
             BETTER: np.zeros(len(TOO_MANY)),
             REUSED: np.zeros(1),
         }
-        self._log_rarity = np.zeros(
-            len(problem.samples)
-        )  # of each tree's coming out the same again
+        self._log_rarity = np.zeros(len(problem.samples))  # of each tree's coming out alike again
         self._log_factorials = np.array([math.lgamma(n + 1) for n in range(self.D + 1)])
 
     def add(self, rulings: NodeRulings) -> None:
@@ -69,9 +67,9 @@ class FeatureRanks:
         for nodes in walk.generations:
             nodes = nodes[count(used)[walk.root[nodes]] <= self.k]  # in trees that keep to few
             betting = nodes[bets[nodes]]
-            own = used[walk.root[betting]]
-            again = is_split[betting] & own[np.arange(len(betting)), feature[betting]]
-            self._bet_on_reuse(again, count(own & is_usable[betting]), L[betting])
+            before = used[walk.root[betting]]
+            again = is_split[betting] & before[np.arange(len(betting)), feature[betting]]
+            self._bet_on_reuse(again, count(before & is_usable[betting]), L[betting])
             nodes = nodes[is_split[nodes]]
             used[walk.root[nodes], feature[nodes]] = True
 
@@ -86,17 +84,16 @@ class FeatureRanks:
             rivals = examination.rivals(node.legal, node.own, allowed)
             rivals = examination.allowance.unhidden(rivals, allowed)
             for j in np.flatnonzero(is_better[node.number]).tolist():
-                if (
-                    examination.allowance.objection(
-                        rivals[node.feature[rivals] == j], node.own, allowed
-                    )
-                    is None
-                ):
+                on_feature = rivals[node.feature[rivals] == j]
+                if examination.allowance.objection(on_feature, node.own, allowed) is None:
                     standing[node.number, j] = Standing.WORSE
         return standing
 
     def _bet_on_ranks(self, nodes: Ints) -> None:
-        """A column for each node. Most columns are the same as many others."""
+        """`nodes` has a column for each: L, t, b, and whether its split is its feature's best.
+
+        Most columns are the same as many others, so each kind is worked out once.
+        """
         sizes = (self.D + 1,) * 3 + (2,)
         kinds, times = np.unique(np.ravel_multi_index(tuple(nodes), sizes), return_counts=True)
         L, tied, better, is_split = np.unravel_index(kinds, sizes)

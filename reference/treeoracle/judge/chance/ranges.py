@@ -60,8 +60,9 @@ class Positions(NamedTuple):
     @staticmethod
     def of(walk: Walk, conventions: Conventions) -> "Positions":
         """The walk knows the least and the greatest value that went to each child."""
-        ends = [[own[walk.left], own[walk.right]] for own in (walk.lowest, walk.highest)]
-        lowest, highest = as_seen(np.array(ends), conventions)
+        children = np.array([walk.left, walk.right])
+        lowest = as_seen(walk.lowest[children], conventions)
+        highest = as_seen(walk.highest[children], conventions)
         low = np.fmin(*lowest)
         high = np.fmax(*highest)
         below = highest[0]

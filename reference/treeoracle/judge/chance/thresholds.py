@@ -10,7 +10,7 @@ from ...exact.arrays import Floats, Ints
 from ..problem import Problem
 from ..rule.nodes import NodeRulings
 from ..rulings import Objection
-from ..search.node import each_node
+from ..search.node import NodeCandidates, each_node
 from .drawn_nodes import RULE, DrawnRulings
 from .gamblers import TOO_FEW, TOO_MANY, copied_trees, implausible, log_factor, odds
 
@@ -18,7 +18,7 @@ FEW_BINS = 16
 MANY_BINS = 1 << 16
 GRAIN = 2.0**-10  # by which a generator's grain may raise a bin's chance
 SEEDS = 2**31  # two honest trees may get the same one
-SHARED = math.log(len(TOO_FEW) + len(TOO_MANY) + 5)
+SHARED = math.log(len(TOO_FEW) + len(TOO_MANY) + 5)  # with the tests of positions and copies
 # The effort of ranking nodes, in rows times features.
 FIRST_CREDIT = 1 << 22
 CREDIT_PER_DEPTH = 1 << 19
@@ -47,29 +47,30 @@ class DrawnThresholds:
     def add(self, rulings: NodeRulings) -> None:
         """Count where every threshold of a batch lies, and bet on the ranks of some."""
         assert isinstance(rulings, DrawnRulings)
-        _, in_range, in_gap = (own[rulings.is_open] for own in rulings.positions)
+        in_range = rulings.positions.in_range[rulings.is_open]
+        in_gap = rulings.positions.in_gap[rulings.is_open]
         for counts, shares in (self._in_gap, in_gap), (self._in_range, in_range):
             bins = (shares[~np.isnan(shares)] * len(counts)).astype(np.int64)
             np.add.at(counts, bins.clip(max=len(counts) - 1), 1)
         self._n_others += int(np.isnan(in_range).sum())
         np.add.at(self._n_draws, rulings.walk.tree[rulings.is_open], ~np.isnan(in_range))
+        if not self.is_biased:
+            for node in each_node(rulings.batch.search, self._choose(rulings), None):
+                self._bet_on_rank(rulings, node)
 
-        for node in (
-            () if self.is_biased else each_node(rulings.batch.search, self._choose(rulings), None)
-        ):
-            chances = rulings.chances(node)
-            is_clear = chances.ranges.varies.any() and not chances.ranges.is_blurred.any()
-            is_known = node.own is None or node.own in node.legal
-            if (
-                is_clear
-                and is_known
-                and node.number not in rulings.faulty
-                and not chances.looks_pure
-            ):
-                few, many = chances.stretches(node.own)
-                self._log_stakes += log_factor(np.array([odds(few, TOO_FEW), odds(many, TOO_MANY)]))
-                if node.own is not None:
-                    self._log_stake_on_gaps += float(log_factor(chances.odds_on_any_gap(node.own)))
+    def _bet_on_rank(self, rulings: DrawnRulings, node: NodeCandidates) -> None:
+        """No bet is made where the node has failed already, or its chances are not known."""
+        is_legal = node.own is None or node.own in node.legal
+        if not is_legal or node.number in rulings.faulty:
+            return
+        chances = rulings.chances(node)
+        is_clear = chances.ranges.varies.any() and not chances.ranges.is_blurred.any()
+        if not is_clear or chances.looks_pure:
+            return
+        few, many = chances.stretches(node.own)
+        self._log_stakes += log_factor(np.array([odds(few, TOO_FEW), odds(many, TOO_MANY)]))
+        if node.own is not None:
+            self._log_stake_on_gaps += float(log_factor(chances.odds_on_any_gap(node.own)))
 
     def _choose(self, rulings: NodeRulings) -> Ints:
         """The nodes to rank. The choice depends on nothing that happened in them or below."""
@@ -95,9 +96,9 @@ class DrawnThresholds:
         }
         if not self.is_biased:
             coarse = self._in_range.reshape(FEW_BINS, -1).sum(axis=1)
-            stakes["the thresholds keep to some places in their features' ranges"] = max(
-                _log_stake(counts, self.k, self._n_others) for counts in (coarse, self._in_range)
-            )
+            fine = _log_stake(self._in_range, self.k, self._n_others)
+            stake = max(_log_stake(coarse, self.k, self._n_others), fine)
+            stakes["the thresholds keep to some places in their features' ranges"] = stake
             rarity = self._n_draws * max(math.log(MANY_BINS / (1 + GRAIN) / self.k), 0)
             rarity = rarity.clip(max=math.log(SEEDS))
             yield from copied_trees(self.problem, RULE, rarity, SHARED, false_alarm)
