@@ -20,9 +20,8 @@ def rows_agree(
 ) -> Mask:
     """Which queries have as many numbers as are due, each within the room?"""
     if not isinstance(stated, np.ndarray) or stated.shape != true.shape:
-        stated = np.array(
-            [own if len(own) == true.shape[1] else true[0] * np.nan for own in stated]
-        )
+        never_agrees = np.full(true.shape[1], np.nan)
+        stated = np.array([row if len(row) == true.shape[1] else never_agrees for row in stated])
     fits = np.ones(len(true), bool)
     fits[np.nonzero(~(abs(stated - true) <= room))[0]] = False
     return fits
@@ -77,9 +76,9 @@ def importances(truth: Model) -> tuple[Floats, Floats]:
         shape = tree.shape
         weights = [nearest(tree.counts.weight(node)) for node in range(len(shape))]
         errors = np.nan_to_num(weights * tree.fits.deviations)
-        gains += np.bincount(
-            shape.feature[shape.owner], errors[shape.owner] / 2 - errors[shape.child], D
-        )
+        # Each of a split's two edges takes half of the parent's error.
+        of_edges = errors[shape.owner] / 2 - errors[shape.child]
+        gains += np.bincount(shape.feature[shape.owner], of_edges, D)
         is_used[shape.feature[shape.owner]] = True
         terms -= errors.sum()
     in_float32 = truth.conventions.float32_scores or truth.conventions.float32_gradients

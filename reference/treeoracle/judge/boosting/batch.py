@@ -88,6 +88,6 @@ class BoosterBatch(Batch):
         drift = np.fmin(self.ranges.inherited(weight) / weight, 1) * self.replay.weights_round
         trees = counted_trees(self.problem.model, self.search)
         for t, tree, nodes in zip(self.members, trees, nodes_of_trees(self.search), strict=True):
-            own = {name: due.of(nodes) for name, due in dues.items()}
-            fits = Fits(tree.counts, self.values[t], own["impurity"].true)
-            yield replace(tree, fits=fits, dues=own, weight_drift=drift[nodes])
+            of_tree = {name: due.of(nodes) for name, due in dues.items()}
+            fits = Fits(tree.counts, self.values[t], of_tree["impurity"].true)
+            yield replace(tree, fits=fits, dues=of_tree, weight_drift=drift[nodes])

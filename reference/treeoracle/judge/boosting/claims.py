@@ -7,13 +7,12 @@ import numpy as np
 from ...exact.arrays import Floats, Mask
 from ...exact.rounded import nearest
 from ...spec.splits import Fit
-from ..claims.truth import Due, Range
+from ..claims.truth import LARGEST, Due, Range
 from ..rulings import Ruling, by_convention, wrong
 from ..search.search import Search
 from .gradients import Replay
 from .ranges import Ranges
 
-LARGEST = float(np.finfo(np.float64).max)
 START = "boosting.start"
 SCORE = "score.second_order"
 SHIFTED = Ruling("tied", START, "shifted initial scores", "all differ from the rule's alike")
@@ -29,15 +28,13 @@ LOST_IN_ROUNDING = "the values of leaves whose hessians are so small that roundi
 def of_the_start(replay: Replay) -> Iterator[Ruling]:
     """On the initial scores [rounding.start], and on what makes its gradients its own."""
     stated = replay.start
-    due = np.array(
-        replay.boosting.start(replay.y[replay.has_weight], replay.weights[replay.has_weight])
-    )
+    rows = replay.has_weight
+    due = np.array(replay.boosting.start(replay.y[rows], replay.weights[rows]))
     is_given = replay.boosting.base_scores is not None
-    doubt = (
-        32 * replay.u * (abs(due).max() + replay.loss.has_classes)
-        if is_given
-        else replay.start_doubt()
-    )
+    if is_given:
+        doubt = 32 * replay.u * (abs(due).max() + replay.loss.has_classes)
+    else:
+        doubt = replay.start_doubt()
     if (stated == due).all():
         pass
     elif (abs(stated - due) <= doubt).all():
@@ -57,9 +54,8 @@ def _due(numbers: Floats, rule: str, kind: str, slack: float = 0.0) -> Due:
     """
     true, low, high = numbers
     room = slack * np.nan_to_num(abs(true), posinf=0) + 2.0**-1072 * (slack > 0)
-    return Due(
-        true, [Range(np.fmax(low - room, -np.inf), np.fmin(high + room, np.inf))], rule, kind
-    )
+    allowed = Range(np.fmax(low - room, -np.inf), np.fmin(high + room, np.inf))
+    return Due(true, [allowed], rule, kind)
 
 
 def dues_of(ranges: Ranges, search: Search, strict: bool) -> dict[str, Due]:
@@ -72,12 +68,9 @@ def dues_of(ranges: Ranges, search: Search, strict: bool) -> dict[str, Due]:
     slack = ranges.dialect.printed + 2 * ranges.replay.u
     value = _due(_values(ranges, hessians), "leaf.step", "wrong value", 8 * ranges.replay.u)
     if strict and not ranges.dialect.name:  # the later rounds build on them
-        value = value._replace(
-            ranges=[
-                _exact_values(search, value.ranges[0]),
-                value.ranges[0]._replace(ruling=NEARLY_THE_VALUE),
-            ]
-        )
+        [rounded] = value.ranges
+        exact = _exact_values(search, rounded)
+        value = value._replace(ranges=[exact, rounded._replace(ruling=NEARLY_THE_VALUE)])
     return {
         "value": value,
         "hessian": _due(hessians, SCORE, "wrong sum of hessians", slack),
@@ -87,26 +80,25 @@ def dues_of(ranges: Ranges, search: Search, strict: bool) -> dict[str, Due]:
 
 
 def _l2_as_a_child(ranges: Ranges) -> Floats:
+    """For each node. A library may add to l2 below a split on some features."""
     walk = ranges.walk
-    return np.where(
-        walk.depth > 0, ranges.l2_by_feature[walk.shape.feature[walk.parent]], ranges.l2
-    )
+    below_its_parent = ranges.l2_by_feature[walk.shape.feature[walk.parent]]
+    return np.where(walk.depth > 0, below_its_parent, ranges.l2)
 
 
 def _gains(ranges: Ranges) -> Floats:
     """The children's terms have the allowance of their parent's candidates."""
     shape = ranges.walk.shape
-    children = (
-        [own[shape.child] for own in ranges.sums[:4]],
-        shape.owner,
-        _l2_as_a_child(ranges)[shape.child],
-    )
-    terms = ranges.term(*children), *ranges.term_range(*children)
-    true, low, high = (
-        np.bincount(shape.owner, own, len(shape)).astype(np.float64) for own in terms
-    )
-    gains = true - ranges.own * ranges.counts_own, *ranges.gain_range((low, high), ranges.nodes)
-    return ranges.unscaled(np.array(gains), 2)
+    sums = [field[shape.child] for field in ranges.sums[:4]]
+    l2 = _l2_as_a_child(ranges)[shape.child]
+
+    def over_children(terms: Floats) -> Floats:
+        return np.bincount(shape.owner, terms, len(shape)).astype(np.float64)
+
+    true = over_children(ranges.term(sums, shape.owner, l2)) - ranges.own * ranges.counts_own
+    low, high = map(over_children, ranges.term_range(sums, shape.owner, l2))
+    least, most = ranges.gain_range((low, high), ranges.nodes)
+    return ranges.unscaled(np.array([true, least, most]), 2)
 
 
 def _values(ranges: Ranges, hessians: Floats) -> Floats:
@@ -125,8 +117,10 @@ def _values(ranges: Ranges, hessians: Floats) -> Floats:
     if lone_root := ranges.dialect.lone_root:
         for root in walk.roots.node[walk.shape.is_leaf[walk.roots.node]].tolist():
             t = walk.tree.item(root)
-            own = [[lone_root(t, H, value) for H in hessians[:, root]] for value in values[:, root]]
-            values[:, root] = own[0][0], np.min(own), np.max(own)
+            stated = [
+                lone_root(t, H, value) for value in values[:, root] for H in hessians[:, root]
+            ]
+            values[:, root] = stated[0], np.min(stated), np.max(stated)
     # A build may keep its initial scores in the first round's leaves.
     first_doubts = np.append(ranges.replay.first_doubts, 0).take(walk.tree, mode="clip")
     values[1:] = (values[1:] + np.array([[-2], [2]]) * first_doubts).clip(-LARGEST, LARGEST)
@@ -141,9 +135,9 @@ def is_lost_in_rounding(due: Due) -> Mask:
 
 def _exact_values(search: Search, of_splits: Range) -> Range:
     """Each leaf's value, rounded once [leaf.step]. A split's is not built on."""
-    low, high = of_splits.low.copy(), of_splits.high.copy()
-    for leaf in np.flatnonzero(
-        search.walk.shape.is_leaf & (search.walk.weight.wholes != 0)
-    ).tolist():
+    low = of_splits.low.copy()
+    high = of_splits.high.copy()
+    walk = search.walk
+    for leaf in np.flatnonzero(walk.shape.is_leaf & (walk.weight.wholes != 0)).tolist():
         low[leaf] = high[leaf] = nearest(Fit(*search.rows(leaf).summary).value)
     return Range(low, high)

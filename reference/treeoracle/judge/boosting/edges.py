@@ -25,7 +25,8 @@ def with_edges(marks: Marks, search: Search, model: Model) -> Marks:
     assert isinstance(model.options.ensemble, Boosting)
     edges = model.options.ensemble.bin_edges
     shape = search.walk.shape
-    below, above = (search.columns.value[own] for own in (search.own.below, search.own.above))
+    below = search.columns.value[search.own.below]
+    above = search.columns.value[search.own.above]
     is_cut = (shape.kind == Kind.AT_MOST.value) & (search.walk.n_rows > 0) & (below < above)
     is_concerned = is_cut & (np.isin(shape.feature, [*edges]) | (above == np.inf))
     found: dict[Ruling, list[int]] = {}
@@ -44,8 +45,9 @@ def with_edges(marks: Marks, search: Search, model: Model) -> Marks:
             otherwise = ANYWHERE if is_free else NO_EDGE
         ruling = _of_edge(stated, greatest_left, edges.get(j, np.zeros(0)), model) or otherwise
         found.setdefault(ruling, []).append(node)
-    own = [(np.isin(np.arange(len(shape)), nodes), ruling) for ruling, nodes in found.items()]
-    return [*own, *((mask & ~is_concerned, ruling) for mask, ruling in marks)]
+    numbers = np.arange(len(shape))
+    new = [(np.isin(numbers, nodes), ruling) for ruling, nodes in found.items()]
+    return new + [(mask & ~is_concerned, ruling) for mask, ruling in marks]
 
 
 def _of_edge(stated: float, greatest_left: float, edges: Floats, model: Model) -> Ruling | None:

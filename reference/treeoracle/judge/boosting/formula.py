@@ -1,5 +1,6 @@
 """The second-order gain, for the one search. A `Dialect` may change which candidates there are."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -43,20 +44,19 @@ class SecondOrderFormula(Formula):
 
     def statistics(self) -> Sequence[Rationals]:
         """Whether a row has weight, w g and w h. The limits are put in the units of those sums."""
-        g, h = (
-            np.hstack(own)
-            for own in zip(*((own.g, own.h) for own in self.ranges.gradients), strict=True)
-        )
+        g = np.hstack([tree.g for tree in self.ranges.gradients])
+        h = np.hstack([tree.h for tree in self.ranges.gradients])
         self.y = np.column_stack([g, h])
         weight = self.entries.weight
-        G, H = (weight * exactly(own) for own in (g, h))
+        G = weight * exactly(g)
+        H = weight * exactly(h)
         self.unit = Fraction(G.unit) ** 2 / H.unit
         self._l1 = _whole_if_possible(Fraction(self.criterion.l1) / G.unit)
         self._least_H = Fraction(self.criterion.min_child_hessian) / H.unit
         features = [*range(len(self.columns.first_column)), None]  # the last is for a whole node
         l2 = [self._l2_of(j) for j in features]
-        in_units = {own: _whole_if_possible(Fraction(own) / H.unit) for own in set(l2)}
-        self._exact_l2 = np.array([in_units[own] for own in l2], object)
+        in_units = {value: _whole_if_possible(Fraction(value) / H.unit) for value in set(l2)}
+        self._exact_l2 = np.array([in_units[value] for value in l2], object)
         self._l2 = np.array([*map(nearest, self._exact_l2)])
         self._l2[self._l2 == np.inf] = np.nan
         return [Rationals((weight.wholes != 0).astype(np.int64)), G, H]
@@ -64,9 +64,8 @@ class SecondOrderFormula(Formula):
     def _divisor(self, sums: Ints, read: Reader, feature: Ints | None) -> Floats:
         H = read(sums, 2)
         l2 = self._exact_l2 if H.dtype == object else self._l2
-        return np.asarray(
-            H + (l2[feature] if feature is not None and self.dialect.extra_l2 else l2[-1])
-        )
+        by_feature = feature is not None and self.dialect.extra_l2
+        return np.asarray(H + l2[feature if by_feature else -1])
 
     def _shrunk(self, G: Floats) -> Floats:
         """|T|, or G itself without l1."""
@@ -85,8 +84,8 @@ class SecondOrderFormula(Formula):
 
     def are_alike(self, these: Candidates, those: Candidates) -> Mask:
         """Their features must also have the same l2."""
-        this, that = (self._l2[each.feature] for each in (these, those))
-        return np.asarray(super().are_alike(these, those) & (this == that))
+        same_l2 = self._l2[these.feature] == self._l2[those.feature]
+        return np.asarray(super().are_alike(these, those) & same_l2)
 
     def allows(self, sums: Ints) -> Mask:
         """[split.min_child_hessian]. Exact sums decide where floats cannot."""
@@ -97,7 +96,7 @@ class SecondOrderFormula(Formula):
         least = nearest(self._least_H)
         is_heavy = H > least * (1 + SLACK)
         if len(close := np.flatnonzero(~is_heavy & ~(H < least * (1 - SLACK)))):
-            fewest = max(-(-self._least_H // 1), 0 if self.criterion.l2 else 1)
+            fewest = max(math.ceil(self._least_H), 0 if self.criterion.l2 else 1)
             is_heavy[close] = self.digits.wholes(sums[:, close], 2) >= fewest
         return np.asarray(is_allowed & is_heavy)
 
@@ -130,8 +129,9 @@ class SecondOrderFormula(Formula):
         ends = np.array([below, above])
         feature = self.columns.feature[self.columns.first_number[column]]
         for j in self.edges.keys() & set(feature.tolist()):
-            own = ends[:, feature == j]
-            ends[:, feature == j] = np.where(own < np.inf, self.edges[j].searchsorted(own), own)
+            values = ends[:, feature == j]
+            bins = self.edges[j].searchsorted(values)
+            ends[:, feature == j] = np.where(values < np.inf, bins, values)
         return super().gap(column, *ends)
 
     def stated(self, cut: AtMost) -> AtMost:
@@ -140,6 +140,7 @@ class SecondOrderFormula(Formula):
     def enough_rows(
         self, runs: Runs, bounds: Ints, segment: Ints, cut: Ints, fewest: Ints
     ) -> tuple[Mask, Mask]:
+        """A library may not count a child's rows, but estimate them from its share of H."""
         if self.dialect.row_counter is None:
             return super().enough_rows(runs, bounds, segment, cut, fewest)
 
@@ -167,6 +168,7 @@ class SecondOrderFormula(Formula):
         return self.dialect.row_counter(cuts)
 
     def partitions(self, walk: Walk, node: int, feature: int) -> Partitions | None:
+        """Those that a library tries on a nominal feature, given the sums of each value."""
         if self.dialect.partitions is None:
             return None
         entries = walk.order[walk.start[node] : walk.stop[node]]

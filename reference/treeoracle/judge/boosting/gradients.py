@@ -56,24 +56,24 @@ class Replay:
         self.has_weight = w > 0
         self.weight_power = _power(w.max())
         self.w = np.ldexp(w.astype(np.float64), -self.weight_power)
-        self._lost = 2.0**-1070 * ((w > 0) & (self.w < 2.0**-900))  # to an underflow of our own
+        may_underflow = self.has_weight & (self.w < 2.0**-900)  # in the judge's scaling
+        self._lost: Floats = np.where(may_underflow, 2.0**-1070, 0)
 
         # The relative error of one rounding, at each stage of the subject's work.
         conventions = model.conventions
         self.u = float(conventions.u)  # of scores, gains and values
         self.stored = float(BINARY32) if conventions.float32_gradients else self.u
-        self.drift = float(
-            drift(len(w), BINARY64 if self.dialect.adds_in_float32 else conventions.u)
-        )
-        names = (
-            name for name in ("float32_scores", "float32_gradients") if getattr(conventions, name)
-        )
-        self.precision = next(names, "")  # the convention under which its rounding counts
+        of_sums = BINARY64 if self.dialect.adds_in_float32 else conventions.u
+        self.drift = float(drift(len(w), of_sums))
+        self.precision = ""  # the convention under which its rounding counts
+        if conventions.float32_scores:
+            self.precision = "float32_scores"
+        elif conventions.float32_gradients:
+            self.precision = "float32_gradients"
         self.weights_round = sum(self.weights.wholes.tolist()) * Fraction(self.stored) > 1
         self.h_is_one = self.dialect.first_order or not self.loss.has_classes
-        self.h_is_exact = (
-            self.h_is_one and not self.weights_round and not self.dialect.least_hessian
-        )
+        may_stray = self.weights_round or self.dialect.least_hessian
+        self.h_is_exact = self.h_is_one and not may_stray
 
         self.start = np.array(model.initial_scores, np.float64)
         self.scores = np.tile(self.start, (len(w), 1))
@@ -111,9 +111,8 @@ class Replay:
     def start_doubt(self) -> float:
         """That of initial scores which are computed from the rows [rounding.start]."""
         if not self.loss.has_classes:
-            return (
-                2 * (self.drift + self.u) * self._mean(abs(self.y.astype(np.float64))) + 2.0**-1073
-            )
+            size = self._mean(abs(self.y.astype(np.float64)))
+            return 2 * (self.drift + self.u) * size + 2.0**-1073
         counts = np.bincount(self.y.astype(np.int64), self.w)
         rarest = counts[counts > 0].min() / counts.sum()
         doubt = 4 * (len(self.y) + 4) * self.u + (2 * self.drift + 32 * self.u) / rarest
@@ -136,24 +135,23 @@ class Replay:
         return self._round[k] if self._round else None
 
     def _next_round(self) -> list[Gradients]:
+        """The gradients of each tree of the round, or none at all if some are not finite."""
         g, h = self.loss.gradients(self.scores, self.y)
-        g, g_doubt = (
-            np.where(self.has_weight[:, None], own, 0) for own in (g, self._answer_doubts(h))
-        )
+        g = np.where(self.has_weight[:, None], g, 0)
+        g_doubt = np.where(self.has_weight[:, None], self._answer_doubts(h), 0)
         if not np.isfinite(g).all():
             return []
         h = np.nan_to_num(h) * self.dialect.hessian_factor
         h_doubt = g_doubt * self.dialect.hessian_factor * self.loss.has_classes
-        return [self._of_tree(*own) for own in zip(g.T, h.T, g_doubt.T, h_doubt.T, strict=True)]
+        return list(map(self._of_tree, g.T, h.T, g_doubt.T, h_doubt.T))
 
     def _answer_doubts(self, h: Floats) -> Floats:
         """a: those of the answers, which are the scores or else the probabilities."""
         if not self.loss.has_classes:
             return self.doubts.clip(max=0 if self.dialect.adds_in_float32 else self._most_doubt)
         size = self.sizes.max(axis=1, keepdims=True)
-        doubt = np.minimum(
-            self.doubts.max(axis=1, keepdims=True) + 4 * self.u * size, self._most_doubt
-        )
+        of_scores = self.doubts.max(axis=1, keepdims=True) + 4 * self.u * size
+        doubt = np.minimum(of_scores, self._most_doubt)
         of_the_quotient = (len(self.start) + 4) * self.u * self.loss.answers(self.scores)
         return np.asarray(3 * h * doubt + of_the_quotient + 2.0**-51 * (2 + np.minimum(size, 750)))
 
@@ -163,12 +161,15 @@ class Replay:
         power = _power(abs(g).max())
         small = np.ldexp(g, -power)
         G = w * small
-        H = leaf_H = w * h
-        H_doubt = leaf_H_doubt = w * h_doubt + stored * H + self.dialect.least_hessian + self._lost
+        leaf_H = w * h
+        leaf_H_doubt = w * h_doubt + stored * leaf_H + self.dialect.least_hessian + self._lost
         if self.h_is_one:
             h = np.ones(len(g))
             H = w
-            H_doubt = stored * w * (not self.h_is_exact) + self._lost
+            H_doubt: Floats = self._lost if self.h_is_exact else stored * w + self._lost
+        else:
+            H = leaf_H
+            H_doubt = leaf_H_doubt
         G_doubt = w * np.ldexp(g_doubt, -power) + stored * abs(G) + self._lost * (1 + abs(small))
         squares = np.where(small == 0, 0, G * small / h)
         terms = Terms(G, H, G_doubt, H_doubt, abs(G), squares, w, leaf_H, leaf_H_doubt)

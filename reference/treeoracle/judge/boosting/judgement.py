@@ -34,19 +34,17 @@ class BoosterJudgement(Judgement):
             if batch.gradients:
                 yield batch
             if (n_judged := len(batch.gradients)) < len(members):
-                self.unchecked.add(
-                    f"the trees from {members[n_judged]} on, whose gradients are not finite"
-                )
+                first = members[n_judged]
+                self.unchecked.add(f"the trees from {first} on, whose gradients are not finite")
                 return
 
     def of_model(self) -> Iterator[Objection]:
         yield from (Objection(None, 0, ruling) for ruling in of_the_start(self.replay))
         for tree in self.trees:
             if isinstance(tree, TrueTree):
-                is_lost = (
-                    is_lost_in_rounding(tree.dues["value"]) & tree.shape.is_leaf & (tree.n_rows > 0)
-                )
-                self.unchecked.update([LOST_IN_ROUNDING] * bool(is_lost.any()))
+                is_used = tree.shape.is_leaf & (tree.n_rows > 0)
+                if (is_used & is_lost_in_rounding(tree.dues["value"])).any():
+                    self.unchecked.add(LOST_IN_ROUNDING)
         self.unchecked -= self.unstated  # its leaves need no counts
         yield from super().of_model()
 

@@ -32,15 +32,14 @@ class Ranges:
         self.dialect = problem.model.dialect
         assert isinstance(problem.model.options.criterion, SecondOrder)
         self.criterion = problem.model.options.criterion
-        self.power = np.array([own.power for own in gradients])[walk.root]
-        self.terms = Terms(*map(np.hstack, zip(*(own.terms for own in gradients), strict=True)))
-        self.sums = Terms(*(walk.gathered(np.add, own, 0) for own in self.terms))
+        self.power = np.array([tree.power for tree in gradients])[walk.root]
+        self.terms = Terms(*map(np.hstack, zip(*(tree.terms for tree in gradients), strict=True)))
+        self.sums = Terms(*(walk.gathered(np.add, field, 0) for field in self.terms))
         self.l1 = self.scaled(self.criterion.l1, 1)
         self.l2 = float(self.scaled(self.criterion.l2, 0)[0])
         self.least_H = float(self.scaled(self.criterion.min_child_hessian, 0)[0])
-        self.l2_by_feature = np.full(
-            problem.dataset.data.shape[1], self.l2
-        )  # in a split's children
+        D = problem.dataset.data.shape[1]
+        self.l2_by_feature = np.full(D, self.l2)  # in a split's children
         for j, extra in self.dialect.extra_l2.items():
             self.l2_by_feature[j] += self.scaled(extra, 0)[0]
         self.G_noise = self.inherited(self.sums.size)
@@ -73,22 +72,23 @@ class Ranges:
         return np.asarray(4 * np.minimum(of_root, max(e, MOST_INHERITED) * sums[self.walk.parent]))
 
     def shrunk(self, G: Floats, node: Ints | int) -> Floats:
-        """T."""
+        """T: G, moved towards 0 by l1."""
         return np.asarray(G - G.clip(-self.l1[node], self.l1[node])) if self.criterion.l1 else G
 
     def term(self, sums: Sums, node: Ints | int, l2: Floats | float) -> Floats:
         return _squared_over(self.shrunk(sums[0], node), sums[1] + l2)
 
     def T_range(self, sums: Sums, node: Ints | int) -> Ends:
+        """T rises with G, so its ends are those of G. Taking l1 away rounds too."""
         G, _, G_doubt = sums[:3]
-        doubt = (
-            G_doubt + self.G_noise[node] + 2 * self.replay.u * np.minimum(self.l1[node], 2 * abs(G))
-        )
+        of_l1 = 2 * self.replay.u * np.minimum(self.l1[node], 2 * abs(G))
+        doubt = G_doubt + self.G_noise[node] + of_l1
         return self.shrunk(G - doubt, node), self.shrunk(G + doubt, node)
 
     def H_range(self, sums: Sums, node: Ints | int) -> Ends:
-        doubt = sums[3] + self.H_noise[node]
-        return sums[1] - doubt, sums[1] + doubt
+        _, H, _, H_doubt = sums[:4]
+        doubt = H_doubt + self.H_noise[node]
+        return H - doubt, H + doubt
 
     def term_range(self, sums: Sums, node: Ints | int, l2: Floats | float) -> Ends:
         """From the least T^2 over the greatest divisor to the greatest over the least."""
@@ -97,16 +97,14 @@ class Ranges:
         least = np.maximum(lowest, -highest).clip(min=0)
         most = np.maximum(-lowest, highest)
         low = np.where(heaviest + l2 > 0, _squared_over(least, heaviest + l2), 0)
-        high = np.where(
-            (lightest + l2 > 0) | (most == 0), _squared_over(most, lightest + l2), np.inf
-        )
+        is_bounded = (lightest + l2 > 0) | (most == 0)
+        high = np.where(is_bounded, _squared_over(most, lightest + l2), np.inf)
         return low * (1 - 16 * self.replay.u), high * (1 + 16 * self.replay.u)
 
     def gain_range(self, terms: Ends, node: Ints | int) -> Ends:
         """Given the range of the sum of the children's terms."""
-        own_low, own_high = (
-            np.where(self.counts_own[node], own[node], 0) for own in (self.own_low, self.own_high)
-        )
+        own_low = np.where(self.counts_own[node], self.own_low[node], 0)
+        own_high = np.where(self.counts_own[node], self.own_high[node], 0)
         return terms[0] - own_high, terms[1] - own_low
 
 
