@@ -91,8 +91,8 @@ def test_a_tiny_tree_gets_no_cause_since_too_many_would_fit():
     assert [(report.ok, report.causes) for report in reports] == [(False, ())] * 2
 
 
-def test_a_root_that_is_a_leaf_never_splits():
-    assert check(LEAF, X, y).causes == ("a learner that stops at the root: it never splits",)
+def test_one_root_that_is_a_leaf_does_not_show_that_the_learner_never_splits():
+    assert check(LEAF, X, y).causes == ("a learner that stops at the root on these rows",)
 
 
 def test_no_single_change_to_a_right_tree_is_given_a_cause():
@@ -248,4 +248,4 @@ def test_a_large_sound_node_refutes_a_cause_too():
     stump = treeoracle.grow_decision_tree(rows, labels, max_depth=1, min_samples_leaf=500)
     report = check(stump, rows, labels, options={"max_depth": None})
     assert not report.ok
-    assert not any("never splits" in cause for cause in report.causes)
+    assert not any("stops at the root" in cause for cause in report.causes)

@@ -398,7 +398,12 @@ PRUNING = {
         "gains that are not weighted",
     ),
     "one-leaf-too-many": ("growth.best_first", ROOM, f"{ROOM} + 1", "it acts as one more"),
-    "one-leaf-too-few": ("growth.best_first", ROOM, f"{ROOM} - 1", "it acts as one less"),
+    "one-leaf-too-few": (
+        "growth.best_first",
+        ROOM,
+        f"{ROOM} - 1",
+        "max_leaf_nodes being off by one: it acts as one less",
+    ),
     "leaf-limit-overshot": (
         "growth.best_first",
         ROOM,

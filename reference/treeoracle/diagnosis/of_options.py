@@ -37,8 +37,10 @@ EXCHANGES = (
 
 def mistakes(alone: Question | None) -> Iterator[Mistake]:
     """Those of single trees, and those that boosters share with them."""
+    # One table does not show that it never splits: these rows may lack a cut that it would take.
+    how_often = ": it never splits" if alone is None else " on these rows"
     yield Mistake(
-        "a learner that stops at the root: it never splits",
+        f"a learner that stops at the root{how_often}",
         lambda question: question.with_options(max_depth=0),
         PREMATURE,
         mark=lambda question: all(len(tree.shape) == 1 for tree in question.model.trees),
