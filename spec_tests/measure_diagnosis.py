@@ -30,6 +30,13 @@ CART_TOPICS = "regression", "cancellation", "real-weights", "missing", "subsets"
 BREAKDOWNS = ArithmeticError, AssertionError, LookupError, TimeoutError, TypeError, ValueError
 MOST_CHECKED = 3  # tables for each build
 CHECKED_ROWS = 60
+# These words say only what the judge has seen in the trees or the answers, and blame no code.
+DESCRIPTIONS = (
+    "a learner that stops at the root on these rows",
+    "a lack of the splits that gain nothing",
+    "passing over the last legal cut in one node",
+    *(mistake.words for mistake in catalogue() if mistake.is_vague),
+)
 RIGHT = build()
 RIGHT_OUTCOMES = {}
 
@@ -69,14 +76,14 @@ def grade(causes, truths):
 
 
 def graded(causes, truths, name):
-    """It is not false to blame the right option, or to say what one tree plainly shows."""
+    """It is not false to blame the right option, or to say only what was seen."""
     result = grade(causes, truths)
     rules = [MISTAKES[part][0] for part in name.split("+")]
     at_fault = " ".join([*truths, *rules]).replace("boosting.bins", "bin_edges")
     blamed = [re.search(r"ignoring (\w+) or misapplying it", cause) for cause in causes]
     is_described = all(found and found[1] in at_fault for found in blamed)
-    is_described |= causes == ["a learner that stops at the root on these rows"]
-    return "described" if result == "false" and is_described else result
+    is_seen = all(cause.startswith(DESCRIPTIONS) for cause in causes)
+    return "described" if result == "false" and (is_described or is_seen) else result
 
 
 def impatient(reply_to):
@@ -108,7 +115,7 @@ def checked(outcomes, ask):
     wrong = [case for case in wrong if len(case.request["data"]) >= 6]
     for case in random.sample(wrong, min(len(wrong), MOST_CHECKED)):
         request = {key: value for key, value in case.request.items() if key not in ("format", "id")}
-        for key in request.keys() & PER_ROW:
+        for key in sorted(request.keys() & PER_ROW):
             request[key] = random.choices(request[key], k=CHECKED_ROWS)
         columns = list(zip(*request["data"], strict=True))
         request["data"] = [[*map(random.choice, columns)] for _ in range(CHECKED_ROWS)]

@@ -36,7 +36,7 @@ def test_under_other_parameters_no_other_fault_is_found(real_data, parameters):
     report = check(fit(X, y, maximum_depth=5, **parameters), X, y)
     # There the one finding is in too large a node, or a higher leaf limit fits it as well.
     cannot_tell = name == "breast_cancer" and len(report.findings) == 1 and not report.causes
-    assert report.ok or cannot_tell or any(LAST_CUT in cause for cause in report.causes)
+    assert report.ok or cannot_tell or any("the last legal cut" in cause for cause in report.causes)
 
 
 def test_each_form_of_a_model_is_judged():

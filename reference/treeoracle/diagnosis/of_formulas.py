@@ -80,7 +80,7 @@ def _on_one_finding(mistake: Mistake, alone: Question | None) -> Mistake:
     """
     if alone is None or len(alone.faults) != 1 or len(alone.problem.dataset.data) < LEAST_ROWS:
         return mistake
-    words = f"one missed cut, of the kind that is lost by {mistake.words}"
+    words = "passing over the last legal cut in one node"
     return replace(mistake, words=words, signs=("split.best",), is_evident=True)
 
 

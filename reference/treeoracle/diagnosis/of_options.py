@@ -49,7 +49,7 @@ def mistakes(alone: Question | None) -> Iterator[Mistake]:
     )
     for name in LIMITS:
         yield from _of_limit(name, alone)
-    yield from _of_gains()
+    yield from _of_gains(alone)
     for asked, used, words in EXCHANGES:
         yield _exchange(asked, used, words or f"the criterion being {used}, not {asked}")
     yield ignoring("max_features", "all")
@@ -112,7 +112,7 @@ def _of_limit(name: str, alone: Question | None) -> Iterator[Mistake]:
     yield tighter
 
 
-def _of_gains() -> Iterator[Mistake]:
+def _of_gains(alone: Question | None) -> Iterator[Mistake]:
     """`min_gain` and `ccp_alpha` are both held against a gain per training row."""
 
     def needing_a_gain(question: Question) -> Question:
@@ -133,7 +133,9 @@ def _of_gains() -> Iterator[Mistake]:
         is_set = question.option("min_gain") != unset
         return question.with_options(min_gain=unset) if is_set else question
 
-    refusing = Mistake("refusing splits that gain nothing", needing_a_gain, PREMATURE)
+    # One table does not show why: the learner may never have come upon those splits.
+    verb = "refusing" if alone is None else "a lack of the"
+    refusing = Mistake(f"{verb} splits that gain nothing", needing_a_gain, PREMATURE)
     yield refusing
     # A density tree's gain is other code, which may not have the mistake.
     yield replace(refusing, is_predictable=lambda own: own.model.options.criterion.needs_labels)
