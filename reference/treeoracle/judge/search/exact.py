@@ -8,7 +8,6 @@ import numpy as np
 from ...exact.arrays import Floats, Mask
 from ...exact.bits import Exact
 from ...exact.thresholds import midpoints
-from ...spec.missing import with_missing_side
 from ...spec.node import Node
 from ...spec.splits import PRESENT, AtMost, ByValue, OneOf, Split, Summary, Test
 from ..walk import Walk
@@ -54,8 +53,7 @@ class ExactNode:
         if b == PRESENT:
             return AtMost(j, PRESENT)
         t = midpoints(np.array(a), np.array(b)).item()
-        cut = self.formula.stated(AtMost(j, t, columns.missing_left.item(columns.column[below])))
-        return with_missing_side(cut, self.values(j)) if self.options.missing else cut
+        return self.formula.stated(AtMost(j, t, columns.missing_left.item(columns.column[below])))
 
     def values(self, feature: int) -> Floats:
         """Those of the node's rows."""

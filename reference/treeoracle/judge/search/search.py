@@ -7,7 +7,8 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
 from ...model.shape import Kind
-from ...spec.splits import Test
+from ...spec.missing import with_missing_side
+from ...spec.splits import AtMost, Test
 from ..walk import Walk
 from . import listing, nominal
 from .candidates import Candidates
@@ -113,9 +114,14 @@ class Search:
 
     def test(self, found: Candidates, c: int) -> Test:
         """That of one candidate, as the rules state it."""
+        rows = self.rows(found.node.item(c))
         if tests := self.listings[found.listing.item(c)]:
-            return tests(found.item.item(c))
-        return self.rows(found.node.item(c)).cut(found.below.item(c), found.above.item(c))
+            test = tests(found.item.item(c))
+        else:
+            test = rows.cut(found.below.item(c), found.above.item(c))
+        if self.options.missing and isinstance(test, AtMost):
+            return with_missing_side(test, rows.values(test.feature))
+        return test
 
     @cached_property
     def own(self) -> Candidates:
