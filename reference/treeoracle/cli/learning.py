@@ -97,4 +97,4 @@ def plot(arguments: argparse.Namespace) -> int:
         remark(text)
     if report is not None:
         print(*report.verdict_lines, sep="\n")
-    return 0 if report is None or report.ok else 1
+    return 0 if report is None else report.exit_status

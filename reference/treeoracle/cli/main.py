@@ -21,7 +21,7 @@ example:
   treeoracle grow examples/iris.csv -o tree.json
   treeoracle check examples/iris.csv tree.json
 
-exit status: 0 right; 1 the subject is wrong; 2 unusable input or call, or nothing was judged"""
+exit status: 0 right; 1 the subject is wrong; 2 unusable input or call, or no verdict"""
 
 
 def build_parser() -> argparse.ArgumentParser:

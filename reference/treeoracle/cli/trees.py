@@ -101,7 +101,7 @@ def check(arguments: argparse.Namespace) -> int:
     report, _ = check_table(arguments)
     most = None if arguments.all else SCREENFUL
     print(json_lines(report.to_dict()) if arguments.json else report.text(most))
-    return 0 if report.ok else 1
+    return report.exit_status
 
 
 def predict(arguments: argparse.Namespace) -> int:

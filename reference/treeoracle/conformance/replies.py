@@ -142,7 +142,7 @@ def _judge_problem(case: Case, problem: Problem, answers: Answers, explain: bool
     result = judge(problem)
     report = Report.of(result, diagnose(problem, result) if explain else ())
     outcome = partial(Outcome, case, problem=problem, answers=answers)
-    if not report.ok:
+    if report.findings:
         first = next((f for f in report.findings if f.is_fault), report.findings[0])
         reason = f"node {first.node}: {first.kind}: {first.detail}"
         return outcome("failed", first.rule, reason, report)
@@ -155,4 +155,7 @@ def _judge_problem(case: Case, problem: Problem, answers: Answers, explain: bool
             if problem.strict:
                 return outcome("failed", wrong.rule, wrong.detail, report)
             report = replace(report, conventions={name: 1, **report.conventions})
+    if report.undecided:
+        reason = f"not decided: {report.undecided[0]}"
+        return Outcome(case, "unsupported", reason=reason, report=report, unjudged=True)
     return outcome("passed", report=report, conventions=tuple(report.conventions))

@@ -30,7 +30,8 @@ class Judgement:
         self.model = model = problem.model
         self.tally: Tally = Counter()  # of the nodes
         self.claims: Counter[Ruling] = Counter()  # of all other rulings
-        self.unchecked = set(model.unchecked)
+        self.unchecked = set(model.unchecked)  # what a pass does not cover
+        self.undecided: set[str] = set()  # why some nodes are neither found right nor wrong
         self.unstated: set[str] = set()  # those of `unchecked` that nodes might have stated
         self.trees: list[Tree] = list(model.trees)  # each is replaced by its true tree
         options = model.options

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from ..model.model import Model
 from .evidence import findings_of
@@ -25,11 +26,19 @@ class Result:
     ungranted: Mapping[str, str]  # those that it asks for and needs, with the flag that grants each
     findings: tuple[Finding, ...]
     unchecked: tuple[str, ...]
+    undecided: tuple[str, ...]  # why the rightness of some nodes was not decided
     subject: Model = field(compare=False)  # its splits, with the counts that the data gives
+
+    @property
+    def verdict(self) -> Literal["pass", "fail", "incomplete"]:
+        """One finding is enough to fail. A pass needs every node to be decided."""
+        if self.findings:
+            return "fail"
+        return "incomplete" if self.undecided else "pass"
 
 
 def judge(problem: Problem) -> Result:
-    """The subject passes if there are no findings."""
+    """Rule on every node, and on all else that the subject states."""
     judgement = judgement_of(problem)
     n_trees = len(problem.samples)
     found = sorted(
@@ -53,5 +62,6 @@ def judge(problem: Problem) -> Result:
         ungranted=ungranted(problem, found) if found else {},
         findings=findings_of(problem, found) if found else (),
         unchecked=tuple(sorted(judgement.unchecked)),
+        undecided=tuple(sorted(judgement.undecided)),
         subject=judgement.truth,
     )

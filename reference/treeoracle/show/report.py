@@ -21,6 +21,8 @@ from .text import all_of
 REPORT_FORMAT = "treeoracle-report/1"
 SCREENFUL = 3  # findings shown in full by default
 WIDEST_SCORE = 60
+EXIT_STATUS = {"pass": 0, "fail": 1, "incomplete": 2}
+COLOURS = {"pass": "#0072B2", "fail": "#D55E00", "incomplete": "#777777"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,7 +37,11 @@ class Report(Result):
 
     @property
     def ok(self) -> bool:
-        return not self.findings
+        return self.verdict == "pass"
+
+    @property
+    def exit_status(self) -> int:
+        return EXIT_STATUS[self.verdict]
 
     @property
     def diagnosis(self) -> str | None:
@@ -72,6 +78,7 @@ class Report(Result):
         counts = ("splits", "leaves", "stop_rules", "conventions", "ungranted")
         return {
             "format": REPORT_FORMAT,
+            "verdict": self.verdict,
             "ok": self.ok,
             "strict": self.strict,
             "criterion": self.subject.options.criterion.name,
@@ -80,6 +87,7 @@ class Report(Result):
             "causes": list(self.causes),
             **{name: dict(getattr(self, name)) for name in counts},
             "unchecked": list(self.unchecked),
+            "undecided": list(self.undecided),
             "findings": [finding.to_dict() for finding in self.findings],
         }
 
@@ -91,8 +99,7 @@ class Report(Result):
 
     def _repr_html_(self) -> str:
         headline, *lines = self.text(20).split("\n")
-        colour = "#0072B2" if self.ok else "#D55E00"
-        return notebook.block(headline, notebook.preformatted(lines), colour)
+        return notebook.block(headline, notebook.preformatted(lines), COLOURS[self.verdict])
 
     @property
     def headline(self) -> str:
@@ -100,6 +107,8 @@ class Report(Result):
         if self.ok:
             nodes = sum(self.splits.values()) + sum(self.leaves.values())
             return f"PASS ({mode}): {count_of(nodes, 'node')} judged"
+        if not self.findings:
+            return f"INCOMPLETE ({mode}): nothing is found wrong, but not all is decided"
         faults = sum(finding.is_fault for finding in self.findings)
         total = f"FAIL ({mode}): {count_of(len(self.findings), 'finding')}"
         if self.diagnosis is None:
@@ -117,7 +126,7 @@ class Report(Result):
         """The report with at most `most` findings in full; None shows them all."""
         lines = self.verdict_lines + [f"or, on these rows, by {cause}" for cause in self.causes[1:]]
         classes = self.subject.schema.classes or ()
-        if not self.ok and are_measurements(classes, self.subject.trees[0].N):
+        if self.findings and are_measurements(classes, self.subject.trees[0].N):
             lines.append(
                 f"each of the label's {len(classes):,} numbers was taken as a class; "
                 "a regression tree needs its criterion stated, such as squared_error"
@@ -128,6 +137,7 @@ class Report(Result):
             lines += [f"{name}: {', '.join(parts)}"] if parts else []
         for name, flag in self.ungranted.items():
             lines.append(f"not granted: {name}, which it asks for and needs; {flag} grants it")
+        lines += [f"not decided: {what}" for what in self.undecided]
         lines += [f"not checked: {what}" for what in self.unchecked]
         groups: dict[tuple[str, str], list[Finding]] = {}
         for finding in self.findings:

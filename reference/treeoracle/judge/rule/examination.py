@@ -83,7 +83,7 @@ class Examination:
             excuses.append(excuse)
         name, better = self._first_excuse(own, EXCUSES)
         if name is None:
-            return SUBOPTIMAL, better
+            return self.allowance.broken_rule() if excuses else SUBOPTIMAL, better
         excuses.append(self.allowance.within(name, "split.best", NEARLY_BEST))
         return worst(*excuses), better
 
