@@ -105,7 +105,7 @@ def assert_conforms(
     strict: bool = False,
     **keywords: Unpack[CheckKeywords],
 ) -> Report:
-    """As `check`, but a subject that does not pass raises an AssertionError that holds the report."""
+    """As `check`, but anything other than a pass raises an AssertionError with the report."""
     __tracebackhide__ = True  # pytest then points at the caller
     report = check(subject, X, y, strict, **keywords)
     if not report.ok:

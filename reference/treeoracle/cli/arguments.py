@@ -20,6 +20,7 @@ from ..formats.options import KEYS, capped, read_allow_flags, read_options
 from ..formats.tree_reader import read_model
 from ..formats.values import Json, escaped
 from ..model.errors import InputError, located
+from ..model.model import Model
 from ..show.report import Report
 from ..spec.boosting.losses import LOSSES
 from ..spec.criteria import CRITERIA
@@ -177,8 +178,7 @@ def read_growth(arguments: argparse.Namespace) -> tuple[Training, Json]:
 def grow_table(arguments: argparse.Namespace) -> tuple[AnyModel, Training]:
     training, options = read_growth(arguments)
     model = grow(training.X, training.y, training.weights, options)
-    schema = replace(model.schema, label_name=training.label_name, weight_name=training.weight_name)
-    return public_model(replace(model, schema=schema)), training
+    return public_model(_with_names(model, training)), training
 
 
 def check_table(arguments: argparse.Namespace) -> tuple[Report, Training]:
@@ -205,4 +205,10 @@ def check_table(arguments: argparse.Namespace) -> tuple[Report, Training]:
         conventions=grants,
         exhaustive=exhaustive,
     )
-    return report, training
+    return replace(report, subject=_with_names(report.subject, training)), training
+
+
+def _with_names(model: Model, training: Training) -> Model:
+    """With those of the columns that were taken for the label and the weights."""
+    schema = replace(model.schema, label_name=training.label_name, weight_name=training.weight_name)
+    return replace(model, schema=schema)
