@@ -1,4 +1,20 @@
-"""Outside libraries. Each is imported only by its own adapter, and only when that is used."""
+"""Outside libraries. Each is imported only by its own adapter, and only when that is used.
+
+In reading order:
+
+    export      what an adapter makes of a model: an Export, with what it had to assume
+    parameters  the shape of a library's table of parameters
+    probes      putting queries to the library's own model
+    tasks       a protocol case, as a library is given it
+    boosting/   what the boosters' adapters share
+
+Each library then has a folder. Its `__init__` names the supported VERSIONS, and it has these files:
+
+    parameters  its table, and its conventions. It does not import the library
+    trees       its nodes, with all that they state
+    reading     `export`: a fitted model and its rows, for `check`
+    build       `answer`: a reply to a protocol case, for `conform` and `fuzz`, and its GRANTS
+"""
 
 import importlib
 import os
@@ -16,7 +32,7 @@ from ..model.model import Model
 from .export import Arguments, Export
 from .tasks import reply
 
-# By the name under which a library is imported. Each has VERSIONS, GRANTS, `export` and `answer`.
+# By the name under which a library is imported.
 ADAPTERS = {
     "sklearn": ".scikit_learn",
     "mlpack": ".mlpack",
@@ -41,7 +57,7 @@ def export_model(model: object, arguments: Arguments) -> Export:
     """A path is that of an ONNX file."""
     if isinstance(model, Mapping) and is_binding_output(model):
         model = model["output_model"]
-    adapter = _load(package := _package_of(model))
+    adapter = _load(package := _package_of(model), "" if package == ONNX else ".reading")
     with _blaming(package):
         export: Export = adapter.export(model, arguments)
     return export
@@ -94,11 +110,11 @@ def library_build(name: str) -> Callable[[Json], Json]:
 def _library(name: str) -> ModuleType:
     if name not in LIBRARIES:
         raise InputError(f"{brief(name)} has no adapter; known: {', '.join(LIBRARIES)}")
-    return _load(name)
+    return _load(name, ".build")
 
 
-def _load(name: str) -> ModuleType:
-    """The adapter of a library that is installed, in a version that it supports."""
+def _load(name: str, part: str = "") -> ModuleType:
+    """A part of the adapter of a library that is installed, in a version that it supports."""
     package = "sklearn" if name == "scikit-learn" else name
     try:
         version = importlib.import_module(package).__version__
@@ -111,7 +127,7 @@ def _load(name: str) -> ModuleType:
             f"{name} {version} is installed, but its adapter supports the versions from {oldest} "
             f"up to, and not including, {beyond}"
         )
-    return adapter
+    return importlib.import_module(adapter.__name__ + part)
 
 
 def _release(version: str) -> list[int]:

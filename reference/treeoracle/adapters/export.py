@@ -1,7 +1,7 @@
 """What every adapter needs to turn a fitted model into a Model, or to refuse it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -14,6 +14,8 @@ from ..formats.node_reader import check_is_tree
 from ..formats.options import read_options
 from ..formats.training import read_dataset, training_frame
 from ..formats.values import Json
+from ..judge.findings import Finding
+from ..judge.result import Result
 from ..model.claims import Claims, Stated
 from ..model.conventions import Conventions
 from ..model.counts import Counts
@@ -29,12 +31,29 @@ CLASSES = Options()
 NEGLIGIBLE = 2.0**-20  # the share of the root's error that a library's arithmetic may lose
 
 
+class Assumption(NamedTuple):
+    """Something about a model's training that the model does not record.
+
+    A finding that it could explain is no proof of a fault. So `check` sets it aside, and lists the
+    assumption as not decided. Any other finding still fails the model.
+    """
+
+    text: str  # what was assumed, and how to state the truth
+    explains: Callable[[Result], Iterable[Finding]]  # those of the findings that it could explain
+
+
+def under_rules(*rules: str) -> Callable[[Result], Iterable[Finding]]:
+    """An `Assumption.explains` for every finding whose rule starts with one of these."""
+    return lambda result: (found for found in result.findings if found.rule.startswith(rules))
+
+
 class Export(NamedTuple):
     model: Model
     dataset: Dataset  # with the row weights that it was grown with
     # Other row weights that would be worth a try if the model fails, by description.
     other_weights: Mapping[str, Ints] = {}
     limits: Mapping[str, bool | float] = {}  # where the adapter grants less than the model asks
+    assumptions: Sequence[Assumption] = ()
 
 
 class Unsupported(InputError):

@@ -1,14 +1,14 @@
 """The public functions that judge a tree."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypedDict, Unpack
 
 from numpy.typing import ArrayLike
 
 from ..adapters import export_model, is_binding_output
-from ..adapters.export import Arguments, Export
+from ..adapters.export import Arguments, Assumption, Export
 from ..diagnosis.inquiry import diagnose
 from ..formats.files import read_json
 from ..formats.frames import ColumnLike, TableLike
@@ -19,7 +19,7 @@ from ..formats.training import read_dataset, training_frame
 from ..formats.tree_reader import read_model
 from ..formats.values import Json
 from ..judge.problem import prepare
-from ..judge.result import judge
+from ..judge.result import Result, judge
 from ..model.errors import InputError
 from ..model.model import Model
 from ..show.report import Report
@@ -61,19 +61,33 @@ def check(
     else:
         frame = training_frame(X, stated.schema)
         export = Export(stated, read_dataset(frame, y, weights, stated.options))
-    model, dataset, other_weights, limits = export
+    model = export.model
     # An adapter speaks for the caller; a file only for itself.
     grants = {
         **(model.conventions.declared() if stated is None else {}),
-        **limits,
+        **export.limits,
         **read_grants(conventions),
     }
     problem = prepare(
-        model, dataset, strict=bool(strict), exhaustive=bool(exhaustive), grants=grants
+        model, export.dataset, strict=bool(strict), exhaustive=bool(exhaustive), grants=grants
     )
-    problem = replace(problem, other_weights=other_weights)
+    problem = replace(problem, other_weights=export.other_weights)
     result = judge(problem)
+    if (doubted := _in_doubt(result, export.assumptions)) is not result:
+        return Report.of(doubted)
     return Report.of(result, diagnose(problem, result) if result.findings else ())
+
+
+def _in_doubt(result: Result, assumptions: Sequence[Assumption]) -> Result:
+    """Set aside each finding that an assumption could explain, and name that assumption."""
+    for assumption in assumptions if result.findings else ():
+        if explained := {id(finding) for finding in assumption.explains(result)}:
+            result = replace(
+                result,
+                findings=tuple(found for found in result.findings if id(found) not in explained),
+                undecided=(*result.undecided, assumption.text),
+            )
+    return result
 
 
 def _model_of_file(subject: object, changes: Json) -> Model | None:

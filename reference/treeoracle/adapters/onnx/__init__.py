@@ -17,7 +17,7 @@ from ...model.tree import Tree
 from ...spec.boosting.ensemble import Boosting
 from ...spec.options import Options
 from .. import export_model
-from ..boosting import EARLY_STOPPING
+from ..boosting.reading import EARLY_STOPPING
 from ..export import Arguments, Export, Foreign, refuse, stated_tree, with_sample
 from . import sources
 from .graph import load, read_graph

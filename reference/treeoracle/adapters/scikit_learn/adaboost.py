@@ -16,8 +16,8 @@ from ...model.tree import Tree
 from ...spec.boosting.losses import Softmax
 from ..export import Arguments, Export, Foreign, refuse, row_weights
 from ..probes import with_answers
-from . import answers, cart, claims, samples
-from . import options as parameters
+from . import answers, cart, parameters, samples
+from .trees import of_members, read_tree, with_grown
 
 ROUNDS, VOTE = "reweighting.rounds", "reweighting.vote"
 U = 2.0**-53
@@ -36,12 +36,12 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     )
     dataset = cart.rows_of(model, members[0], arguments)
     classes = cart.classes_of(model, dataset)
-    trees = [claims.tree(member, classes) for member in members]
+    trees = [read_tree(member, classes) for member in members]
     votes = [member.tree_.value[:, 0].argmax(axis=1) for member in members]
     replay = Replay(model, dataset)
     by_class = row_weights(samples.as_fitted(members[0], samples.unweighted(dataset)))
     samples.expect_rows(trees[0], replay.weights * by_class)
-    weights, roundings, facts = [], [], [*claims.of_members(model, members)]
+    weights, roundings, facts = [], [], [*of_members(model, members)]
     for t, tree in enumerate(trees):
         weights.append(replay.weights * by_class)
         roundings.append(replay.roundings)
@@ -49,7 +49,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     facts += replay.end(len(trees), members[0].class_weight is None)
 
     tables = [dataset.data] * len(trees)
-    trees = claims.with_grown(trees, members, tables, dataset.labels, weights)
+    trees = with_grown(trees, members, tables, dataset.labels, weights)
     whole = cart.model_of(model, members, trees, weights, classes, arguments, bootstrap=False)
     resampling = Resampling(factors=weights, roundings=roundings)
     whole = replace(whole, resampling=resampling, unchecked=(DROPPED,) * replay.dropped_one)

@@ -12,8 +12,8 @@ from ...model.model import Resampling
 from ...model.tree import Tree
 from ..export import Arguments, Export, Foreign, refuse, row_weights, with_sample, y_of
 from ..probes import with_answers
-from . import answers, cart, claims, samples
-from . import options as parameters
+from . import answers, cart, parameters, samples
+from .trees import of_members, read_tree, with_grown
 
 SUBSETS = "that the {} of its trees were drawn at random; they are only those of its seeds"
 
@@ -31,15 +31,15 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     dataset = samples.as_fitted(members[0], dataset, numbered=True)
     weights = [times * row_weights(dataset) for times in draws]
     classes = cart.classes_of(model, given)
-    trees = [claims.tree(member, classes) for member in members]
+    trees = [read_tree(member, classes) for member in members]
     if not by_weight:
         samples.expect_rows(trees[0], weights[0])
     tables = (dataset.data[:, own] for own in features)
-    trees = claims.with_grown(trees, members, tables, y_of(dataset), weights)
+    trees = with_grown(trees, members, tables, y_of(dataset), weights)
     trees = [_in_all_columns(*pair) for pair in zip(trees, features, strict=True)]
 
     resampling, gaps = Resampling(), []
-    facts = [*claims.of_members(model, members), *_restated(model)]
+    facts = [*of_members(model, members), *_restated(model)]
     if model.bootstrap:
         chances = getattr(model, "_sample_weight", None)
         chances = np.ones(n) if chances is None else np.asarray(chances, np.float64)

@@ -11,18 +11,15 @@ from ...model.losses import impurity_of
 from ...spec.criteria import CRITERIA
 from ..export import NEGLIGIBLE, Foreign
 from ..tasks import Task, lacks, rejections
-from . import booster_build, claims, samples
-from . import options as parameters
+from . import parameters, samples
+from .boosters import build as booster_build
+from .trees import read_tree, with_grown
 
 ensemble = importlib.import_module("sklearn.ensemble")
-trees = importlib.import_module("sklearn.tree")
+sklearn_tree = importlib.import_module("sklearn.tree")
 
-SAME_NAME = (
-    *("max_depth", "min_samples_split", "min_samples_leaf", "max_leaf_nodes", "ccp_alpha"),
-    *("max_features", "bootstrap"),
-)
-RENAMED = {"min_gain": "min_impurity_decrease", "n_trees": "n_estimators", "seed": "random_state"}
 POWERS = {"squared_error": 2, "absolute_error": 1, "poisson": 1}  # of y, in the sums that it keeps
+GRANTS = parameters.GRANTS
 NO_PARAMETER = ("missing", "nominal_splits")
 
 
@@ -49,8 +46,8 @@ def answer(task: Task) -> Json:
     for member, own in zip(members, weights, strict=True):
         if conventions.cancellation:
             _lacks_precision(member, task.y, own)
-        exported.append(claims.tree(member, classes, own if resampled else None))
-    exported = claims.with_grown(exported, members, [task.data] * len(members), task.y, weights)
+        exported.append(read_tree(member, classes, own if resampled else None))
+    exported = with_grown(exported, members, [task.data] * len(members), task.y, weights)
     if is_forest:
         return task.reply(exported, replace(conventions, features_unknown=True), **answers)
     importances = model.feature_importances_.tolist()
@@ -99,7 +96,7 @@ def _estimator(task: Task) -> Foreign:
     options, is_forest = task.options, "n_trees" in task.options
     criterion = str(options.get("criterion", "gini"))
     lacks({"density trees": criterion in CRITERIA and not CRITERIA[criterion].needs_labels})
-    task.allow([criterion], [*SAME_NAME, *RENAMED, *NO_PARAMETER])  # it knows its own criteria
+    task.allow([criterion], [*parameters.TREES.names, *NO_PARAMETER])  # it knows its own criteria
     task.checked_options(NO_PARAMETER)
     lacks(
         {
@@ -109,13 +106,13 @@ def _estimator(task: Task) -> Foreign:
             samples.UNSTATED: is_forest and not samples.STATES_SAMPLES,
         }
     )
-    keywords = {RENAMED.get(k, k): _plain(v) for k, v in options.items() if k not in NO_PARAMETER}
+    keywords = {name: _plain(value) for name, value in parameters.TREES.keywords(options).items()}
     seed = keywords.get("random_state", 0)
     keywords["random_state"] = seed % 2**32 if isinstance(seed, int) and seed > 0 else seed
     if keywords.setdefault("max_features", "sqrt" if is_forest else "all") == "all":
         keywords["max_features"] = None
     kind = "Regressor" if task.is_regression else "Classifier"
-    tree = getattr(trees, f"DecisionTree{kind}")
+    tree = getattr(sklearn_tree, f"DecisionTree{kind}")
     _lacks_input(task, tree(criterion=criterion))
     return (getattr(ensemble, f"RandomForest{kind}") if is_forest else tree)(**keywords)
 

@@ -15,11 +15,11 @@ from ...model.tree import Tree
 from ...spec.options import Options
 from ..export import Arguments, Export, Foreign, Unsupported, refuse, y_of
 from ..probes import with_answers
-from . import answers, claims, samples
-from . import options as parameters
+from . import answers, parameters, samples
+from .trees import STATES_SHARES, read_tree, restated, with_grown
 
 ensemble = importlib.import_module("sklearn.ensemble")
-trees = importlib.import_module("sklearn.tree")
+sklearn_tree = importlib.import_module("sklearn.tree")
 
 
 def export(model: Foreign, arguments: Arguments) -> Export:
@@ -30,15 +30,15 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     others = samples.bootstrap_of_member(model, dataset) if members[0] is model else {}
     weights, exported = samples.tree_weights(model, dataset), []
     for tree, own in zip(members, weights, strict=True):
-        exported.append(claims.tree(tree, classes, own if samples.resamples(model) else None))
+        exported.append(read_tree(tree, classes, own if samples.resamples(model) else None))
         if not others and (not samples.draws_by_weight(model) or model.warm_start):
             samples.expect_rows(exported[-1], own)
     tables = [arguments.X if arguments.is_sparse else dataset.data] * len(members)
-    exported = claims.with_grown(exported, members, tables, y_of(dataset), weights)
+    exported = with_grown(exported, members, tables, y_of(dataset), weights)
     whole = model_of(
         model, members, exported, weights, classes, arguments, samples.resamples(model)
     )
-    whole = replace(whole, restated=tuple(claims.restated(model, members)))
+    whole = replace(whole, restated=tuple(restated(model, members)))
     if samples.resamples(model):
         whole = _with_bootstrap(whole, model, given, dataset, arguments.weights)
     if all(fact.agrees for fact in whole.restated):  # or else its own code may not even run
@@ -50,11 +50,13 @@ def export(model: Foreign, arguments: Arguments) -> Export:
 
 def members_of(model: Foreign) -> list[Foreign]:
     """The model's trees, if they can be judged."""
-    members = [model] if isinstance(model, trees.BaseDecisionTree) else list(model.estimators_)
-    if not isinstance(members[0], trees.BaseDecisionTree):
+    members = (
+        [model] if isinstance(model, sklearn_tree.BaseDecisionTree) else list(model.estimators_)
+    )
+    if not isinstance(members[0], sklearn_tree.BaseDecisionTree):
         name, inner = type(model).__name__, type(members[0]).__name__
         raise Unsupported(f"cannot judge a {name} of {inner}: its estimator must be a tree")
-    is_older = claims.STATES_SHARES and not hasattr(members[0], "monotonic_cst")
+    is_older = STATES_SHARES and not hasattr(members[0], "monotonic_cst")
     refuse({"a model that was saved by scikit-learn before 1.4, and loaded later": is_older})
     for tree in members:
         parameters.refuse_parameters(tree)
@@ -113,10 +115,10 @@ def _with_bootstrap(
     whole: Model, forest: Foreign, given: Dataset, dataset: Dataset, weights: object
 ) -> Model:
     """`given` has the caller's weights, and `dataset` those that multiply the draws."""
-    restated, gaps = list(whole.restated), []
+    facts, gaps = list(whole.restated), []
     if samples.draws_by_weight(forest):
         if weights is not None or forest._sample_weight is None:
-            restated += samples.restated_chances(forest, samples.with_class_weight(forest, given))
+            facts += samples.restated_chances(forest, samples.with_class_weight(forest, given))
         else:  # they may hold weights that the caller has left out
             gaps.append(samples.UNSTATED_WEIGHTS)
     elif dataset.factors is not None and getattr(weights, "dtype", None) == np.float32:
@@ -127,6 +129,6 @@ def _with_bootstrap(
         whole,
         resampling=samples.resampling(forest, dataset),
         out_of_bag=answers.out_of_bag(forest),
-        restated=tuple(restated),
+        restated=tuple(facts),
         unchecked=tuple(gaps),
     )

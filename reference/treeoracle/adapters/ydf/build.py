@@ -9,15 +9,15 @@ from ...exact.arrays import Floats
 from ...formats.values import Json
 from ...model.comparisons import to_float32
 from ...model.dataset import Schema
-from ..export import Foreign, with_sample
+from ..export import NEGLIGIBLE, Foreign, with_sample
 from ..tasks import Task, lacks, rejections
-from . import hyperparameters as parameters
-from . import samples
+from . import parameters, samples
 from .columns import Columns, answers_of
 from .trees import read_tree
 
 ydf = importlib.import_module("ydf")
 
+GRANTS = {"cancellation": NEGLIGIBLE}
 LIMITS = ("max_depth", "min_samples_split", "min_samples_leaf")
 OF_FORESTS = ("n_trees", "bootstrap", "max_features", "seed")
 LARGEST = 2**30  # a limit that 32 bits hold, and that no case reaches

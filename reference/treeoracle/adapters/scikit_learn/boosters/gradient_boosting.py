@@ -7,29 +7,27 @@ from functools import partial
 
 import numpy as np
 
-from ...exact.arrays import Floats, Ints
-from ...formats.values import Json
-from ...model.claims import Answers, Claims, Stated
-from ...model.conventions import Conventions
-from ...model.dataset import Schema
-from ...model.dialect import Dialect
-from ...model.losses import impurity_of
-from ...model.tree import Tree
-from ...spec.criteria import CRITERIA
-from ..boosting import limits
-from ..export import NEGLIGIBLE, Arguments, Export, Foreign, refuse, row_weights
-from ..probes import with_answers
-from . import answers, boosters, cart, claims, samples
-from . import options as parameters
+from ....exact.arrays import Floats, Ints
+from ....formats.values import Json
+from ....model.claims import Answers, Claims, Stated
+from ....model.dataset import Schema
+from ....model.dialect import Dialect
+from ....model.losses import impurity_of
+from ....model.tree import Tree
+from ....spec.criteria import CRITERIA
+from ...boosting.reading import limits
+from ...export import NEGLIGIBLE, Arguments, Export, Foreign, refuse, row_weights
+from ...probes import with_answers
+from .. import answers, cart, parameters, samples
+from ..trees import read_tree, unlike_parameters
+from . import shared
 
 SHARED = (
     *("max_depth", "min_samples_split", "min_samples_leaf", "min_weight_fraction_leaf"),
     *("min_impurity_decrease", "max_features", "max_leaf_nodes", "ccp_alpha"),
 )
-CONVENTIONS = Conventions(
-    float32_inputs=True,
-    min_gap=parameters.FEATURE_THRESHOLD,
-    min_gain_inclusive=True,
+CONVENTIONS = replace(
+    parameters.CONVENTIONS,
     least_impurity=parameters.EPSILON,
     any_tied_vote=True,  # a score of 0 goes to the second class
 )
@@ -40,19 +38,17 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     stops_early = model.n_iter_no_change is not None
     _refuse_parameters(model, members[0], stops_early)
     names = cart.names_of(model)
-    dataset = arguments.dataset(names, boosters.kind_of(model, missing=False))
-    boosters.expect_classes(model, dataset)
+    dataset = arguments.dataset(names, shared.kind_of(model, missing=False))
+    shared.expect_classes(model, dataset)
     rows = np.arange(len(dataset.data))
     if stops_early:
-        rows = boosters.training_rows(model, dataset, model.random_state)
-        dataset = boosters.only(dataset, rows)
+        rows = shared.training_rows(model, dataset, model.random_state)
+        dataset = shared.only(dataset, rows)
     weights, trees = row_weights(dataset)[rows], trees_of(model)
     samples.expect_rows(trees[0], weights)
 
-    facts, gaps = boosters.of_rounds(
-        "n_estimators", model.n_estimators, len(trees) // K, stops_early
-    )
-    unlike = [*claims.unlike_parameters(model, members, SHARED)]
+    facts, gaps = shared.of_rounds("n_estimators", model.n_estimators, len(trees) // K, stops_early)
+    unlike = [*unlike_parameters(model, members, SHARED)]
     refuse({"trees with different parameters (warm_start)": unlike and model.warm_start})
     classes = cart.classes_of(model, dataset)
     schema = Schema(classes, {}, model.n_features_in_, names)
@@ -74,12 +70,11 @@ def export(model: Foreign, arguments: Arguments) -> Export:
 def _refuse_parameters(model: Foreign, tree: Foreign, stops_early: bool) -> None:
     refuse(
         {
-            **boosters.other_loss(model),
-            "sampled rows, which leave no trace (set subsample=1.0)": model.subsample < 1,
+            **shared.other_loss(model),
+            **parameters.GRADIENT_BOOSTING.departures(vars(model)),
             "sampled features, which leave no trace (set max_features=None)": (
                 parameters.draws_features(tree)
             ),
-            "pruned trees in a booster (set ccp_alpha=0)": model.ccp_alpha > 0,
             "scores that start from an estimator (set init=None or 'zero')": (
                 model.init not in (None, "zero")
             ),
@@ -94,7 +89,7 @@ def trees_of(model: Foreign) -> list[Tree]:
     """It stores values without the rate. With classes, only those of leaves are steps."""
     trees = []
     for member in model.estimators_.ravel():
-        tree = claims.tree(member, None)
+        tree = read_tree(member, None)
         assert tree.claims is not None
         nodes = (tree.shape.is_leaf | (not hasattr(model, "classes_"))).nonzero()[0]
         value = Stated(nodes, model.learning_rate * tree.claims.value.values[nodes])
@@ -113,7 +108,7 @@ def _options(model: Foreign, tree: Foreign, weights: Ints | Floats) -> Json:
     own = parameters.options_of(tree, weights)
     least_gain = own["min_gain"] if isinstance(own["min_gain"], float) else 0.0
     return {
-        **boosters.loss_of(model),
+        **shared.loss_of(model),
         **limits(tree.max_depth or 0, tree.max_leaf_nodes or 0),
         "n_rounds": len(model.estimators_),
         "learning_rate": model.learning_rate,

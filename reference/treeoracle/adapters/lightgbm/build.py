@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..exact.arrays import Floats
-from ..exact.rationals import exactly
-from ..formats.values import Json
-from ..model.claims import Claims, Stated
-from ..model.conventions import Conventions, Grants
-from ..model.tree import Tree
-from ..spec.options import Options
-from . import boosting_build as boosting
-from .export import Foreign, Unsupported
-from .lightgbm_trees import (
+from ...exact.arrays import Floats
+from ...exact.rationals import exactly
+from ...formats.values import Json
+from ...model.claims import Claims, Stated
+from ...model.conventions import Conventions, Grants
+from ...model.tree import Tree
+from ...spec.options import Options
+from ..boosting import build as boosting
+from ..export import Foreign, Unsupported
+from ..tasks import Task, lacks, rejections
+from .trees import (
     NO_SPLIT,
     OBJECTIVES,
     Fields,
@@ -23,7 +24,6 @@ from .lightgbm_trees import (
     read_text,
     read_trees,
 )
-from .tasks import Task, lacks, rejections
 
 lightgbm = importlib.import_module("lightgbm")
 

@@ -8,20 +8,22 @@ from functools import partial
 
 import numpy as np
 
-from ...exact.arrays import Floats, Ints
-from ...formats.values import Json
-from ...model.assembly import binary_shape
-from ...model.claims import Answers, Claims, Restated, Stated
-from ...model.conventions import Conventions
-from ...model.dataset import Dataset, Schema
-from ...model.dialect import Dialect
-from ...model.errors import InputError
-from ...model.tree import Tree
-from ..boosting import NO_BINS, frame_of, limits, with_weights
-from ..boosting_categories import Rows, with_subsets
-from ..export import Arguments, Export, Foreign, refuse, row_weights, stated_tree
-from ..probes import with_answers
-from . import answers, boosters, cart, categories, samples
+from ....exact.arrays import Floats, Ints
+from ....formats.values import Json
+from ....model.assembly import binary_shape
+from ....model.claims import Answers, Claims, Restated, Stated
+from ....model.conventions import Conventions
+from ....model.dataset import Dataset, Schema
+from ....model.dialect import Dialect
+from ....model.errors import InputError
+from ....model.tree import Tree
+from ...boosting.categories import Rows, with_subsets
+from ...boosting.reading import NO_BINS, frame_of, limits, with_weights
+from ...export import Arguments, Export, Foreign, refuse, row_weights, stated_tree
+from ...probes import with_answers
+from .. import answers, cart, samples
+from ..parameters import HISTOGRAM_BOOSTING
+from . import categories, shared
 
 LEAST_HESSIAN = 1e-3  # of a child
 CONVENTIONS = Conventions(float32_gradients=True, any_missing_side=True, weightless_rows_count=True)
@@ -29,7 +31,7 @@ RENUMBERED = "the held-out rows; a finding counts the others from 0"
 
 
 def export(model: Foreign, arguments: Arguments) -> Export:
-    _refuse_parameters(model)
+    refuse(shared.other_loss(model) | HISTOGRAM_BOOSTING.departures(vars(model)))
     if arguments.is_sparse:
         raise InputError("X is sparse, but HistGradientBoosting was fitted on a dense table")
     if arguments.weights is None and hasattr(model, "_fitted_with_sw"):
@@ -37,11 +39,11 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     names = cart.names_of(model)
     frame = frame_of(arguments.X, names, model.n_features_in_)
     table = categories.read(model, frame, arguments)
-    boosters.expect_classes(model, table.dataset)
+    shared.expect_classes(model, table.dataset)
     factors = samples.with_class_weight(model, table.dataset, numbered=True)
     dataset, rows = with_weights(table.dataset, factors), _training_rows(model, table.dataset)
     edges, trees = _edges(model, dataset, rows, arguments), trees_of(model, table)
-    facts, gaps = boosters.of_rounds(
+    facts, gaps = shared.of_rounds(
         "max_iter", model.max_iter, len(model._predictors), model.do_early_stopping_
     )
     sides = _sides_unseen(model, table.coded(dataset.data[rows]))
@@ -50,7 +52,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     if has_weightless and len(rows) < len(dataset.data):  # so weight 0 cannot stand for held out
         dataset, gaps = _part(dataset, np.sort(rows)), [*gaps, RENUMBERED]
     elif not has_weightless:
-        dataset = boosters.only(dataset, rows)
+        dataset = shared.only(dataset, rows)
     conventions = replace(CONVENTIONS, weightless_rows_count=has_weightless)
     schema = Schema(cart.classes_of(model, dataset), table.categories, model.n_features_in_, names)
     dialect = Dialect(
@@ -69,20 +71,6 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     return Export(with_answers(whole, dataset.data, partial(_answers, model, table)), dataset)
 
 
-def _refuse_parameters(model: Foreign) -> None:
-    directions = model.monotonic_cst
-    refuse(
-        {
-            **boosters.other_loss(model),
-            "sampled features, which leave no trace (set max_features=1.0)": model.max_features < 1,
-            "monotonic constraints (set monotonic_cst=None)": np.any(
-                [*directions.values()] if isinstance(directions, Mapping) else directions
-            ),
-            "interaction constraints (set interaction_cst=None)": model.interaction_cst is not None,
-        }
-    )
-
-
 def _nothing(t: int, H: float, value: float) -> float:
     return 0.0
 
@@ -91,7 +79,7 @@ def _training_rows(model: Foreign, dataset: Dataset) -> Ints:
     """It holds none out if it was given rows to validate on, which it does not record."""
     fitted, rows = int(model._predictors[0][0].nodes["count"][0]), np.arange(len(dataset.data))
     if fitted != len(rows) and model.do_early_stopping_ and model.validation_fraction is not None:
-        rows = boosters.training_rows(model, dataset, model._random_seed)
+        rows = shared.training_rows(model, dataset, model._random_seed)
     if fitted != len(rows):
         raise InputError(
             f"the model was grown on {fitted:,} rows, but would be on {len(rows):,} of these "
@@ -172,7 +160,7 @@ def _sides_unseen(model: Foreign, data: Floats) -> Iterator[Restated]:
 
 def _options(model: Foreign, edges: Mapping[int, Floats]) -> Json:
     return {
-        **boosters.loss_of(model),
+        **shared.loss_of(model),
         **limits(model.max_depth or 0, model.max_leaf_nodes or 0),
         "n_rounds": len(model._predictors),
         "learning_rate": model.learning_rate,

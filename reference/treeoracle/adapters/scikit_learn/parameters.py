@@ -3,6 +3,7 @@
 import math
 import numbers
 import sys
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,52 @@ from ...model.losses import impurity_of
 from ...model.model import Model
 from ...spec.criteria import CRITERIA, Criterion
 from ..export import NEGLIGIBLE, Foreign, refuse, row_weights, rows_to_weigh, y_of
+from ..parameters import Parameters
+
+LIMITS = {
+    "max_depth": "max_depth",
+    "min_samples_leaf": "min_samples_leaf",
+    "max_leaf_nodes": "max_leaf_nodes",
+}
+TREES = Parameters(  # and their forests
+    names={
+        **LIMITS,
+        "criterion": "criterion",
+        "min_samples_split": "min_samples_split",
+        "min_gain": "min_impurity_decrease",
+        "ccp_alpha": "ccp_alpha",
+        "max_features": "max_features",
+        "n_trees": "n_estimators",
+        "bootstrap": "bootstrap",
+        "seed": "random_state",
+    },
+    plain={"monotonic constraints": {"monotonic_cst": 0}},
+)
+GRADIENT_BOOSTING = Parameters(
+    names={
+        **LIMITS,
+        "min_samples_split": "min_samples_split",
+        "n_rounds": "n_estimators",
+        "learning_rate": "learning_rate",
+    },
+    plain={
+        "row sampling": {"subsample": 1.0},
+        "pruned trees in a booster": {"ccp_alpha": 0},
+    },
+)
+HISTOGRAM_BOOSTING = Parameters(
+    names={
+        **LIMITS,
+        "n_rounds": "max_iter",
+        "learning_rate": "learning_rate",
+        "l2": "l2_regularization",
+    },
+    plain={
+        "column sampling": {"max_features": 1.0},
+        "monotonic constraints": {"monotonic_cst": 0},
+        "interaction constraints": {"interaction_cst": None},
+    },
+)
 
 SAME_NAME = ("gini", "entropy", "squared_error", "absolute_error", "poisson")
 NAMES = {name: name for name in SAME_NAME} | {
@@ -24,6 +71,8 @@ FEATURE_THRESHOLD = float(np.float32(1e-7))  # neighbours no further apart count
 EPSILON = sys.float_info.epsilon  # it takes a node of no more impurity for pure
 ANY_AMOUNT = 1e300
 GRANTS = {"min_gap": FEATURE_THRESHOLD, "cancellation": NEGLIGIBLE, "least_impurity": EPSILON}
+# Those of every tree. `conventions_of` adds what depends on its parameters.
+CONVENTIONS = Conventions(float32_inputs=True, min_gap=FEATURE_THRESHOLD, min_gain_inclusive=True)
 
 
 def criterion_of(tree: Foreign) -> Criterion:
@@ -47,7 +96,7 @@ def refuse_parameters(tree: Foreign) -> None:
                 and not isinstance(tree.random_state, numbers.Integral)
             ),
             "a custom criterion": tree.criterion not in NAMES,
-            "monotonic constraints (monotonic_cst)": np.any(getattr(tree, "monotonic_cst", None)),
+            **TREES.departures(vars(tree)),
         }
     )
 
@@ -93,10 +142,8 @@ def features_to_try(tree: Foreign, D: int) -> int:
 def conventions_of(tree: Foreign, has_real_weights: bool) -> Conventions:
     """Its sums are exact only where they count rows."""
     cancels = has_real_weights or not criterion_of(tree).has_classes
-    return Conventions(
-        float32_inputs=True,
-        min_gap=FEATURE_THRESHOLD,
-        min_gain_inclusive=True,
+    return replace(
+        CONVENTIONS,
         features_unknown=draws_features(tree),
         cancellation=ANY_AMOUNT * cancels,
         least_impurity=EPSILON * cancels,

@@ -1,45 +1,26 @@
 """What the adapters of XGBoost and LightGBM share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints
-from ..formats.frames import Frame, read_frame
-from ..formats.training import training_frame
-from ..model.claims import Answers
-from ..model.comparisons import to_float32
-from ..model.dataset import Dataset, Schema
-from ..model.errors import InputError
-from ..model.model import Model
-from ..spec.boosting.ensemble import Boosting
-from ..spec.boosting.losses import Loss
-from .export import Foreign, refuse, row_weights, y_of
-
-# For each thing that cannot be judged, the parameters and their values that turn it off.
-Settings = Mapping[str, Mapping[str, str | float]]
+from ...exact.arrays import Floats, Ints
+from ...formats.frames import Frame, read_frame
+from ...formats.training import training_frame
+from ...model.claims import Answers
+from ...model.comparisons import to_float32
+from ...model.dataset import Dataset, Schema
+from ...model.errors import InputError
+from ...model.model import Model
+from ...spec.boosting.ensemble import Boosting
+from ...spec.boosting.losses import Loss
+from ..export import Foreign, refuse, row_weights, y_of
 
 MOST_LOST = 2.0**-10  # the share of the targets' spread, or error, that a library may be granted
 EARLY_STOPPING = "where early stopping ended, which other rows decided"
 BLURRED = "targets that float32 blurs"
 NO_BINS = "a model whose bins cannot be recovered"
-
-
-def departures(parameters: Mapping[str, str], plain: Settings) -> dict[str, bool]:
-    """The reasons for `refuse`, each with the setting that removes it."""
-    return {
-        f"{what} (set {name}={value!r})": not _reads_as(parameters[name], value)
-        for what, settings in plain.items()
-        for name, value in settings.items()
-        if name in parameters
-    }
-
-
-def _reads_as(text: str, value: str | float) -> bool:
-    if isinstance(value, str):
-        return text.strip("()") == value
-    return all(number == value for number in numbers_in(text))
 
 
 def numbers_in(text: str) -> list[float]:

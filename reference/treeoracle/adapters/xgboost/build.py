@@ -5,17 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..formats.values import Json
-from ..model.claims import Claims, Stated
-from ..model.conventions import Conventions
-from ..model.tree import Tree
-from . import boosting_build as boosting
-from .boosting import release
-from .export import Foreign
-from .tasks import Task, lacks, rejections
-from .xgboost_trees import (
-    CONVENTIONS,
-    LEAST_LOSS_CHANGE,
+from ...formats.values import Json
+from ...model.claims import Claims, Stated
+from ...model.conventions import Conventions
+from ...model.tree import Tree
+from ..boosting import build as boosting
+from ..boosting.reading import release
+from ..export import Foreign
+from ..tasks import Task, lacks, rejections
+from .parameters import CONVENTIONS, LEAST_LOSS_CHANGE
+from .trees import (
     initial_scores,
     parameters_of,
     read_tree,

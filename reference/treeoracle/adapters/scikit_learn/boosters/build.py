@@ -9,14 +9,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...exact.arrays import Floats
-from ...formats.values import Json
-from ...model.claims import nothing
-from ...model.tree import Tree
-from ..boosting_build import BoosterCase
-from ..export import Foreign
-from ..tasks import Task, lacks, rejections
-from . import gradient_boosting, histograms, samples
+from ....exact.arrays import Floats
+from ....formats.values import Json
+from ....model.claims import nothing
+from ....model.tree import Tree
+from ...boosting.build import BoosterCase
+from ...export import Foreign
+from ...tasks import Task, lacks, rejections
+from .. import samples
+from . import gradient_boosting, histograms
 
 ensemble = importlib.import_module("sklearn.ensemble")
 

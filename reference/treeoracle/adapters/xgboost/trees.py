@@ -6,20 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..exact.arrays import Ints
-from ..model.assembly import binary_shape
-from ..model.claims import Claims, Stated
-from ..model.comparisons import to_float32
-from ..model.conventions import Conventions
-from ..model.tree import Tree
-from .boosting import numbers_in
-from .boosting_categories import with_subsets
-from .export import Foreign, stated_tree
-
-LEAST_LOSS_CHANGE = 1e-6  # kRtEps in the source: a node that gains no more is not split
-CONVENTIONS = Conventions(
-    less_than=True, float32_inputs=True, float32_thresholds=True, float32_scores=True
-)
+from ...exact.arrays import Ints
+from ...model.assembly import binary_shape
+from ...model.claims import Claims, Stated
+from ...model.comparisons import to_float32
+from ...model.tree import Tree
+from ..boosting.categories import with_subsets
+from ..boosting.reading import numbers_in
+from ..export import Foreign, stated_tree
+from .parameters import LEAST_LOSS_CHANGE
 
 
 def parameters_of(booster: Foreign) -> dict[str, str]:

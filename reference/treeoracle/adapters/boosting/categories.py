@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints, Mask
-from ..formats.columns import absent, is_text, sorted_codes
-from ..formats.frames import Frame
-from ..formats.training import read_dataset
-from ..model.dataset import Categories, Dataset, Label, translate
-from ..model.dialect import Partitions, ValueSums
-from ..model.shape import Kind, Shape
-from ..spec.options import Options
-from ..spec.splits import OneOf
-from .export import Arguments, refuse
+from ...exact.arrays import Floats, Ints, Mask
+from ...formats.columns import absent, is_text, sorted_codes
+from ...formats.frames import Frame
+from ...formats.training import read_dataset
+from ...model.dataset import Categories, Dataset, Label, translate
+from ...model.dialect import Partitions, ValueSums
+from ...model.shape import Kind, Shape
+from ...spec.options import Options
+from ...spec.splits import OneOf
+from ..export import Arguments, refuse
 
 
 class Rows(NamedTuple):

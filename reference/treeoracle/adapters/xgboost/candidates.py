@@ -7,16 +7,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints
-from ..formats.frames import Frame
-from ..model.comparisons import last_left
-from ..model.dataset import Label
-from ..model.dialect import Partitions, ValueSums
-from ..spec.criteria.second_order import SecondOrder
-from .boosting import NO_BINS
-from .boosting_categories import Rows, in_bins, joined, prefixes
-from .export import Foreign, refuse, row_weights
-from .xgboost_trees import CONVENTIONS
+from ...exact.arrays import Floats, Ints
+from ...formats.frames import Frame
+from ...model.comparisons import last_left
+from ...model.dataset import Label
+from ...model.dialect import Partitions, ValueSums
+from ...spec.criteria.second_order import SecondOrder
+from ..boosting.categories import Rows, in_bins, joined, prefixes
+from ..boosting.reading import NO_BINS
+from ..export import Foreign, refuse, row_weights
+from .parameters import CONVENTIONS
 
 xgboost = importlib.import_module("xgboost")
 

@@ -9,13 +9,13 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ..exact.arrays import Floats
-from ..formats.boosting import OF_CRITERION
-from ..model.comparisons import to_float32
-from ..spec.boosting.ensemble import Boosting
-from ..spec.criteria.second_order import SecondOrder
-from .boosting import BLURRED, are_blurred
-from .tasks import Task, lacks
+from ...exact.arrays import Floats
+from ...formats.boosting import OF_CRITERION
+from ...model.comparisons import to_float32
+from ...spec.boosting.ensemble import Boosting
+from ...spec.criteria.second_order import SecondOrder
+from ..tasks import Task, lacks
+from .reading import BLURRED, are_blurred
 
 HEAVY = "weights that float32 cannot hold"
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints, Mask
-from ..model.dialect import BinnedCuts, Partitions, ValueSums
-from ..model.shape import Kind, Shape
-from .boosting import NO_BINS, expect_bins
-from .boosting_categories import in_bins, joined, prefixes
-from .export import refuse
-from .lightgbm_trees import Fields
+from ...exact.arrays import Floats, Ints, Mask
+from ...model.dialect import BinnedCuts, Partitions, ValueSums
+from ...model.shape import Kind, Shape
+from ..boosting.categories import in_bins, joined, prefixes
+from ..boosting.reading import NO_BINS, expect_bins
+from ..export import refuse
+from .trees import Fields
 
 lightgbm = importlib.import_module("lightgbm")
 

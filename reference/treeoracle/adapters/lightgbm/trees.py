@@ -7,13 +7,13 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints
-from ..model.assembly import binary_shape
-from ..model.claims import Claims, Stated
-from ..model.shape import Shape
-from ..model.tree import Tree
-from .boosting_categories import with_subsets
-from .export import Foreign, refuse, stated_tree
+from ...exact.arrays import Floats, Ints
+from ...model.assembly import binary_shape
+from ...model.claims import Claims, Stated
+from ...model.shape import Shape
+from ...model.tree import Tree
+from ..boosting.categories import with_subsets
+from ..export import Foreign, refuse, stated_tree
 
 Fields = Mapping[str, str]
 

@@ -8,17 +8,16 @@ from functools import partial
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints
-from ..formats.options import read_options
-from ..model.claims import Answers, Restated
-from ..model.dataset import Dataset, Schema
-from ..model.model import Model
-from ..model.shape import Kind
-from ..spec.boosting.ensemble import Boosting
-from . import boosting
-from . import xgboost_settings as settings
-from .boosting_categories import Rows, read_rows
-from .export import (
+from ...exact.arrays import Floats, Ints
+from ...formats.options import read_options
+from ...model.claims import Answers, Restated
+from ...model.dataset import Dataset, Schema
+from ...model.model import Model
+from ...model.shape import Kind
+from ...spec.boosting.ensemble import Boosting
+from ..boosting import reading as boosting
+from ..boosting.categories import Rows, read_rows
+from ..export import (
     Arguments,
     Export,
     Foreign,
@@ -28,12 +27,11 @@ from .export import (
     row_weights,
     y_of,
 )
-from .probes import with_answers
-from .xgboost_build import GRANTS, answer
-from .xgboost_splits import bin_edges, listed_values
-from .xgboost_trees import (
-    CONVENTIONS,
-    LEAST_LOSS_CHANGE,
+from ..probes import with_answers
+from . import settings
+from .candidates import bin_edges, listed_values
+from .parameters import CONVENTIONS, LEAST_LOSS_CHANGE
+from .trees import (
     initial_scores,
     numbers_of,
     parameters_of,
@@ -41,11 +39,8 @@ from .xgboost_trees import (
     stored,
 )
 
-__all__ = ["GRANTS", "VERSIONS", "answer", "export"]
-
 xgboost = importlib.import_module("xgboost")
 
-VERSIONS = "1.7", "4"
 OTHER_BINS = (
     "pass the same rows in the same order, with their weights as weights=, and see that the "
     "model's tree_method and max_bin are those that it was trained with"

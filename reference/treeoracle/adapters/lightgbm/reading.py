@@ -7,58 +7,32 @@ from functools import partial
 
 import numpy as np
 
-from ..exact.arrays import Floats, Mask
-from ..formats.columns import is_text
-from ..formats.frames import Frame, read_frame
-from ..formats.options import read_options
-from ..model.assembly import join_shapes
-from ..model.claims import Answers
-from ..model.comparisons import to_float32
-from ..model.conventions import Conventions
-from ..model.dataset import Dataset, Label, Schema, translate
-from ..model.dialect import Dialect
-from ..model.errors import InputError
-from ..model.model import Model
-from ..model.tree import Tree
-from ..model.wording import count_of
-from ..spec.boosting.losses import LOSSES
-from . import boosting
-from .boosting_categories import Rows, read_rows
-from .export import Arguments, Export, Foreign, Unsupported, refuse, row_weights
-from .lightgbm_build import GRANTS, answer
-from .lightgbm_splits import Counter, Subsets, bin_edges, lost_cells, row_bins
-from .lightgbm_trees import NO_SPLIT, OBJECTIVES, Fields, near_zero_as_zero, read_text, read_trees
-from .probes import with_answers
-
-__all__ = ["GRANTS", "VERSIONS", "answer", "export"]
+from ...exact.arrays import Floats, Mask
+from ...formats.columns import is_text
+from ...formats.frames import Frame, read_frame
+from ...formats.options import read_options
+from ...model.assembly import join_shapes
+from ...model.claims import Answers
+from ...model.comparisons import to_float32
+from ...model.conventions import Conventions
+from ...model.dataset import Dataset, Label, Schema, translate
+from ...model.dialect import Dialect
+from ...model.errors import InputError
+from ...model.model import Model
+from ...model.tree import Tree
+from ...model.wording import count_of
+from ...spec.boosting.losses import LOSSES
+from ..boosting import reading as boosting
+from ..boosting.categories import Rows, read_rows
+from ..export import Arguments, Export, Foreign, Unsupported, refuse, row_weights
+from ..probes import with_answers
+from .candidates import Counter, Subsets, bin_edges, lost_cells, row_bins
+from .parameters import PARAMETERS
+from .trees import NO_SPLIT, OBJECTIVES, Fields, near_zero_as_zero, read_text, read_trees
 
 lightgbm = importlib.import_module("lightgbm")
 
-VERSIONS = "4.0", "5"
 LOSS_OF = {objective: LOSSES[loss] for loss, objective in OBJECTIVES.items()}
-PLAIN: boosting.Settings = {
-    "other boosters, such as dart": {"boosting": "gbdt", "linear_tree": False},
-    "other objectives": {"reg_sqrt": False, "sigmoid": 1},
-    "clipped or smoothed steps": {"max_delta_step": 0, "path_smooth": 0},
-    "feature costs": {
-        "feature_contri": "",
-        "cegb_penalty_split": 0,
-        "cegb_penalty_feature_lazy": "",
-        "cegb_penalty_feature_coupled": "",
-    },
-    "goss": {"data_sample_strategy": "bagging"},
-    "column sampling": {"feature_fraction": 1, "feature_fraction_bynode": 1},
-    "random thresholds": {"extra_trees": False},
-    "rounded gradients": {"use_quantized_grad": False},
-    "zeros as missing values": {"zero_as_missing": False},
-    "forced splits or bins": {"forcedsplits_filename": "", "forcedbins_filename": ""},
-    "monotonic constraints": {"monotone_constraints": ""},
-    "interaction constraints": {"interaction_constraints": ""},
-    "other learners": {"device_type": "cpu", "tree_learner": "serial"},
-}
-BAGGING: boosting.Settings = {
-    "row sampling": {f"{rows}bagging_fraction": 1 for rows in ("", "pos_", "neg_")}
-}
 OPTIONS = {"learning_rate": "learning_rate", "l1": "lambda_l1", "l2": "lambda_l2"}
 OPTIONS |= {"min_gain": "min_gain_to_split", "min_child_hessian": "min_sum_hessian_in_leaf"}
 PRINTED = 1e-5  # its text has six digits for gains and for the sums of inner nodes
@@ -68,9 +42,10 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     booster = _booster(model)
     header, members, parameters = read_text(booster)
     objective = parameters["objective"]
-    settings = {**PLAIN, **(BAGGING if int(parameters["bagging_freq"]) > 0 else {})}
+    is_bagged = int(parameters["bagging_freq"]) > 0
+    in_force = {k: v for k, v in parameters.items() if is_bagged or "bagging_fraction" not in k}
     reasons = {f"the objective {objective}": objective not in LOSS_OF}
-    refuse(reasons | boosting.departures(parameters, settings))
+    refuse(reasons | PARAMETERS.departures(in_force))
     loss, K = LOSS_OF[objective], int(header["num_tree_per_iteration"])
     names, infos = _feature_names(booster, arguments.X), header["feature_infos"].split()
     X = arguments.X.toarray() if arguments.is_sparse else arguments.X

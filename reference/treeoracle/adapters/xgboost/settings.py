@@ -7,15 +7,16 @@ from functools import partial
 
 import numpy as np
 
-from ..model.dataset import Dataset
-from ..model.dialect import Dialect
-from ..model.model import Model
-from ..spec.boosting.ensemble import Boosting
-from ..spec.criteria.second_order import SecondOrder
-from . import boosting
-from .boosting_categories import Rows
-from .export import Arguments, refuse, row_weights
-from .xgboost_splits import Subsets
+from ...model.dataset import Dataset
+from ...model.dialect import Dialect
+from ...model.model import Model
+from ...spec.boosting.ensemble import Boosting
+from ...spec.criteria.second_order import SecondOrder
+from ..boosting import reading as boosting
+from ..boosting.categories import Rows
+from ..export import Arguments, refuse, row_weights
+from .candidates import Subsets
+from .parameters import PARAMETERS
 
 xgboost = importlib.import_module("xgboost")
 
@@ -25,25 +26,12 @@ OBJECTIVES = {
     **dict.fromkeys(("multi:softprob", "multi:softmax"), "softmax"),
 }
 HIST, EXACT = "grow_quantile_histmaker", "grow_colmaker,prune"
-PLAIN: boosting.Settings = {
-    "other boosters, such as dart": {"booster": "gbtree"},
-    "several trees in a round": {"num_parallel_tree": 1},
-    "multi-output models": {"num_target": 1, "multi_strategy": "one_output_per_tree"},
-    "clipped steps": {"max_delta_step": 0},
-    "row sampling": {"subsample": 1},
-    "column sampling": {f"colsample_by{unit}": 1 for unit in ("tree", "level", "node")},
-    "monotonic constraints": {"monotone_constraints": ""},
-    "interaction constraints": {"interaction_constraints": ""},
-    "a fixed side for missing values": {"default_direction": "learn"},
-}
-OPTIONS = {"learning_rate": "eta", "l1": "alpha", "l2": "lambda", "min_gain": "gamma"}
-OPTIONS |= {"min_child_hessian": "min_child_weight"}
 DEFAULTS = {"eta": 0.3, "alpha": 0, "lambda": 1, "gamma": 0, "min_child_weight": 1, "max_depth": 6}
 
 
 def refuse_settings(parameters: Mapping[str, str], arguments: Arguments) -> None:
     if parameters["booster"] == "gblinear":  # which has few of the parameters
-        refuse(boosting.departures(parameters, PLAIN))
+        refuse(PARAMETERS.departures(parameters))
     # Training gives a Booster a metric. Loading leaves it none, and the default parameters.
     is_plain = all(
         math.isclose(number(parameters, k), v, rel_tol=1e-6) for k, v in DEFAULTS.items()
@@ -58,7 +46,7 @@ def refuse_settings(parameters: Mapping[str, str], arguments: Arguments) -> None
             is_lost and parameters["disable_default_eval_metric"] == "0"
         ),
     }
-    refuse(reasons | boosting.departures(parameters, PLAIN))
+    refuse(reasons | PARAMETERS.departures(parameters))
 
 
 def number(parameters: Mapping[str, str], name: str) -> float:
@@ -68,7 +56,10 @@ def number(parameters: Mapping[str, str], name: str) -> float:
 
 def options_of(parameters: Mapping[str, str], loss: str, n_rounds: int) -> dict[str, object]:
     leaves = int(parameters["max_leaves"]) if parameters["updater"] == HIST else 0
-    options: dict[str, object] = {key: number(parameters, own) for key, own in OPTIONS.items()}
+    options: dict[str, object] = {
+        key: number(parameters, own) for key, own in PARAMETERS.names.items()
+    }
+    del options["max_depth"], options["max_leaf_nodes"]
     options |= {"loss": loss, "n_rounds": n_rounds, "missing": True}
     return options | boosting.limits(int(parameters["max_depth"]), leaves)
 

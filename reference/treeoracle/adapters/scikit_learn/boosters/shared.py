@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...exact.arrays import Ints
-from ...formats.options import read_options
-from ...formats.values import Json
-from ...model.claims import Restated
-from ...model.dataset import Dataset
-from ...model.errors import InputError
-from ...spec.options import Options
-from ..boosting import EARLY_STOPPING
-from ..export import Foreign
+from ....exact.arrays import Ints
+from ....formats.options import read_options
+from ....formats.values import Json
+from ....model.claims import Restated
+from ....model.dataset import Dataset
+from ....model.errors import InputError
+from ....spec.options import Options
+from ...boosting.reading import EARLY_STOPPING
+from ...export import Foreign
 
 selection = importlib.import_module("sklearn.model_selection")
 

@@ -16,15 +16,15 @@ from ...model.dataset import Label
 from ...model.shape import Shape
 from ...model.tree import Tree
 from ..export import Foreign, stated_tree
-from .options import draws_features, features_to_try, takes_nan
+from .parameters import draws_features, features_to_try, takes_nan
 
-trees = importlib.import_module("sklearn.tree")
+sklearn_tree = importlib.import_module("sklearn.tree")
 
 # Before 1.4, which also brought this parameter, `tree_.value` holds the classes' weights.
-STATES_SHARES = hasattr(trees.DecisionTreeClassifier(), "monotonic_cst")
+STATES_SHARES = hasattr(sklearn_tree.DecisionTreeClassifier(), "monotonic_cst")
 
 
-def tree(
+def read_tree(
     fitted: Foreign, classes: Sequence[Label] | None, weights: Ints | Floats | None = None
 ) -> Tree:
     """In the library's own order, so that a finding's node is an index into `tree_`."""
@@ -80,7 +80,7 @@ def _grown(fitted: Foreign, X: Foreign, y: Foreign, weights: Foreign) -> Tree:
     again.ccp_alpha, again.class_weight = 0.0, None  # the weights have that already
     with warnings.catch_warnings(action="ignore"):
         again.fit(X, y, sample_weight=weights)
-    return replace(tree(again, getattr(again, "classes_", None)), claims=Claims())
+    return replace(read_tree(again, getattr(again, "classes_", None)), claims=Claims())
 
 
 def _is_top_of(whole: Shape, kept: Shape) -> bool:

@@ -1,0 +1,83 @@
+"""LightGBM's parameters. Its scikit-learn wrapper takes the main names too, and prefers them."""
+
+from ..parameters import Parameters
+
+PARAMETERS = Parameters(
+    names={
+        "n_rounds": "num_iterations",
+        "learning_rate": "learning_rate",
+        "l1": "lambda_l1",
+        "l2": "lambda_l2",
+        "min_gain": "min_gain_to_split",
+        "min_child_hessian": "min_sum_hessian_in_leaf",
+        "min_samples_leaf": "min_data_in_leaf",
+        "max_depth": "max_depth",
+        "max_leaf_nodes": "num_leaves",
+    },
+    plain={
+        "other boosters, such as dart": {"boosting": "gbdt", "linear_tree": False},
+        "other objectives": {"reg_sqrt": False, "sigmoid": 1},
+        "clipped or smoothed steps": {"max_delta_step": 0, "path_smooth": 0},
+        "feature costs": {
+            "feature_contri": "",
+            "cegb_penalty_split": 0,
+            "cegb_penalty_feature_lazy": "",
+            "cegb_penalty_feature_coupled": "",
+        },
+        "row sampling": {
+            "bagging_fraction": 1,
+            "pos_bagging_fraction": 1,
+            "neg_bagging_fraction": 1,
+        },
+        "goss": {"data_sample_strategy": "bagging"},
+        "column sampling": {"feature_fraction": 1, "feature_fraction_bynode": 1},
+        "random thresholds": {"extra_trees": False},
+        "rounded gradients": {"use_quantized_grad": False},
+        "zeros as missing values": {"zero_as_missing": False},
+        "forced splits or bins": {"forcedsplits_filename": "", "forcedbins_filename": ""},
+        "monotonic constraints": {"monotone_constraints": 0},
+        "interaction constraints": {"interaction_constraints": ""},
+        "other learners": {"device_type": "cpu", "tree_learner": "serial"},
+    },
+    # Of several aliases, it takes the shortest.
+    aliases={
+        "num_iterations": [
+            "n_iter",
+            "nrounds",
+            "max_iter",
+            "num_tree",
+            "num_round",
+            "num_trees",
+            "num_rounds",
+            "n_estimators",
+            "num_iteration",
+            "num_boost_round",
+        ],
+        "learning_rate": ["eta", "shrinkage_rate"],
+        "lambda_l1": ["reg_alpha", "l1_regularization"],
+        "lambda_l2": ["lambda", "reg_lambda", "l2_regularization"],
+        "min_gain_to_split": ["min_split_gain"],
+        "min_sum_hessian_in_leaf": [
+            "min_hessian",
+            "min_sum_hessian",
+            "min_child_weight",
+            "min_sum_hessian_per_leaf",
+        ],
+        "min_data_in_leaf": [
+            "min_data",
+            "min_samples_leaf",
+            "min_child_samples",
+            "min_data_per_leaf",
+        ],
+        "num_leaves": ["max_leaf", "num_leaf", "max_leaves", "max_leaf_nodes"],
+        "bagging_fraction": ["bagging", "sub_row", "subsample"],
+        "bagging_freq": ["subsample_freq"],
+        "feature_fraction": ["sub_feature", "colsample_bytree"],
+        "feature_fraction_bynode": ["colsample_bynode", "sub_feature_bynode"],
+        "max_bin": ["max_bins"],
+        "min_data_in_bin": [],
+        "scale_pos_weight": [],
+        "cat_l2": [],
+        "cat_smooth": [],
+    },
+)

@@ -1,0 +1,6 @@
+"""XGBoost's `hist` and `exact` methods.
+
+Beside the four files that every library has, `candidates` says which splits it tries.
+"""
+
+VERSIONS = "1.7", "4"
