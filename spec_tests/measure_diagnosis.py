@@ -139,7 +139,7 @@ def main(names):
         seconds.append(time.process_time() - start)
         result = graded(diagnosis.causes, truths, name)
         grades[f"run, {kind}"][result] += 1
-        print(f"{name} ({kind}): {result}", diagnosis.causes, *diagnosis.remarks, flush=True)
+        print(f"{name} ({kind}): {result}", diagnosis.causes, flush=True)
         for case_id, causes in checked(outcomes, ask):
             # `check` says "acting as 3, not 2" where a run says "being off by one".
             words = [re.sub(" being off by one.*", " acting as", truth) for truth in truths]

@@ -202,15 +202,6 @@ def test_a_run_names_nothing_for_a_mistake_that_is_not_listed(mistake, topic):
     assert diagnosis.causes == {}
 
 
-def test_an_option_that_sets_the_failed_cases_apart_is_pointed_out():
-    def reply(case):
-        return {"id": case["id"]} if case["options"]["criterion"] == "entropy" else build()(case)
-
-    diagnosis, n_failed = diagnosed(reply, "gini", "entropy")
-    [remark] = diagnosis.remarks
-    assert remark.startswith(f'all {n_failed} valid cases that failed have criterion = "entropy"')
-
-
 def test_a_zero_that_is_taken_for_the_default_is_named():
     def reply(case):
         return build()(case | {"options": case["options"] | {"l2": case["options"].get("l2") or 1}})

@@ -62,6 +62,16 @@ def test_fuzz_goes_on_to_different_failures_and_reports_each_once(cli):
     assert any(abs(table["data"][0][0]) > 3.5e38 for table in tables)
 
 
+def test_one_bug_that_breaks_many_rules_in_many_kinds_of_model_is_one_failure(cli):
+    """The diagnosis does not know this mistake, so no cause can join its failures."""
+    call = ["--seconds", "600", "--tables", "150", *wrong("worst-split-wins")]
+    status, output, _ = cli("fuzz", *call)
+    [tables] = [line for line in output.splitlines() if line.startswith("tables that seem")]
+    assert (status, len([*Path().glob("fuzz-*.json")])) == (1, 1)
+    assert tables.count(" under [") > 1
+    assert "FAIL: 1 distinct failure in 150 tables" in output
+
+
 def test_fuzz_passes_over_known_rules_and_can_keep_to_float32(cli):
     known = "stop.max_depth,split.best,stop.min_gain,growth.continue"
     call = ["--seconds", "600", "--tables", "200", "--known", known, "--float32"]

@@ -4,16 +4,18 @@ import io
 import json
 import shlex
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
-from builds.commands import evasive
+from builds.commands import PLAIN, evasive, wrong
 from treeoracle import InputError
 from treeoracle.conformance import expected_failure, golden_cases, judge_reply, reference_reply
 from treeoracle.conformance.capabilities import basic_capabilities, capability, required_ids
 from treeoracle.conformance.serve import serve
+from treeoracle.judge.result import judge
 from treeoracle.model.errors import InternalError
 
 [XOR] = golden_cases("gini/xor")
@@ -208,6 +210,51 @@ def test_a_run_with_a_forest_that_cannot_be_judged_is_no_pass(cli):
     status, output, _ = cli("conform", *call, *evasive("keeps-its-samples"))
     assert status == 2
     assert "bootstrap samples are not stated" in output
+
+
+@pytest.fixture
+def undecided_splits(monkeypatch):
+    """The judge leaves each model of more than three nodes undecided."""
+
+    def hesitant(problem):
+        is_hard = len(problem.model.trees[0].shape) > 3
+        return replace(judge(problem), undecided=("too many ties",) * is_hard)
+
+    monkeypatch.setattr("treeoracle.conformance.replies.judge", hesitant)
+
+
+def test_an_undecided_case_makes_a_run_incomplete_and_never_wrong(cli, undecided_splits):
+    """The case is plain, required and listed as a failure: each could make a refusal a FAIL."""
+    Path("known.txt").write_text("gini/xor [split.best] it may be wrong")
+    call = ["conform", "--id", "gini/xor,gini/pure-children", "--require", "gini"]
+    call += ["--expected-failures", "known.txt", "--junit", "run.xml"]
+    status, output, _ = cli(*call, *PLAIN)
+    assert (status, output.splitlines()[-1]) == (
+        2,
+        "INCOMPLETE: 1 passed, 0 failed, 0 unsupported, 1 undecided",
+    )
+    assert "gini/xor: not decided: too many ties" in output
+    assert "bootstrap" not in output
+    error = ElementTree.parse("run.xml").find(".//testcase[@name='xor']/error")
+    assert "too many ties" in error.get("message")
+    run = json.loads(cli(*call, "--json", *PLAIN)[1])
+    assert (run["ok"], run["undecided"]) == (False, 1)
+
+
+def test_an_undecided_case_does_not_hide_a_failure(cli, undecided_splits):
+    call = ["--id", "gini/pure-children,gini/xor,thresholds/midpoint-rounds-up"]
+    status, output, _ = cli("conform", *call, *wrong("midpoint-rounds-up"))
+    assert (status, output.splitlines()[-1]) == (
+        1,
+        "FAIL: 1 passed, 1 failed, 0 unsupported, 1 undecided",
+    )
+
+
+def test_an_undecided_table_makes_a_hunt_incomplete(cli, undecided_splits):
+    status, output, _ = cli("fuzz", "--seconds", "600", "--tables", "30", *evasive("three-faults"))
+    last = output.splitlines()[-1]
+    assert (status, last[:11], last[-10:]) == (2, "INCOMPLETE:", " undecided")
+    assert "too many ties" in output
 
 
 def test_unknown_keys_are_named_and_misspelt_answers_are_checked(cli):

@@ -40,7 +40,9 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--expected-failures", metavar="FILE", help="lines of ID [RULE] REASON")
     parser.add_argument("--json", action="store_true", help="print the whole run as JSON")
     parser.add_argument("--junit", metavar="FILE", help="also write a JUnit XML report")
-    parser.add_argument("--all", action="store_true", help="show every failure in full")
+    parser.add_argument(
+        "--all", action="store_true", help="show all: topics, failures, capabilities"
+    )
 
     parser = add_command(commands, "fuzz", fuzz, "--seed 1 -- ./my-build", "--library mlpack")
     _add_build_flags(parser)
@@ -162,13 +164,14 @@ def fuzz(arguments: argparse.Namespace) -> int:
     with _build(arguments) as build:
         hunt = Hunt(build, arguments.strict, _names(arguments.known))
         hunt.run(arguments.seed, budget, awkward=not arguments.plain, float32=arguments.float32)
-    for i, (n_tables, failure) in enumerate(hunt.found.items(), start=1):
+    for i, fault in enumerate(hunt.faults, start=1):
+        failure = fault.smallest
         path = arguments.output or failure.case.id.replace("/", "-") + ".json"
         if i > 1 and arguments.output and Path(path).is_file():
             path = str(Path(path).with_stem(f"{Path(path).stem}-{i}"))
         write_file(path, json_lines(as_vector(failure.case)) + "\n")
         replay = _replay(arguments, replace(failure, case=replace(failure.case, file=path)))
-        print(summary.found_as_text(failure, n_tables, replay))
+        print(*summary.fault_as_text(fault, hunt, replay), "", sep="\n")
     print(summary.hunt_as_text(hunt, arguments.seed))
     return hunt.exit_status
 

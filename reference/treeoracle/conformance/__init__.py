@@ -1,5 +1,14 @@
 """Validating a whole build: the golden cases, the protocol, the runner and the fuzzer.
 
+Read in this order:
+
+- `cases` and `protocol` say what a build is sent and what it may reply. `serve` is a right build.
+- `replies` judges one reply, and `process` gets it from a program that may do anything.
+- `runner` runs many cases. `capabilities` and `expected` say which may be refused, or may fail.
+- `fuzz` runs drawn cases, with `tables`, `drawing` and `shrinking`; `faults` counts the bugs.
+- `causes` and `contrast` say why cases failed, and `caveats` what a verdict leaves open.
+- `summary` and `junit` write it down.
+
 For a build written in Python, these names are all that a test needs:
 
 >>> case = golden_cases("ties/gini-*")[0]

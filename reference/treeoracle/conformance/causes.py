@@ -1,9 +1,8 @@
 """The causes behind a whole run's failures. docs/diagnosis.md describes the method."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from random import Random
 
@@ -12,7 +11,7 @@ from ..diagnosis.inquiry import MOST_CAUSES, find_causes
 from ..diagnosis.question import Question
 from ..diagnosis.trial import Effort
 from ..model.errors import InputError
-from ..model.wording import count_of, plain
+from ..model.wording import plain
 from .cases import Case
 from .protocol import PER_ROW
 from .replies import Outcome
@@ -21,14 +20,23 @@ EFFORT_FOR_A_RUN = 60_000_000
 FURTHER_CASES = 48
 SMALL_CASE_CELLS = 2000
 MOST_NAMED = 3
-LEAST_CASES = 3  # that fail, and that pass, for what sets them apart to be worth a remark
 
 
 @dataclass(frozen=True)
 class Diagnosis:
-    causes: dict[str, int]  # each named cause, with the failed cases that it explains
-    remarks: tuple[str, ...] = ()  # further lines for the summary
-    by_case: Mapping[str, str] = field(default_factory=dict)  # the cause of each, by its id
+    by_case: Mapping[str, str] = field(default_factory=dict)  # the cause of a failure, by its id
+
+    @property
+    def causes(self) -> dict[str, int]:
+        """Each named cause, with the number of failed cases that it explains."""
+        return dict(Counter(self.by_case.values()).most_common())
+
+    def applied_to(self, outcome: Outcome) -> Outcome:
+        """One small case fits many causes, so its report names only one that fits the whole run."""
+        cause = self.by_case.get(outcome.case.id)
+        if cause is None or outcome.report is None or outcome.report.ok:
+            return outcome
+        return replace(outcome, report=replace(outcome.report, causes=(cause,)))
 
 
 def diagnose_run(outcomes: Sequence[Outcome], ask: Callable[[Case], Outcome]) -> Diagnosis:
@@ -42,10 +50,7 @@ def diagnose_run(outcomes: Sequence[Outcome], ask: Callable[[Case], Outcome]) ->
             named.update(rivals)
             words = ", or by ".join(rivals) + " (no case has told these apart)" * (len(rivals) > 1)
             by_case |= dict.fromkeys(explained, words)
-    remarks = [] if by_case else _in_common(outcomes)
-    if by_case and (n := len(failures) - len(by_case)):
-        remarks.append(f"no cause was found for the other {count_of(n, 'failure')}")
-    return Diagnosis(dict(Counter(by_case.values()).most_common()), tuple(remarks), by_case)
+    return Diagnosis(by_case)
 
 
 def _of_replies(
@@ -82,23 +87,6 @@ def _accepted_input(failures: Sequence[Outcome]) -> Iterator[tuple[list[str], se
     names = sorted((plain(case_id.rpartition("/")[2]) for case_id in ids), key=len)
     listed = ", ".join(names[:MOST_NAMED] + ["..."] * (len(names) > MOST_NAMED))
     yield [f"accepting invalid input ({listed})"], set(ids)
-
-
-def _in_common(outcomes: Sequence[Outcome]) -> list[str]:
-    """An option that sets the failed cases apart is a fact, and needs no catalogue."""
-
-    def settings(status: str) -> list[set[str]]:
-        cases = (own.case for own in outcomes if own.status == status and not own.case.is_invalid)
-        options = (case.shared_request["options"].items() for case in cases)
-        return [{f"{name} = {json.dumps(value)}" for name, value in own} for own in options]
-
-    failed = settings("failed")
-    passed = settings("passed")
-    if min(len(failed), len(passed)) < LEAST_CASES:
-        return []
-    shared = " and ".join(sorted(set.intersection(*failed).difference(*passed))[:MOST_NAMED])
-    remark = f"all {len(failed):,} valid cases that failed have {shared}"
-    return [f"{remark}; none of {len(passed):,} that passed does"] if shared else []
 
 
 def _cells(case: Case) -> int:

@@ -5,10 +5,25 @@ from collections.abc import Iterable, Iterator
 
 from ..model.errors import brief
 from ..model.wording import count_of
-from .capabilities import FEATURES, features_of, is_booster
+from .capabilities import FEATURES, features_of, is_small
+from .cases import Case
 from .replies import Outcome
 
-MOST_LINES = 5  # of each kind, unless all are asked for
+MOST_LINES = 2  # of each kind, unless all are asked for
+
+# Why a run is no pass even without a failure.
+UNDECIDED = "some replies were found neither right nor wrong"
+NO_SAMPLES = "some forests cannot be judged, since their bootstrap samples are not stated"
+NOTHING = "no valid case was judged"
+NO_BASICS = (
+    "a build must answer every plain, small golden case of one criterion, "
+    "on numeric or on nominal features"
+)
+
+
+def is_large(case: Case) -> bool:
+    """Is it there to pass the sizes at which real code overflows or changes its path?"""
+    return not is_small(case.input) if case.topic == "fuzz" else "large" in case.topic
 
 
 class Caveats:
@@ -20,11 +35,13 @@ class Caveats:
         self.flags: dict[str, tuple[float, str]] = {}  # the most that a failure needs, and its flag
         self.unknown_keys: Counter[tuple[str, str | None]] = Counter()
         self.unchecked: Counter[str] = Counter()
-        self.unsupported: Counter[str] = Counter()
-        self.judged: Counter[str] = Counter()  # valid cases, by each of FEATURES that they need
-        self._refused_trees: Counter[str] = Counter()
-        self._refused_boosters: Counter[str] = Counter()
-        self.unanswered = self.unjudged = 0
+        self.undecided: Counter[str] = Counter()  # by reason
+        self.unsupported: Counter[str] = Counter()  # by reason
+        # Valid cases, by each of FEATURES that they need, and under "large" if they are.
+        self.judged: Counter[str] = Counter()
+        self.refused: Counter[str] = Counter()
+        self.unanswered = 0
+        self.unjudged = 0
         for outcome in outcomes:
             self.add(outcome)
 
@@ -34,48 +51,66 @@ class Caveats:
         self.unknown_keys.update(outcome.unknown_keys.items())
         self.unanswered += outcome.unanswered
         self.unjudged += outcome.unjudged
-        if outcome.status == "unsupported":
-            self.unsupported[outcome.reason] += 1
-        if not outcome.case.is_invalid:
-            boosts = is_booster(outcome.case.input)
-            refused = self._refused_boosters if boosts else self._refused_trees
-            tally = refused if outcome.status == "unsupported" else self.judged
-            tally.update(features_of(outcome.case.input))
         if outcome.report is not None:
             self.unchecked.update(outcome.report.unchecked)
             for name, flag in outcome.report.ungranted.items():
                 need = outcome.ungranted.get(name, 0), flag
                 self.flags[name] = max(need, self.flags.get(name, need))
+        case = outcome.case
+        needs = [] if case.is_invalid else features_of(case.input) + ["large"] * is_large(case)
+        if outcome.undecided:
+            self.undecided[outcome.reason.removeprefix("not decided: ")] += 1
+        elif outcome.status != "unsupported":
+            self.judged.update(needs)
+        else:
+            self.unsupported[outcome.reason] += 1
+            # A build that refuses a booster need not lack the options that this has besides.
+            self.refused.update({*needs} & {"boosting", "large"} if "boosting" in needs else needs)
 
-    @property
-    def refused(self) -> Counter[str]:
-        """A build that does not boost lacks nothing else for that."""
-        boosters = self._refused_boosters
-        return self._refused_trees + (
-            boosters if self.judged["boosting"] else Counter(boosting=boosters["boosting"])
-        )
+    def shortfall(self, *, judged: bool, lacks_basics: bool) -> str | None:
+        """Why these cases make no pass, even if none has failed."""
+        if self.undecided:
+            return UNDECIDED
+        if self.unjudged:
+            return NO_SAMPLES
+        if not judged:
+            return NOTHING
+        return NO_BASICS if lacks_basics else None
 
     def lines(self, *, verbose: bool = True, noun: str = "case") -> Iterator[str]:
-        for name, n in self.conventions.most_common():
-            yield f"convention {name}: needed by {count_of(n, f'passed {noun}')}"
+        """Unless `verbose`, a long list of one kind is cut short, and says so."""
+        if needed := [f"{name} ({n})" for name, n in self.conventions.most_common()]:
+            yield f"conventions that passed {noun}s needed: {', '.join(needed)}"
         for name, n in self.ungranted.most_common():
             flag = f"; if it is meant, pass {self.flags[name][1]}" if name in self.flags else ""
             yield f"convention {name}: asked for in {count_of(n, noun)}, and not granted{flag}"
-        for reason, n in self.unsupported.most_common(None if verbose else MOST_LINES):
-            yield f"unsupported ({n}): {reason}"
-        refused = [name for name in FEATURES if self.refused[name]]
-        if lacking := [name for name in refused if not self.judged[name]]:
-            yield f"not judged, since the build refuses them: {', '.join(lacking)}"
-        for name in filter(self.judged.get, refused):
-            total = count_of(self.judged[name] + self.refused[name], noun)
-            yield f"{name}: judged in only {self.judged[name]:,} of {total}"
         for (key, meant), n in self.unknown_keys.most_common():
             fate = "not checked" if meant is None else f"checked as {meant}"
             yield f"unknown key {brief(key)} in the replies to {count_of(n, noun)}: {fate}"
-        for what, n in self.unchecked.most_common():
-            yield f"not checked ({n}): {what}"
+        for title, reasons in (
+            ("not decided", self.undecided),
+            ("unsupported", self.unsupported),
+            ("not checked", self.unchecked),
+        ):
+            lines = [f"{title} ({n}): {reason}" for reason, n in reasons.most_common()]
+            if not verbose and len(lines) > MOST_LINES:
+                lines[MOST_LINES - 1 :] = [
+                    f"{lines[MOST_LINES - 1]}; and {len(lines) - MOST_LINES} more"
+                ]
+            yield from lines
         if self.unanswered:
             yield f"not checked: the queries of {count_of(self.unanswered, noun)}, left unanswered"
+        yield from self._refusals(noun)
+
+    def _refusals(self, noun: str) -> Iterator[str]:
+        refused = [name for name in FEATURES if self.refused[name]]
+        if wholly := [name for name in refused if not self.judged[name]]:
+            yield f"not judged, since the build refuses them: {', '.join(wholly)}"
+        if partly := [name for name in refused if self.judged[name]]:
+            yield f"judged only in part: {', '.join(partly)}"
+        if n := self.refused["large"]:
+            total = count_of(n + self.judged["large"], f"large {noun}")
+            yield f"the build declined {n:,} of {total}, so a bug of size may go unseen"
 
     def to_dict(self) -> dict[str, object]:
         flags = {name: flag for name, (_, flag) in self.flags.items()}
@@ -86,7 +121,7 @@ class Caveats:
             },
             "features": {
                 name: {"judged": self.judged[name], "unsupported": self.refused[name]}
-                for name in FEATURES
+                for name in (*FEATURES, "large")
             },
             "unknown_keys": {key: n for (key, _), n in self.unknown_keys.items()},
             "unchecked": dict(self.unchecked.most_common()),

@@ -31,10 +31,10 @@ class ExpectedFailure:
         return outcome.status == "failed" and same_rule and self.lists(outcome.case.id)
 
     def why_stale(self, outcomes: Sequence[Outcome]) -> str | None:
-        """What became of its cases, if they have all been run and none fails as expected."""
+        """What became of its cases, if they have all been decided and none fails as expected."""
         ran = [outcome for outcome in outcomes if self.lists(outcome.case.id)]
         left_out = set(filter(self.lists, golden_ids())) - {outcome.case.id for outcome in ran}
-        if left_out or any(map(self.covers, ran)):
+        if left_out or any(self.covers(outcome) or outcome.undecided for outcome in ran):
             return None
         fates = {f"failed under [{o.rule}]" if o.status == "failed" else o.status for o in ran}
         return ", ".join(sorted(fates)) or "no such case"

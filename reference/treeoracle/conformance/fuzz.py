@@ -1,4 +1,4 @@
-"""Hunting for tables on which a build is wrong, each in its own way."""
+"""Hunting for tables on which a build is wrong, and shrinking one for each fault."""
 
 import math
 import random
@@ -11,27 +11,21 @@ from itertools import pairwise
 from ..model.progress import progress
 from ..spec.boosting.losses import LOSSES
 from .booster_tables import NOT_FOR_BOOSTERS, OF_BOOSTERS
-from .capabilities import (
-    PlainCases,
-    basic_capabilities,
-    extras,
-    has_basic_capability,
-    is_booster,
-    is_ordinary,
-)
+from .capabilities import PlainCases, basic_capabilities, has_basic_capability
 from .cases import Case, CaseJson
 from .causes import Diagnosis, diagnose_run
 from .caveats import Caveats
+from .contrast import in_common
 from .drawing import Extras, as_case, drawn, refuses_beyond_float32, supported_extras
+from .faults import Fault, distinct, needs
 from .process import BuildProcess
 from .protocol import REGRESSION_CRITERIA
 from .replies import PROTOCOL, REJECTED, REQUIRED, Outcome
-from .runner import Shortfall, with_cause
 from .shrinking import simpler
 from .tables import ODDS, Tables
 
-MOST_SHRINKS = 3  # for each rule and trait; after that, such failures are only counted
-MOST_KEPT = 500  # outcomes, for the diagnosis
+MOST_KEPT = 2000  # outcomes, to see what the failures have in common
+MOST_DIAGNOSED = 500  # of those
 
 
 @dataclass(frozen=True)
@@ -46,18 +40,21 @@ class Hunt:
     """Failures under the `known` rules are counted as expected, and passed over."""
 
     def __init__(self, build: BuildProcess, strict: bool, known: Collection[str] = ()) -> None:
-        self.build, self.strict, self.known = build, strict, known
+        self.build = build
+        self.strict = strict
+        self.known = known
         self.tally: Counter[str] = Counter()  # tables, by outcome
-        self.found: dict[int, Outcome] = {}  # shrunk, by the number of the table that led to it
-        self.caveats, self.diagnosis = Caveats(), Diagnosis({})
-        self.shortfall: Shortfall | None = None
+        self.faults: list[Fault] = []
+        self.caveats = Caveats()
+        self.diagnosis = Diagnosis()
+        self.remarks: list[str] = []
+        self.shortfall: str | None = None
         self.lacking: list[str] = []  # what the build refuses under every criterion
         self._plain = PlainCases()
-        self._shrinks: Counter[tuple[str, str]] = Counter()
 
     @property
     def exit_status(self) -> int:
-        return 1 if self.found else 2 if self.shortfall else 0
+        return 1 if self.faults else 2 if self.shortfall else 0
 
     def ask(self, case: Case, upcoming: Case | None = None) -> Outcome:
         outcome = self.build.outcome(case, self.strict, explain=False, upcoming=upcoming)
@@ -76,22 +73,23 @@ class Hunt:
             self.lacking.append("values beyond float32")
         tables = Tables(random.Random(str(seed)).randint, awkward=awkward, float32=float32)
         kept = self._search(drawn(tables, answered), budget) if kinds else []
-        if self.found:
-            self._diagnose(kept)
+        if self.faults:
+            self._explain(kept)
         else:
             lacks_basics = self.tally["unsupported"] > 0 and not has_basic_capability(self.ask)
             judged = self.tally["passed"] > 0
-            self.shortfall = Shortfall.of(self.caveats, judged=judged, lacks_basics=lacks_basics)
+            self.shortfall = self.caveats.shortfall(judged=judged, lacks_basics=lacks_basics)
 
-    def _diagnose(self, kept: list[Outcome]) -> None:
-        """Failures under one rule that turn out to have one cause are one failure."""
-        outcomes = {outcome.case.id: outcome for outcome in (*kept, *self.found.values())}
-        self.diagnosis = diagnose_run(list(outcomes.values()), self.ask)
-        first: dict[tuple[str, str], int] = {}
-        for n, failure in self.found.items():
-            cause = self.diagnosis.by_case.get(failure.case.id, failure.case.id)
-            first.setdefault((failure.rule, cause), n)
-        self.found = {n: with_cause(self.found[n], self.diagnosis) for n in first.values()}
+    def _explain(self, kept: list[Outcome]) -> None:
+        shown = (*kept[:MOST_DIAGNOSED], *(fault.smallest for fault in self.faults))
+        self.diagnosis = diagnose_run(list({o.case.id: o for o in shown}.values()), self.ask)
+        self.faults = distinct(self.faults, self.diagnosis.by_case)
+        failed = [outcome for outcome in kept if self._column(outcome) == "failed"]
+        scope = f"in the first {MOST_KEPT:,} tables, " * (self.tally.total() > MOST_KEPT)
+        self.remarks = [scope + remark for remark in in_common(failed, kept)]
+
+    def _column(self, outcome: Outcome) -> str:
+        return "expected" if outcome.rule and outcome.rule in self.known else outcome.column
 
     def _search(self, tables: Iterator[CaseJson], budget: Budget) -> list[Outcome]:
         """Returns the first outcomes."""
@@ -100,47 +98,45 @@ class Hunt:
         with progress("fuzzing", budget.seconds) as show:
             for n, (case, upcoming) in enumerate(pairwise(map(as_case, tables)), start=1):
                 outcome = self.ask(case, upcoming)
-                is_known = outcome.status == "failed" and outcome.rule in self.known
-                self.tally["expected" if is_known else outcome.status] += 1
+                self.tally[column := self._column(outcome)] += 1
                 self.caveats.add(outcome)
                 if n <= MOST_KEPT:
                     kept.append(outcome)
-                if outcome.status == "failed" and not is_known and (new := self._if_new(outcome)):
-                    self.found[n] = new
+                if column == "failed":
+                    self._fault_of(outcome, n).rules[outcome.rule] += 1
                 show(elapsed := time.monotonic() - started)
                 spent = elapsed >= budget.seconds or n >= budget.tables
-                stalled = n - max(self.found, default=n) >= budget.patience
-                broken = len(self.found) >= budget.failures or not self.build.has_replied
-                if spent or stalled or broken:
+                stalled = self.faults and n - self.faults[-1].table >= budget.patience
+                enough = len(distinct(self.faults, {})) >= budget.failures
+                if spent or stalled or enough or not self.build.has_replied:
                     break
         return kept
 
-    def _if_new(self, failure: Outcome) -> Outcome | None:
-        """The failure at its smallest, unless that is like one that has been found."""
-        trials = [(failure.rule, trait) for trait in ("", *_traits(failure))]
-        if min(self._shrinks[trial] for trial in trials) >= MOST_SHRINKS:
-            return None
-        self._shrinks.update(trials)
-        seen = [_traits(old) for old in self.found.values() if old.rule == failure.rule]
-        for smallest in self._shrunk(failure):
-            if _traits(smallest) in seen:
-                return None
+    def _fault_of(self, failure: Outcome, n: int) -> Fault:
+        """A fault that is known, or else a new one. Only that is worth shrinking."""
+        for fault in self.faults:
+            if fault.accounts_for(failure):
+                return fault
+        smallest = self._shrunk(failure)
         rules = () if smallest.rule in (PROTOCOL, REJECTED, REQUIRED) else (smallest.rule,)
-        return replace(smallest, case=replace(smallest.case, rules=rules))
+        smallest = replace(smallest, case=replace(smallest.case, rules=rules))
+        self.faults.append(Fault(smallest, n, needs(smallest) & needs(failure), Counter()))
+        return self.faults[-1]
 
-    def _shrunk(self, failure: Outcome) -> Iterator[Outcome]:
-        """The failure, and then any simpler one under the same rule, until there is none."""
-        yield failure
-        tries, timeouts = 3000, self.build.timeouts
+    def _shrunk(self, failure: Outcome) -> Outcome:
+        """The simplest table that is found to fail under the same rule."""
+        tries = 3000
         candidates = simpler(failure.case.input)
         while tries > 0 and self.build.has_replied and (table := next(candidates, None)):
+            timeouts = self.build.timeouts
             outcome = self.ask(as_case(table))
             # A restart is slow, and a time-out slower still.
-            timed_out, timeouts = self.build.timeouts > timeouts, self.build.timeouts
+            timed_out = self.build.timeouts > timeouts
             tries -= 1000 if timed_out else 30 if outcome.rule == PROTOCOL else 1
             if outcome.rule == failure.rule:
+                failure = outcome
                 candidates = simpler(table)
-                yield outcome
+        return failure
 
 
 def _lacking(answered: Extras) -> list[str]:
@@ -154,16 +150,3 @@ def _lacking(answered: Extras) -> list[str]:
         lacking = [name for name in lacking if name not in (*NOT_FOR_BOOSTERS, "regression")]
         lacking.append("all but boosters")
     return lacking + [f"the {loss} loss" for loss in LOSSES if loss not in criteria]
-
-
-def _traits(failure: Outcome) -> set[str]:
-    """What a table has that the plainest lack. Two faults seldom need the same ones."""
-    table = failure.case.input
-    others = {
-        "nominal": "nominal" in table,
-        "regression": "targets" in table,
-        "booster": is_booster(table),
-        "density": table.keys().isdisjoint({"labels", "targets"}),
-        "awkward": not is_ordinary(table),
-    }
-    return extras(table) | {name for name, holds in others.items() if holds}

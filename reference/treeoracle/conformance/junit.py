@@ -19,6 +19,8 @@ def as_junit(run: Run, replay: Replay) -> bytes:
         elif outcome.status == "failed":
             text = f"{outcome}\n{replay(outcome)}"
             _add(test, "failure", text, message=f"[{outcome.rule}] {outcome.reason}")
+        elif outcome.undecided:
+            _add(test, "error", replay(outcome), message=outcome.reason)
         elif outcome.status == "unsupported":
             _add(test, "skipped", message=f"unsupported: {outcome.reason}")
         if outcome.status != "unsupported" and (lines := list(Caveats([outcome]).lines())):

@@ -38,7 +38,8 @@ class Outcome:
     reason: str = ""
     report: Report | None = field(default=None, repr=False)
     unanswered: bool = False  # the case has queries, and the reply no answers
-    unjudged: bool = False  # it counts as unsupported, since the reply says too little
+    # It counts as unsupported, though it has trees: the reply says too little, or is `undecided`.
+    unjudged: bool = False
     conventions: tuple[str, ...] = ()  # those without which it would not have passed
     # Each with the key that it was taken for, or None.
     unknown_keys: Mapping[str, str | None] = field(default_factory=dict)
@@ -54,16 +55,32 @@ class Outcome:
         granted, asked = vars(self.problem.model.conventions), self.problem.asked.declared()
         return {name: value for name, value in asked.items() if value > granted[name]}
 
+    @property
+    def undecided(self) -> bool:
+        """Was the reply judged, and found neither right nor wrong?"""
+        return self.unjudged and self.report is not None
+
+    @property
+    def column(self) -> str:
+        """What a run counts it as."""
+        return "undecided" if self.undecided else self.status
+
     def as_required(self, why: str) -> "Outcome":
-        """The failure that `unsupported` is where the case must be answered."""
+        """The failure that `unsupported` is where the case must be answered.
+
+        An undecided case was answered, and the judge's limit is no fault of the build.
+        """
+        if self.undecided:
+            return self
         reason = f"{why}, but this one is unsupported: {self.reason}"
         return replace(self, status="failed", rule=REQUIRED, reason=reason)
 
     def __str__(self) -> str:
         lines = [f"{self.case.id}: {self.status}" + (f": {self.reason}" if self.reason else "")]
-        if self.status == "failed":
-            lines += [f"What this case catches: {self.case.catches}"] if self.case.catches else []
-            lines += [str(self.report)] if self.report is not None and not self.report.ok else []
+        if self.status == "failed" and self.case.catches:
+            lines.append(f"What this case catches: {self.case.catches}")
+        if self.report is not None and not self.report.ok:
+            lines.append(str(self.report))
         if self.unknown_keys:
             lines.append(f"unknown keys in the reply: {', '.join(map(repr, self.unknown_keys))}")
         return "\n".join(lines)
@@ -144,7 +161,8 @@ def _judge_problem(case: Case, problem: Problem, answers: Answers, explain: bool
     outcome = partial(Outcome, case, problem=problem, answers=answers)
     if report.findings:
         first = next((f for f in report.findings if f.is_fault), report.findings[0])
-        reason = f"node {first.node}: {first.kind}: {first.detail}"
+        tree = "" if first.tree is None else f"tree {first.tree} "
+        reason = f"{tree}node {first.node}: {first.kind}: {first.detail}"
         return outcome("failed", first.rule, reason, report)
     truth = report.subject
     if wrong := wrong_answer(problem, truth, answers):
@@ -157,5 +175,5 @@ def _judge_problem(case: Case, problem: Problem, answers: Answers, explain: bool
             report = replace(report, conventions={name: 1, **report.conventions})
     if report.undecided:
         reason = f"not decided: {report.undecided[0]}"
-        return Outcome(case, "unsupported", reason=reason, report=report, unjudged=True)
+        return outcome("unsupported", reason=reason, report=report, unjudged=True)
     return outcome("passed", report=report, conventions=tuple(report.conventions))

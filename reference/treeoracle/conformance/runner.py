@@ -1,8 +1,8 @@
 """Running cases against a build."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
-from enum import StrEnum
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import zip_longest
 
@@ -11,6 +11,7 @@ from .capabilities import PlainCases, has_basic_capability
 from .cases import Case
 from .causes import Diagnosis, diagnose_run
 from .caveats import Caveats
+from .contrast import in_common
 from .expected import ExpectedFailure, covering
 from .process import BuildProcess
 from .replies import PROTOCOL, Outcome
@@ -19,31 +20,12 @@ from .replies import PROTOCOL, Outcome
 MOST_SILENT_CASES, MOST_SILENT_TIMEOUTS = 25, 3
 
 
-class Shortfall(StrEnum):
-    """Why a run is no pass even without a failure."""
-
-    NO_SAMPLES = "some forests cannot be judged, since their bootstrap samples are not stated"
-    NOTHING = "no valid case was judged"
-    NO_BASICS = (
-        "a build must answer every plain, small golden case of one criterion, "
-        "on numeric or on nominal features"
-    )
-
-    @staticmethod
-    def of(caveats: Caveats, *, judged: bool, lacks_basics: bool) -> "Shortfall | None":
-        if caveats.unjudged:
-            return Shortfall.NO_SAMPLES
-        if not judged:
-            return Shortfall.NOTHING
-        return Shortfall.NO_BASICS if lacks_basics else None
-
-
 @dataclass(frozen=True)
 class Run:
     outcomes: Sequence[Outcome]
     expected: Collection[ExpectedFailure]
     strict: bool
-    diagnosis: Diagnosis = field(default_factory=lambda: Diagnosis({}))
+    diagnosis: Diagnosis = field(default_factory=Diagnosis)
     lacks_basics: bool = False  # it refused cases, and has no basic capability
 
     @property
@@ -52,7 +34,15 @@ class Run:
         return [o for o in self.outcomes if self.column(o) == "failed"]
 
     def column(self, outcome: Outcome) -> str:
-        return "expected" if covering(self.expected, outcome) else outcome.status
+        return "expected" if covering(self.expected, outcome) else outcome.column
+
+    @cached_property
+    def tally(self) -> Counter[str]:
+        return Counter(map(self.column, self.outcomes))
+
+    @cached_property
+    def remarks(self) -> list[str]:
+        return list(in_common(self.failures, self.outcomes))
 
     @cached_property
     def stale(self) -> dict[str, str]:
@@ -65,11 +55,11 @@ class Run:
         return Caveats(self.outcomes)
 
     @property
-    def shortfall(self) -> Shortfall | None:
+    def shortfall(self) -> str | None:
         # Refusing invalid input shows nothing, unless that is all that was asked.
         valid = [o for o in self.outcomes if not o.case.is_invalid] or self.outcomes
         judged = any(outcome.status != "unsupported" for outcome in valid)
-        return Shortfall.of(self.caveats, judged=judged, lacks_basics=self.lacks_basics)
+        return self.caveats.shortfall(judged=judged, lacks_basics=self.lacks_basics)
 
     @property
     def exit_status(self) -> int:
@@ -111,13 +101,5 @@ def run_suite(
     refused = any(outcome.status == "unsupported" for outcome in outcomes)
     lacks_basics = refused and not has_basic_capability(lambda c: known.get(c.id) or ask(c))
     diagnosis = diagnose_run(outcomes, ask)
-    outcomes = [with_cause(outcome, diagnosis) for outcome in outcomes]
+    outcomes = [diagnosis.applied_to(outcome) for outcome in outcomes]
     return Run(outcomes, expected, strict, diagnosis, lacks_basics)
-
-
-def with_cause(outcome: Outcome, diagnosis: Diagnosis) -> Outcome:
-    """One small case fits many causes, so its report names only one that fits the whole run."""
-    if outcome.report is None or outcome.report.ok or outcome.case.id not in diagnosis.by_case:
-        return outcome
-    causes = (diagnosis.by_case[outcome.case.id],)
-    return replace(outcome, report=replace(outcome.report, causes=causes))
