@@ -2,9 +2,7 @@
 
 import sys
 from collections import defaultdict
-from types import SimpleNamespace
 from typing import NamedTuple
-from unittest.mock import Mock
 
 import numpy as np
 
@@ -12,12 +10,11 @@ from treeoracle.formats.training import read_dataset, training_frame
 from treeoracle.formats.tree_reader import read_model
 from treeoracle.judge.boosting.judgement import BoosterJudgement
 from treeoracle.judge.chance import bootstraps
-from treeoracle.judge.chance.feature_ranks import FeatureRanks
+from treeoracle.judge.chance.features import DrawnFeatures
 from treeoracle.judge.claims.densities import log_densities
 from treeoracle.judge.judgement import Judgement
 from treeoracle.judge.problem import prepare
 from treeoracle.judge.rule.nodes import NodeRulings
-from treeoracle.judge.rule.unknown_draws import UnknownDrawRulings
 from treeoracle.judge.search.digits import Digits
 from treeoracle.judge.search.formulas.medians import first_past
 from treeoracle.judge.search.node import each_node, separate_layers
@@ -142,37 +139,17 @@ def stretches_at_the_root(problem):
 
 
 @quietly
-def stakes_after_one_node(problem, feature, standing, used):
-    """Those on too few features, on too many and on reuse, after a split or, with -1, a leaf.
-
-    Its parent split on the feature `used`, and is not bet on.
-    """
-    feature = np.array([used, feature])
-    zeros = np.zeros(2, int)
-    walk = SimpleNamespace(
-        shape=SimpleNamespace(feature=feature),
-        roots=SimpleNamespace(node=zeros[:1]),
-        generations=np.array([[0], [1]]),
-        tree=zeros,
-        root=zeros,
-    )
-    table = np.array([[Standing.TIED] * len(standing), standing])
-    rulings = Mock(
-        spec=UnknownDrawRulings,
-        walk=walk,
-        standings=SimpleNamespace(table=table, is_blurred=np.array([True, False])),
-        is_leaf=feature < 0,
-        is_justified=np.zeros(2, bool),
-    )
-    ranks = FeatureRanks(problem)
-    ranks.add(rulings)
-    return np.exp(np.hstack([*ranks.log_stakes.values()]))
+def stakes_on_features(problem):
+    """For each suspicion, its gamblers' stakes at the end. No node may fail."""
+    judgement = Judgement(problem)
+    assert not list(judgement.objections())
+    log_stakes = judgement.draw_tests.features._log_stakes
+    return {suspicion: np.exp(own) for suspicion, own in log_stakes.items()}
 
 
-def objections_to_features(problem, log_stake, log_rarity, false_alarm):
-    """If every gambler has this stake, and every tree this rarity."""
-    ranks = FeatureRanks(problem)
-    for stakes in ranks.log_stakes.values():
-        stakes[:] = log_stake
-    ranks._log_rarity[:] = log_rarity
-    return list(ranks.objections(false_alarm))
+def objections_to_features(problem, log_stakes, log_rarity, false_alarm):
+    """If the gamblers of one suspicion have these stakes, and every tree this rarity."""
+    features = DrawnFeatures(problem)
+    features._log_stakes = {"something is amiss": np.array(log_stakes)}
+    features._log_rarity[:] = log_rarity
+    return list(features.objections(false_alarm))

@@ -324,20 +324,21 @@ def test_leaves_that_are_passed_in_bulk_hide_no_split_out_of_turn(draws, monkeyp
     assert verdicts == {False, True}
 
 
-def test_unknown_draws_leave_later_splits_unchecked_unless_they_are_stated():
+def test_unknown_draws_leave_later_splits_undecided_unless_they_are_stated():
     options, pair = {"ccp_alpha": 0.16, "max_features": 1}, (1, 0.5, None, None)
     report = judged(None, *XOR, **options)
-    assert report.ok
-    assert any("state the tree before pruning" in gap for gap in report.unchecked)
-    assert not judged(None, *XOR, (0, 0.5, pair, pair), **options).ok
-    assert not judged(None, [[0, 0], [1, 1]], [0, 1], **options).ok
+    assert report.verdict == "incomplete"
+    assert any("state the tree before pruning" in gap for gap in report.undecided)
+    assert judged(None, *XOR, (0, 0.5, pair, pair), **options).verdict == "fail"
+    assert judged(None, [[0, 0], [1, 1]], [0, 1], **options).verdict == "fail"
 
 
 @pytest.mark.parametrize("most", [{}, {"max_leaf_nodes": 4}])
-def test_ties_that_are_too_many_to_try_are_listed_as_unchecked(most, monkeypatch):
+def test_ties_that_are_too_many_to_try_give_no_verdict(most, monkeypatch):
     set_constant(monkeypatch, "MOST_SEARCHED", 0)
     report = judged(None, XOR[0] * 2, XOR[1] * 2, ccp_alpha=0.16, **most)
-    assert any("break the ties" in gap for gap in report.unchecked)
+    assert (report.verdict, report.ok, report.exit_status) == ("incomplete", False, 2)
+    assert "not decided: whether some way to break the ties" in str(report)
 
 
 # Files

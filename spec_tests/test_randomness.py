@@ -1,21 +1,13 @@
 """Draws that no seed gives: honest ones pass, and each kind of cheat fails."""
 
-import itertools
 import math
-from random import Random
 
 import numpy as np
 import pytest
 
 import treeoracle
-from helpers import steps, stump, tree_file
-from judge_parts import (
-    Standing,
-    objections_to_features,
-    problem_of,
-    rarity_of_a_count,
-    stakes_after_one_node,
-)
+from helpers import steps, stump
+from judge_parts import objections_to_features, problem_of, rarity_of_a_count
 from treeoracle import InputError, check
 
 pytestmark = pytest.mark.usefixtures("no_diagnosis")
@@ -104,35 +96,72 @@ def test_trees_that_share_their_feature_draws():
     assert (finding.tree, finding.rule) == (2, "draw.features")
 
 
-def outcomes(scores, k, way):
-    """Each equally likely draw's best feature, or -1. An unusable feature has the score None."""
-    usable = [j for j, score in enumerate(scores) if score is not None]
-    for order in itertools.permutations(usable if way == "usable" else range(len(scores))):
-        drawn = [j for j in order[:k] if j in usable]
-        if way == "redraw":
-            drawn = drawn or [next(j for j in order if j in usable)]
-        yield min(drawn, key=scores.__getitem__, default=-1)
+def forest_from(pool, n_trees, recorded):
+    """Each tree draws honestly, but only among some of the features."""
+    file = unseeded(
+        treeoracle.grow_decision_forest(X[:, pool], y, n_trees, 4, bootstrap=False), recorded
+    )
+    file.pop("n_features", None)
+    for node in (node for tree in file["trees"] for node in tree["nodes"] if "feature" in node):
+        node["feature"] = pool[node["feature"]]
+        if recorded:
+            node["features"] = [pool[j] for j in node["features"]]
+    return file
 
 
-@pytest.mark.parametrize("way", ["usable", "redraw", "unlucky"])
-def test_no_gambler_expects_to_gain_from_honest_draws(way):
-    """Every draw is listed, so each mean is exact. The bound on false alarms rests on this."""
-    random, D = Random(0), 5
-    for _ in range(25):
-        scores, k = (
-            [0, *(random.choice([None, 0, 1, 2, 3]) for _ in range(D - 1))],
-            random.randint(1, 4),
+@pytest.mark.parametrize(("n_trees", "recorded"), [(5, True), (30, False)])
+def test_a_feature_that_is_never_drawn_is_named(n_trees, recorded):
+    _, detail = faults(check(forest_from([*range(15)], n_trees, recorded), X, y))[0]
+    assert ("feature 15 as drawn less" if recorded else "fewer splits are on feature 15") in detail
+
+
+def test_a_feature_that_is_always_drawn_is_named():
+    trees = []
+    for seed in range(80):
+        drawn = [15, *np.random.RandomState(seed).choice(15, 3, replace=False).tolist()]
+        root, *leaves = treeoracle.grow_decision_tree(X[:, drawn], y, max_depth=1).to_dict()[
+            "nodes"
+        ]
+        root |= {"feature": drawn[root["feature"]], "features": drawn}
+        trees.append({"nodes": [root, *leaves]})
+    options = {"max_features": 4, "bootstrap": False, "max_depth": 1}
+    file = {"format": "treeoracle-forest/1", "options": options, "trees": trees}
+    [(_, detail)] = faults(check(file, X, y))
+    assert "feature 15 as drawn more often" in detail
+
+
+@pytest.mark.parametrize(
+    "limit", [{}, {"max_leaf_nodes": 10**6}, {"max_leaf_nodes": 12}, {"ccp_alpha": 1e-300}]
+)
+@pytest.mark.parametrize("blurred", [1.7e9 + X[:, 15], 1e-60 * X[:, 15]])
+def test_no_limit_and_no_blurred_column_switches_the_tests_off(limit, blurred):
+    rows = np.c_[X[:, :15], blurred]
+    seen = np.c_[X[:, :15], blurred.astype(np.float32)]
+    verdicts = []
+    for drawn in 2, 16:
+        model = treeoracle.grow_decision_forest(
+            seen, y, 25, drawn, max_depth=4, bootstrap=False, **limit
         )
-        problem = problem_of(tree_file([{}], max_features=k), np.zeros((1, D)), [0])
-        choices, used, mean = list(outcomes(scores, k, way)), random.randrange(D), 0
-        for own in set(choices):
-            bar = math.inf if own < 0 else scores[own]
-            standing = [0 if s is None else Standing.TIED + (s < bar) - (s > bar) for s in scores]
-            stakes = stakes_after_one_node(problem, own, standing, used)
-            mean += stakes * choices.count(own) / len(choices)
-        assert mean.max() <= 1 + 1e-12
-        if way != "unlucky":  # and the bets are no more timid than they need be
-            assert (mean[4:8] if way == "usable" else mean[:4]) == pytest.approx(1)
+        file = unseeded(model)
+        conventions = {"float32_inputs": True, "features_unknown": True}
+        report = check(file, rows, y, options={"max_features": 2}, conventions=conventions)
+        verdicts.append(["too many" in finding.detail for finding in report.findings])
+    assert verdicts[0] == []
+    assert any(verdicts[1])
+
+
+@pytest.mark.parametrize("conventions", [{"features_unknown": True}, {"unlucky_draws": True}])
+@pytest.mark.parametrize("options", [{}, {"max_leaf_nodes": 50}, {"ccp_alpha": 1e-4}])
+def test_leaves_that_each_need_an_unlucky_draw_are_counted(conventions, options):
+    """Four features vary, and have no legal cut. To draw just those has a chance of 1 in 1,820."""
+    rows = np.c_[X[:, :12], np.eye(400)[:, :4]]
+    options = {"max_features": 4, "min_samples_leaf": 2, "bootstrap": False, **options}
+    details = []
+    for n_trees in 2, 10:
+        file = {"format": "treeoracle-forest/1", "trees": [{"nodes": [{}]}] * n_trees}
+        details.append(faults(check(file, rows, y, options=options, conventions=conventions)))
+    assert details[0] == []
+    assert any("more leaves had a split" in detail for _, detail in details[1])
 
 
 def test_features_that_float32_cannot_see_raise_no_false_alarm():
@@ -206,20 +235,22 @@ def test_a_sample_of_other_rows_is_refused():
         check(forest([bootstrap(0)]), X[1:], y[1:])
 
 
-def test_each_of_the_ten_tests_of_features_gets_a_tenth_of_the_risk():
+def test_nine_suspicions_share_the_risk_and_so_do_the_gamblers_of_each():
     options = {"max_features": 4, "bootstrap": False}
     twins = {"format": "treeoracle-forest/1", "options": options, "trees": [{"nodes": [{}]}] * 2}
     problem = problem_of(twins, X, y)
-    for stake, expected in (0.99e10, 0), (1.01e10, 4):
+    for stake, expected in (8.99e9, 0), (9.01e9, 2):
         rarity = math.log(stake * 2**3)  # there are ways to pick copies among 2 trees
-        assert len(objections_to_features(problem, math.log(stake), rarity, 1e-9)) == expected
+        stakes = [0, 0, math.log(3 * stake)]
+        assert len(objections_to_features(problem, stakes, rarity, 1e-9)) == expected
 
 
 def test_a_pruned_tree_says_that_its_draws_were_not_tested():
     for features, seed, untested in (4, None, True), (4, 0, False), ("all", None, False):
         file = treeoracle.grow_decision_tree(X, y, max_depth=1, max_features=features).to_dict()
         file["nodes"][0].pop("features", None)
-        report = check(file, X, y, options={"seed": seed}, conventions={"pruned": True})
+        options = {"seed": seed, "max_depth": 2}
+        report = check(file, X, y, options=options, conventions={"pruned": True})
         assert ("whether the feature draws are plausible" in str(report)) == untested
 
 

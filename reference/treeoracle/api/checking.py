@@ -71,7 +71,7 @@ def check(
     problem = prepare(
         model, export.dataset, strict=bool(strict), exhaustive=bool(exhaustive), grants=grants
     )
-    problem = replace(problem, other_weights=export.other_weights)
+    problem = replace(problem, other_weights=export.other_weights, can_state_grown=bool(stated))
     result = judge(problem)
     if (doubted := _in_doubt(result, export.assumptions)) is not result:
         return Report.of(doubted)

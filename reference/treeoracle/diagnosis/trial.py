@@ -83,8 +83,8 @@ def trial(mistake: Mistake, question: Question, effort: Effort) -> Fit:
                 return Fit.NO if question.faults else Fit.YES
             effort.spend(amount)
             return Fit.YES if _passes(changed, question) else Fit.NO
-    except (InputError, InternalError, ArithmeticError, NotImplementedError):
-        # The changed question makes no sense, or is beyond the judge. The verdict still stands.
+    except (InputError, InternalError, ArithmeticError):
+        # The changed question makes no sense. The verdict still stands.
         return Fit.UNKNOWN
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..exact.arrays import Mask
+from ..exact.arrays import Floats, Mask
 from ..model.assembly import numbered_through
 from ..model.conventions import Conventions
 from ..model.ranges import in_batches, offsets
@@ -15,7 +15,7 @@ from .claims.measured import true_trees
 from .claims.truth import TrueTree
 from .problem import Problem
 from .rule.allowances.allowance import Allowance
-from .rule.allowances.drift import Drift
+from .rule.allowances.drift import Drift, root_impurities
 from .rule.allowances.rounding import TreeAllowance
 from .rule.forms import threshold_marks
 from .rulings import Marks, Objection, Ruling
@@ -87,7 +87,11 @@ class Batch:
     def allowance(self, node: NodeCandidates, top: int, conventions: Conventions) -> Allowance:
         """That of a node which is, or was grown from, the batch's node `top`."""
         noise = None if self.drift is None else self.drift.noise_at(top)
-        return TreeAllowance(node, conventions, noise)
+        return TreeAllowance(node, conventions, noise, lambda: self._root_impurity.item(top))
+
+    @cached_property
+    def _root_impurity(self) -> Floats:
+        return root_impurities(self.walk)[self.walk.root]
 
     def threshold_marks(self) -> Marks:
         return threshold_marks(self.walk, self.conventions)

@@ -16,6 +16,7 @@ from .claims.model import of_model
 from .claims.nodes import NodeClaims
 from .problem import Problem
 from .pruning.checks import of_pruning
+from .rule.costs import Costs
 from .rule.draws import has_unseeded_draws
 from .rule.nodes import NodeRulings
 from .rule.unknown_draws import UnknownDrawRulings
@@ -30,6 +31,7 @@ class Judgement:
         self.model = model = problem.model
         self.tally: Tally = Counter()  # of the nodes
         self.claims: Counter[Ruling] = Counter()  # of all other rulings
+        self.costs = Costs()
         self.unchecked = set(model.unchecked)  # what a pass does not cover
         self.undecided: set[str] = set()  # why some nodes are neither found right nor wrong
         self.unstated: set[str] = set()  # those of `unchecked` that nodes might have stated
@@ -75,9 +77,8 @@ class Judgement:
     def of_batch(self, rulings: NodeRulings) -> Iterator[Objection]:
         is_left_over = rulings.settle(self.tally)
         if is_left_over.any() or rulings.draws.faults:
-            yield from rulings.examine(is_left_over, self.tally)
-        if self.draw_tests:
-            self.draw_tests.add(rulings)
+            yield from rulings.examine(is_left_over, self.tally, self.costs)
+        self.costs.add_gains(rulings.batch.search)
         for t, truth in zip(rulings.batch.members, rulings.batch.true_trees(), strict=True):
             self.trees[t] = truth
             claims = NodeClaims(self.problem, t, truth)
@@ -87,15 +88,17 @@ class Judgement:
                     yield from (Objection(t, node, ruling) for node in nodes)
             self.unstated.update(claims.unchecked())
             self.unchecked |= self.unstated
+        if self.draw_tests:
+            self.draw_tests.add(rulings, [self.trees[t] for t in rulings.batch.members])
         if self.model.options.prunes:
             yield from self.counted(self.of_pruning(rulings))
 
     def of_pruning(self, rulings: NodeRulings) -> Iterator[Objection]:
-        return of_pruning(rulings, self.tally, self.unchecked)
+        return of_pruning(rulings, self.tally, self.unchecked, self.undecided)
 
     def of_draws(self) -> Iterator[Objection]:
         if self.draw_tests:
-            yield from self.draw_tests.objections(lambda: map(self.rulings_of, self.batches()))
+            yield from self.draw_tests.objections()
 
     def of_model(self) -> Iterator[Objection]:
         return of_model(self.problem, self.truth, self.unchecked)

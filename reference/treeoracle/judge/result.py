@@ -23,6 +23,7 @@ class Result:
     leaves: Mapping[str, int]  # by verdict
     stop_rules: Mapping[str, int]  # the justified leaves, by rule
     conventions: Mapping[str, int]  # the nodes that pass only through one, by its name
+    costs: Mapping[str, float]  # by excuse: the share of the gain that the subject went without
     ungranted: Mapping[str, str]  # those that it asks for and needs, with the flag that grants each
     findings: tuple[Finding, ...]
     unchecked: tuple[str, ...]
@@ -59,6 +60,7 @@ def judge(problem: Problem) -> Result:
         leaves=leaves,
         stop_rules=dict(sorted(stop_rules.items())),
         conventions=dict(sorted(conventions.items())),
+        costs=judgement.costs.shares(),
         ungranted=ungranted(problem, found) if found else {},
         findings=findings_of(problem, found) if found else (),
         unchecked=tuple(sorted(judgement.unchecked)),

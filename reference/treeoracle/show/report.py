@@ -11,6 +11,7 @@ from ..formats.columns import are_measurements
 from ..formats.options import stated_options
 from ..judge.findings import Choice, Finding, decimal
 from ..judge.result import Result
+from ..model.errors import brief
 from ..model.wording import count_of
 from ..spec.boosting.ensemble import Boosting
 from ..spec.options import Options
@@ -22,6 +23,23 @@ REPORT_FORMAT = "treeoracle-report/1"
 SCREENFUL = 3  # findings shown in full by default
 WIDEST_SCORE = 60
 EXIT_STATUS = {"pass": 0, "fail": 1, "incomplete": 2}
+COSTLY = 0.1  # a headline says so if excuses cost more than this share of the gain
+# For each stop rule: the options that can make it end a root, and its cause if none is stated.
+FORBIDDING = {
+    "stop.pure": ((), "a label with one value"),
+    "stop.max_depth": (("max_depth",), "max_depth"),
+    "stop.min_samples_split": (("min_samples_split",), "too few rows"),
+    "stop.no_candidate": (
+        ("min_samples_leaf", "min_child_hessian", "bin_edges"),
+        "features that offer no legal cut",
+    ),
+    "stop.min_gain": (
+        ("min_gain", "min_samples_leaf", "min_child_hessian", "bin_edges", "l1", "l2"),
+        "features that offer no gain",
+    ),
+    "growth.best_first": (("max_leaf_nodes", "ccp_alpha"), "max_leaf_nodes"),
+    "growth.ccp_alpha": (("ccp_alpha",), "ccp_alpha"),
+}
 COLOURS = {"pass": "#0072B2", "fail": "#D55E00", "incomplete": "#777777"}
 
 
@@ -46,6 +64,14 @@ class Report(Result):
     @property
     def diagnosis(self) -> str | None:
         return self.causes[0] if self.causes else None
+
+    @property
+    def label(self) -> str | None:
+        return self.subject.schema.label_name
+
+    @property
+    def weights(self) -> str | None:
+        return self.subject.schema.weight_name
 
     @property
     def options(self) -> dict[str, object]:
@@ -75,7 +101,7 @@ class Report(Result):
         return self.ok
 
     def to_dict(self) -> dict[str, Any]:
-        counts = ("splits", "leaves", "stop_rules", "conventions", "ungranted")
+        counts = ("splits", "leaves", "stop_rules", "conventions", "costs", "ungranted")
         return {
             "format": REPORT_FORMAT,
             "verdict": self.verdict,
@@ -83,6 +109,8 @@ class Report(Result):
             "strict": self.strict,
             "criterion": self.subject.options.criterion.name,
             "options": self.options,
+            "label": self.label,
+            "weights": self.weights,
             "diagnosis": self.diagnosis,
             "causes": list(self.causes),
             **{name: dict(getattr(self, name)) for name in counts},
@@ -106,9 +134,10 @@ class Report(Result):
         mode = self.subject.options.criterion.name + (", strict" if self.strict else "")
         if self.ok:
             nodes = sum(self.splits.values()) + sum(self.leaves.values())
-            return f"PASS ({mode}): {count_of(nodes, 'node')} judged"
+            return "; ".join([f"PASS ({mode}): {count_of(nodes, 'node')} judged", *self._caveats()])
         if not self.findings:
-            return f"INCOMPLETE ({mode}): nothing is found wrong, but not all is decided"
+            lead = f"INCOMPLETE ({mode}): nothing is found wrong, but not all is decided"
+            return "; ".join([lead, *self._caveats()])
         faults = sum(finding.is_fault for finding in self.findings)
         total = f"FAIL ({mode}): {count_of(len(self.findings), 'finding')}"
         if self.diagnosis is None:
@@ -121,6 +150,28 @@ class Report(Result):
             return f"{total}; those that fail without strict are explained by {cause}"
         lead = f"{total};" if faults == 1 else f"FAIL ({mode}):"
         return f"{lead} {subject} explained by {cause}"
+
+    def _caveats(self) -> Iterator[str]:
+        """A file sets its own question. So the headline says what could make a pass worthless."""
+        roles = {"label": self.label, "weights": self.weights}
+        if named := [f"{role} {brief(name)}" for role, name in roles.items() if name is not None]:
+            yield ", ".join(named)
+        if not any(self.splits.values()) and (reasons := self._why_no_split()):
+            yield f"no split, because of {' and '.join(reasons)}"
+        if sum(self.costs.values()) > COSTLY:
+            names = [name for name, share in self.costs.items() if share > COSTLY / len(self.costs)]
+            share = sum(self.costs[name] for name in names)
+            yield f"{share:.0%} of what it could gain is excused by {' and '.join(names)}"
+
+    def _why_no_split(self) -> list[str]:
+        """For each rule that ends a root: the options behind it, or else what the rows lack."""
+        options = self.options
+        reasons = []
+        for rule in self.stop_rules:
+            names, otherwise = FORBIDDING.get(rule, ((), rule))
+            stated = [f"{name} {_setting(options[name])}" for name in names if name in options]
+            reasons.append(", ".join(stated) or otherwise)
+        return reasons
 
     def text(self, most: int | None = SCREENFUL) -> str:
         """The report with at most `most` findings in full; None shows them all."""

@@ -1,15 +1,17 @@
 """The allowance of a booster's node. Exact scores order the candidates, and ranges excuse."""
 
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
-from ...exact.bits import Exact
+from ...exact.bits import Exact, digits
 from ...model.conventions import Conventions
 from ...spec.node import Stop
 from ..rule.allowances.allowance import Allowance
+from ..rule.allowances.harm import MOST_HARM, spread_of
 from ..rule.forms import TOO_SMALL
 from ..rulings import Ruling, by_convention
 from ..search.node import NodeCandidates, each_node
@@ -85,21 +87,39 @@ class BoosterAllowance(Allowance):
                 return self.node.optima(np.sort(some[objects & is_sure]))[0]
         return self._beyond_rounding(rivals, own, allowed)
 
+    @cached_property
+    def _most_hidden(self) -> Fraction | None:
+        """The most gain that rounding may hide under `squared` [rounding.harm], as in a tree.
+
+        Among classes the doubts are capped instead. A library is held to the arithmetic that it is
+        known to have, and to what that costs the whole model.
+        """
+        replay = self.ranges.replay
+        if replay.loss.has_classes or replay.dialect.name or not replay.spread:
+            return None
+        rows = self.node.rows
+        weights = rows.walk.entries.weight[rows.entries]
+        spread = max(replay.spread, spread_of(rows.formula.y[rows.entries, 0], weights))
+        share = max(MOST_HARM, Fraction(self.conventions.cancellation))
+        return share * weights.sum() * Fraction(spread) ** 2
+
     def _beyond_rounding(self, rivals: Ints, own: int | None, allowed: Conventions) -> int | None:
         """The best rival, if its lead is more than rounding may ever hide."""
         node = self.node
-        most_harm = self.ranges.replay.most_harm
-        if not len(rivals) or most_harm is None or not (own is None or own in node.legal):
+        if not len(rivals) or self._most_hidden is None or not (own is None or own in node.legal):
             return None
         best = node.optima(np.sort(rivals))[0]
         to_beat = (self.least_gain(allowed) or 0) if own is None else node.gain(own)
         _, is_sure = self._merits(np.array([best]))
-        return best if is_sure and node.gain(best) > to_beat + most_harm else None
+        return best if is_sure and node.gain(best) > to_beat + self._most_hidden else None
 
     def gain_range(self, c: int, allowed: Conventions) -> tuple[Exact, Exact]:
         ends = self.ranges.gain_range(self._merits(np.array([c]))[0], self.number)
         low, high = (self.ranges.exact_gain(end.item(), self.number) for end in ends)
-        return low, high
+        if self._most_hidden is None:
+            return low, high
+        gain = digits(self.node.gain(c))
+        return max(low, gain - self._most_hidden), min(high, gain + self._most_hidden)
 
     def looks_pure(self, allowed: Conventions) -> bool:
         """Do the rows' g / h vary by no more than `least_impurity`?"""

@@ -8,6 +8,7 @@ from ...exact.arrays import Floats, Mask
 from ...exact.rounded import nearest
 from ...spec.splits import Fit
 from ..claims.truth import LARGEST, Due, Range
+from ..rule.allowances.harm import roundoff_of
 from ..rulings import Ruling, by_convention, wrong
 from ..search.search import Search
 from .gradients import Replay
@@ -66,7 +67,7 @@ def dues_of(ranges: Ranges, search: Search, strict: bool) -> dict[str, Due]:
     errors[:, sums.H + ranges.l2 == 0] = [[0], [-np.inf], [0]]  # [leaf.step]
     impurities = ranges.unscaled(errors / sums.weight, 2, 0)
     slack = ranges.dialect.printed + 2 * ranges.replay.u
-    value = _due(_values(ranges, hessians), "leaf.step", "wrong value", 8 * ranges.replay.u)
+    value = _due(_values(ranges, hessians), "leaf.step", "wrong value", 2.0**-50)
     if strict and not ranges.dialect.name:  # the later rounds build on them
         [rounded] = value.ranges
         exact = _exact_values(search, rounded)
@@ -113,6 +114,10 @@ def _values(ranges: Ranges, hessians: Floats) -> Floats:
     true = np.where(divisor > 0, -ranges.shrunk(sums.G, ranges.nodes) / divisor, 0)
     values = np.array([true, steps.min(axis=0), steps.max(axis=0)])
     values[1:, divisors[0] == 0] = [[-np.inf], [np.inf]]
+    values[1:] += np.array([[-8], [8]]) * ranges.replay.u * abs(true)
+    if not ranges.replay.loss.has_classes:
+        room = _most_off(ranges, divisor)
+        values[1:] = np.fmax(values[1], true - room), np.fmin(values[2], true + room)
     values = ranges.unscaled(values * ranges.criterion.learning_rate, 1, 0)
     if lone_root := ranges.dialect.lone_root:
         for root in walk.roots.node[walk.shape.is_leaf[walk.roots.node]].tolist():
@@ -127,10 +132,30 @@ def _values(ranges: Ranges, hessians: Floats) -> Floats:
     return values
 
 
-def is_lost_in_rounding(due: Due) -> Mask:
-    """For each node: would any value pass?"""
+def _most_off(ranges: Ranges, divisor: Floats) -> Floats:
+    """The cap on a step under `squared` [rounding.harm], beyond the rounding of its own gradients.
+
+    A node that is lighter than the mean row does less harm, and may be off by more.
+    """
+    replay = ranges.replay
+    lightness = np.maximum(replay.w.mean() / ranges.sums.weight, 1)
+    most_doubt = ranges.scaled(replay.most_doubt, 1, 0)
+    of_the_scores = 2 * most_doubt * lightness
+    u = np.full(len(divisor), replay.stored)
+    if not ranges.dialect.name:
+        trees = ranges.walk.roots.tree.tolist()
+        u = np.array([float(roundoff_of(ranges.problem.model, t)) for t in trees])[ranges.walk.root]
+    return np.asarray(of_the_scores + 12 * u * ranges.sums.size / divisor)
+
+
+def is_lost_in_rounding(due: Due, stated: Floats) -> Mask:
+    """For each node: does its value pass, though it is not even between 0 and twice the true one?
+
+    That takes hessians which are no larger than their doubts.
+    """
     low, high, _ = due.ranges[-1]
-    return np.asarray((low <= -LARGEST) & (high >= LARGEST))
+    is_far = abs(stated - due.true) > abs(due.true) + 2.0**-7
+    return np.asarray(is_far & (low <= stated) & (stated <= high))
 
 
 def _exact_values(search: Search, of_splits: Range) -> Range:

@@ -2,18 +2,17 @@
 
 import math
 from fractions import Fraction
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...exact.arrays import Floats
-from ...exact.rationals import exactly
 from ...model.comparisons import to_float32
 from ...model.conventions import BINARY32, BINARY64
 from ...spec.boosting.ensemble import Boosting
 from ..problem import Problem
-from ..rule.allowances.drift import MOST_OF_ERROR, drift
+from ..rule.allowances.drift import drift
+from ..rule.allowances.harm import most_off, spread_of
 
 
 class Terms(NamedTuple):
@@ -78,41 +77,21 @@ class Replay:
         self.start = np.array(model.initial_scores, np.float64)
         self.scores = np.tile(self.start, (len(w), 1))
         self.sizes = abs(self.scores)  # Z: of all that was added up
-        self._most_doubt = float(MOST_OF_ERROR) * self._spread()
+        # The scale on which a score matters.
+        self.spread = 1.0 if self.loss.has_classes else spread_of(self.y, self.weights)
+        self.most_doubt = most_off(self.spread, conventions.cancellation)
         doubts = 2 * self.u * abs(self.start)
         doubts += self.start_doubt() if self.dialect.start_in_leaves else 0
-        self.first_doubts = np.minimum(doubts, self._most_doubt)
+        self.first_doubts = np.minimum(doubts, self.most_doubt)
         self.doubts = np.tile(self.first_doubts, (len(w), 1))
         self._round: list[Gradients] = []
-
-    @cached_property
-    def most_harm(self) -> Fraction | None:
-        """The most gain that rounding may hide under `squared` [rounding.sums], as in a tree.
-
-        A library with a dialect is held to the arithmetic that it is known to have.
-        """
-        if self.loss.has_classes or self.dialect.name:
-            return None
-        y = exactly(self.y)
-        weighted = self.weights * y
-        error = (weighted * y).sum() - Fraction(weighted.sum()) ** 2 / self.weights.sum()
-        return MOST_OF_ERROR * error or None
-
-    def _mean(self, values: Floats) -> float:
-        return float((self.w / self.w.sum()) @ values)
-
-    def _spread(self) -> float:
-        """The scale on which a score matters."""
-        if self.loss.has_classes:
-            return 1.0
-        y = self.y.astype(np.float64)
-        return self._mean(abs(y - self._mean(y))) if np.ptp(y[self.w > 0]) else math.inf
 
     def start_doubt(self) -> float:
         """That of initial scores which are computed from the rows [rounding.start]."""
         if not self.loss.has_classes:
-            size = self._mean(abs(self.y.astype(np.float64)))
-            return 2 * (self.drift + self.u) * size + 2.0**-1073
+            size = float((self.w / self.w.sum()) @ abs(self.y))
+            most = self.most_doubt + 4 * self.u * size
+            return min(2 * (self.drift + self.u) * size, most) + 2.0**-1073
         counts = np.bincount(self.y.astype(np.int64), self.w)
         rarest = counts[counts > 0].min() / counts.sum()
         doubt = 4 * (len(self.y) + 4) * self.u + (2 * self.drift + 32 * self.u) / rarest
@@ -148,10 +127,10 @@ class Replay:
     def _answer_doubts(self, h: Floats) -> Floats:
         """a: those of the answers, which are the scores or else the probabilities."""
         if not self.loss.has_classes:
-            return self.doubts.clip(max=0 if self.dialect.adds_in_float32 else self._most_doubt)
+            return self.doubts.clip(max=0 if self.dialect.adds_in_float32 else self.most_doubt)
         size = self.sizes.max(axis=1, keepdims=True)
         of_scores = self.doubts.max(axis=1, keepdims=True) + 4 * self.u * size
-        doubt = np.minimum(of_scores, self._most_doubt)
+        doubt = np.minimum(of_scores, self.most_doubt)
         of_the_quotient = (len(self.start) + 4) * self.u * self.loss.answers(self.scores)
         return np.asarray(3 * h * doubt + of_the_quotient + 2.0**-51 * (2 + np.minimum(size, 750)))
 

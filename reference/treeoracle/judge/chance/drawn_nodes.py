@@ -57,7 +57,6 @@ class DrawnRulings(NodeRulings):
             has_no_cut[leaves[batch]] = ~(ranges.varies | ranges.is_blurred).any(axis=1)
             may_stay[leaves[batch]] = ranges.may_all_fail(options.features_to_try(D))
         return [
-            (own.is_legal & self.is_stopped, PURE_SPLIT),
             (has_no_cut, justified(Stop.NO_CANDIDATE)),
             (self.is_waiting, self.waiting),
             (is_split | (may_stay & ~has_no_cut), DRAWN),

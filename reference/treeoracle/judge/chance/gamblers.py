@@ -18,6 +18,7 @@ from ..rulings import Objection, Ruling
 # A gambler for each: that the number of draws is about so many times the one stated.
 TOO_FEW = np.array([1 / 8, 1 / 4, 1 / 2, 3 / 4])
 TOO_MANY = np.array([4 / 3, 2, 4, 8])
+Stakes = dict[str, Floats]  # for each suspicion, the logarithms of its gamblers' stakes
 KEPT = 0.1  # the share of a stake that is not bet, so that no single node ruins a gambler
 
 

@@ -28,11 +28,10 @@ FEWEST_ROWS = 4
 
 
 class DrawnThresholds:
-    """If the luckier draws are those that survive, only the positions in the gaps count."""
+    """Where the luckier draws are those that survive, only the positions in the gaps count."""
 
-    def __init__(self, problem: Problem, is_biased: bool) -> None:
+    def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.is_biased = is_biased
         self.D = problem.dataset.data.shape[1]
         self.k = problem.model.options.features_to_try(self.D)
         self._log_stakes = np.zeros((2, len(TOO_FEW)))  # on too few draws, and on too many
@@ -44,7 +43,7 @@ class DrawnThresholds:
         self._credit = float(FIRST_CREDIT)
         self._random = Random(0)
 
-    def add(self, rulings: NodeRulings) -> None:
+    def add(self, rulings: NodeRulings, is_biased: bool) -> None:
         """Count where every threshold of a batch lies, and bet on the ranks of some."""
         assert isinstance(rulings, DrawnRulings)
         in_range = rulings.positions.in_range[rulings.is_open]
@@ -54,7 +53,7 @@ class DrawnThresholds:
             np.add.at(counts, bins.clip(max=len(counts) - 1), 1)
         self._n_others += int(np.isnan(in_range).sum())
         np.add.at(self._n_draws, rulings.walk.tree[rulings.is_open], ~np.isnan(in_range))
-        if not self.is_biased:
+        if not is_biased:
             for node in each_node(rulings.batch.search, self._choose(rulings), None):
                 self._bet_on_rank(rulings, node)
 
@@ -86,15 +85,16 @@ class DrawnThresholds:
                 self._credit -= COST_OF_NODE + self.D * walk.n_rows[chosen[-1]]
         return np.array(chosen, np.int64)
 
-    def objections(self, false_alarm: float) -> Iterator[Objection]:
-        few, many = self._log_stakes.max(axis=1)
+    def objections(self, false_alarm: float, is_biased: bool) -> Iterator[Objection]:
         stakes = {
-            "the splits score worse than is likely, as if too few cuts were drawn": few,
-            "the splits score better than is likely, as if too many cuts were drawn": many,
-            "the thresholds fall in narrow gaps more often than is likely": self._log_stake_on_gaps,
-            "the thresholds are not spread evenly over their gaps": _log_stake(self._in_gap, 1, 0),
+            "the thresholds are not spread evenly over their gaps": _log_stake(self._in_gap, 1, 0)
         }
-        if not self.is_biased:
+        if not is_biased:
+            few, many = self._log_stakes.max(axis=1)
+            narrow = self._log_stake_on_gaps
+            stakes["the splits score worse than is likely, as if too few cuts were drawn"] = few
+            stakes["the splits score better than is likely, as if too many cuts were drawn"] = many
+            stakes["the thresholds fall in narrow gaps more often than is likely"] = narrow
             coarse = self._in_range.reshape(FEW_BINS, -1).sum(axis=1)
             fine = _log_stake(self._in_range, self.k, self._n_others)
             stake = max(_log_stake(coarse, self.k, self._n_others), fine)

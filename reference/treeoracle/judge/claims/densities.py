@@ -11,6 +11,7 @@ from ...exact.rounded import nearest_floats
 from ...model.conventions import BINARY64, SMALLEST
 from ...model.tree import Tree
 from ..rule.allowances.drift import ln
+from ..rule.allowances.harm import MOST_HARM
 from .truth import LARGEST, Due, Range, TrueTree
 
 
@@ -49,7 +50,8 @@ def tolerances(tree: Tree, u: Fraction) -> Floats:
     """The relative error that is allowed in each node's density [rounding.value]."""
     lower, upper = tree.boxes
     logs = abs(np.log(upper - lower)).clip(max=745).sum(axis=-1)
-    return np.asarray((2 * lower.shape[-1] + 8) * float(u) * (1 + abs(ln(tree.N)) + logs))
+    size = float(u) * (1 + abs(ln(tree.N)) + logs)
+    return np.asarray(np.minimum((2 * lower.shape[-1] + 8) * size, float(MOST_HARM) + 2 * size))
 
 
 def around(true: Floats, tolerance: Floats | float) -> Range:

@@ -16,9 +16,11 @@ from ...model.ranges import in_batches
 from ...spec.criteria.absolute_error import AbsoluteError
 from ...spec.criteria.poisson import Poisson
 from ..rule.allowances.drift import Drift
+from ..rule.allowances.harm import MOST_HARM
 from ..rulings import Ruling
-from ..search.formulas.medians import first_past
+from ..search.formulas.medians import AbsoluteErrorFormula, first_past
 from ..search.search import BLOCK, Search
+from ..search.totals import Totals
 from ..walk import Walk
 from .impurities import of_classes
 from .truth import LARGEST, Due, Impurity, Range, TrueTree
@@ -68,16 +70,13 @@ def _quotients(above: Ints, below: Ints, unit: Amount) -> Floats:
     return nearest_floats(above * top, np.maximum(below, 1) * bottom)
 
 
-def widened(
-    low: Floats, high: Floats, slack: Floats, u: Fraction, ruling: Ruling | None = None
-) -> Range:
-    """By a slack and two of the smallest steps. A value must be finite."""
-    slack = slack + 2 * SMALLEST[u]
+def widened(low: Floats, high: Floats, slack: Floats, ruling: Ruling | None = None) -> Range:
+    """A value must be finite."""
     return Range((low - slack).clip(min=-LARGEST), (high + slack).clip(max=LARGEST), ruling)
 
 
 def _of_means(search: Search, drift: Drift) -> Measures:
-    """A mean may be off by 2 e M [rounding.value]."""
+    """A mean may be off by 2 e M [rounding.value]. The part that an offset adds is capped."""
     walk = search.walk
     u = drift.conventions.u
     y = exactly(walk.entries.y)
@@ -87,15 +86,20 @@ def _of_means(search: Search, drift: Drift) -> Measures:
     means = np.where(walk.weight.wholes != 0, _quotients(S, W, y.unit), np.nan)
     e = drift.of_sums
     M = drift.largest
+    targets = np.asarray(walk.entries.y, np.float64)
+    half_range = walk.gathered(np.maximum, targets / 2, -np.inf)
+    half_range -= walk.gathered(np.minimum, targets / 2, np.inf)
+    slack = np.fmin(2 * e * M + 2 * SMALLEST[u], 4 * e * half_range + drift.most_off(means))
     if isinstance(search.options.criterion, Poisson):
         impurity = _mean_deviances(walk, means)
         more = 8 * e * M * (1 + abs(np.log(M + (M == 0))))
+        more = np.minimum(more, float(MOST_HARM) * np.maximum(impurity, drift.root_impurity))
     else:
         squares = walk.summed(weighted * y).wholes.astype(object)
         impurity = _quotients(W * squares - S * S, W * W, y.unit**2)
-        more = (2 * e * M) ** 2  # it may be taken about a mean that has drifted
+        more = slack**2  # it may be taken about a mean that has drifted
     doubt = 8 * e * impurity + 4 * SMALLEST[u] + more
-    return means, [widened(means, means, 2 * e * M, u)], impurity, doubt
+    return means, [widened(means, means, slack)], impurity, doubt
 
 
 def _mean_deviances(walk: Walk, means: Floats) -> Floats:
@@ -135,14 +139,18 @@ def _of_medians(search: Search, drift: Drift) -> Measures:
     twice = exact.wholes.astype(object).reshape(2, -1).sum(axis=0)
     middles = _quotients(twice, np.full(len(W), 2, object), exact.unit)
     medians = np.where(walk.weight.wholes != 0, middles, np.nan)
-    slack = 4 * float(u) * np.maximum(abs(low), abs(high))
-    wider_slack = 4 * float(u) * np.maximum(abs(lowest), abs(highest))
+    sizes = np.maximum(abs(np.array([low, lowest])), abs(np.array([high, highest])))
+    slack, wider_slack = np.minimum(4 * float(u) * sizes + 2 * SMALLEST[u], drift.most_off(sizes))
     tiers = [
-        widened(medians, medians, slack, u),
-        widened(low, high, slack, u, OTHER_MEDIAN),
-        widened(lowest, highest, wider_slack, u, NEARLY_A_MEDIAN),
+        widened(medians, medians, slack),
+        widened(low, high, slack, OTHER_MEDIAN),
+        widened(lowest, highest, wider_slack, NEARLY_A_MEDIAN),
     ]
     formula = search.formula
-    minus_error, _ = formula.quotient(search.totals.sums, formula.digits.wholes, None)
+    sums = search.totals.sums
+    if not isinstance(formula, AbsoluteErrorFormula):  # the criterion is a subclass
+        formula = AbsoluteErrorFormula(walk.entries, search.columns)
+        sums = Totals(walk, formula).sums
+    minus_error, _ = formula.quotient(sums, formula.digits.wholes, None)
     impurity = _quotients(-minus_error, W, Fraction(formula.unit) / walk.weight.unit)
     return medians, tiers, impurity, 8 * drift.of_sums * impurity + 4 * SMALLEST[u]

@@ -144,7 +144,7 @@ def _answers(problem: Problem, t: int, tree: TrueTree) -> list[Floats]:
         stated = claims.value.values
         low = low.copy()
         high = high.copy()
-        ends = widened(stated, stated, 4 * float(u) * abs(stated), u)
+        ends = widened(stated, stated, 4 * float(u) * abs(stated) + 2 * SMALLEST[u])
         low[claims.value.nodes] = ends.low
         high[claims.value.nodes] = ends.high
     return [due.true, low, high, np.maximum(abs(low), abs(high)).clip(max=1e308)]

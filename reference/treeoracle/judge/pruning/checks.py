@@ -29,10 +29,15 @@ TIED = "tied pruning", "it needs a tie to be broken in another way than the cano
 NEARLY = "pruning within rounding", "exact gains give another tree, by less than rounding can hide"
 
 
-def of_pruning(rulings: NodeRulings, tally: Tally, unchecked: set[str]) -> Iterator[Objection]:
+def of_pruning(
+    rulings: NodeRulings, tally: Tally, unchecked: set[str], undecided: set[str]
+) -> Iterator[Objection]:
     """For the trees of a batch, where the subject does not state what it cut."""
     batch = rulings.batch
     most = batch.options.max_leaf_nodes
+    # Whoever could have stated what `ccp_alpha` cut, and did not, gets no verdict on it.
+    is_withheld = batch.options.ccp_alpha and batch.problem.can_state_grown
+    of_unknown_draws = undecided if is_withheld else unchecked
     for t, root in zip(batch.members, batch.first.tolist(), strict=False):
         n_leaves = int(batch.problem.model.trees[t].shape.is_leaf.sum())
         if rulings.is_pruned[root] and t in rulings.wrong_trees:
@@ -41,11 +46,14 @@ def of_pruning(rulings: NodeRulings, tally: Tally, unchecked: set[str]) -> Itera
             detail = f"it has {n_leaves} leaves, but max_leaf_nodes is {most}"
             yield Objection(t, 0, Ruling("wrong value", ORDER, "too many leaves", detail))
         elif batch.conventions.random_thresholds:
-            unchecked.add(UNKNOWN_CUTS)
+            if rulings.is_waiting[rulings.walk.tree == t].any():
+                of_unknown_draws.add(UNKNOWN_CUTS)
         elif rulings.is_pruned[root] and t not in rulings.wrong_trees:
             checks = PruningChecks.regrowing(rulings, t)
             faults = checks.rulings()
-            unchecked |= checks.unchecked
+            undecided |= checks.undecided
+            if checks.grown.draws_unknown and checks.alpha and checks.room and checks.leaves:
+                of_unknown_draws.add(UNKNOWN_DRAWS)
             recount(tally, rulings.waiting, faults, checks.cut)
             yield from (Objection(t, checks.grown.top[node], ruling) for node, ruling in faults)
 
@@ -79,9 +87,7 @@ class PruningChecks:
         self.nodes = sorted(nodes)
         self.leaves = [node for node in self.nodes if node not in own and grown.children(node)]
         self.first = grown.best_first(most)
-        self.unchecked: set[str] = set()
-        if grown.draws_unknown and not is_stated and alpha and self.room and self.leaves:
-            self.unchecked.add(UNKNOWN_DRAWS)
+        self.undecided: set[str] = set()
 
     @staticmethod
     def regrowing(rulings: NodeRulings, t: int) -> "PruningChecks":
@@ -114,8 +120,8 @@ class PruningChecks:
             canonical = set(splits_from_below(0, self.grown.within(self._worthwhile)))
         if canonical == self.own:
             return []
-        faults, unchecked = self._faults(self.grown.batch.conventions)
-        self.unchecked |= unchecked
+        faults, undecided = self._faults(self.grown.batch.conventions)
+        self.undecided |= undecided
         if faults:
             return faults
         node = next(node for node in self.nodes if (node in canonical) != (node in self.own))
@@ -146,12 +152,12 @@ class PruningChecks:
             faults += cut.faults(
                 (leaf for leaf in self.leaves if leaf in self._worthwhile), self.is_stated
             )
-            return faults, cut.unchecked
+            return faults, cut.undecided
         faults += self._order(offers)
         if faults or not self._needs_search(offers):
             return faults, set()
         search = OrderSearch(offers, self.grown.shape, self.most, self.alpha)
-        return search.faults(), search.unchecked
+        return search.faults(), search.undecided
 
     @cached_property
     def _worthwhile(self) -> set[int]:

@@ -73,7 +73,7 @@ class CutBranches:
     def __init__(self, offers: Offers, worthwhile: Collection[int], alpha: float) -> None:
         self.offers = offers
         self.alpha = alpha
-        self.unchecked: set[str] = set()
+        self.undecided: set[str] = set()
         self._best_children = offers.grown.within(worthwhile)
         self._known: dict[tuple[Bud, int], tuple[Exact, bool]] = {}
 
@@ -105,7 +105,7 @@ class CutBranches:
             if not (worth > 0 or is_final):
                 worth, is_final = self._least(bud, depth)
         if not (worth > 0 or is_final):
-            self.unchecked.add(TOO_MANY_TIES)
+            self.undecided.add(TOO_MANY_TIES)
         return worth
 
     def _least(self, bud: Bud, depth: int) -> tuple[Exact, bool]:

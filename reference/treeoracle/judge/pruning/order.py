@@ -85,7 +85,7 @@ class OrderSearch:
         self.shape = shape
         self.most = most
         self.alpha = alpha
-        self.unchecked: set[str] = set()
+        self.undecided: set[str] = set()
         self._obstacles: list[Fault] = []
 
     def faults(self) -> list[Fault]:
@@ -103,7 +103,7 @@ class OrderSearch:
                 continue
             steps += len(growth.waiting)
             if steps > MOST_STEPS or self.offers.n_searched > most_searched:
-                self.unchecked.add(TOO_MANY_ORDERS)
+                self.undecided.add(TOO_MANY_ORDERS)
                 return []
             if (made := frozenset(growth.made.values())) not in seen:
                 seen.add(made)

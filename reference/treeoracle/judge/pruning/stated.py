@@ -45,6 +45,7 @@ def before_pruning(problem: Problem) -> Problem:
 class JudgementWithGrown(Judgement):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
+        self.draw_tests = None
         self._wrong_trees: set[int] = set()
 
     def of_pruning(self, rulings: NodeRulings) -> Iterator[Objection]:
@@ -66,6 +67,7 @@ class JudgementWithGrown(Judgement):
                 yield from self.counted(self._of_tree(rulings, t, objections))
         yield from earlier.of_draws()
         self.unchecked |= earlier.unchecked - earlier.unstated  # its leaves answer no query
+        self.undecided |= earlier.undecided
         # A convention that only the cut branches need is reported too.
         for name, n in earlier.conventions_used().items():
             if name not in self.conventions_used():

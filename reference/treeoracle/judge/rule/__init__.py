@@ -9,6 +9,7 @@ Any other node is examined, one by one:
     nodes          the verdict on such a node
     examination    is there a candidate that a right build must have preferred?
     allowances/    what a build need not see: hidden cuts, and scores within rounding
+    costs          the gain that those excuses cost
 
 Only some subjects need the rest:
 

@@ -9,6 +9,7 @@ import numpy as np
 from ...exact.arrays import Ints, Mask
 from ..rulings import Objection, Ruling, Tally, by_convention, worst
 from ..search.node import NodeCandidates, each_node
+from .costs import Costs
 from .examination import Examination
 from .forms import fewest_rows
 from .merging import may_be_merged
@@ -17,7 +18,7 @@ from .unstated import Unstated
 
 
 class NodeRulings(PlainRulings):
-    def examine(self, is_left_over: Mask, tally: Tally) -> Iterator[Objection]:
+    def examine(self, is_left_over: Mask, tally: Tally, costs: Costs) -> Iterator[Objection]:
         """Count each of these nodes under its ruling, and give those that fail, from the top down.
 
         Those that record a wrong draw are given too, in their turn.
@@ -32,13 +33,20 @@ class NodeRulings(PlainRulings):
                 continue
             ruling, better = self.of_node(node)
             tally[self.is_leaf.item(i), ruling] += 1
-            self.is_justified[i] = ruling.verdict == "justified"
+            if ruling.verdict in ("rounding", "convention") and better is not None:
+                costs.add_excused(node, ruling, self._surely_drawn(node, better))
             if ruling.fails(strict=False):
                 self.faulty.add(i)
             if ruling.verdict == "wrong":
                 self.wrong_trees.add(self.walk.tree.item(i))
             if ruling.fails(self.batch.problem.strict):
                 yield self._objection(node, ruling, better)
+
+    def _surely_drawn(self, node: NodeCandidates, best: int) -> int:
+        """Where the draw is unknown, a split can be held only to the best on its own feature."""
+        if not self.draws.unknown[node.number] or node.own not in node.legal:
+            return best
+        return node.optima(node.legal[node.feature[node.legal] == node.feature[node.own]])[0]
 
     def examination(self, node: NodeCandidates) -> Examination:
         allowance = self.batch.allowance(node, node.number, self.batch.conventions)

@@ -47,7 +47,6 @@ class PlainRulings:
         self.is_pruned = batch.is_pruned()
         # What the checks of pruning and of draws need to know:
         self.is_waiting = np.zeros_like(is_ended)  # a leaf that pruning has to account for
-        self.is_justified = np.zeros_like(is_ended)  # a leaf that was examined, and has no split
         self.faulty: set[int] = set()
         self.wrong_trees: set[int] = set()
 

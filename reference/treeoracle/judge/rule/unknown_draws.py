@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...exact.arrays import Ints
+from ...exact.arrays import Mask
 from ...model.comparisons import merges
 from ...model.conventions import Conventions
 from ..rulings import Marks, by_convention
@@ -16,24 +16,22 @@ from .nodes import NodeRulings
 
 
 class WatchfulStandings(Standings):
-    """They also note the nodes that hold values which the conventions take for equal."""
+    """They also note each feature's best score among the cuts that the conventions hide."""
 
-    def __init__(self, search: Search, wanted: Ints, conventions: Conventions) -> None:
+    def __init__(self, search: Search, is_wanted: Mask, conventions: Conventions) -> None:
         value = search.columns.value
         self.conventions = conventions
-        self.may_blur = (
-            merges(conventions, value[:-1], value[1:]) & (value[:-1] < value[1:])
-        ).any()
-        self.is_blurred = np.zeros(len(search.walk.shape), bool)
-        super().__init__(search, wanted)
+        self.may_hide = (merges(conventions, value[:-1], value[1:]) & (np.diff(value) > 0)).any()
+        self.hidden_low = np.full((len(is_wanted), len(search.columns.first_column)), np.inf)
+        super().__init__(search, np.flatnonzero(is_wanted))
 
     def add(self, found: Candidates) -> None:
         super().add(found)
-        if self.may_blur:
-            below = self.search.columns.value.take(found.below)
-            above = self.search.columns.value.take(found.above)
-            is_blurred = merges(self.conventions, below, above) & (below < above)
-            self.is_blurred[found.node[is_blurred]] = True
+        if self.may_hide:
+            value = self.search.columns.value
+            is_hidden = merges(self.conventions, value.take(found.below), value.take(found.above))
+            hidden = found.take(np.flatnonzero(is_hidden & (found.below < found.above)))
+            np.minimum.at(self.hidden_low, (hidden.node, hidden.feature), hidden.low)
 
 
 class UnknownDrawRulings(NodeRulings):
@@ -41,8 +39,7 @@ class UnknownDrawRulings(NodeRulings):
 
     @cached_property
     def standings(self) -> WatchfulStandings:
-        wanted = np.flatnonzero(self.is_open)
-        return WatchfulStandings(self.batch.search, wanted, self.batch.conventions)
+        return WatchfulStandings(self.batch.search, self.is_open, self.batch.conventions)
 
     def plain_marks(self) -> Marks:
         conventions = self.batch.conventions

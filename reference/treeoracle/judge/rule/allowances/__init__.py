@@ -2,6 +2,7 @@
 
     allowance  the questions that the rule asks, and the cuts that conventions hide
     rounding   the range of scores that floating point may give, for each criterion
+    harm       the cap on all such ranges
     drift      how far sums of real numbers may stray
     orderings  the convention `ordered_subsets`
 

@@ -11,6 +11,7 @@ import numpy as np
 from ....exact.arrays import Floats, Mask
 from ....exact.rationals import Amount, Rationals, exactly
 from ....exact.rounded import nearest_floats
+from ....model.conventions import SMALLEST
 from ....model.losses import impurity_of
 from ....model.model import Model
 from ....model.ranges import offsets
@@ -18,9 +19,9 @@ from ....spec.criteria.entropy import Entropy
 from ....spec.criteria.poisson import Poisson
 from ....spec.criteria.squared_error import SquaredError
 from ...walk import Walk
+from .harm import most_off, roundoff_of, spread_of
 
 MOST_DRIFT = Fraction(1, 2**16)  # of a sum, which binary32 would reach within 256 rows
-MOST_OF_ERROR = Fraction(1, 2**10)  # in regression, more of a node's error is never rounding
 
 
 def drift(n_rows: int, u: Fraction) -> Fraction:
@@ -31,6 +32,24 @@ def drift(n_rows: int, u: Fraction) -> Fraction:
 def ln(x: Amount) -> float:
     """Of a positive fraction, which may be beyond the range of floats."""
     return math.log(x.numerator) - math.log(x.denominator)
+
+
+def trees_of(walk: Walk) -> list[slice]:
+    """The entries of each tree of a batch."""
+    return [slice(*ends) for ends in pairwise(offsets(walk.roots.n_rows).tolist())]
+
+
+def root_impurities(walk: Walk) -> Floats:
+    """That of each tree of a batch, or infinity if its labels are all alike."""
+    entries = walk.entries
+    impurities = []
+    for tree in trees_of(walk):
+        y = entries.y[tree]
+        weight: Rationals = entries.weight[tree]
+        weighted = y[weight.wholes != 0]
+        varies = weighted.min() < weighted.max()
+        impurities.append(impurity_of(entries.options.criterion, y, weight) if varies else np.inf)
+    return np.array(impurities)
 
 
 class Noise(NamedTuple):
@@ -45,13 +64,13 @@ class Drift:
     """Arrays here have an item for each node of a batch's walk."""
 
     def __init__(self, model: Model, walk: Walk) -> None:
+        self.model = model
         self.walk = walk
         self.conventions = model.conventions
         self.criterion = model.options.criterion
         self.u = float(model.conventions.u)
         self.digits = -math.log2(self.u)
-        bounds = offsets(walk.roots.n_rows).tolist()
-        self._trees = [slice(*ends) for ends in pairwise(bounds)]  # of entries
+        self._trees = trees_of(walk)
         # Weights that the judge replays have been rounded more often [rounding.reweighting].
         roundings = np.array(model.resampling.roundings or [0] * len(model.trees))[walk.tree]
         self.of_sums: Floats = np.minimum((walk.n_rows + 4 + roundings) * self.u, float(MOST_DRIFT))
@@ -117,16 +136,25 @@ class Drift:
         noise = 8 * e * self.share * self._uncentred_size()
         if self.criterion.has_classes:
             noise *= self.weights_round
-        most = np.array([self._most_noise(tree) for tree in self._trees])[self.walk.root]
-        noise = np.minimum(noise, granted * most)
+        noise = np.minimum(noise, granted * self.root_impurity)
         return np.where(np.isfinite(noise), noise, 0)  # overflow is not cancellation
 
-    def _most_noise(self, tree: slice) -> float:
-        """The root's impurity. If its labels are all alike, no tree can do harm: then infinity."""
-        y = self.walk.entries.y[tree]
-        weight: Rationals = self.walk.entries.weight[tree]
-        weighted = y[weight.wholes != 0]
-        return impurity_of(self.criterion, y, weight) if weighted.min() < weighted.max() else np.inf
+    @cached_property
+    def root_impurity(self) -> Floats:
+        """That of each node's tree. If its labels are all alike no tree can do harm: infinity."""
+        return root_impurities(self.walk)[self.walk.root]
+
+    def most_off(self, values: Floats) -> Floats:
+        """The cap on the error of each node's value [rounding.harm]."""
+        entries = self.walk.entries
+        y = np.asarray(entries.y, np.float64)
+        caps = []
+        for t, tree in zip(self.walk.roots.tree.tolist(), self._trees, strict=True):
+            u = roundoff_of(self.model, t)
+            most = most_off(spread_of(y[tree], entries.weight[tree]), self.conventions.cancellation)
+            caps.append([most + 2 * SMALLEST[u], 2 * float(u)])
+        absolute, relative = np.array(caps)[self.walk.root].T
+        return np.asarray(absolute + relative * abs(values))
 
     def _uncentred_size(self) -> Floats | float:
         """The size, for each unit of weight, of the terms that cancel in a one-pass formula."""

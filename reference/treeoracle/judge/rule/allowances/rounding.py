@@ -5,15 +5,16 @@ rounding. The bounds themselves are exact numbers.
 """
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from ....exact.arrays import Ints
-from ....exact.bits import Exact
+from ....exact.bits import Exact, digits
 from ....exact.rationals import Amount
-from ....model.conventions import Conventions
+from ....model.conventions import BINARY64, Conventions
 from ....model.losses import impurity_of
 from ....spec.criteria.absolute_error import AbsoluteError
 from ....spec.criteria.entropy import Entropy
@@ -26,7 +27,8 @@ from ...rulings import Ruling, by_convention
 from ...search.node import NodeCandidates
 from ..forms import FLAT
 from .allowance import Allowance
-from .drift import MOST_OF_ERROR, Noise, drift, ln
+from .drift import Noise, drift, ln
+from .harm import MOST_HARM
 
 DRIFT_OF_N = Fraction(1, 2**32)  # of the sum of all real weights of a tree
 ZERO_SUM = Ruling("wrong", "split.positive_sum", "child of zeros", "all targets of a child are 0")
@@ -35,8 +37,15 @@ Range = tuple[Exact, Exact | None]  # the lowest and the highest; None if it may
 
 
 class TreeAllowance(Allowance):
-    def __init__(self, node: NodeCandidates, conventions: Conventions, noise: Noise | None) -> None:
+    def __init__(
+        self,
+        node: NodeCandidates,
+        conventions: Conventions,
+        noise: Noise | None,
+        root_impurity: Callable[[], float],
+    ) -> None:
         super().__init__(node, conventions)
+        self.root_impurity = root_impurity
         self.noise = noise or Noise()
         self.rows = node.rows
         self.criterion = self.options.criterion
@@ -115,7 +124,9 @@ class TreeAllowance(Allowance):
         elif for_gain and self._cannot_round(split):
             width = Fraction(0)
         else:
-            width = self._of_classes(split, u)
+            width = self._of_classes(split, BINARY64)
+            if u > BINARY64:
+                width = max(width, min(self._of_classes(split, u), self._most_for_classes()))
         if for_gain:  # the node's own error rounds as much again
             width *= 2
         return split.score - width, split.score + width
@@ -131,6 +142,12 @@ class TreeAllowance(Allowance):
         roundings = len(split.children) * (n_classes + 1) + 12
         of_weights = 8 * self._drift(u) if self.is_real else 0
         return (roundings * u + of_weights) * size
+
+    def _most_for_classes(self) -> Fraction:
+        """[rounding.harm]. Counts cannot be centred, so the root's impurity counts too."""
+        assert isinstance(self.criterion, ImpurityCriterion)
+        impurity = max(digits(self.impurity), Fraction(min(self.root_impurity(), 2**10)))
+        return MOST_HARM * self._n * impurity * self.criterion.scale(self._n)
 
     def _cannot_round(self, split: Split) -> bool:
         """Is every step to the gain exact, in any order? Then all divisors are powers of two."""
@@ -160,7 +177,7 @@ class TreeAllowance(Allowance):
             apart *= Fraction(1 + max(abs(ln(x)) for child in children for x in child if x))
         error = self._n * self.impurity
         assert isinstance(error, Fraction)
-        return min(8 * e * (error + apart) + off_centre, MOST_OF_ERROR * error)
+        return min(8 * e * (error + apart) + off_centre, MOST_HARM * error)
 
     def _of_density(self, split: Split, u: Fraction, for_gain: bool) -> Range:
         """Here vr = 1 - vl can lose all of its digits."""
