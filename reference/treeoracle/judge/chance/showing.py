@@ -91,7 +91,8 @@ class Showing:
     def _gains_more(self, bar: Floats) -> Mask:
         """Which features must the build have found to gain more than each node's bar?"""
         is_known = self.gain < np.inf
-        return (bar[:, None] == -np.inf) | (is_known & (self.gain > bar[:, None] + self.room))
+        gains_more = is_known & (self.gain > bar[:, None] + self.room)
+        return np.asarray(gains_more | (bar[:, None] == -np.inf))
 
     def _floor(self) -> Floats:
         """For each node of the batch, the greatest gain that lets it stay a leaf."""

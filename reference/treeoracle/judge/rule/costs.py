@@ -10,6 +10,7 @@ from ..rulings import Ruling
 from ..search.node import NodeCandidates
 from ..search.search import Search
 
+NOTHING = Fraction(0)
 ROUNDING = "rounding"  # the name for what needs no convention
 BY_CHANCE = ("features_unknown", "unlucky_draws", "random_thresholds")  # `chance` counts these
 
@@ -19,14 +20,14 @@ class Costs:
 
     def __init__(self) -> None:
         self.lost: dict[str, Fraction] = defaultdict(Fraction)  # by the name of the excuse
-        self.gained = Fraction(0)  # by the subject's own splits
+        self.gained = NOTHING  # by the subject's own splits
 
     def add_excused(self, node: NodeCandidates, ruling: Ruling, best: int) -> None:
         """Charge the ruling's excuse for what the best candidate gains beyond the node's choice."""
         name = ruling.kind if ruling.verdict == "convention" else ROUNDING
         if name not in BY_CHANCE and (node.own is None or node.own in node.legal):
-            own = 0 if node.own is None else digits(node.gain(node.own))
-            self.lost[name] += max(digits(node.gain(best)) - own, 0)
+            own = NOTHING if node.own is None else digits(node.gain(node.own))
+            self.lost[name] += max(digits(node.gain(best)) - own, NOTHING)
 
     def add_gains(self, search: Search) -> None:
         """Those of a batch's splits. Exact ones are worked out only where floats cannot tell."""
@@ -37,7 +38,7 @@ class Costs:
         self.gained += Fraction(float(np.nan_to_num(least[is_known].clip(min=0).sum())))
         for node in splits[~is_known].tolist() if self.lost else ():
             alone = NodeCandidates(search, node, own.take(np.array([node])))
-            self.gained += max(digits(alone.gain(0)), 0)
+            self.gained += max(digits(alone.gain(0)), NOTHING)
 
     def shares(self) -> dict[str, float]:
         """For each excuse that cost anything, its share of all that the subject could gain."""

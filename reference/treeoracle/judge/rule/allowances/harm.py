@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ....exact.arrays import Floats
+from ....exact.arrays import Floats, Ints
 from ....exact.rationals import Weights
 from ....model.conventions import BINARY32, BINARY64
 from ....model.losses import shares_of
@@ -18,7 +18,7 @@ from ....model.model import Model
 MOST_HARM = Fraction(1, 2**10)  # of a node's error, or of the spread for a value
 
 
-def spread_of(y: Floats, weights: Weights) -> float:
+def spread_of(y: Floats | Ints, weights: Weights) -> float:
     """The weighted standard deviation. It is scaled first, so that no square leaves binary64.
 
     >>> spread_of(np.array([1e300, 3e300]), np.array([1, 1]))
