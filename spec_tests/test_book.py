@@ -1,9 +1,11 @@
 """The book names only things that exist. test_docs.py runs its examples and follows its links."""
 
+import ast
 import json
 import math
 import re
 import runpy
+from pathlib import Path
 
 import pytest
 
@@ -51,6 +53,13 @@ def test_every_quote_is_the_code_as_it_stands():
         assert len(files) == text.count("<!-- quote:"), page
         quoted.update(files)
     assert quoted >= {f"core/{name}.py" for name in ("node", "decision", "density", "entropy")}
+
+
+def test_the_first_three_chapters_walk_through_all_of_the_core():
+    text = "".join(page.read_text("utf-8") for page in BOOK.glob("[123]-*.md"))
+    source = "".join(file.read_text("utf-8") for file in ROOT.glob("reference/*/core/*.py"))
+    names = re.findall(r"^(?:def|class) (\w+)", source, re.MULTILINE)
+    assert names and [n for n in names if not re.search(rf"(def |class |`){n}\b", text)] == []
 
 
 def test_a_quote_that_has_drifted_is_put_right():
@@ -125,3 +134,36 @@ def test_one_command_redraws_every_figure(tmp_path):
     pytest.importorskip("matplotlib")
     runpy.run_path(str(FIGURES / "redraw.py"))["main"](tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == {p.name for p in FIGURES.glob("*.png")}
+
+
+@pytest.mark.parametrize("page", sorted(BOOK.glob("[1-9]-*.md")), ids=lambda page: page.stem)
+def test_a_chapter_opens_with_a_figure(page):
+    opening = page.read_text("utf-8").split("\n\n")[1]
+    assert re.fullmatch(r"!\[.+\]\(\.\./figures/[\w-]+\.png\)", opening)
+
+
+def run_cell(source, names):
+    """As Jupyter would, and return the value of its last line. The one magic is %%writefile."""
+    if source.startswith("%%writefile "):
+        magic, _, text = source.partition("\n")
+        return Path(magic.split()[1]).write_text(text, "utf-8")
+    cell = ast.parse(source)
+    last = cell.body.pop().value if isinstance(cell.body[-1], ast.Expr) else ast.Constant(None)
+    exec(compile(cell, "cell", "exec"), names)
+    return eval(ast.unparse(last), names)
+
+
+def test_the_notebook_goes_from_a_wrong_tree_to_a_right_one(workspace):
+    pyplot = pytest.importorskip("matplotlib.pyplot")
+    pyplot.switch_backend("agg")
+    names = {}
+    cells = json.loads((BOOK / "tour.ipynb").read_text("utf-8"))["cells"]
+    shown = [run_cell("".join(c["source"]), names) for c in cells if c["cell_type"] == "code"]
+    n_figures = len(pyplot.get_fignums())
+    pyplot.close("all")
+    assert n_figures == 5
+    assert len([value._repr_html_() for value in shown if hasattr(value, "_repr_html_")]) == 3
+    assert [step.number for step in names["trace"]] == [0, 2]
+    assert "split.best" in {finding.rule for finding in names["report"].findings}
+    assert (names["first_grade"].returncode, names["mended"].verdict) == (1, "pass")
+    assert names["second_grade"].returncode != 1 and "pass" in names["second_grade"].stdout

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -198,7 +199,8 @@ def test_names_stay_text():
         ({"node": -1}, "node must be a whole number"),
         ({"top": 0}, "top must be a whole number"),
         ({"max_steps": "all"}, "max_steps must be a whole number"),
-        ({"n_trees": 3}, "a single tree"),
+        ({"n_trees": 3}, "choose a member from 0 to 2, as in --member 0"),
+        ({"member": 1}, "choose a member from 0 to 0"),
         ({"max_dept": 3}, "did you mean max_depth"),
     ],
 )
@@ -337,3 +339,58 @@ def test_a_long_subset_is_cut_short():
     X, y = column(*range(60)), [i // 30 for i in range(60)]
     text = str(explain(X, y, nominal=[0], nominal_splits="subset", node=0))
     assert ", 15, and 14 more} [split.best]" in text and "[subset.ordering]" in text
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"n_trees": 2},
+        {"n_trees": 2, "criterion": "squared_error", "max_features": 1, "weights": [0.5, 2] * 10},
+        {"n_trees": 1, "generative": True, "criterion": "loo", "min_samples_split": 3},
+        {"loss": "softmax", "n_rounds": 2, "l1": 0.1, "weights": [0.5, 2, 0, 1] * 5},
+        {"loss": "squared", "n_rounds": 2},
+    ],
+)
+def test_a_member_is_explained_on_its_own_sample_draws_and_gradients(options):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 9, (20, 3)), rng.integers(0, 3, 20)
+    member = 4 if options.get("loss") == "softmax" else 1
+    trace = list(explain(X, y, member=member, **options))
+    splits = [step for step in trace if step.children]
+    assert splits and all(step.taken == step.best for step in splits)
+    assert all(step.stop for step in trace if not step.children)
+
+
+def test_a_model_is_explained_as_its_options_are():
+    forest = treeoracle.grow_decision_forest(*TIED, n_trees=2)
+    text = str(explain(forest, *TIED, member=1))
+    assert text == str(explain(*TIED, n_trees=2, member=1))
+    assert text.splitlines()[0].endswith("; tree 1")
+    wrong = str(explain(treeoracle.grow_decision_tree(*TIED), TIED[0], [0, 0, 0, 0, 1, 1, 1, 1]))
+    assert "WRONG [split.best]" in wrong
+
+
+def test_a_boosters_step_shows_the_sums_of_its_round(cli):
+    # After round 1 the outputs are 7.75, four times, and 14. So g = 5.75, 3.75, -1.25, -3.25, -5.
+    Path("flats.csv").write_text("area,rent\n20,2\n30,4\n40,9\n50,11\n60,19\n")
+    flags = "--loss squared --learning-rate 0.5 --l2 0 --max-depth 1 --n-rounds 2 --member 1"
+    lines = words_of(cli("explain", "flats.csv", *flags.split(), "--node", 0)[1])
+    assert "area <= 35.0 left -2.375 (-19/8) 9.5 2 -45.12 -75.2083 <- best, taken" in lines
+    assert "gain: 75.2083 = 0 + 75.2083" in lines
+
+
+def test_what_explain_cannot_follow_is_told_what_to_pass():
+    forest = treeoracle.grow_decision_forest(*TIED, n_trees=2)
+    foreign = type("Foreign", (), {"predict": None})()
+    boosted = {"loss": "squared", "n_rounds": 1}
+    for arguments, keywords, message in [
+        ([forest], {}, r"explain\(model, X, y\), with member=0"),
+        ([forest, *TIED], {}, "choose a member from 0 to 1"),
+        ([forest.trees[0], *TIED], {}, "pass the whole model"),
+        ([forest, *TIED], {"member": 0, "max_depth": 1}, "and no options"),
+        ([foreign, *TIED], {}, "cannot follow a Foreign; pass its root Node"),
+        (TIED, {**boosted, "bin_edges": [[2]]}, "without bin_edges"),
+        ([steps(2001), range(2001)], boosted, "at most 2,000 cells"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            explain(*arguments, **keywords)

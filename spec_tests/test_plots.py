@@ -122,7 +122,7 @@ def test_a_crowded_picture_says_what_it_simplifies():
     heights, edges, _ = ax.patches[0].get_data()
     assert heights @ np.diff(edges) == pytest.approx(1)
     assert "share 400 cells" in title_of(ax) and "5,000 of the 6,000 rows" in title_of(ax)
-    assert "of the 5,999 thresholds are drawn" in title_of(plot.scores(tree, X))
+    assert "of the 5,999 candidates are drawn" in title_of(plot.scores(tree, X))
 
 
 def test_the_score_curve_marks_every_optimum_and_the_trees_own_cut(tmp_path):
@@ -139,15 +139,90 @@ def test_the_best_of_a_losing_feature_is_no_optimum():
     assert level.get_ydata()[0] == 50 < curve.get_ydata().min()
 
 
+def words_in(ax):
+    """The text of each box of a diagram, parents first and from left to right."""
+    return [text for text in ax.texts if text.get_text().startswith("#")]
+
+
+def frames_in(ax):
+    """The boxes, in the same order. A piece of a bar is one line high."""
+    return [patch for patch in ax.patches if patch.get_height() > 1]
+
+
+def lit_in(ax):
+    pairs = zip(words_in(ax), frames_in(ax), strict=True)
+    return [text.get_text().split()[0] for text, box in pairs if box.get_facecolor()[2] < 1]
+
+
 @pytest.mark.parametrize("own_axes", [False, True])
-def test_the_boxes_of_a_diagram_lie_apart_and_inside(own_axes):
-    ax = pyplot.figure(figsize=(6, 3)).add_subplot() if own_axes else None
+def test_the_boxes_of_a_diagram_lie_apart_and_hold_their_text(own_axes):
+    ax = pyplot.figure(figsize=(9, 4)).add_subplot() if own_axes else None
     ax = plot.diagram(treeoracle.grow_decision_tree(*IRIS), ax=ax)
     ax.figure.draw_without_rendering()
-    frames = [text.get_bbox_patch().get_window_extent() for text in ax.texts]
+    frames = [frame.get_window_extent() for frame in frames_in(ax)]
     assert len(frames) == 17
     assert not any(a.overlaps(b) for a, b in combinations(frames, 2))
-    assert all(ax.figure.bbox.count_contains(frame.corners()) == 4 for frame in frames)
+    for frame, text in zip(frames, words_in(ax), strict=True):
+        assert ax.figure.bbox.count_contains(frame.corners()) == 4
+        assert frame.count_contains(text.get_window_extent().corners()) == 4
+
+
+def test_a_bar_shows_the_shares_of_the_classes_in_the_colours_of_the_regions():
+    tree = treeoracle.grow_decision_tree(*TIED, max_depth=0)
+    box, *bar = plot.diagram(tree).patches
+    assert [piece.get_width() / box.get_width() for piece in bar] == pytest.approx([6 / 8, 2 / 8])
+    marks = plot.regions(tree, *TIED).collections[-2:]
+    assert [piece.get_facecolor() for piece in bar] == [tuple(*m.get_edgecolor()) for m in marks]
+
+
+def test_a_rows_path_is_lit_and_each_line_has_its_answer():
+    tree = treeoracle.grow_decision_tree(column(1, 2, 3, 4, 6, 8), [0, 0, 1, 0, 1, 1])
+    assert lit_in(plot.diagram(tree, row=[[4.5]])) == ["#0", "#2", "#3", "#6"]
+    assert lit_in(plot.diagram(tree)) == []
+    ax = plot.diagram(treeoracle.grow_decision_tree(column(*"abc"), [0, 1, 2]), row=[["z"]])
+    assert lit_in(ax) == ["#0"]  # which answers for a value that it never saw
+    assert [text.get_text() for text in ax.texts][1::2] == ["a", "b", "c"]
+
+
+def test_a_path_is_opened_before_the_rest_of_a_large_tree():
+    tree = treeoracle.grow_regression_tree(steps(64), range(64))
+    assert lit_in(plot.diagram(tree, row=[[63]]))[-1] == "#126"
+
+
+def test_with_one_feature_all_rows_lie_on_one_line():
+    ax = plot.regions(treeoracle.grow_decision_tree(*TIED), *TIED)
+    dots = np.concatenate([marks.get_offsets() for marks in ax.collections[-2:]])
+    assert sorted(dots[:, 0]) == list(range(8)) and len(set(dots[:, 1])) == 1
+    assert len(ax.get_yticks()) == 0
+
+
+def test_a_step_of_growth_shows_the_tree_so_far_its_regions_and_the_popped_nodes_scores():
+    X, y = column(1, 2, 3, 4, 6, 8), [0, 0, 1, 0, 1, 1]
+    figure = plot.growth(treeoracle.grow_decision_tree(X, y), X, y, steps=[2, 3]).figure.figure
+    tree, regions, scores, later, _, none = figure.axes
+    names = ["#0 x0 <= 2.5?", "#1 is waiting", "#2 x0 <= 5.0?", "#3 is waiting", "#4 is waiting"]
+    assert [box[0] for box in boxes_of(tree)] == names
+    assert (title_of(tree), lit_in(tree)) == ("the stack is now #1 #3 #4", ["#0", "#2"])
+    assert cells_of(regions)[0][1:-1].tolist() == [2.5, 5]
+    veil = regions.collections[-1]
+    faded = veil.get_coordinates()[0, 1:, 0][veil.get_array()[0, :, 3] > 0]
+    assert faded.tolist() == [2.5]  # the one cell that ends there
+    assert scores.lines[0].get_xydata().tolist() == [[3.5, 4 / 3], [5, 1], [7, 4 / 3]]
+    assert (boxes_of(later)[-1][0], len(none.lines)) == ("#4 -> 1", 0)
+
+
+def test_growth_numbers_the_nodes_as_the_trace_does():
+    X, y = steps(8), [0, 1, 2, 3, 10, 11, 12, 13]
+    assert "pop #4 (#6 in the tree)" in str(treeoracle.explain(X, y, criterion="squared_error"))
+    ax = plot.growth(treeoracle.grow_regression_tree(X, y), X, y, steps=[3])
+    assert ["#4 x0 <= 6.5?", "2 rows, mean 12.5", "squared_error 0.25"] in boxes_of(ax)
+    assert lit_in(ax) == ["#0", "#2", "#4"]
+
+
+@pytest.mark.parametrize("y", [TIED[1], None])
+def test_the_growth_of_a_wrong_root_is_drawn_even_into_an_empty_child(y):
+    ax = plot.growth(bare_stump(7.0), TIED[0], y, steps=[2])
+    assert boxes_of(ax)[2] == ["#2", "no rows"]
 
 
 def test_a_diagram_marks_the_nodes_that_fail_even_out_of_sight():
@@ -156,13 +231,14 @@ def test_a_diagram_marks_the_nodes_that_fail_even_out_of_sight():
     report = treeoracle.check(tree_file(nodes), X, y)
     assert [finding.node for finding in report.findings] == [40]
     for top, words in (0, "1 failing"), (38, "PREMATURE"):
-        texts = plot.diagram(report, node=top).texts
-        (marked,) = (text for text in texts if text.get_bbox_patch().get_linewidth() > 2)
+        ax = plot.diagram(report, node=top)
+        pairs = zip(words_in(ax), frames_in(ax), strict=True)
+        (marked,) = (text for text, frame in pairs if frame.get_linewidth() > 2)
         assert words in marked.get_text()
 
 
 def boxes_of(ax):
-    return [text.get_text().split("\n") for text in ax.texts]
+    return [text.get_text().split("\n") for text in words_in(ax)]
 
 
 def bare_stump(threshold, **root):
@@ -173,18 +249,16 @@ def bare_stump(threshold, **root):
 def test_a_root_node_is_drawn_with_its_own_splits():
     X, y = TIED
     for given in [bare_stump(3.5), X, y], [bare_stump(3.5, data=np.array(X), labels=y)]:
-        assert boxes_of(plot.diagram(*given))[1] == [
-            "x0 <= 3.5",
-            "#1 -> 0",
-            "0: 3, 1: 1",
-            "gini 0.375",
+        assert boxes_of(plot.diagram(*given))[:2] == [
+            ["#0 x0 <= 3.5?", "0: 6, 1: 2", "gini 0.375"],
+            ["#1 -> 0", "0: 3, 1: 1", "gini 0.375"],
         ]
         assert cells_of(plot.regions(*given))[0][1] == 3.5
         _, optima, cut = plot.scores(*given).lines
         assert (optima.get_xdata().tolist(), cut.get_xdata()[0]) == ([1.5, 5.5], 3.5)
     ax = plot.diagram(bare_stump(3.5), X, y, options={"criterion": "entropy"})
     assert boxes_of(ax)[1][-1] == "entropy 0.8113"
-    assert boxes_of(plot.diagram(bare_stump(3.5)))[2] == ["x0 > 3.5", "#2 -> leaf"]
+    assert boxes_of(plot.diagram(bare_stump(3.5)))[2] == ["#2 -> leaf"]
 
 
 def test_a_root_nodes_density_lies_in_its_own_box():
@@ -228,7 +302,10 @@ def test_what_cannot_be_drawn_is_refused():
         (lambda: plot.regions(tree), "X is missing"),
         (lambda: plot.regions(bare_stump(1.5)), "pass X"),
         (lambda: plot.diagram(tree, *TIED), "X goes with a root Node"),
-        (lambda: plot.scores(tree, *TIED, options={}), "options goes with a root Node"),
+        (lambda: plot.scores(tree, *TIED, options={"seed": 1}), "and no options"),
+        (lambda: plot.diagram(tree, row=TIED[0]), "a table of one row"),
+        (lambda: plot.growth(tree, *TIED, steps=2), "steps must list"),
+        (lambda: plot.growth(tree, *TIED, steps=[0]), "a step must be a whole number"),
         (lambda: plot.diagram("tree.json"), "needs a model or a report"),
     ]:
         with pytest.raises(InputError, match=message):
@@ -239,7 +316,10 @@ def test_what_cannot_be_drawn_is_refused():
     ("arguments", "words"),
     [
         ("iris.csv", "a slice at"),
-        ("weather.csv", "outlook = sunny"),
+        ("weather.csv", "#0 outlook?"),
+        ("weather.csv --kind scores", "humidity, by value"),
+        ("iris.csv --max-depth 1 --row 149", "the row ends in #2"),
+        ("weather.csv --step 2", "Step 2: pop #3, split, and push #4 #5"),
         ("two_gaussians.csv --ignore x2 --max-depth 2", "Positive"),
         ("iris.csv --criterion loo --ignore species --feature 0", "3 other features"),
         ("iris.csv --node 2 --feature petal_width", "threshold on petal_width"),
@@ -273,14 +353,17 @@ def test_letters_that_the_font_lacks_get_one_line_of_advice(cli):
         ("weather.csv -o nowhere/out.svg", "cannot write"),
         ("iris.csv --feature petals", "no column 'petals'"),
         ("iris.csv --feature 0 --feature sepal_length", "both features are sepal_length"),
-        ("iris.csv --kind density", "needs --criterion loo"),
+        ("iris.csv --kind density", "`density` the criterion loo"),
         ("iris.csv --kind regions --node 1", "--node has no meaning"),
         ("iris.csv --kind diagram --n-trees 2", "choose a member from 0 to 1"),
         ("iris.csv --kind scores --n-trees 2", "not for a forest"),
         ("iris.csv --kind scores --node 99", "there is no node 99"),
         ("iris.csv --tree tree.json --nominal 1", "--nominal is for growing"),
         ("iris.csv --strict", "name one with --tree"),
-        ("weather.csv --kind scores", "outlook is nominal"),
+        ("weather.csv --row 14", "the table has no row 14"),
+        ("weather.csv --step 9", "numbers from 1 to 8"),
+        ("weather.csv --step 1 --n-trees 2", "not for a forest"),
+        ("weather.csv --kind pruning --step 1", "--step has no meaning"),
     ],
 )
 def test_the_command_refuses_in_one_line(cli, arguments, message):
@@ -296,8 +379,8 @@ GAPPY = column(1, 2, 3, 4, None, None), [1, 1, 5, 5, 9, 9]
 def test_a_fit_has_its_steps_and_a_band_of_its_own_for_missing_values():
     ax = plot.fit(treeoracle.grow_regression_tree(*GAPPY, missing=True), *GAPPY)
     lines, dots = ax.collections
-    numbers, band = lines.get_segments()
-    assert numbers[1:3].tolist() == [[2.5, 1], [2.5, 5]] and band[:, 1].tolist() == [9, 9]
+    low, high, band = lines.get_segments()
+    assert (low[1].tolist(), high[0].tolist(), band[:, 1].tolist()) == ([2.5, 1], [2.5, 5], [9, 9])
     x, y = np.asarray(dots.get_offsets()).T
     assert y.tolist() == GAPPY[1] and 4 < band[0, 0] < min(x[4:]) <= max(x[4:]) < band[1, 0]
     assert max(ax.get_xticks()) < band[0, 0] and ax.get_xlim()[1] == band[1, 0]
@@ -337,8 +420,8 @@ def test_the_scores_of_subsets_are_listed_from_the_best_down():
 
 def test_the_pruning_path_is_drawn_as_steps():
     ax = plot.pruning(treeoracle.grow_regression_tree(steps(4), [0, 4, 98, 106]))
-    assert ax.lines[1].get_xydata().tolist() == [[0, 0], [2, 2], [8, 10], [2500, 2510]]
-    assert ax.figure.axes[1].lines[1].get_ydata().tolist() == [4, 3, 2, 1]
+    assert ax.lines[0].get_xydata().tolist() == [[0, 0], [2, 2], [8, 10], [2500, 2510]]
+    assert ax.figure.axes[1].lines[0].get_ydata().tolist() == [4, 3, 2, 1]
 
 
 @pytest.mark.parametrize("kind", ["fit", "scores", "diagram", "pruning"])

@@ -15,6 +15,7 @@ from PIL import Image
 
 import treeoracle
 from treeoracle import plot
+from treeoracle.api.models import Regressor
 from treeoracle.formats.columns import Cells
 from treeoracle.formats.csv_layout import Dialect
 from treeoracle.formats.csv_roles import Roles, for_growing
@@ -29,6 +30,8 @@ from treeoracle.spec.gini import gini
 HERE = Path(__file__).parent
 Rows = tuple[list[list[float]], list[int]]
 Number = TypeVar("Number", float, Fraction)
+EXAM = {"hours": [1, 2, 3, 4, 6, 8]}, ["fail", "fail", "pass", "fail", "pass", "pass"]
+FLATS = {"area": [20, 30, 40, 50, 60]}, [2, 4, 9, 11, 19]
 
 
 class Example(NamedTuple):
@@ -82,15 +85,59 @@ def rents() -> Axes:
     return plot.pruning(tree, ax=right)
 
 
-def splits() -> Axes:
-    left, right = panels(2)
-    counts, shares = [[k, 100 - k] for k in range(101)], np.linspace(0, 1, 101)
-    left.plot(shares, [float(entropy(c)) for c in counts], "--", color=VERMILION, label="entropy")
-    left.plot(shares, [float(gini(c)) for c in counts], color=BLUE, label="Gini")
-    left.set(xlabel="the share of one of two classes", ylabel="impurity")
-    left.legend()
-    X, y = {"hours": [1, 2, 3, 4, 6, 8]}, ["fail", "fail", "pass", "fail", "pass", "pass"]
-    return plot.scores(treeoracle.grow_decision_tree(X, y), X, y, ax=right)
+def first_split() -> Axes:
+    left, middle, right = panels(3, width=12)
+    tree = treeoracle.grow_decision_tree(*EXAM, max_depth=1)
+    plot.regions(tree, *EXAM, ax=left).set_title("six students, and a cut at 2.5 hours")
+    plot.diagram(tree, ax=middle).set_title("the cut as a tree")
+    plot.scores(tree, *EXAM, ax=right).set_title("all five cuts: lower is better")
+    return right
+
+
+def impurities() -> Axes:
+    [ax] = panels(1, width=5)
+    counts = [[k, 100 - k] for k in range(101)]
+    shares = np.linspace(0, 1, 101)
+    ax.plot(shares, [float(entropy(c)) for c in counts], "--", color=VERMILION, label="entropy")
+    ax.plot(shares, [float(gini(c)) for c in counts], color=BLUE, label="Gini")
+    ax.set(xlabel="the share of one of two classes", ylabel="impurity")
+    ax.legend()
+    return ax
+
+
+def weather() -> Axes:
+    left, right = panels(2, width=11)
+    X, y = example("weather.csv")
+    tree = treeoracle.grow_decision_tree(X, y, "entropy", max_depth=1)
+    plot.scores(tree, X, y, ax=left)
+    return plot.diagram(tree, ax=right)
+
+
+def growth() -> Axes:
+    X, y = example("two_gaussians.csv")
+    return plot.growth(treeoracle.grow_decision_tree(X, y, max_depth=2), X, y)
+
+
+def path() -> Axes:
+    return plot.diagram(treeoracle.grow_decision_tree(*EXAM), row={"hours": [4.5]})
+
+
+def good_and_bad() -> Axes:
+    """An upright border, the same border slanted, and that again on other rows."""
+    upright, slanted, again = panels(3, width=12)
+    for ax, slant, seed, words in (
+        (upright, 0, 0, "an upright border"),
+        (slanted, 1, 0, "a slanted border"),
+        (again, 1, 1, "the same border, from other rows"),
+    ):
+        random = Random(seed)
+        X = [[random.random(), random.random()] for _ in range(150)]
+        y = [int(x0 - 0.5 > slant * (x1 - 0.5)) for x0, x1 in X]
+        tree = treeoracle.grow_decision_tree(X, y)
+        plot.regions(tree, X, y, features=[0, 1], ax=ax)
+        ax.plot([0.5 - slant / 2, 0.5 + slant / 2], [0, 1], "k:")
+        ax.set_title(f"{words}: {len(set(tree.apply(X)))} leaves", fontsize=10)
+    return again
 
 
 def overfitting() -> Axes:
@@ -110,19 +157,56 @@ def overfitting() -> Axes:
     return plot.regions(treeoracle.grow_decision_tree(*training), *training, ax=full)
 
 
+def waits() -> Axes:
+    X = {"minutes": [0, 1, 2, 3, 10]}
+    left, middle, right = panels(3, width=14)
+    tree = treeoracle.grow_density_tree(X, min_samples_split=5)
+    plot.density(tree, X, ax=left).set_title("five waits, and a cut at 2.5 minutes")
+    plot.diagram(tree, ax=middle).set_title("the cut as a tree")
+    plot.scores(tree, X, ax=right).set_title("all four cuts: lower is better")
+    return right
+
+
 def density() -> Axes:
-    steps, right, wrong = panels(3, width=12)
-    waits, X = {"minutes": [0, 1, 2, 3, 10]}, example("two_gaussians.csv").X
-    plot.density(treeoracle.grow_density_tree(waits, min_samples_split=5), waits, ax=steps)
+    right, wrong = panels(2)
+    X = example("two_gaussians.csv").X
     plot.density(treeoracle.grow_density_tree(X), X, ax=right)
     return plot.density(treeoracle.grow_density_tree(X, "loo-uncorrected"), X, ax=wrong)
 
 
 def forests() -> Axes:
-    left, right = panels(2)
+    left, middle, right = panels(3, width=13)
     X, y = draw(400, seed=0, wrong=40)
-    plot.regions(treeoracle.grow_decision_forest(X, y), X, y, ax=left)
+    plot.regions(treeoracle.grow_decision_tree(X, y), X, y, ax=left)
+    plot.regions(treeoracle.grow_decision_forest(X, y), X, y, ax=middle)
     return plot.regions(treeoracle.grow_generative_classifier(X, y), X, y, ax=right)
+
+
+def regression() -> Axes:
+    left, middle, right = panels(3, width=13)
+    tree = treeoracle.grow_regression_tree(*FLATS, max_leaf_nodes=3)
+    plot.fit(tree, *FLATS, ax=middle).set_ylabel("rent")
+    plot.pruning(treeoracle.grow_regression_tree(*FLATS), ax=right)
+    return plot.diagram(tree, ax=left)
+
+
+def boosting() -> Axes:
+    """The answers after some rounds, with a line from each row to its answer."""
+    X, y = FLATS
+    for ax, n_rounds in zip(panels(4, width=13), (0, 1, 2, 10), strict=True):
+        model: Regressor = treeoracle.grow_regression_tree(X, y, max_depth=0)  # the mean
+        if n_rounds:
+            booster = treeoracle.grow_booster(
+                X, y, n_rounds=n_rounds, learning_rate=0.5, l2=0, max_depth=1
+            )
+            assert isinstance(booster, Regressor)
+            model = booster
+        plot.fit(model, X, y, ax=ax)
+        misses = ax.vlines(X["area"], y, model.predict(X), "black", ":")
+        prediction, rows = ax.collections[:2]
+        ax.legend([rows, prediction, misses], ["true rent, y", "output, F", "the miss, F - y"])
+        ax.set(ylabel="rent", title=f"after round {n_rounds}" if n_rounds else "at the start")
+    return ax
 
 
 def score(labels: list[int], k: int, number: Callable[[int], Number]) -> Number:
@@ -144,7 +228,11 @@ def floating_point() -> Axes:
     return plot.scores(treeoracle.grow_decision_tree(X, y), X, y, ax=left)
 
 
-FIGURES = two_gaussians, judged, rents, splits, overfitting, density, forests, floating_point
+FIGURES = (
+    *(two_gaussians, judged, rents),  # of the manual
+    *(first_split, impurities, weather, growth, path, overfitting, good_and_bad),
+    *(waits, density, forests, floating_point, regression, boosting),
+)
 
 
 def main(folder: Path) -> None:

@@ -19,7 +19,6 @@ from ..model.errors import InputError
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
 BLUE, VERMILION, GREY = COLOURS[0], COLOURS[5], "#555555"
 MARKERS = "o^sDvP*X<"  # nine shapes and eight colours give 72 classes a look of their own
-SHADES = "viridis"  # of the values of regression
 SIZE = 7.0, 4.8  # inches
 LONGEST_NAME = 40
 
@@ -49,21 +48,16 @@ def new_axes(size: tuple[float, float] = SIZE) -> Axes:
     return pyplot.figure(figsize=size, layout="constrained").add_subplot()
 
 
-def inches(ax: Axes) -> tuple[float, float]:
-    return ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
-
-
 def set_title(ax: Axes, *lines: str) -> None:
     """Lines of about the axes' width; empty ones are dropped."""
-    width = max(30, int(14 * inches(ax)[0]))
+    width = max(36, int(14 * ax.bbox.width / ax.figure.dpi))
     wrapped = [part for line in lines for part in textwrap.wrap(shorten(line, 3 * width), width)]
     ax.set_title(literal("\n".join(wrapped)), fontsize=9)
 
 
 def add_legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> None:
     # The labels go in afterwards, since older versions drop any that starts with an underscore.
-    blanks = ["-"] * len(labels)
-    legend = ax.legend(handles, blanks, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
+    legend = ax.legend(handles, ["-"] * len(labels), fontsize=8, loc=(1.02, 0))
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set_text(literal(shorten(label)))
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import ListedColormap, NoNorm
 
-from ..api.models import Classifier, DecisionTree, GenerativeClassifier, Regressor
+from ..api.models import Classifier, DecisionTree, GenerativeClassifier
 from ..api.roots import RootOptions
 from ..exact.arrays import Ints
 from ..formats.columns import sorted_codes
@@ -15,14 +15,14 @@ from ..formats.training import per_row
 from ..model.dataset import Label, translate
 from ..model.errors import InputError
 from ..model.wording import plain
-from ..show.text import title
-from .canvas import MARKERS, add_legend, colour, new_axes, set_title, tint
-from .slices import Slice, draw_borders
-from .subject import with_rows
-from .view import Feature, View, mark_size, name_ticks, scattered
+from .canvas import MARKERS, SIZE, add_legend, colour, new_axes, tint
+from .slices import Slice
+from .subject import OTHERS, with_rows
+from .view import Feature, View
 
 MOST_CLASSES = 72
 MOST_IN_LEGEND = 16
+STRIP = 7.0, 2.2  # inches, for a single feature
 
 
 def regions(
@@ -42,28 +42,23 @@ def regions(
     """
     model, table, column = with_rows(model, X, y, options)
     if not isinstance(model, Classifier):
-        hint = "; try plot.fit" * isinstance(model, Regressor)
-        raise InputError(f"regions need a classifier, not a {type(model).__name__}{hint}")
+        raise InputError(f"regions need a classifier, not a {type(model).__name__}; {OTHERS}")
     view = View(model, table, features)
     classes, labels = _classes(model, column, len(view.data))
     part = Slice(view)
-    xs, *up = part.edges
-    ys = up[0] if up else np.array([-0.5, len(classes) - 0.5])
-    predicted = _predict(model, grid := part.grid(), classes).reshape(len(ys) - 1, -1)
+    predicted = _predict(model, part.grid, classes)
 
-    ax = ax or new_axes()
-    shades = ListedColormap([tint(colour(c)) for c in range(len(classes))])
-    shown = np.ma.masked_less(predicted, 0)
-    ax.pcolormesh(xs, ys, shown, cmap=shades, clim=(-0.5, len(classes) - 0.5), rasterized=True)
+    ax = ax or new_axes(SIZE if len(view.features) == 2 else STRIP)
+    shades = ListedColormap([tint(colour(c)) for c in range(MOST_CLASSES)])
+    shown = np.ma.masked_less(part.cells(predicted), 0)
+    ax.pcolormesh(part.xs, part.ys, shown, cmap=shades, norm=NoNorm(), rasterized=True)
     if isinstance(model, DecisionTree):
-        draw_borders(ax, xs, ys, model.apply(grid).reshape(predicted.shape), 0.3)
-    draw_borders(ax, xs, ys, predicted, 0.9)
+        part.draw_borders(ax, model.apply(part.grid), 0.5)
+    part.draw_borders(ax, predicted, 1.1)
     _draw_rows(ax, view, classes, labels)
-    ax.set_ylim(ys[0], ys[-1])
-    uses_priors = isinstance(model, GenerativeClassifier) and model.used_priors(grid).any()
+    uses_priors = isinstance(model, GenerativeClassifier) and model.used_priors(part.grid).any()
     priors = "where every class has zero density, the priors decide" * bool(uses_priors)
-    set_title(ax, title(model.model), part.remark("the regions are"), priors, *view.remarks)
-    return ax
+    return view.finish(ax, part.remark(), priors)
 
 
 def _classes(model: Classifier, y: ColumnLike, n: int) -> tuple[list[Label], Ints]:
@@ -88,19 +83,16 @@ def _predict(model: Classifier, grid: Frame, classes: list[Label]) -> Ints:
 
 
 def _draw_rows(ax: Axes, view: View, classes: list[Label], labels: Ints) -> None:
-    """With a single feature, each class has a band of its own."""
-    across, *up = view.features
-    x, y = view.positions(across), view.positions(up[0]) if up else scattered(labels, view.D)
-    rows = view.sample()
-    size = mark_size(len(rows))
+    """With a single feature they lie on one line, as outlines that show through each other."""
+    x, y, *_ = *map(view.positions, view.features), np.full(len(labels), 0.5)
+    size = view.mark_size
     marks = []
     for c in range(len(classes)):
-        own, marker = rows[labels[rows] == c], MARKERS[c % len(MARKERS)]
-        mark = ax.scatter(x[own], y[own], size, colour(c), marker=marker, zorder=3)
-        mark.set(edgecolor="white", linewidth=size / 50)
+        own = view.sample[labels[view.sample] == c]
+        mark = ax.scatter(x[own], y[own], size, colour(c), marker=MARKERS[c % len(MARKERS)])
+        mark.set(edgecolor="white", linewidth=size / 50, zorder=3)
+        if len(view.features) == 1:
+            mark.set(facecolor="none", edgecolor=colour(c), linewidth=size / 25, sizes=[2 * size])
+            ax.set(yticks=[], box_aspect=0.15)
         marks.append(mark)
-    view.label_axes(ax)
-    if up:
-        add_legend(ax, marks[:MOST_IN_LEGEND], [plain(c) for c in classes[:MOST_IN_LEGEND]])
-    else:
-        name_ticks(ax.yaxis, classes)
+    add_legend(ax, marks[:MOST_IN_LEGEND], [plain(c) for c in classes[:MOST_IN_LEGEND]])

@@ -37,7 +37,8 @@ def pruning(
         raise InputError(f"a pruning path needs a single tree, not a {type(tree).__name__}")
     alphas, errors, n_leaves = tree.pruning_path()
     check_drawable(np.append(alphas, errors), "an alpha or an error")
-    ax, last = ax or new_axes(), alphas[-1]
+    ax = ax or new_axes()
+    last = alphas[-1]
     least = alphas.min(where=alphas > last / 10**MOST_DECADES, initial=last)
     is_wide = last > LINEAR_RANGE * least > 0
     end = last * (2 if is_wide else 1.1) or 1
@@ -51,7 +52,7 @@ def pruning(
         (right, n_leaves, "leaves (dashed)", VERMILION, "--"),
     ):
         # Each subtree holds from its own alpha, where its dot is, up to the next.
-        own.step([*alphas, end], [*heights, heights[-1]], style, where="post", color=colour)
+        own.stairs(heights, [*alphas, end], baseline=None, linestyle=style, color=colour, lw=1.5)
         own.plot(alphas, heights, "o", color=colour, markersize=4 if len(alphas) < 60 else 1)
         own.set_ylabel(name, color=colour)
     right.yaxis.set_major_locator(MaxNLocator(integer=True))

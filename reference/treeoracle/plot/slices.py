@@ -1,63 +1,71 @@
 """A grid of queries over one or two features, with all others held at typical values."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.colors import Normalize
+from numpy.typing import NDArray
 
-from ..exact.arrays import Floats, Ints
 from ..formats.columns import Cells, read_vector
 from ..formats.frames import Frame
-from ..model.dataset import Label
 from ..show.text import category_name
 from .canvas import GREY, shorten
 from .view import View
 
 
 class Slice:
+    """Its cells lie between the edges `xs` and `ys`. One feature makes a single row of cells.
+
+    `grid` has a query for each cell, along the first feature and then up the second.
+    """
+
     def __init__(self, view: View) -> None:
         self.view = view
-        self.edges = [view.edges(j) for j in view.features]
-        self.held = {j: self._typical(j) for j in view.others}
-
-    def _typical(self, j: int) -> Label:
-        """The commonest value or the lower median, so a value that occurs."""
-        column, categories = self.view.data[:, j], self.view.categories
-        if j in categories:
-            return categories[j][np.bincount(column.astype(np.int64)).argmax()]
-        present = np.sort(column[~np.isnan(column)])
-        return float(present[(len(present) - 1) // 2]) if len(present) else None
-
-    def grid(self) -> Frame:
-        """A row for the centre of each cell, along the first feature and then up the second."""
-        view = self.view
+        self.xs, self.ys, *_ = *map(view.edges, view.features), np.array([0.0, 1.0])
         mesh = [axis.ravel() for axis in np.meshgrid(*map(view.cell_values, view.features))]
-        columns: dict[int, Cells] = {}
-        for j, x in zip(view.features, mesh, strict=True):
-            is_nominal = j in view.categories
-            columns[j] = read_vector(view.categories[j], "X")[x.astype(int)] if is_nominal else x
-        for j, value in self.held.items():
-            cell = read_vector([value], "X") if j in view.categories else np.array([value], float)
-            columns[j] = np.broadcast_to(cell, len(mesh[0]))
-        return Frame([columns[j] for j in range(view.D)], None)
+        moving = dict(zip(view.features, mesh, strict=True))
+        columns = [self._column(j, moving.get(j)) for j in range(view.D)]
+        self.grid = Frame(np.broadcast_arrays(*columns), None)
 
-    def remark(self, subject: str) -> str:
-        view, held = self.view, self.held
-        if not held:
-            return ""
+    def _column(self, j: int, x: NDArray[Any] | None) -> Cells:
+        """Values as a query has them. Without x, the commonest or the lower median: both occur."""
+        column = self.view.data[:, j]
+        if j in self.view.categories:
+            ranks = [np.bincount(column.astype(int)).argmax()] if x is None else x.astype(int)
+            return read_vector(self.view.categories[j], "X")[ranks]
+        # NaN sorts last, so this is NaN only if every value is.
+        return np.sort(column)[[(np.isfinite(column).sum() - 1) // 2]] if x is None else x
+
+    def remark(self) -> str:
+        view = self.view
         if not any(np.isin(r.feature[r.owner], view.others).any() for r in view.model.routes):
-            return "the other features are never cut, so they change nothing"
-        values = ", ".join(f"{view.name(j)} = {shorten(category_name(v))}" for j, v in held.items())
-        if len(held) > 3:
-            values = f"the medians or commonest values of the other {len(held):,} features"
-        return f"{subject} a slice at {values}; the rows are drawn whatever their values there"
+            return "the other features are never cut, so they change nothing" * bool(view.others)
+        values = f"the medians or commonest values of the other {len(view.others):,} features"
+        if len(view.others) <= 3:
+            held = ((view.name(j), category_name(self.grid.columns[j][0])) for j in view.others)
+            values = ", ".join(f"{name} = {shorten(value)}" for name, value in held)
+        return f"a slice at {values}; the rows are drawn whatever their values there"
 
+    def cells(self, answers: NDArray[Any]) -> NDArray[Any]:
+        """The answers for `grid`, laid out as the cells are."""
+        return answers.reshape(len(self.ys) - 1, -1)
 
-def draw_borders(ax: Axes, xs: Floats, ys: Floats, cells: Ints, width: float) -> None:
-    """A line wherever neighbouring cells differ."""
-    row, column = (cells[:, 1:] != cells[:, :-1]).nonzero()
-    upright = [xs[column + 1], ys[row], xs[column + 1], ys[row + 1]]
-    row, column = (cells[1:] != cells[:-1]).nonzero()
-    level = [xs[column], ys[row + 1], xs[column + 1], ys[row + 1]]
-    ends = np.concatenate([upright, level], axis=1).T.reshape(-1, 2, 2)
-    lines = LineCollection(list(ends), colors=GREY, linewidths=width, rasterized=len(ends) > 2000)
-    ax.add_collection(lines)
+    def shade(
+        self, ax: Axes, answers: NDArray[Any], shades: str, norm: Normalize, name: str
+    ) -> None:
+        """Shade each cell by its number, and add the scale."""
+        mesh = ax.pcolormesh(self.xs, self.ys, self.cells(answers), cmap=shades, norm=norm)
+        mesh.set_rasterized(True)
+        ax.figure.colorbar(mesh, ax=ax, label=name)
+
+    def draw_borders(self, ax: Axes, answers: NDArray[Any], width: float) -> None:
+        """A line wherever neighbouring cells have different answers."""
+        cells = self.cells(answers)
+        for draw, own, across, along in (
+            (ax.vlines, cells, self.xs, self.ys),
+            (ax.hlines, cells.T, self.ys, self.xs),
+        ):
+            row, column = np.diff(own).nonzero()
+            lines = draw(across[column + 1], along[row], along[row + 1], GREY, lw=width)
+            lines.set_rasterized(len(row) > 1000)

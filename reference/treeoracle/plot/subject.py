@@ -3,15 +3,20 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..api.models import AnyModel, public_model
+from ..api.explaining import explain
+from ..api.models import AnyModel, DecisionTree, DensityTree, RegressionTree, public_model
 from ..api.roots import RootOptions, as_keywords, judge_splits, own_rows, read_root_and_rows
-from ..formats.frames import encode, read_frame
+from ..formats.frames import ColumnLike, TableLike, encode, read_frame
 from ..formats.node_contents import attribute, rows_of
 from ..formats.nodes import is_root, read_root
 from ..formats.options import read_options
 from ..model.dataset import Schema
 from ..model.errors import InputError
+from ..show.explanation import Explanation
+
+OTHERS = "`regions` draws classes, `fit` a regression criterion, and `density` the criterion loo"
 
 
 def counted(root: object, X: object, y: object, weights: object, options: RootOptions) -> AnyModel:
@@ -57,3 +62,19 @@ def refuse_for_a_model(**arguments: object) -> None:
     for name, value in arguments.items():
         if value is not None:
             raise InputError(f"the argument {name} goes with a root Node; a model needs none")
+
+
+def trace_of(
+    tree: object,
+    X: TableLike | None,
+    y: ColumnLike | None,
+    weights: ArrayLike | None,
+    options: RootOptions,
+    node: int | None = None,
+) -> Explanation:
+    """The steps of a single tree or a root Node, each with only its best candidate."""
+    if not is_root(tree) and not isinstance(tree, DecisionTree | RegressionTree | DensityTree):
+        raise InputError("this is drawn for a single tree, not for a forest or a booster")
+    return explain(
+        tree, X=X, y=y, node=node, top=1, max_steps=None, weights=weights, options=options
+    )

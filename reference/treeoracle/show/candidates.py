@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..exact.rationals import Amount
+from ..exact.rationals import Amount, exactly
 from ..model.dataset import Schema
 from ..model.wording import count_of, describe
 from ..spec.boxes import volume
@@ -14,6 +14,7 @@ from ..spec.criteria import Criterion
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.loo import LeaveOneOut
 from ..spec.criteria.poisson import Poisson
+from ..spec.criteria.second_order import SecondOrder
 from ..spec.node import Node
 from ..spec.splits import PRESENT, AtMost, ByValue, Fit, OneOf, Split, Summary, Test, weight_of
 from ..spec.subsets import MOST_VALUES
@@ -48,6 +49,8 @@ def candidate_table(step: Step, words: Wording) -> Iterator[str]:
         return
     if criterion.has_classes:
         terms = ["child", _classes(step, words), "n", criterion.name, "error"]
+    elif isinstance(criterion, SecondOrder):
+        terms = ["child", "value", "sum g", "sum h", "error"]
     elif criterion.needs_labels:
         impurity = "-mean ln(mean)" if isinstance(criterion, Poisson) else criterion.name
         terms = ["child", value_name(criterion), "n", impurity, "error"]
@@ -56,7 +59,7 @@ def candidate_table(step: Step, words: Wording) -> Iterator[str]:
     table = [["candidate", *terms, "score", ""]]
     digits = digits_between([split.score for split in splits])
     for split in splits:
-        first, *rest = _working(split, words)
+        first, *rest = _working(split, step.node, words)
         name, score = (
             candidate_name(split.test, step.node, schema),
             with_fraction(split.score, digits),
@@ -91,7 +94,7 @@ def _summary(child: Summary, words: Wording) -> str:
     return count_of(sum(count > 0 for count in child), "class", "classes")
 
 
-def _working(split: Split, words: Wording) -> Table:
+def _working(split: Split, node: Node, words: Wording) -> Table:
     """A row for each child of a split or, in a density tree, one for both."""
     criterion, names = words.model.options.criterion, ["left", "right"]
     if not isinstance(criterion, ImpurityCriterion):
@@ -100,9 +103,13 @@ def _working(split: Split, words: Wording) -> Table:
         values = words.model.schema.categories[split.feature]
         names = [category_name(values[int(rank)]) for rank in split.test.values[:MOST_CHILDREN]]
     rows = []
-    for name, child, error in zip(names, split.children, split.errors, strict=False):
-        n, impurity = amount(weight_of(child)), with_fraction(criterion.impurity(child))
-        rows.append([name, _summary(child, words), n, impurity, rounded(error)])
+    for i, (name, child) in enumerate(zip(names, split.children, strict=False)):
+        terms = [amount(weight_of(child)), with_fraction(criterion.impurity(child))]
+        if isinstance(criterion, SecondOrder):
+            own = node.subset(split.test.branch(node.data[:, split.feature]) == i)
+            sums = (exactly(own.row_weights) * exactly(x) for x in np.asarray(own.labels).T)
+            terms = [rounded(Fraction(weighted.sum())) for weighted in sums]
+        rows.append([name, _summary(child, words), *terms, rounded(split.errors[i])])
     if rest := len(split.children) - len(rows):
         rows.append([f"{rest:,} more", "", "", "", ""])
     return rows
@@ -132,4 +139,6 @@ def score_and_gain(step: Step, criterion: Criterion, N: Amount) -> Iterator[str]
     scores = with_fraction(score, digits), with_fraction(unsplit, digits)
     yield "score: {}, against {} without a split".format(*scores)
     less = f"+ {rounded(-score, digits)}" if score < 0 else f"- {rounded(score, digits)}"
-    yield f"gain: {with_fraction(step.gain, 6)} = ({rounded(unsplit, digits)} {less}) {unit}"
+    fall = f"{rounded(unsplit, digits)} {less}"
+    is_per_row = not isinstance(criterion, SecondOrder)
+    yield f"gain: {with_fraction(step.gain, 6)} = " + (f"({fall}) {unit}" if is_per_row else fall)

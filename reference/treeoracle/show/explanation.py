@@ -16,7 +16,7 @@ from .numbers import amount
 from .pruning import Pruned
 from .steps import Faults, StepWriter
 from .text import Wording, title
-from .trace import Step, trace
+from .trace import Step, root_of, trace
 
 MAX_STEPS = 200
 ERROR = "A child's error is its n times its impurity"
@@ -25,6 +25,7 @@ ERRORS = {
     "squared_error": "A child's error is the sum of (y - mean)^2 over its rows",
     "absolute_error": "A child's error is the sum of |y - median| over its rows",
     "poisson": "A child's error is -n mean ln(mean): half its deviance, less a constant",
+    "second_order": "A child's error is -(sum g)^2 / (sum h + l2); l1 shrinks the sum of g",
     "loo": "The left error is el = nl / (N vl) * (nl / N - 2 (nl - 1) / (N - 1))",
     "loo-uncorrected": "The left error is el = nl / (N vl) * (nl / N - 2 (nl - 1) / (n - 1))",
 }
@@ -43,10 +44,12 @@ class Explanation:
 
     model: Model
     dataset: Dataset
-    node: int | None
-    top: int | None
-    max_steps: int | None
+    node: int | None = None
+    top: int | None = None
+    max_steps: int | None = None
     faults: Faults | None = None  # if the tree was given, not grown
+    member: int = 0  # the tree's number in its ensemble
+    origin: str = ""  # which tree of what, if it has an ensemble
 
     @cached_property
     def _pruned(self) -> Pruned | None:
@@ -55,7 +58,8 @@ class Explanation:
 
     def __iter__(self) -> Iterator[Step]:
         given = self.faults is not None
-        steps = trace(self.model, self.dataset, self.node or 0, self.top, self._pruned, given)
+        root = root_of(self.model, self.dataset, self.member)
+        steps = trace(self.model, root, self.node or 0, self.top, self._pruned, given)
         return islice(steps, self.max_steps if self.node is None else 1)
 
     def lines(self) -> Iterator[str]:
@@ -63,7 +67,7 @@ class Explanation:
         words = Wording(self.model, tree)
         writer = StepWriter(words, self.faults, self._pruned, whole_path=bool(self.node))
         name = self.model.options.criterion.name
-        yield title(self.model)
+        yield self.origin or title(self.model)
         rule = "A score is the sum of the children's errors, and the lowest wins"
         yield f"N = {amount(tree.N)}. {rule}."
         yield f"{ERRORS.get(name, ERROR)} [score.{name.replace('-', '_')}]."

@@ -1,11 +1,10 @@
 """Models and reports as HTML, for notebooks. The colours suit light and dark themes."""
 
 import html
-from collections.abc import Iterator
 
 from ..model.model import Model
 from ..model.wording import count_of
-from .outline import caption, outline
+from .outline import Entry, caption, outline
 from .text import Wording, render, title
 
 MOST_LEAVES, MOST_DEPTH, OPEN_DEPTH = 150, 30, 4
@@ -16,7 +15,8 @@ BRANCH = "margin-left: 0.3em; padding-left: 1.2em; border-left: 1px solid #8888"
 def model_html(model: Model) -> str:
     """A tree whose branches fold, or a forest tree by tree."""
     if model.is_one_tree:
-        body = "".join(_branches(Wording(model, model.trees[0])))
+        words = Wording(model, model.trees[0])
+        body = _branch(words, outline(words, MOST_LEAVES, MOST_DEPTH), 0)
         body = f'<div style="font-family: monospace">{body}</div>'
     else:
         trees = render(model).split("\n")[1:]
@@ -40,19 +40,14 @@ def preformatted(lines: list[str]) -> str:
     )
 
 
-def _branches(words: Wording) -> Iterator[str]:
-    depth = 0  # of the folds that are open
-    for entry in outline(words, MOST_LEAVES, MOST_DEPTH):
-        yield "</div></details>" * (depth - entry.depth)
-        name, *contents = caption(words, entry.node)
-        number, arrow, answer = name.partition(" ")
-        text = html.escape(f"{number} {words.condition(entry.node)}{arrow}{answer}")
-        aside = " ".join([*(f"[{part}]" for part in contents), entry.omitted]).strip()
-        text += f' <span style="opacity: 0.7">{html.escape(aside)}</span>'
-        if entry.children:
-            is_open = " open" * (entry.depth < OPEN_DEPTH)
-            yield f'<details{is_open}><summary>{text}</summary><div style="{BRANCH}">'
-        else:
-            yield f"<div>{text}</div>"
-        depth = entry.depth + bool(entry.children)
-    yield "</div></details>" * depth
+def _branch(words: Wording, entry: Entry, depth: int) -> str:
+    name, *contents = caption(words, entry.node)
+    number, arrow, answer = name.partition(" ")
+    text = html.escape(f"{number} {words.condition(entry.node)}{arrow}{answer}")
+    aside = " ".join([*(f"[{part}]" for part in contents), entry.omitted]).strip()
+    text += f' <span style="opacity: 0.7">{html.escape(aside)}</span>'
+    if not entry.children:
+        return f"<div>{text}</div>"
+    below = "".join(_branch(words, child, depth + 1) for child in entry.children)
+    fold = "details open" if depth < OPEN_DEPTH else "details"
+    return f'<{fold}><summary>{text}</summary><div style="{BRANCH}">{below}</div></details>'

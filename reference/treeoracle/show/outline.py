@@ -16,10 +16,9 @@ MOST_CHILDREN = 12  # of one nominal split
 @dataclass(frozen=True)
 class Entry:
     node: int
-    depth: int  # below the top of the outline
-    children: list[int]  # those that are shown
+    children: list["Entry"]  # those that are shown
     omitted: str  # what is left out below it, in words; empty if nothing is
-    fails_below: bool  # is a wrong node among those left out?
+    is_marked: bool  # is it wrong, or is one of those left out?
 
 
 def caption(words: Wording, node: int) -> list[str]:
@@ -32,11 +31,16 @@ def caption(words: Wording, node: int) -> list[str]:
 
 
 def outline(
-    words: Wording, most_leaves: int, most_depth: int, top: int = 0, wrong: Collection[int] = ()
-) -> list[Entry]:
-    """The nodes shown, parents first and from left to right.
+    words: Wording,
+    most_leaves: int,
+    most_depth: int,
+    top: int = 0,
+    wrong: Collection[int] = (),
+    lit: Collection[int] = (),
+) -> Entry:
+    """The nodes that are shown, from `top` down. They are shallow enough for recursion.
 
-    The ways to `wrong` nodes are opened first, and then whatever is nearest the top.
+    The `lit` nodes and the ways to `wrong` ones are opened first, then those nearest the top.
     """
     shape = words.shape
     everything = np.arange(len(shape))
@@ -51,15 +55,14 @@ def outline(
         if children and depth < most_depth and leaves + len(children) - 1 <= most_leaves:
             shown[node], leaves = children, leaves + len(children) - 1
             for child in children:
-                heapq.heappush(queue, (not faults[child], depth + 1, child))
+                heapq.heappush(queue, (not (faults[child] or child in lit), depth + 1, child))
 
-    entries, stack = [], [(top, 0)]
-    while stack:
-        node, depth = stack.pop()
+    def entry(node: int) -> Entry:
         children = shown.get(node, [])
         hidden = shape.children(node)[len(children) :]
+        n_failing = faults[hidden].sum()
         omitted = f"+ {count_of(int(sizes[hidden].sum()), 'node')}" if hidden else ""
-        omitted += f", {faults[hidden].sum():,} failing" if faults[hidden].any() else ""
-        entries.append(Entry(node, depth, children, omitted, bool(faults[hidden].any())))
-        stack += [(child, depth + 1) for child in reversed(children)]
-    return entries
+        omitted += f", {n_failing:,} failing" if n_failing else ""
+        return Entry(node, [*map(entry, children)], omitted, node in wrong or n_failing > 0)
+
+    return entry(top)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -16,14 +17,17 @@ from ..judge.walk import Entries, Roots, Walk
 from ..model.dataset import Dataset
 from ..model.model import Model
 from ..model.shape import Shape
-from ..spec.choice import candidates
+from ..spec.choice import candidates, score
+from ..spec.criteria.second_order import SecondOrder
 from ..spec.node import Node
 from ..spec.options import Options
-from ..spec.splits import AtMost, Test
+from ..spec.splits import AtMost, Split, Test
+from ..spec.subsets import order_suffices
 
 FEW = 24  # a node with no more candidates than this shows them all
 TOP = 5
 CHEAP = 64  # candidates, which are sooner scored than searched
+ORDERING = "only subsets that part lower means from higher can win [subset.ordering]"
 ROOT = np.zeros(1, np.int64)
 
 
@@ -37,11 +41,9 @@ def search_of(model: Model, node: Node, N: Amount) -> Search:
     """The judge's search, on a tree that has nothing but this node."""
     n = len(node.data)
     rows = np.arange(n)
-    dataset = Dataset(node.data, np.zeros(n, np.int64), np.ones(n, np.int64), model.schema)
-    if node.labels is not None and model.options.criterion.has_classes:
-        dataset = replace(dataset, labels=node.labels.astype(np.int64))
-    elif node.labels is not None:
-        dataset = replace(dataset, targets=node.labels.astype(np.float64))
+    y: Any = node.labels
+    labels, targets = (y, None) if model.options.criterion.has_classes else (0 * rows, y)
+    dataset = Dataset(node.data, labels, np.ones_like(rows), model.schema, targets)
     entries = Entries(dataset, model.options, rows, exactly(node.row_weights), {0: N})
     boxes = node.box and (node.box[0][None], node.box[1][None])
     roots = Roots(ROOT, ROOT, ROOT, ROOT.astype(np.uint64), boxes, np.array([n]), rows)
@@ -50,41 +52,59 @@ def search_of(model: Model, node: Node, N: Amount) -> Search:
     return Search(Walk(entries, leaf, leaf, roots), formula, exhaustive=False)
 
 
-@np.errstate(all="ignore")
-def shortlist(model: Model, node: Node, top: int | None) -> tuple[list[Test], int]:
-    """The tests that are worth scoring, in the order in which they compete, and how many
-    candidates the node has besides.
+def shortlist(
+    model: Model, node: Node, features: Sequence[int], top: int | None
+) -> tuple[list[Split], int]:
+    """The legal candidates that are worth scoring, as they compete, and how many there are in all.
 
-    Those that are left out are all legal, and each is surely worse than every one that is shown.
+    Each that is left out is surely worse than the best `top`.
     """
-    features = sorted(node.feature_indices)
-    if (everything := _all_if_cheap(node, features, model.options)) is not None:
-        return everything, 0
+    tests = _all_if_cheap(node, sorted(features), model.options)
+    n_left_out = 0
+    if tests is None:
+        tests, n_left_out = _searched(model, node, features, top)
+    N = model.trees[0].N
+    splits = [split for test in tests if (split := score(node, test, N, model.options))]
+    return splits, len(splits) + n_left_out
 
+
+@np.errstate(all="ignore")
+def _searched(
+    model: Model, node: Node, features: Sequence[int], top: int | None
+) -> tuple[list[Test], int]:
+    """The tests that the judge's search cannot rule out, and how many legal ones it can."""
     search = search_of(model, node, model.trees[0].N)
     parts = [search.own.take(ROOT[:0])]
     n_legal = 0
     for found in search.candidates(separate_layers(search.walk, ROOT)):
         legal = np.flatnonzero(found.is_legal & np.isin(found.feature, features))
         n_legal += len(legal)
-        parts.append(found.take(best_few(found, legal, top or FEW)))
+        parts.append(found.take(_best_few(found, legal, top or FEW)))
     found = Candidates.join(parts)
-    wanted = best_few(found, np.arange(len(found.node)), top or (TOP if n_legal > FEW else FEW))
+    wanted = _best_few(found, np.arange(len(found.node)), top or (TOP if n_legal > FEW else FEW))
     tests = {c: as_candidate(search.test(found, c), node) for c in wanted.tolist()}
     order = sorted(tests, key=lambda c: (found.below[c], getattr(tests[c], "left", ())))
     return [tests[c] for c in order], n_legal - len(tests)
 
 
 def _all_if_cheap(node: Node, features: Sequence[int], options: Options) -> list[Test] | None:
-    """Every candidate, or None as soon as there are too many."""
+    """Every candidate, or None as soon as there are too many. A booster's are all scored."""
+    most = np.inf if isinstance(options.criterion, SecondOrder) else CHEAP
     tests: list[Test] = []
     for j in features:
-        if len(np.unique(node.data[:, j])) > CHEAP:  # even listing them would be slow
+        if len(np.unique(node.data[:, j])) > most:  # even listing them would be slow
             return None
         tests += candidates(node, j, options)
-        if len(tests) > CHEAP:
+        if len(tests) > most:
             return None
     return tests
+
+
+def skips_subsets(node: Node, features: Sequence[int], options: Options) -> bool:
+    """Does the ordering by means spare some partitions of these features?"""
+    if options.is_multiway or not order_suffices(np.asarray(node.labels), options):
+        return False
+    return any(len(np.unique(node.data[:, j])) > 2 for j in features if j in options.nominal)
 
 
 def as_candidate(test: Test, node: Node) -> Test:
@@ -94,7 +114,7 @@ def as_candidate(test: Test, node: Node) -> Test:
     return test
 
 
-def best_few(found: Candidates, among: Ints, k: int) -> Ints:
+def _best_few(found: Candidates, among: Ints, k: int) -> Ints:
     """Of some candidates, all but those that are surely worse than k others."""
     if len(among) <= k:
         return among

@@ -7,11 +7,11 @@ import numpy as np
 from ..judge.findings import Finding
 from ..model.shape import Shape
 from ..model.wording import count_of, feature_name, path
-from ..spec.node import Node, Stop
+from ..spec.node import Stop
 from ..spec.splits import AtMost
-from ..spec.subsets import order_suffices
 from .candidates import candidate_name, candidate_table, score_and_gain
 from .pruning import Pruned
+from .shortlist import ORDERING, skips_subsets
 from .text import Wording, all_of
 from .trace import Step
 
@@ -23,14 +23,13 @@ Faults = Mapping[int, Finding]
 
 def push_numbers(shape: Shape) -> list[int]:
     """For each node, how many go on the stack before it [growth.stack]."""
-    first, child = shape.first.tolist(), shape.child.tolist()
-    numbers, stack, n_pushed = [0] * len(shape), [0], 1
+    pushed = [0]
+    stack = [0]
     while stack:
-        node = stack.pop()
-        for pushed in child[first[node] : first[node + 1]]:
-            numbers[pushed], n_pushed = n_pushed, n_pushed + 1
-            stack.append(pushed)
-    return numbers
+        children = shape.children(stack.pop())
+        pushed += children
+        stack += children
+    return list(np.argsort(pushed).tolist())
 
 
 def _first(items: Iterable[str], joint: str) -> str:
@@ -56,7 +55,7 @@ class StepWriter:
             name += f" (#{number} in the tree)"
         heading = f"pop {name}, depth {step.node.depth}: {way}"
         yield f"{heading}  [{words.contents(number) or 'no rows'}]"
-        for part in self._setting, self._search, self._own_split, self._missing, self._outcome:
+        for part in self._setting, self._search, self._own_split, self._missing, self.outcome:
             yield from (f"  {line}" for line in part(step))
 
     def _setting(self, step: Step) -> Iterator[str]:
@@ -76,19 +75,12 @@ class StepWriter:
             yield f"the best {len(step.candidates):,} of {step.n_candidates:,} candidates:"
         yield from candidate_table(step, self.words)
         if step.best is not None:
-            if self._skips_subsets(step.node):
-                yield "only subsets that part lower means from higher can win [subset.ordering]"
+            if skips_subsets(step.node, step.node.feature_indices, self.model.options):
+                yield ORDERING
             best = candidate_name(step.best.test, step.node, self.model.schema)
             ties = f", the first of {step.n_optima:,} that tie [ties.first]"
             yield f"best: {best}{ties if step.n_optima > 1 else ' [split.best]'}"
             yield from score_and_gain(step, self.model.options.criterion, self.words.tree.N)
-
-    def _skips_subsets(self, node: Node) -> bool:
-        options = self.model.options
-        if options.is_multiway or node.labels is None or not order_suffices(node.labels, options):
-            return False
-        nominal = set(options.nominal) & set(node.feature_indices)
-        return any(len(np.unique(node.data[:, j])) > 2 for j in nominal)
 
     def _own_split(self, step: Step) -> Iterator[str]:
         if self.faults is None:
@@ -111,7 +103,8 @@ class StepWriter:
                 f"a missing value goes {side} [missing.unseen]"
             )
 
-    def _outcome(self, step: Step) -> Iterator[str]:
+    def outcome(self, step: Step) -> Iterator[str]:
+        """What becomes of the node, and why."""
         if step.children:
             yield from self.pruned.why_kept(step.number) if self.pruned else ()
             pushed = _first((f"#{self.pushed[child]}" for child in step.children), " ")

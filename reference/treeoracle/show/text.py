@@ -169,15 +169,13 @@ def render(model: Model) -> str:
 
 
 def _lines(words: Wording) -> Iterator[str]:
-    first, child = words.shape.first.tolist(), words.shape.child.tolist()
     stack = [(0, 0, "all rows")]
     while stack:
         node, depth, condition = stack.pop()
-        children = child[first[node] : first[node + 1]]
+        children = words.shape.children(node)
         indent = "|  " * min(depth, MAX_INDENT) + (f"(depth {depth}) " * (depth > MAX_INDENT))
         answer = "" if children else f" -> {words.answer(node)}"
         contents = words.contents(node)
         yield f"{indent}#{node} {condition}{answer}" + (f"  [{contents}]" if contents else "")
-        if children:
-            branches = zip(children, conditions(words.model, words.shape, node), strict=True)
-            stack += [(number, depth + 1, text) for number, text in branches][::-1]
+        branches = zip(children, conditions(words.model, words.shape, node), strict=True)
+        stack += [(number, depth + 1, text) for number, text in branches][::-1]

@@ -37,18 +37,14 @@ class Step:
     taken: Split | None = None  # a given tree's own split, if that can be scored
 
 
-def node_at(model: Model, dataset: Dataset, number: int) -> Node:
-    """A node of a single tree, as the stack loop has it when it is popped."""
-    [tree] = model.trees
-    options = model.options
-    labels = dataset.labels if options.criterion.has_classes else dataset.targets
-    weights = dataset.weights if dataset.factors is None else dataset.factors
-    node = Node(dataset.data, labels, weights=weights).subset(dataset.weights > 0)
-    node.box = tree.box
-    node.key = root_key(options.seed or 0, 0)
-    for edge in path_to(tree.shape, number):
-        node = _child(model, node, tree.shape.owner.item(edge), tree.shape.branch.item(edge))
-    return node
+def root_of(model: Model, dataset: Dataset, member: int) -> Node:
+    """The root of a single tree, which is tree number `member` of its ensemble."""
+    labels = dataset.labels if model.options.criterion.has_classes else dataset.targets
+    weights = dataset.true_weights(np.arange(len(dataset.data)), dataset.weights)
+    root = Node(dataset.data, labels, weights=weights).subset(dataset.weights > 0)
+    root.box = model.trees[0].box
+    root.key = root_key(model.options.seed or 0, member)
+    return root
 
 
 def _child(model: Model, parent: Node, number: int, i: int) -> Node:
@@ -69,7 +65,7 @@ def can_be_scored(node: Node) -> bool:
 
 
 def trace(
-    model: Model, dataset: Dataset, start: int, top: int | None, pruned: Pruned | None, given: bool
+    model: Model, root: Node, start: int, top: int | None, pruned: Pruned | None, given: bool
 ) -> Iterator[Step]:
     """The turns of a tree, from one node's until its subtree is done.
 
@@ -77,12 +73,15 @@ def trace(
     that go on the stack. The two differ only if the tree was `pruned`, or `given` by someone else.
     """
     shape = model.trees[0].shape
-    stack = [node_at(model, dataset, start)]
-    # Beneath a node on the stack lie the earlier siblings of it and of its ancestors.
-    numbers = [
-        c for e in path_to(shape, start) for c in shape.child[e - shape.branch[e] : e].tolist()
-    ]
+    node = root
+    numbers = []
+    for edge in path_to(shape, start):
+        branch = shape.branch.item(edge)
+        node = _child(model, node, shape.owner.item(edge), branch)
+        # Beneath a node on the stack lie the earlier siblings of it and of its ancestors.
+        numbers += shape.child[edge - branch : edge].tolist()
     numbers.append(start)
+    stack = [node]
     while stack:
         node = stack.pop()
         number = numbers[-1]
@@ -127,14 +126,12 @@ def _with_search(step: Step, model: Model, top: int | None, given: bool) -> Step
     node.feature_indices = choose_features(node, N, options)
     if node.feature_indices:
         node.feature_indices = competing(model, node, step.number)
-    tests, n_left_out = shortlist(model, node, top)
-    splits = [split for test in tests if (split := score(node, test, N, options))]
+    splits, n_candidates = shortlist(model, node, node.feature_indices, top)
     best = least(splits)
     take(node, best, N, options)
     if best is None:
         return replace(step, stop=node.stop)
 
-    n_candidates = len(splits) + n_left_out
     best_few = sorted(splits, key=lambda split: split.score)[: top or TOP]
     return replace(
         step,
