@@ -56,7 +56,10 @@ def explain(
     subject, *tables = arguments if has_subject else (None, *arguments)
     named = {name: value for name, value in (("X", X), ("y", y)) if value is not None}
     if len(tables) > 2 or named.keys() & ("X", "y")[: len(tables)]:
-        raise TypeError("explain takes (X, y) or (tree, X, y), and the rest by keyword")
+        raise TypeError(
+            "explain takes (X, y) or (tree, X, y), and the rest by keyword; "
+            "a tree is a root Node or a model, such as load(path) gives"
+        )
     given = dict(zip(("X", "y"), tables, strict=False)) | named
     rows = given.get("X")
     labels = given.get("y")
