@@ -166,4 +166,4 @@ def test_the_notebook_goes_from_a_wrong_tree_to_a_right_one(workspace):
     assert [step.number for step in names["trace"]] == [0, 2]
     assert "split.best" in {finding.rule for finding in names["report"].findings}
     assert (names["first_grade"].returncode, names["mended"].verdict) == (1, "pass")
-    assert names["second_grade"].returncode != 1 and "pass" in names["second_grade"].stdout
+    assert re.search(r"make_decision_split_node +pass", names["second_grade"].stdout)
