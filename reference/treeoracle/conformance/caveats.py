@@ -93,24 +93,24 @@ class Caveats:
             ("not checked", self.unchecked),
         ):
             lines = [f"{title} ({n}): {reason}" for reason, n in reasons.most_common()]
-            if not verbose and len(lines) > MOST_LINES:
-                lines[MOST_LINES - 1 :] = [
-                    f"{lines[MOST_LINES - 1]}; and {len(lines) - MOST_LINES} more"
-                ]
-            yield from lines
+            if not verbose and lines[MOST_LINES:]:
+                lines[MOST_LINES - 1] += f"; and {len(lines) - MOST_LINES} more"
+            yield from lines if verbose else lines[:MOST_LINES]
         if self.unanswered:
             yield f"not checked: the queries of {count_of(self.unanswered, noun)}, left unanswered"
         yield from self._refusals(noun)
 
     def _refusals(self, noun: str) -> Iterator[str]:
+        judged = self.judged
+        total = judged + self.refused
         refused = [name for name in FEATURES if self.refused[name]]
-        if wholly := [name for name in refused if not self.judged[name]]:
+        if wholly := [name for name in refused if not judged[name]]:
             yield f"not judged, since the build refuses them: {', '.join(wholly)}"
-        if partly := [name for name in refused if self.judged[name]]:
+        if partly := [f"{k} ({judged[k]} of {total[k]})" for k in refused if judged[k]]:
             yield f"judged only in part: {', '.join(partly)}"
         if n := self.refused["large"]:
-            total = count_of(n + self.judged["large"], f"large {noun}")
-            yield f"the build declined {n:,} of {total}, so a bug of size may go unseen"
+            large = count_of(total["large"], f"large {noun}")
+            yield f"the build declined {n:,} of {large}, so a bug of size may go unseen"
 
     def to_dict(self) -> dict[str, object]:
         flags = {name: flag for name, (_, flag) in self.flags.items()}

@@ -23,7 +23,7 @@ from .replies import Outcome
 Traits = Counter[str]
 
 LUCK = 0.01  # a trait is named only if cases picked at random would share it more rarely
-MOST_NAMED = 4  # of traits that set the failures apart equally well
+MOST_NAMED = 3  # of sizes that set the failures apart equally well
 LARGEST = 2.0**64  # of the sizes that are told apart
 
 
@@ -66,8 +66,10 @@ def _sentence(failed: list[Traits], which: str, passed: list[Traits]) -> str | N
         luck = math.comb(n + len(fewest), n) / math.comb(n + len(alike), n)
         if luck > (LUCK**2 if words else LUCK) or len(fewest) > len(alike) / 2:
             break
-        best = [name for name in shared if having[name] == fewest]
-        words += [_worded(name, shared[name], alike) for name in best[:MOST_NAMED]]
+        # Facts that do equally well mostly say one thing. Of sizes, any may be the limit.
+        first, *rivals = (name for name in shared if having[name] == fewest)
+        named = [first, *(name for name in rivals if "{}" in name)][:MOST_NAMED]
+        words += [_worded(name, shared[name], passed) for name in named]
         alike = fewest
     if not words:
         return None
@@ -78,15 +80,17 @@ def _sentence(failed: list[Traits], which: str, passed: list[Traits]) -> str | N
 
 
 def _worded(name: str, least: int, passed: list[Traits]) -> str:
-    """A size is given with both ends of the gap that no case has tried.
+    """A size's bound may lie anywhere in a gap between the cases. Most limits are powers of 2.
 
-    >>> _worded("{} leaves", 300, [Counter({"{} leaves": 256})])
-    'more than 256 leaves (at least 300)'
+    >>> _worded("{} leaves", 300, [Counter({"{} leaves": 40})])
+    'more than 256 leaves (none that passed has 41 to 299)'
     """
-    below = max(own[name] for own in passed if own[name] < least)
-    if 0 < below < least - 1:
-        return name.replace("{}", f"more than {below:,}") + f" (at least {least:,})"
-    return name.replace("{}", f"at least {least:,}")
+    below = max(1, *(own[name] for own in passed if own[name] < least))
+    if below >= least - 1:
+        return name.replace("{}", f"at least {least:,}")
+    bound = max(below, 2 ** ((least - 1).bit_length() - 1))
+    gap = f"none that passed has {below + 1:,} to {least - 1:,}"
+    return f"{name.format(f'more than {bound:,}')} ({gap})"
 
 
 def _traits(outcome: Outcome) -> Traits:
@@ -99,18 +103,17 @@ def _traits(outcome: Outcome) -> Traits:
         model = grow_model(request.dataset, request.options)
     shapes = [tree.shape for tree in model.trees]
     options = table.get("options") or {}
-    defaulted = ["l2", "learning_rate"] if model.is_booster else ["min_samples_split"]
+    # A wrong default shows where an option is left out.
+    defaulted = ["l2", "learning_rate", "max_depth"] if model.is_booster else ["min_samples_split"]
     data = np.array(table["data"], float)
     is_missing = np.isnan(data)
     weights = np.array(table.get("weights") or [1] * len(data), float)
-    distinct = [len(np.unique(column)) for column in data.T]
+    has_whole_weights = "weights" in table and (weights % 1 == 0).all()
+    distinct = [len(np.unique(column[~np.isnan(column)])) for column in data.T]
     nominal = [distinct[j] for j in table.get("nominal") or ()]
     kinds = {
-        **{f"{k} = {json.dumps(v)}": True for k, v in options.items() if not isinstance(v, list)},
-        **{f"the option {k}": not isinstance(v, bool | str) for k, v in options.items()},
-        **{f"no {name}": name not in options for name in ["max_depth", *defaulted]},
         "nominal features": bool(nominal),
-        "a constant feature": 1 in distinct,
+        "a feature with one value": 1 in distinct,
         "missing values": is_missing.any(),
         "missing values in the queries": any(None in row for row in table.get("queries") or ()),
         "weights other than 1": (weights != 1).any(),
@@ -118,6 +121,13 @@ def _traits(outcome: Outcome) -> Traits:
         **_kinds_of_number("values", data[~is_missing]),
         **_kinds_of_number("targets", np.array(table.get("targets") or (), float)),
         **_kinds_of_number("weights", weights),
+        **{
+            f"{k} = {json.dumps(v)}".removesuffix(".0"): not isinstance(v, list)
+            for k, v in options.items()
+        },
+        "an l2 above 0": model.is_booster and options.get("l2") != 0,
+        **{f"the option {name}": True for name in options},
+        **{f"{name} left to its default": name not in options for name in defaulted},
     }
     sizes = {
         "{} leaves": max(shape.is_leaf.sum() for shape in shapes),
@@ -129,7 +139,7 @@ def _traits(outcome: Outcome) -> Traits:
         "{} values in a nominal feature": max(nominal, default=0),
         "{} distinct values in a feature": max(distinct),
         "{} missing values in a feature": is_missing.sum(axis=0).max(),
-        "a total weight of {}": weights.sum() if "weights" in table else 0,
+        "whole weights that add up to {}": weights.sum() if has_whole_weights else 0,
     }
     traits = Counter(name for name, holds in kinds.items() if holds)
     traits.update({name: int(min(size, LARGEST)) for name, size in sizes.items() if size > 1})

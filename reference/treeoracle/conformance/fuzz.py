@@ -130,7 +130,8 @@ class Hunt:
         while tries > 0 and self.build.has_replied and (table := next(candidates, None)):
             timeouts = self.build.timeouts
             outcome = self.ask(as_case(table))
-            # A restart is slow, and a time-out slower still.
+            # A large table counts for many tries. So does a restart, and a time-out most of all.
+            tries -= len(table["data"]) * len(table["data"][0]) // 200
             timed_out = self.build.timeouts > timeouts
             tries -= 1000 if timed_out else 30 if outcome.rule == PROTOCOL else 1
             if outcome.rule == failure.rule:
