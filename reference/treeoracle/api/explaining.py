@@ -20,6 +20,7 @@ from ..model.scores import Scores
 from ..show.explanation import MAX_STEPS, Explanation, check_node
 from ..show.text import member_name, title
 from ..spec.boosting.ensemble import Boosting
+from ..spec.options import Options
 from .estimator import Estimator
 from .roots import RootOptions, as_keywords, judge_splits
 
@@ -44,8 +45,8 @@ def explain(
     or wrong, and takes a missing X or y from its `data` and `labels`. `explain(model, X, y)`
     follows one of our models on its training set. `member` picks the tree of a forest or booster.
 
-    The options, as keywords or in `options`, are those of `grow_decision_tree` or, without y, of
-    `grow_density_tree`. `node` picks one node, `top` is the most candidates shown at each, and
+    The options, as keywords or in `options`, are those of the `grow_` functions; without y, the
+    criterion is loo. `node` picks one node, `top` is the most candidates shown at each, and
     `max_steps=None` shows every node.
 
     >>> [str(split.score) for split in next(iter(explain([[1], [2], [4]], [0, 0, 1]))).candidates]
@@ -69,14 +70,12 @@ def explain(
         if stated.get("criterion") is None and labels is None:
             stated["criterion"] = "loo"
         dataset, checked = read_training(rows, labels, weights, stated)
+        _check_booster(checked, dataset)
         model = grow_model(dataset, checked)
-        check_member(model, member)
-        is_alone = model.is_one_tree
-        trace = (
-            Explanation(model, dataset)
-            if is_alone
-            else _of_model(Estimator(model), dataset, member)
-        )
+        if model.is_one_tree:
+            trace = Explanation(model, dataset, member=check_member(model, member))
+        else:
+            trace = _of_model(Estimator(model), dataset, member)
     elif is_root(subject):
         trace = _of_judged(*judge_splits(subject, rows, labels, weights, stated), member)
     elif not isinstance(subject, Estimator):
@@ -92,6 +91,7 @@ def explain(
     else:
         model = subject.model
         dataset = read_dataset(training_frame(rows, model.schema), labels, weights, model.options)
+        _check_booster(model.options, dataset)
         trace = _of_model(subject, dataset, member)
     return replace(
         trace,
@@ -115,25 +115,29 @@ def check_member(model: Model, member: int | None) -> int:
     return t
 
 
+def _check_booster(options: Options, dataset: Dataset) -> None:
+    if not isinstance(options.ensemble, Boosting):
+        return
+    if options.ensemble.bin_edges or dataset.data.size > MOST_BOOSTED_CELLS:
+        raise InputError(
+            "explain scores every cut of a booster's node, so pass one without bin_edges, on a "
+            f"table of at most {MOST_BOOSTED_CELLS:,} cells. `check` judges any booster"
+        )
+
+
 def _of_model(subject: Estimator, dataset: Dataset, member: int | None) -> Explanation:
     """One tree on its own training set: its sample or, in a booster, its round's g and h."""
     model = read_model(subject.to_dict(), {})  # as `check` sees it
     t = check_member(model, member)
     boosting = model.options.ensemble
-    if isinstance(boosting, Boosting) and (
-        boosting.bin_edges or dataset.data.size > MOST_BOOSTED_CELLS
-    ):
-        raise InputError(
-            "explain scores every cut of a booster's node, so pass one without bin_edges, on a "
-            f"table of at most {MOST_BOOSTED_CELLS:,} cells. `check` judges any booster"
-        )
     problem = prepare(model, dataset, strict=False, exhaustive=False)
     sample = problem.samples[t]
     weights = np.zeros_like(problem.dataset.weights)
     weights[sample.rows] = sample.weights
     dataset = replace(problem.dataset, weights=weights)
     if isinstance(boosting, Boosting):
-        round_number, k = divmod(t, K := len(model.initial_scores or ()))
+        K = len(model.initial_scores or ())
+        round_number, k = divmod(t, K)
         earlier = replace(problem.model, trees=problem.model.trees[: round_number * K])
         y = dataset.labels if dataset.targets is None else dataset.targets
         g, h = boosting.loss.gradients(Scores(earlier).scores(dataset.data), y)

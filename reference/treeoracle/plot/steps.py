@@ -78,9 +78,8 @@ def growth(
     width = max(boxes.width for boxes in diagrams)
     heights = [max(3.8, boxes.height + 0.6) for boxes in diagrams]
     figure = pyplot.figure(figsize=(width + 10, sum(heights)), layout="constrained")
-    for i, band in enumerate(
-        figure.subfigures(len(steps), squeeze=False, height_ratios=heights).flat
-    ):
+    bands = figure.subfigures(len(steps), squeeze=False, height_ratios=heights)
+    for i, band in enumerate(bands.flat):
         step = shown[i]
         name = f"#{writer.pushed[step.number]}"
         outcome = " ".join(writer.outcome(step))
