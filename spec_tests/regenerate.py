@@ -12,7 +12,7 @@ from helpers import ROOT
 from treeoracle.conformance.cases import VECTOR_FORMAT
 from treeoracle.formats.files import json_lines
 
-SUITE_VERSION = "1.2"
+SUITE_VERSION = "1.3"
 
 
 def vector(draft):
@@ -34,31 +34,45 @@ def vector(draft):
     }
 
 
-def generate():
-    """The bytes of every generated file, by its path under golden/."""
-    drafts = list(all_cases())
+def drafts_by_path():
+    """Each topic's cases stand together."""
+    drafts = all_cases()
     assert len({draft.id for draft in drafts}) == len(drafts)
-    topics = Counter(draft.id.partition("/")[0] for draft in drafts)
-    drafts.sort(key=lambda draft: list(topics).index(draft.id.partition("/")[0]))
-    documents = {f"cases/{draft.id}.json": vector(draft) for draft in drafts}
+    topics = list(dict.fromkeys(draft.topic for draft in drafts))
+    drafts.sort(key=lambda draft: topics.index(draft.topic))
+    return {f"cases/{draft.id}.json": draft for draft in drafts}
+
+
+def encoded(document):
+    return (json_lines(document) + "\n").encode()
+
+
+def formula_files():
+    files = {}
     for name, rules, vectors in formulas():
         header = {"format": "treeoracle-formula/1", "id": name, "rules": rules}
-        documents[f"formulas/{name}.json"] = header | {"vectors": vectors}
-    files = {path: (json_lines(document) + "\n").encode() for path, document in documents.items()}
-    manifest = {
+        files[f"formulas/{name}.json"] = encoded(header | {"vectors": vectors})
+    return files
+
+
+def manifest(files):
+    """`files` has the bytes of each case and formula, by its path under golden/."""
+    topics = Counter(path.split("/")[1] for path in files if path.startswith("cases/"))
+    return {
         "format": "treeoracle-suite/1",
         "version": SUITE_VERSION,
-        "cases": len(drafts),
+        "cases": topics.total(),
         "topics": dict(topics),
         "files": [
             {"path": p, "sha256": hashlib.sha256(data).hexdigest()} for p, data in files.items()
         ],
     }
-    return files | {"manifest.json": (json_lines(manifest) + "\n").encode()}
 
 
 if __name__ == "__main__":
-    generated = generate()
+    generated = {path: encoded(vector(draft)) for path, draft in drafts_by_path().items()}
+    generated |= formula_files()
+    generated["manifest.json"] = encoded(manifest(generated))
     for folder in ("cases", "formulas"):
         shutil.rmtree(ROOT / "golden" / folder, ignore_errors=True)
     for path, data in generated.items():

@@ -52,7 +52,7 @@ def train(criterion, data, labels, n_min, nominal=()):
 
 def is_covered(case):
     """The core has no `max_depth`, but such a tree is the top of the one that it grows."""
-    if case.is_invalid:
+    if case.is_invalid or case.topic.startswith("large-"):
         return False
     options = case.input["options"]
     keys = {"options", "data", "labels", "queries", "repeat"}

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from fnmatch import fnmatchcase
 
 import fastjsonschema
 import numpy as np
@@ -20,6 +21,7 @@ OF_LIBRARIES = re.findall(r"^#### `(.+)`$", SPECIFICATION, re.MULTILINE)  # no c
 ANSWERS = {"predictions", "probabilities", "densities", "log_densities", "importances"}
 EXACT = ("out_of_bag_accuracy", "initial_scores", "scores")
 VECTORS = sorted([*GOLDEN.glob("cases/*/*.json"), *GOLDEN.glob("formulas/*.json")])
+DRAFTS = regenerate.drafts_by_path()
 
 
 def read(path):
@@ -30,13 +32,39 @@ def schema(name):
     return fastjsonschema.compile(read(GOLDEN / "schemas" / f"{name}.schema.json"))
 
 
-def test_regenerating_changes_no_byte():
-    kept = {
-        path.relative_to(GOLDEN).as_posix(): path for path in [*VECTORS, GOLDEN / "manifest.json"]
-    }
-    generated = regenerate.generate()
-    assert sorted(generated) == sorted(kept)
-    assert [name for name, path in kept.items() if path.read_bytes() != generated[name]] == []
+def cost(case_id):
+    """How long `spec` takes over the case: "small", "medium" or "large"."""
+    if case_id.startswith("large-"):
+        return "large"
+    return "medium" if fnmatchcase(case_id, "*/many-s*") else "small"
+
+
+@pytest.mark.parametrize("size", ["small", pytest.param("medium", marks=pytest.mark.slow)])
+def test_regenerating_changes_no_byte(size):
+    drafts = {path: draft for path, draft in DRAFTS.items() if cost(draft.id) == size}
+    generated = {path: regenerate.encoded(regenerate.vector(own)) for path, own in drafts.items()}
+    assert generated
+    assert [path for path, data in generated.items() if (GOLDEN / path).read_bytes() != data] == []
+
+
+def test_the_large_cases_are_those_of_the_catalogue():
+    """`spec` needs minutes for their trees, so the reference and the judge vouch for those."""
+    drafts = [(d.id, d.rules, d.catches, d.input) for d in DRAFTS.values() if cost(d.id) == "large"]
+    assert drafts == [(c.id, list(c.rules), c.catches, c.input) for c in golden_cases("large-*")]
+
+
+def test_the_formulas_and_the_manifest_are_current():
+    files = {path: (GOLDEN / path).read_bytes() for path in DRAFTS} | regenerate.formula_files()
+    assert {path.relative_to(GOLDEN).as_posix(): path.read_bytes() for path in VECTORS} == files
+    assert regenerate.encoded(regenerate.manifest(files)) == (GOLDEN / "manifest.json").read_bytes()
+
+
+def test_the_files_of_suite_1_2_stand():
+    """The digest is that of their digests, in the order of that suite's manifest."""
+    files = read(GOLDEN / "manifest.json")["files"]
+    later = ("cases/general-", "cases/large-")
+    digests = "".join(file["sha256"] for file in files if not file["path"].startswith(later))
+    assert hashlib.sha256(digests.encode()).hexdigest().startswith("16abd07dbdae0a8e118f9cc7")
 
 
 def test_the_installed_suite_matches_its_manifest():
@@ -47,7 +75,7 @@ def test_the_installed_suite_matches_its_manifest():
             == file["sha256"]
         )
     assert manifest["cases"] == sum(manifest["topics"].values()) == len(CASES) >= 300
-    assert sum(path.stat().st_size for path in GOLDEN.rglob("*.*")) < 3_500_000
+    assert sum(path.stat().st_size for path in GOLDEN.rglob("*.*")) < 9_000_000
 
 
 def test_the_files_fit_their_schemas():
@@ -56,10 +84,11 @@ def test_the_files_fit_their_schemas():
         assert (formula if path.parent.name == "formulas" else vector)(read(path))
 
 
-def test_the_reference_gives_exactly_what_spec_wrote_down_and_passes_strictly():
+@pytest.mark.parametrize("is_large", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_the_reference_gives_exactly_what_spec_wrote_down_and_passes_strictly(is_large):
     fits_case, fits_reply, fits_tree = schema("case"), schema("reply"), schema("tree")
     forms = set()
-    for case in CASES:
+    for case in (case for case in CASES if (cost(case.id) == "large") == is_large):
         reply, expected = fits_reply(reference_reply(fits_case(case.shared_request))), case.expected
         reply = json.loads(json.dumps(reply, allow_nan=False))
         assert ("rejected" in reply) == ("rejected" in expected), case

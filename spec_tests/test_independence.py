@@ -78,7 +78,7 @@ def test_nor_does_its_diagnosis(criterion, exhaustive):
 
 def test_nor_does_the_verdict_on_a_reply_with_answers():
     """One case of each topic, with its own answers and with those of other queries."""
-    cases = [case for case in golden_cases() if case.request.get("queries")]
+    cases = [case for case in golden_cases() if case.input["queries"] and "large" not in case.topic]
     statuses = []
     for case in {case.id.split("/")[0]: case for case in cases if not case.is_invalid}.values():
         right = reference_reply(case.request)

@@ -5,12 +5,17 @@ import functools
 import pytest
 from hypothesis import given, settings
 
-from builds.mistakes import MISTAKES, build
+from builds.mistakes import BOOSTING, MISTAKES, build
+from catalogue.general import LEARNERS, TOPICS
 from treeoracle.conformance import Case, golden_cases, judge_reply, strategies
 from treeoracle.conformance.protocol import REGRESSION_CRITERIA
 
 pytestmark = pytest.mark.slow
-CASES = sorted(golden_cases(), key=lambda case: len(case.shared_request["data"]))
+# A wrong build stops at its first failure, so the restated and the large cases come last.
+CASES = sorted(
+    golden_cases(),
+    key=lambda case: (case.id.startswith(("general-", "large-")), len(case.shared_request["data"])),
+)
 CRITERIA = ["gini", "entropy", "loo", *REGRESSION_CRITERIA, "squared", "logistic", "softmax"]
 RIGHT = build()
 
@@ -38,16 +43,51 @@ def test_the_right_build_raises_no_false_alarm_on_awkward_tables(table):
     assert outcome.status == "passed", outcome
 
 
+def fails(wrong, i):
+    try:
+        reply = wrong(CASES[i].request)
+    except (ArithmeticError, AssertionError, LookupError, ValueError):
+        return True  # as a process it would crash, which fails the case
+    differs = reply != right_reply(i)
+    return differs and judge_reply(CASES[i], reply, explain=False).status == "failed"
+
+
 @pytest.mark.parametrize("name", MISTAKES)
 def test_a_wrong_build_fails_a_case_that_cites_the_rule_it_breaks(name):
     wrong, rule = build(name), MISTAKES[name][0]
+    assert any(fails(wrong, i) for i, case in enumerate(CASES) if rule in case.rules)
 
-    def fails(i, case):
-        try:
-            reply = wrong(case.request)
-        except (ArithmeticError, AssertionError, LookupError, ValueError):
-            return True  # as a process it would crash, which fails the case
-        differs = reply != right_reply(i)
-        return differs and judge_reply(case, reply, explain=False).status == "failed"
 
-    assert any(fails(i, case) for i, case in enumerate(CASES) if rule in case.rules)
+# Mistakes that any learner can make, and the same as a change to the text of the plain booster.
+MIDPOINT = "t if (t := a / 2 + b / 2) < b else a"
+GENERAL = {
+    "midpoint-rounds-up": (MIDPOINT, "a / 2 + b / 2"),
+    "midpoint-overflows": (MIDPOINT, "t if (t := (a + b) / 2) != b else a"),
+    "threshold-in-float32": (MIDPOINT, f"single({MIDPOINT})"),
+    "very-close-values-merged": (
+        "in pairwise(values) if",
+        "in pairwise(values) if b - a > 1e-30 and",
+    ),
+    "split-limit-one-too-high": ('len(rows) >= options["min_s', 'len(rows) > options["min_s'),
+    "leaf-limit-one-too-high": ('len(part) >= options["min_s', 'len(part) > options["min_s'),
+    "negative-depth-accepted": ('options["max_depth"] >= 0', "True"),
+    "extra-labels-ignored": ("len(y) == len(weights)", "len(y) >= len(weights)"),
+}
+
+
+@pytest.mark.parametrize("learner", LEARNERS, ids=lambda own: f"{own.family}-{own.name}")
+def test_a_build_with_one_learner_only_is_caught_in_the_general_mistakes(learner, monkeypatch):
+    prefix = f"general-{learner.family}/{learner.name}-"
+    own = [i for i, case in enumerate(CASES) if case.id.startswith(prefix)]
+    if learner.options.keys() <= {"criterion", "min_samples_split"}:  # it has older cases too
+        older = (case.input["options"]["criterion"] == learner.name for case in CASES)
+        own += [i for i, is_own in enumerate(older) if is_own and CASES[i].topic in TOPICS]
+    missed = []
+    for name, (old, new) in GENERAL.items():
+        if learner.family == "boosting":
+            monkeypatch.setitem(MISTAKES, name, ("", old, new, ""))
+            monkeypatch.setitem(BOOSTING, name, MISTAKES[name])
+        wrong = build(name)
+        if not any(fails(wrong, i) for i in own):
+            missed.append(name)
+    assert missed == ["extra-labels-ignored"] * (learner.learns == "nothing")

@@ -175,7 +175,12 @@ def problem(data, y, weights, options):
         "options": lambda: NOT_FOR_BOOSTERS.isdisjoint(options),
         "splits": lambda: options.get("nominal_splits", "subset") == "subset",
         "numbers": lambda: are_finite([*cells, *y, *weights, *amounts, options["learning_rate"]]),
-        "lengths": lambda: len(y) == len(data),
+        "shape": lambda: data and data[0] and all(len(row) == len(data[0]) for row in data),
+        "lengths": lambda: len(y) == len(weights) == len(data),
+        "total": lambda: any(weights),
+        "depth": lambda: options["max_depth"] >= 0,
+        "limits": lambda: options["min_samples_split"] >= 2 and options["min_samples_leaf"] >= 1,
+        "features": lambda: all(j < len(data[0]) for j in nominal),
         "rounds": lambda: options["n_rounds"] >= 1 and options["n_rounds"] % 1 == 0,
         "rate": lambda: options["learning_rate"] > 0,
         "amounts": lambda: min(*amounts, *weights) >= 0,
@@ -197,7 +202,7 @@ def boosted(case):
         return {"id": case["id"], "unsupported": "it only boosts"}
     options = DEFAULTS | {"max_depth": math.inf if "max_leaf_nodes" in given else 3} | given
     options["nominal"], data = case.get("nominal", []), case["data"]
-    y, weights = case.get("targets") or case["labels"], case.get("weights", [1] * len(data))
+    y, weights = case.get("targets", case.get("labels")), case.get("weights", [1] * len(data))
     if reason := problem(data, y, weights, options):
         return {"id": case["id"], "rejected": reason}
     rows = [row for row in zip(data, y, weights, strict=True) if row[2] > 0]

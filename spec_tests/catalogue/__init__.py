@@ -1,10 +1,16 @@
-"""The inputs of the golden cases. `regenerate.py` has `spec` work out what is expected of each."""
+"""The inputs of the golden cases. `regenerate.py` has `spec` work out what is expected of each.
+
+Read `drafts.py` first. `general.py` and `large.py` write each case once, and `learners.py` restates
+it for every family. Each other file has the cases of its own topics.
+"""
 
 from . import (
     boosters,
     decisions,
     densities,
+    draws,
     ensembles,
+    general,
     invalid,
     large,
     limits,
@@ -18,7 +24,9 @@ from . import (
 
 
 def all_cases():
-    for module in numbers, decisions, limits, densities, ensembles, large, invalid:
-        yield from module.cases()
+    drafts = []
+    for module in numbers, decisions, limits, densities, ensembles, draws, invalid:
+        drafts += module.cases()
     for module in regression, weights, missing, subsets, pruning, boosters:
-        yield from module.cases()
+        drafts += module.cases()
+    return [*drafts, *general.cases(drafts), *large.cases()]

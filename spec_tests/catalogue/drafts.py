@@ -19,6 +19,10 @@ class Draft:
     input: dict
     probed: bool = True  # with queries on and beside each threshold
 
+    @property
+    def topic(self):
+        return self.id.partition("/")[0]
+
     def variant(self, suffix, sentence, **changes):
         catches = f"{self.catches} {sentence}"
         return replace(self, id=f"{self.id}-{suffix}", catches=catches, input=self.input | changes)

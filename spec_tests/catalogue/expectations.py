@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from decimal import Context, Decimal
 from fractions import Fraction
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -179,9 +180,10 @@ class Solution:
         true_weights = self.request.get("weights", weights.tolist())
         drawn = [times_drawn(t, weights, self.options) for t in range(len(self.roots))]
         right, wrong = [], []
+        vote_of = cache(lambda judges, x: answers.vote(self.answer(judges, np.frombuffer(x))))
         for row in weights.nonzero()[0]:
             if judges := [root for root, w in zip(self.roots, drawn, strict=True) if w[row] == 0]:
-                vote = answers.vote(self.answer(judges, self.dataset.data[row]))
+                vote = vote_of(tuple(judges), self.dataset.data[row].tobytes())
                 (right if vote == self.dataset.labels[row] else wrong).append(
                     Fraction(true_weights[row])
                 )

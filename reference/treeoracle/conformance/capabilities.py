@@ -86,9 +86,10 @@ def demands(case: Case) -> str | None:
         return name
     if not features_of(table):
         return None
-    # A learner may well lack an option's least value, or rows without weight.
+    # A learner may well lack an option's least value, rows without weight, or unsampled forests.
     least = {key for key in asked & {*options} if options[key] == LEAST.get(key, 0)}
     words = [f"{key} {options[key]}" if key in least else key for key in sorted(asked)]
+    words += ["no bootstrap"] * (options.get("bootstrap") is False)
     words += ["weights of 0"] * (0 in (table.get("weights") or ()))
     return f"{name} with {', '.join(words)}"
 

@@ -15,6 +15,7 @@ from .tables import ODDS, Tables, applicable
 # Tiny tables make the clearest failures: first so many plain ones, then so many with one extra.
 PLAIN_FIRST, ONE_EXTRA_NEXT = 100, 200
 PROBES = 4  # a build lacks an extra if it refuses this many small tables that have no other
+LARGE_EVERY = 50  # after those, one table in so many is large
 
 Extras = Mapping[str, Sequence[str]]  # by basic capability, such as gini-numeric
 
@@ -61,9 +62,27 @@ def drawn(tables: Tables, extras: Extras) -> Iterator[CaseJson]:
         elif n < PLAIN_FIRST + ONE_EXTRA_NEXT and extras[kind]:
             chosen = tables.some_of(extras[kind]) or extras[kind]
             yield _table(replace(tiny, max_rows=6, max_features=2), kind, [tables.choice(chosen)])
+        elif n > PLAIN_FIRST + ONE_EXTRA_NEXT and n % LARGE_EVERY == 0:
+            yield _large_table(tables, kind, extras[kind], n // LARGE_EVERY)
         else:
             larger = replace(tables, max_rows=(6, 10, 30)[n % 3])
             yield _table(larger, kind, tables.some_of(extras[kind]))
+
+
+def _large_table(tables: Tables, kind: str, extras: Sequence[str], turn: int) -> CaseJson:
+    """The shapes take turns. Each is large in one way, so that a naive build can still grow it."""
+    # Awkward values have their own tables, where a fault is far quicker to shrink.
+    plain = replace(tables, awkward=False, spreads=(3, 1) if kind.endswith("-nominal") else (3, 7))
+    distinct = replace(plain, min_rows=290, max_rows=330, max_features=2, spreads=(4000,))
+    wide = replace(plain, min_rows=10, max_rows=30, min_features=33, max_features=300)
+    long = replace(plain, min_rows=1100, max_rows=2500, spreads=(1, 3))
+    bushy = replace(plain, min_rows=500, max_rows=700, min_features=7, max_features=9, n_classes=70)
+    shape = (distinct, wide, long, bushy)[turn % 4]
+    table = _table(shape, kind, tables.some_of(extras))
+    if shape is bushy and "loss" in table["options"] and "max_depth" in extras:
+        table["options"]["max_depth"] = 12  # a booster has few leaves unless it is given depth
+    table["queries"] += table["data"][::16]
+    return table
 
 
 def _table(tables: Tables, kind: str, extras: Sequence[str]) -> CaseJson:

@@ -1,14 +1,17 @@
 """The tables that are one step simpler than a given one."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 
 from ..model.errors import InputError
 from .cases import CaseJson, check_valid
 from .drawing import as_case
 from .protocol import PER_ROW
-from .tables import ranked, ranks
+from .tables import Item, ranked, ranks
 
 ALWAYS_STATED = ("criterion", "loss", "n_rounds", "l2")  # the last two have no plain default
+SHORT = 40  # a list of at most so many rows or features has each one tried
+MOST_SPANS = 4  # of one length, in a longer list
 
 
 def simpler(table: CaseJson) -> Iterator[CaseJson]:
@@ -22,7 +25,9 @@ def simpler(table: CaseJson) -> Iterator[CaseJson]:
 
 
 def _simpler(table: CaseJson) -> Iterator[CaseJson]:
-    options, data, queries = table["options"], table["data"], table["queries"]
+    options = table["options"]
+    data = table["data"]
+    queries = table["queries"]
     for key in ("weights", "nominal"):
         if key in table:
             yield {name: value for name, value in table.items() if name != key}
@@ -34,14 +39,39 @@ def _simpler(table: CaseJson) -> Iterator[CaseJson]:
     if (plainer := ranked(data, range(len(data[0])))) != data:
         yield table | {"data": plainer, "queries": plainer[: len(queries)]}
         yield table | {"data": plainer}
-    for i in range(len(queries)):
-        yield table | {"queries": queries[:i] + queries[i + 1 :]}
-    if len(data[0]) > options.get("max_features", 1):
-        yield from (_without_feature(table, j) for j in range(len(data[0])))
+    for span in _spans(len(queries)):
+        yield table | {"queries": _without(queries, span)}
+    for span in _spans(len(data[0])):
+        if len(data[0]) - len(span) >= options.get("max_features", 1):
+            yield _without_features(table, span)
     yield from _with_fewer_rows(table)
-    for c in range(1, max(table.get("labels", [0])) + 1):
-        yield table | {"labels": ranks([c - 1 if y == c else y for y in table["labels"]])}
+    for span in _spans(max(table.get("labels", [0]))):  # these classes take in the next one
+        merged = [span.start if y - 1 in span else y for y in table["labels"]]
+        yield table | {"labels": ranks(merged)}
     yield from _with_plainer_numbers(table)
+
+
+def _spans(n: int) -> Iterator[range]:
+    """The runs of places in a list of n that are worth changing at once, the longest first.
+
+    A short list has its halves and then each place. A long one has halves, quarters and so on,
+    but only a few of each length, since every try on a large table is slow.
+
+    >>> [list(span) for span in _spans(3)]
+    [[0], [1], [2]]
+    >>> len(list(_spans(1000)))
+    34
+    """
+    lengths = [n >> halvings for halvings in range(1, n.bit_length() - 1)]
+    for length in [*lengths, 1] if n > SHORT else [*lengths[:1], 1]:
+        starts = range(0, n - length + 1, length)
+        if n > SHORT and len(starts) > MOST_SPANS:
+            starts = range(0, n - length + 1, (n - length) // (MOST_SPANS - 1))
+        yield from (range(start, start + length) for start in starts)
+
+
+def _without(items: Sequence[Item], places: Collection[int]) -> list[Item]:
+    return [item for i, item in enumerate(items) if i not in places]
 
 
 def _simpler_boosting(options: CaseJson) -> Iterator[CaseJson]:
@@ -49,9 +79,10 @@ def _simpler_boosting(options: CaseJson) -> Iterator[CaseJson]:
         yield {"n_rounds": options["n_rounds"] - 1}
     if options["l2"]:
         yield {"l2": 0}
-    for j, own in enumerate(edges := options.get("bin_edges", [])):
-        for i in range(len(own or ())):
-            yield {"bin_edges": [*edges[:j], own[:i] + own[i + 1 :], *edges[j + 1 :]]}
+    edges = options.get("bin_edges", [])
+    for j, own in enumerate(edges if len(edges) <= SHORT else ()):
+        for span in _spans(len(own or ())):
+            yield {"bin_edges": [*edges[:j], _without(own, span), *edges[j + 1 :]]}
 
 
 def _with_plainer_numbers(table: CaseJson) -> Iterator[CaseJson]:
@@ -59,30 +90,31 @@ def _with_plainer_numbers(table: CaseJson) -> Iterator[CaseJson]:
         yield from (table | {"targets": own} for own in plainer)
     if (weights := table.get("weights", [])) != (whole := [k + 1 for k in ranks(weights)]):
         yield table | {"weights": whole}
-    for i, weight in enumerate(weights):
-        if weight != 1:
-            yield table | {"weights": [*weights[:i], 1, *weights[i + 1 :]]}
-    for i, row in enumerate(data := table["data"]):
-        if None in row:
-            yield table | {"data": [*data[:i], [x or 0 for x in row], *data[i + 1 :]]}
+    data = table["data"]
+    for span in _spans(len(data)):
+        if (ones := [1 if i in span else w for i, w in enumerate(weights)]) != weights:
+            yield table | {"weights": ones}
+        filled = [[x or 0 for x in row] if i in span else row for i, row in enumerate(data)]
+        if filled != data:
+            yield table | {"data": filled}
 
 
-def _without_feature(table: CaseJson, j: int) -> CaseJson:
+def _without_features(table: CaseJson, span: range) -> CaseJson:
     rest = {key: value for key, value in table.items() if key != "nominal"}
-    rest |= {key: [row[:j] + row[j + 1 :] for row in table[key]] for key in ("data", "queries")}
+    rest |= {key: [_without(row, span) for row in table[key]] for key in ("data", "queries")}
     if edges := table["options"].get("bin_edges"):
-        rest["options"] = table["options"] | {"bin_edges": edges[:j] + edges[j + 1 :]}
-    nominal = [k - (k > j) for k in table.get("nominal", ()) if k != j]
+        rest["options"] = table["options"] | {"bin_edges": _without(edges, span)}
+    kept = _without(range(len(table["data"][0])), span)
+    nominal = [new for new, old in enumerate(kept) if old in table.get("nominal", ())]
     return rest | {"nominal": nominal} if nominal else rest
 
 
 def _with_fewer_rows(table: CaseJson) -> Iterator[CaseJson]:
-    n, keys = len(table["data"]), table.keys() & PER_ROW
-    spans = [range(0, n // 2), range(n // 2, n), *([i] for i in range(n))]
-    pairs = [[i, j] for i in range(n) for j in range(i)] if n <= 10 else []
-    for dropped in [*spans, *pairs]:
-        kept = {key: [table[key][i] for i in range(n) if i not in dropped] for key in keys}
+    n = len(table["data"])
+    pairs = [(i, j) for i in range(n) for j in range(i)] if n <= 10 else []
+    for dropped in chain(_spans(n), pairs):
+        kept = {key: _without(table[key], dropped) for key in table.keys() & PER_ROW}
         if "labels" in kept:
             kept["labels"] = ranks(kept["labels"])
-        if 0 < len(kept["data"]) < n:
+        if kept["data"]:
             yield table | kept

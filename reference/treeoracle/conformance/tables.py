@@ -62,6 +62,9 @@ class Tables:
     awkward: bool = True  # with neighbouring, subnormal and huge floats
     float32: bool = False  # but none outside the range of float32
     min_rows: int = 1
+    min_features: int = 1
+    spreads: Sequence[int] = (3, 12, 1)  # a column or the targets take one more value than this
+    n_classes: int | None = None  # where it is not drawn
 
     def choice(self, items: Sequence[Item]) -> Item:
         return items[self.between(0, len(items) - 1)]
@@ -73,7 +76,7 @@ class Tables:
         scales = PLAIN_SCALES
         if self.awkward and self.one_in(4):
             scales = FLOAT32_SCALES if self.float32 else FLOAT32_SCALES + WIDER_SCALES
-        (origin, step), spread = self.choice(scales), self.choice([3, 12, 1])
+        (origin, step), spread = self.choice(scales), self.choice(self.spreads)
         values = [origin + step * self.between(0, spread) for _ in range(n_rows)]
         largest = float(np.finfo(np.float32).max) if self.float32 else sys.float_info.max
         return [x if abs(x) <= largest else origin for x in values]
@@ -82,13 +85,14 @@ class Tables:
         """Some features are copies or mirror images of others."""
         n_rows = self.between(self.min_rows, max(self.min_rows, self.max_rows))
         features = [self.column(n_rows)]
-        for _ in range(self.between(0, self.max_features - 1)):
+        for _ in range(self.between(self.min_features - 1, self.max_features - 1)):
             sign = self.choice([0, 0, 0, 1, -1])
             features.append([sign * x for x in features[0]] if sign else self.column(n_rows))
         return [list(row) for row in zip(*features, strict=True)]
 
     def labels(self, n_rows: int, max_classes: int = 4) -> list[int]:
         highest = self.between(1, max_classes - 1) if max_classes > 1 else 0
+        highest = self.n_classes - 1 if self.n_classes else highest
         return ranks([self.between(0, highest) for _ in range(n_rows)])
 
     def targets(self, n_rows: int, criterion: str) -> list[float]:
@@ -96,7 +100,7 @@ class Tables:
         origin, step = self.choice(AWKWARD_TARGETS if is_awkward else PLAIN_TARGETS)
         if criterion == "poisson":  # counts lie above 0, and not far from it beside their spread
             origin = step * self.choice([1, 0, 20])
-        spread = self.choice([3, 12, 1])
+        spread = self.choice(self.spreads)
         return [origin + step * self.between(0, spread) for _ in range(n_rows)]
 
     def weights(self, n_rows: int, choices: Sequence[float]) -> list[float]:
@@ -126,7 +130,7 @@ class Tables:
         extras = applicable(criterion, extras)
         if criterion in LOSSES:
             shared = [*extras, "subsets"] if all_nominal or "nominal" in extras else extras
-            tables = replace(self, min_rows=LEAST_ROWS)
+            tables = replace(self, min_rows=max(self.min_rows, LEAST_ROWS))
             plain = tables.case_with("squared_error", shared, all_nominal=all_nominal)
             return boosted(plain, criterion, extras, self.choice)
         kind = CRITERIA[criterion].kind
@@ -179,8 +183,8 @@ def applicable(criterion: str, extras: Collection[str]) -> list[str]:
 
 
 def ranks(values: Sequence[float]) -> list[int]:
-    distinct = sorted(set(values))
-    return [distinct.index(value) for value in values]
+    rank = {value: i for i, value in enumerate(sorted(set(values)))}
+    return [rank[value] for value in values]
 
 
 def ranked(data: Table, features: Collection[int], most: int = sys.maxsize) -> Table:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints
 from ...exact.rationals import Rationals
-from ..answers import answer
+from ..answers import answer, find_node
 from ..growth import grow
 from ..node import Node
 from ..options import Options
@@ -22,7 +22,9 @@ def boost(data: Floats, y: Ints | Floats, w: Rationals, options: Options) -> lis
     def one_tree(t: int, g: Floats, h: Floats) -> tuple[Node, Floats]:
         """A tree on these gradients, and its value for each training row, rounded once."""
         root = grow(Node(bins, np.column_stack([g, h]), weights=w), options)
-        return root, np.array([float(answer(root, x, options.criterion, 1)[0]) for x in bins])
+        leaves = [find_node(root, x) for x in bins]
+        values = {leaf: answer(leaf, leaf.data[0], options.criterion, 1) for leaf in set(leaves)}
+        return root, np.array([float(values[leaf][0]) for leaf in leaves])
 
     roots = boosting.rounds(boosting.start(y, w), y, one_tree)
     nodes = list(roots)

@@ -1,0 +1,150 @@
+"""Each large case fails a build that is right up to the size that the case goes beyond.
+
+Such a build is the reference, shown only what fits into that size. It states no counts, so what
+fails is its splits or its answers.
+"""
+
+import json
+from collections import Counter
+from random import Random
+
+import numpy as np
+import pytest
+
+from treeoracle.conformance import golden_cases, judge_reply, reference_reply
+
+pytestmark = pytest.mark.slow
+LARGE = golden_cases("large-*")
+STATED = {"feature", "threshold", "missing", "values", "children"}
+
+
+def on_rows(case, keep):
+    rows = [i for i, row in enumerate(case["data"]) if keep(i, row)]
+    return {key: [case[key][i] for i in rows] for key in {"data", "labels", "targets"} & {*case}}
+
+
+def first_rows(n):
+    return lambda case: on_rows(case, lambda i, _: i < n)
+
+
+def sampled_rows(case):
+    return on_rows(case, lambda i, _: i % 3 == 0)
+
+
+def without_missing_rows_after(n):
+    return lambda case: on_rows(case, lambda i, row: i < n or None not in row)
+
+
+def first_features(n):
+    return lambda case: {"data": [row[:n] + [0] * len(row[n:]) for row in case["data"]]}
+
+
+def first_nominal(n):
+    return lambda case: {"nominal": [j for j in case["nominal"] if j < n]}
+
+
+def last_column(change):
+    """`change` takes a value's rank, and gives the rank of the value that is seen in its place."""
+
+    def limit(case):
+        values = sorted({row[-1] for row in case["data"]})
+        seen = {x: values[change(rank)] for rank, x in enumerate(values)}
+        return {"data": [[*row[:-1], seen[row[-1]]] for row in case["data"]]}
+
+    return limit
+
+
+def first_values(n):
+    return last_column(lambda rank: min(rank, n - 1))
+
+
+EVERY_SECOND_VALUE = last_column(lambda rank: rank - rank % 2)
+
+
+def wrapped(key, n):
+    return lambda case: {key: (np.array(case[key]) % n).tolist()}
+
+
+def options(**changes):
+    return lambda case: {"options": case["options"] | changes}
+
+
+def wrapped_option(key):
+    return lambda case: options(**{key: case["options"][key] % 256})(case)
+
+
+def first_edges(case):
+    return options(bin_edges=[case["options"]["bin_edges"][0][:256]])(case)
+
+
+# By a case's name, the changes to its request that stand for a build's limits.
+LIMITS = {
+    "rows": [first_rows(2**16), sampled_rows],
+    "bootstrap": [first_rows(2**16)],
+    "limits": [wrapped_option("min_samples_leaf"), wrapped_option("min_samples_split")],
+    "weights": [wrapped("weights", 2**bits) for bits in (8, 16, 32)],
+    "missing-values": [without_missing_rows_after(256), without_missing_rows_after(0)],
+    "features": [first_features(1024)],
+    "features-with-gaps": [first_features(256)],
+    "nominal-features": [first_features(256), first_nominal(256)],
+    "values": [first_values(1024), EVERY_SECOND_VALUE],
+    "edges": [first_edges],
+    "classes": [wrapped("labels", 256)],
+    "softmax-classes": [wrapped("labels", 64)],
+    "children": [first_values(256)],
+    "subsets": [first_values(256)],
+    "codes": [wrapped("data", 2**bits) for bits in (5, 6, 8, 16)],
+    "partitions": [first_values(15)],
+    "depth": [options(max_depth=64)],
+    "leaves": [options(max_leaf_nodes=256)],
+    "leaf-limit": [options(max_leaf_nodes=256)],
+    "table": [first_features(32), first_rows(256), EVERY_SECOND_VALUE],
+    "wide-draws": [first_features(256)],
+}
+for learner in "classification/gini", "regression/squared-error", "boosting/squared":
+    LIMITS[f"{learner}-depth"] = [options(max_depth=256)]
+    LIMITS[f"{learner}-leaves"] = [options(max_leaf_nodes=512)]
+ENSEMBLES = golden_cases("large-*-rounds", "large-*-trees")
+DRAWS = [case for case in golden_cases("large-*-draws") if "wide" not in case.id]
+
+
+def judged(case, reply):
+    """Only a booster's nodes keep their values, since it has no answers without them."""
+    kept = STATED | ({"prediction"} if "initial_scores" in reply else set())
+    for tree in reply.get("trees", [reply]):
+        tree["nodes"] = [{key: node[key] for key in kept & {*node}} for node in tree["nodes"]]
+    reply = {k: v for k, v in reply.items() if k not in ("importances", "out_of_bag_accuracy")}
+    return judge_reply(case, reply, explain=False)
+
+
+@pytest.mark.parametrize("case", [c for c in LARGE if c not in ENSEMBLES + DRAWS], ids=str)
+def test_the_answer_depends_on_what_lies_beyond_the_size(case):
+    name = max((name for name in LIMITS if case.id.endswith(name)), key=len)
+    for limit in LIMITS[name]:
+        request = case.shared_request
+        reply = reference_reply(request | limit(request))
+        assert "rejected" not in reply
+        assert judged(case, reply).status == "failed"
+
+
+@pytest.mark.parametrize("case", ENSEMBLES, ids=str)
+def test_the_answers_depend_on_the_trees_after_the_256th(case):
+    request = case.shared_request
+    whole = reference_reply(request)
+    key = "n_trees" if "n_trees" in request["options"] else "n_rounds"
+    trees_a_round = len(whole["trees"]) // request["options"][key]
+    fewer = reference_reply(request | options(**{key: 256 // trees_a_round})(request))
+    assert judged(case, whole).status == "passed"
+    assert judged(case, fewer | {"trees": whole["trees"]}).status == "failed"
+
+
+def test_a_request_keeps_to_the_length_that_the_protocol_states():
+    assert max(len(json.dumps(case.shared_request)) for case in LARGE) < 10**6
+
+
+@pytest.mark.parametrize("case", DRAWS, ids=str)
+def test_each_feature_is_split_on_too_often_to_be_missed_by_chance(case):
+    nodes = [node for tree in case.expected["trees"] for node in tree["nodes"]]
+    uses = Counter(node["feature"] for node in nodes if "feature" in node)
+    assert len(uses) == len(case.input["data"][0])
+    assert min(uses.values()) >= 35
