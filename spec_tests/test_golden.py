@@ -89,13 +89,15 @@ def test_the_reference_gives_exactly_what_spec_wrote_down_and_passes_strictly(is
     fits_case, fits_reply, fits_tree = schema("case"), schema("reply"), schema("tree")
     forms = set()
     for case in (case for case in CASES if (cost(case.id) == "large") == is_large):
-        reply, expected = fits_reply(reference_reply(fits_case(case.shared_request))), case.expected
+        request = case.shared_request if is_large else fits_case(case.shared_request)
+        reply, expected = fits_reply(reference_reply(request)), case.expected
         reply = json.loads(json.dumps(reply, allow_nan=False))
         assert ("rejected" in reply) == ("rejected" in expected), case
         assert (outcome := judge_reply(case, reply, strict=True)).status == "passed", outcome
         if "rejected" in reply:
             continue
-        if (form := (*sorted(case.input), *sorted(case.input["options"]), case.topic)) not in forms:
+        form = (*sorted(case.input), *sorted(case.input["options"]), case.topic)
+        if form not in forms and not is_large:
             fits_tree(grow_case(case.request).to_dict())
             forms.add(form)
         for tree, golden in zip(

@@ -6,7 +6,6 @@ fails is its splits or its answers.
 
 import json
 from collections import Counter
-from random import Random
 
 import numpy as np
 import pytest
@@ -43,22 +42,14 @@ def first_nominal(n):
     return lambda case: {"nominal": [j for j in case["nominal"] if j < n]}
 
 
-def last_column(change):
-    """`change` takes a value's rank, and gives the rank of the value that is seen in its place."""
+def first_values(n):
+    """The later values of the one feature share the last bin."""
 
     def limit(case):
-        values = sorted({row[-1] for row in case["data"]})
-        seen = {x: values[change(rank)] for rank, x in enumerate(values)}
-        return {"data": [[*row[:-1], seen[row[-1]]] for row in case["data"]]}
+        last = np.unique(case["data"])[n - 1]
+        return {"data": np.minimum(case["data"], last).tolist()}
 
     return limit
-
-
-def first_values(n):
-    return last_column(lambda rank: min(rank, n - 1))
-
-
-EVERY_SECOND_VALUE = last_column(lambda rank: rank - rank % 2)
 
 
 def wrapped(key, n):
@@ -87,7 +78,7 @@ LIMITS = {
     "features": [first_features(1024)],
     "features-with-gaps": [first_features(256)],
     "nominal-features": [first_features(256), first_nominal(256)],
-    "values": [first_values(1024), EVERY_SECOND_VALUE],
+    "values": [first_values(1024)],
     "edges": [first_edges],
     "classes": [wrapped("labels", 256)],
     "softmax-classes": [wrapped("labels", 64)],
@@ -98,13 +89,14 @@ LIMITS = {
     "depth": [options(max_depth=64)],
     "leaves": [options(max_leaf_nodes=256)],
     "leaf-limit": [options(max_leaf_nodes=256)],
-    "table": [first_features(32), first_rows(256), EVERY_SECOND_VALUE],
+    "table": [first_features(32), first_rows(256)],
     "wide-draws": [first_features(256)],
 }
 for learner in "classification/gini", "regression/squared-error", "boosting/squared":
     LIMITS[f"{learner}-depth"] = [options(max_depth=256)]
     LIMITS[f"{learner}-leaves"] = [options(max_leaf_nodes=512)]
 ENSEMBLES = golden_cases("large-*-rounds", "large-*-trees")
+VALUES = golden_cases("large-*-values")
 DRAWS = [case for case in golden_cases("large-*-draws") if "wide" not in case.id]
 
 
@@ -136,6 +128,15 @@ def test_the_answers_depend_on_the_trees_after_the_256th(case):
     fewer = reference_reply(request | options(**{key: 256 // trees_a_round})(request))
     assert judged(case, whole).status == "passed"
     assert judged(case, fewer | {"trees": whole["trees"]}).status == "failed"
+
+
+@pytest.mark.parametrize("case", [c for c in VALUES if "missing" not in c.id], ids=str)
+def test_no_stride_through_the_values_meets_all_of_the_best_cuts(case):
+    nodes = case.expected.get("trees", [case.expected])[0]["nodes"]
+    cuts = [node["threshold"] for node in nodes if len(node.get("optima", ())) == 1]
+    ranks = np.searchsorted(np.sort(case.input["data"], axis=None), cuts)
+    for stride in range(2, 40):
+        assert len(set(ranks[ranks > 1024] % stride)) > 1
 
 
 def test_a_request_keeps_to_the_length_that_the_protocol_states():

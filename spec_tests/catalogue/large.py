@@ -115,13 +115,13 @@ def bootstrap(learner):
 
 
 def limits(learner):
-    """The first cut would leave only 256 rows on the left, and no child has 631."""
+    """The best cut would leave only 256 rows on the left, and no child has 631."""
     return large(
         "split.min_samples_leaf stop.min_samples_split",
         "min_samples_leaf, min_samples_split or the rows that they count in 8 bits.",
-        [0, 1, 9, 20],
-        [0, 1, 1, 0],
-        repeat=[256, 44, 330, 270],
+        [0, 1, 9, 20, 20],
+        [0, 1, 1, 0, 1],
+        repeat=[256, 44, 330, 200, 70],
         min_samples_leaf=260,
         min_samples_split=631,
     )
@@ -212,11 +212,11 @@ def nominal_features(learner):
 def values(learner):
     """1,100 values, out of order. The two cuts have an odd and an even rank beyond 1,024.
 
-    A density is cut where the values crowd, so theirs are ten times closer from there on.
+    A density is cut where the values crowd, so theirs are ten times closer between those ranks.
     """
     ranks = shuffled(range(1100), "values")
     if learner is DENSITY:
-        column = [min(10 * rank, 9 * 1063 + rank) for rank in ranks]
+        column = [10 * rank - 9 * min(max(rank - 1031, 0), 52) for rank in ranks]
     else:
         column = [rank + rank // 7 for rank in ranks]
     return large(
@@ -224,7 +224,7 @@ def values(learner):
         "Cuts thinned or binned, a rank in 8 bits, or a buffer of 1,024 values or queries.",
         column,
         [int(1031 <= rank < 1084) for rank in ranks],
-        max_depth=1 if learner is DENSITY else 2,
+        max_depth=2,
         **once(learner),
     )
 
@@ -361,7 +361,7 @@ def table(learner):
         data,
         [level * K // (max(levels) + 1) for level in levels],
         queries=data[:8],
-        max_depth=2 if learner in BOOSTERS else 3,
+        max_depth=2 if learner in BOOSTERS else 4,
         **({} if learner in (SQUARED, LOGISTIC) else once(learner)),
     )
 

@@ -107,6 +107,11 @@ def is_small(table: CaseJson) -> bool:
     return "repeat" not in table and len(data) <= MOST_ROWS and len(data[0]) <= MOST_FEATURES
 
 
+def is_large(case: Case) -> bool:
+    """Is it there to pass the sizes at which real code overflows or changes its path?"""
+    return not is_small(case.input) if case.topic == "fuzz" else "large" in case.topic
+
+
 def is_ordinary(table: CaseJson) -> bool:
     """Are all values, targets and weights quarters of modest size, which any format holds?
 

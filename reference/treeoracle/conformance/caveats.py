@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..model.errors import brief
 from ..model.wording import count_of
-from .capabilities import FEATURES, features_of, is_small
-from .cases import Case
+from .capabilities import FEATURES, features_of, is_large
 from .replies import Outcome
 
 MOST_LINES = 2  # of each kind, unless all are asked for
@@ -19,11 +18,6 @@ NO_BASICS = (
     "a build must answer every plain, small golden case of one criterion, "
     "on numeric or on nominal features"
 )
-
-
-def is_large(case: Case) -> bool:
-    """Is it there to pass the sizes at which real code overflows or changes its path?"""
-    return not is_small(case.input) if case.topic == "fuzz" else "large" in case.topic
 
 
 class Caveats:

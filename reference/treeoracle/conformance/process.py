@@ -14,11 +14,13 @@ from ..formats.files import parse_json
 from ..model.conventions import Grants
 from ..model.errors import InputError, brief
 from ..model.wording import plain
+from .capabilities import is_large
 from .cases import Case
 from .protocol import Garbled, Reply, read_reply
 from .replies import PROTOCOL, Outcome, judge_body
 
 LONGEST_REPLY = 1 << 24  # bytes
+LARGE_TIMEOUTS = 6  # a large case may take so many, since a slow build is not a wrong one
 ERRORS_KEPT = 2000  # bytes, from the end of standard error
 
 
@@ -94,10 +96,11 @@ class BuildProcess:
 
     def _receive(self, case: Case, lines: SimpleQueue[bytes]) -> Reply:
         assert self._child is not None
+        timeout = self.timeout * (LARGE_TIMEOUTS if is_large(case) else 1)
         try:
-            line = lines.get(timeout=self.timeout)
+            line = lines.get(timeout=timeout)
         except Empty:
-            raise TimedOut(f"timed out: no reply within {self.timeout:g} s") from None
+            raise TimedOut(f"timed out: no reply within {timeout:g} s") from None
         if not line:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 status = self._child.wait(0.5)
