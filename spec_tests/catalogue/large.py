@@ -216,7 +216,7 @@ def values(learner):
     """
     ranks = shuffled(range(1100), "values")
     if learner is DENSITY:
-        column = [10 * rank - 9 * min(max(rank - 1031, 0), 52) for rank in ranks]
+        column = [10 * rank - 9 * min(max(rank - 1031, 0), 54) for rank in ranks]
     else:
         column = [rank + rank // 7 for rank in ranks]
     return large(
