@@ -149,3 +149,28 @@ def test_each_feature_is_split_on_too_often_to_be_missed_by_chance(case):
     uses = Counter(node["feature"] for node in nodes if "feature" in node)
     assert len(uses) == len(case.input["data"][0])
     assert min(uses.values()) >= 35
+
+
+def forest_of_its_own(case, pool):
+    """With numpy's samples and other seeds. A constant feature is never drawn."""
+    request = case.request
+    n = len(request["data"])
+    data = [[x * (j in pool) for j, x in enumerate(row)] for row in request["data"]]
+    samples = np.random.default_rng(0).multinomial(
+        n, [1 / n] * n, request["options"].pop("n_trees")
+    )
+    trees = []
+    for seed, weights in enumerate(samples.tolist(), start=1):
+        own = request | options(seed=seed)(request) | {"data": data, "weights": weights}
+        trees.append({"nodes": reference_reply(own)["nodes"], "weights": weights})
+    return {"id": case.id, "trees": trees, "conventions": {"features_unknown": True}}
+
+
+@pytest.mark.parametrize("case", DRAWS, ids=str)
+def test_a_forest_that_never_draws_some_features_fails(case):
+    pools = range(6), (0, 2, 4), range(5)
+    outcomes = [judged(case, forest_of_its_own(case, pool)) for pool in pools]
+    assert outcomes[0].status == "passed"
+    for outcome in outcomes[1:]:
+        assert outcome.status == "failed"
+        assert "implausible draws" in {finding.kind for finding in outcome.report.findings}

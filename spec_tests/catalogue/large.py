@@ -414,16 +414,16 @@ def wide_draws(learner):
 
 
 def draws(learner):
-    """Each of six features is split on some fifty times, so that a missing one is no accident."""
+    """Each of six features is split on some seventy times, so that a missing one is no accident."""
     dice = Dice("draws")
-    data = [dice.numbers(6, 3) for _ in range(48)]
+    data = [dice.numbers(6, 5) for _ in range(48)]
     return large(
         "draw.features",
         "A generator of the build's own that never draws some of the features.",
         data,
         dice.labels(48, 3),
         queries=data[:4],
-        n_trees=56,
+        n_trees=72,
         max_features=2,
         bootstrap=None,
         max_depth=3,
