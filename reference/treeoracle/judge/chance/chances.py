@@ -1,7 +1,6 @@
 """What the best of some random cuts may be in one node, and with what chance."""
 
 import math
-from bisect import bisect_left
 from functools import cached_property
 
 import numpy as np
@@ -17,12 +16,13 @@ BLOCK = 4  # the number of like cuts in `odds_on_any_gap`
 class Chances:
     """The legal candidates have *places*, from the worst at 0 up. No split at all is at -1.
 
-    Neighbours that rounding could swap form a *class*. The build's choice is in the class of the
-    best cut that it drew, however it rounded.
+    Neighbours whose gains are within `rounding` of each other form a *class*. The build's choice is
+    in the class of the best cut that it drew, however it rounded.
     """
 
-    def __init__(self, allowance: TreeAllowance) -> None:
+    def __init__(self, allowance: TreeAllowance, rounding: float = 0.0) -> None:
         self.allowance = allowance
+        self.rounding = rounding
         node = allowance.node
         self.node = node
         self.conventions = allowance.conventions
@@ -30,7 +30,7 @@ class Chances:
         self.ranges = Ranges(*(field[0] for field in ranges))
         self.D = len(self.ranges.width)
         self.k = allowance.options.features_to_try(self.D)
-        self.order, self._is_apart = self._ranked()
+        self.order = self._ranked()
         self.feature = node.feature[self.order]
         below, above = (as_seen(x, self.conventions) for x in allowance.gaps(self.order))
         # A threshold that is drawn inside the range never parts the present from the missing.
@@ -39,15 +39,13 @@ class Chances:
         n_sides = 1 + self.ranges.has_missing[self.feature]  # missing values go to either
         self.mass = gaps / np.where(width > 0, width, 1) / n_sides  # the chance of each place
 
-    def _ranked(self) -> tuple[Ints, Ints]:
-        """The candidate at each place, and the places that are surely better than all below."""
+    def _ranked(self) -> Ints:
+        """The candidate at each place."""
         node = self.node
         if np.isinf(node.found.high[node.legal]).any():  # floats cannot tell
             exact = sorted(node.legal.tolist(), key=lambda c: node.split(c).score, reverse=True)
-            return np.array(exact), np.arange(1, len(exact))
-        order = node.legal[(-node.found.high[node.legal]).argsort(kind="stable")]
-        best_so_far = np.minimum.accumulate(node.found.low[order])
-        return order, np.flatnonzero(node.found.high[order[1:]] < best_so_far[:-1]) + 1
+            return np.array(exact)
+        return node.legal[(-node.found.high[node.legal]).argsort(kind="stable")]
 
     @property
     def looks_pure(self) -> bool:
@@ -115,26 +113,25 @@ class Chances:
         return np.clip(1 - np.array(rest), GRAIN, 1)
 
     def _class_of(self, place: int) -> tuple[int, int]:
-        """Its first place, and the one after its last. What may gain too little is with -1."""
-        start = self._first_to_gain
-        if place < 0 and not start:
-            return -1, 0
-        apart = self._is_apart[self._is_apart >= start]
-        middle = apart.searchsorted(place, "right")
-        first = next(filter(self._is_border, apart[:middle][::-1]), -1 if start else 0)
-        return int(first), int(next(filter(self._is_border, apart[middle:]), len(self.order)))
+        """Its first place, and the one after its last."""
+        borders = self._borders
+        end = borders.searchsorted(place, "right")
+        return borders.item(end - 1), borders.item(end)
 
     @cached_property
-    def _first_to_gain(self) -> int:
-        """The lowest place that surely gains enough."""
-        if not len(self.order) or self._surely_gains(0):
-            return 0
-        return bisect_left(range(len(self.order)), True, key=self._surely_gains)
-
-    def _is_border(self, place: int) -> bool:
-        """Must the build have preferred the candidate at a place to the one just below it?"""
-        below = self.order.item(place - 1)
-        return self.allowance.objection(self.order[[place]], below, self.conventions) is not None
+    def _borders(self) -> Ints:
+        """The first place of each class, and one more. What may gain too little is with -1."""
+        found = self.node.found.take(self.order)
+        least, most = self.node.search.gains.range(found.node, found.low, found.high)
+        least -= self.rounding
+        is_border = least > np.maximum.accumulate(np.append(-np.inf, most))[:-1]
+        floor = self.allowance.least_gain(self.conventions)
+        n_weak = 0
+        if floor is not None or self.allowance.noise.inherited:
+            n_weak = int(np.flatnonzero(~(least > float(floor or 0))).max(initial=-1)) + 1
+        is_border[:1] = True
+        is_border[:n_weak] = False
+        return np.hstack([-1, np.flatnonzero(is_border), len(self.order)])
 
 
 def _mean_products(values: Floats, k: int) -> Floats:

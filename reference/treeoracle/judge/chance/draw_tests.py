@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from ...exact.arrays import Floats
+from ...model.shares import ratios
 from ...model.tree import Tree
+from ..claims.impurities import impurity_of
 from ..problem import Problem
 from ..rule.draws import has_unseeded_draws
 from ..rule.nodes import NodeRulings
 from ..rulings import Objection
+from ..search.search import Search
 from . import bootstraps
 from .features import DrawnFeatures
 from .thresholds import DrawnThresholds
@@ -43,12 +49,30 @@ class DrawTests:
             may_be_cut = rulings.is_leaf & rulings.is_open
         if may_be_cut.any():
             self.bias = self.bias or "pruned"
-        if self.thresholds:
-            self.thresholds.add(rulings, bool(self.bias))
-        elif (rulings.draws.unknown & rulings.is_open).any():
+        if (rulings.draws.unknown & rulings.is_open).any() and not self.thresholds:
             self.unchecked.add(WEAKER_PASS)
-        if self.features and not self.bias:
-            self.features.add(rulings, true_trees)
+        if not self.thresholds and (self.bias or not self.features):
+            return
+        search = rulings.batch.search
+        if search.exhaustive:  # the bets need the gains as floats
+            search = Search(search.walk, search.formula, exhaustive=False)
+        rounding = np.nan_to_num(np.hstack([*map(self._rounding, true_trees)]), posinf=0)
+        if self.thresholds:
+            self.thresholds.add(rulings, search, rounding, bool(self.bias))
+        elif self.features:
+            self.features.add(rulings, search, rounding)
+
+    def _rounding(self, tree: Tree) -> Floats:
+        """For each node, how far the build's gains may be off.
+
+        A gain is a difference of errors, so the bound on a stated impurity serves, with room to
+        spare. A density's gains are left to the ranges of the search.
+        """
+        model = self.problem.model
+        if not model.options.criterion.needs_labels:
+            return np.zeros(len(tree.shape))
+        _, doubt, noise = impurity_of(model, tree)
+        return 16 * doubt * ratios(tree.counts.total, tree.counts.total[:1]) + 2 * noise
 
     def objections(self) -> Iterator[Objection]:
         model = self.problem.model

@@ -62,10 +62,10 @@ class DrawnRulings(NodeRulings):
             (is_split | (may_stay & ~has_no_cut), DRAWN),
         ]
 
-    def chances(self, node: NodeCandidates) -> Chances:
+    def chances(self, node: NodeCandidates, rounding: float = 0.0) -> Chances:
         allowance = self.examination(node).allowance
         assert isinstance(allowance, TreeAllowance)
-        return Chances(allowance)
+        return Chances(allowance, rounding)
 
     def of_node(self, node: NodeCandidates) -> tuple[Ruling, int | None]:
         i = node.number

@@ -1,14 +1,11 @@
 """Do the features look as if they had been drawn honestly [draw.features]?"""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from ...exact.arrays import Floats
-from ...model.shares import ratios
-from ...model.tree import Tree
-from ..claims.impurities import impurity_of
 from ..problem import Problem
 from ..rule.nodes import NodeRulings
 from ..rule.unknown_draws import WatchfulStandings
@@ -36,31 +33,16 @@ class DrawnFeatures:
         self._log_stakes: Stakes = {}
         self._log_rarity = np.zeros(len(problem.samples))  # of each tree's coming out alike again
 
-    def add(self, rulings: NodeRulings, true_trees: Sequence[Tree]) -> None:
-        """The bets need the gains as floats, which an exhaustive search does not give."""
+    def add(self, rulings: NodeRulings, search: Search, rounding: Floats) -> None:
         standings = rulings.standings
-        if standings.search.exhaustive:
-            search = Search(rulings.walk, standings.search.formula, exhaustive=False)
+        if search is not standings.search:
             standings = WatchfulStandings(search, rulings.is_open, rulings.batch.conventions)
         assert isinstance(standings, WatchfulStandings)
-        rounding = np.hstack([self._rounding(tree) for tree in true_trees])
         showing = Showing(rulings, standings, rounding)
         for bets in self._bets:
             for suspicion, log_factors in bets(showing, self.pools).items():
                 self._log_stakes[suspicion] = self._log_stakes.get(suspicion, 0) + log_factors
         self._log_rarity += log_rarities(showing, self.pools, len(self._log_rarity))
-
-    def _rounding(self, tree: Tree) -> Floats:
-        """For each node, how far the build's gains may be off.
-
-        A gain is a difference of errors, so the bound on a stated impurity serves, with room to
-        spare. A density's gains are left to the ranges of the search.
-        """
-        model = self.problem.model
-        if not model.options.criterion.needs_labels:
-            return np.zeros(len(tree.shape))
-        _, doubt, noise = impurity_of(model, tree)
-        return 16 * doubt * ratios(tree.counts.total, tree.counts.total[:1]) + 2 * noise
 
     def objections(self, false_alarm: float) -> Iterator[Objection]:
         """The strongest suspicion comes first, since one fault may raise several."""

@@ -24,7 +24,7 @@ class Showing:
         self.walk = walk = rulings.walk
         self.options = rulings.options
         search = standings.search
-        self._rounding = np.nan_to_num(rounding, posinf=0)
+        self._rounding = rounding
         own = search.own
         self._least_own, self._most_own = search.gains.range(own.node, own.low, own.high)
         self.nodes = nodes = np.flatnonzero(self._is_seen())

@@ -11,6 +11,7 @@ from ..problem import Problem
 from ..rule.nodes import NodeRulings
 from ..rulings import Objection
 from ..search.node import NodeCandidates, each_node
+from ..search.search import Search
 from .drawn_nodes import RULE, DrawnRulings
 from .gamblers import TOO_FEW, TOO_MANY, copied_trees, implausible, log_factor, odds
 
@@ -43,7 +44,7 @@ class DrawnThresholds:
         self._credit = float(FIRST_CREDIT)
         self._random = Random(0)
 
-    def add(self, rulings: NodeRulings, is_biased: bool) -> None:
+    def add(self, rulings: NodeRulings, search: Search, rounding: Floats, is_biased: bool) -> None:
         """Count where every threshold of a batch lies, and bet on the ranks of some."""
         assert isinstance(rulings, DrawnRulings)
         in_range = rulings.positions.in_range[rulings.is_open]
@@ -54,15 +55,15 @@ class DrawnThresholds:
         self._n_others += int(np.isnan(in_range).sum())
         np.add.at(self._n_draws, rulings.walk.tree[rulings.is_open], ~np.isnan(in_range))
         if not is_biased:
-            for node in each_node(rulings.batch.search, self._choose(rulings), None):
-                self._bet_on_rank(rulings, node)
+            for node in each_node(search, self._choose(rulings), None):
+                self._bet_on_rank(rulings, node, rounding.item(node.number))
 
-    def _bet_on_rank(self, rulings: DrawnRulings, node: NodeCandidates) -> None:
+    def _bet_on_rank(self, rulings: DrawnRulings, node: NodeCandidates, rounding: float) -> None:
         """No bet is made where the node has failed already, or its chances are not known."""
         is_legal = node.own is None or node.own in node.legal
         if not is_legal or node.number in rulings.faulty:
             return
-        chances = rulings.chances(node)
+        chances = rulings.chances(node, rounding)
         is_clear = chances.ranges.varies.any() and not chances.ranges.is_blurred.any()
         if not is_clear or chances.looks_pure:
             return
