@@ -3,15 +3,12 @@
 import json
 import random
 import re
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from helpers import ROOT
-from treeoracle import InputError
-from treeoracle.formats.csv_grid import Grid
 from treeoracle.formats.csv_layout import Dialect
 from treeoracle.formats.csv_table import CsvTable
 
@@ -184,58 +181,25 @@ def test_a_comma_in_a_name_is_no_decimal_mark(cli):
     assert "x <= 1.375" in grow(cli, ["x,y", '1.250,"a, b"', "1.500,c"])[1]
 
 
-def everything_read(path, dialect):
-    """Each column as numbers and as names, with the errors in place of what fails."""
-
-    def attempt(read):
-        try:
-            return read()
-        except InputError as error:
-            return str(error)
-
-    if isinstance(table := attempt(lambda: CsvTable(path, dialect)), str):
-        return table
-    return [
-        (c.name, c.holds_names, repr(attempt(lambda read=read: read().tolist())))
-        for c in table.columns
-        for read in (c.numbers, c.labels, partial(c.numbers, None), partial(c.labels, advice=None))
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("rows_between", [0, 1, 300])
+def test_two_stray_quotes_do_not_swallow_the_rows_between_them(cli, separator, rows_between):
+    rows = [
+        "note,x,y",
+        "a,1,no",
+        '"open,2,no',
+        *["a,3,no"] * rows_between,
+        'of 5",8,yes',
+        "a,9,yes",
     ]
+    status, _, error = grow(cli, [row.replace(",", separator) for row in rows], "--ignore", "note")
+    assert status == 2
+    assert f"a quote opens on line 3 and closes on line {4 + rows_between}" in error
 
 
-ODD_CELLS = ["", " ", "1_0", "nan", "inf", "1e999", "1e-999", "-0", "007", "0x10", "1d3", "+.5"]
-ODD_CELLS += ["9007199254740993", "1e22", " 2 ", "\xa02", "\u0663", "\u22121", "1 000", "1,5", "x"]
-ODD_CELLS += ["0.1000000000000000055511151231257827", '"3"', ' "a"', "2#", "1\x0c", "1\x1f", "1j"]
-
-
-@pytest.mark.parametrize(
-    ("separator", "dialect"),
-    [
-        (",", Dialect()),
-        (";", Dialect(missing=True)),
-        ("\t", Dialect(missing=True, are_queries=True)),
-    ],
-)
-def test_numpy_reads_the_same_values_and_errors(tmp_path, monkeypatch, separator, dialect):
-    def refuse(*arguments, **keywords):
-        raise ValueError
-
-    odd_rows = [["# note"], [""], [""] * 4, ["1"] * 3, ["1"] * 5, [*"111a", ""]]
-    odd_rows += [[*"111a"[:j], cell, *"111a"[j + 1 :]] for cell in ODD_CELLS for j in (1, 3)]
-    odd_rows += [["", "NA", "?", ""], [" ", "", "", " "], ["1", "", "", "a"], ["NA"] * 4]
-    path, loadtxt, successes = tmp_path / "t.csv", np.loadtxt, []
-
-    def watched(*arguments, **keywords):
-        successes.append(loadtxt(*arguments, **keywords))
-        return successes[-1]
-
-    for odd in odd_rows:
-        rows = [[*"wxyz"], ["1", "2.5", "3", "a"], odd, ["4", "-5e-3", "6", "b"], [*"789c"]]
-        path.write_text("\n".join(map(separator.join, rows)), "utf-8")
-        monkeypatch.setattr(np, "loadtxt", watched)
-        quick = everything_read(path, dialect)
-        monkeypatch.setattr(np, "loadtxt", refuse)
-        assert quick == everything_read(path, dialect), odd
-    assert len(successes) > len(odd_rows) / 2
+def test_a_quoted_cell_may_hold_line_breaks_and_separators(cli):
+    rows = ["note,x,y", '"one, two', 'three",1,no', '"four', "", 'five",9,yes']
+    assert "x <= 5.0" in grow(cli, rows, "--ignore", "note")[1]
 
 
 def test_every_float_is_read_to_the_last_bit(tmp_path):
@@ -336,10 +300,9 @@ def test_names_that_look_like_gaps_can_be_kept_beside_real_gaps(cli):
     assert cli("predict", "t.json", "t.csv")[1].split() == [*"abc"]
 
 
-def test_gaps_do_not_take_a_file_off_the_quick_path(tmp_path, monkeypatch):
+def test_gaps_are_read_in_columns_of_numbers_and_of_names(tmp_path):
     rows = [f"{i},{'' if i % 3 else i},{'NA' if i % 2 else 'w'},,{i % 2}" for i in range(2500)]
     (tmp_path / "t.csv").write_text("\n".join(["a,b,c,d,y", *rows]))
-    monkeypatch.delattr(Grid, "_by_rows")
     _, b, c, d, _ = CsvTable(tmp_path / "t.csv", Dialect(missing=True)).columns
     expected = np.where(np.arange(2500) % 3, np.nan, np.arange(2500))
     assert np.array_equal(b.numbers(None), expected, equal_nan=True)

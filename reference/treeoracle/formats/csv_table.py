@@ -26,7 +26,7 @@ class Column:
         self.table, self.j, self.heading = table, j, table.header[j] if table.header else None
         self.name = f"column {j}" if self.heading == "" else self.heading
         self.title = f"column {brief(self.heading or j)}"
-        self.plain = _plain_numbers(table.grid.column(j, as_text=False))
+        self.plain = _plain_numbers(table.grid.column(j))
 
     @cached_property
     def distinct(self) -> list[str]:
@@ -111,7 +111,7 @@ def _plain_numbers(cells: Cells) -> Floats | None:
         numbers = _floats(cells)
     except ValueError:
         return None
-    has_underscores = cells.dtype != float and "_" in "".join(cells)  # Python reads 1_0 as 10
+    has_underscores = "_" in "".join(cells)  # Python reads 1_0 as 10
     return None if has_underscores or (abs(numbers) >= 2**53).any() else numbers
 
 
