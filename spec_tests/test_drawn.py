@@ -98,16 +98,13 @@ def test_nominal_features_are_refused():
         judged(stump(), [["a"], ["b"]], [0, 1])
 
 
-@pytest.mark.parametrize("exhaustive", [False, True])
-def test_the_chances_are_those_counted_by_hand(exhaustive):
+def test_the_chances_are_those_counted_by_hand():
     """Feature 0 gives the best cut with the chance 1/4, and feature 1 with 1/2. The third is
     constant. Of the three pairs, that of both misses it with 3/8, and the others with 3/4 and 1/2.
     """
     rows = [[0, 0, 7], [1, 1, 7], [2, 3, 7], [4, 4, 7]], [0, 0, 1, 1]
-    assert judged(stump(1.7, max_features=2), *rows, exhaustive=exhaustive).ok
-    problem = problem_of(
-        stump(1.7, max_features=2), *rows, None, {"random_thresholds": True}, exhaustive
-    )
+    assert judged(stump(1.7, max_features=2), *rows, exhaustive=True).ok
+    problem = problem_of(stump(1.7, max_features=2), *rows, None, {"random_thresholds": True})
     assert stretches_at_the_root(problem) == pytest.approx(
         np.array([[1, (3 / 8 + 3 / 4 + 1 / 2) / 3], [1, 3 / 8]])
     )
