@@ -126,3 +126,9 @@ def test_a_leaf_whose_hessians_are_lost_in_rounding_is_not_passed_at_any_value()
     assert check(file, steps(2), y).ok
     file["trees"][0]["nodes"][-1]["prediction"] = -1e6
     assert check(file, steps(2), y).verdict == "incomplete"
+
+
+def test_a_weight_that_rounds_to_one_may_end_an_uncorrected_density_tree():
+    leaf = tree_file([{}], criterion="loo-uncorrected", min_samples_split=2)
+    assert check(leaf, steps(2), weights=[2 / 3, 1 / 3 + 2.0**-53]).leaves["rounding"] == 1
+    assert not check(leaf, steps(2), weights=[2 / 3, 1 / 3 + 2.0**-40]).ok

@@ -4,6 +4,9 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import Protocol, TypeVar
 
+import numpy as np
+
+from ..judge.rule.allowances.harm import spread_of
 from ..spec.boosting.losses import LOSSES
 from ..spec.criteria.second_order import SecondOrder
 from .cases import CaseJson
@@ -13,6 +16,7 @@ Item = TypeVar("Item")
 AMOUNTS = {"l1": [0.5, 0.1, 2], "l2": [1, 0.25, 5], "min_child_hessian": [1, 0.25, 0.5, 2, 0.001]}
 OF_BOOSTERS = (*AMOUNTS, "bin_edges", "base_scores")
 NOT_FOR_BOOSTERS = ("max_features", "forest", "ccp_alpha", "subsets")
+FARTHEST = 2**16  # in spreads of the targets
 LEAST_ROWS = 3  # so that each class can have one
 
 
@@ -32,6 +36,8 @@ def boosted(case: CaseJson, loss: str, extras: Collection[str], choice: Choice) 
     options |= {key: choice(values) for key, values in AMOUNTS.items() if key in extras}
     if "base_scores" in extras:
         options["base_scores"] = [choice([0, 0.5, -1, 2]) for _ in range(LOSSES[loss].n_scores(K))]
+        if loss == "squared" and not options["l2"] and _starts_far(case, *options["base_scores"]):
+            del options["base_scores"]
     if "bin_edges" in extras:
         options["bin_edges"] = [
             None if j in case.get("nominal", ()) else _edges(column, choice)
@@ -44,6 +50,13 @@ def boosted(case: CaseJson, loss: str, extras: Collection[str], choice: Choice) 
             # A light class takes a vast step, and without l2 the next one may overflow.
             options["n_rounds"] = options["n_rounds"] if options["l2"] else 1
     return case | {"options": options}
+
+
+def _starts_far(case: CaseJson, start: float) -> bool:
+    """Without l2, the terms of a gain then cancel in binary64, as the rules write them."""
+    y = np.array(case["targets"], np.float64)
+    weights = np.array(case.get("weights") or np.ones(len(y)))
+    return 0 < FARTHEST * spread_of(y, weights) < abs(y - start).max()
 
 
 def _edges(column: Sequence[float | None], choice: Choice) -> list[float]:

@@ -45,7 +45,8 @@ class BoosterJudgement(Judgement):
 
     def of_model(self) -> Iterator[Objection]:
         yield from (Objection(None, 0, ruling) for ruling in of_the_start(self.replay))
-        yield from self._if_blind()
+        if not self.replay.loss.has_classes:
+            yield from self._if_blind()
         # A library's arithmetic is known to lose them. Of any other subject nothing is known.
         gaps = self.unchecked if self.model.dialect.name else self.undecided
         for tree, values in zip(self.trees, self.values, strict=True):

@@ -197,7 +197,10 @@ class TreeAllowance(Allowance):
             terms = [error * (abs(v) / end) for end in ends]
             low += min(terms) - slack * (1 / ends[0])
             high += max(terms) + slack * (1 / ends[0])
-        return low, None if abs(vr) <= doubt else high
+        may_look_like_one_row = self.is_real and abs(self._n - 1) <= self._drift(u)
+        is_uncorrected = self.criterion.name == "loo-uncorrected"
+        may_be_skipped = abs(vr) <= doubt or (is_uncorrected and may_look_like_one_row)
+        return low, None if may_be_skipped else high
 
     def _of_real_density(self, k: Amount, steps: Fraction, e: Fraction) -> Fraction:
         """For one child at v = 1. With real weights k and N drift, and k - 1 and N - 1 cancel."""
