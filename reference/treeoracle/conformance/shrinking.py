@@ -41,10 +41,9 @@ def _simpler(table: CaseJson) -> Iterator[CaseJson]:
         yield table | {"data": plainer}
     for span in _spans(len(queries)):
         yield table | {"queries": _without(queries, span)}
-    for span in _spans(len(data[0])):
-        if len(data[0]) - len(span) >= options.get("max_features", 1):
-            yield _without_features(table, span)
-    yield from _with_fewer_rows(table)
+    # A wide table's fault most likely needs its features, so its rows go first.
+    cuts = _with_fewer_features(table), _with_fewer_rows(table)
+    yield from chain(*reversed(cuts) if len(data[0]) > SHORT else cuts)
     for span in _spans(max(table.get("labels", [0]))):  # these classes take in the next one
         merged = [span.start if y - 1 in span else y for y in table["labels"]]
         yield table | {"labels": ranks(merged)}
@@ -97,6 +96,13 @@ def _with_plainer_numbers(table: CaseJson) -> Iterator[CaseJson]:
         filled = [[x or 0 for x in row] if i in span else row for i, row in enumerate(data)]
         if filled != data:
             yield table | {"data": filled}
+
+
+def _with_fewer_features(table: CaseJson) -> Iterator[CaseJson]:
+    D = len(table["data"][0])
+    for span in _spans(D):
+        if D - len(span) >= table["options"].get("max_features", 1):
+            yield _without_features(table, span)
 
 
 def _without_features(table: CaseJson, span: range) -> CaseJson:
