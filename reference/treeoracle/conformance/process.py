@@ -1,4 +1,4 @@
-"""A build as a child process that may do anything."""
+"""A child process that may do anything, and a build that is one."""
 
 import contextlib
 import json
@@ -6,7 +6,7 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from queue import Empty, SimpleQueue
 from typing import IO, Self
 
@@ -21,15 +21,88 @@ from .replies import PROTOCOL, Outcome, judge_body
 
 LONGEST_REPLY = 1 << 24  # bytes
 LARGE_TIMEOUTS = 6  # a large case may take so many, since a slow build is not a wrong one
-ERRORS_KEPT = 2000  # bytes, from the end of standard error
+ERRORS_KEPT = 1 << 14  # bytes, from the end of standard error
 
 
 class Breakdown(Exception):
-    """The build gave no reply."""
+    """The process gave no reply."""
 
 
 class TimedOut(Breakdown):
     pass
+
+
+class Child:
+    """A running command that is spoken to in lines. All that it starts ends with it."""
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        folder: str | None = None,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        try:
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=folder,
+                env=environment,
+                start_new_session=True,  # it and all that it starts are one group, to be killed
+            )
+        except OSError as error:
+            raise InputError(f"cannot start {brief(command[0])}: {error.strerror}") from None
+        self._tail = bytearray()
+        self._listener = threading.Thread(
+            target=_keep_tail, args=(self._process.stderr, self._tail), daemon=True
+        )
+        self._listener.start()
+
+    @property
+    def errors(self) -> str:
+        """The end of its standard error. It is complete once the process is stopped."""
+        return self._tail.decode(errors="replace")
+
+    def send(self, request: bytes) -> SimpleQueue[bytes]:
+        """Write the request, which may be empty. Returns where the next line of output will be."""
+        reply: SimpleQueue[bytes] = SimpleQueue()
+        # In a thread, so that a process that never reads cannot block us while we write.
+        arguments = self._process, request, reply
+        threading.Thread(target=_exchange, args=arguments, daemon=True).start()
+        return reply
+
+    def receive(self, reply: SimpleQueue[bytes], timeout: float) -> str:
+        """Wait for the line that `send` has promised, or raise a `Breakdown`."""
+        try:
+            line = reply.get(timeout=timeout)
+        except Empty:
+            raise TimedOut(f"timed out: no reply within {timeout:g} s") from None
+        if not line:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                status = self._process.wait(0.5)
+                raise Breakdown(f"crashed: it ended with status {status} and no reply")
+            raise Breakdown("it closed its output without a reply")
+        if len(line) >= LONGEST_REPLY:
+            raise Breakdown(f"garbled: a line of more than {LONGEST_REPLY >> 20} MB")
+        return line.decode(errors="replace").removeprefix("\ufeff")
+
+    def stop(self, grace: float = 0) -> None:
+        """Give it `grace` seconds to end by itself, and then kill its group."""
+        child = self._process
+        assert child.stdin is not None and child.stdout is not None
+        try:
+            if grace:
+                with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                    child.stdin.close()
+                    child.wait(grace)
+        finally:
+            with contextlib.suppress(OSError):
+                os.killpg(child.pid, signal.SIGKILL) if hasattr(os, "killpg") else child.kill()
+            child.wait()
+        self._listener.join(0.5)
+        # A pipe that an escaped process still holds would block whoever closes it.
+        threading.Thread(target=_close, args=(child.stdin, child.stdout), daemon=True).start()
 
 
 class BuildProcess:
@@ -43,7 +116,8 @@ class BuildProcess:
     ) -> None:
         self.command, self.timeout, self.grants = list(command), timeout, grants or {}
         self.has_replied, self.timeouts = False, 0
-        self._child: subprocess.Popen[bytes] | None = None
+        self._child: Child | None = None
+        self._errors = ""  # of the process that was stopped last
         self._sent: tuple[Case, SimpleQueue[bytes]] | None = None  # and where its reply will be
 
     def __enter__(self) -> Self:
@@ -60,7 +134,7 @@ class BuildProcess:
         try:
             reply = self._ask(case)
         except Breakdown as breakdown:
-            last = self._errors.decode(errors="replace").strip().splitlines()[-3:]
+            last = self._errors.strip().splitlines()[-3:]
             said = f"; its standard error ends: {plain(' | '.join(last)[-300:])}" if last else ""
             self.timeouts += isinstance(breakdown, TimedOut)
             return Outcome(case, "failed", PROTOCOL, f"{breakdown}{said}")
@@ -87,28 +161,13 @@ class BuildProcess:
 
     def _send(self, case: Case) -> tuple[Case, SimpleQueue[bytes]]:
         child = self._child or self._start()
-        lines: SimpleQueue[bytes] = SimpleQueue()
-        request = json.dumps(case.shared_request).encode() + b"\n"
-        # In a thread, so that a build that never reads cannot block us while we write.
-        threading.Thread(target=_exchange, args=(child, request, lines), daemon=True).start()
-        self._sent = case, lines
+        self._sent = case, child.send(json.dumps(case.shared_request).encode() + b"\n")
         return self._sent
 
     def _receive(self, case: Case, lines: SimpleQueue[bytes]) -> Reply:
         assert self._child is not None
         timeout = self.timeout * (LARGE_TIMEOUTS if is_large(case) else 1)
-        try:
-            line = lines.get(timeout=timeout)
-        except Empty:
-            raise TimedOut(f"timed out: no reply within {timeout:g} s") from None
-        if not line:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                status = self._child.wait(0.5)
-                raise Breakdown(f"crashed: it ended with status {status} and no reply")
-            raise Breakdown("it closed its output without a reply")
-        if len(line) >= LONGEST_REPLY:
-            raise Breakdown(f"garbled: a line of more than {LONGEST_REPLY >> 20} MB")
-        text = line.decode(errors="replace").removeprefix("\ufeff")
+        text = self._child.receive(lines, timeout)
         try:
             return read_reply(parse_json(text), case.id)
         except InputError as error:
@@ -116,39 +175,15 @@ class BuildProcess:
         except Garbled as problem:
             raise Breakdown(f"garbled: {problem}") from None
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        pipe = subprocess.PIPE
-        try:
-            # Its own session makes it, and all that it starts, one group that can be killed.
-            child = subprocess.Popen(
-                self.command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-            )
-        except OSError as error:
-            raise InputError(f"cannot start {brief(self.command[0])}: {error.strerror}") from None
-        self._child, self._errors = child, bytearray()
-        self._listener = threading.Thread(
-            target=_keep_tail, args=(child.stderr, self._errors), daemon=True
-        )
-        self._listener.start()
-        return child
+    def _start(self) -> Child:
+        self._child = Child(self.command)
+        return self._child
 
     def _stop(self, grace: float) -> None:
         child, self._child = self._child, None
-        if child is None:
-            return
-        assert child.stdin is not None and child.stdout is not None
-        try:
-            if grace:
-                with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-                    child.stdin.close()
-                    child.wait(grace)
-        finally:
-            with contextlib.suppress(OSError):
-                os.killpg(child.pid, signal.SIGKILL) if hasattr(os, "killpg") else child.kill()
-            child.wait()
-        self._listener.join(0.5)
-        # A pipe that an escaped process still holds would block whoever closes it.
-        threading.Thread(target=_close, args=(child.stdin, child.stdout), daemon=True).start()
+        if child is not None:
+            child.stop(grace)
+            self._errors = child.errors
 
 
 def _exchange(child: subprocess.Popen[bytes], request: bytes, lines: SimpleQueue[bytes]) -> None:
