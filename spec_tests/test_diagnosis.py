@@ -67,7 +67,6 @@ def test_a_limit_that_is_off_by_one_is_given_with_its_value(mistake, limit, acts
     [
         ("right-box-not-cut", {"criterion": "loo"}),
         ("children-weights-swapped", {}),
-        ("worst-split-wins", {}),
     ],
 )
 def test_a_mistake_that_is_not_listed_gets_no_cause(mistake, options):

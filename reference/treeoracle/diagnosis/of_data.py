@@ -1,6 +1,6 @@
 """Mistakes that amount to other data, or to a convention that the subject has not declared."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,8 @@ from .question import ANYWHERE, IN_SPLITS, IN_TREES, Mistake, Question
 
 MISPLACED = ("threshold.midpoint",)
 MANY_VALUES = 8
+# Given the features that a node drew, and D: those that it scores.
+Used = Callable[[Sequence[int], int], Sequence[int]]
 
 
 def mistakes(alone: Question | None) -> Iterator[Mistake]:
@@ -35,6 +37,10 @@ def mistakes(alone: Question | None) -> Iterator[Mistake]:
         _by_position,
         IN_SPLITS,
     )
+    yield _of_draws("scoring only the last drawn feature", lambda drawn, D: drawn[-1:])
+    yield _of_draws("scoring only the first drawn feature", lambda drawn, D: drawn[:1])
+    yield _of_draws("scoring every feature, drawn or not", lambda drawn, D: range(D))
+    yield _of_draws("scoring the drawn features' positions", lambda drawn, D: range(len(drawn)))
     yield Mistake("drawing features with replacement", _with_replacement)
     yield _of_values("rounding the inputs to float32 (see float32_inputs)", "data", to_float32)
     yield _of_values("rounding the targets to float32", "targets", to_float32)
@@ -144,18 +150,41 @@ def _by_position(question: Question) -> Question:
     return _with_only(undrawn, slice(D_try))
 
 
+def _has_records(question: Question) -> bool:
+    """Does some node say which features it drew?"""
+    return any(tree.drawn for tree in question.model.trees)
+
+
+def _competing(question: Question, used: Used) -> Question:
+    """At each node that records a draw, other features compete, however many those are."""
+    if not _has_records(question):
+        return question
+    D = question.problem.dataset.data.shape[1]
+
+    def changed(tree: Tree) -> Tree:
+        return replace(tree, drawn={node: used(own, D) for node, own in tree.drawn.items()})
+
+    trees = tuple(map(changed, question.model.trees))
+    any_number = question.with_model(trees=trees).with_options(max_features=1)
+    return any_number.with_conventions(features_unknown=True)
+
+
+def _of_draws(words: str, used: Used) -> Mistake:
+    """The draw is right, and the loop over it is not. It can be told where draws are recorded."""
+    return Mistake(
+        words,
+        lambda question: _competing(question, used),
+        ("split.best", "premature"),
+        is_predictable=_has_records,
+    )
+
+
 def _with_replacement(question: Question) -> Question:
     """It shows only in the nodes' records: a feature comes twice, and so fewer compete."""
-
-    def without_repeats(tree: Tree) -> Tree:
-        return replace(tree, drawn={node: sorted(set(own)) for node, own in tree.drawn.items()})
-
     records = [record for tree in question.model.trees for record in tree.drawn.values()]
     if all(len(set(record)) == len(record) for record in records):
         return question
-    trees = tuple(map(without_repeats, question.model.trees))
-    distinct = question.with_model(trees=trees).with_options(max_features=1)
-    return distinct.with_conventions(features_unknown=True)
+    return _competing(question, lambda drawn, D: sorted(set(drawn)))
 
 
 def _of_values(words: str, field: str, read: Callable[[Floats], Floats]) -> Mistake:

@@ -7,13 +7,14 @@ through the criterion's own methods.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from ..exact.arrays import Box, Floats, Mask
 from ..exact.rationals import Amount
 from ..model.answers import ends_of
-from ..spec.boxes import root_box
+from ..spec.boxes import root_box, volume
 from ..spec.criteria import Criterion
 from ..spec.criteria.impurity import ImpurityCriterion
 from ..spec.criteria.loo import LeaveOneOut
@@ -59,10 +60,14 @@ def mistakes(alone: Question | None) -> Iterator[Mistake]:
         ),
     )
     yield _scoring("vl = t / (M - m), without the - m", WithoutTheLowerCorner, ("loo",))
+    yield _scoring("vl = t / (M - m), without the - m", LeftWithoutTheLowerCorner, ("loo",))
     yield _scoring("the node's n - 1 in place of N - 1", LeftOutOfTheNode, ("loo",))
     yield _scoring("the node's own n in place of N", NodeForTrainingSet, ("loo",))
     yield _scoring("counts from the whole training set: nr = N - nl", RightFromN, ("loo",))
-    yield _shrunk_boxes()
+    yield _shrunk_boxes(_in_the_nodes_range)
+    yield _shrunk_boxes(partial(_by_the_childrens_ranges, root_box))
+    yield _shrunk_boxes(partial(_by_the_childrens_ranges, lambda rows: (rows.min(0), rows.max(0))))
+    yield _scoring("choosing the worst split", Highest, ("gini", "squared_error", "loo"))
 
 
 def _of_the_last_cut() -> Iterator[Mistake]:
@@ -88,10 +93,19 @@ class Unweighted(ImpurityCriterion):
     """The score is G_l + G_r, and not nl G_l + nr G_r."""
 
     def split(self, test: Test, children: Sequence[Summary], N: Amount, box: Box | None) -> Split:
-        """Both errors are scaled by the node's weight, which changes no order."""
-        n = sum(map(weight_of, children))
-        errors = tuple(n * self.scale(n) * self.impurity(child) for child in children)
-        return Split(test, tuple(children), errors)
+        """A child of one row then counts as much as one of a thousand."""
+        return Split(test, tuple(children), tuple(map(self.impurity, children)))
+
+
+class Highest(Criterion):
+    """The comparison of scores is the wrong way round."""
+
+    def split(
+        self, test: Test, children: Sequence[Summary], N: Amount, box: Box | None
+    ) -> Split | None:
+        """The highest score is the lowest of the negated ones."""
+        split = super().split(test, children, N, box)  # type: ignore[safe-super]
+        return split and replace(split, errors=tuple(-error for error in split.errors))
 
 
 class SampleVariance(ImpurityCriterion):
@@ -110,6 +124,27 @@ class WithoutTheLowerCorner(LeaveOneOut):
     def left_volume(self, t: float, m: float, M: float) -> Fraction:
         """It is right only where m = 0."""
         return Fraction(t) / (Fraction(M) - Fraction(m))
+
+
+class LeftWithoutTheLowerCorner(LeaveOneOut):
+    """The same in vl alone, where vr is not 1 - vl but (M - t) / (M - m)."""
+
+    def split(
+        self, test: Test, children: Sequence[Summary], N: Amount, box: Box | None
+    ) -> Split | None:
+        """The right child is scored rightly."""
+        split = super().split(test, children, N, box)
+        wrong = WithoutTheLowerCorner().split(test, children, N, box)
+        if split is None or wrong is None:
+            return None
+        return _with_volumes(self, split, (wrong.volumes[0], split.volumes[1]), N)
+
+
+def _with_volumes(loo: LeaveOneOut, split: Split, volumes: Sequence[Fraction], N: Amount) -> Split:
+    """The split as it is scored with other shares of the volume."""
+    children = zip(split.sizes, volumes, strict=True)
+    errors = tuple(loo.error(k, v, sum(split.sizes), N) for k, v in children)
+    return replace(split, errors=errors, volumes=tuple(volumes))
 
 
 class LeftOutOfTheNode(LeaveOneOut):
@@ -224,7 +259,31 @@ def _skipping(words: str, skips: Skips) -> Mistake:
     return Mistake(words, change, SIGNS, is_predictable=is_predictable, is_slow=True)
 
 
-def _shrunk_boxes() -> Mistake:
+def _in_the_nodes_range(
+    loo: LeaveOneOut, node: Node, test: Test, children: Sequence[Summary], N: Amount
+) -> Split | None:
+    """The box is shrunk after the split, so that only the next split sees it."""
+    is_root = sum(map(weight_of, children)) == N
+    return loo.split(test, children, N, node.box if is_root else root_box(node.data))
+
+
+def _by_the_childrens_ranges(
+    box_of: Callable[[Floats], Box],
+    loo: LeaveOneOut,
+    node: Node,
+    test: Test,
+    children: Sequence[Summary],
+    N: Amount,
+) -> Split | None:
+    """Each candidate's children are shrunk before they are scored. Without volume it is skipped."""
+    assert node.box is not None
+    branch = test.branch(node.data[:, test.feature])
+    volumes = [volume(box_of(node.data[branch == i])) / volume(node.box) for i in (0, 1)]
+    split = Split(test, tuple(children), ())
+    return _with_volumes(loo, split, volumes, N) if all(volumes) else None
+
+
+def _shrunk_boxes(score: Callable[..., Split | None]) -> Mistake:
     """Each child's box is the range of its own rows, as the root's is. A flat side counts as 1.
 
     That changes the scores below the root, and the volume by which each leaf divides.
@@ -234,12 +293,8 @@ def _shrunk_boxes() -> Mistake:
         right = question.model.options.criterion
         if right.needs_labels:
             return question
-
-        def score(node: Node, test: Test, children: Sequence[Summary], N: Amount) -> Split | None:
-            is_root = sum(map(weight_of, children)) == N
-            return right.split(test, children, N, node.box if is_root else root_box(node.data))
-
-        return _in_view_of_the_node(densities_divided(question, _shrinkage(question)), score)
+        divided = densities_divided(question, _shrinkage(question))
+        return _in_view_of_the_node(divided, partial(score, right))
 
     def is_predictable(question: Question) -> bool:
         """A gain would be divided by the shrunk volume too."""
