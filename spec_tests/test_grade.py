@@ -1,6 +1,7 @@
 """What `grade` says of right and wrong solutions. These run in the test's own process."""
 
 import json
+import sys
 from contextlib import nullcontext
 from fractions import Fraction
 from itertools import pairwise
@@ -8,34 +9,39 @@ from itertools import pairwise
 import pytest
 
 from helpers import ROOT
-from treeoracle.conformance.grading.child import EXERCISE, Grader
-from treeoracle.conformance.grading.grades import PARTS, FileGrade, Grade, Status
-from treeoracle.conformance.grading.report import feedback
-from treeoracle.conformance.grading.solution import Solution
+from treeoracle.grading.exercise import exercise
+from treeoracle.grading.grader import Grader
+from treeoracle.grading.grades import FIRST_SEVEN, PARTS, FileGrade, Grade, Status
+from treeoracle.grading.report import feedback
+from treeoracle.grading.solution import Solution
 from treeoracle.model.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # wrong solutions divide by 0
-SPLIT, LEAF, PURE, DENSITY_SPLIT, DENSITY_LEAF, TREE, DENSITY_TREE = PARTS
-PLAIN, CAREFUL = (
-    (ROOT / f"spec_tests/solutions/{name}.py").read_text() for name in ("plain", "careful")
+SPLIT, LEAF, PURE, DENSITY_SPLIT, DENSITY_LEAF, TREE, DENSITY_TREE = FIRST_SEVEN
+FOREST, DENSITY_FOREST = "DecisionForest", "DensityForest"
+CLASSES, VALUES = "ClassificationTree", "RegressionTree"
+PLAIN, CAREFUL, LATER = (
+    (ROOT / f"spec_tests/solutions/{name}.py").read_text() for name in ("plain", "careful", "later")
 )
 STARTER = (ROOT / "examples/starter.py").read_text()
 
 
 @pytest.fixture
-def grade(tmp_path):
-    """The grades of the named parts, or of all, after each pair of texts is swapped."""
+def grade(tmp_path, monkeypatch):
+    """The grades of the named parts after each pair of texts is swapped. Others count as passed."""
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.setattr(sys, "meta_path", [*sys.meta_path])
 
-    def run(source, *swaps, only=PARTS, name="solution.py"):
+    def run(source, *swaps, only=FIRST_SEVEN, name="solution.py"):
         for old, new in swaps:
             assert old in source
             source = source.replace(old, new)
         (tmp_path / name).write_text(source)
-        solution = Solution(tmp_path / name, PARTS)
         grades = {name: Grade(name, Status.PASS) for name in PARTS}
-        for part in EXERCISE:
+        grader = Grader(Solution(tmp_path / name), nullcontext, grades)
+        for part in exercise():
             if part.name in only:
-                grades[part.name] = Grader(part, solution, nullcontext).grade(grades)
+                grader.grade(part)
         return [grades[name] for name in only]
 
     return run
@@ -49,12 +55,24 @@ def verdicts(parts):
     return [FileGrade("", parts, strict).status for strict in (False, True)]
 
 
+def text(parts, strict=False):
+    return "\n".join(feedback(FileGrade("a.py", parts, strict)))
+
+
 def test_plain_code_passes_with_advice_that_counts_only_under_strict(grade):
-    parts = grade(PLAIN)
-    assert [part.status for part in parts] == [Status.PASS] * 7
+    parts = grade(PLAIN, only=[*FIRST_SEVEN, FOREST, DENSITY_FOREST])
+    assert [part.status for part in parts] == [Status.PASS] * 9
     assert verdicts(parts) == [Status.PASS, Status.FAIL]
     assert set(parts[0].advice) == {"no candidate", "neighbouring floats", "overflow"}
-    assert set(parts[-1].advice) == {"no candidate"}
+    assert set(parts[6].advice) == {"no candidate"}
+    assert text(parts, strict=True).startswith("FAIL a.py: 5 of 9 parts passed; 4 more would")
+
+
+def test_the_later_edition_passes_with_its_steps_and_forests(grade):
+    parts = grade(LATER, only=[*PARTS][9:])
+    assert [(part.status, part.advice, part.notes) for part in parts] == [
+        (Status.PASS, {}, [])
+    ] * 10
 
 
 def test_careful_code_in_another_style_passes_under_strict(grade):
@@ -86,17 +104,26 @@ GLOBAL = (
     "np.bincount(labels) / len(labels)",
 )
 N_AS_n = "(node, N, drawn)", "(node, len(node.data), drawn)"
+HIGHEST = "the highest score wins"
 ONLY_LAST, WHOLE = "only the last drawn feature is scored", "counts taken from the whole data set"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("part", "swaps", "mistakes"),
     [
-        (DENSITY_SPLIT, [ORIGIN], ["vl without - m"]),
         (DENSITY_SPLIT, [ORIGIN, *N_MINUS_ONE], ["vl without - m", "n - 1 in place of N - 1"]),
         (DENSITY_SPLIT, [("vl, N)", "vl, n)")], ["the node's n used as N"]),
         (DENSITY_SPLIT, [("(n - nl,", "(N - nl,")], [WHOLE]),
         (DENSITY_SPLIT, [SHRUNK, LAST], [ONLY_LAST, "child boxes shrunk to their rows"]),
+        (DENSITY_SPLIT, [AT_VALUES], ["thresholds at data values"]),
+        (DENSITY_SPLIT, [REPEATS], ["duplicates not removed"]),
+        (SPLIT, [("error < lowest", "-error < lowest"), ("= error, j", "= -error, j")], [HIGHEST]),
+        (
+            SPLIT,
+            [(LAST[0], "for j in range(len(feature_indices)):")],
+            ["positions used as features"],
+        ),
         (SPLIT, [AT_VALUES], ["thresholds at data values"]),
         (SPLIT, [REPEATS], ["duplicates not removed"]),
         (SPLIT, [UNWEIGHTED, RESET], [ONLY_LAST, "children not weighted by size"]),
@@ -104,6 +131,8 @@ ONLY_LAST, WHOLE = "only the last drawn feature is scored", "counts taken from t
         (DENSITY_LEAF, [("(N * volume)", "N")], ["a density without the volume"]),
         (DENSITY_LEAF, [("(N * volume)", "(len(node.data) * volume)")], ["the node's n used as N"]),
         (TREE, [("len(node.labels) >= n_min and ", "")], ["n_min ignored"]),
+        (TREE, [("replace=False", "replace=True")], ["features drawn with replacement"]),
+        (DENSITY_TREE, [("return 0.0", "pass")], ["rows outside the box get a density"]),
         (TREE, [(">= n_min", "> n_min")], ["n_min off by one"]),
         (
             DENSITY_TREE,
@@ -114,29 +143,62 @@ ONLY_LAST, WHOLE = "only the last drawn feature is scored", "counts taken from t
 )
 def test_each_known_mistake_is_named_and_no_other(grade, part, swaps, mistakes):
     [graded] = grade(PLAIN, *swaps, only=[part])
-    assert (graded.status, named(graded)) == (Status.FAIL, mistakes)
+    assert (graded.status, sorted(named(graded))) == (Status.FAIL, sorted(mistakes))
 
 
+ROOT_ROWS = "= data, labels"
+
+
+def resampled(rows):
+    return f"= data[(rows := {rows})], labels[rows]"
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("part", "swap", "said"),
     [
         (SPLIT, ("lowest = np.inf", "lowest = 1"), "has no attribute 'feature'"),
-        (SPLIT, ("shares**2", "shares**3"), "which is not a best split"),
         (SPLIT, ("return node.left, node.right", "return node.right, node.left"), "that order"),
         (SPLIT, ("node.labels[~mask]", "node.labels[~mask][::-1]"), "right child's rows"),
-        (SPLIT, ("    mask =", "    node.data = node.data[::-1]\n    mask ="), "data was changed"),
+        (SPLIT, ("    mask =", "    node.data = node.data[::-1]\n    mask ="), "rows were changed"),
         (DENSITY_SPLIT, ("(m.copy(), M.copy()), (", "(m, M), ("), "node.box was changed"),
         (DENSITY_SPLIT, ("k / (N * v)", "k * (N * v)"), "which is not a best split"),
-        (LEAF, ("minlength=10)", "minlength=10)[::-1]"), "gives the probabilities {9: 1}"),
-        (PURE, ("len(set(node.labels)) == 1", "node.labels[0] == node.labels[-1]"), "several"),
+        (LEAF, ("minlength=10)", "minlength=10)[::-1]"), "gives the probabilities {9: 1.0}"),
+        (
+            PURE,
+            ("len(set(node.labels)) == 1", "node.labels[0] == node.labels[-1]"),
+            "True, not False",
+        ),
         (TREE, (" and not node_is_pure(node)", ""), "[stop.pure]"),
-        (TREE, ("replace=False", "replace=True"), "without replacement"),
         (
             TREE,
             ("np.random.choice(D, int(np.sqrt(D)), replace=False)", "range(int(D**0.5))"),
             "anew",
         ),
         (TREE, ("stack.pop()", "stack[-1]"), "never ends"),
+        (TREE, (ROOT_ROWS, resampled("np.zeros(len(data), int)")), "[draw.bootstrap]"),
+        (TREE, (ROOT_ROWS, resampled("np.random.randint(0, D, len(data))")), "[draw.bootstrap]"),
+        (TREE, (ROOT_ROWS, "= data.astype(int), labels"), "[split.best]"),
+        (
+            TREE,
+            ("return self.find_leaf(x).response", "return self.find_leaf(x).response[:3].argmax()"),
+            "gives the class",
+        ),
+        (TREE, ("choice(D,", "choice(np.flatnonzero(np.ptp(node.data, axis=0)),"), "few-varying"),
+        (DENSITY_TREE, ("self.prior * self", "0.25 * self"), "gives the density"),
+        (
+            FOREST,
+            ("rows = np.random.choice(len(data), len(data))", "rows = ..."),
+            "[draw.bootstrap]",
+        ),
+        (FOREST, ("labels[rows], n_min", "labels, n_min"), "with their labels"),
+        (
+            FOREST,
+            ("[DecisionTree() for _ in range(n_trees)]", "[DecisionTree()] * n_trees"),
+            "is 1",
+        ),
+        (FOREST, ("np.mean([tree", "np.max([tree"), "which its trees give on average"),
+        (DENSITY_FOREST, (" / len(self.trees)", ""), "which its trees give on average"),
         (DENSITY_TREE, ("x > self", "x >= self"), "gives the density 0,"),
     ],
 )
@@ -144,6 +206,99 @@ def test_any_other_slip_fails_without_a_cause(grade, part, swap, said):
     [graded] = grade(PLAIN, swap, only=[part])
     assert (graded.status, graded.mistakes) == (Status.FAIL, [])
     assert said in "\n".join(graded.feedback)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("part", "swap", "mistake"),
+    [
+        (f"{CLASSES}.find_thresholds", ("np.unique(", "np.sort("), "duplicates not removed"),
+        (CLASSES, ("len(y) * self", "self"), "children not weighted by size"),
+        (CLASSES, ("< self.n_min", "<= self.n_min"), "n_min off by one"),
+        (
+            VALUES,
+            ("for j in indices", "for j in range(len(indices))"),
+            "positions used as features",
+        ),
+        (VALUES, ("< self.n_min", "< 1"), "n_min ignored"),
+        (VALUES, ("split_index is not None", "split_index"), "feature 0 taken for a leaf"),
+        (VALUES, ("responses.mean()", "responses[0]"), "a leaf takes its first row"),
+        (f"{VALUES}.make_leaf_node", (".mean()", "[0]"), "a leaf takes its first row"),
+    ],
+)
+def test_the_later_editions_mistakes_are_named(grade, part, swap, mistake):
+    [graded] = grade(LATER, swap, only=[part])
+    assert (graded.status, named(graded)) == (Status.FAIL, [mistake])
+
+
+def test_the_feedback_has_the_solutions_own_numbers_beside_the_right_ones(grade):
+    """In the box [10, 13], a cut at 12.5 has vl = 2.5 / 3. Without the - m it has 12.5 / 3."""
+    said = text(grade(PLAIN, ORIGIN, only=[DENSITY_SPLIT]))
+    yours, right = said.split("your split, x0 <= 12.5:\n")[1].splitlines()[:2]
+    assert "your formula" in yours and "vl, vr = 4.167, -3.167" in yours
+    assert "right formula" in right and "vl, vr = 0.8333, 0.1667" in right
+    assert "mistake: vl without - m" in said and "wrong on 50 of 76 cases" in said
+    unknown = text(
+        grade(
+            PLAIN, ("lowest = np.inf", "lowest, mine = np.inf, 0.125"), ("**2", "**3"), only=[SPLIT]
+        )
+    )
+    assert "mine = 0.125" in unknown and "your formula" not in unknown
+
+
+PAIRS = [
+    (GLOBAL[0], "np.transpose(np.unique(node.labels, return_counts=True))"),
+    (
+        "return self.find_leaf(x).response",
+        "return max(self.find_leaf(x).response, key=lambda p: p[1])[0]",
+    ),
+]
+OWN_COUNTS = [
+    (GLOBAL[0], "np.bincount(node.labels)"),
+    ("return self.find_leaf(x).response", "return (k := self.find_leaf(x).response) / k.sum()"),
+]
+
+
+@pytest.mark.parametrize("swaps", [PAIRS, OWN_COUNTS])
+def test_a_leafs_own_form_earns_a_note_only_if_its_class_predicts_rightly(grade, swaps):
+    leaf, tree = grade(PLAIN, *swaps, only=[LEAF, TREE])
+    assert (leaf.status, tree.status, len(leaf.notes)) == (Status.PASS, Status.PASS, 1)
+    assert verdicts(grade(PLAIN, swaps[0], only=[LEAF, TREE])) == [Status.FAIL] * 2
+
+
+def test_fit_for_train_and_a_fair_resample_are_no_failures(grade):
+    resample = ROOT_ROWS, resampled("np.random.randint(len(data), size=len(data))")
+    [tree] = grade(PLAIN, ("def train", "def fit"), resample, only=[TREE])
+    assert tree.status == Status.PASS and "fit" in tree.notes[0]
+
+
+def test_classes_that_show_neither_their_draws_nor_their_rows_are_judged_too(grade):
+    hidden = [
+        (SPLIT, "cut"),
+        (
+            "make_decision_leaf_node(node)\n",
+            "make_decision_leaf_node(node)\n            del node.data, node.labels\n",
+        ),
+    ]
+    draw = "np.random.choice(D, int(np.sqrt(D)), replace=False)"
+    parts = grade(PLAIN, *hidden, (draw, "range(D)"), only=[TREE, FOREST])
+    assert [part.status for part in parts] == [Status.PASS] * 2
+    [tree] = grade(PLAIN, *hidden, (draw, "range(int(D**0.5))"), only=[TREE])
+    assert "all splits are on feature 0" in text([tree])
+
+
+def test_a_class_that_leaves_no_tree_is_a_stray_only_beside_the_other_edition(grade):
+    stray = f"\nclass {TREE}:\n    def fit(self, X, y):\n        self.y = y\n"
+    stray += "    def predict(self, x):\n        return self.y[0]\n"
+    assert grade(LATER + stray, only=[TREE])[0].status == Status.ABSENT
+    assert grade(PLAIN + stray, only=[TREE])[0].status == Status.FAIL
+
+
+def test_a_forest_that_answers_without_training_is_wrong_and_not_unfinished(grade):
+    idle = f"\nclass {FOREST}({FOREST}):\n    def train(self, data, labels):\n        ...\n"
+    idle += "    def predict(self, x):\n        return "
+    assert grade(PLAIN + idle + "4", only=[FOREST])[0].status == Status.FAIL
+    assert grade(PLAIN + idle + "None", only=[FOREST])[0].status == Status.TODO
 
 
 def test_code_that_is_written_for_lists_is_given_lists(grade):
@@ -171,6 +326,16 @@ def test_a_class_is_blamed_for_its_own_mistake_and_not_for_its_functions(grade):
     assert tree.status == Status.WAITING
     _, tree = grade(PLAIN, wrong_leaf, (">= n_min", ">= 20"), only=[LEAF, TREE])
     assert named(tree) == ["n_min ignored"]
+
+
+def test_all_of_a_classs_own_faults_are_shown_while_its_split_crashes(grade):
+    typo = "left.box[1][node.feature] =", "left.box[node.feature] ="
+    only = [DENSITY_SPLIT, DENSITY_TREE, DENSITY_FOREST]
+    assert [part.status for part in grade(PLAIN, typo, only=only)][1:] == [Status.WAITING] * 2
+    draw = "permutation(varying)[: int(np.sqrt(D))]", "choice(varying, int(np.sqrt(D)))"
+    _, tree = grade(PLAIN, typo, draw, ("np.any(x <", "(x <"), only=only[:2])
+    assert named(tree) == ["features drawn with replacement"]
+    assert "truth value of an array" in text([tree])
 
 
 def test_a_notebook_loads_its_definitions_and_runs_no_work(grade, tmp_path):
@@ -204,7 +369,7 @@ def test_a_notebook_loads_its_definitions_and_runs_no_work(grade, tmp_path):
 def test_stubs_alone_are_never_a_pass(grade, body):
     parts = grade(f"def {LEAF}(node):\n    {body}\ndef {PURE}(node):\n    {body}")
     assert parts[1].status == parts[2].status == Status.TODO
-    assert verdicts(parts) == [Status.UNUSABLE] * 2
+    assert verdicts(parts) == [Status.INCOMPLETE] * 2
 
 
 @pytest.mark.parametrize(

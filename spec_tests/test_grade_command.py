@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from helpers import ROOT
+
 LEAF = "def make_decision_leaf_node(node):\n    node.response = np.bincount(node.labels).argmax()\n"
 
 
@@ -45,9 +47,8 @@ def test_no_process_is_left_behind(cli, workspace):
     os.mkfifo("pipe")
     reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
     start = f"subprocess.Popen(['sleep', '60'], stdout=open({str(workspace / 'pipe')!r}, 'w'))"
-    assert (
-        cli("grade", solution("starts.py", f"{start}; return len(set(node.labels)) == 1"))[0] == 0
-    )
+    _, out, _ = cli("grade", solution("starts.py", f"{start}; return len(set(node.labels)) == 1"))
+    assert "fail" not in out
     assert select.select([reader], [], [], 20)[0] and os.read(reader, 1) == b""
     os.close(reader)
 
@@ -60,6 +61,33 @@ def test_the_class_table_has_a_row_for_every_file_and_stays_text(cli):
     rows = list(csv.DictReader(out.splitlines()))
     assert status == 2
     assert [row["file"] for row in rows] == ["'=1+1.py", *files[1:]]
-    assert [row["verdict"] for row in rows] == ["pass", *["unusable"] * 2]
-    notes = ["", "defines none of", "cannot read"]
+    assert [row["verdict"] for row in rows] == ["incomplete", "incomplete", "unusable"]
+    notes = ["too little", "too little", "cannot read"]
     assert all(note in row["notes"] for note, row in zip(notes, rows, strict=True))
+
+
+def test_a_folder_is_one_submission_whose_files_import_each_other_and_run_no_work(cli, workspace):
+    source = (ROOT / "spec_tests/solutions/plain.py").read_text()
+    base = source[source.index("class Tree:") : source.index("class DecisionTree")]
+    tree = source[source.index("class DecisionTree") : source.index("class DensityTree")]
+    work = f"\nimport no_such_package\nopen({str(workspace / 'ran')!r}, 'w')\n"
+    files = {
+        "base.py": f"class Node: pass\n{base}{work}",
+        "code/steps.py": "from base import Node\n"
+        + source[source.index("def mid") : source.index("def loo")],
+        "code/tree.py": f"from ..base import Tree\nfrom steps import *\n{tree}{work}",
+        "template.py": "def make_decision_leaf_node(node):\n    ...\n",
+        ".ipynb_checkpoints/old.py": "def make_density_leaf_node(node, N):\n    return 0\n",
+    }
+    files["code/steps.py"] = files["code/steps.py"].replace("shares**2", "shares**two")
+    files["code/tree.py"] = files["code/tree.py"].replace(">= n_min", "> n_min")
+    for name, text in files.items():
+        Path("handed in", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("handed in", name).write_text(text)
+    status, out, _ = cli("grade", "--json", "handed in")
+    [graded] = json.loads(out)["files"]
+    split, leaf, _, _, density_leaf, tree, _ = graded["parts"]
+    assert (status, leaf["status"], density_leaf["status"]) == (1, "pass", "absent")
+    assert "code/steps.py, line 9 raised NameError" in split["feedback"][-1]
+    assert tree["mistakes"][0].startswith("n_min off by one")
+    assert not Path("ran").exists()

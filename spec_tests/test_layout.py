@@ -22,6 +22,7 @@ LAYERS = [
         "formats",
         "show",
         "conformance",
+        "grading",
         "adapters",
         "api",
     ),

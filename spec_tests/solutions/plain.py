@@ -114,3 +114,28 @@ class DensityTree(Tree):
         if np.any(x < self.root.box[0]) or np.any(x > self.root.box[1]):
             return 0.0
         return self.prior * self.find_leaf(x).response
+
+
+class DecisionForest:
+    def __init__(self, n_trees):
+        self.trees = [DecisionTree() for _ in range(n_trees)]
+
+    def train(self, data, labels, n_min=0):
+        for tree in self.trees:
+            rows = np.random.choice(len(data), len(data))
+            tree.train(data[rows], labels[rows], n_min)
+
+    def predict(self, x):
+        return np.mean([tree.predict(x) for tree in self.trees], axis=0)
+
+
+class DensityForest:
+    def __init__(self, n_trees):
+        self.trees = [DensityTree() for _ in range(n_trees)]
+
+    def train(self, data, prior, n_min=20):
+        for tree in self.trees:
+            tree.train(data[np.random.choice(len(data), len(data))], prior, n_min)
+
+    def predict(self, x):
+        return sum(tree.predict(x) for tree in self.trees) / len(self.trees)

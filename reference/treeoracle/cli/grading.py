@@ -14,7 +14,7 @@ def add_commands(commands: Commands) -> None:
         commands, "grade", grade, "examples/starter.py", "--csv submissions/*.ipynb > grades.csv"
     )
     add = parser.add_argument
-    add("files", nargs="+", metavar="SOLUTION", help="a Python file or a Jupyter notebook")
+    add("files", nargs="+", metavar="SOLUTION", help="a Python file, a notebook or a folder")
     add("--strict", action="store_true", help="advice and unfinished parts fail too")
     limit = "seconds for each function or class (default: 10)"
     add("--timeout", type=seconds, default=10, metavar="S", help=limit)
@@ -25,9 +25,9 @@ def add_commands(commands: Commands) -> None:
 
 def grade(arguments: argparse.Namespace) -> int:
     """Grade solutions of the tree exercise. This runs their code, and is no sandbox."""
-    from ..conformance.grading import report
-    from ..conformance.grading.grades import Status
-    from ..conformance.grading.runner import grade_files
+    from ..grading import report
+    from ..grading.grades import Status
+    from ..grading.runner import grade_files
 
     grades = grade_files(arguments.files, arguments.timeout, arguments.strict)
     if arguments.json:
@@ -41,4 +41,4 @@ def grade(arguments: argparse.Namespace) -> int:
     else:
         print("\n".join(report.feedback(grades[0])))
     found = {graded.status for graded in grades}
-    return 1 if Status.FAIL in found else 2 if Status.UNUSABLE in found else 0
+    return 1 if Status.FAIL in found else 0 if found <= {Status.PASS, Status.TODO} else 2

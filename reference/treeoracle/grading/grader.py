@@ -1,0 +1,184 @@
+"""From trials to grades: whose fault a failure is, and which known mistakes explain it."""
+
+import random
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .cases import NO_CANDIDATE, Case
+from .grades import PARTS, Grade, Status, is_class, is_later
+from .mistakes import WHOLE_DATA, Steps, Way, ways
+from .parts import Check, Part, UnknownForm
+from .solution import Module, Solution, Unreadable, describe
+from .training import Unlucky
+
+# It is entered round each call of the solution, with the grade that holds if that never returns.
+Guard = Callable[[Grade], AbstractContextManager[object]]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A part's answer to a case, or its error."""
+
+    case: Case
+    answer: Any
+    error: BaseException | None
+    faults: dict[Check | None, str]  # by the check that sees it; an error is under None
+    advice: str | None  # its kind, if the faults are only advice
+
+
+@dataclass(frozen=True)
+class Grader:
+    """Grades one solution."""
+
+    solution: Solution
+    guard: Guard
+    grades: dict[str, Grade]  # of the parts that are done
+
+    def grade(self, part: Part) -> None:
+        """Enter the part's grade, and revise those that it sheds light on."""
+        if module := self.solution.home(part.name):
+            grade, _ = (self._of_class if is_class(part.name) else self._tried)(part, module)
+        elif why := self.solution.lacking.get(part.name):
+            grade = Grade(part.name, Status.UNUSABLE, feedback=[why])
+        else:
+            grade = Grade(part.name, Status.ABSENT)
+        self.grades[part.name] = grade
+
+    def _of_class(self, part: Part, module: Module) -> tuple[Grade, list[Trial]]:
+        """Right functions stand in for those that are not, so that what fails is its own fault.
+
+        Its leaves are first left to it, since `predict` may rely on their form.
+        """
+        unsound = self._unsound(part)
+        if any(self.grades[name].interrupted and "split" not in name for name in unsound):
+            return self._waiting(part), []
+        wrong = [name for name in unsound if self.grades[name].status != Status.WAITING]
+        but_leaves = [name for name in wrong if "leaf" not in name]
+        grade, trials = self._tried(replace(part, replaced=but_leaves), module)
+        if grade.status == Status.PASS and part.name.endswith("Tree"):
+            self._excuse_forms(part, trials)
+        elif grade.status != Status.PASS and wrong != but_leaves:
+            grade, trials = self._tried(replace(part, replaced=wrong), module)
+
+        editions = {
+            is_later(name) for name in PARTS if not is_class(name) and self.solution.home(name)
+        }
+        if editions == {not is_later(part.name)} and all(trial.error for trial in trials):
+            note = "it leaves no tree, and the rest is of the other edition, so it is not graded"
+            return Grade(part.name, Status.ABSENT, notes=[note]), trials
+        if self._unsound(part) and grade.status != Status.FAIL:
+            grade = self._waiting(part)
+        if hasattr(module.names[part.name], "fit") > hasattr(module.names[part.name], "train"):
+            grade.notes.append("its fit was called; the exercise names that train")
+        return grade, trials
+
+    def _unsound(self, part: Part) -> list[str]:
+        return [
+            name
+            for name in part.helpers
+            if self.grades[name].status not in (Status.PASS, Status.ABSENT)
+        ]
+
+    def _waiting(self, part: Part) -> Grade:
+        said = f"it calls {' and '.join(self._unsound(part))}, which must pass first"
+        return Grade(part.name, Status.WAITING, feedback=[said])
+
+    def _excuse_forms(self, part: Part, trials: list[Trial]) -> None:
+        """A step that differs on most cases, in a class that is right, has a form of its own."""
+        calls = (call for trial in trials if trial.answer for call in trial.answer.training.calls)
+        leaves = {name for name, _, _ in calls if "leaf" in name}
+        for name, grade in self.grades.items():
+            if (
+                name in leaves or name.startswith(f"{part.name}.")
+            ) and 2 * grade.failed > grade.cases:
+                note = (
+                    f"{part.name} is right with it, but its form is its own: {grade.feedback[-1]}"
+                )
+                self.grades[name] = Grade(name, Status.PASS, notes=[note])
+
+    def _tried(self, part: Part, module: Module) -> tuple[Grade, list[Trial]]:
+        """The grade that the part's own answers earn."""
+        trials = [self._try(part, module, case) for case in part.cases if not case.advice]
+        failures = [trial for trial in trials if trial.faults and not trial.advice]
+        errors = [trial.error for trial in failures]
+        excuses = [*map(self.solution.missing, errors)]
+        is_of_form = [isinstance(error, UnknownForm) for error in errors]
+        is_silent = all(trial.answer is None for trial in trials) and not any(is_of_form)
+        grade = Grade(part.name, Status.FAIL, len(trials), len(failures))
+        if not failures:
+            trials += [self._try(part, module, case) for case in part.cases if case.advice]
+            for trial in trials:
+                for fault in trial.faults.values():
+                    grade.advice.setdefault(str(trial.advice), [*trial.case.lines(), fault])
+            grade = replace(grade, status=Status.PASS)
+        elif all(excuses):
+            grade = Grade(part.name, Status.UNUSABLE, feedback=excuses[:1])
+        elif all(isinstance(error, NotImplementedError) for error in errors) or (
+            is_silent and module.is_stub(part.name)
+        ):
+            grade = Grade(part.name, Status.TODO, feedback=["it has places that are not filled in"])
+        elif "leaf" in part.name and all(is_of_form):  # only a class can show that it is right
+            grade = replace(grade, status=Status.WAITING, feedback=[str(errors[0])])
+        else:
+            _explain(part, [trial for trial in trials if not trial.advice], grade)
+            if module.unset and not grade.mistakes:
+                again = (self._try(part, module, trial.case, own_rows=True) for trial in trials)
+                grade.mistakes.extend([] if any(trial.faults for trial in again) else [WHOLE_DATA])
+        return grade, trials
+
+    def _try(self, part: Part, module: Module, case: Case, own_rows: bool = False) -> Trial:
+        """A variable for the whole data set gets more rows than the node, or its `own_rows`."""
+        at_worst = Grade(part.name, Status.FAIL, feedback=[*case.lines()], interrupted=True)
+        if case.advice:
+            at_worst = Grade(
+                part.name, Status.PASS, advice={case.advice: at_worst.feedback}, interrupted=True
+            )
+        random.seed(case.id)
+        np.random.seed(random.getrandbits(32))
+        try:
+            with self.guard(at_worst):
+                if module.unset:
+                    module.load(case.node, own_rows)
+                answer = part.attempt(part, module, case)
+        except Unlucky as error:
+            return Trial(case, None, error, {None: str(error)}, NO_CANDIDATE)
+        except BaseException as error:
+            # What is raised inside a wrong tree is not its forest's fault.
+            is_own = isinstance(error, Unreadable) or not any(map(is_class, part.replaced))
+            return Trial(case, None, error, {None: describe(error)} if is_own else {}, case.advice)
+        checks = () if answer is None and case.advice else part.checks  # no split, and rightly so
+        faults: dict[Check | None, str]
+        faults = {check: said for check in checks if (said := check(case, answer, ()))}
+        return Trial(case, answer, None, faults, case.advice)
+
+
+def _explain(part: Part, trials: list[Trial], grade: Grade) -> None:
+    """Give the grade the smallest failing case of each check, and the mistakes that explain it."""
+    answered = [trial for trial in trials if not trial.error]
+    seen: set[Check | None] = set()
+    for trial in trials:
+        new = [check for check in trial.faults if check not in seen]
+        seen.update(new)
+        grade.feedback.extend(trial.case.lines() if new else ())
+        way: Way = ()
+        for check in new:
+            grade.feedback.extend(trial.faults[check].splitlines())
+            if check and 2 * len(answered) > len(trials):  # or else too little is seen
+                way += _fewest(check, part.checks[check], [trial, *answered])
+        grade.mistakes.extend(slip.lesson for slip in way if slip.lesson not in grade.mistakes)
+        if part.working and any(new):
+            grade.feedback.extend(part.working(trial.case, trial.answer, way))
+
+
+def _fewest(check: Check, steps: Steps, trials: list[Trial]) -> Way:
+    """The fewest mistakes that account for every answer, the right ones included."""
+    for way in ways(steps):
+        misfit = next((own for own in trials if check(own.case, own.answer, way)), None)
+        if misfit is None:
+            return way
+        trials.sort(key=lambda trial: trial is not misfit)  # it may well refute the next too
+    return ()

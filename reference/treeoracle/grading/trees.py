@@ -1,0 +1,241 @@
+"""The classes of trees and forests. They are judged by what they grow and what they predict."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import isqrt
+from typing import Any
+
+import numpy as np
+
+from ..diagnosis.question import Question
+from ..exact.arrays import Floats, Mask
+from ..judge.findings import Finding
+from ..judge.result import judge
+from ..model.answers import ends_of, exact_answers
+from ..model.routes import find_nodes
+from ..model.tree import Tree
+from ..show.report import Report
+from ..spec.forests.forest import Forest
+from .cases import Case, shown, table_of
+from .grades import is_class, is_later
+from .mistakes import FEATURE_0, FIRST_ROW, NO_OUTSIDE, NO_PRIOR, Way, mistaken
+from .parts import (
+    LABELS,
+    Part,
+    Response,
+    UnknownForm,
+    in_each_form,
+    numbers,
+    question_about,
+    read,
+    read_response,
+    read_test,
+    tree_of,
+    wrong_response,
+)
+from .solution import Module, Unreadable, describe
+from .training import Training
+
+OF_SAMPLES = "draw.bootstrap"  # a rule of the judge
+TOO_LUCKY = "implausible draws"  # a kind of its findings
+FALSE_ALARM = 1e-8  # the most that the chance may be of a fair draw that is called unfair
+MOST_ON_ONE_FEATURE = 30  # splits. The tables that have so many have two good features or more
+
+
+@dataclass(frozen=True)
+class Grown:
+    """What a class did with a table. In place of a prediction there may be what went wrong."""
+
+    training: Training
+    question: Question
+    queries: Floats
+    predictions: list[Response | str]
+    votes: list[list[Response | str]]  # in a forest, each tree's own prediction for each query
+
+
+def grow(part: Part, module: Module, case: Case) -> Grown:
+    """Train it, read its trees, and ask it about the rows and the points around them."""
+    training = in_each_form(case, lambda given: Training(part, module, case, given))
+    model = training.model
+    data = case.node.data
+    try:
+        members = _members(model, case) if "n_trees" in case.given else []
+        trees = [_read_tree(tree, training) for tree in members or [model]]
+    except Unreadable as error:
+        if isinstance(_predict(model, data[0], case), str):
+            raise
+        raise UnknownForm(f"it predicts, but {error}") from None  # so it is no stub
+    # The number of features has a check of its own, wherever the draws are seen.
+    D_try = 1 if training.draws else case.given.get("D_try", "sqrt")
+    options = replace(case.options, max_features=D_try)
+    if all(tree.claims and tree.claims.weights is not None for tree in trees):
+        options = replace(options, ensemble=Forest(len(trees), bootstrap=True))
+
+    beside = np.vstack([data - 0.3, data + 0.3]).clip(data.min(axis=0), data.max(axis=0))
+    beyond = np.eye(len(data.T)) * 1000
+    queries = np.vstack([data, beside, beside[0] - beyond, beside[0] + beyond])
+    shape = trees[0].shape
+    on_a_cut = (queries[:, shape.feature] == shape.threshold) & ~shape.is_leaf  # < and <= differ
+    queries = queries[~on_a_cut.any(axis=1)]
+    predictions = [_predict(model, x, case) for x in queries]
+    for predicted in predictions:
+        if isinstance(predicted, str):
+            training.excuse(f"predict {predicted}")
+    votes = [[_predict(tree, x, case) for tree in members] for x in queries]
+    return Grown(training, question_about(case, options, *trees), queries, predictions, votes)
+
+
+def _members(forest: object, case: Case) -> list[Any]:
+    """A forest's trees: whatever it holds in a list, and can predict."""
+    lists = (own for own in vars(forest).values() if isinstance(own, list | tuple | np.ndarray))
+    trees = {id(tree): tree for own in lists for tree in own if hasattr(tree, "predict")}
+    if len(trees) != case.given["n_trees"]:
+        raise Unreadable(f"the number of different trees in its lists is {len(trees)}")
+    return [*trees.values()]
+
+
+def _read_tree(tree: object, training: Training) -> Tree:
+    """The splits under its root, with its box, its sample and the draws that were seen."""
+    case = training.case
+    D = len(case.node.data.T)
+    root = read(tree, "tree.root")
+    nodes = [root]
+    tests = []
+    for node in nodes:
+        tests.append(read_test(node, D))
+        nodes += [node.left, read(node, "node.right")] if tests[-1] else []
+        if len(nodes) > 50 * case.N:
+            raise Unreadable("tree.root is not a tree: its nodes lead round in a circle")
+    features = {id(draw.node): sorted({*draw.features}) for draw in training.draws}
+    drawn = {i: features[id(node)] for i, node in enumerate(nodes) if features.get(id(node))}
+    box = getattr(root, "box", None)
+    box = (
+        None if box is None or "prior" not in case.given else tuple(numbers(box, "root.box", 2, D))
+    )
+
+    times = _times_drawn(case, root) or _times_drawn(case, training.samples.get(id(tree)))
+    if "n_trees" not in case.given and times == _times_drawn(case, case.node):
+        times = []  # a lone tree may take the table as it is
+    elif "n_trees" in case.given and not times:
+        raise Unreadable("a tree is not trained on rows of the table, with their labels")
+    return tree_of(tests, np.array(times) if times else None, box=box, drawn=drawn)
+
+
+def _times_drawn(case: Case, node: object) -> list[int]:
+    """How often a node holds each of the case's rows. Nothing, if it holds none or others."""
+    rows = table_of(case.node).tolist()
+    own = table_of(node).tolist()
+    if not own or any(row not in rows for row in own):
+        return []
+    return [*np.bincount([*map(rows.index, own)], minlength=case.N)]
+
+
+def _predict(model: Any, x: Floats, case: Case) -> Response | str:
+    """An error here must not hide what is wrong with the tree."""
+    try:
+        if (predicted := model.predict(x.copy())) is ...:
+            raise NotImplementedError
+        return read_response(predicted, "its result", case)
+    except (NotImplementedError, ImportError, NameError):
+        raise  # it is unfinished, or may need what could not be loaded
+    except Exception as error:
+        return f"fails: {describe(error)}"
+
+
+def wrong_N(case: Case, grown: Grown, way: Way) -> str | None:
+    """The mistake is to pass the node's n."""
+    for name, n, N in grown.training.calls:
+        if N not in (None, case.N, n if way else None):
+            return f"train calls {name} with N = {N}, but the training set has {case.N} rows"
+    return None
+
+
+def wrong_draw(case: Case, grown: Grown, way: Way) -> str | None:
+    """Where few features vary, it is enough to draw those. The mistake is to draw one twice."""
+    D_try = case.given.get("D_try", isqrt(len(case.node.data.T)))
+    for draw in grown.training.draws:
+        if len(draw.features if way else {*draw.features}) < min(D_try, sum(draw.varying)):
+            return f"train draws the features {draw.features}, but {D_try} distinct ones are due"
+    return None
+
+
+def unfair_draws(case: Case, grown: Grown, way: Way) -> str | None:
+    """Wherever a feature varies, a fair draw takes it with a chance of isqrt(D) / D or more."""
+    D = len(case.node.data.T)
+    for j in range(D):
+        is_drawn = [j in draw.features for draw in grown.training.draws if draw.varying[j]]
+        if not any(is_drawn) and D * (1 - isqrt(D) / D) ** len(is_drawn) < FALSE_ALARM:
+            return f"no node gets feature {j}; draw from all that vary, anew for each node"
+    shape = grown.question.truth.trees[0].shape  # where the draws are not seen, the splits are
+    if len(used := shape.feature[~shape.is_leaf]) > MOST_ON_ONE_FEATURE and not np.ptp(used):
+        return f"all splits are on feature {used[0]}; draw from all that vary, anew for each node"
+    return None
+
+
+def wrong_sample(case: Case, grown: Grown, way: Way) -> str | None:
+    """The judge tests whether n rows could have been drawn so, at random and with replacement."""
+    return _finding(grown, way, lambda found: found.rule == OF_SAMPLES)
+
+
+def wrong_tree(case: Case, grown: Grown, way: Way) -> str | None:
+    """More features may compete than are due. The later edition may split a pure node."""
+    if any(map(is_class, grown.training.part.replaced)):
+        return None  # a forest of trees that are known to be wrong
+    free = [OF_SAMPLES, *["stop.pure"] * is_later(grown.training.part.name)]
+    return _finding(grown, way, lambda found: found.rule not in free and found.kind != TOO_LUCKY)
+
+
+def _finding(grown: Grown, way: Way, is_wanted: Callable[[Finding], bool]) -> str | None:
+    """The judge's first that is wanted, with the exercise's name for the limit."""
+    if not way and not grown.question.faults:
+        return None
+    result = judge(mistaken(grown.question, way).problem)
+    for finding in result.findings:
+        if is_wanted(finding):
+            _, said = Report.of(replace(result, findings=(finding,))).text().split("\n\n", 1)
+            return re.sub(r"(?<![\w.\[])(\w+\.)?min_samples_\w+", "n_min", said)
+    return None
+
+
+def wrong_prediction(case: Case, grown: Grown, way: Way) -> str | None:
+    """It is held to the tree that it grew, so that a wrong split is not held against it again."""
+    changed = mistaken(grown.question, way)
+    truth = judge(changed.problem).subject if FIRST_ROW in way else changed.truth
+    ends = ends_of(truth, grown.queries)
+    if NO_OUTSIDE in way:
+        ends = find_nodes(truth.routes[0], grown.queries)[None]
+    answers = np.array(exact_answers(truth, ends), float)
+    if case.options.has_classes:
+        due = answers @ (np.array(truth.schema.classes)[:, None] == LABELS)
+    else:
+        due = answers[:, 0] * (1 if NO_PRIOR in way else case.given.get("prior", 1))
+    # Code that stops too soon may find no response there.
+    may_fail = ~grown.question.truth.trees[0].shape.is_leaf[ends[0]] & (FEATURE_0 in way)
+    return _differs(case, grown, due, may_fail)
+
+
+def wrong_vote(case: Case, grown: Grown, way: Way) -> str | None:
+    """A forest takes the mean of its trees' answers, or of their leaves'; or it counts votes."""
+    if any(isinstance(vote, str) for votes in grown.votes for vote in votes):
+        return None  # that is the trees' fault
+    votes = np.array(grown.votes)
+    if case.options.has_classes:
+        ballots = (votes.argmax(axis=2) if votes.ndim == 3 else votes)[:, :, None] == LABELS
+        if not _differs(case, grown, ballots.mean(axis=1)):
+            return None
+        votes = votes if votes.ndim == 3 else ballots
+    said = wrong_prediction(case, grown, way) and _differs(case, grown, votes.mean(axis=1))
+    return said and f"{said}, which its trees give on average"
+
+
+def _differs(case: Case, grown: Grown, due: Floats, may_fail: Mask | None = None) -> str | None:
+    """The first prediction that is not the one due."""
+    for i, predicted in enumerate(grown.predictions):
+        if not isinstance(predicted, str):
+            predicted = wrong_response(predicted, due[i], case)
+        elif may_fail is not None and may_fail[i]:
+            continue
+        if predicted:
+            return f"predict({shown(grown.queries[i])}) {predicted}"
+    return None
