@@ -132,3 +132,12 @@ def test_a_weight_that_rounds_to_one_may_end_an_uncorrected_density_tree():
     leaf = tree_file([{}], criterion="loo-uncorrected", min_samples_split=2)
     assert check(leaf, steps(2), weights=[2 / 3, 1 / 3 + 2.0**-53]).leaves["rounding"] == 1
     assert not check(leaf, steps(2), weights=[2 / 3, 1 / 3 + 2.0**-40]).ok
+
+
+def test_a_tiny_ccp_alpha_does_not_excuse_stopping_long_before_max_leaf_nodes():
+    random = np.random.RandomState(0)
+    rows = random.normal(size=(2000, 3))
+    y = rows[:, 0] + random.normal(size=2000) > 0
+    early = treeoracle.grow_decision_tree(rows, y, max_leaf_nodes=100)
+    report = check(early, rows, y, options={"max_leaf_nodes": 300, "ccp_alpha": 1e-9})
+    assert "leaves room for 200 more" in report.findings[0].detail

@@ -32,7 +32,7 @@ class Problem:
     asked: Conventions  # by the subject; `model` has those that count
     strict: bool = False
     is_exhaustive: bool = False  # does `spec` score every candidate?
-    can_state_grown: bool = True  # a library's model may have lost the branches that it cut
+    can_state_grown: bool = True  # a library's model may have lost the branches that were cut
     false_alarm: float = 1e-9  # the most that its chance may be, for an honest subject's draws
     # Other row weights that would be worth a try if the subject fails, by description.
     other_weights: Mapping[str, Ints] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...model.conventions import Conventions
-from ...model.traversal import generations
+from ...model.traversal import generations, path_to
 from ...spec.node import Stop
 from ...spec.pruning.cost_complexity import splits_from_below
 from ..rule.allowances.allowance import steps
@@ -25,6 +25,7 @@ UNKNOWN_DRAWS = (
 )
 WRONG_SPLITS = "how a tree with a wrong split was pruned"
 UNKNOWN_CUTS = "which leaves max_leaf_nodes or ccp_alpha should leave, as their draws are unknown"
+BY_TIES = 0.1  # of a tree's splits
 TIED = "tied pruning", "it needs a tie to be broken in another way than the canonical one"
 NEARLY = "pruning within rounding", "exact gains give another tree, by less than rounding can hide"
 
@@ -36,8 +37,9 @@ def of_pruning(
     batch = rulings.batch
     most = batch.options.max_leaf_nodes
     # Whoever could have stated what `ccp_alpha` cut, and did not, gets no verdict on it.
-    is_withheld = batch.options.ccp_alpha and batch.problem.can_state_grown
-    of_unknown_draws = undecided if is_withheld else unchecked
+    # A library's model cannot.
+    is_lost = batch.options.ccp_alpha and not batch.problem.can_state_grown
+    unknown = unchecked if is_lost else undecided
     for t, root in zip(batch.members, batch.first.tolist(), strict=False):
         n_leaves = int(batch.problem.model.trees[t].shape.is_leaf.sum())
         if rulings.is_pruned[root] and t in rulings.wrong_trees:
@@ -47,13 +49,15 @@ def of_pruning(
             yield Objection(t, 0, Ruling("wrong value", ORDER, "too many leaves", detail))
         elif batch.conventions.random_thresholds:
             if rulings.is_waiting[rulings.walk.tree == t].any():
-                of_unknown_draws.add(UNKNOWN_CUTS)
+                (unknown if batch.options.ccp_alpha else unchecked).add(UNKNOWN_CUTS)
         elif rulings.is_pruned[root] and t not in rulings.wrong_trees:
             checks = PruningChecks.regrowing(rulings, t)
             faults = checks.rulings()
-            undecided |= checks.undecided
+            # Nor can it show how it broke its ties, which move a few of a large tree's splits.
+            is_near = len(checks.canonical - checks.own) <= len(checks.own) * BY_TIES
+            (unknown if is_near else undecided).update(checks.undecided)
             if checks.grown.draws_unknown and checks.alpha and checks.room and checks.leaves:
-                of_unknown_draws.add(UNKNOWN_DRAWS)
+                unknown.add(UNKNOWN_DRAWS)
             recount(tally, rulings.waiting, faults, checks.cut)
             yield from (Objection(t, checks.grown.top[node], ruling) for node, ruling in faults)
 
@@ -111,13 +115,18 @@ class PruningChecks:
         """The leaves that best-first growth had split, so that `ccp_alpha` left them."""
         return self.first.intersection(self.leaves) if self.alpha else set()
 
+    @cached_property
+    def canonical(self) -> set[int]:
+        """The splits that the rules keep, if ties are broken as they say."""
+        if not self.alpha:
+            return self.first
+        return set(splits_from_below(0, self.grown.within(self._worthwhile)))
+
     def rulings(self) -> list[Fault]:
         """Its faults or else, unless it is the canonical tree, what it needs in order to pass."""
         if self.grown.batch.problem.model.dialect.level_by_level:
             return list(self._level_by_level())
-        canonical = self.first
-        if self.alpha:
-            canonical = set(splits_from_below(0, self.grown.within(self._worthwhile)))
+        canonical = self.canonical
         if canonical == self.own:
             return []
         faults, undecided = self._faults(self.grown.batch.conventions)
@@ -178,13 +187,22 @@ class PruningChecks:
                 continue  # it may have been split, and then cut
             gain = min(offer.low for offer in bud.weakest)
             added = max(offer.added for offer in bud.weakest)
-            if added <= self.room and not self.alpha:
+            if added <= self.room and (not self.alpha or self._comes_before_any_cut(leaf, offers)):
                 reason = f"max_leaf_nodes is {self.most}, which leaves room for {self.room} more"
                 yield not_split(leaf, gain, reason)
             elif added == 1:
                 forgone[leaf] = gain
         if forgone:
             yield from out_of_turn(offers.range_of, self.grown.shape, forgone)
+
+    def _comes_before_any_cut(self, leaf: int, offers: Offers) -> bool:
+        """The top split of a branch that `ccp_alpha` cuts gains no more than alpha. So no leaves
+        were spent on such a branch while a stronger node waited, as one on this way always did.
+        """
+        shape = self.grown.shape
+        above = shape.owner[path_to(shape, leaf)].tolist()
+        are_strong = (least_worth(offers.of_split(node), self.alpha) > 0 for node in above)
+        return not self._may_be_wide and all(are_strong)
 
     def _level_by_level(self) -> Iterator[Fault]:
         """A library that spends its leaves in that order may leave only the last ones waiting."""
