@@ -140,4 +140,6 @@ def test_a_tiny_ccp_alpha_does_not_excuse_stopping_long_before_max_leaf_nodes():
     y = rows[:, 0] + random.normal(size=2000) > 0
     early = treeoracle.grow_decision_tree(rows, y, max_leaf_nodes=100)
     report = check(early, rows, y, options={"max_leaf_nodes": 300, "ccp_alpha": 1e-9})
-    assert "leaves room for 200 more" in report.findings[0].detail
+    assert {(own.verdict, own.rule) for own in report.findings} == {
+        ("premature", "growth.ccp_alpha")
+    }

@@ -75,7 +75,7 @@ def test_a_size_is_bracketed_by_the_cases_on_either_side(right):
     outcomes = right + judged([zigzag(256), zigzag(300), zigzag(310)])
     [remark] = remarks(outcomes, lambda case: case.input["data"][256:] and case.topic == "own")
     assert remark.startswith(
-        "all 2 valid cases that failed have more than 256 leaves (none that passed has 257 to 299)"
+        "all 2 valid cases that failed have more than 256 leaves (a limit may lie from 256 to 299)"
     )
 
 

@@ -35,9 +35,9 @@ def boosted(case: CaseJson, loss: str, extras: Collection[str], choice: Choice) 
     options |= {key: value for key, value in case["options"].items() if key not in implied}
     options |= {key: choice(values) for key, values in AMOUNTS.items() if key in extras}
     if "base_scores" in extras:
-        options["base_scores"] = [choice([0, 0.5, -1, 2]) for _ in range(LOSSES[loss].n_scores(K))]
-        if loss == "squared" and not options["l2"] and _starts_far(case, *options["base_scores"]):
-            del options["base_scores"]
+        start = [choice([0, 0.5, -1, 2]) for _ in range(LOSSES[loss].n_scores(K))]
+        if loss != "squared" or options["l2"] or not _starts_far(case, start[0]):
+            options["base_scores"] = start
     if "bin_edges" in extras:
         options["bin_edges"] = [
             None if j in case.get("nominal", ()) else _edges(column, choice)

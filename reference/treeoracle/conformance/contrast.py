@@ -83,13 +83,13 @@ def _worded(name: str, least: int, passed: list[Traits]) -> str:
     """A size's bound may lie anywhere in a gap between the cases. Most limits are powers of 2.
 
     >>> _worded("{} leaves", 300, [Counter({"{} leaves": 40})])
-    'more than 256 leaves (none that passed has 41 to 299)'
+    'more than 256 leaves (a limit may lie from 40 to 299)'
     """
     below = max(1, *(own[name] for own in passed if own[name] < least))
     if below >= least - 1:
         return name.replace("{}", f"at least {least:,}")
     bound = max(below, 2 ** ((least - 1).bit_length() - 1))
-    gap = f"none that passed has {below + 1:,} to {least - 1:,}"
+    gap = f"a limit may lie from {below:,} to {least - 1:,}"
     return f"{name.format(f'more than {bound:,}')} ({gap})"
 
 

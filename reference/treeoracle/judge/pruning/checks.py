@@ -14,7 +14,7 @@ from ..rule.allowances.allowance import steps
 from ..rule.examination import LEAF_EXCUSES, some_draw_explains
 from ..rule.nodes import NodeRulings
 from ..rulings import Objection, Ruling, Tally, by_convention, justified
-from .cost import COST, CutBranches, Fault, kept_too_long, least_worth
+from .cost import COST, CutBranches, Fault, cut_too_soon, kept_too_long, least_worth
 from .grown import Grown
 from .offers import Offers
 from .order import ORDER, OrderSearch, not_split, out_of_turn
@@ -187,9 +187,12 @@ class PruningChecks:
                 continue  # it may have been split, and then cut
             gain = min(offer.low for offer in bud.weakest)
             added = max(offer.added for offer in bud.weakest)
-            if added <= self.room and (not self.alpha or self._comes_before_any_cut(leaf, offers)):
+            if added <= self.room and not self.alpha:
                 reason = f"max_leaf_nodes is {self.most}, which leaves room for {self.room} more"
                 yield not_split(leaf, gain, reason)
+            elif added <= self.room and self._comes_before_any_cut(leaf, offers):
+                worth = min(least_worth(offer, self.alpha) for offer in bud.weakest)
+                yield cut_too_soon(leaf, worth, self.alpha)
             elif added == 1:
                 forgone[leaf] = gain
         if forgone:

@@ -197,7 +197,7 @@ class TreeAllowance(Allowance):
             terms = [error * (abs(v) / end) for end in ends]
             low += min(terms) - slack * (1 / ends[0])
             high += max(terms) + slack * (1 / ends[0])
-        may_look_like_one_row = self.is_real and abs(self._n - 1) <= self._drift(u)
+        may_look_like_one_row = self.is_real and abs(Fraction(self._n) - 1) <= self._drift(u)
         is_uncorrected = self.criterion.name == "loo-uncorrected"
         may_be_skipped = abs(vr) <= doubt or (is_uncorrected and may_look_like_one_row)
         return low, None if may_be_skipped else high
