@@ -26,9 +26,6 @@ class Trap:
         (pickle.dumps(Trap()), "is a pickle, which is never opened"),
         (zlib.compress(pickle.dumps(Trap())), "is an archive or a compressed file"),
         (gzip.compress(b"{}"), "is an archive or a compressed file"),
-        (b'{"learner":{"attributes":{}}}', "is an XGBoost model"),
-        (b"{L\0\0\0\0\0\0\0\x07learner{", "is an XGBoost model"),
-        (b"tree\nversion=v4\n", "is a LightGBM model"),
         (b'{"name": "tree", "version": "v4"}', "is a dump of a LightGBM model"),
         (b"\x89PNG\r\n\x1a\n", "is a picture"),
         (b'<?xml version="1.0"?>\n<!DOCTYPE svg>\n<svg>', "is a picture"),
@@ -54,11 +51,23 @@ def test_a_tree_file_is_read_whatever_it_is_called_and_however_it_is_laid_out(tm
     assert load(path).predict(X).tolist() == Y
 
 
-def test_an_onnx_file_asks_for_the_package(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnx", None)
-    (path := tmp_path / "model").write_bytes(b"\x08\x08\x12\x08skl2onnx")
-    with pytest.raises(InputError, match="onnx is not installed"):
+@pytest.mark.parametrize(
+    ("content", "package"),
+    [
+        (b"\x08\x08\x12\x08skl2onnx", "onnx"),
+        (b'{"learner":{"attributes":{}}}', "xgboost"),
+        (b"{L\0\0\0\0\0\0\0\x07learner{", "xgboost"),
+        (b"tree\nversion=v4\n", "lightgbm"),
+    ],
+    ids=["onnx", "json", "ubj", "text"],
+)
+def test_a_librarys_file_asks_for_its_package(tmp_path, monkeypatch, content, package):
+    monkeypatch.setitem(sys.modules, package, None)
+    (path := tmp_path / "model").write_bytes(content)
+    with pytest.raises(InputError, match=f"{package} is not installed"):
         check(path, X, Y)
+    with pytest.raises(InputError, match="which only `check` reads"):
+        load(path)
 
 
 def test_an_unknown_object_is_told_what_can_be_judged():

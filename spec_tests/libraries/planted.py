@@ -30,6 +30,13 @@ def first_faults(model, X, y, **keywords):
     return t, {(finding.rule, finding.node) for finding in findings if finding.tree == t}
 
 
+def undecided(*arguments, **keywords):
+    """Why a model that neither passes nor fails got no verdict."""
+    report = check(*arguments, **keywords)
+    assert report.verdict == "incomplete", str(report)
+    return " ".join(report.undecided)
+
+
 def random_models(name, count):
     pytest.importorskip("pandas")
     script = pytest.importorskip("random_boosters")

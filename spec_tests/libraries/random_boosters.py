@@ -50,6 +50,16 @@ SETTINGS = {
         "max_cat_threshold": [None, None, 2],
     },
 }
+AMOUNTS = {
+    "learning_rate",
+    "reg_lambda",
+    "reg_alpha",
+    "gamma",
+    "min_split_gain",
+    "min_child_weight",
+    "scale_pos_weight",
+    "cat_l2",
+}
 
 
 def small_tables():
@@ -90,6 +100,8 @@ def fitted(name, seed, kind, X, y, most_rows=3000):
     settings = {key: choose(values) for key, values in (SHARED | SETTINGS[name]).items()}
     if kind == "Classifier" and y.max() == 1:
         settings["scale_pos_weight"] = choose([None, None, 3, 0.4])
+    for key in settings.keys() & AMOUNTS:  # as a tuner draws them, with all their digits
+        settings[key] = settings[key] and settings[key] * Random(f"{seed} {key}").uniform(0.5, 1)
     arguments, stops_early = {"sample_weight": weights}, choose([False, False, False, True])
     if name == "lightgbm":
         settings["verbose"] = -1
@@ -109,6 +121,8 @@ def fitted(name, seed, kind, X, y, most_rows=3000):
     model.fit(X, y, **arguments)
     if settings.get("class_weight") is None and choose([False, False, True]):
         model = model.get_booster() if name == "xgboost" else model.booster_
+        if name == "lightgbm" and choose([False, True]):  # its text keeps only six digits
+            model = library.Booster(model_str=model.model_to_string(num_iteration=-1))
     return model, X, y, weights
 
 

@@ -1,10 +1,12 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
-from planted import first_faults, random_models, table, towns
+from planted import first_faults, random_models, table, towns, undecided
 
 from treeoracle import InputError, assert_conforms, check
+from treeoracle.adapters.lightgbm.parameters import PARAMETERS
 
 lightgbm = pytest.importorskip("lightgbm")
 
@@ -170,6 +172,86 @@ def test_a_run_may_end_only_where_nothing_splits_or_early_stopping_says():
     assert "why training ended after 3 of 100 rounds" in assert_conforms(shorter, X, y).unchecked
     shorter.best_iteration = 0  # as `train` leaves it
     assert first_faults(shorter, X, y) == (3, {("stop.min_gain", 0)})
+
+
+def test_parameters_with_more_digits_than_its_text_keeps_pass():
+    untidy = {"eta": 1 / 3, "reg_lambda": np.pi, "lambda_l1": 1 / 7, "scale_pos_weight": 2 / 3}
+    booster, X, y = train("two classes", 5, **untidy)
+    assert "digits" not in str(assert_conforms(booster, X, y))
+    saved = loaded(booster.model_to_string())
+    assert "digits" in str(assert_conforms(saved, X, y))
+    assert "digits" not in str(assert_conforms(saved, X, y, options=untidy))
+    wrong = changed(booster, 4, "leaf_value", 0, lambda value: value * 1.001)
+    assert rules_broken(wrong, X, y) == {"leaf.step"}
+
+
+def test_the_table_has_the_aliases_that_the_library_has():
+    for name, aliases in PARAMETERS.aliases.items():
+        assert [name, *aliases] == lightgbm.basic._ConfigAliases.get_sorted(name)
+
+
+def test_a_wrapper_is_held_to_its_own_parameters():
+    X, y = table("values")
+    for stated in {"n_estimators": 3}, {"num_leaves": 4}, {"learning_rate": 0.2}:
+        model = lightgbm.LGBMRegressor(n_estimators=2, min_data=9, **QUIET).fit(X, y)
+        assert_conforms(model, X, y)
+        assert check(model.set_params(**stated), X, y).verdict == "fail"
+
+
+def test_training_that_the_model_does_not_record_is_not_decided():
+    X, y = pytest.importorskip("sklearn.datasets").load_diabetes(return_X_y=True)
+    y = y - y.mean()
+    schedule = [lightgbm.reset_parameter(learning_rate=[0.3, 0.2, 0.1])]
+    folds = [(np.arange(300), np.arange(300, len(y)))]
+    first = grown(X, y, num_leaves=6)
+    for words, booster, n in [
+        (
+            "learning rate",
+            lightgbm.train(QUIET, lightgbm.Dataset(X, y), 3, callbacks=schedule),
+            None,
+        ),
+        (
+            "earlier rounds",
+            lightgbm.train(QUIET, lightgbm.Dataset(X, y), 2, init_model=first),
+            None,
+        ),
+        ("init_score", lightgbm.train(QUIET, lightgbm.Dataset(X, y, init_score=y / 2), 2), None),
+        (
+            "lightgbm.cv",
+            lightgbm.cv(
+                QUIET | OBJECTIVES["values"],
+                lightgbm.Dataset(X, y),
+                3,
+                folds,
+                return_cvbooster=True,
+            )["cvbooster"].boosters[0],
+            300,
+        ),
+    ]:
+        assert words in undecided(booster, X[:n], y[:n])
+        wrong = changed(booster, 1, "leaf_count", 0, lambda count: count + 1)
+        assert "leaf.counts" in rules_broken(wrong, X[:n], y[:n])
+
+
+def test_a_leaf_with_fewer_rows_than_its_limit_is_counted():
+    booster, X, y = train("two classes", 8)
+    report = assert_conforms(booster, X, y)
+    assert booster.trees_to_dataframe()["count"].min() < 20
+    assert report.conventions["estimated_rows"] > 0
+    assert "the bins, which are the library's own" in str(report)
+
+
+def test_the_command_line_judges_a_saved_file(cli):
+    X, y = towns(5, 300)
+    X.assign(rent=y).to_csv("rows.csv", index=False)
+    booster = grown(X, y, eta=1 / 9, min_data_per_group=5)
+    booster.save_model("model.txt")
+    assert cli("check", "rows.csv", "model.txt")[0] == 0
+    for flags in ("--num-leaves", 3), ("--num-iterations", 4):
+        assert cli("check", "rows.csv", "model.txt", *flags)[0] == 1
+    Path("model.txt").write_text(booster.model_to_string()[:900])
+    status, _, errors = cli("check", "rows.csv", "model.txt")
+    assert (status, "cut short" in errors) == (2, True)
 
 
 def test_one_plain_tree_passes_as_a_booster(wine):

@@ -66,7 +66,7 @@ def test_its_own_answers_are_checked():
 def test_a_report_says_which_options_it_assumed():
     output = train(minimum_leaf_size=4, maximum_depth=2)
     assumed = check(output, X, Y)
-    assert not assumed.ok
+    assert assumed.verdict == "incomplete"
     assert "minimum_leaf_size is taken to be 1" in str(assumed)
     assert "maximum_depth is taken to be unset" in str(assumed)
     stated = assert_conforms(output, X, Y, options={"min_samples_leaf": 4, "max_depth": 1})

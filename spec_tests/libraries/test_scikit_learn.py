@@ -101,6 +101,12 @@ def test_a_frame_is_matched_by_name_and_labels_may_be_text(wine, make):
     assert report.subject.schema.classes == ("a", "b", "c")
 
 
+def test_a_categorical_column_of_numbers_is_those_numbers(wine):
+    pandas = pytest.importorskip("pandas")
+    X = pandas.DataFrame({"x": wine[0][:, 0], "c": pandas.Categorical(np.arange(178) % 5 * 3)})
+    assert_conforms(tree().fit(X, wine[1]), X, wine[1])
+
+
 def misplace_threshold(arrays):
     arrays.threshold[0] += 0.01
 

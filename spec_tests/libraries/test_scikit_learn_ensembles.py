@@ -6,6 +6,7 @@ import itertools
 
 import numpy as np
 import pytest
+from planted import undecided
 
 from treeoracle import InputError, assert_conforms, check
 
@@ -170,6 +171,50 @@ def test_adaboost_may_end_early_only_for_its_two_reasons():
     model.estimators_, model.estimator_weights_[LATE:] = model.estimators_[:LATE], 0
     [finding] = check(model, *TABLES["Classifier"]).findings
     assert "after 8 of 10 trees" in finding.detail
+
+
+@pytest.mark.parametrize("name", ["HistGradientBoostingClassifier", "BaggingClassifier"])
+def test_class_weights_by_index_fail_by_name_unless_they_are_allowed(name):
+    def weighted(weights):
+        if name.startswith("Hist"):
+            return {"class_weight": weights}
+        return {"estimator": trees.DecisionTreeClassifier(max_depth=2, class_weight=weights)}
+
+    X, y = TABLES["Classifier"]
+    X = X[:, :3]
+    assert_conforms(make(name, **weighted({1: 5})).fit(X, y), X, y)
+    model = make(name, **weighted({1: 5})).fit(X, y + 1)
+    report = check(model, X, y + 1)
+    assert (report.verdict, [*report.ungranted]) == ("fail", ["class_weight_by_index"])
+    report = assert_conforms(model, X, y + 1, conventions={"class_weight_by_index": True})
+    assert report.conventions["class_weight_by_index"] == 1
+    # As a release without the bug would fit it.
+    mended = make(name, **weighted({0: 5})).fit(X, y + 1).set_params(**weighted({1: 5}))
+    for member in getattr(mended, "estimators_", ()):
+        member.class_weight = {1: 5}
+    assert_conforms(mended, X, y + 1)
+
+
+def test_training_that_a_booster_does_not_record_is_not_decided():
+    X, y = TABLES["Regressor"]
+    model = make("HistGradientBoostingRegressor", warm_start=True).fit(X, y)
+    model.set_params(max_iter=T + 2, max_leaf_nodes=3).fit(X, y)
+    assert "the earlier rounds" in undecided(model, X, y)
+    arrays_of(model, 2)[0][-1] *= 1.01
+    assert check(model, X, y).verdict == "fail"
+    model = make("GradientBoostingRegressor").fit(X, y, monitor=lambda t, *_: t == 2)
+    assert "monitor" in undecided(model, X, y)
+    model = fitted("GradientBoostingRegressor")
+    model.estimators_ = model.estimators_[:3]
+    assert check(model, X, y).verdict == "fail"
+
+
+@pytest.mark.parametrize("name", ["RandomForestClassifier", "BaggingRegressor"])
+def test_rows_in_another_order_are_named_and_a_tree_without_rows_fails(name):
+    model, (X, y) = fitted(name), rows_of(name)
+    assert "order" in undecided(model, X[::-1], y[::-1])
+    model.estimators_[LATE].tree_.weighted_n_node_samples[:] = 0
+    assert {finding.tree for finding in check(model, X, y).findings} - {None} == {LATE}
 
 
 def test_a_bagged_tree_is_judged_on_its_own_columns():

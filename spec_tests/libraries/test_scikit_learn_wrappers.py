@@ -12,6 +12,7 @@ linear = pytest.importorskip("sklearn.linear_model")
 preprocessing = pytest.importorskip("sklearn.preprocessing")
 selection = pytest.importorskip("sklearn.model_selection")
 pipeline = pytest.importorskip("sklearn.pipeline").make_pipeline
+columns = pytest.importorskip("sklearn.compose").make_column_transformer
 Tree = pytest.importorskip("sklearn.tree").DecisionTreeClassifier
 
 
@@ -81,6 +82,10 @@ class Resampler(preprocessing.StandardScaler):
     ("model", "words"),
     [
         (pipeline(target_encoder(None), Tree()), "TargetEncoder.*random_state"),
+        (
+            pipeline(columns((target_encoder(None), [0, 1])), Tree()),
+            "random_state of TargetEncoder",
+        ),
         (pipeline(Resampler(), Tree()), "resamples the rows"),
         (pipeline(preprocessing.StandardScaler(), "passthrough"), "ends in no model"),
         (pipeline(linear.RidgeClassifier()), "RidgeClassifier: pass a decision tree"),

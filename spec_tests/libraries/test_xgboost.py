@@ -1,9 +1,10 @@
 import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
-from planted import first_faults, random_models, table, towns
+from planted import first_faults, random_models, table, towns, undecided
 
 from treeoracle import InputError, assert_conforms, check
 
@@ -209,14 +210,136 @@ def test_a_booster_that_answers_with_classes_passes():
     assert_conforms(*train("three classes", objective="multi:softmax"))
 
 
-def test_a_saved_model_needs_its_parameters_and_a_pickled_one_has_them():
-    booster, X, y = train("two classes")
+def test_a_pickled_model_has_its_parameters_and_a_saved_one_is_told_them():
+    booster, X, y = train("two classes", rounds=4, reg_lambda=2.5)
     assert_conforms(pickle.loads(pickle.dumps(booster)), X, y)
     loaded = xgboost.Booster(model_file=booster.save_raw())
-    with pytest.raises(InputError, match="lost its parameters"):
-        check(loaded, X, y)
-    assert_conforms(loaded, X, y, options={"learning_rate": 0.1})
-    assert not check(loaded, X, y, options={"learning_rate": 0.1, "max_depth": 5}).ok
+    for options in {}, {"eta": 0.1}, {"lambda": 2.5}:
+        assert "has lost its parameters" in undecided(loaded, X, y, options=options)
+    assert_conforms(loaded, X, y, options={"learning_rate": 0.1, "l2": 2.5})
+    stated = {"eta": 0.1, "lambda": 2.5}
+    assert_conforms(loaded, X, y, options=stated)
+    for wrong in {"max_depth": 2}, {"eta": 0.2}, {"n_estimators": 5}:
+        assert check(loaded, X, y, options=stated | wrong).verdict == "fail"
+    with pytest.raises(InputError, match="learning_rate must be a finite number"):
+        check(loaded, X, y, options={"eta": "fast"})
+
+
+@pytest.mark.parametrize(
+    "lost",
+    [
+        {"colsample_bytree": 0.5},
+        {"max_depth": 7},
+        {"alpha": 0.003},
+        {"max_delta_step": 60},
+        {"gamma": 9e3},
+    ],
+    ids=str,
+)
+def test_what_a_file_lost_explains_no_damage_to_it(lost):
+    booster, X, y = train("values", rounds=4, eta=0.3, **lost)
+    loaded = xgboost.Booster(model_file=booster.save_raw())
+    assert "has lost its parameters" in undecided(loaded, X, y)
+    wrong = changed(loaded, 2, "sum_hessian", 1, lambda H: H + 1)
+    assert first_faults(wrong, X, y) == (2, {("score.second_order", 1)})
+
+
+@pytest.mark.parametrize("suffix", ["json", "ubj"])
+def test_the_command_line_judges_a_saved_file(cli, suffix):
+    booster, X, y = train("values", "exact", 3, max_depth=2)
+    np.savetxt("rows.csv", np.c_[X, y], delimiter=",")
+    booster.save_model(path := Path(f"model.{suffix}"))
+    command = "check", "rows.csv", path, "--tree-method", "exact"
+    assert cli(*command, "--eta", 0.1, "--max-depth", 2)[0] == 0
+    status, output, _ = cli(*command)
+    assert (status, output[:10]) == (2, "INCOMPLETE")
+    changed(booster, 2, "split_conditions", 6, lambda value: value * 1.01).save_model(path)
+    assert cli(*command, "--eta", 0.1)[0] == 1
+    path.write_bytes(path.read_bytes()[:900])
+    status, _, errors = cli(*command)
+    assert (status, "cannot load it" in errors) == (2, True)
+
+
+def test_another_rate_explains_whole_trees_and_no_single_leaf():
+    X, y = table("values")
+    schedule = xgboost.callback.LearningRateScheduler([0.2, 0.15, 0.1, 0.05])
+    for model in (
+        fit(X, y, n_estimators=4, max_depth=2, callbacks=[schedule]),
+        xgboost.XGBRegressor(n_estimators=2, max_depth=2, learning_rate=0.1, n_jobs=1).fit(
+            X, y, xgb_model=fit(X, y, max_depth=2)
+        ),
+    ):
+        assert "another learning rate" in undecided(model, X, y)
+        wrong = changed(model.get_booster(), 1, "split_conditions", 6, lambda value: value * 1.01)
+        t, faults = first_faults(wrong, X, y)
+        assert (t, ("leaf.step", 6) in faults) == (1, True)
+
+
+def test_training_that_went_on_under_other_limits_is_not_decided():
+    booster, X, y = train("values", rounds=2, max_depth=3)
+    booster = xgboost.train({"max_depth": 2}, xgboost.DMatrix(X, y), 2, xgb_model=booster)
+    assert "the earlier rounds" in undecided(booster, X, y)
+
+
+@pytest.mark.parametrize("kind", ["values", "two classes"])
+def test_a_margin_explains_other_gradients_and_no_other_regulariser(kind):
+    X, y = table(kind)
+    start = y.mean() if kind == "values" else 0.5
+    margins = start + np.random.default_rng(0).normal(size=len(y)) * y.std() / 2
+    rows = xgboost.DMatrix(X, y, base_margin=margins)
+    booster = xgboost.train(OBJECTIVES[kind] | {"max_depth": 3, "alpha": 0.5}, rows, 3)
+    assert "base_margin" in undecided(booster, X, y)
+    assert check(booster, X, y, options={"lambda": 3}).verdict == "fail"
+
+
+def test_another_mark_for_missing_values_is_named():
+    X, y = table("values")
+    X = np.nan_to_num(X, nan=-999)
+    booster = xgboost.train({}, xgboost.DMatrix(X, y, missing=-999), 2)
+    assert "put NaN in X" in undecided(booster, X, y)
+
+
+def test_a_wrapper_is_held_to_its_own_parameters():
+    X, y = table("values")
+    for stated, rule in [
+        ({"n_estimators": None}, "boosting.rounds"),
+        ({"max_depth": 2}, "stop.max_depth"),
+        ({"learning_rate": 0.1}, "leaf.step"),
+        ({"reg_lambda": 4}, "leaf.step"),
+    ]:
+        model = fit(X, y, max_depth=3)
+        vars(model).update(stated)
+        assert rule in {finding.rule for finding in check(model, X, y).findings}
+
+
+@pytest.mark.parametrize(("K", "n"), [(3, 10_000), (2, 100_000)])
+def test_a_class_of_one_row_passes(K, n):
+    X = np.random.default_rng(0).normal(size=(n, 1))
+    y = np.append(0, 1 + np.arange(n - 1) % (K - 1))
+    model = xgboost.XGBClassifier(n_estimators=1, max_depth=1, n_jobs=1).fit(X, y)
+    assert_conforms(model, X, y)
+    assert "boosting.start" in {f.rule for f in check(model, X, np.append([0, 0], y[2:])).findings}
+
+
+def test_a_split_that_an_untried_subset_beats_is_not_canonical():
+    """The values against the missing ones would gain 70. It takes a split that gains 112 / 3."""
+    pandas = pytest.importorskip("pandas")
+    plain = {"n_estimators": 1, "max_depth": 1, "reg_lambda": 0, "enable_categorical": True}
+    y = [0, 0, 0, 0, 0, 7, 7]
+    for last, untried in (None, 1), ("f", 0):
+        X = pandas.DataFrame({"c": pandas.Categorical([*"abcde", last, last])})
+        report = assert_conforms(fit(X, y, **plain), X, y)
+        assert report.conventions.get("untried_subsets", 0) == untried
+        assert not (untried and report.splits["canonical"])
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_other_spellings_of_a_plain_model_pass(wine):
+    X, y = wine
+    assert_conforms(fit(X, y, objective="reg:linear", monotone_constraints=(0,) * 13), X, y)
+    polars = pytest.importorskip("polars")
+    X = polars.DataFrame({"c": polars.Series(np.array([*"ézy"])[y], dtype=polars.Enum([*"zyé"]))})
+    assert_conforms(fit(X, y, enable_categorical=True), X, y)
 
 
 def test_what_only_the_trees_give_away_is_refused():
@@ -224,8 +347,9 @@ def test_what_only_the_trees_give_away_is_refused():
     booster.set_param({"tree_method": "hist"})
     with pytest.raises(InputError, match="bins cannot be recovered"):
         check(booster, X, y)
-    with pytest.raises(InputError, match="base_margin"):
-        check(xgboost.train({}, xgboost.DMatrix(X, y, base_margin=y / 2), 2), X, y)
+    booster, X, y = train("values", rounds=1, subsample=0.5)
+    with pytest.raises(InputError, match="row sampling"):
+        check(xgboost.Booster(model_file=booster.save_raw()), X, y)
 
 
 def test_the_overflow_of_a_midpoint_is_found():
@@ -249,6 +373,7 @@ def test_the_overflow_of_a_midpoint_is_found():
         ({"monotone_constraints": (1,)}, "monotonic constraints"),
         ({"interaction_constraints": "[[0, 1]]"}, "interaction constraints"),
         ({"missing": 0}, "missing values"),
+        ({"missing": None}, "missing values"),
     ],
 )
 def test_a_model_outside_the_rules_is_refused_by_name(wine, parameters, name):
@@ -261,6 +386,8 @@ def test_data_outside_the_rules_is_refused_by_name(wine):
     for name, targets in ("multi-output", np.c_[y, y]), ("float32 blurs", y + 1e9):
         with pytest.raises(InputError, match=name):
             check(fit(X, targets), X, targets)
+    with pytest.raises(InputError, match="fractional targets"):
+        check(fit(X, y / 3, objective="reg:logistic"), X, y / 3)
     with pytest.raises(InputError, match="13 features, but the data has 12"):
         check(fit(X, y), X[:, 1:], y)
     for model in (xgboost.XGBRegressor(), xgboost.Booster()):

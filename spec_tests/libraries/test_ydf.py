@@ -10,6 +10,7 @@ from treeoracle.conformance import golden_cases, judge_reply
 from treeoracle.model.traversal import path_to
 
 ydf = pytest.importorskip("ydf")
+AS_IT_DRAWS = {"extra_feature": True}
 LEARNERS = {"cart": ydf.CartLearner, "forest": ydf.RandomForestLearner}
 
 
@@ -50,7 +51,7 @@ def places(report):
 @pytest.mark.parametrize("kind", LEARNERS)
 def test_a_default_model_passes_with_every_node_judged(kind, name):
     model, data, _ = trained(kind, name)
-    report = check(model, data)
+    report = check(model, data, conventions=AS_IT_DRAWS)
     assert report.ok, str(report)
     assert sum(report.splits.values()) + sum(report.leaves.values()) == model.num_nodes()
     assert any("taken to be YDF's defaults" in gap for gap in report.unchecked)
@@ -116,7 +117,8 @@ def test_a_threshold_one_row_off_fails_at_its_node(kind):
     cut.condition.higher_condition.threshold = above[1:3].mean()
     cut.na_value = bool(x.mean() >= above[1:3].mean())
     model._model.SetTree(t, nodes)
-    report, tree = check(model, data, options=options), None if kind == "cart" else t
+    report = check(model, data, options=options, conventions=AS_IT_DRAWS)
+    tree = None if kind == "cart" else t
     assert (tree, i, "split.best") in {(f.tree, f.node, f.rule) for f in report.findings}
     assert places(report) <= {(tree, i), (tree, i + 1), (tree, i + 2)}
 
@@ -152,29 +154,29 @@ def test_an_altered_target_fails_in_the_trees_that_drew_its_row(name):
 
 
 def test_a_branch_that_the_held_out_rows_do_not_support_fails():
-    model, data, _ = trained("cart", "diabetes")
+    model, data, options = trained("cart", "diabetes")
     held_out = np.random.RandomState(123456).randint(0, 2**32, 442, np.uint32) < 0.1 * 2**32
     data["y"][held_out] = model.get_tree(0).root.value.value
-    report = check(model, data)
+    report = check(model, data, options=options)
     assert (None, 0) in places(report)
     assert {finding.rule for finding in report.findings} == {"growth.continue"}
 
 
 @pytest.mark.parametrize("name", ["breast_cancer", "diabetes"])
 def test_a_tree_that_is_pruned_to_its_root_fails(name):
-    model, data, _ = trained("cart", name, {"x": load(name)[0], "y": load(name)[1]})
+    model, data, options = trained("cart", name, {"x": load(name)[0], "y": load(name)[1]})
     root = model._model.GetTree(0)[0]
     root.ClearField("condition")
     model._model.SetTree(0, [root])
-    (finding,) = check(model, data).findings
+    (finding,) = check(model, data, options=options).findings
     assert "the node is 'a leaf', but what its held-out rows call for" in finding.detail
 
 
-def test_unstated_limits_fail_and_an_unstated_seed_is_refused():
+def test_unstated_limits_leave_no_verdict_and_an_unstated_seed_is_refused():
     model, data, options = trained("forest", "wine", max_depth=2)
     assert check(model, data, options=options).ok
     assert check(model, data, options={"max_depth": 1}).ok
-    assert {finding.kind for finding in check(model, data).findings} >= {"premature leaf"}
+    assert check(model, data).verdict == "incomplete"
     for kind in LEARNERS:
         model, data, options = trained(kind, "diabetes", random_seed=5)
         assert check(model, data, options=options).ok
@@ -182,17 +184,39 @@ def test_unstated_limits_fail_and_an_unstated_seed_is_refused():
             check(model, data)
 
 
-def test_it_tries_one_more_feature_than_it_is_asked_to():
-    model, data, options = trained("forest", "diabetes", num_candidate_attributes=1)
-    assert check(model, data, options=options).options["max_features"] == 2
-    report = check(model, data, options=options | {"max_features": 1})
+def test_its_extra_feature_fails_by_name_unless_it_is_allowed():
+    x = np.random.default_rng(0).normal(size=(100, 2))
+    data = {"x": x, "y": (x[:, 0] > 0) * 1}
+    learner = ydf.RandomForestLearner(label="y", num_trees=60, num_candidate_attributes=1)
+    model = learner.train(data, verbose=0)
+    options = {"hyperparameters": learner.hyperparameters}
+    report = check(model, data, options=options)
     assert [finding.kind for finding in report.findings] == ["implausible draws"]
+    assert report.ungranted == {"extra_feature": "--allow extra_feature"}
+    assert "num_candidate_attributes" in report.diagnosis
+    report = check(model, data, options=options, conventions=AS_IT_DRAWS)
+    assert (report.ok, report.conventions["extra_feature"]) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "keywords", "claimed"),
+    [
+        ("forest", {}, {"num_trees": 7}),
+        ("forest", {"bootstrap_size_ratio": 0.37}, {"bootstrap_size_ratio": 0.4}),
+        ("cart", {"validation_ratio": 0.37}, {"validation_ratio": 0.3}),
+    ],
+)
+def test_a_model_is_held_to_the_sizes_that_are_stated(kind, keywords, claimed):
+    model, data, options = trained(kind, "wine", **keywords)
+    assert check(model, data, options=options).ok
+    report = check(model, data, options={"hyperparameters": options["hyperparameters"] | claimed})
+    assert [finding.kind for finding in report.findings] == ["contradiction"]
 
 
 @pytest.mark.parametrize(
     ("keywords", "words"),
     [
-        ({"honest": True}, "honest=True, in place of False"),
+        ({"honest": True}, "set honest=False"),
         ({"missing_value_policy": "LOCAL_IMPUTATION"}, "GLOBAL_IMPUTATION"),
         ({"split_axis": "SPARSE_OBLIQUE"}, "AXIS_ALIGNED"),
         ({"sampling_with_replacement": False}, "sampling_with_replacement"),

@@ -24,10 +24,10 @@ from contextlib import contextmanager
 from functools import partial
 from types import ModuleType
 
-from ..formats.files import FilePath
+from ..formats.kinds import package_of_file
 from ..formats.values import Json
 from ..model.conventions import Grants
-from ..model.errors import InputError, InternalError, brief
+from ..model.errors import InputError, InternalError, brief, located
 from ..model.model import Model
 from .export import Arguments, Export
 from .tasks import reply
@@ -44,7 +44,8 @@ LIBRARIES = ("scikit-learn", *ADAPTERS)
 ONNX = "onnx"  # its adapter has no `answer`, since a format trains nothing
 JUDGED = (
     "a tree, a forest or a booster of treeoracle, or its file or dict; a root Node; an ONNX tree "
-    "ensemble or its file; or a fitted model of scikit-learn, XGBoost, LightGBM, YDF or mlpack"
+    "ensemble or its file; a fitted model of scikit-learn, XGBoost, LightGBM, YDF or mlpack; or "
+    "a file that XGBoost or LightGBM saved"
 )
 
 
@@ -54,7 +55,8 @@ def is_binding_output(subject: Json) -> bool:
 
 
 def export_model(model: object, arguments: Arguments) -> Export:
-    """A path is that of an ONNX file."""
+    """A path is that of a file that some adapter reads."""
+    model = opened(model)
     if isinstance(model, Mapping) and is_binding_output(model):
         model = model["output_model"]
     adapter = _load(package := _package_of(model), "" if package == ONNX else ".reading")
@@ -63,11 +65,27 @@ def export_model(model: object, arguments: Arguments) -> Export:
     return export
 
 
-def onnx_outline(path: FilePath, options: Json) -> Model:
-    """A model without trees, which says what columns an ONNX file needs."""
-    with _blaming(ONNX):
-        outline: Model = _load(ONNX).outline(path, options)
-    return outline
+def opened(model: object) -> object:
+    """For the path of a booster's file, that booster. Anything else stays as it is."""
+    if not isinstance(model, str | os.PathLike) or (package := package_of_file(model)) in (
+        None,
+        ONNX,
+    ):
+        return model
+    adapter = _load(str(package), ".reading")
+    with located(os.fspath(model)):
+        return adapter.load(model)
+
+
+def outline(model: object, options: Json) -> Model:
+    """A model without trees, which says what columns an ONNX file or an `opened` booster needs."""
+    with _blaming(package := _package_of(model)):
+        found: Model = (
+            _load(ONNX).outline(model, options)
+            if package == ONNX
+            else _load(package, ".reading").outline(model)
+        )
+    return found
 
 
 def _package_of(model: object) -> str:

@@ -13,10 +13,10 @@ from ..formats.frames import read_frame
 from ..formats.node_reader import check_is_tree
 from ..formats.options import read_options
 from ..formats.training import read_dataset, training_frame
-from ..formats.values import Json
+from ..formats.values import Json, amount, whole
 from ..judge.findings import Finding
 from ..judge.result import Result
-from ..model.claims import Claims, Stated
+from ..model.claims import Claims, Restated, Stated
 from ..model.conventions import Conventions
 from ..model.counts import Counts
 from ..model.dataset import Dataset, Schema
@@ -25,6 +25,7 @@ from ..model.model import Model
 from ..model.shape import Shape
 from ..model.tree import Tree
 from ..spec.options import Options
+from .parameters import Parameters
 
 Foreign = Any  # an object of a library that has no types
 CLASSES = Options()
@@ -47,6 +48,14 @@ def under_rules(*rules: str) -> Callable[[Result], Iterable[Finding]]:
     return lambda result: (found for found in result.findings if found.rule.startswith(rules))
 
 
+class Bug(NamedTuple):
+    """A known way in which a library contradicts its own docs. An Export follows the docs."""
+
+    name: str  # of the convention that allows it
+    text: str
+    model: Model  # as it is judged if that is granted
+
+
 class Export(NamedTuple):
     model: Model
     dataset: Dataset  # with the row weights that it was grown with
@@ -54,6 +63,7 @@ class Export(NamedTuple):
     other_weights: Mapping[str, Ints] = {}
     limits: Mapping[str, bool | float] = {}  # where the adapter grants less than the model asks
     assumptions: Sequence[Assumption] = ()
+    bug: Bug | None = None  # that may have touched this model
 
 
 class Unsupported(InputError):
@@ -79,6 +89,19 @@ class Arguments:
     def is_sparse(self) -> bool:
         return hasattr(self.X, "toarray")
 
+    def apart(self, table: Parameters) -> tuple["Arguments", dict[str, Foreign]]:
+        """These without the options that are a library's parameters, and those by main name."""
+        others = {k: v for k, v in self.options.items() if k not in table.main_names}
+        stated = table.stated(self.options)
+        for name, value in stated.items():
+            if name in table.wholes:
+                whole(name, value, -1, 2**31)
+            elif name in table.names.values() or name in table.amounts:
+                amount(name, value)
+            elif value not in (choices := table.words.get(name, [value])):
+                raise InputError(f"{name} must be one of {', '.join(choices)}, not {brief(value)}")
+        return replace(self, options=others), stated
+
     def dataset(self, names: Sequence[str] | None, kind: Options = CLASSES) -> Dataset:
         """`kind` has the model's criterion, and says whether it takes missing values."""
         X = self.X.toarray() if self.is_sparse else self.X
@@ -87,7 +110,8 @@ class Arguments:
             if cells.dtype.kind == "f" and np.isnan(cells).any():
                 place = frame.place(j)(int(np.isnan(cells).argmax()))
                 raise Unsupported(f"cannot judge missing values: {place} is NaN")
-        dataset = read_dataset(frame, self.y, self.weights, kind)
+        # The library takes a categorical column of numbers for those numbers.
+        dataset = read_dataset(replace(frame, categorical=frozenset()), self.y, self.weights, kind)
         texts = dataset.schema.categories
         refuse({f"categorical features: column {j} of X holds names": True for j in texts})
         return dataset
@@ -145,7 +169,7 @@ def expect_total(tree: Tree, weights: Ints | Floats) -> None:
     assert tree.claims is not None
     fitted, given = at_root(tree, tree.claims.count), float(weights.sum())
     rounding = 1e-6 if weights.dtype.kind == "f" else 0  # anything less is for the judge
-    if fitted is not None and not math.isclose(fitted, given, rel_tol=rounding):
+    if fitted and not math.isclose(fitted, given, rel_tol=rounding):
         raise InputError(
             f"the model was fitted on rows that weigh {fitted:.16g}, but these weigh "
             f"{given:.16g}; pass the same rows, and their weights as weights="
@@ -157,3 +181,15 @@ def rows_to_weigh(least: float, weights: Ints | Floats, option: str) -> int:
     lightest, heaviest = weights[weights > 0].min().item(), weights.max().item()
     refuse({f"{option} on rows of unequal weight": lightest < least and lightest < heaviest})
     return max(1, math.ceil(Fraction(least) / Fraction(lightest)))
+
+
+def by_node(claim: Stated[Foreign], shape: Shape) -> Foreign:
+    """What each node states, or NaN."""
+    values = np.full(len(shape), np.nan, claim.values.dtype)
+    values[claim.nodes] = claim.values
+    return values
+
+
+def model_with(model: Model, facts: Iterable[Restated] = (), gaps: Iterable[str] = ()) -> Model:
+    """With more that must agree, and more that is not checked."""
+    return replace(model, restated=(*model.restated, *facts), unchecked=(*model.unchecked, *gaps))

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .export import Foreign
-
-Values = Mapping[str, Foreign]  # by name: as Python holds them, or as a library prints them
+Values = Mapping[str, Any]  # by name: as Python holds them, or as a library prints them
 
 
 class Parameters(NamedTuple):
@@ -16,14 +14,18 @@ class Parameters(NamedTuple):
     names: Mapping[str, str]
     # For each thing that cannot be judged, the parameters and their values that turn it off.
     plain: Mapping[str, Mapping[str, str | float | None]] = {}
-    # Other parameters that `check` follows, and other names of any. The first name given counts.
+    # The other names of some parameters. Of several that are given, the first here counts.
     aliases: Mapping[str, Sequence[str]] = {}
+    # All that a caller may state besides those. Of `names`, any not listed here is an amount.
+    wholes: Sequence[str] = ()
+    amounts: Sequence[str] = ()
+    words: Mapping[str, Sequence[str]] = {}  # each with its choices
 
-    def keywords(self, options: Values) -> dict[str, Foreign]:
+    def keywords(self, options: Values) -> dict[str, Any]:
         """Those of our options that the library has, under its own names."""
         return {name: options[option] for option, name in self.names.items() if option in options}
 
-    def options(self, values: Values) -> dict[str, Foreign]:
+    def options(self, values: Values) -> dict[str, Any]:
         """The reverse of `keywords`."""
         return {option: values[name] for option, name in self.names.items() if name in values}
 
@@ -31,11 +33,12 @@ class Parameters(NamedTuple):
     def main_names(self) -> dict[str, str]:
         """For every name under which a parameter may be stated, ours too, its main one."""
         plain = [name for settings in self.plain.values() for name in settings]
-        known = {name: name for name in (*self.names.values(), *plain, *self.aliases)}
+        main = *self.names.values(), *plain, *self.wholes, *self.amounts, *self.words
+        known = {name: name for name in main}
         known |= {alias: name for name, aliases in self.aliases.items() for alias in aliases}
         return known | {option: self.names[option] for option in self.names.keys() - known}
 
-    def stated(self, given: Values) -> dict[str, Foreign]:
+    def stated(self, given: Values) -> dict[str, Any]:
         """Those of some values that are the table's, each under its main name. None is unset."""
         names = reversed(self.main_names.items())
         return {main: given[name] for name, main in names if given.get(name) is not None}
@@ -49,7 +52,7 @@ class Parameters(NamedTuple):
         }
 
 
-def _is_only(value: Foreign, plain: str | float | None) -> bool:
+def _is_only(value: Any, plain: str | float | None) -> bool:
     """Is a parameter unset, or is each of its items the plain one? So (0, 0) is as good as 0."""
     if isinstance(value, Mapping):
         value = [*value.values()]

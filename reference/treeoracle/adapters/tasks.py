@@ -76,6 +76,10 @@ class Task:
         return {**body, "conventions": conventions.declared(), **answers}
 
     @property
+    def has_table(self) -> bool:
+        return isinstance(self.data, np.ndarray) and self.data.ndim == 2 and self.data.size > 0
+
+    @property
     def n_rows(self) -> int:
         return len(self.data) if isinstance(self.data, list) or np.ndim(self.data) else 0
 

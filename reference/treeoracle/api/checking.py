@@ -12,13 +12,13 @@ from ..adapters.export import Arguments, Assumption, Export
 from ..diagnosis.inquiry import diagnose
 from ..formats.files import read_json
 from ..formats.frames import ColumnLike, TableLike
-from ..formats.kinds import is_onnx, refuse_other_kinds
+from ..formats.kinds import package_of_file, refuse_other_kinds
 from ..formats.nodes import is_root
 from ..formats.options import read_grants
 from ..formats.training import read_dataset, training_frame
 from ..formats.tree_reader import read_model
 from ..formats.values import Json
-from ..judge.problem import prepare
+from ..judge.problem import Problem, prepare
 from ..judge.result import Result, judge
 from ..model.errors import InputError
 from ..model.model import Model
@@ -41,8 +41,8 @@ def check(
     """Judge every node of a tree or forest against the data that it was grown on.
 
     `subject` is one of our models, a tree file's dict or path, a fitted model of a library that
-    has an adapter, an ONNX tree ensemble or its path, or a root Node, whose own `data` and `labels`
-    stand in for a missing X and y.
+    has an adapter, an ONNX tree ensemble, the path of one or of a saved XGBoost or LightGBM model,
+    or a root Node, whose own `data` and `labels` stand in for a missing X and y.
     `options` add to or replace the subject's own, and `conventions` are granted to it.
     `exhaustive` scores every candidate in `spec`'s arithmetic, which is slow on large tables.
 
@@ -61,33 +61,53 @@ def check(
     else:
         frame = training_frame(X, stated.schema)
         export = Export(stated, read_dataset(frame, y, weights, stated.options))
-    model = export.model
     # An adapter speaks for the caller; a file only for itself.
     grants = {
-        **(model.conventions.declared() if stated is None else {}),
+        **(export.model.conventions.declared() if stated is None else {}),
         **export.limits,
         **read_grants(conventions),
     }
-    problem = prepare(
-        model, export.dataset, strict=bool(strict), exhaustive=bool(exhaustive), grants=grants
-    )
-    problem = replace(problem, other_weights=export.other_weights, can_state_grown=bool(stated))
+
+    def problem_of(model: Model) -> Problem:
+        problem = prepare(
+            model, export.dataset, strict=bool(strict), exhaustive=bool(exhaustive), grants=grants
+        )
+        return replace(problem, other_weights=export.other_weights, can_state_grown=bool(stated))
+
+    bug = export.bug
+    is_allowed = bug and grants.get(bug.name) and not strict
+    problem = problem_of(bug.model if bug and is_allowed else export.model)
     result = judge(problem)
-    if (doubted := _in_doubt(result, export.assumptions)) is not result:
-        return Report.of(doubted)
-    return Report.of(result, diagnose(problem, result) if result.findings else ())
+    if bug and is_allowed:
+        result = replace(result, conventions={**result.conventions, bug.name: 1})
+    elif bug and result.findings:
+        left = judge(problem_of(bug.model)).findings
+        if len(left) < len(result.findings):
+            result = replace(
+                result, ungranted={**result.ungranted, bug.name: f"--allow {bug.name}"}
+            )
+        if not left:
+            return Report.of(_in_doubt(result, export.assumptions), (bug.text,))
+    doubted = _in_doubt(result, export.assumptions)
+    causes = diagnose(problem, result) if doubted.findings else ()
+    return Report.of(result if causes else doubted, causes)  # a cause explains every finding
 
 
 def _in_doubt(result: Result, assumptions: Sequence[Assumption]) -> Result:
     """Set aside each finding that an assumption could explain, and name that assumption."""
-    for assumption in assumptions if result.findings else ():
-        if explained := {id(finding) for finding in assumption.explains(result)}:
-            result = replace(
-                result,
-                findings=tuple(found for found in result.findings if id(found) not in explained),
-                undecided=(*result.undecided, assumption.text),
-            )
-    return result
+    findings = result.findings
+    undecided = result.undecided
+    for assumption in assumptions if findings else ():
+        explained = set(map(id, assumption.explains(result)))
+        left = tuple(finding for finding in findings if id(finding) not in explained)
+        undecided += (assumption.text,) * (len(left) < len(findings))
+        findings = left
+    doubted = replace(result, findings=findings, undecided=undecided)
+    if findings or not result.findings:
+        return doubted
+    splits = {**result.splits, "wrong": 0, "undecided": result.splits["wrong"]}
+    leaves = {**result.leaves, "premature": 0, "undecided": result.leaves["premature"]}
+    return replace(doubted, splits=splits, leaves=leaves)
 
 
 def _model_of_file(subject: object, changes: Json) -> Model | None:
@@ -99,7 +119,7 @@ def _model_of_file(subject: object, changes: Json) -> Model | None:
         return read_model(subject.to_dict(), changes)
     if isinstance(subject, Mapping) and not is_binding_output(subject):
         return read_model(subject, changes)
-    if isinstance(subject, str | os.PathLike) and not is_onnx(subject):
+    if isinstance(subject, str | os.PathLike) and not package_of_file(subject):
         refuse_other_kinds(subject)
         return read_model(read_json(subject), changes)
     return None

@@ -3,11 +3,14 @@
 import argparse
 import os
 import sys
+import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NoReturn, TypeAlias
 
-from ..adapters import onnx_outline
+from ..adapters import opened, outline
+from ..adapters.lightgbm.parameters import PARAMETERS as LIGHTGBM
+from ..adapters.xgboost.parameters import PARAMETERS as XGBOOST
 from ..api.checking import check
 from ..api.growing import grow, load
 from ..api.models import AnyModel, public_model
@@ -15,7 +18,7 @@ from ..formats.columns import are_measurements
 from ..formats.csv_layout import Dialect
 from ..formats.csv_roles import REGRESSION, Roles, Training, for_checking, for_growing
 from ..formats.csv_table import CsvTable
-from ..formats.kinds import is_onnx
+from ..formats.kinds import package_of_file
 from ..formats.options import KEYS, capped, read_allow_flags, read_options
 from ..formats.tree_reader import read_model
 from ..formats.values import Json, escaped
@@ -24,6 +27,8 @@ from ..model.model import Model
 from ..show.report import Report
 from ..spec.boosting.losses import LOSSES
 from ..spec.criteria import CRITERIA
+
+LIBRARY_FLAGS = sorted({*XGBOOST.main_names, *LIGHTGBM.main_names} - {*KEYS})
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
@@ -113,6 +118,26 @@ def add_booster_flags(parser: Parser) -> None:
     add("--min-child-hessian", type=float, metavar="H", help="default: 0")
 
 
+def add_library_flags(parser: Parser) -> None:
+    """They are too many to list in the help."""
+    text = (
+        "They also take their library's own names for what the file does not keep, such as --eta, "
+        "--reg-lambda, --gamma, --max-bin or --tree-method."
+    )
+    add = parser.add_argument_group(
+        "saved models of XGBoost and LightGBM", textwrap.fill(text)
+    ).add_argument
+    for name in LIBRARY_FLAGS:
+        add(f"--{name.replace('_', '-')}", type=_number_or_word, help=argparse.SUPPRESS)
+
+
+def _number_or_word(text: str) -> float | str:
+    try:
+        return int(text) if text.lstrip("-").isdecimal() else float(text)
+    except ValueError:
+        return text
+
+
 def _word(text: str) -> str:
     """With hyphens or underscores, whichever the criterion's name has."""
     names = {name.replace("-", "_"): name for name in CRITERIA}
@@ -186,8 +211,10 @@ def check_table(arguments: argparse.Namespace) -> tuple[Report, Training]:
     subject, changes = arguments.tree, given_options(arguments)
     if source := getattr(arguments, "source", None):
         changes["source"] = source
-    if is_onnx(subject):
-        model = onnx_outline(subject, changes)
+    changes |= {k: v for k, v in vars(arguments).items() if k in LIBRARY_FLAGS and v is not None}
+    if package_of_file(subject):
+        subject = opened(subject)
+        model = outline(subject, changes)
     else:
         subject = load(subject)
         with located(arguments.tree):

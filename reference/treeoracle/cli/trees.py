@@ -28,6 +28,7 @@ from .arguments import (
     add_booster_flags,
     add_command,
     add_growth_flags,
+    add_library_flags,
     add_rule_flags,
     add_table_flags,
     check_table,
@@ -56,7 +57,8 @@ def add_commands(commands: Commands) -> None:
 
     parser = add_command(commands, "check", check, "examples/iris.csv tree.json --label species")
     parser.add_argument("data", metavar="DATA.csv")
-    parser.add_argument("tree", metavar="TREE.json", help="a tree file, or an ONNX model")
+    kinds = "a tree file, an ONNX model, or a model that XGBoost or LightGBM saved"
+    parser.add_argument("tree", metavar="MODEL", help=kinds)
     parser.add_argument("--strict", action="store_true", help="pass only the canonical tree")
     add_allow_flag(parser)
     parser.add_argument("--exhaustive", action="store_true", help="score every candidate exactly")
@@ -64,6 +66,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--all", action="store_true", help="show every finding in full")
     add_rule_flags(parser, "options to judge by, in place of those that the file states")
     add_booster_flags(parser)
+    add_library_flags(parser)
     add = parser.add_argument_group("what an ONNX model does not record").add_argument
     add("--source", metavar="NAME", help="what trained it, such as XGBoost (default: a guess)")
     add("--max-features", type=count_or_word, metavar="N", help="a number, sqrt or all")
@@ -97,7 +100,7 @@ def grow(arguments: argparse.Namespace) -> int:
 
 
 def check(arguments: argparse.Namespace) -> int:
-    """Judge a tree file or an ONNX model against the table that it was grown on."""
+    """Judge a saved model against the table that it was grown on."""
     report, _ = check_table(arguments)
     most = None if arguments.all else SCREENFUL
     print(json_lines(report.to_dict()) if arguments.json else report.text(most))

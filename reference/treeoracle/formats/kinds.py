@@ -20,14 +20,9 @@ OTHER_KINDS = [
         f"and {IN_PYTHON}",
     ),
     (
-        rb'\s*\{\s*"learner"\s*:|\{L\x00{7}\x07learner|binf',
-        f"an XGBoost model; load it with xgboost.Booster(model_file=...) and {IN_PYTHON}",
+        rb'\s*\{\s*"name"\s*:\s*"tree",\s*"version"',
+        "a dump of a LightGBM model; pass what `save_model` writes",
     ),
-    (
-        rb"tree\r?\nversion=",
-        f"a LightGBM model; load it with lightgbm.Booster(model_file=...) and {IN_PYTHON}",
-    ),
-    (rb'\s*\{\s*"name"\s*:\s*"tree",\s*"version"', f"a dump of a LightGBM model; {IN_PYTHON}"),
     (
         rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF[\s\S]{4}WEBP|%PDF|\s*(<[?!][^>]*>\s*)*<svg",
         "a picture; pass the tree's own file, such as `treeoracle grow -o` writes",
@@ -42,7 +37,15 @@ OTHER_KINDS = [
         "a table, and no model; the table goes first in `check`, and last in `predict`",
     ),
 ]
-ONNX = rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a]"  # its version, and then another field
+# The files that an adapter reads, by the package that it needs.
+ADAPTED = {
+    "onnx": (
+        rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a]",
+        "an ONNX model",
+    ),  # by its version field
+    "xgboost": (rb'\s*\{\s*"learner"\s*:|\{L\x00{7}\x07learner|binf', "an XGBoost model"),
+    "lightgbm": (rb"tree\r?\nversion=", "a LightGBM model"),
+}
 
 
 def _head(path: FilePath) -> bytes:
@@ -56,16 +59,22 @@ def _head(path: FilePath) -> bytes:
     return b""
 
 
+def package_of_file(path: FilePath) -> str | None:
+    """The package whose adapter reads it, if any."""
+    head = _head(path)
+    return next((name for name, (pattern, _) in ADAPTED.items() if re.match(pattern, head)), None)
+
+
 def is_onnx(path: FilePath) -> bool:
-    return re.match(ONNX, _head(path)) is not None
+    return package_of_file(path) == "onnx"
 
 
 def refuse_other_kinds(path: FilePath) -> None:
     """Where a tree file is due."""
     if os.path.isfile(os.path.join(path, "data_spec.pb")):
         raise InputError(f"{path} is a YDF model; load it with ydf.load_model and {IN_PYTHON}")
-    if is_onnx(path):
-        raise InputError(f"{path} is an ONNX model, which only `check` reads")
+    if package := package_of_file(path):
+        raise InputError(f"{path} is {ADAPTED[package][1]}, which only `check` reads")
     head = _head(path)
     for pattern, kind in OTHER_KINDS:
         if re.match(pattern, head):

@@ -17,6 +17,8 @@ NEED_A_GRANT = (
     "cancellation",
     "least_impurity",
     "random_thresholds",
+    "class_weight_by_index",
+    "extra_feature",
 )
 
 BINARY64 = Fraction(1, 2**53)  # u: the largest relative error of one rounding
@@ -52,6 +54,9 @@ class Conventions:
     least_impurity: float = 0.0
     float32_gradients: bool = False
     random_thresholds: bool = False
+    # Bugs of one library each, which only its adapter can follow:
+    class_weight_by_index: bool = False
+    extra_feature: bool = False
 
     def declared(self) -> dict[str, bool | float]:
         """Those that are in force, by name."""

@@ -59,6 +59,7 @@ class Dialect:
     prunes_upwards: bool = False  # a split that gains too little stays, if one below it stays
     extra_l2: Mapping[int, float] = field(default_factory=dict)  # in the children, by feature
     printed: float = 0.0  # the relative error with which it states gains and hessians
+    blur: float = 0.0  # that of its parameters, which counts as one more rounding of each g and h
     # The value of tree t if it has no split, given t, its H and the value by the rules.
     lone_root: Callable[[int, float, float], float] | None = None
     partitions: Callable[[int, ValueSums], Partitions] | None = None  # of feature j

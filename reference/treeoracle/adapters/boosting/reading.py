@@ -1,6 +1,7 @@
-"""What the adapters of XGBoost and LightGBM share."""
+"""A booster's rows as its library holds them, and its options, rounds and answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -8,33 +9,58 @@ import numpy as np
 from ...exact.arrays import Floats, Ints
 from ...formats.frames import Frame, read_frame
 from ...formats.training import training_frame
-from ...model.claims import Answers
+from ...model.claims import Answers, Restated
 from ...model.comparisons import to_float32
 from ...model.dataset import Dataset, Schema
 from ...model.errors import InputError
 from ...model.model import Model
 from ...spec.boosting.ensemble import Boosting
 from ...spec.boosting.losses import Loss
-from ..export import Foreign, refuse, row_weights, y_of
+from ..export import Foreign, by_node, model_with, refuse, row_weights, y_of
+from ..parameters import Parameters, Values
 
+WHOLE_LIMITS = ("max_depth", "max_leaf_nodes", "min_samples_leaf")
 MOST_LOST = 2.0**-10  # the share of the targets' spread, or error, that a library may be granted
 EARLY_STOPPING = "where early stopping ended, which other rows decided"
+CALLBACK = "the number of rounds. It was taken that no callback or monitor ended training"
 BLURRED = "targets that float32 blurs"
+TRUSTED_BINS = "the bins, which are the library's own: no split inside one was looked for"
 NO_BINS = "a model whose bins cannot be recovered"
 
 
-def numbers_in(text: str) -> list[float]:
-    return [float(number) for number in text.strip("[]").split(",")]
+@contextmanager
+def loading(failure: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except (failure, ValueError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(f"its library cannot load it: {reason[:200]}") from None
 
 
 def release(library: Foreign) -> tuple[int, ...]:
     return tuple(map(int, library.__version__.split(".")[:2]))
 
 
-def limits(max_depth: int, max_leaves: int) -> dict[str, object]:
-    """As options. To both libraries, 0 or less means none."""
-    stated = {"max_depth": max_depth, "max_leaf_nodes": max_leaves}
-    return {key: value for key, value in stated.items() if value > 0} or {"max_depth": 2**31}
+def options_of(table: Parameters, values: Values, loss: str, n_rounds: int) -> dict[str, Foreign]:
+    """A limit on depth or leaves of 0 or less is none, and one on rows is as good as 1."""
+    options = {key: float(value or 0) for key, value in table.options(values).items()}
+    limits = {key: int(options.pop(key, 0)) for key in WHOLE_LIMITS}
+    limits = {key: most for key, most in limits.items() if most > 0}
+    if "max_leaf_nodes" not in limits:  # or else the rules' own default would hold
+        limits.setdefault("max_depth", 2**31)
+    return {**options, **limits, "loss": loss, "n_rounds": n_rounds}
+
+
+def with_rounds(model: Model, name: str, asked: int, may_be_fewer: str = "") -> Model:
+    """Hold the rounds to the number asked for, unless something may have ended training sooner.
+
+    There may always be more, since training can go on from another model.
+    """
+    made = model.options.ensemble.n_trees
+    if may_be_fewer:
+        return model_with(model, gaps=[may_be_fewer])
+    due = max(asked, made)
+    return model_with(model, [Restated("boosting.rounds", "the number of rounds", made, name, due)])
 
 
 def frame_of(X: Foreign, names: Sequence[str] | None, D: int) -> Frame:
@@ -82,21 +108,21 @@ def expect_bins(fits: Sequence[bool], advice: str) -> None:
         )
 
 
-def expect_weights(model: Model, dataset: Dataset) -> None:
+def expect_weights(model: Model, dataset: Dataset, other_causes: Sequence[str] = ()) -> None:
     """Forgotten weights, or other rows, would make a right model look wrong at every node."""
     boosting, tree = model.options.ensemble, model.trees[0]
     assert isinstance(boosting, Boosting) and tree.claims is not None
-    stated = dict(zip(tree.claims.hessian.nodes.tolist(), tree.claims.hessian.values, strict=True))
+    stated = by_node(tree.claims.hessian, tree.shape)
     _, h = boosting.loss.gradients(np.array([model.initial_scores]), y_of(dataset)[:1])
     unit, given = h[0, 0] * model.dialect.hessian_factor, float(row_weights(dataset).sum())
     # With classes, other labels give other initial scores, and so a slightly different unit.
     room = 0.05 if boosting.loss.has_classes else 1e-5
-    leaves = sum(stated.get(leaf, 0) for leaf in tree.shape.is_leaf.nonzero()[0].tolist())
-    root = stated.get(0, leaves)  # where the two differ, that is a finding
-    if stated and min(abs(own / unit / given - 1) for own in (root, leaves)) > room:
+    totals = np.array([stated[0], stated[tree.shape.is_leaf].sum()]) / unit
+    if np.fmin(*abs(totals / given - 1)) > room:  # where the two differ, that is a finding
+        causes = "".join(f". Or it had {cause}, which cannot be judged" for cause in other_causes)
         raise InputError(
-            f"the model was fitted on rows that weigh about {root / unit:.6g}, but these "
-            f"weigh {given:.6g}; pass the same rows, and their weights as weights="
+            f"the hessians of the first tree fit rows that weigh about {np.fmax(*totals):.6g}, but "
+            f"these weigh {given:.6g}. Pass the same rows, and any weights as weights={causes}"
         )
 
 

@@ -75,9 +75,16 @@ PARAMETERS = Parameters(
         "feature_fraction": ["sub_feature", "colsample_bytree"],
         "feature_fraction_bynode": ["colsample_bynode", "sub_feature_bynode"],
         "max_bin": ["max_bins"],
-        "min_data_in_bin": [],
-        "scale_pos_weight": [],
-        "cat_l2": [],
-        "cat_smooth": [],
     },
+    wholes=[
+        "num_iterations",
+        "max_depth",
+        "num_leaves",
+        "min_data_in_leaf",
+        "max_bin",
+        "min_data_in_bin",
+        "bagging_freq",
+    ],
+    amounts=["scale_pos_weight", "cat_l2", "cat_smooth"],
 )
+OBJECTIVES = {"squared": "regression", "logistic": "binary", "softmax": "multiclass"}

@@ -1,7 +1,8 @@
-"""LightGBM's `gbdt`, from a Booster or its scikit-learn wrapper."""
+"""A LightGBM Booster, its scikit-learn wrapper or its file."""
 
 import importlib
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +10,8 @@ import numpy as np
 
 from ...exact.arrays import Floats, Mask
 from ...formats.columns import is_text
+from ...formats.files import FilePath
+from ...formats.files import read_text as read_file
 from ...formats.frames import Frame, read_frame
 from ...formats.options import read_options
 from ...model.assembly import join_shapes
@@ -21,39 +24,72 @@ from ...model.errors import InputError
 from ...model.model import Model
 from ...model.tree import Tree
 from ...model.wording import count_of
-from ...spec.boosting.losses import LOSSES
+from ...spec.boosting.losses import LOSSES, Loss
+from ..boosting import assumptions
 from ..boosting import reading as boosting
 from ..boosting.categories import Rows, read_rows
-from ..export import Arguments, Export, Foreign, Unsupported, refuse, row_weights
+from ..export import (
+    Arguments,
+    Assumption,
+    Export,
+    Foreign,
+    Unsupported,
+    refuse,
+    row_weights,
+    under_rules,
+)
+from ..parameters import Values
 from ..probes import with_answers
 from .candidates import Counter, Subsets, bin_edges, lost_cells, row_bins
-from .parameters import PARAMETERS
-from .trees import NO_SPLIT, OBJECTIVES, Fields, near_zero_as_zero, read_text, read_trees
+from .parameters import OBJECTIVES, PARAMETERS
+from .trees import NO_SPLIT, Fields, near_zero_as_zero, read_text, read_trees
 
 lightgbm = importlib.import_module("lightgbm")
 
 LOSS_OF = {objective: LOSSES[loss] for loss, objective in OBJECTIVES.items()}
-OPTIONS = {"learning_rate": "learning_rate", "l1": "lambda_l1", "l2": "lambda_l2"}
-OPTIONS |= {"min_gain": "min_gain_to_split", "min_child_hessian": "min_sum_hessian_in_leaf"}
 PRINTED = 1e-5  # its text has six digits for gains and for the sums of inner nodes
+BLUR = 5e-6  # and for its parameters: the most that one is then off by
+AMOUNTS = {*PARAMETERS.names.values(), *PARAMETERS.amounts} - {*PARAMETERS.wholes}
+BLURRED = "the digits of its parameters beyond the six that it keeps; options can state them"
+OTHER_ROWS = Assumption(
+    "the splits. Their bins were taken to be those of these rows, but its features have other "
+    "ranges, as after lightgbm.cv or with a reference Dataset",
+    under_rules("boosting.bins", "split.min_samples_leaf", *assumptions.CHOICES),
+)
+
+
+def load(path: FilePath) -> Foreign:
+    """Without `tree_sizes` it reads the trees in one thread, where an error ends no process."""
+    text = re.sub(r"(?m)^tree_sizes=.*\n", "", read_file(path))
+    if "\nend of parameters" not in text:
+        raise InputError("it is cut short, or does not record its parameters")
+    with boosting.loading(lightgbm.basic.LightGBMError):
+        return lightgbm.Booster(model_str=text)
+
+
+def outline(booster: Foreign) -> Model:
+    """What it takes to find its columns in a table."""
+    options = read_options({"loss": _loss(read_text(booster)[2]).name, "missing": True})
+    return Model(options, (), Schema(n_features=booster.num_feature()))
 
 
 def export(model: Foreign, arguments: Arguments) -> Export:
     booster = _booster(model)
-    header, members, parameters = read_text(booster)
-    objective = parameters["objective"]
-    is_bagged = int(parameters["bagging_freq"]) > 0
-    in_force = {k: v for k, v in parameters.items() if is_bagged or "bagging_fraction" not in k}
-    reasons = {f"the objective {objective}": objective not in LOSS_OF}
-    refuse(reasons | PARAMETERS.departures(in_force))
-    loss, K = LOSS_OF[objective], int(header["num_tree_per_iteration"])
-    names, infos = _feature_names(booster, arguments.X), header["feature_infos"].split()
+    header, members, printed = read_text(booster)
+    arguments, stated = arguments.apart(PARAMETERS)
+    of_wrapper = {} if model is booster else PARAMETERS.stated(model.get_params())
+    parameters = _in_force(printed, PARAMETERS.stated(booster.params) | of_wrapper | stated)
+    refuse(PARAMETERS.departures(stated))
+    loss = _loss(parameters)
+    K = int(header["num_tree_per_iteration"])
+    names = _feature_names(booster, arguments.X)
     X = arguments.X.toarray() if arguments.is_sparse else arguments.X
     frame = boosting.frame_of(X, names, booster.num_feature())
     # A feature's entry is its range in brackets, "none", or the code of each of its bins.
+    infos = header["feature_infos"].split()
     nominal = {j: info.split(":") for j, info in enumerate(infos) if info[0] in "-0123456789"}
     kind = read_options({"loss": loss.name})
-    rows = read_rows(frame, arguments, kind, nominal, _listed_values(booster, frame))
+    rows = read_rows(frame, arguments, kind, nominal, _listed_values(booster, frame, nominal))
     _refuse_rounding(arguments, rows.dataset.data)
     if loss.n_scores(n_classes := rows.dataset.schema.n_classes) != K:
         raise InputError(f"the model has {K} classes, but y has {n_classes}")
@@ -61,23 +97,25 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     dataset = boosting.in_float32(rows.dataset, _class_weights(model, arguments.y))
     best = boosting.best_start(loss, dataset)
     start = best if parameters["boost_from_average"] == "1" else [0.0] * K
-    # Adding the start to a tree sets its shrinkage to 1.
-    is_shifted = any(
-        abs(s) > 1e-3 and own["shrinkage"] != "1" for s, own in zip(start, members, strict=False)
-    )
+    # Each tree records its rate, but adding the start to one sets that to 1.
+    rates = [float(fields["shrinkage"]) for fields in members]
+    is_shifted = any(abs(s) > 1e-3 and rate != 1 for s, rate in zip(start, rates, strict=False))
     refuse({"an init_score": is_shifted})
     scaled = _with_positives_scaled(dataset, parameters) if loss.name == "logistic" else dataset
     is_best = start is best and scaled is dataset
+    asked = int(parameters["num_iterations"])
     trees = read_trees(members, rows.codes, start)
-    trees, unchecked = _with_last_round(trees, K, booster, int(parameters["num_iterations"]))
+    trees, gaps = _with_last_round(trees, K, booster, asked, "num_iterations" in stated)
 
     coded = rows.coded(dataset.data)
     bins = row_bins(coded, nominal, parameters)
+    assumed = [OTHER_ROWS] * _has_other_ranges(infos, coded)
     if (lost := lost_cells(coded, bins, nominal)).any():
-        coded[lost], scaled = 0, replace(scaled, data=np.where(lost, 0, scaled.data))
-        unchecked += (f"{count_of(int(lost.sum()), 'value')} that bundling took for 0",)
-    options = _options(parameters) | {"loss": loss.name, "n_rounds": len(trees) // K}
-    options["base_scores"] = None if is_best else start
+        coded[lost] = 0
+        scaled = replace(scaled, data=np.where(lost, 0, scaled.data))
+        gaps.append(f"{count_of(int(lost.sum()), 'value')} that bundling took for 0")
+    options = boosting.options_of(PARAMETERS, parameters, loss.name, len(trees) // K)
+    options |= {"missing": True, "base_scores": None if is_best else start}
     options["bin_edges"] = bin_edges(coded, bins, nominal, join_shapes([t.shape for t in trees]))
     conventions = Conventions(
         float32_gradients=True,
@@ -85,16 +123,65 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         weightless_rows_count=not scaled.weights.all(),
     )
     schema = Schema(dataset.schema.classes, rows.categories, len(infos), names)
-    whole = arguments.model(trees, options, conventions, schema)
-    least = whole.options.min_samples_leaf if int(parameters["min_data_in_leaf"]) else 0
+    is_blurred = any(_may_be_rounded(parameters[name]) for name in AMOUNTS - stated.keys())
     dialect = replace(
-        _dialect(parameters, rows, nominal, least, bins[0] >= 0),
+        _dialect(parameters, rows, nominal, bins[0] >= 0),
         hessian_factor=K / max(K - 1, 1),
         lone_root=partial(_lone_root, np.subtract(best, start).tolist()),
+        blur=BLUR * is_blurred,
     )
-    whole = replace(whole, initial_scores=tuple(start), dialect=dialect, unchecked=unchecked)
-    boosting.expect_weights(whole, scaled)
-    return Export(with_answers(whole, dataset.data, partial(_answers, model, whole, rows)), scaled)
+    whole = replace(
+        arguments.model(trees, options, conventions, schema),
+        initial_scores=tuple(start),
+        dialect=dialect,
+        unchecked=(*gaps, boosting.TRUSTED_BINS, *[BLURRED] * is_blurred),
+    )
+    may_have_margin = rates[0] != 1 or float(parameters["learning_rate"]) == 1
+    boosting.expect_weights(
+        whole, scaled, ["an init_score"] * (may_have_margin and loss.has_classes)
+    )
+    is_continued = len(members) > asked * K
+    if is_continued or len({*rates[K:]} - {1}) > 1:
+        assumed.append(assumptions.SAME_RATE)
+    assumed.append(assumptions.same_parameters(is_continued))
+    if may_have_margin:
+        assumed.append(assumptions.no_margin(whole))
+    whole = with_answers(whole, dataset.data, partial(_answers, model, whole, rows))
+    return Export(whole, scaled, assumptions=assumed)
+
+
+def _in_force(printed: Fields, stated: Values) -> Fields:
+    """What is stated of a model has all its digits, and its trees are held to that."""
+    known = stated.keys() & {*AMOUNTS, *PARAMETERS.wholes}
+    parameters = {**printed, **{name: str(stated[name]) for name in known}}
+    is_bagged = int(parameters["bagging_freq"]) > 0
+    refuse(
+        PARAMETERS.departures(
+            {k: v for k, v in printed.items() if is_bagged or "bagging_" not in k}
+        )
+    )
+    return parameters
+
+
+def _loss(parameters: Fields) -> Loss:
+    refuse({f"the objective {parameters['objective']}": parameters["objective"] not in LOSS_OF})
+    return LOSS_OF[parameters["objective"]]
+
+
+def _may_be_rounded(number: str) -> bool:
+    """Is it as if printed with six digits, and too untidy to have been meant so?"""
+    value = float(number)
+    return float(f"{value:.3g}") != value == float(f"{value:.6g}")
+
+
+def _has_other_ranges(infos: Sequence[str], data: Floats) -> bool:
+    """Does the model record a value beyond those of these rows? It counts 0 in, too."""
+    return any(
+        float(end) and not np.fmin.reduce(x) <= float(end) <= np.fmax.reduce(x)
+        for info, x in zip(infos, data.T, strict=True)
+        if info.startswith("[")
+        for end in info.strip("[]").split(":")
+    )
 
 
 def _booster(model: Foreign) -> Foreign:
@@ -117,10 +204,17 @@ def _feature_names(booster: Foreign, X: Foreign) -> tuple[str, ...] | None:
     return tuple(given.get(name, name) for name in names)
 
 
-def _listed_values(booster: Foreign, frame: Frame) -> dict[int, Sequence[Label]]:
-    """The model has a list for each categorical column of a frame, but does not say for which."""
+def _listed_values(
+    booster: Foreign, frame: Frame, nominal: Collection[int]
+) -> dict[int, Sequence[Label]]:
+    """The model has a list for each categorical column of a frame, but does not say for which.
+
+    Where X has no such types, as in a CSV file, they may well be its nominal features.
+    """
     lists = booster.pandas_categorical or []
     columns = [j for j, own in enumerate(frame.columns) if j in frame.categorical or is_text(own)]
+    if len(nominal) == len(lists) and {*columns} <= {*nominal}:
+        columns = [*nominal]
     if columns and len(columns) != len(lists):
         raise InputError(
             f"the model was fitted on {len(lists)} categorical columns, but X has {len(columns)}"
@@ -154,27 +248,23 @@ def _with_positives_scaled(dataset: Dataset, parameters: Fields) -> Dataset:
 
 
 def _with_last_round(
-    trees: list[Tree], K: int, booster: Foreign, asked: int
-) -> tuple[list[Tree], tuple[str, ...]]:
+    trees: list[Tree], K: int, booster: Foreign, asked: int, is_stated: bool
+) -> tuple[list[Tree], list[str]]:
     """A round without a split ends training, and is dropped. It is put back to be judged."""
     if booster.best_iteration > 0:
-        return trees, (boosting.EARLY_STOPPING,)
+        return trees, [boosting.EARLY_STOPPING]
     if len(trees) >= asked * K or all(len(tree.shape) == 1 for tree in trees[-K:]):
-        return trees, ()
-    if booster.best_iteration < 0:  # it was loaded, or trained a round at a time
-        return trees, (f"why training ended after {len(trees) // K:,} of {asked:,} rounds",)
-    return trees + [NO_SPLIT] * K, ()
-
-
-def _options(parameters: Fields) -> dict[str, object]:
-    options: dict[str, object] = {key: float(parameters[own]) for key, own in OPTIONS.items()}
-    options |= {"min_samples_leaf": max(int(parameters["min_data_in_leaf"]), 1), "missing": True}
-    return options | boosting.limits(int(parameters["max_depth"]), int(parameters["num_leaves"]))
+        return trees, []
+    # A model that was loaded, or is still being trained, may have been cut short on purpose.
+    if not is_stated and (booster.best_iteration < 0 or hasattr(booster, "train_set")):
+        return trees, [f"why training ended after {len(trees) // K:,} of {asked:,} rounds"]
+    return trees + [NO_SPLIT] * K, []
 
 
 def _dialect(
-    parameters: Fields, rows: Rows, nominal: Mapping[int, Sequence[str]], least: int, is_used: Mask
+    parameters: Fields, rows: Rows, nominal: Mapping[int, Sequence[str]], is_used: Mask
 ) -> Dialect:
+    least = int(parameters["min_data_in_leaf"])
     bins = {j: translate([*map(str, rows.codes[j])], own).clip(min=0) for j, own in nominal.items()}
     subsets = Subsets(bins, {j: len(own) for j, own in nominal.items()}, least, parameters)
     return Dialect(

@@ -17,7 +17,6 @@ from ..export import Foreign, refuse, stated_tree
 
 Fields = Mapping[str, str]
 
-OBJECTIVES = {"squared": "regression", "logistic": "binary", "softmax": "multiclass"}
 ZERO = float(np.float32(1e-35))  # it reads a value this near to 0 as 0
 INFINITY = 1e300  # as it writes a threshold
 IS_SUBSET, DEFAULT_LEFT, KNOWS_NAN = 1, 2, 8  # bits of a decision_type

@@ -10,7 +10,7 @@ from ..export import (
     NEGLIGIBLE,
 )
 from ..tasks import Task, lacks, rejections
-from .parameters import CONVENTIONS
+from .parameters import CONVENTIONS, PARAMETERS
 from .trees import classify, read_tree
 
 mlpack = importlib.import_module("mlpack")
@@ -20,10 +20,14 @@ NO_GAIN = 1e-300  # minimum_gain_split must be positive, and this vanishes in an
 
 
 def answer(task: Task) -> Json:
-    task.allow(["gini"], ["max_depth", "min_samples_leaf"])
+    task.allow(["gini"], PARAMETERS.names)
     options = task.checked_options()
     lacks({"no labels, for which it takes the last column": task.labels is None})
     train = getattr(mlpack, "decision_tree_train", mlpack.decision_tree)
+    limits = {
+        "max_depth": 0 if options.max_depth is None else min(options.max_depth, 2**30) + 1,
+        "min_samples_leaf": min(options.min_samples_leaf, 2**30),
+    }
     answers = {}
     with rejections(RuntimeError, ValueError, TypeError, IndexError):
         model = train(
@@ -32,9 +36,8 @@ def answer(task: Task) -> Json:
             weights=None if task.weights is None else np.reshape(task.weights, (-1, 1)),
             check_input_matrices=True,
             copy_all_inputs=True,
-            maximum_depth=0 if options.max_depth is None else min(options.max_depth, 2**30) + 1,
             minimum_gain_split=NO_GAIN,
-            minimum_leaf_size=min(options.min_samples_leaf, 2**30),
+            **PARAMETERS.keywords(limits),
         )["output_model"]
         if task.queries is not None:
             votes, shares = classify(model, task.queries)

@@ -1,5 +1,6 @@
 """mlpack's decision tree: a DecisionTree, or the model that decision_tree_train returns."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -7,20 +8,26 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints
 from ...formats.values import Json
+from ...judge.claims.truth import TrueTree
+from ...judge.findings import Finding
+from ...judge.result import Result
 from ...model.claims import Answers
 from ...model.conventions import Conventions
 from ...model.dataset import Dataset, Schema
 from ...model.errors import InputError
 from ...model.routes import find_nodes
 from ...model.shape import Shape
+from ...model.traversal import depth_of, path_to
 from ..export import (
     NEGLIGIBLE,
     Arguments,
+    Assumption,
     Export,
     Foreign,
     Unsupported,
     expect_labels,
     refuse,
+    under_rules,
 )
 from ..probes import with_answers
 from .parameters import CONVENTIONS, DEFAULT_GAIN, DEFAULT_LEAF_SIZE
@@ -28,6 +35,37 @@ from .trees import classify, read_tree
 
 REORDERS = "mlpack reorders the arrays that it trains on, unless copy_all_inputs=True"
 DENSITY_TREE = "mlpack's density tree, which is not grown by the leave-one-out error"
+NEGLIGIBLE_GAIN = (
+    "minimum_gain_split, which the model does not record: it is taken to be negligible"
+)
+
+
+def _by_leaf_size(result: Result) -> Iterable[Finding]:
+    """It can have been no larger than the smallest leaf."""
+    tree = result.subject.trees[0]
+    assert isinstance(tree, TrueTree)
+    is_possible = tree.n_rows[tree.shape.is_leaf].min() > 1
+    return under_rules("split.best", "growth.continue")(result) if is_possible else ()
+
+
+def _by_depth(result: Result) -> Iterable[Finding]:
+    """It can have stopped only the deepest leaves."""
+    shape = result.subject.trees[0].shape
+    leaves = under_rules("growth.continue")(result)
+    return (leaf for leaf in leaves if len(path_to(shape, leaf.node)) == depth_of(shape))
+
+
+ASSUMED = {  # of a bare model, unless the option is stated
+    "min_samples_leaf": Assumption(
+        f"minimum_leaf_size is taken to be 1, though mlpack's default is {DEFAULT_LEAF_SIZE}; "
+        "state it as options={'min_samples_leaf': size}",
+        _by_leaf_size,
+    ),
+    "max_depth": Assumption(
+        "maximum_depth is taken to be unset; state it as options={'max_depth': depth - 1}",
+        _by_depth,
+    ),
+}
 
 
 def export(model: Foreign, arguments: Arguments) -> Export:
@@ -43,14 +81,18 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     expect_labels(dataset, K, f"labels other than the model's 0 to {K - 1}")
     options, conventions = _parameters(model) if wrapped else ({}, CONVENTIONS)
     conventions = replace(conventions, cancellation=NEGLIGIBLE * (dataset.factors is not None))
-    unchecked = () if wrapped else _assumptions(arguments)
+    assumed = (
+        [] if wrapped else [own for key, own in ASSUMED.items() if key not in arguments.options]
+    )
+    unchecked = () if wrapped else (*(own.text for own in assumed), NEGLIGIBLE_GAIN)
     if arguments.weights is not None:
         unchecked += (f"that X, y and the weights still belong together: {REORDERS}",)
     elif dataset.data.shape[1] == D and _is_half_reordered(tree.shape, shares, dataset):
         raise InputError(f"X and y no longer belong together: {REORDERS}")
     exported = arguments.model([tree], options, conventions, Schema(tuple(range(K)), {}, D))
     exported = replace(exported, unchecked=unchecked)
-    return Export(with_answers(exported, dataset.data, partial(_answers, model)), dataset)
+    exported = with_answers(exported, dataset.data, partial(_answers, model))
+    return Export(exported, dataset, assumptions=assumed)
 
 
 def _answers(model: Foreign, queries: Floats) -> Answers:
@@ -69,21 +111,6 @@ def _parameters(model: Foreign) -> tuple[Json, Conventions]:
         "max_depth": model.maximum_depth - 1 if model.maximum_depth else None,  # the root is at 1
     }
     return options, replace(CONVENTIONS, least_gain=gain)
-
-
-def _assumptions(arguments: Arguments) -> tuple[str, ...]:
-    assumed = {
-        "min_samples_leaf": (
-            f"minimum_leaf_size is taken to be 1, though mlpack's default is {DEFAULT_LEAF_SIZE}; "
-            "state it as options={'min_samples_leaf': size}"
-        ),
-        "max_depth": (
-            "maximum_depth is taken to be unset; state it as options={'max_depth': depth - 1}"
-        ),
-    }
-    gaps = [text for option, text in assumed.items() if option not in arguments.options]
-    gaps.append("minimum_gain_split is taken to be negligible")
-    return tuple(f"an option that the model does not record: {gap}" for gap in gaps)
 
 
 def _is_half_reordered(shape: Shape, shares: Floats, dataset: Dataset) -> bool:

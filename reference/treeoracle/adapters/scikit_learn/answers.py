@@ -14,6 +14,7 @@ from ...model.model import Model
 from ...model.traversal import parent_edges
 from ..export import Foreign
 from ..probes import spread
+from ..tasks import Task, rejections
 
 MOST_PATHS = 128  # of the queries with a missing value, and as many of the others
 
@@ -96,3 +97,15 @@ def paths(model: Foreign, whole: Model, data: Floats) -> Iterator[Restated]:
         rule = "missing.side" if np.isnan(x).any() else "threshold.left"
         name, place = f"decision_path({brief(x.tolist())})", None if whole.is_one_tree else t
         yield Restated(rule, name, own, "the way to the leaf of apply", right, place)
+
+
+def to_task(model: Foreign, task: Task) -> dict[str, object]:
+    """Fit it on a protocol case, and return its answers to the queries."""
+    said = {}
+    with rejections(ValueError, TypeError, KeyError):  # the last for a criterion, in 1.1
+        model.fit(task.data, task.y, sample_weight=task.weights)
+        if task.queries is not None:
+            said["predictions"] = model.predict(task.queries).tolist()
+            if not task.is_regression:
+                said["probabilities"] = model.predict_proba(task.queries).tolist()
+    return said

@@ -20,16 +20,17 @@ SUBSETS = "that the {} of its trees were drawn at random; they are only those of
 
 def export(model: Foreign, arguments: Arguments) -> Export:
     members = cart.members_of(model)
-    if len(model._seeds) != len(members):
-        refuse({"Bagging under warm_start, which forgets the rows of its earlier trees": True})
+    is_continued = len(model._seeds) != len(members)
+    refuse({"Bagging under warm_start, which forgets the rows of its earlier trees": is_continued})
     given = cart.rows_of(model, members[0], arguments)
     (n, D), features = given.data.shape, model.estimators_features_
     samples.expect_size(model._n_samples, n)
     draws = [np.bincount(rows, minlength=n) for rows in model.estimators_samples_]
     by_weight = hasattr(model, "_sample_weight")  # or else it multiplies the draws by the weights
     dataset = samples.unweighted(given) if by_weight else given
-    dataset = samples.as_fitted(members[0], dataset, numbered=True)
-    weights = [times * row_weights(dataset) for times in draws]
+    by_index = samples.weighs_by_index(members[0], dataset, draws[0], members[0].tree_.value[0, 0])
+    dataset = samples.as_fitted(members[0], dataset, by_index)
+    weights = samples.or_all_rows([times * row_weights(dataset) for times in draws])
     classes = cart.classes_of(model, given)
     trees = [read_tree(member, classes) for member in members]
     if not by_weight:
@@ -61,7 +62,9 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     whole = replace(whole, out_of_bag=answers.out_of_bag(model))
     if all(fact.agrees for fact in facts):  # or else its own code may not even run
         whole = with_answers(whole, dataset.data, partial(answers.predictions, model))
-    return Export(whole, dataset, limits=parameters.limits_of(whole, dataset))
+    assumed = [samples.SAME_ORDER] * (model.bootstrap or model._max_samples < n)
+    export = Export(whole, dataset, {}, parameters.limits_of(whole, dataset), assumed)
+    return samples.with_index_bug(export, members[0].class_weight) if by_index else export
 
 
 def _in_all_columns(tree: Tree, features: Ints) -> Tree:

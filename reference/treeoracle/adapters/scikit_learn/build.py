@@ -5,20 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...exact.arrays import Floats
 from ...formats.values import Json
-from ...model.losses import impurity_of
 from ...spec.criteria import CRITERIA
-from ..export import NEGLIGIBLE, Foreign
-from ..tasks import Task, lacks, rejections
-from . import parameters, samples
+from ..export import Foreign
+from ..tasks import Task, lacks
+from . import answers, parameters, samples
 from .boosters import build as booster_build
 from .trees import read_tree, with_grown
 
 ensemble = importlib.import_module("sklearn.ensemble")
 sklearn_tree = importlib.import_module("sklearn.tree")
 
-POWERS = {"squared_error": 2, "absolute_error": 1, "poisson": 1}  # of y, in the sums that it keeps
 GRANTS = parameters.GRANTS
 NO_PARAMETER = ("missing", "nominal_splits")
 
@@ -26,14 +23,11 @@ NO_PARAMETER = ("missing", "nominal_splits")
 def answer(task: Task) -> Json:
     if "loss" in task.options:
         return booster_build.answer(task)
-    model, is_forest, answers = _estimator(task), "n_trees" in task.options, {}
-    with rejections(ValueError, TypeError, KeyError):  # the last for a criterion, in 1.1
-        model.fit(task.data, task.y, sample_weight=task.weights)
-        if task.queries is not None:
-            answers["predictions"] = model.predict(task.queries).tolist()
-            if not task.is_regression:
-                answers["probabilities"] = model.predict_proba(task.queries).tolist()
-            answers["leaves"] = _ends_of_paths(model, task)
+    model = _estimator(task)
+    is_forest = "n_trees" in task.options
+    said = answers.to_task(model, task)
+    if task.queries is not None:
+        said["leaves"] = _ends_of_paths(model, task)
     classes = None if task.is_regression else model.classes_.tolist()
     members = model.estimators_ if is_forest else [model]
     conventions = parameters.conventions_of(members[0], bool(task.has_real_weights))
@@ -42,42 +36,15 @@ def answer(task: Task) -> Json:
         weights = samples.draws(model, task.n_rows)
     else:
         weights = [np.ones(task.n_rows) if task.weights is None else task.weights] * len(members)
-    exported = []
-    for member, own in zip(members, weights, strict=True):
-        if conventions.cancellation:
-            _lacks_precision(member, task.y, own)
-        exported.append(read_tree(member, classes, own if resampled else None))
+    exported = [
+        read_tree(member, classes, own if resampled else None)
+        for member, own in zip(members, weights, strict=True)
+    ]
     exported = with_grown(exported, members, [task.data] * len(members), task.y, weights)
     if is_forest:
-        return task.reply(exported, replace(conventions, features_unknown=True), **answers)
+        return task.reply(exported, replace(conventions, features_unknown=True), **said)
     importances = model.feature_importances_.tolist()
-    return task.reply(exported, conventions, **answers, importances=importances)
-
-
-def _lacks_precision(tree: Foreign, y: Foreign, weights: Foreign) -> None:
-    """Where its arithmetic may lose more than is granted, the outcome is left to chance."""
-    y, weights = y[weights > 0], weights[weights > 0] + 0.0
-    criterion, shares = parameters.criterion_of(tree), weights / weights.sum()
-    room = NEGLIGIBLE * impurity_of(criterion, y, weights)
-    size = 1 if criterion.has_classes else shares @ abs(y) ** POWERS[criterion.name]
-    lost = parameters.EPSILON * len(y) * size / shares.min()
-    is_mixed = np.ptp(y) > 0
-    lacks(
-        {
-            "targets or weights on which its sums cancel": is_mixed and not lost <= room,
-            "an impurity so small that it takes it for 0": is_mixed and room < parameters.EPSILON,
-            "targets of which it cannot tell whether they add up to 0": (
-                criterion.name == "poisson" and _may_mistake_zero(weights * y)
-            ),
-        }
-    )
-
-
-def _may_mistake_zero(terms: Floats) -> bool:
-    """It subtracts to get a child's sum, and takes up to ten epsilons for 0."""
-    is_exact = not (terms % NEGLIGIBLE).any() and terms.sum() < 1 / NEGLIGIBLE
-    rounds_past = not terms.all() and not is_exact and len(terms) * terms.sum() > 10
-    return bool(rounds_past or ((terms > 0) & (terms <= 10 * parameters.EPSILON)).any())
+    return task.reply(exported, conventions, **said, importances=importances)
 
 
 def _ends_of_paths(model: Foreign, task: Task) -> object:

@@ -13,7 +13,7 @@ from ...model.errors import InputError
 from ...model.model import Model
 from ...model.tree import Tree
 from ...spec.options import Options
-from ..export import Arguments, Export, Foreign, Unsupported, refuse, y_of
+from ..export import Arguments, Export, Foreign, Unsupported, model_with, refuse, y_of
 from ..probes import with_answers
 from . import answers, parameters, samples
 from .trees import STATES_SHARES, read_tree, restated, with_grown
@@ -28,7 +28,8 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     given = rows_of(model, members[0], arguments)
     dataset, classes = samples.as_fitted(model, given), classes_of(model, given)
     others = samples.bootstrap_of_member(model, dataset) if members[0] is model else {}
-    weights, exported = samples.tree_weights(model, dataset), []
+    weights = samples.or_all_rows(samples.tree_weights(model, dataset))
+    exported = []
     for tree, own in zip(members, weights, strict=True):
         exported.append(read_tree(tree, classes, own if samples.resamples(model) else None))
         if not others and (not samples.draws_by_weight(model) or model.warm_start):
@@ -43,9 +44,9 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         whole = _with_bootstrap(whole, model, given, dataset, arguments.weights)
     if all(fact.agrees for fact in whole.restated):  # or else its own code may not even run
         whole = with_answers(whole, dataset.data, partial(answers.of_trees, model))
-        paths = answers.paths(model, whole, dataset.data)
-        whole = replace(whole, restated=(*whole.restated, *paths))
-    return Export(whole, dataset, others, parameters.limits_of(whole, dataset))
+        whole = model_with(whole, answers.paths(model, whole, dataset.data))
+    assumed = [samples.SAME_ORDER] * samples.resamples(model)
+    return Export(whole, dataset, others, parameters.limits_of(whole, dataset), assumed)
 
 
 def members_of(model: Foreign) -> list[Foreign]:
@@ -60,8 +61,6 @@ def members_of(model: Foreign) -> list[Foreign]:
     refuse({"a model that was saved by scikit-learn before 1.4, and loaded later": is_older})
     for tree in members:
         parameters.refuse_parameters(tree)
-        totals = tree.tree_.weighted_n_node_samples
-        refuse({"a tree without rows": not totals[tree.tree_.children_left < 0].any()})
     return members
 
 

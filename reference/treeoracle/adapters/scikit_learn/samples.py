@@ -3,19 +3,30 @@
 import copy
 import importlib
 import numbers
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
 from ...formats.training import read_weights
+from ...judge.findings import Finding
+from ...judge.result import Result
 from ...model.claims import Restated
-from ...model.dataset import Dataset
+from ...model.dataset import Dataset, Label
 from ...model.errors import InputError
 from ...model.model import Resampling
 from ...model.tree import Tree
-from ..export import Foreign, at_root, expect_total, row_weights
+from ..export import (
+    Assumption,
+    Bug,
+    Export,
+    Foreign,
+    at_root,
+    expect_total,
+    model_with,
+    row_weights,
+)
 
 ensemble = importlib.import_module("sklearn.ensemble")
 
@@ -23,6 +34,23 @@ STATES_SAMPLES = hasattr(ensemble.RandomForestClassifier, "estimators_samples_")
 UNSTATED = "forests and other ensembles of scikit-learn before 1.4"
 UNSTATED_WEIGHTS = "the weights by which it drew its rows; pass them as weights="
 MOST_DRAWS_PER_ROW = 100  # a root that weighs more is not worth drawing a sample for
+
+
+def _are_shuffled(result: Result) -> Sequence[Finding]:
+    """In another order, most trees get other rows, and so have other counts from the root down.
+
+    A changed threshold leaves the root as it is, and changed labels leave the numbers of rows.
+    """
+    at_roots = {found.tree for found in result.findings if found.node == 0}
+    of_rows = {found.tree for found in result.findings if found.kind == "wrong number of rows"}
+    return result.findings if 2 * len(at_roots & of_rows) > len(result.subject.trees) else ()
+
+
+SAME_ORDER = Assumption(
+    "the trees, which hold other rows than their samples name. The rows were taken to be in the "
+    "order in which it was fitted on them",
+    _are_shuffled,
+)
 
 
 def resamples(model: Foreign) -> bool:
@@ -70,6 +98,32 @@ def with_class_weight(model: Foreign, given: Dataset, numbered: bool = False) ->
     return weights * factors[given.labels]
 
 
+def weighs_by_index(model: Foreign, given: Dataset, times: Ints, shares: Floats) -> bool:
+    """Did it take the keys of `class_weight` for the places of the classes, and not their labels?
+
+    `shares` are those that it found the classes to have, in rows that it took so many `times`.
+    """
+
+    def misfit(numbered: bool) -> float:
+        totals = np.bincount(given.labels, times * with_class_weight(model, given, numbered))
+        return float(abs(totals / totals.sum() - shares).max())
+
+    is_by_class = isinstance(getattr(model, "class_weight", None), Mapping)
+    return is_by_class and len(shares) == given.schema.n_classes and misfit(True) < misfit(False)
+
+
+def with_index_bug(export: Export, stated: Mapping[Label, float]) -> Export:
+    """For a model that was read with the weights that it really gave its classes."""
+    labels = export.dataset.schema.classes or ()
+    given, due = ([stated.get(key, 1) for key in keys] for keys in (range(len(labels)), labels))
+    fact = Restated(
+        "input.weights", "the weight of its classes", given, "that in class_weight", due
+    )
+    text = "scikit-learn's giving class_weight by a class's index, where its docs say by label"
+    bug = Bug("class_weight_by_index", text, export.model)
+    return export._replace(model=model_with(export.model, [fact]), bug=bug)
+
+
 def _balancing(labels: Ints, weights: Ints | Floats) -> Floats:
     """For each row, the factor that makes all classes with any weight weigh the same."""
     totals = np.bincount(labels, weights)
@@ -94,6 +148,11 @@ def tree_weights(model: Foreign, dataset: Dataset) -> list[Ints | Floats]:
     if not hasattr(model, "estimators_"):
         return [row_weights(dataset)]
     return [times * _per_draw(model, dataset, times) for times in draws(model, len(dataset.data))]
+
+
+def or_all_rows(weights: Sequence[Ints | Floats]) -> list[Ints | Floats]:
+    """A tree that drew no row with weight cannot be right. It is held to all rows, and fails."""
+    return [own if own.any() else np.ones_like(own) for own in weights]
 
 
 def _per_draw(forest: Foreign, dataset: Dataset, times: Ints) -> Ints | Floats:
@@ -130,7 +189,7 @@ def expect_rows(exported: Tree, weights: Ints | Floats) -> None:
     assert exported.claims is not None
     expect_total(exported, weights)
     fitted, given = at_root(exported, exported.claims.n_rows), np.count_nonzero(weights)
-    if fitted not in (None, given):
+    if fitted and fitted != given:
         raise InputError(
             f"the model was fitted on {fitted:.0f} rows of nonzero weight, but these are {given}; "
             "pass the same rows, and their weights as weights="

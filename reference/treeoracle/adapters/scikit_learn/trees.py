@@ -113,6 +113,7 @@ def of_members(model: Foreign, members: list[Foreign]) -> Iterator[Restated]:
             ("n_classes_", getattr(member, "n_classes_", 1), "the number of classes_", K),
             ("tree_.n_classes", arrays.n_classes[0], "the number of classes_", K),
             ("tree_.n_features", arrays.n_features, "the number of its columns", D),
+            ("its having rows", arrays.weighted_n_node_samples[0] > 0, "that of any tree", True),
             ("get_depth()", member.get_depth(), "the nodes' depth", _depth(arrays)),
             ("get_n_leaves()", member.get_n_leaves(), "the number of leaves", arrays.n_leaves),
         ]:

@@ -73,9 +73,13 @@ def _as_in_fitting(step: Foreign, what: str, X: Foreign, y: object) -> Foreign:
             return seen
     except (ValueError, TypeError, KeyError) as error:
         raise InputError(f"{what} cannot be fitted on X and y: {error}") from None
+    parts = step, *step.get_params().values()
+    seedable = {type(part).__name__ for part in parts if hasattr(part, "random_state")}
+    whose = " and ".join(sorted(seedable)) or "whatever in it is random"
     raise Unsupported(
         f"cannot judge {what}: its fit_transform is not its transform, and fitting it on these "
-        "rows does not give it again. Set its random_state, or pass the last step with its own rows"
+        f"rows does not give it again. Set the random_state of {whose}, or pass the last step with "
+        "its own rows"
     )
 
 

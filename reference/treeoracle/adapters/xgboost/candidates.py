@@ -32,7 +32,7 @@ def bin_edges(rows: Rows, max_bin: int, is_weighted: bool) -> dict[int, Floats]:
     return {j: last_left(CONVENTIONS, own) for j, own in enumerate(inner) if j not in rows.codes}
 
 
-def listed_values(model: Foreign, X: Foreign, frame: Frame) -> dict[int, list[Label]]:
+def listed_values(model: Foreign, X: Foreign, frame: Frame | None = None) -> dict[int, list[Label]]:
     """Those of each categorical column of a frame, in the order of their codes.
 
     From 3.1 on the model has them, but garbles words beyond ASCII. Else they are taken from X.
@@ -41,14 +41,13 @@ def listed_values(model: Foreign, X: Foreign, frame: Frame) -> dict[int, list[La
     if stored is None or any(
         not 0 <= b < 128 for own in stored if "offsets" in own for b in own["values"]
     ):
+        if frame is None:
+            return {}
         keys = {str(key): key for key in getattr(X, "columns", ())}
         names = frame.names or list(keys)
         columns = {j: X[keys[names[j]]] for j in frame.categorical}
-        return {
-            j: list(own.cat.categories)
-            for j, own in columns.items()
-            if hasattr(own.dtype, "categories")
-        }
+        kinds = {j: own.dtype for j, own in columns.items() if hasattr(own.dtype, "categories")}
+        return {j: list(kind.categories) for j, kind in kinds.items()}
     listed: dict[int, list[Label]] = {}
     for j, own in enumerate(stored):
         if ends := own.get("offsets"):

@@ -31,14 +31,26 @@ PARAMETERS = Parameters(
         "reg_alpha": ["alpha"],
         "reg_lambda": ["lambda"],
         "gamma": ["min_split_loss"],
-        "tree_method": [],
-        "grow_policy": [],
-        "max_bin": [],
-        "max_cat_to_onehot": [],
-        "max_cat_threshold": [],
-        "scale_pos_weight": [],
+    },
+    wholes=[
+        "n_estimators",
+        "max_depth",
+        "max_leaves",
+        "max_bin",
+        "max_cat_to_onehot",
+        "max_cat_threshold",
+    ],
+    amounts=["scale_pos_weight"],
+    words={
+        "tree_method": ["auto", "hist", "exact", "approx"],
+        "grow_policy": ["depthwise", "lossguide"],
     },
 )
+OBJECTIVES = {  # the first of each loss is the one that `conform` trains with
+    "squared": ["reg:squarederror", "reg:linear"],
+    "logistic": ["binary:logistic", "reg:logistic"],
+    "softmax": ["multi:softprob", "multi:softmax"],
+}
 LEAST_LOSS_CHANGE = 1e-6  # kRtEps in the source: a node that gains no more is not split
 CONVENTIONS = Conventions(
     less_than=True, float32_inputs=True, float32_thresholds=True, float32_scores=True

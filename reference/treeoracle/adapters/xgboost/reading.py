@@ -1,101 +1,146 @@
-"""XGBoost's `hist` and `exact` methods, from a Booster or its scikit-learn wrapper."""
+"""An XGBoost Booster, its scikit-learn wrapper or its file."""
 
 import importlib
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
+from ...formats.files import FilePath
 from ...formats.options import read_options
-from ...model.claims import Answers, Restated
+from ...judge.findings import Finding
+from ...judge.result import Result
+from ...model.claims import Answers
 from ...model.dataset import Dataset, Schema
+from ...model.dialect import Dialect
 from ...model.model import Model
 from ...model.shape import Kind
 from ...spec.boosting.ensemble import Boosting
+from ...spec.criteria.second_order import SecondOrder
+from ..boosting import assumptions
 from ..boosting import reading as boosting
 from ..boosting.categories import Rows, read_rows
 from ..export import (
     Arguments,
+    Assumption,
     Export,
     Foreign,
     Unsupported,
     expect_labels,
+    model_with,
     refuse,
     row_weights,
+    under_rules,
     y_of,
 )
+from ..parameters import Values
 from ..probes import with_answers
-from . import settings
-from .candidates import bin_edges, listed_values
-from .parameters import CONVENTIONS, LEAST_LOSS_CHANGE
-from .trees import (
-    initial_scores,
-    numbers_of,
-    parameters_of,
-    read_tree,
-    stored,
-)
+from .candidates import Subsets, bin_edges, listed_values
+from .parameters import CONVENTIONS, LEAST_LOSS_CHANGE, OBJECTIVES, PARAMETERS
+from .trees import initial_scores, log_odds, numbers_of, parameters_of, read_tree, stored
 
 xgboost = importlib.import_module("xgboost")
 
+LOSS_OF = {objective: loss for loss, objectives in OBJECTIVES.items() for objective in objectives}
+HIST = "grow_quantile_histmaker"
+EXACT = "grow_colmaker,prune"
+UPDATERS = {"auto": HIST, "hist": HIST, "exact": EXACT, "approx": None}  # by tree_method
 OTHER_BINS = (
-    "pass the same rows in the same order, with their weights as weights=, and see that the "
-    "model's tree_method and max_bin are those that it was trained with"
+    "pass the same rows in the same order, with their weights as weights=, and state the "
+    "tree_method and max_bin that it was trained with"
 )
+MARGIN = "a base_margin or a custom objective"
+# The rules that each of these parameters bears on, besides the values.
+RULES_OF = {
+    "max_depth": ("stop.max_depth",),
+    "min_child_weight": ("split.min_child_hessian",),
+    "max_bin": ("boosting.bins", *assumptions.CHOICES),
+    "colsample_bytree": assumptions.CHOICES,
+    "colsample_bylevel": assumptions.CHOICES,
+    "colsample_bynode": assumptions.CHOICES,
+}
+
+
+def load(path: FilePath) -> Foreign:
+    """From its bytes, since the library would go by the file's name."""
+    with boosting.loading(xgboost.core.XGBoostError):
+        return xgboost.Booster(model_file=bytearray(Path(path).read_bytes()))
+
+
+def outline(booster: Foreign) -> Model:
+    """What it takes to find its columns in a table."""
+    parameters = parameters_of(booster)
+    listed = listed_values(stored(booster), None)
+    schema = Schema(
+        None,
+        {j: tuple(values) for j, values in listed.items()},
+        booster.num_features(),
+        _names(booster),
+    )
+    return Model(read_options({"loss": _loss(parameters), "missing": True}), (), schema)
 
 
 def export(model: Foreign, arguments: Arguments) -> Export:
     booster = _booster(model)
-    parameters = parameters_of(booster)
-    settings.refuse_settings(parameters, arguments)
-    loss, contents = settings.OBJECTIVES[parameters["objective"]], stored(booster)
-    names, D = tuple(booster.feature_names or ()) or None, booster.num_features()
-    frame = boosting.frame_of(_dense(arguments.X) if arguments.is_sparse else arguments.X, names, D)
-    nominal = [j for j, kind in enumerate(booster.feature_types or ()) if kind == "c"]
-    listed = listed_values(contents, arguments.X, frame)
-    rows = read_rows(frame, arguments, read_options({"loss": loss}), nominal, listed)
-    dataset, start = boosting.in_float32(rows.dataset), initial_scores(parameters, loss)
-    if loss != "squared":
-        expect_labels(dataset, max(len(start), 2), "labels that are not the numbers of classes")
-    scale = np.where(
-        y_of(dataset) == 1, settings.number(parameters, "scale_pos_weight"), 1.0
-    ).astype(float)
-    dataset = boosting.with_weights(dataset, scale * row_weights(dataset))
+    arguments, stated = arguments.apart(PARAMETERS)
+    recorded = parameters_of(booster)
+    # Training gives a Booster a metric. Loading leaves it none, and the default parameters.
+    is_saved = recorded["n_metrics"] == recorded["disable_default_eval_metric"] == "0"
+    if model is not booster:
+        stated = PARAMETERS.stated(model.get_params()) | stated
+    loss = _loss(recorded)
+    parameters = _in_force(recorded, stated)
+    contents = stored(booster)
+    start = initial_scores(parameters, loss)
+    rows, dataset = _rows(booster, contents, arguments, parameters, len(start))
 
-    options = settings.options_of(parameters, loss, len(contents["trees"]) // len(start))
-    options["base_scores"] = settings.base_scores(parameters, loss, start, dataset)
-    if parameters["updater"] == settings.HIST:
-        options["bin_edges"] = bin_edges(
-            rows, int(parameters["max_bin"]), arguments.weights is not None
-        )
     trees = [read_tree(arrays, rows.codes) for arrays in contents["trees"]]
+    options = boosting.options_of(PARAMETERS, parameters, loss, len(trees) // len(start))
+    options |= {"missing": True, "base_scores": _base_scores(parameters, start, dataset)}
+    if parameters["updater"] == HIST:
+        is_weighted = arguments.weights is not None
+        options["bin_edges"] = bin_edges(rows, int(parameters["max_bin"]), is_weighted)
     conventions = replace(
         CONVENTIONS,
         any_missing_side=True,
         least_gain=LEAST_LOSS_CHANGE,
         weightless_rows_count=not dataset.weights.all(),
     )
-    schema = Schema(dataset.schema.classes, rows.categories, D, names)
-    whole = arguments.model(trees, options, conventions, schema)
-    whole = replace(
-        whole, initial_scores=start, dialect=settings.dialect_of(parameters, whole, rows)
+    schema = Schema(
+        dataset.schema.classes, rows.categories, booster.num_features(), _names(booster)
     )
-    _refuse_other_training(whole, dataset, contents["trees"][0]["base_weights"][0], parameters)
-    whole = _with_rounds(whole, model, booster)
+    whole = arguments.model(trees, options, conventions, schema)
+    whole = replace(whole, initial_scores=start, dialect=_dialect(parameters, whole, rows))
+
+    causes = [MARGIN] * (loss != "squared" or model is booster)
+    boosting.expect_weights(whole, dataset, causes + ["row sampling (subsample)"] * is_saved)
+    assumed = [
+        *_assumptions(model, whole, stated, is_saved),
+        *_of_missing_values(model, whole, dataset, parameters),
+    ]
+    if parameters["updater"] == HIST:
+        whole = _with_bins(whole, dataset)
+    # Only the wrapper knows how many rounds were asked for.
+    asked = stated.get("n_estimators", 0 if is_saved or model is booster else 100)
+    stops_early = booster.attr("best_iteration") is not None
+    whole = boosting.with_rounds(
+        whole, "n_estimators", asked, boosting.EARLY_STOPPING * stops_early
+    )
     numbers = [numbers_of(arrays) for arrays in contents["trees"]]
     whole = with_answers(whole, dataset.data, partial(_answers, model, whole, rows, numbers))
     limit = min(LEAST_LOSS_CHANGE, boosting.MOST_LOST * _error(dataset))
-    return Export(whole, dataset, limits={"least_gain": limit})
+    return Export(whole, dataset, limits={"least_gain": limit}, assumptions=assumed)
 
 
 def _booster(model: Foreign) -> Foreign:
     name = type(model).__name__
     if isinstance(model, xgboost.XGBModel):
         refuse({f"an unfitted {name}": not model.__sklearn_is_fitted__()})
-        is_marked = not math.isnan(model.missing)
+        is_marked = model.missing is None or not math.isnan(model.missing)
         refuse({"another mark for missing values (leave missing at NaN)": is_marked})
         refuse({"a custom objective": callable(model.objective)})
         model = model.get_booster()
@@ -109,11 +154,96 @@ def _booster(model: Foreign) -> Foreign:
     return model
 
 
-def _dense(X: Foreign) -> Floats:
-    """The library takes an absent entry of a sparse matrix for a missing value."""
-    entries, dense = X.tocoo(), np.full(X.shape, np.nan)
-    dense[entries.row, entries.col] = entries.data
-    return dense
+def _names(booster: Foreign) -> tuple[str, ...] | None:
+    return tuple(booster.feature_names or ()) or None
+
+
+def _loss(parameters: Values) -> str:
+    refuse({f"the objective {parameters['objective']}": parameters["objective"] not in LOSS_OF})
+    return LOSS_OF[parameters["objective"]]
+
+
+def _in_force(recorded: Values, stated: Values) -> Values:
+    """What is stated of a model goes before what it records, so that its trees are held to that.
+
+    A recorded number becomes the shortest decimal that gives its float32, as the user wrote it.
+    """
+    refuse(PARAMETERS.departures({**recorded, **stated}))
+    parameters = {"scale_pos_weight": 1, **recorded, **stated}
+    for name in parameters.keys() & {*PARAMETERS.names.values(), "scale_pos_weight"} - {
+        *PARAMETERS.wholes
+    }:
+        parameters[name] = float(str(np.float32(parameters[name])))
+    if stated.get("tree_method", "auto") not in ("auto", recorded["tree_method"]):
+        parameters["updater"] = UPDATERS.get(stated["tree_method"])
+    reason = "approx, a GPU or another updater (set tree_method to hist or exact, on the CPU)"
+    refuse({reason: parameters["updater"] not in (HIST, EXACT)})
+    if parameters["updater"] == EXACT:  # which ignores it
+        parameters["max_leaves"] = 0
+    return parameters
+
+
+def _rows(
+    booster: Foreign, contents: Foreign, arguments: Arguments, parameters: Values, K: int
+) -> tuple[Rows, Dataset]:
+    """As they are given, and with the targets and the weights that training used."""
+    X = arguments.X
+    loss = _loss(parameters)
+    if arguments.is_sparse:  # it takes an absent entry for a missing value
+        entries = X.tocoo()
+        X = np.full(X.shape, np.nan)
+        X[entries.row, entries.col] = entries.data
+    frame = boosting.frame_of(X, _names(booster), booster.num_features())
+    y = np.asarray(arguments.y)
+    are_shares = loss == "logistic" and y.dtype.kind == "f" and (y % 1 > 0).any()
+    refuse({"fractional targets under the logistic loss": are_shares})
+    nominal = [j for j, kind in enumerate(booster.feature_types or ()) if kind == "c"]
+    listed = listed_values(contents, X, frame)
+    rows = read_rows(frame, arguments, read_options({"loss": loss}), nominal, listed)
+    dataset = boosting.in_float32(rows.dataset)
+    if loss != "squared":
+        expect_labels(dataset, max(K, 2), "labels that are not the numbers of classes")
+    scale = np.where(y_of(dataset) == 1, parameters["scale_pos_weight"] if K == 1 else 1.0, 1.0)
+    return rows, boosting.with_weights(dataset, scale * row_weights(dataset).astype(np.float64))
+
+
+def _base_scores(
+    parameters: Values, start: Sequence[float], dataset: Dataset
+) -> Sequence[float] | None:
+    """Those that it should have started from, where they are not the best ones."""
+    release = boosting.release(xgboost)
+    has_several = len(start) > 1
+    if parameters.get("boost_from_average") != "1" or release < ((3, 1) if has_several else (2,)):
+        return start
+    if dataset.targets is not None:
+        return None
+    shares = np.bincount(dataset.labels, row_weights(dataset)) / row_weights(dataset).sum()
+    if not has_several and (release < (3,) or parameters["scale_pos_weight"] != 1):
+        return [4 * shares[1] - 2]  # one Newton step from 0
+    if shares.min() > 1e-3:  # only for a rare class does its arithmetic show
+        return None
+    logarithms = np.log(shares + LEAST_LOSS_CHANGE)
+    return [*(logarithms - logarithms.mean() if has_several else log_odds(shares[1:])).tolist()]
+
+
+def _dialect(parameters: Values, model: Model, rows: Rows) -> Dialect:
+    criterion = model.options.criterion
+    assert isinstance(criterion, SecondOrder)
+    limits = (int(parameters[key]) for key in ("max_cat_to_onehot", "max_cat_threshold"))
+    return Dialect(
+        "xgboost",
+        hessian_factor=2 if _loss(parameters) == "softmax" else 1,
+        least_hessian=1e-16 * model.options.has_classes,
+        adds_in_float32=True,
+        level_by_level=parameters["grow_policy"] == "depthwise",
+        prunes_upwards=parameters["updater"] == EXACT and bool(model.options.min_gain),
+        lone_root=partial(_lone_root, criterion.min_child_hessian),
+        partitions=Subsets(rows.codes, criterion, *limits),
+    )
+
+
+def _lone_root(least: float, t: int, H: float, value: float) -> float:
+    return value if least <= H else 0.0
 
 
 def _error(dataset: Dataset) -> float:
@@ -124,46 +254,75 @@ def _error(dataset: Dataset) -> float:
     return float(weights @ (dataset.targets - np.average(dataset.targets, weights=weights)) ** 2)
 
 
-def _refuse_other_training(
-    model: Model, dataset: Dataset, first_step: float, parameters: Mapping[str, str]
-) -> None:
-    """What the Booster does not record, but its trees give away."""
-    ensemble, (shape, _) = model.options.ensemble, model.joined
+def _with_bins(model: Model, dataset: Dataset) -> Model:
+    ensemble = model.options.ensemble
     assert isinstance(ensemble, Boosting)
-    # From the best initial scores, the first root has no step to take.
-    weights = row_weights(dataset)
-    scale = (
-        math.sqrt(_error(dataset) / weights.sum()) / 64
-        + 1e-5 * abs(np.array(model.initial_scores)).max()
-    )
-    is_off = ensemble.base_scores is None and abs(first_step) > scale
-    refuse({"a base_margin, a custom objective or another model's initial scores": is_off})
-    boosting.expect_weights(model, dataset)
-    cuts = (shape.kind == Kind.AT_MOST.value).nonzero()[0]
-    is_complete = ~np.isnan(dataset.data.min(axis=0))[shape.feature[cuts]]
-    if parameters["updater"] == settings.EXACT:  # which sends NaN left, unless a feature has any
-        is_other = not shape.sends_missing_left[cuts[is_complete]].all()
-        refuse({"another updater, or missing values that X lacks (leave both unset)": is_other})
+    shape, _ = model.joined
     fits = []
     for j, edges in ensemble.bin_edges.items():
-        thresholds, x = (
-            np.unique(shape.threshold[cuts[shape.feature[cuts] == j]]),
-            dataset.data[:, j],
-        )
-        is_inner = (np.fmin.reduce(x) <= thresholds) & (thresholds < np.fmax.reduce(x))
-        fits += np.isin(thresholds[is_inner], edges).tolist()
+        cuts = np.unique(shape.threshold[(shape.kind == Kind.AT_MOST.value) & (shape.feature == j)])
+        x = dataset.data[:, j]
+        is_inner = (np.fmin.reduce(x) <= cuts) & (cuts < np.fmax.reduce(x))
+        fits += np.isin(cuts[is_inner], edges).tolist()
     boosting.expect_bins(fits, OTHER_BINS)
+    return model_with(model, gaps=[boosting.TRUSTED_BINS])
 
 
-def _with_rounds(whole: Model, model: Foreign, booster: Foreign) -> Model:
-    """Only the wrapper knows how many were asked for. Training may have gone on from others."""
-    if booster.attr("best_iteration") is not None:
-        return replace(whole, unchecked=(boosting.EARLY_STOPPING,))
-    asked, made = getattr(model, "n_estimators", None), whole.options.ensemble.n_trees
-    if asked is None or made >= asked or model.callbacks:
-        return whole
-    fact = Restated("boosting.rounds", "the number of rounds", made, "n_estimators", asked)
-    return replace(whole, restated=(fact,))
+def _assumptions(
+    model: Foreign, whole: Model, stated: Values, is_saved: bool
+) -> Iterator[Assumption]:
+    """A wrapper that trained it knows its callbacks, and how many rounds were its own."""
+    is_known = isinstance(model, xgboost.XGBModel) and not is_saved
+    is_continued = is_known and whole.options.ensemble.n_trees > model.get_num_boosting_rounds()
+    has_callbacks = is_known and bool(model.callbacks)
+    if has_callbacks or is_continued or not is_known:
+        yield assumptions.SAME_RATE
+        yield assumptions.same_parameters(has_callbacks or is_continued)
+    if has_callbacks:
+        yield Assumption(boosting.CALLBACK, under_rules("boosting.rounds"))
+    if is_saved:
+        yield _defaults(stated)
+    yield assumptions.no_margin(whole)
+
+
+def _of_missing_values(
+    model: Foreign, whole: Model, dataset: Dataset, parameters: Values
+) -> Iterator[Assumption]:
+    """On a feature that lacks no value, `exact` sends NaN left and `hist` right. A split that does
+    otherwise has seen missing values that X does not have.
+    """
+    shape, _ = whole.joined
+    is_complete = ~np.isnan(dataset.data.min(axis=0))[shape.feature]
+    sides = shape.sends_missing_left[is_complete & (shape.kind == Kind.AT_MOST.value)]
+    if parameters["updater"] == EXACT:
+        refuse(
+            {"another updater, or missing values that X lacks (leave both unset)": not sides.all()}
+        )
+    elif isinstance(model, xgboost.Booster) and sides.any():
+        yield Assumption(
+            "the trees, which have seen missing values that X lacks. NaN was taken for their only "
+            "mark: if its DMatrix had another, put NaN in X instead",
+            lambda result: result.findings if result.findings[0].tree == 0 else (),
+        )
+
+
+def _defaults(stated: Values) -> Assumption:
+    """A file keeps none of the parameters that grew the trees."""
+
+    def explains(result: Result) -> Iterable[Finding]:
+        first = (found for found in result.findings if (found.tree, found.node) == (0, 0))
+        if "subsample" not in stated and assumptions.HESSIAN in {found.kind for found in first}:
+            return (found for found in result.findings if found.tree is not None)
+        rules = [rule for name in RULES_OF.keys() - stated for rule in RULES_OF[name]]
+        steps = assumptions.default_steps(result, "learning_rate" in stated)
+        return [*under_rules(*rules)(result), *steps]
+
+    return Assumption(
+        "how it was trained. A saved model has lost its parameters, so those not stated were taken "
+        "for XGBoost's defaults, with no sampling and no base_margin; state the others as options, "
+        "such as --learning-rate 0.1 (in Python, options={'learning_rate': 0.1})",
+        explains,
+    )
 
 
 def _answers(

@@ -12,7 +12,6 @@ from ...model.claims import Claims, Stated
 from ...model.comparisons import to_float32
 from ...model.tree import Tree
 from ..boosting.categories import with_subsets
-from ..boosting.reading import numbers_in
 from ..export import Foreign, stated_tree
 from .parameters import LEAST_LOSS_CHANGE
 
@@ -32,12 +31,17 @@ def stored(booster: Foreign) -> Foreign:
 
 
 def initial_scores(parameters: Mapping[str, str], loss: str) -> tuple[float, ...]:
-    """Under the logistic loss it stores a probability, and works out the score in float32."""
-    base = np.array(numbers_in(parameters["base_score"]), np.float32)
+    """Under the logistic loss it stores a probability."""
+    base = np.array(parameters["base_score"].strip("[]").split(","), np.float32)
     if loss == "logistic":
-        p = base.clip(LEAST_LOSS_CHANGE, 1 - LEAST_LOSS_CHANGE)
-        base = -np.log((1 / p - 1).astype(np.float64)).astype(np.float32)
+        base = log_odds(base)
     return tuple(np.resize(base, max(int(parameters["num_class"]), 1)).tolist())
+
+
+def log_odds(probabilities: Foreign) -> Foreign:
+    """As the library works them out, in float32."""
+    p = probabilities.astype(np.float32).clip(LEAST_LOSS_CHANGE, 1 - LEAST_LOSS_CHANGE)
+    return -np.log((1 / p - 1).astype(np.float64)).astype(np.float32)
 
 
 def numbers_of(arrays: Foreign) -> Ints:

@@ -19,12 +19,11 @@ ydf = importlib.import_module("ydf")
 
 GRANTS = {"cancellation": NEGLIGIBLE}
 LIMITS = ("max_depth", "min_samples_split", "min_samples_leaf")
-OF_FORESTS = ("n_trees", "bootstrap", "max_features", "seed")
 LARGEST = 2**30  # a limit that 32 bits hold, and that no case reaches
 
 
 def answer(task: Task) -> Json:
-    task.allow(parameters.CRITERIA.values(), [*LIMITS, *OF_FORESTS])
+    task.allow(parameters.CRITERIA.values(), [*LIMITS, *parameters.PARAMETERS.names])
     options, answers = task.checked_options(), {}
     _lacks_input(task)
     keywords = _keywords(task)
@@ -62,17 +61,20 @@ def _keywords(task: Task) -> dict[str, Foreign]:
     tried = options.features_to_try(D)
     lacks({"more features than there are": tried > D > 0})
     lacks({"min_samples_split beside min_samples_leaf": leaf > 1 and split > 2 * leaf})
+    of_forest = {
+        "n_trees": options.ensemble.n_trees,
+        "bootstrap": options.ensemble.bootstrap,
+        "max_features": tried if tried < D else -1,
+        "seed": (options.seed or 0) % 2**31,
+    }
     return {
         "label": "y",
         "task": ydf.Task.REGRESSION if task.is_regression else ydf.Task.CLASSIFICATION,
         "weights": None if task.weights is None else "w",
-        "num_trees": options.ensemble.n_trees,
-        "bootstrap_training_dataset": options.ensemble.bootstrap,
-        "num_candidate_attributes": max(tried - 1, 1) if tried < D else -1,  # it tries one more
+        **parameters.PARAMETERS.keywords(of_forest),
         "max_depth": -1 if options.max_depth is None else min(options.max_depth, LARGEST) + 1,
         "min_examples": min(leaf if leaf > 1 else split, LARGEST),
         "in_split_min_examples_check": leaf > 1,
-        "random_seed": (options.seed or 0) % 2**31,
         "winner_take_all": False,
         "compute_oob_performances": False,
         "num_threads": 1,

@@ -1,6 +1,5 @@
 """YDF's hyperparameters as options. A model records none of them."""
 
-import importlib
 import math
 
 import numpy as np
@@ -8,29 +7,35 @@ import numpy as np
 from ...formats.values import Json, amount, refuse_unknown, whole
 from ...model.conventions import Conventions
 from ..export import NEGLIGIBLE, Foreign, refuse
-
-ydf = importlib.import_module("ydf")
+from ..parameters import Parameters
 
 CRITERIA = {"CLASSIFICATION": "entropy", "REGRESSION": "squared_error"}
-REQUIRED = {
-    "allow_na_conditions": False,
-    "categorical_algorithm": "CART",
-    "honest": False,
-    "missing_value_policy": "GLOBAL_IMPUTATION",
-    "split_axis": "AXIS_ALIGNED",
-    "sampling_with_replacement": True,
-    "adapt_bootstrap_size_ratio_for_maximum_training_duration": False,
-}
+PARAMETERS = Parameters(
+    names={
+        "n_trees": "num_trees",
+        "bootstrap": "bootstrap_training_dataset",
+        "max_features": "num_candidate_attributes",
+        "seed": "random_seed",
+    },
+    plain={
+        "splits on whether a value is missing": {"allow_na_conditions": False},
+        "other subsets": {"categorical_algorithm": "CART"},
+        "honest trees": {"honest": False},
+        "another imputation": {"missing_value_policy": "GLOBAL_IMPUTATION"},
+        "oblique splits": {"split_axis": "AXIS_ALIGNED"},
+        "other samples": {
+            "sampling_with_replacement": True,
+            "adapt_bootstrap_size_ratio_for_maximum_training_duration": False,
+        },
+    },
+)
 DEFAULT_LEAVES = 31
 
 
-def settings_of(model: Foreign, stated: Json) -> Json:
-    """Those stated, and else the defaults. Only a forest's have `num_trees`."""
-    cart = ydf.CartLearner(label="y").hyperparameters
-    forest = ydf.RandomForestLearner(label="y").hyperparameters
-    refuse_unknown(stated, cart | forest, "hyperparameter")
-    unlike = {key: due for key, due in REQUIRED.items() if stated.get(key, due) != due}
-    refuse({f"{key}={stated[key]}, in place of {due}": True for key, due in unlike.items()})
+def settings_of(model: Foreign, stated: Json, cart: Json, forest: Json) -> Json:
+    """Those stated, and else one learner's defaults. Only a forest's have `num_trees`."""
+    refuse_unknown(stated, {**cart, **forest}, "hyperparameter")
+    refuse(PARAMETERS.departures(stated))
     # CART gives a forest of one tree that answers with probabilities.
     is_cart = model.num_trees() == 1 and not model.winner_takes_all() and "num_trees" not in stated
     return {**(cart if is_cart else forest), **stated}
@@ -68,8 +73,7 @@ def _features_to_try(settings: Json, criterion: str, D: int) -> int | str:
         tried = math.ceil(np.float32(amount(key, settings[key])) * np.float32(D))
     if tried == 0:
         tried = math.ceil(math.sqrt(D) if criterion == "entropy" else D / 3)
-    # Its loop over the features runs while the number left to try is 0 or more.
-    return tried + 1 if 0 < tried < D - 1 else "all"
+    return tried if 0 < tried < D else "all"
 
 
 def conventions_of(has_categories: bool, sums_round: bool) -> Conventions:

@@ -16,8 +16,7 @@ from ...show.shortlist import ROOT, search_of
 from ...spec.growth import reason_to_stop
 from ...spec.node import Node
 from ...spec.splits import AtMost, Fit, Split, Summary
-from ..export import row_weights, y_of
-from .samples import by_node
+from ..export import by_node, row_weights, y_of
 
 ROUNDING = 2.0**-20  # of its losses and thresholds, which are float32
 CLEARLY = 2.0**-10  # rounding cannot cut a split that would have saved this share of the loss

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints
 from ...formats.options import read_options
-from ...formats.values import json_object
+from ...formats.values import amount, json_object
 from ...model.claims import Answers, Restated
 from ...model.dataset import Dataset, Label, Schema
 from ...model.errors import InputError, brief
@@ -17,13 +17,19 @@ from ...spec.forests.forest import Forest
 from ...spec.options import Options
 from ..export import (
     Arguments,
+    Assumption,
+    Bug,
     Export,
     Foreign,
     Unsupported,
+    by_node,
+    model_with,
     refuse,
     row_weights,
+    under_rules,
     with_sample,
 )
+from ..parameters import Values
 from ..probes import with_answers
 from . import parameters, samples
 from .columns import Columns, answers_of, name_of
@@ -34,6 +40,10 @@ ydf = importlib.import_module("ydf")
 
 STATE_THEM = "options={'hyperparameters': learner.hyperparameters}"
 ASSUMED = f"its hyperparameters, taken to be YDF's defaults; state others as {STATE_THEM}"
+DEFAULTS = Assumption(
+    ASSUMED, under_rules("stop.m", "growth.", "split.best", "split.min_", "draw.features")
+)
+BUDGETS = ("maximum_training_duration_seconds", "maximum_model_size_in_memory_in_bytes")
 UNRECOVERED = (
     "leaves that do not hold the rows that its seed draws: pass the rows that it was trained on, "
     f"in their order, and {STATE_THEM}. Where YDF draws otherwise than on Linux, train with "
@@ -52,7 +62,11 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     changes = dict(arguments.options)
     stated = json_object("hyperparameters", changes.pop("hyperparameters", None))
     refuse({"the rules' own seed; YDF's is the hyperparameter random_seed": "seed" in changes})
-    columns, settings = Columns(model), parameters.settings_of(model, stated)
+    columns = Columns(model)
+    defaults = (
+        kind(label="y").hyperparameters for kind in (ydf.CartLearner, ydf.RandomForestLearner)
+    )
+    settings = parameters.settings_of(model, stated, *defaults)
     options = read_options(parameters.options_of(model, settings) | changes)
     dataset = columns.dataset(arguments, options)
     if (n := columns.spec.created_num_rows) and n != len(dataset.data):
@@ -60,7 +74,35 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     whole = replace(_model(columns, options, dataset), unchecked=() if stated else (ASSUMED,))
     seed = parameters.number(settings, "random_seed")
     whole, dataset = _with_samples(whole, model, dataset, seed, "random_seed" in stated)
-    return Export(_with_answers(whole, columns, dataset.data), dataset)
+    whole = model_with(whole, _of_sizes(model, stated, len(dataset.data), seed))
+    whole = _with_answers(whole, columns, dataset.data)
+    assumed = [] if stated else [DEFAULTS]
+    if not isinstance(tried := options.max_features, int) or "max_features" in changes:
+        return Export(whole, dataset, assumptions=assumed)
+    # Its loop over the features runs while the number left to try is 0 or more.
+    one_more = replace(whole, options=replace(whole.options, max_features=tried + 1))
+    text = "YDF's trying one feature more than num_candidate_attributes, against its docs"
+    return Export(whole, dataset, assumptions=assumed, bug=Bug("extra_feature", text, one_more))
+
+
+def _of_sizes(model: Foreign, stated: Values, n: int, seed: int) -> Iterator[Restated]:
+    """The numbers of its trees and of their rows, against the hyperparameters that are stated."""
+    size = samples.n_rows_of(model._model.GetTree(0))
+    ends_early = any((stated.get(key) or -1) > 0 for key in BUDGETS)
+    if "num_trees" in stated and not ends_early:
+        due = stated["num_trees"]
+        yield Restated("forest.trees", "the number of trees", model.num_trees(), "num_trees", due)
+    if "bootstrap_size_ratio" in stated and stated.get("bootstrap_training_dataset", True):
+        due = n * amount("bootstrap_size_ratio", stated["bootstrap_size_ratio"])
+        other = "what bootstrap_size_ratio comes to"
+        yield Restated("draw.bootstrap", "a sample's size", size, other, due, room=1 + n * 1e-6)
+    # Given rows to validate on, it holds out none.
+    if "validation_ratio" in stated and (size < n or not model.out_of_bag_evaluations()):
+        due = samples.n_held_out(seed, n, amount("validation_ratio", stated["validation_ratio"]))
+        other = "what validation_ratio and its seed come to"
+        yield Restated(
+            "draw.bootstrap", "the number of held-out rows", n - size, other, due, room=1 + n * 1e-6
+        )
 
 
 def _model(columns: Columns, options: Options, dataset: Dataset) -> Model:
@@ -118,14 +160,14 @@ def _with_samples(
     faults = Pruning(whole, dataset, kept).faults()
     factors = None if dataset.factors is None else dataset.factors * kept
     grown_on = replace(dataset, weights=dataset.weights * kept, factors=factors)
-    return replace(whole, restated=(*whole.restated, *faults)), grown_on
+    return model_with(whole, faults), grown_on
 
 
 def _with_answers(whole: Model, columns: Columns, data: Floats) -> Model:
     model, categories, facts = columns.model, whole.schema.categories, list[Restated]()
     leaves = [tree.shape.is_leaf.nonzero()[0] for tree in whole.trees]
     if is_calibrated := "\nPostprocessors:" in model.describe("text"):
-        whole = replace(whole, unchecked=(*whole.unchecked, "its calibrated probabilities"))
+        whole = model_with(whole, gaps=["its calibrated probabilities"])
 
     def ask(queries: Floats) -> Answers:
         queries[:, [*categories]] = queries[:, [*categories]].round()
@@ -146,7 +188,7 @@ def _with_answers(whole: Model, columns: Columns, data: Floats) -> Model:
         return said
 
     whole = with_answers(whole, data, ask)
-    return replace(whole, restated=(*whole.restated, *facts))
+    return model_with(whole, facts)
 
 
 def _miscounted_votes(whole: Model, ends: Ints, shares: Floats) -> Iterator[Restated]:
@@ -154,7 +196,7 @@ def _miscounted_votes(whole: Model, ends: Ints, shares: Floats) -> Iterator[Rest
     votes, classes = np.zeros(shares.shape), np.fromiter(whole.schema.classes or (), object)
     for tree, nodes in zip(whole.trees, ends.T, strict=True):
         assert tree.claims is not None
-        votes += (samples.by_node(tree.claims.prediction, tree.shape)[:, None] == classes)[nodes]
+        votes += (by_node(tree.claims.prediction, tree.shape)[:, None] == classes)[nodes]
     due = votes / len(whole.trees)
     if not (fits := (abs(shares - due) <= len(whole.trees) * 2.0**-23).all(axis=1)).all():
         said, true = (own[fits.argmin()].tolist() for own in (shares, due))

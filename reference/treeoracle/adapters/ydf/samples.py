@@ -3,12 +3,11 @@
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
-from ...model.claims import Claims, Stated
+from ...model.claims import Claims
 from ...model.dataset import Dataset
 from ...model.model import Model
 from ...model.routes import find_nodes
-from ...model.shape import Shape
-from ..export import Foreign, row_weights
+from ..export import Foreign, by_node, row_weights
 
 MOST_TRIED = 5  # trees, of which one must fit its sample
 MOST_DRAWS = 100  # per row; a larger sample is not worth drawing
@@ -24,6 +23,10 @@ def kept_rows(seed: int, n: int, n_kept: int) -> Ints:
     kept = np.zeros(n, np.int64)
     kept[_words(np.random.RandomState(seed % 2**32), n).argsort()[n - n_kept :]] = 1
     return kept
+
+
+def n_held_out(seed: int, n: int, ratio: float) -> int:
+    return int((_words(np.random.RandomState(seed % 2**32), n) < ratio * 2**32).sum())
 
 
 def bootstraps(seed: int, n_trees: int, n: int, n_draws: int) -> list[Ints]:
@@ -71,9 +74,3 @@ def _fits_root(claims: Claims, dataset: Dataset, weights: Ints | Floats) -> bool
     return stated.nodes[:1].tolist() == [0] and bool(
         np.isclose(stated.values[0].max(), true, 1e-6, 0)
     )
-
-
-def by_node(claim: Stated[Foreign], shape: Shape) -> Foreign:
-    values = np.full(len(shape), np.nan, claim.values.dtype)
-    values[claim.nodes] = claim.values
-    return values

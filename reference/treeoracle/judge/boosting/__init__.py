@@ -9,6 +9,7 @@ In reading order:
     ranges     what a subject may compute from sums that carry those doubts
     allowance  those ranges, for the one rule
     edges      thresholds on stated bin edges
+    departures the nodes that are right only by a library's own candidates
     claims     the ranges of what the nodes state, and of the initial scores
     answers    the scores and answers for queries
 

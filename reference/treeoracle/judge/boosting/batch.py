@@ -23,6 +23,7 @@ from ..search.node import NodeCandidates
 from ..search.search import Search
 from .allowance import BoosterAllowance
 from .claims import dues_of
+from .departures import departures
 from .edges import with_edges
 from .formula import SecondOrderFormula
 from .gradients import Gradients, Replay
@@ -75,7 +76,8 @@ class BoosterBatch(Batch):
         return {}
 
     def threshold_marks(self) -> Marks:
-        return with_edges(super().threshold_marks(), self.search, self.problem.model)
+        marks = with_edges(super().threshold_marks(), self.search, self.problem.model)
+        return departures(self.ranges) + marks
 
     def is_pruned(self) -> Mask:
         """A tree with room for more leaves was cut short by nothing but the stop rules."""

@@ -62,6 +62,7 @@ class Replay:
         conventions = model.conventions
         self.u = float(conventions.u)  # of scores, gains and values
         self.stored = float(BINARY32) if conventions.float32_gradients else self.u
+        self.stored += self.dialect.blur
         of_sums = BINARY64 if self.dialect.adds_in_float32 else conventions.u
         self.drift = float(drift(len(w), of_sums))
         self.precision = ""  # the convention under which its rounding counts

@@ -15,8 +15,17 @@ from ....model.dialect import Dialect
 from ....model.losses import impurity_of
 from ....model.tree import Tree
 from ....spec.criteria import CRITERIA
-from ...boosting.reading import limits
-from ...export import NEGLIGIBLE, Arguments, Export, Foreign, refuse, row_weights
+from ...boosting.reading import CALLBACK, options_of
+from ...export import (
+    NEGLIGIBLE,
+    Arguments,
+    Assumption,
+    Export,
+    Foreign,
+    refuse,
+    row_weights,
+    under_rules,
+)
 from ...probes import with_answers
 from .. import answers, cart, parameters, samples
 from ..trees import read_tree, unlike_parameters
@@ -60,11 +69,19 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         unchecked=(*gaps, "the impurities that its trees state, and train_score_"),
     )
     whole = with_answers(whole, dataset.data, partial(_answers, model))
+    assumed = shared.CONTINUED * model.warm_start
+    if (
+        len(model.train_score_)
+        == model.n_estimators_
+        == len(model.estimators_)
+        < model.n_estimators
+    ):
+        assumed.append(Assumption(CALLBACK, under_rules("boosting.rounds")))
     if dataset.targets is None:
-        return Export(whole, dataset)
+        return Export(whole, dataset, assumptions=assumed)
     spread = impurity_of(CRITERIA["squared_error"], dataset.targets[rows], weights)
     least = min(parameters.EPSILON, NEGLIGIBLE * spread) if spread else parameters.EPSILON
-    return Export(whole, dataset, limits={"least_impurity": least})
+    return Export(whole, dataset, limits={"least_impurity": least}, assumptions=assumed)
 
 
 def _refuse_parameters(model: Foreign, tree: Foreign, stops_early: bool) -> None:
@@ -107,16 +124,13 @@ def _options(model: Foreign, tree: Foreign, weights: Ints | Floats) -> Json:
     least_weight, tree.min_weight_fraction_leaf = tree.min_weight_fraction_leaf * N, 0
     own = parameters.options_of(tree, weights)
     least_gain = own["min_gain"] if isinstance(own["min_gain"], float) else 0.0
+    values = {**own, "learning_rate": model.learning_rate}
+    n_rounds = len(model.estimators_)
     return {
-        **shared.loss_of(model),
-        **limits(tree.max_depth or 0, tree.max_leaf_nodes or 0),
-        "n_rounds": len(model.estimators_),
-        "learning_rate": model.learning_rate,
+        **options_of(parameters.GRADIENT_BOOSTING, values, shared.loss_of(model), n_rounds),
         "l2": 0,
         "min_child_hessian": least_weight,
         "min_gain": least_gain * (1 if tree.criterion == "friedman_mse" else N),
-        "min_samples_split": own["min_samples_split"],
-        "min_samples_leaf": own["min_samples_leaf"],
         "base_scores": None if model.init is None else [0] * model.estimators_.shape[1],
     }
 

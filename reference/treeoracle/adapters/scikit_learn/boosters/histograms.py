@@ -2,14 +2,13 @@
 
 import copy
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ....exact.arrays import Floats, Ints
-from ....formats.values import Json
 from ....model.assembly import binary_shape
 from ....model.claims import Answers, Claims, Restated, Stated
 from ....model.conventions import Conventions
@@ -17,8 +16,9 @@ from ....model.dataset import Dataset, Schema
 from ....model.dialect import Dialect
 from ....model.errors import InputError
 from ....model.tree import Tree
+from ....spec.boosting.losses import Softmax
 from ...boosting.categories import Rows, with_subsets
-from ...boosting.reading import NO_BINS, frame_of, limits, with_weights
+from ...boosting.reading import NO_BINS, TRUSTED_BINS, frame_of, options_of, with_weights
 from ...export import Arguments, Export, Foreign, refuse, row_weights, stated_tree
 from ...probes import with_answers
 from .. import answers, cart, samples
@@ -40,8 +40,12 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     frame = frame_of(arguments.X, names, model.n_features_in_)
     table = categories.read(model, frame, arguments)
     shared.expect_classes(model, table.dataset)
-    factors = samples.with_class_weight(model, table.dataset, numbered=True)
-    dataset, rows = with_weights(table.dataset, factors), _training_rows(model, table.dataset)
+    rows = _training_rows(model, table.dataset)
+    start = initial_scores(model)
+    shares = Softmax().answers(np.array([start if len(start) > 1 else [0, *start]]))[0]
+    times = np.bincount(rows, minlength=len(table.dataset.data))
+    by_index = samples.weighs_by_index(model, table.dataset, times, shares)
+    dataset = with_weights(table.dataset, samples.with_class_weight(model, table.dataset, by_index))
     edges, trees = _edges(model, dataset, rows, arguments), trees_of(model, table)
     facts, gaps = shared.of_rounds(
         "max_iter", model.max_iter, len(model._predictors), model.do_early_stopping_
@@ -61,14 +65,20 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         lone_root=_nothing,
         partitions=categories.partitions,
     )
+    options = options_of(
+        HISTOGRAM_BOOSTING, vars(model), shared.loss_of(model), len(model._predictors)
+    )
+    options |= {"min_child_hessian": LEAST_HESSIAN, "missing": True, "bin_edges": edges}
     whole = replace(
-        arguments.model(trees, _options(model, edges), conventions, schema),
-        initial_scores=initial_scores(model),
+        arguments.model(trees, options, conventions, schema),
+        initial_scores=start,
         dialect=dialect,
         restated=(*facts, *sides),
-        unchecked=tuple(gaps),
+        unchecked=(*gaps, TRUSTED_BINS),
     )
-    return Export(with_answers(whole, dataset.data, partial(_answers, model, table)), dataset)
+    whole = with_answers(whole, dataset.data, partial(_answers, model, table))
+    export = Export(whole, dataset, assumptions=shared.CONTINUED * model.warm_start)
+    return samples.with_index_bug(export, model.class_weight) if by_index else export
 
 
 def _nothing(t: int, H: float, value: float) -> float:
@@ -156,20 +166,6 @@ def _sides_unseen(model: Foreign, data: Floats) -> Iterator[Restated]:
             sides = ("right", "left") if due[i] else ("left", "right")
             name, other = "its side for missing values", "that of the child with more rows"
             yield Restated("missing.unseen", name, sides[0], other, sides[1], t, i)
-
-
-def _options(model: Foreign, edges: Mapping[int, Floats]) -> Json:
-    return {
-        **shared.loss_of(model),
-        **limits(model.max_depth or 0, model.max_leaf_nodes or 0),
-        "n_rounds": len(model._predictors),
-        "learning_rate": model.learning_rate,
-        "l2": model.l2_regularization,
-        "min_child_hessian": LEAST_HESSIAN,
-        "min_samples_leaf": model.min_samples_leaf,
-        "missing": True,
-        "bin_edges": edges,
-    }
 
 
 def _answers(model: Foreign, table: Rows, queries: Floats) -> Answers:

@@ -8,15 +8,16 @@ import numpy as np
 
 from ....exact.arrays import Ints
 from ....formats.options import read_options
-from ....formats.values import Json
 from ....model.claims import Restated
 from ....model.dataset import Dataset
 from ....model.errors import InputError
 from ....spec.options import Options
+from ...boosting.assumptions import SAME_RATE, same_parameters
 from ...boosting.reading import EARLY_STOPPING
 from ...export import Foreign
 
 selection = importlib.import_module("sklearn.model_selection")
+CONTINUED = [SAME_RATE, same_parameters(is_continued=True)]  # under warm_start
 
 
 def other_loss(model: Foreign) -> dict[str, bool]:
@@ -26,15 +27,14 @@ def other_loss(model: Foreign) -> dict[str, bool]:
     return {f"the loss {name} (set loss={due!r})": model.loss != due}
 
 
-def loss_of(model: Foreign) -> Json:
-    """As an option."""
+def loss_of(model: Foreign) -> str:
     if not hasattr(model, "classes_"):
-        return {"loss": "squared"}
-    return {"loss": "softmax" if len(model.classes_) > 2 else "logistic"}
+        return "squared"
+    return "softmax" if len(model.classes_) > 2 else "logistic"
 
 
 def kind_of(model: Foreign, missing: bool) -> Options:
-    return read_options({**loss_of(model), "missing": missing})
+    return read_options({"loss": loss_of(model), "missing": missing})
 
 
 def expect_classes(model: Foreign, dataset: Dataset) -> None:

@@ -1,0 +1,65 @@
+"""The nodes that are right only by a library's own candidates, and so are not canonical.
+
+These marks decide no verdict, since `strict` fails a dialect anyway. So floats will do.
+"""
+
+import numpy as np
+
+from ...exact.arrays import Floats, Ints
+from ..rule.forms import fewest_rows, stops_of
+from ..rulings import Marks, by_convention
+from .ranges import Ranges
+
+UNTRIED = by_convention("untried_subsets", "subset.candidates")
+ESTIMATED = by_convention("estimated_rows", "split.min_samples_leaf")
+CLEARLY = 1 + 2.0**-30
+CELLS_AT_ONCE = 1 << 18
+
+
+def departures(ranges: Ranges) -> Marks:
+    """A split with too few rows, and a node that some subset the library never tries would beat."""
+    walk = ranges.walk
+    options = walk.entries.options
+    is_leaf = walk.shape.is_leaf
+    marks = []
+    if ranges.dialect.row_counter:
+        marks.append((~is_leaf & (fewest_rows(walk) < options.min_samples_leaf), ESTIMATED))
+    if ranges.dialect.partitions and options.nominal:
+        l2 = ranges.l2_by_feature[walk.shape.feature[walk.parent]]
+        terms = ranges.term(ranges.sums, ranges.nodes, l2)
+        as_a_leaf = ranges.own * ranges.counts_own + ranges.scaled(options.min_gain or 0, 2)
+        merit = np.where(is_leaf, as_a_leaf, terms[walk.left] + terms[walk.right])
+        n_leaves = np.bincount(walk.root, is_leaf)[walk.root]
+        is_ended = np.logical_or.reduce([*stops_of(walk).values()])
+        is_ended |= is_leaf & (n_leaves >= (options.max_leaf_nodes or np.inf))
+        nodes = np.flatnonzero(~is_ended)
+        is_beaten = np.zeros(len(is_leaf), bool)
+        for j in options.nominal:
+            k = len(ranges.problem.model.schema.categories[j])
+            for some in np.array_split(nodes, 1 + len(nodes) * k // CELLS_AT_ONCE):
+                is_beaten[some] |= _best_subset(ranges, some, j, k) > merit[some] * CLEARLY
+        marks.append((is_beaten, UNTRIED))
+    return marks
+
+
+def _best_subset(ranges: Ranges, nodes: Ints, j: int, k: int) -> Floats:
+    """The largest sum of the children's terms, among the cuts in the order of G / H.
+
+    A term is convex in G and H. So, but for the limits on a child, no other subset is better.
+    """
+    walk = ranges.walk
+    entries = walk.entries_of(nodes)
+    value = walk.entries.dataset.data[walk.entries.row[entries], j].astype(np.int64)
+    cell = np.arange(len(nodes)).repeat(walk.n_rows[nodes]) * k + value
+    amounts = ranges.terms.G[entries], ranges.terms.H[entries], None
+    sums = np.array([np.bincount(cell, own, len(nodes) * k) for own in amounts], np.float64)
+    sums = sums.reshape(3, len(nodes), k)
+    left = np.take_along_axis(sums, (sums[0] / sums[1]).argsort()[None], 2).cumsum(axis=2)
+    right = left[:, :, -1:] - left
+    _, lightest, fewest = np.minimum(left, right)
+    is_legal = (lightest > 0) & (lightest >= ranges.least_H)
+    is_legal &= fewest >= walk.entries.options.min_samples_leaf
+    merit = sum(
+        ranges.term(side, nodes[:, None], ranges.l2_by_feature[j]) for side in (left, right)
+    )
+    return np.asarray(np.max(merit, axis=1, where=is_legal, initial=0))
