@@ -1,4 +1,4 @@
-"""Print the tables of docs/performance.md: `tox -e benchmarks`, or `-- trees forests` for some."""
+"""Print the tables of docs/reference/performance.md: `tox -e benchmarks [-- trees forests]`."""
 
 import os
 import platform

@@ -1,4 +1,4 @@
-"""Run the golden suite on eight libraries, and rewrite the scoreboard in docs/libraries.md.
+"""Run the golden suite on eight libraries, and rewrite the scoreboard in docs/judge/libraries.md.
 
     python examples/scoreboard.py
 
@@ -22,7 +22,7 @@ from treeoracle.conformance.summary import by_topic, conventions_used
 from treeoracle.model.conventions import Grants
 
 EXAMPLES = Path(__file__).resolve().parent
-PAGE = EXAMPLES.parent / "docs" / "libraries.md"
+PAGE = EXAMPLES.parent / "docs" / "judge" / "libraries.md"
 TIMEOUT = 60  # seconds per case, so that a busy machine fails nobody
 
 

@@ -1,4 +1,4 @@
-"""Try the oracle on bugs that libraries shipped, and rewrite their table in docs/libraries.md.
+"""Try the oracle on bugs that libraries shipped; rewrite their table in docs/judge/libraries.md.
 
     python examples/shipped_bugs.py [FOLDER]
 

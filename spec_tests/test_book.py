@@ -15,7 +15,9 @@ pytestmark = pytest.mark.slow
 BOOK, FIGURES = ROOT / "docs" / "book", ROOT / "docs" / "figures"
 QUOTES = runpy.run_path(str(BOOK / "quotes.py"))
 LINK = re.compile(r"\[`([^`]+)`\]\(([^)#]+)")
-RULES = set(re.findall(r"^### `(.+)`", (ROOT / "docs/specification.md").read_text("utf-8"), re.M))
+RULES = set(
+    re.findall(r"^### `(.+)`", (ROOT / "docs/validate/specification.md").read_text("utf-8"), re.M)
+)
 
 
 def map_rows():

@@ -1,6 +1,6 @@
 // A build in plain binary64: decision trees, density trees and forests on numeric features.
-// It follows docs/specification.md, whose rules are cited in square brackets, and speaks
-// docs/protocol.md. It needs Node.js 18 or later and no packages. To check it:
+// It follows docs/validate/specification.md, whose rules are cited in square brackets, and speaks
+// docs/validate/protocol.md. It needs Node.js 18 or later and no packages. To check it:
 //
 //     treeoracle conform -- node examples/javascript/build.js
 "use strict";

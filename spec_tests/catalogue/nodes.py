@@ -1,4 +1,4 @@
-"""Vectors for one node: its best split, or its answer as a leaf. docs/grade.md has the format."""
+"""Vectors for one node: its best split, or its answer as a leaf. See docs/learn/grade.md."""
 
 from fractions import Fraction
 from itertools import product

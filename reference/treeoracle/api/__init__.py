@@ -1,1 +1,1 @@
-"""The functions and objects that users hold. docs/api.md describes them."""
+"""The functions and objects that users hold. docs/reference/api.md describes them."""

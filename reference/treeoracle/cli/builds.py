@@ -65,7 +65,7 @@ def _add_build_flags(parser: Parser) -> None:
         "command",
         nargs="*",
         metavar="COMMAND",
-        help="your build, after --; it speaks docs/protocol.md",
+        help="your build, after --; it speaks docs/validate/protocol.md",
     )
     parser.add_argument("--library", choices=LIBRARIES, help="judge this library instead")
     parser.add_argument("--strict", action="store_true", help="pass only the canonical tree")

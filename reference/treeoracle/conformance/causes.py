@@ -1,4 +1,4 @@
-"""The causes behind a whole run's failures. docs/diagnosis.md describes the method."""
+"""The causes behind a whole run's failures. docs/validate/diagnosis.md describes the method."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence

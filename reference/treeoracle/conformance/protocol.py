@@ -1,4 +1,4 @@
-"""The requests and replies of docs/protocol.md, checked into typed values."""
+"""The requests and replies of docs/validate/protocol.md, checked into typed values."""
 
 import difflib
 from collections.abc import Mapping

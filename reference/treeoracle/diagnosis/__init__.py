@@ -2,7 +2,7 @@
 
 A subject that ignores `max_depth` fails the question that it was asked, but passes the same
 question without the limit. So a mistake is nothing but a change of the question, and the judge does
-all the work. Nothing here can change a verdict. docs/diagnosis.md is the user's account.
+all the work. Nothing here can change a verdict. docs/validate/diagnosis.md is the user's account.
 
 Read in this order:
 

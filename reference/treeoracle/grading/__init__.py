@@ -2,7 +2,7 @@
 
 Each part of the exercise is tried on its cases, and its answers meet several checks.
 `spec/` says what is right for one node, the judge rules on whole trees, and the catalogue in
-`diagnosis/` says what a known mistake would do. docs/grade.md is the user's account.
+`diagnosis/` says what a known mistake would do. docs/learn/grade.md is the user's account.
 
 Read in this order:
 

@@ -94,7 +94,7 @@ def class_table(grades: Sequence[FileGrade]) -> Iterator[str]:
 
 
 def to_json(grades: Sequence[FileGrade]) -> Json:
-    """All that is known, in the format that docs/grade.md describes."""
+    """All that is known, in the format that docs/learn/grade.md describes."""
     files = [
         {"file": g.file, "verdict": g.status, "problem": g.problem, "parts": [*map(vars, g.parts)]}
         for g in grades

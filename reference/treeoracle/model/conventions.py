@@ -28,7 +28,7 @@ SMALLEST = {BINARY64: 2.0**-1074, BINARY32: 2.0**-149}  # the step between subno
 
 @dataclass(frozen=True)
 class Conventions:
-    """docs/specification.md says exactly what each one excuses."""
+    """docs/validate/specification.md says exactly what each one excuses."""
 
     less_than: bool = False
     float32_inputs: bool = False

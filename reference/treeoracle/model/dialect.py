@@ -45,7 +45,7 @@ RowCounter = Callable[[BinnedCuts], tuple[Mask, Mask]]
 
 @dataclass(frozen=True)
 class Dialect:
-    """docs/specification.md says exactly what each field changes."""
+    """docs/validate/specification.md says exactly what each field changes."""
 
     name: str = ""  # under which a report lists it; the rules themselves have none
     hessian_factor: float = 1.0

@@ -1,4 +1,4 @@
-"""Pictures of models, on matplotlib axes. docs/explain-and-plot.md describes them.
+"""Pictures of models, on matplotlib axes. docs/learn/explain-and-plot.md describes them.
 
 Each function takes `ax`, or makes a new figure, and returns the axes. In reading order:
 

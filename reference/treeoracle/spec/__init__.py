@@ -24,8 +24,8 @@ In reading order:
     forests/   many trees that answer as one
     boosting/  trees that mend each other
 
-A name in square brackets, such as [threshold.midpoint], is a rule in docs/specification.md. This
-package trusts its input.
+A name in square brackets, such as [threshold.midpoint], is a rule in
+docs/validate/specification.md. This package trusts its input.
 
 >>> import numpy as np
 >>> root = Node(data=np.array([[1.0], [2.0], [4.0]]), labels=np.array([0, 0, 1]))

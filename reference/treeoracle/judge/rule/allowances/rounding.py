@@ -1,7 +1,7 @@
 """The allowance of a tree: how far floating point may take a right build from the exact scores.
 
-docs/specification.md derives each bound, under [rounding.score]. `u` is the relative error of one
-rounding. The bounds themselves are exact numbers.
+docs/validate/specification.md derives each bound, under [rounding.score]. `u` is the relative
+error of one rounding. The bounds themselves are exact numbers.
 """
 
 import math
