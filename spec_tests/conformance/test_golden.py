@@ -15,7 +15,8 @@ from treeoracle.conformance import golden_cases, judge_reply, reference_reply
 from treeoracle.conformance.cases import golden_folder
 
 GOLDEN, CASES = ROOT / "golden", golden_cases()
-SPECIFICATION = (ROOT / "docs/validate/specification.md").read_text("utf-8")
+PAGES = ROOT / "docs/validate/specification.md", ROOT / "docs/validate/verdicts.md"
+SPECIFICATION = "".join(page.read_text("utf-8") for page in PAGES)
 RULES = re.findall(r"^### `(.+)`$", SPECIFICATION, re.MULTILINE)
 OF_LIBRARIES = re.findall(r"^#### `(.+)`$", SPECIFICATION, re.MULTILINE)  # no case can ask for them
 ANSWERS = {"predictions", "probabilities", "densities", "log_densities", "importances"}

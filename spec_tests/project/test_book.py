@@ -15,9 +15,8 @@ pytestmark = pytest.mark.slow
 BOOK, FIGURES = ROOT / "docs" / "book", ROOT / "docs" / "figures"
 QUOTES = runpy.run_path(str(BOOK / "quotes.py"))
 LINK = re.compile(r"\[`([^`]+)`\]\(([^)#]+)")
-RULES = set(
-    re.findall(r"^### `(.+)`", (ROOT / "docs/validate/specification.md").read_text("utf-8"), re.M)
-)
+SPECIFICATION = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/validate/*.md"))
+RULES = set(re.findall(r"^### `(.+)`", SPECIFICATION, re.M))
 
 
 def map_rows():

@@ -1,6 +1,6 @@
 """The allowance of a tree: how far floating point may take a right build from the exact scores.
 
-docs/validate/specification.md derives each bound, under [rounding.score]. `u` is the relative
+docs/validate/verdicts.md explains each bound, under [rounding.score]. `u` is the relative
 error of one rounding. The bounds themselves are exact numbers.
 """
 
