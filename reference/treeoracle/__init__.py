@@ -3,7 +3,9 @@
 To read the algorithms, start with `treeoracle.core`. Every rule is in `treeoracle.spec`.
 """
 
+from .adapters.comparing.comparison import Comparison
 from .api.checking import assert_conforms, check
+from .api.comparing import compare, probes
 from .api.explaining import explain
 from .api.growing import (
     grow_booster,
@@ -37,6 +39,7 @@ __version__ = "0.3.0"
 __all__ = [
     "BoostedClassifier",
     "BoostedRegressor",
+    "Comparison",
     "DecisionForest",
     "DecisionTree",
     "DensityForest",
@@ -51,6 +54,7 @@ __all__ = [
     "Report",
     "assert_conforms",
     "check",
+    "compare",
     "explain",
     "grow_booster",
     "grow_decision_forest",
@@ -61,4 +65,5 @@ __all__ = [
     "grow_regression_forest",
     "grow_regression_tree",
     "load",
+    "probes",
 ]

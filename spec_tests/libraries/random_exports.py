@@ -127,6 +127,11 @@ def exported(model, X, dtype=np.float32):
     return getattr(onnxmltools, f"convert_{library}")(model, initial_types=types)
 
 
+def granted(kind):
+    """onnxmltools rounds LightGBM's thresholds to the nearest float32, which may lie above."""
+    return {"float32_thresholds": True} if kind == "LightGBM" else {}
+
+
 def onnx_check(kind, random):
     """Half of the models are judged by their source, and half by options alone."""
     X, y, has_classes = table(random)
@@ -143,7 +148,8 @@ def onnx_check(kind, random):
     model = getattr(importlib.import_module(module), name)(**keywords).fit(X, y)
     options |= {"seed": seed} if kind == "forests" else {}
     options = random.choice([options, {"source": model}])
-    return (name, keywords, [*options]), treeoracle.check(exported(model, X), X, y, options=options)
+    report = treeoracle.check(exported(model, X), X, y, options=options, conventions=granted(kind))
+    return (name, keywords, [*options]), report
 
 
 def outcome(kind, seed):

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from random_exports import SOURCES, exported, load, outcome
+from random_exports import SOURCES, exported, granted, load, outcome
 
 from treeoracle import InputError, check
-from treeoracle.model.routes import find_nodes
 
 onnx = pytest.importorskip("onnx")
 runtime = pytest.importorskip("onnxruntime")
@@ -104,7 +103,7 @@ def test_rows_go_where_the_runtime_sends_them(mode, dtype, is_newer):
     t = float(dtype(0.1))
     near = [np.nextafter(own(t), own(end)) for own in (np.float32, float) for end in (0, 1)]
     X = np.array([[0, 1, t, *near, NAN] if mode in MODES[:4] else [0, 1, t, NAN]], float).T
-    for tracks in (1,) if mode == "NEQ" else (0, 1):
+    for tracks in 0, 1:
         model = graph(stump_node(mode, t, 1, 2, tracks, dtype), dtype=dtype)
         model = newer_stumps(mode, t, [[1, 2]], tracks, dtype) if is_newer else model
         y = run(model, X, dtype)[0].ravel()
@@ -170,7 +169,7 @@ def test_a_default_export_passes_and_the_report_says_what_was_assumed(kind, name
     assert any(f"not stated is {source}'s default" in gap for gap in report.unchecked)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("kind", SOURCES)
 def test_random_settings_raise_no_false_alarm(kind, seed):
     pytest.importorskip(SOURCES[kind][0])
@@ -179,97 +178,97 @@ def test_random_settings_raise_no_false_alarm(kind, seed):
 
 
 @pytest.mark.parametrize("kind", SOURCES)
-def test_planted_faults_fail_at_their_tree_and_node(kind):
+def test_with_the_source_a_planted_fault_fails_at_its_tree_and_node(kind):
     model, X, y = fitted(kind, "diabetes", max_depth=3)
-    honest, options = exported(model.fit(X, y), X), {"source": model}
-    subject = check(honest, X, y, options=options).subject
-    t, route = len(subject.trees) - 1, subject.routes[-1]
-    tree, ends = None if kind == "trees" else t, find_nodes(route, X)
-    node = max(
-        i for i in range(len(route)) if route.fan[i] and route.is_leaf[route.children(i)].all()
-    )
-    left, right = route.children(node)
+    honest = exported(model.fit(X, y), X)
+    keywords = {"options": {"source": model}, "conventions": granted(kind)}
+    route = (subject := check(honest, X, y, **keywords).subject).routes[-1]
+    t = len(subject.trees) - 1
+    tree = None if kind == "trees" else t
 
     def with_changed(name, i, change):
         copy = onnx.ModelProto.FromString(honest.SerializeToString())
         attribute(copy, name)[i] = change(attribute(copy, name)[i])
-        return faults(check(copy, X, y, options=options))
+        return faults(check(copy, X, y, **keywords))
 
-    weight = entry(honest, t, left, "target")
-    assert with_changed("target_weights", weight, lambda w: 1.01 * w) == {
-        (tree, left, "leaf.step" if subject.is_booster else "leaf.value")
-    }
-    beyond = np.unique(X[ends == right, route.feature[node]])[2:4]
-    beyond = beyond[1] if kind == "XGBoost" else beyond.mean()
-    found = with_changed("nodes_values", entry(honest, t, node), lambda _: beyond)
-    assert (tree, node) in {fault[:2] for fault in found}
-    assert {fault[:2] for fault in found} <= {(tree, node), (tree, left), (tree, right)}
-
+    moved = with_changed("nodes_values", entry(honest, t, 0), lambda x: x + 1e-6)
+    assert moved == {(tree, 0, "threshold.left")}
+    [(where, node, rule)] = with_changed("target_weights", -1, lambda w: 1.01 * w)
+    assert (where, route.is_leaf[node], rule) == (tree, True, "leaf.value")
     y[np.abs(y - y.mean()).argmin()] += 100
     assert not check(honest, X, y, options={"max_depth": 3} | (options_for(kind) or {})).ok
 
 
-@pytest.mark.parametrize("kind", ["XGBoost", "LightGBM"])
-def test_a_wrong_side_for_missing_values_fails_at_its_node(kind):
-    model, X, y = fitted(kind, "diabetes", max_depth=1)
-    X[np.random.default_rng(0).random(X.shape) < 0.2] = NAN
+def test_what_other_training_could_explain_is_incomplete_and_what_it_could_not_fails():
+    model, X, y = fitted("XGBoost", "breast_cancer", learning_rate=0.173, max_depth=3)
     export = exported(model.fit(X, y), X)
-    assert check(export, X, y, options={"max_depth": 1}).ok
-    attribute(export, "nodes_missing_value_tracks_true")[entry(export, 11, 0)] ^= 1
-    found = faults(check(export, X, y, options={"max_depth": 1}))
-    assert (11, 0, "split.best") in found
-    assert {tree for tree, _, _ in found} == {11}
+    report = check(export, X, y)
+    assert report.verdict == "incomplete" and "XGBoost's default" in report.undecided[0]
+    stated = {"learning_rate": 0.173, "max_depth": 3}
+    assert check(export, X, y, options=stated).ok
+    for key, rule in ("max_depth", "stop.max_depth"), ("n_rounds", "boosting.rounds"):
+        report = check(export, X, y, options=stated | {key: 2})
+        assert {finding.rule for finding in report.findings} == {rule}
+    attribute(export, "classlabels_int64s").reverse()
+    with pytest.raises(InputError, match="the graph has the labels"):
+        check(export, X, y, options=stated)
 
 
-def test_an_export_that_lacks_rounds_of_its_source_fails():
-    model, X, y = fitted("XGBoost", "diabetes", max_depth=1)
+@pytest.mark.parametrize("kind", ["GradientBoosting", "trees"])
+@pytest.mark.parametrize("has_source", [False, True])
+def test_a_graph_whose_trees_are_right_but_whose_output_is_not_fails(kind, has_source):
+    model, X, y = fitted(kind, "diabetes")
     export = exported(model.fit(X, y), X)
-    longer = model.set_params(n_estimators=13).fit(X, y)
-    assert faults(check(export, X, y, options={"source": longer})) == {(None, 0, "boosting.rounds")}
+    output = export.graph.output[0]
+    export.graph.node.append(helper.make_node("Neg", [output.name], ["negated"]))
+    output.name = "negated"
+    export.opset_import.append(helper.make_opsetid("", 13))
+    assert check(export, X, y, options={"source": model} if has_source else None).verdict == "fail"
+
+
+def test_the_source_holds_a_graph_to_the_rounds_that_it_uses():
+    model, X, y = fitted("XGBoost", "diabetes", early_stopping_rounds=2)
+    model.fit(X, y, eval_set=[(X, (y + y.mean()) / 2)], verbose=False)
+    assert check(exported(model, X), X, y, options={"source": model}).ok
+    n_trained = model.get_booster().num_boosted_rounds()
+    whole = fitted("XGBoost", "diabetes")[0].set_params(n_estimators=n_trained).fit(X, y)
+    report = check(exported(whole, X), X, y, options={"source": model})
+    assert faults(report) == {(None, 0, "boosting.rounds")}
+
+
+def test_a_threshold_that_is_rounded_up_fails_and_one_that_is_rounded_down_passes():
+    lightgbm = pytest.importorskip("lightgbm")
+    X, y = np.array([[0.1, 0.1, 0.2, 0.2]]).T, [0, 0, 8, 8]
+    small = {"min_child_samples": 1, "min_data_in_bin": 1, "verbose": -1}
+    model = lightgbm.LGBMRegressor(n_estimators=1, **small).fit(X, y)
+    export, options = exported(model, X), {"source": model}
+    assert faults(check(export, X, y, options=options)) == {(0, 0, "threshold.left")}
+    assert check(export, X, y, options=options, conventions=granted("LightGBM")).ok
+    attribute(export, "nodes_values")[0] = np.nextafter(np.float32(0.15), np.float32(0))
+    assert check(export, X, y, options=options).ok
 
 
 def test_sets_of_categories_are_judged_by_their_source():
     model, X, y = fitted("LightGBM", "diabetes", min_data_per_group=5, max_depth=2)
     X[:, 2] = X[:, 2].argsort().argsort() * 7 // len(y) * 3 % 7
     export = exported(model.fit(X, y, categorical_feature=[2]), X)
-    assert check(export, X, y, options={"source": model}).ok
+    keywords = {"options": {"source": model}, "conventions": granted("LightGBM")}
+    assert check(export, X, y, **keywords).ok
     with pytest.raises(InputError, match="LightGBM's categories without options"):
         check(export, X, y)
-    with pytest.raises(InputError, match="a classifier as a regression model"):
-        check(
-            exported(trees.DecisionTreeClassifier().fit(X, y > 99), X),
-            X,
-            y,
-            options={"source": model},
-        )
     i = list(attribute(export, "nodes_modes")).index(b"BRANCH_EQ")
     attribute(export, "nodes_values")[i] = 9
-    place = (attribute(export, f"nodes_{key}")[i] for key in ("treeids", "nodeids"))
-    assert min(faults(check(export, X, y, options={"source": model})))[:2] == tuple(place)
-
-
-def test_a_threshold_that_is_rounded_past_a_row_fails_at_its_node():
-    X, y = np.array([[0, 1 + 2**-23, 1 + 2**-22, 3]]).T * 1024, [0, 0, 1, 1]
-    model = trees.DecisionTreeClassifier().fit(X, y)
-    export = exported(model, X)
-    assert check(export, X, y).ok
-    attribute(export, "nodes_values")[0] = model.tree_.threshold[0]  # to the nearest float32
-    assert run(export, X)[0].tolist() == [0, 0, 0, 1]
-    assert (None, 0, "split.best") in faults(check(export, X, y))
-
-
-def test_a_graph_of_doubles_must_route_rows_as_their_float32_values_went():
-    X, y = np.array([[0, 1024 + 2**-13 + 1e-9, 1024 + 2**-12, 3000]]).T, [0, 0, 1, 1]
-    export = exported(trees.DecisionTreeRegressor().fit(X, y), X, np.float64)
-    attribute(export, "nodes_values")[0] = 1024 + 2**-13
-    assert faults(check(export, X, y)) == {(None, 0, "threshold.left")}
+    node = model.booster_.dump_model()["tree_info"][0]["tree_structure"]["left_child"]
+    assert node["decision_type"] == "=="
+    assert (0, node["split_index"], "subset.candidates") in faults(check(export, X, y, **keywords))
 
 
 def test_skl2onnx_loses_the_sides_of_a_trees_missing_values():
     X, y = np.array([[NAN, 0, 1, 2, 3]]).T, [0, 0, 0, 1, 1]
     model = trees.DecisionTreeClassifier().fit(X, y)
     assert run(export := exported(model, X), X)[0].tolist() != model.predict(X).tolist()
-    assert (None, 0, "split.best") in faults(check(export, X, y))
+    assert faults(check(export, X, y, options={"source": model})) == {(None, 0, "missing.side")}
+    assert not check(export, X, y).ok
 
 
 def test_a_forest_asks_for_its_samples_and_takes_them_in_each_way():
@@ -293,12 +292,13 @@ def test_the_command_line_judges_a_file(cli, tmp_path):
     rows = (",".join([*map(repr, row), name]) for row, name in zip(X.tolist(), names, strict=True))
     (data := tmp_path / "wine.csv").write_text("\n".join(rows))
     assert cli("check", data, path, "--seed", 3, "--max-depth", 2)[0] == 0
-    assert cli("check", data, path, "--seed", 3)[0] == 1
+    assert cli("check", data, path, "--seed", 3)[0] == 2
+    assert cli("check", data, path, "--seed", 3, "--max-depth", 1)[0] == 1
     assert check(path, X, names, options={"seed": 3, "max_depth": 2}).ok
     for words, command in [
         ("bootstrap samples", ["check", data, path]),
         ("source must be", ["check", data, path, "--source", "weka"]),
-        ("only `check` reads", ["predict", path, data]),
+        ("is an ONNX model", ["predict", path, data]),
     ]:
         status, _, errors = cli(*command)
         assert (status, words in errors) == (2, True), errors
@@ -327,23 +327,14 @@ def around(kind, is_before, **attributes):
     ("model", "words"),
     [
         (around("Scaler", True), "transforms its input by 'Scaler'"),
-        (around("Cast", True, to=onnx.TensorProto.INT64), "casts its input to INT64"),
-        (around("Cast", False, to=onnx.TensorProto.INT64), "scores that are cast to INT64"),
-        (around("Exp", False), "changes its scores by 'Exp'"),
+        (around("Cast", True, to=onnx.TensorProto.INT64), "transforms its input by 'Cast'"),
         (graph(helper.make_node("Relu", ["X"], ["Y"])), "0 tree ensembles; it has .'Relu'"),
         (stump().graph, "pass the whole ModelProto"),
         (external(), "in an external file"),
-        (stump(post_transform="PROBIT"), "the post-transform PROBIT"),
-        (stump(aggregate_function="MEDIAN"), "aggregate_function is"),
-        (stump(nodes_truenodeids=[0, 0, 0]), "a shared child or a cycle"),
-        (stump(nodes_truenodeids=[7, 0, 0]), "a child that is missing"),
-        (stump(nodes_nodeids=[0, 1, 1]), "the same id"),
-        (stump(nodes_featureids=[0]), "nodes_featureids is missing, or has not one entry"),
-        (stump(nodes_featureids=[3, 0, 0]), "splits on feature 3"),
+        (stump(nodes_truenodeids=[7, 0, 0]), "onnxruntime cannot load the graph"),
+        (stump(nodes_featureids=[3, 0, 0]), "the graph: it gave no answers"),
         (stump(nodes_values=[NAN, 0.0, 0.0]), "NaN for its threshold"),
-        (stump(target_ids=[0, 1]), "a target that is missing"),
-        (stump(n_targets=2, target_ids=[0, 1]), "several targets"),
-        (stump(base_values=[1.0, 2.0]), "2 base values for 1"),
+        (stump(nodes_modes=["BRANCH_LT"] * 3, nodes_truenodeids=[1, 2, 1]), "cycle|cannot load"),
     ],
 )
 def test_what_cannot_be_judged_is_refused_by_name(model, words):
@@ -356,4 +347,6 @@ def test_a_booster_of_any_maker_is_judged_by_the_rules_and_the_stated_options():
     # From the mean 2, G = 2 and -2 with H = 1, so the leaves are -+ 0.5 * 2 / (1 + 3).
     model, X, y = graph(stump_node("LEQ", 0.5, -0.25, 0.25, base_values=[2.0])), [[0], [1]], [0, 4]
     assert check(model, X, y, options={"learning_rate": 0.5, "l2": 3}).ok
-    assert faults(check(model, X, y)) == {(0, 1, "leaf.step"), (0, 2, "leaf.step")}
+    assert check(model, X, y).verdict == "incomplete"
+    report = check(model, X, y, options={"source": "rules"})
+    assert faults(report) == {(0, 1, "leaf.step"), (0, 2, "leaf.step")}

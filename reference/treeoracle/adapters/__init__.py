@@ -29,6 +29,7 @@ from ..formats.values import Json
 from ..model.conventions import Grants
 from ..model.errors import InputError, InternalError, brief, located
 from ..model.model import Model
+from .comparing.sides import Side
 from .export import Arguments, Export
 from .tasks import reply
 
@@ -59,7 +60,7 @@ def export_model(model: object, arguments: Arguments) -> Export:
     model = opened(model)
     if isinstance(model, Mapping) and is_binding_output(model):
         model = model["output_model"]
-    adapter = _load(package := _package_of(model), "" if package == ONNX else ".reading")
+    adapter = _load(package := _package_of(model), ".reading")
     with _blaming(package):
         export: Export = adapter.export(model, arguments)
     return export
@@ -81,11 +82,18 @@ def outline(model: object, options: Json) -> Model:
     """A model without trees, which says what columns an ONNX file or an `opened` booster needs."""
     with _blaming(package := _package_of(model)):
         found: Model = (
-            _load(ONNX).outline(model, options)
+            _load(ONNX, ".reading").outline(model, options)
             if package == ONNX
             else _load(package, ".reading").outline(model)
         )
     return found
+
+
+def onnx_side(model: object) -> Side:
+    """A graph or its file, to be compared."""
+    with _blaming(ONNX):
+        side: Side = _load(ONNX, ".running").graph_side(model)
+    return side
 
 
 def _package_of(model: object) -> str:

@@ -1,8 +1,8 @@
 """What every adapter needs to turn a fitted model into a Model, or to refuse it."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from ..formats.values import Json, amount, whole
 from ..judge.findings import Finding
 from ..judge.result import Result
 from ..model.claims import Claims, Restated, Stated
-from ..model.conventions import Conventions
+from ..model.conventions import Conventions, Grants
 from ..model.counts import Counts
 from ..model.dataset import Dataset, Schema
 from ..model.errors import InputError, brief
@@ -64,6 +64,7 @@ class Export(NamedTuple):
     limits: Mapping[str, bool | float] = {}  # where the adapter grants less than the model asks
     assumptions: Sequence[Assumption] = ()
     bug: Bug | None = None  # that may have touched this model
+    spent: Collection[str] = ()  # the caller's grants that were for the adapter, and not the judge
 
 
 class Unsupported(InputError):
@@ -84,6 +85,7 @@ class Arguments:
     y: object
     weights: object
     options: Json
+    grants: Grants = field(default_factory=dict)
 
     @property
     def is_sparse(self) -> bool:

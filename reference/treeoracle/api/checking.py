@@ -57,7 +57,7 @@ def check(
     elif X is None:
         raise InputError("X is missing; only a root Node brings its own training rows")
     elif (stated := _model_of_file(subject, changes)) is None:
-        export = export_model(subject, Arguments(X, y, weights, changes))
+        export = export_model(subject, Arguments(X, y, weights, changes, read_grants(conventions)))
     else:
         frame = training_frame(X, stated.schema)
         export = Export(stated, read_dataset(frame, y, weights, stated.options))
@@ -65,7 +65,7 @@ def check(
     grants = {
         **(export.model.conventions.declared() if stated is None else {}),
         **export.limits,
-        **read_grants(conventions),
+        **{k: v for k, v in read_grants(conventions).items() if k not in export.spent},
     }
 
     def problem_of(model: Model) -> Problem:

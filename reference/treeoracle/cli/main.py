@@ -13,7 +13,7 @@ from .. import __version__
 from ..formats.files import check_writable
 from ..formats.values import escaped
 from ..model.errors import InputError
-from . import builds, grading, learning, trees
+from . import builds, comparing, grading, learning, trees
 from .arguments import Parser
 
 EPILOG = """\
@@ -33,7 +33,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"treeoracle {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (trees, builds, grading, learning):
+    for module in (trees, comparing, builds, grading, learning):
         module.add_commands(commands)
     return parser
 
@@ -71,7 +71,7 @@ def _run(argv: Sequence[str] | None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = "utf-8" if sys.stdout.encoding == "ascii" else None  # no locale is set
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-    arguments = build_parser().parse_args(argv)
+    arguments = comparing.parse(build_parser(), [*(sys.argv[1:] if argv is None else argv)])
     for flag in ("output", "junit"):
         if (path := getattr(arguments, flag, None)) is not None:
             check_writable(path)

@@ -19,7 +19,7 @@ Fields = Mapping[str, str]
 
 ZERO = float(np.float32(1e-35))  # it reads a value this near to 0 as 0
 INFINITY = 1e300  # as it writes a threshold
-IS_SUBSET, DEFAULT_LEFT, KNOWS_NAN = 1, 2, 8  # bits of a decision_type
+IS_SUBSET, DEFAULT_LEFT, KNOWS_NAN = 1, 2, 12  # bits of a decision_type
 # It stands for each tree of a round that had no split, which ends training and is dropped.
 NO_SPLIT = stated_tree(Shape.of([None], []), Claims(value=Stated(np.zeros(1, int), np.zeros(1))))
 
