@@ -17,9 +17,9 @@ import treeoracle
 from treeoracle import plot
 from treeoracle.api.models import Regressor
 from treeoracle.formats.columns import Cells
-from treeoracle.formats.csv_layout import Dialect
-from treeoracle.formats.csv_roles import Roles, for_growing
-from treeoracle.formats.csv_table import CsvTable
+from treeoracle.formats.csv.layout import Dialect
+from treeoracle.formats.csv.roles import Roles, for_growing
+from treeoracle.formats.csv.table import CsvTable
 from treeoracle.formats.files import write_file
 from treeoracle.formats.frames import Frame
 from treeoracle.plot.canvas import BLUE, VERMILION

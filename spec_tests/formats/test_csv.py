@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from helpers import ROOT
-from treeoracle.formats.csv_layout import Dialect
-from treeoracle.formats.csv_table import CsvTable
+from treeoracle.formats.csv.layout import Dialect
+from treeoracle.formats.csv.table import CsvTable
 
 CLEAN = "length,width,kind\n1.5,1200,ant\n2.25,900,ant\n3,1100,bee\n4.5,2500.5,bee\n5,100,ant\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")

@@ -15,9 +15,9 @@ from ..api.checking import check
 from ..api.growing import grow, load
 from ..api.models import AnyModel, public_model
 from ..formats.columns import are_measurements
-from ..formats.csv_layout import Dialect
-from ..formats.csv_roles import REGRESSION, Roles, Training, for_checking, for_growing
-from ..formats.csv_table import CsvTable
+from ..formats.csv.layout import Dialect
+from ..formats.csv.roles import REGRESSION, Roles, Training, for_checking, for_growing
+from ..formats.csv.table import CsvTable
 from ..formats.kinds import package_of_file
 from ..formats.options import KEYS, capped, read_allow_flags, read_options
 from ..formats.tree_reader import read_model

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..formats.csv_output import csv_lines
+from ..formats.csv.output import csv_lines
 from ..formats.files import json_lines
 from ..model.errors import InputError
 from ..model.wording import plain

@@ -14,8 +14,8 @@ from ..api.models import (
     GenerativeClassifier,
     RegressionTree,
 )
-from ..formats.csv_output import csv_lines
-from ..formats.csv_roles import for_predicting
+from ..formats.csv.output import csv_lines
+from ..formats.csv.roles import for_predicting
 from ..formats.files import json_lines
 from ..model.errors import InputError
 from ..model.wording import count_of
@@ -120,7 +120,7 @@ def predict(arguments: argparse.Namespace) -> int:
         raise InputError(f"{arguments.tree} has no way for missing values; grow it with --missing")
     table, roles = read_table(arguments, options.missing, are_queries=True)
     X = for_predicting(table, roles, model.model)
-    if options.missing and (empty := table.grid.empty_rows()):
+    if options.missing and (empty := table.grid.empty_lines):
         rows = f"{count_of(len(empty), 'empty row')}, from line {empty[0]} on"
         remark(f"{rows}: answered, with every value missing")
     if isinstance(model, DensityEstimator):

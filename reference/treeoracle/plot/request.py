@@ -10,7 +10,7 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 
 from ..api.models import AnyModel
-from ..formats.csv_roles import Training
+from ..formats.csv.roles import Training
 from ..formats.files import FilePath
 from ..model.errors import InputError
 from ..model.model import Model

@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Iterable
 
-from .csv_cells import marks_of
-from .values import escaped
+from ..values import escaped
+from .cells import marks_of
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> str:
