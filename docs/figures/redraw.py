@@ -66,14 +66,15 @@ def two_gaussians() -> Axes:
 
 
 def judged() -> Axes:
-    table = example("iris.csv")
-    nodes = treeoracle.grow_decision_tree(table.X, table.y, max_depth=2).to_dict()["nodes"]
-    splits = [
-        {key: node.get(key) for key in ("feature", "threshold", "children")} for node in nodes
-    ]
-    splits[2]["threshold"] = 1.55
-    tree = {"format": "treeoracle-tree/1", "options": {"max_depth": 2}, "nodes": splits}
-    return plot.diagram(treeoracle.check(tree, table.X, table.y))
+    """The wrong tree of the examples, and the reason for its verdict."""
+    left, right = pyplot.figure(figsize=(11, 4.6), layout="constrained").subplots(
+        1, 2, width_ratios=(3, 2)
+    )
+    X, y = example("iris.csv")
+    wrong = HERE.parent.parent / "examples" / "wrong_tree.json"
+    plot.scores(treeoracle.load(wrong), X, y, node=2, ax=right)
+    right.set_title("why #2 fails: another cut scores lower")
+    return plot.diagram(treeoracle.check(wrong, X, y), ax=left)
 
 
 def rents() -> Axes:
