@@ -148,6 +148,9 @@ def test_code_and_docs_cite_only_rules_that_exist():
         *ROOT.glob("docs/**/*.md"),
         *ROOT.glob("examples/*/*.js"),
     ]
-    cited = {rule for file in files for rule in citation.findall(file.read_text("utf-8"))}
-    assert len(cited) > len(RULES) / 2
-    assert cited - {*RULES, *OF_LIBRARIES} == set()
+    cited = {(rule, file) for file in files for rule in citation.findall(file.read_text("utf-8"))}
+    assert len({rule for rule, _ in cited}) > len(RULES) / 2
+    known = {*RULES, *OF_LIBRARIES}
+    for rule, file in cited:
+        may_be_prefix = "adapters" in file.parts  # they name several rules by how they begin
+        assert rule in known or (may_be_prefix and any(r.startswith(rule) for r in known)), file

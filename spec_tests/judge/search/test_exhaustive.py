@@ -33,7 +33,8 @@ def test_neither_floats_nor_rulings_in_bulk_change_a_report(kind, monkeypatch):
     reports = {seed: report_on(kind, seed) for seed in SEEDS}
     assert {report["ok"] for report in reports.values()} == {False, True}
     for seed, report in reports.items():
-        assert report_on(kind, seed, exhaustive=True) == report, seed
+        costs = pytest.approx(report["costs"], rel=2**-18)  # a gain may be a float, good to 2^-20
+        assert report_on(kind, seed, exhaustive=True) == report | {"costs": costs}, seed
     examine_every_node_by_itself(monkeypatch)
     for seed, report in reports.items():
         assert report_on(kind, seed) == report, seed

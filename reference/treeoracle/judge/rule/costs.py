@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from ...exact.arrays import Mask
 from ...exact.bits import digits
 from ..rulings import Ruling
 from ..search.node import NodeCandidates
@@ -29,10 +30,10 @@ class Costs:
             own = NOTHING if node.own is None else digits(node.gain(node.own))
             self.lost[name] += max(digits(node.gain(best)) - own, NOTHING)
 
-    def add_gains(self, search: Search) -> None:
-        """Those of a batch's splits. Exact ones are worked out only where floats cannot tell."""
+    def add_gains(self, search: Search, illegal: list[Mask]) -> None:
+        """Those of a batch's legal splits. They are exact only where floats cannot tell."""
         own = search.own
-        splits = np.flatnonzero(own.is_legal)
+        splits = np.flatnonzero(own.is_legal & ~np.any(illegal, axis=0))
         least, most = search.gains.range(splits, own.low[splits], own.high[splits])
         is_known = np.isfinite(least) & (most - least <= least.clip(min=0).sum() / 2**20)
         self.gained += Fraction(float(np.nan_to_num(least[is_known].clip(min=0).sum())))
