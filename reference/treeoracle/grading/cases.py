@@ -1,9 +1,10 @@
 """The cases: golden vectors for the functions of one node, and small tables for the classes."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,21 @@ import numpy as np
 from ..conformance.cases import golden_folder
 from ..spec.node import Node
 from ..spec.options import Options
+from .solution import Unreadable
 
 MOST_ROWS_SHOWN = 24
 GIVEN = {"N": "N", "feature_indices": "features", "box": "box"}  # and its key in a vector
+# The exercise has arrays, and a box as a pair of them. Code that raises an error on those may
+# keep them in another form, so it is offered the others in turn.
+FORMS: dict[str, Sequence[Any]] = {
+    "feature_indices": [np.array, np.ndarray.tolist],
+    "classes": [np.array, np.ndarray.tolist],
+    "box": [tuple, np.array, list, np.ndarray.tolist],
+}
 NO_CANDIDATE = "no candidate"
 FEW_VARYING = "few-varying"  # the table in whose lower nodes one of four features varies
 # Rows, features, n_min and classes. In these, every feature can cut every node.
-TABLES = [(5, 1, 2, 3), (6, 1, 6, 2), (6, 1, 7, 3), (8, 2, 4, 3), (12, 3, 4, 4), (24, 9, 3, 5)]
+TABLES = [(5, 1, 2, 3), (6, 1, 6, 2), (6, 1, 7, 3), (8, 2, 4, 3), (20, 3, 4, 4), (24, 9, 3, 5)]
 TABLES += [(30, 1, 25, 7), (50, 2, 2, 10)]
 # A sample of so many rows has every class, and no row n_min times, all but surely.
 FOREST_TABLES = [(36, 1, 12, 2), (48, 4, 9, 3)]
@@ -34,10 +43,22 @@ class Case:
     given: dict[str, Any]  # by the name of the exercise's parameter
     advice: str | None = None  # the kind of input, if the exercise does not ask for it
 
+    @property
+    def D(self) -> int:
+        """The number of features."""
+        return len(self.node.data.T)
+
+    def forms(self) -> Iterator[dict[str, Any]]:
+        """Fresh copies of what is given, in each form. The exercise's own comes first."""
+        names = [name for name in FORMS if name in self.given]
+        for forms in product(*(FORMS[name] for name in names)):
+            chosen = zip(names, forms, strict=True)
+            yield self.given | {name: form(np.array(self.given[name])) for name, form in chosen}
+
     def lines(self) -> Iterator[str]:
         """A heading, and the rows."""
         yield ", ".join([f"case {self.id}", *(f"{k} = {shown(v)}" for k, v in self.given.items())])
-        heads = [f"x{j}" for j in range(self.node.data.shape[1])]
+        heads = [f"x{j}" for j in range(self.D)]
         heads += ["y"] * self.options.needs_labels
         rows = [heads, *([*map(shown, row)] for row in table_of(self.node)[:MOST_ROWS_SHOWN])]
         width = max(len(cell) for row in rows for cell in row) + 2
@@ -50,7 +71,11 @@ def table_of(node: Any) -> Any:
     """The rows of a node of either edition, with any labels as a last column."""
     data = getattr(node, "data", getattr(node, "features", ()))
     labels = getattr(node, "labels", getattr(node, "responses", None))
-    return np.array(data, float) if labels is None else np.column_stack([data, labels])
+    if labels is None:
+        return np.array(data, float)
+    if len(labels) != len(data):
+        raise Unreadable(f"a node's rows and labels differ in number: {len(data)}, {len(labels)}")
+    return np.column_stack([data, labels])
 
 
 def shown(values: Any) -> str:
@@ -66,11 +91,11 @@ def vectors(name: str) -> list[Case]:
     cases = []
     for vector in json.loads((golden_folder() / f"formulas/{name}.json").read_bytes())["vectors"]:
         node = Node(np.array(vector["data"], float))
-        if "box" in vector:
-            node.box = tuple(np.array(vector["box"], float))
+        given = {name: vector[key] for name, key in GIVEN.items() if key in vector}
+        if "box" in given:
+            node.box = given["box"] = tuple(np.array(given["box"], float))
         else:
             node.labels = np.array(vector["labels"])
-        given = {name: vector[key] for name, key in GIVEN.items() if key in vector}
         N = given.get("N", len(node.data))
         options = Options("loo" if node.box else "gini")
         cases.append(Case(f"{name}/{vector['id']}", node, N, options, given, vector.get("advice")))
@@ -104,7 +129,7 @@ def tables(criterion: str, is_later: bool, is_forest: bool) -> list[Case]:
             advice = None
             options = Options(criterion, min_samples_leaf=n_min)
             given |= {"classes": classes} if criterion == "gini" else {}
-            given |= {"D_try": D} if D == 3 else {}
+            given |= {"D_try": 2} if D == 3 else {}
         cases.append(Case(name, node, n, options, given | {"n_min": n_min}, advice))
 
     for n, D, n_min, K in FOREST_TABLES if is_forest else TABLES:

@@ -37,9 +37,8 @@ def exercise() -> Iterator[Part]:
     yield Part(PURE, vectors("decision-leaf"), steps.ask_if_pure, {steps.wrong_purity: []})
     checks = OF_SPLITS | {splits.not_the_best: LOO_SEARCH, splits.wrong_box: [[m.SHRUNK]]}
     yield Part(DENSITY_SPLIT, vectors("density-split"), splits.split, checks, splits.split_working)
-    checks = {steps.wrong_leaf: DENSITIES}
     yield Part(
-        DENSITY_LEAF, vectors("density-leaf"), steps.make_leaf, checks, steps.density_working
+        DENSITY_LEAF, vectors("density-leaf"), steps.make_leaf, {steps.wrong_leaf: DENSITIES}
     )
     yield from _classes("Decision", "gini", SPLIT, LEAF, PURE)
     yield from _classes("Density", "loo", DENSITY_SPLIT, DENSITY_LEAF)

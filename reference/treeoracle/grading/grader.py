@@ -11,9 +11,8 @@ import numpy as np
 from .cases import NO_CANDIDATE, Case
 from .grades import PARTS, Grade, Status, is_class, is_later
 from .mistakes import WHOLE_DATA, Steps, Way, ways
-from .parts import Check, Part, UnknownForm
+from .parts import Check, Part, Run, UnknownForm, first_that_works
 from .solution import Module, Solution, Unreadable, describe
-from .training import Unlucky
 
 # It is entered round each call of the solution, with the grade that holds if that never returns.
 Guard = Callable[[Grade], AbstractContextManager[object]]
@@ -60,7 +59,7 @@ class Grader:
         but_leaves = [name for name in wrong if "leaf" not in name]
         grade, trials = self._tried(replace(part, replaced=but_leaves), module)
         if grade.status == Status.PASS and part.name.endswith("Tree"):
-            self._excuse_forms(part, trials)
+            self._excuse_forms(part, module)
         elif grade.status != Status.PASS and wrong != but_leaves:
             grade, trials = self._tried(replace(part, replaced=wrong), module)
 
@@ -87,18 +86,17 @@ class Grader:
         said = f"it calls {' and '.join(self._unsound(part))}, which must pass first"
         return Grade(part.name, Status.WAITING, feedback=[said])
 
-    def _excuse_forms(self, part: Part, trials: list[Trial]) -> None:
-        """A step that differs on most cases, in a class that is right, has a form of its own."""
-        calls = (call for trial in trials if trial.answer for call in trial.answer.training.calls)
-        leaves = {name for name, _, _ in calls if "leaf" in name}
+    def _excuse_forms(self, part: Part, module: Module) -> None:
+        """A leaf or a method has a form of its own if it differs on most cases, and yet its class
+        is right with it and wrong without it.
+        """
         for name, grade in self.grades.items():
-            if (
-                name in leaves or name.startswith(f"{part.name}.")
-            ) and 2 * grade.failed > grade.cases:
-                note = (
-                    f"{part.name} is right with it, but its form is its own: {grade.feedback[-1]}"
-                )
-                self.grades[name] = Grade(name, Status.PASS, notes=[note])
+            is_step = name.startswith(f"{part.name}.") or ("leaf" in name and name in part.helpers)
+            if is_step and 2 * grade.failed > grade.cases:
+                without = replace(part, disabled=name.rpartition(".")[2])
+                if self._try(without, module, part.cases[-1]).faults:
+                    note = f"{part.name} is right with it, but its form is its own: "
+                    self.grades[name] = Grade(name, Status.PASS, notes=[note + grade.feedback[-1]])
 
     def _tried(self, part: Part, module: Module) -> tuple[Grade, list[Trial]]:
         """The grade that the part's own answers earn."""
@@ -139,21 +137,26 @@ class Grader:
             )
         random.seed(case.id)
         np.random.seed(random.getrandbits(32))
+        runs = [Run(part, module, case, given) for given in case.forms()]
+        answer = None
+        error = None
+        faults: dict[Check | None, str] = {}
         try:
             with self.guard(at_worst):
                 if module.unset:
                     module.load(case.node, own_rows)
-                answer = part.attempt(part, module, case)
-        except Unlucky as error:
-            return Trial(case, None, error, {None: str(error)}, NO_CANDIDATE)
-        except BaseException as error:
+                answer = first_that_works(part.attempt, runs)
+        except BaseException as raised:
+            error = raised
             # What is raised inside a wrong tree is not its forest's fault.
-            is_own = isinstance(error, Unreadable) or not any(map(is_class, part.replaced))
-            return Trial(case, None, error, {None: describe(error)} if is_own else {}, case.advice)
-        checks = () if answer is None and case.advice else part.checks  # no split, and rightly so
-        faults: dict[Check | None, str]
-        faults = {check: said for check in checks if (said := check(case, answer, ()))}
-        return Trial(case, answer, None, faults, case.advice)
+            if isinstance(error, Unreadable) or not any(map(is_class, part.replaced)):
+                faults = {None: describe(error)}
+        else:
+            checks = () if answer is None and case.advice else part.checks  # rightly no split
+            faults = {check: said for check in checks if (said := check(case, answer, ()))}
+        return Trial(
+            case, answer, error, faults, NO_CANDIDATE if runs[0].is_unlucky else case.advice
+        )
 
 
 def _explain(part: Part, trials: list[Trial], grade: Grade) -> None:
@@ -168,7 +171,7 @@ def _explain(part: Part, trials: list[Trial], grade: Grade) -> None:
         for check in new:
             grade.feedback.extend(trial.faults[check].splitlines())
             if check and 2 * len(answered) > len(trials):  # or else too little is seen
-                way += _fewest(check, part.checks[check], [trial, *answered])
+                way += _fewest(check, part.checks[check], answered)
         grade.mistakes.extend(slip.lesson for slip in way if slip.lesson not in grade.mistakes)
         if part.working and any(new):
             grade.feedback.extend(part.working(trial.case, trial.answer, way))
@@ -176,9 +179,5 @@ def _explain(part: Part, trials: list[Trial], grade: Grade) -> None:
 
 def _fewest(check: Check, steps: Steps, trials: list[Trial]) -> Way:
     """The fewest mistakes that account for every answer, the right ones included."""
-    for way in ways(steps):
-        misfit = next((own for own in trials if check(own.case, own.answer, way)), None)
-        if misfit is None:
-            return way
-        trials.sort(key=lambda trial: trial is not misfit)  # it may well refute the next too
-    return ()
+    fitting = (way for way in ways(steps) if not any(check(t.case, t.answer, way) for t in trials))
+    return next(fitting, ())

@@ -2,10 +2,9 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,19 +19,18 @@ from ..model.errors import brief
 from ..model.model import Model
 from ..model.shape import Shape
 from ..model.tree import Tree
+from ..spec.node import Node
 from ..spec.options import Options
 from ..spec.splits import AtMost
-from .cases import Case
+from .cases import FEW_VARYING, Case
+from .grades import is_later
 from .mistakes import Steps, Way
 from .solution import Module, Unreadable
 
 LABELS = np.arange(10)
-# The exercise has arrays, and a box as a pair of them. Code that raises an error on those may
-# keep them in another form, so it is offered the others in turn.
-SEQUENCE_FORMS: Sequence[Any] = np.array, list
-BOX_FORMS: Sequence[Any] = tuple, np.array, list, np.ndarray.tolist
 FREE = ["unlucky_draws", "any_constant_side", "float32_scores", "duplicates_count"]  # conventions
 
+Form = TypeVar("Form")
 Answer = TypeVar("Answer")
 # How an answer to a case differs from that of code with exactly these mistakes, if it does.
 Check = Callable[[Case, Any, Way], str | None]
@@ -49,27 +47,61 @@ class Part:
 
     name: str
     cases: Sequence[Case]
-    attempt: Callable[["Part", Module, Case], object]  # calls the solution, and reads what it did
+    attempt: Callable[["Run"], object]  # calls the solution, and reads what it did
     # They do not depend on each other. Each has the mistakes that could fail it.
     checks: Mapping[Check, Steps]
     # The sums behind a wrong answer, given the mistakes that explain it.
     working: Callable[[Case, Any, Way], Iterable[str]] | None = None
     helpers: Sequence[str] = ()  # the parts that a class calls
     replaced: Sequence[str] = ()  # those of them that are known to be wrong
+    disabled: str = ""  # a function or a method that is made to do nothing
 
 
-def in_each_form(case: Case, attempt: Callable[[dict[str, Any]], Answer]) -> Answer:
-    """The first attempt that raises no error. Each gets what is given in another form."""
+class Draw(NamedTuple):
+    """The features that were handed to a split, and those that vary in its node."""
+
+    node: object
+    n: int  # its rows
+    features: list[int]
+    varying: set[int]
+
+
+@dataclass(frozen=True)
+class Run:
+    """One call of a part, and what a class was seen to do in it."""
+
+    part: Part
+    module: Module
+    case: Case
+    given: dict[str, Any]  # one of the case's forms
+    draws: list[Draw] = field(default_factory=list)
+    calls: list[tuple[str, int, Any]] = field(default_factory=list)  # the function, n and N
+    samples: dict[int, Node] = field(default_factory=dict)  # of a forest's trees, by their ids
+
+    @property
+    def is_unlucky(self) -> bool:
+        """Was a node due to be split, but no drawn feature varies in it?
+
+        The first edition does not say what happens then. It does have a density tree leave out
+        the features that are constant in the whole table. Draws that are not seen may be unlucky.
+        """
+        if is_later(self.part.name):
+            return False
+        for draw in self.draws:
+            is_allowed = self.case.options.has_classes or self.draws[0].varying & {*draw.features}
+            is_due = draw.n >= self.given["n_min"]
+            if is_allowed and is_due and draw.varying.isdisjoint(draw.features):
+                return True
+        return not self.draws and self.case.id == FEW_VARYING
+
+
+def first_that_works(attempt: Callable[[Form], Answer], forms: Iterable[Form]) -> Answer:
+    """The first answer that comes without an error. If there is none, the first error stands."""
     errors = []
-    for as_sequence, as_box in product(SEQUENCE_FORMS, BOX_FORMS if case.node.box else [None]):
-        given = dict(case.given)
-        for name in given.keys() & ["feature_indices", "classes"]:
-            given[name] = as_sequence(given[name])
-        if as_box:
-            given["box"] = as_box(np.array(case.node.box))
+    for form in forms:
         try:
-            return attempt(given)
-        except (TypeError, AttributeError, ValueError) as error:
+            return attempt(form)
+        except Exception as error:
             errors.append(error)
     raise errors[0]
 
@@ -82,19 +114,10 @@ def call(function: Any, rows: list[Any], given: dict[str, Any], due: Sequence[st
     return function(*rows, *unnamed[: len(parameters) - len(rows) - len(named)], **named)
 
 
-def read(owner: object, path: str) -> Any:
-    """The attribute that a path such as `node.left.data` names. `owner` is its first word."""
-    for name in path.split(".")[1:]:
-        owner = getattr(owner, name, None)
-    if owner is None or owner is ...:
-        raise Unreadable(f"{path} is not set")
-    return owner
-
-
 def numbers(value: Any, name: str, *shape: int) -> Floats:
     """As an array of this shape, in which -1 stands for any length."""
     if value is None or value is ...:
-        raise Unreadable(f"{name} is {value}")
+        raise Unreadable(f"{name} is not set")
     try:
         return np.array(value, float).reshape(shape)
     except (TypeError, ValueError):
@@ -105,24 +128,26 @@ def numbers(value: Any, name: str, *shape: int) -> Floats:
 def read_test(node: object, D: int) -> AtMost | None:
     """A node's question, under either edition's names. A leaf has none, or has no children."""
     j = getattr(node, "feature", getattr(node, "split_index", None))
-    if j is None or getattr(node, "left", None) is None:
+    if j is None or getattr(node, "left", None) is None or getattr(node, "right", None) is None:
         return None
     if not isinstance(j, Integral) or j not in range(D):
         raise Unreadable(f"a node's feature is {brief(j)}, which is not the index of one")
-    return AtMost(int(j), numbers(read(node, "node.threshold"), "node.threshold").item())
+    return AtMost(int(j), numbers(getattr(node, "threshold", None), "node.threshold").item())
 
 
 def read_response(value: Any, name: str, case: Case) -> Response:
     """A vector of shares is indexed by label, unless it has an entry for each given class."""
     if hasattr(value, "items"):
         value = [value.get(label, 0) for label in LABELS]
-    if not (case.options.has_classes and np.iterable(value)):
+    if not case.options.has_classes or isinstance(value, str) or not np.iterable(value):
         return numbers(value, name).item()
     shares = numbers(value, name, len([*value]))
     classes = case.given.get("classes", ())
-    return np.bincount(classes if len(classes) == len(shares) else range(len(shares)), shares, 10)[
-        :10
-    ]
+    labels = classes if len(classes) == len(shares) else range(len(shares))
+    shares = np.bincount(labels, shares, len(LABELS))
+    if shares[len(LABELS) :].any():
+        raise UnknownForm(f"{name} is {brief(value)}, with shares for labels above 9")
+    return shares[LABELS]
 
 
 def wrong_response(response: Response, due: Response, case: Case) -> str | None:

@@ -19,8 +19,8 @@ from ..spec.choice import legal_splits, score
 from ..spec.splits import AtMost, Split
 from .cases import Case, shown, table_of
 from .mistakes import HIGHEST, ORIGIN, Way, mistaken
-from .parts import Part, numbers, question_about, read, read_test, tree_of
-from .solution import Module, Unreadable
+from .parts import Run, numbers, question_about, read_test, tree_of
+from .solution import Unreadable
 from .steps import call_step, thresholds
 
 SIDES = "left", "right"
@@ -40,35 +40,34 @@ class Cut:
         return f"it splits at {_words(self.test)}"
 
 
-def split(part: Part, module: Module, case: Case) -> Cut | None:
+def split(run: Run) -> Cut | None:
     """None if it rightly makes no split. A profiler keeps the function's variables alive."""
     frames = []
 
     def note(frame: FrameType, event: str, _: object) -> None:
-        if frame.f_code.co_name == part.name:
+        if frame.f_code.co_name == run.part.name:
             frames.append(frame)
             sys.setprofile(None)
 
     sys.setprofile(note)
     try:
-        node, returned = call_step(part, module, case)
+        node, returned = call_step(run)
     finally:
         sys.setprofile(None)
-    D = case.node.data.shape[1]
-    test = read_test(node, D)
+    test = read_test(node, run.case.D)
     if test is None:
-        if _best(case, ()):
+        if _best(run.case, ()):
             raise Unreadable("it must set node.feature, .threshold, .left and .right")
         return None
-    children = [read(node, f"node.{side}") for side in SIDES]
+    children = node.left, node.right
     if not np.iterable(returned) or [*map(id, returned)] != [*map(id, children)]:
         raise Unreadable("it must return node.left and node.right, in that order")
-    boxes = [f"node.{side}.box" for side in SIDES if case.node.box]
+    boxes = [getattr(child, "box", None) for child in children if run.case.node.box]
     held = frames[0].f_locals.items() if frames else ()
     return Cut(
         test,
         [*map(table_of, children)],
-        [numbers(read(node, box), box, 2, D) for box in boxes],
+        [numbers(box, "a child's box", 2, run.case.D) for box in boxes],
         ", ".join(f"{name} = {float(x):.6g}" for name, x in held if isinstance(x, Real)),
     )
 

@@ -22,20 +22,19 @@ from .grades import is_class, is_later
 from .mistakes import FEATURE_0, FIRST_ROW, NO_OUTSIDE, NO_PRIOR, Way, mistaken
 from .parts import (
     LABELS,
-    Part,
     Response,
+    Run,
     UnknownForm,
-    in_each_form,
+    first_that_works,
     numbers,
     question_about,
-    read,
     read_response,
     read_test,
     tree_of,
     wrong_response,
 )
-from .solution import Module, Unreadable, describe
-from .training import Training
+from .solution import Unreadable, describe
+from .training import train
 
 OF_SAMPLES = "draw.bootstrap"  # a rule of the judge
 TOO_LUCKY = "implausible draws"  # a kind of its findings
@@ -47,74 +46,75 @@ MOST_ON_ONE_FEATURE = 30  # splits. The tables that have so many have two good f
 class Grown:
     """What a class did with a table. In place of a prediction there may be what went wrong."""
 
-    training: Training
+    run: Run
     question: Question
     queries: Floats
     predictions: list[Response | str]
     votes: list[list[Response | str]]  # in a forest, each tree's own prediction for each query
 
 
-def grow(part: Part, module: Module, case: Case) -> Grown:
+def grow(run: Run) -> Grown:
     """Train it, read its trees, and ask it about the rows and the points around them."""
-    training = in_each_form(case, lambda given: Training(part, module, case, given))
-    model = training.model
+    model = train(run)
+    case = run.case
     data = case.node.data
     try:
         members = _members(model, case) if "n_trees" in case.given else []
-        trees = [_read_tree(tree, training) for tree in members or [model]]
+        trees = [_read_tree(tree, run) for tree in members or [model]]
     except Unreadable as error:
         if isinstance(_predict(model, data[0], case), str):
             raise
         raise UnknownForm(f"it predicts, but {error}") from None  # so it is no stub
     # The number of features has a check of its own, wherever the draws are seen.
-    D_try = 1 if training.draws else case.given.get("D_try", "sqrt")
+    D_try = 1 if run.draws else case.given.get("D_try", "sqrt")
     options = replace(case.options, max_features=D_try)
     if all(tree.claims and tree.claims.weights is not None for tree in trees):
         options = replace(options, ensemble=Forest(len(trees), bootstrap=True))
 
     beside = np.vstack([data - 0.3, data + 0.3]).clip(data.min(axis=0), data.max(axis=0))
-    beyond = np.eye(len(data.T)) * 1000
+    beyond = np.eye(case.D) * 1000
     queries = np.vstack([data, beside, beside[0] - beyond, beside[0] + beyond])
     shape = trees[0].shape
     on_a_cut = (queries[:, shape.feature] == shape.threshold) & ~shape.is_leaf  # < and <= differ
     queries = queries[~on_a_cut.any(axis=1)]
     predictions = [_predict(model, x, case) for x in queries]
-    for predicted in predictions:
-        if isinstance(predicted, str):
-            training.excuse(f"predict {predicted}")
     votes = [[_predict(tree, x, case) for tree in members] for x in queries]
-    return Grown(training, question_about(case, options, *trees), queries, predictions, votes)
+    return Grown(run, question_about(case, options, *trees), queries, predictions, votes)
 
 
 def _members(forest: object, case: Case) -> list[Any]:
-    """A forest's trees: whatever it holds in a list, and can predict."""
-    lists = (own for own in vars(forest).values() if isinstance(own, list | tuple | np.ndarray))
+    """A forest's trees: whatever it holds in a list or a dict, and can predict."""
+    held = (own.values() if isinstance(own, dict) else own for own in vars(forest).values())
+    lists = filter(np.iterable, held)
     trees = {id(tree): tree for own in lists for tree in own if hasattr(tree, "predict")}
     if len(trees) != case.given["n_trees"]:
-        raise Unreadable(f"the number of different trees in its lists is {len(trees)}")
+        raise Unreadable(f"the number of different trees that it holds is {len(trees)}")
     return [*trees.values()]
 
 
-def _read_tree(tree: object, training: Training) -> Tree:
+def _read_tree(tree: object, run: Run) -> Tree:
     """The splits under its root, with its box, its sample and the draws that were seen."""
-    case = training.case
-    D = len(case.node.data.T)
-    root = read(tree, "tree.root")
+    case = run.case
+    root: Any = getattr(tree, "root", None)
+    if root in (None, ...):
+        raise Unreadable("tree.root is not set")
     nodes = [root]
     tests = []
     for node in nodes:
-        tests.append(read_test(node, D))
-        nodes += [node.left, read(node, "node.right")] if tests[-1] else []
+        tests.append(read_test(node, case.D))
+        nodes += [node.left, node.right] if tests[-1] else []
         if len(nodes) > 50 * case.N:
             raise Unreadable("tree.root is not a tree: its nodes lead round in a circle")
-    features = {id(draw.node): sorted({*draw.features}) for draw in training.draws}
+    features = {id(draw.node): sorted({*draw.features}) for draw in run.draws}
     drawn = {i: features[id(node)] for i, node in enumerate(nodes) if features.get(id(node))}
     box = getattr(root, "box", None)
     box = (
-        None if box is None or "prior" not in case.given else tuple(numbers(box, "root.box", 2, D))
+        None
+        if box is None or "prior" not in case.given
+        else tuple(numbers(box, "root.box", 2, case.D))
     )
 
-    times = _times_drawn(case, root) or _times_drawn(case, training.samples.get(id(tree)))
+    times = _times_drawn(case, root) or _times_drawn(case, run.samples.get(id(tree)))
     if "n_trees" not in case.given and times == _times_drawn(case, case.node):
         times = []  # a lone tree may take the table as it is
     elif "n_trees" in case.given and not times:
@@ -132,11 +132,23 @@ def _times_drawn(case: Case, node: object) -> list[int]:
 
 
 def _predict(model: Any, x: Floats, case: Case) -> Response | str:
-    """An error here must not hide what is wrong with the tree."""
-    try:
-        if (predicted := model.predict(x.copy())) is ...:
+    """An error here must not hide what is wrong with the tree.
+
+    Code that is written for many rows at once gets a table of one, and answers with one.
+    """
+
+    def ask(rows: Floats) -> Response:
+        predicted = model.predict(rows.copy())
+        if predicted is ...:
             raise NotImplementedError
+        # A lone float is the share of class 0, but a lone integer is a class.
+        answers = np.asarray(predicted)
+        if answers.shape[:1] == (1,) and (answers.ndim > 1 or answers.dtype.kind == "i"):
+            [predicted] = predicted
         return read_response(predicted, "its result", case)
+
+    try:
+        return first_that_works(ask, [x, x[None]])
     except (NotImplementedError, ImportError, NameError):
         raise  # it is unfinished, or may need what could not be loaded
     except Exception as error:
@@ -145,26 +157,30 @@ def _predict(model: Any, x: Floats, case: Case) -> Response | str:
 
 def wrong_N(case: Case, grown: Grown, way: Way) -> str | None:
     """The mistake is to pass the node's n."""
-    for name, n, N in grown.training.calls:
+    for name, n, N in grown.run.calls:
         if N not in (None, case.N, n if way else None):
             return f"train calls {name} with N = {N}, but the training set has {case.N} rows"
     return None
 
 
 def wrong_draw(case: Case, grown: Grown, way: Way) -> str | None:
-    """Where few features vary, it is enough to draw those. The mistake is to draw one twice."""
-    D_try = case.given.get("D_try", isqrt(len(case.node.data.T)))
-    for draw in grown.training.draws:
-        if len(draw.features if way else {*draw.features}) < min(D_try, sum(draw.varying)):
+    """Where few features vary, it is enough to draw those. The mistake is to draw one twice.
+
+    More than sqrt(D) may compete, but no more than a `D_try` that is given.
+    """
+    D_try = case.given.get("D_try", isqrt(case.D))
+    for draw in grown.run.draws:
+        n_drawn = len(draw.features if way else {*draw.features})
+        if not min(D_try, len(draw.varying)) <= n_drawn <= case.given.get("D_try", n_drawn):
             return f"train draws the features {draw.features}, but {D_try} distinct ones are due"
     return None
 
 
 def unfair_draws(case: Case, grown: Grown, way: Way) -> str | None:
     """Wherever a feature varies, a fair draw takes it with a chance of isqrt(D) / D or more."""
-    D = len(case.node.data.T)
+    D = case.D
     for j in range(D):
-        is_drawn = [j in draw.features for draw in grown.training.draws if draw.varying[j]]
+        is_drawn = [j in draw.features for draw in grown.run.draws if j in draw.varying]
         if not any(is_drawn) and D * (1 - isqrt(D) / D) ** len(is_drawn) < FALSE_ALARM:
             return f"no node gets feature {j}; draw from all that vary, anew for each node"
     shape = grown.question.truth.trees[0].shape  # where the draws are not seen, the splits are
@@ -180,22 +196,20 @@ def wrong_sample(case: Case, grown: Grown, way: Way) -> str | None:
 
 def wrong_tree(case: Case, grown: Grown, way: Way) -> str | None:
     """More features may compete than are due. The later edition may split a pure node."""
-    if any(map(is_class, grown.training.part.replaced)):
+    if any(map(is_class, grown.run.part.replaced)):
         return None  # a forest of trees that are known to be wrong
-    free = [OF_SAMPLES, *["stop.pure"] * is_later(grown.training.part.name)]
+    free = [OF_SAMPLES, *["stop.pure"] * is_later(grown.run.part.name)]
     return _finding(grown, way, lambda found: found.rule not in free and found.kind != TOO_LUCKY)
 
 
 def _finding(grown: Grown, way: Way, is_wanted: Callable[[Finding], bool]) -> str | None:
-    """The judge's first that is wanted, with the exercise's name for the limit."""
+    """The judge's that are wanted, with the exercise's name for the limit."""
     if not way and not grown.question.faults:
         return None
     result = judge(mistaken(grown.question, way).problem)
-    for finding in result.findings:
-        if is_wanted(finding):
-            _, said = Report.of(replace(result, findings=(finding,))).text().split("\n\n", 1)
-            return re.sub(r"(?<![\w.\[])(\w+\.)?min_samples_\w+", "n_min", said)
-    return None
+    wanted = tuple(filter(is_wanted, result.findings))
+    _, _, said = Report.of(replace(result, findings=wanted)).text(most=2).partition("\n\n")
+    return re.sub(r"(?<![\w.\[])(\w+\.)?min_samples_\w+", "n_min", said)
 
 
 def wrong_prediction(case: Case, grown: Grown, way: Way) -> str | None:
