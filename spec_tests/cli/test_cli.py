@@ -163,6 +163,7 @@ def test_an_error_of_ours_never_blames_the_subject(cli, monkeypatch, error, mess
     assert (status, output, said.count("\n"), message in said) == (2, "", 1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="it needs a shell")
 @pytest.mark.parametrize(
     ("tail", "said"),

@@ -18,6 +18,7 @@ from treeoracle.conformance.capabilities import extras
 from treeoracle.conformance.causes import diagnose_run
 from treeoracle.conformance.tables import ODDS, Tables, applicable
 
+pytestmark = pytest.mark.slow
 LOSSES = ["squared", "logistic", "softmax"]
 KEYS = ("feature", "threshold", "missing", "values", "children", "prediction")
 

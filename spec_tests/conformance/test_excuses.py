@@ -18,6 +18,7 @@ from treeoracle.conformance.serve import serve
 from treeoracle.judge.result import judge
 from treeoracle.model.errors import InternalError
 
+pytestmark = pytest.mark.slow
 [XOR] = golden_cases("gini/xor")
 LEAF = {"id": XOR.id, "nodes": [{}]}
 

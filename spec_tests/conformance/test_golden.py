@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from fnmatch import fnmatchcase
 
 import fastjsonschema
 import numpy as np
@@ -33,16 +32,13 @@ def schema(name):
     return fastjsonschema.compile(read(GOLDEN / "schemas" / f"{name}.schema.json"))
 
 
-def cost(case_id):
-    """How long `spec` takes over the case: "small", "medium" or "large"."""
-    if case_id.startswith("large-"):
-        return "large"
-    return "medium" if fnmatchcase(case_id, "*/many-s*") else "small"
+def is_large(case):
+    return case.id.startswith("large-")
 
 
-@pytest.mark.parametrize("size", ["small", pytest.param("medium", marks=pytest.mark.slow)])
-def test_regenerating_changes_no_byte(size):
-    drafts = {path: draft for path, draft in DRAFTS.items() if cost(draft.id) == size}
+@pytest.mark.parametrize("step", [23, pytest.param(1, marks=pytest.mark.slow)])
+def test_regenerating_changes_no_byte(step):
+    drafts = dict([(path, draft) for path, draft in DRAFTS.items() if not is_large(draft)][::step])
     generated = {path: regenerate.encoded(regenerate.vector(own)) for path, own in drafts.items()}
     assert generated
     assert [path for path, data in generated.items() if (GOLDEN / path).read_bytes() != data] == []
@@ -50,7 +46,7 @@ def test_regenerating_changes_no_byte(size):
 
 def test_the_large_cases_are_those_of_the_catalogue():
     """`spec` needs minutes for their trees, so the reference and the judge vouch for those."""
-    drafts = [(d.id, d.rules, d.catches, d.input) for d in DRAFTS.values() if cost(d.id) == "large"]
+    drafts = [(d.id, d.rules, d.catches, d.input) for d in DRAFTS.values() if is_large(d)]
     assert drafts == [(c.id, list(c.rules), c.catches, c.input) for c in golden_cases("large-*")]
 
 
@@ -79,28 +75,37 @@ def test_the_installed_suite_matches_its_manifest():
     assert sum(path.stat().st_size for path in GOLDEN.rglob("*.*")) < 9_000_000
 
 
+@pytest.mark.slow
 def test_the_files_fit_their_schemas():
     vector, formula = schema("vector"), schema("formula")
     for path in VECTORS:
         assert (formula if path.parent.name == "formulas" else vector)(read(path))
 
 
-@pytest.mark.parametrize("is_large", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_the_reference_gives_exactly_what_spec_wrote_down_and_passes_strictly(is_large):
+@pytest.mark.slow
+def test_the_references_replies_fit_their_schemas_and_pass_strictly():
     fits_case, fits_reply, fits_tree = schema("case"), schema("reply"), schema("tree")
     forms = set()
-    for case in (case for case in CASES if (cost(case.id) == "large") == is_large):
-        request = case.shared_request if is_large else fits_case(case.shared_request)
-        reply, expected = fits_reply(reference_reply(request)), case.expected
-        reply = json.loads(json.dumps(reply, allow_nan=False))
-        assert ("rejected" in reply) == ("rejected" in expected), case
+    for case in CASES:
+        request = case.shared_request if is_large(case) else fits_case(case.shared_request)
+        reply = json.loads(json.dumps(fits_reply(reference_reply(request)), allow_nan=False))
         assert (outcome := judge_reply(case, reply, strict=True)).status == "passed", outcome
-        if "rejected" in reply:
+        if "rejected" in reply or is_large(case):
             continue
         form = (*sorted(case.input), *sorted(case.input["options"]), case.topic)
-        if form not in forms and not is_large:
+        if form not in forms:
             fits_tree(grow_case(case.request).to_dict())
             forms.add(form)
+
+
+def test_the_reference_gives_every_golden_output():
+    """Exactly what `spec` wrote down. It is quick, so that every interpreter is held to it."""
+    for case in CASES:
+        reply, expected = reference_reply(case.shared_request), case.expected
+        reply = json.loads(json.dumps(reply, allow_nan=False))
+        assert ("rejected" in reply) == ("rejected" in expected), case
+        if "rejected" in reply:
+            continue
         for tree, golden in zip(
             reply.get("trees", [reply]), expected.get("trees", [expected]), strict=True
         ):
@@ -142,7 +147,7 @@ def test_every_rule_has_a_vector_and_every_vector_cites_rules():
 def test_code_and_docs_cite_only_rules_that_exist():
     families = "|".join({rule.partition(".")[0] for rule in RULES})
     opening = r'(?<![\w\])])(?:"|(?<!\w\()\[)'  # not an index, or a list passed to a function
-    citation = re.compile(rf'{opening}((?:{families})\.(?!py\b)[a-z_]+)["\]]')
+    citation = re.compile(rf'{opening}((?:{families})\.(?!py\b|js\b)[a-z_]+)["\]]')
     files = [
         *ROOT.glob("reference/**/*.py"),
         *ROOT.glob("docs/**/*.md"),

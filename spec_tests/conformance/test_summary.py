@@ -38,6 +38,7 @@ def right():
     return judged(golden_cases("gini", "entropy", "weights", "nominal", "boosting/squared-*"))
 
 
+@pytest.mark.slow
 def test_a_zero_taken_for_the_default_is_pointed_out_with_true_counts(right):
     def reply(request):
         request["options"]["l2"] = request["options"].get("l2") or 1

@@ -132,6 +132,7 @@ def test_spec_grows_the_tree_of_the_core(criterion, table, n_min, nominal):
         pairs += zip(children_of(plain), general.children, strict=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "n_parts"), [("decision.py", 4), ("density.py", 3), ("__init__.py", 7)]
 )

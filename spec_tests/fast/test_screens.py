@@ -90,6 +90,7 @@ def awkward_cases(criteria=("gini", "entropy", "loo", "loo-uncorrected")):
     return strategies.cases(criteria, ["limits", "weights", "nominal"], max_rows=9).flatmap(weigh)
 
 
+@pytest.mark.slow
 @settings(max_examples=3 * settings().max_examples)
 @given(awkward_cases(), st.integers(0, 99))
 def test_splits_and_rankings_are_right_at_every_level(case, seed):
@@ -237,6 +238,7 @@ def test_which_columns_of_six_rows_and_three_values_are_usable():
     assert usable_features(Table(dataset), roots_of(dataset, options)).tolist() == [due]
 
 
+@pytest.mark.slow
 def test_the_entropy_scores_of_small_nodes_are_equal_or_far_apart():
     # 2^(n * score) is nl^nl nr^nr over the product of c^c, so big integers can list them all.
     products = [{1}]

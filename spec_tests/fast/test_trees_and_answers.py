@@ -174,6 +174,7 @@ def test_counts_that_are_summed_on_demand_are_the_same(criterion, options, monke
         assert mine.counts.of(2) == theirs.counts.of(2)
 
 
+@pytest.mark.slow
 def test_memory_stays_small_with_as_many_classes_as_rows(monkeypatch):
     # Every cut ties, so the tree is a chain, and a count per node and class would take 5 MB.
     monkeypatch.setattr(counts, "MOST_COUNTS", 0)

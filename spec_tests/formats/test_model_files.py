@@ -148,6 +148,7 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
     assert (path.read_text(), os.listdir(tmp_path)) == ("old", ["tree.json"])
 
 
+@pytest.mark.slow
 def test_a_tree_5000_levels_deep_grows_prints_saves_loads_predicts_and_is_judged(tmp_path):
     X, y = steps(5001), np.arange(5001) % 2
     treeoracle.grow_decision_tree(X, y).save(tmp_path / "deep.json")
@@ -159,6 +160,7 @@ def test_a_tree_5000_levels_deep_grows_prints_saves_loads_predicts_and_is_judged
     assert treeoracle.check(tree, X, y, strict=True).splits["canonical"] == 5000
 
 
+@pytest.mark.slow
 def test_the_file_of_a_class_for_each_row_grows_with_the_rows_alone(tmp_path):
     X, y = steps(1500), range(1500)
     treeoracle.grow_decision_tree(X, y).save(tmp_path / "ids.json")

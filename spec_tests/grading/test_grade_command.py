@@ -24,6 +24,7 @@ def solution(name, body):
     return name
 
 
+@pytest.mark.slow
 def test_whatever_one_function_does_the_others_are_graded(cli):
     bodies = {
         "loops.py": "while True:\n        try: print('x' * 999)\n        except: pass",
@@ -53,6 +54,7 @@ def test_no_process_is_left_behind(cli, workspace):
     os.close(reader)
 
 
+@pytest.mark.slow
 def test_the_class_table_has_a_row_for_every_file_and_stays_text(cli):
     Path("=1+1.py").write_text(LEAF)
     Path("empty.py").write_text("print('nothing')")
@@ -66,6 +68,7 @@ def test_the_class_table_has_a_row_for_every_file_and_stays_text(cli):
     assert all(note in row["notes"] for note, row in zip(notes, rows, strict=True))
 
 
+@pytest.mark.slow
 def test_a_folder_is_one_submission_whose_files_import_each_other_and_run_no_work(cli, workspace):
     source = (ROOT / "spec_tests/solutions/plain.py").read_text()
     base = source[source.index("class Tree:") : source.index("class DecisionTree")]

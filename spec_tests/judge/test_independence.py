@@ -13,6 +13,7 @@ from treeoracle import check
 from treeoracle.conformance import golden_cases, judge_reply, reference_reply
 from treeoracle.fast import draws
 
+pytestmark = pytest.mark.slow
 X, y = map(np.array, example_table("iris.csv"))
 ANSWERS = {"predictions", "probabilities", "densities"}
 PACKAGE = Path(treeoracle.__file__).parent

@@ -299,6 +299,7 @@ def test_the_tree_before_pruning_is_judged_as_grown():
         assert found in faults(judged(tree, *STAIRS, grown, **options))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("draws", ["seeded", "unknown", "own", "recorded"])
 def test_leaves_that_are_passed_in_bulk_hide_no_split_out_of_turn(draws, monkeypatch):
     """Half of the trees grew level by level."""

@@ -21,6 +21,7 @@ from matplotlib.collections import PathCollection
 
 from treeoracle import plot
 
+pytestmark = pytest.mark.slow
 TIED = steps(8), [0, 0, 1, 0, 0, 0, 1, 0]
 IRIS, GAUSSIANS = example_table("iris.csv"), example_table("two_gaussians.csv")
 

@@ -8,6 +8,7 @@ import pytest
 
 from helpers import ROOT
 
+pytestmark = pytest.mark.slow
 SOURCE = ROOT / "reference"
 # A module may import from its own layer and from those before it.
 LAYERS = [

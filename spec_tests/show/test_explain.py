@@ -164,6 +164,7 @@ def test_a_big_node_scores_only_the_candidates_that_it_shows(monkeypatch):
     assert 10 <= len(scored) <= 70
 
 
+@pytest.mark.slow
 def test_no_line_grows_with_the_depth():
     X, y = steps(200), [i % 2 for i in range(200)]
     for trace in explain(X, y, max_steps=None, top=1), explain(X, y, node=398):

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import treeoracle
 from treeoracle.model.conventions import NEED_A_GRANT, Conventions
 
-pytestmark = pytest.mark.usefixtures("no_diagnosis")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_diagnosis")]
 NEED_NO_GRANT = [own.name for own in fields(Conventions) if own.name not in NEED_A_GRANT]
 N = 96
 CLAIMS = ("counts", "count", "prediction", "probabilities", "density", "impurity", "n_rows")

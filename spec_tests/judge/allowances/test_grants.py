@@ -14,7 +14,7 @@ from shared.judge_parts import examine_every_node_by_itself
 from treeoracle import check
 from treeoracle.conformance import strategies
 
-pytestmark = pytest.mark.usefixtures("no_diagnosis")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_diagnosis")]
 X, y = example_table("iris.csv")
 
 

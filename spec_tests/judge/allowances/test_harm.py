@@ -9,7 +9,7 @@ import treeoracle
 from helpers import steps, stump, tree_file
 from treeoracle import check
 
-pytestmark = pytest.mark.usefixtures("no_diagnosis")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_diagnosis")]
 STEP = np.arange(2000) >= 1000
 X = np.arange(2000.0)[:, None]
 

@@ -10,7 +10,7 @@ from helpers import stump
 from shared.judge_parts import set_constant
 from treeoracle import check
 
-pytestmark = pytest.mark.usefixtures("no_diagnosis")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_diagnosis")]
 RANDOM = np.random.RandomState(0)
 X = RANDOM.normal(size=(300, 12)).round(1)
 y = (X[:, :4].sum(axis=1) + RANDOM.normal(size=300) > 0).astype(int)

@@ -13,6 +13,7 @@ import pytest
 from helpers import tree_file
 from shared.judge_parts import problem_of, stakes_on_features
 
+pytestmark = pytest.mark.slow
 N_ROWS = 12
 D = 5
 

@@ -10,7 +10,7 @@ from helpers import steps, stump
 from shared.judge_parts import objections_to_features, problem_of, rarity_of_a_count
 from treeoracle import InputError, check
 
-pytestmark = pytest.mark.usefixtures("no_diagnosis")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_diagnosis")]
 RANDOM = np.random.RandomState(0)
 X = RANDOM.normal(size=(400, 16)).round(2)
 y = (X[:, :6].sum(axis=1) + RANDOM.normal(size=400) > 0).astype(int)

@@ -28,6 +28,7 @@ def report_on(kind, seed, exhaustive=False):
     return check(file, X, y, seed % 3 == 0, exhaustive=exhaustive, **keywords).to_dict()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_neither_floats_nor_rulings_in_bulk_change_a_report(kind, monkeypatch):
     reports = {seed: report_on(kind, seed) for seed in SEEDS}

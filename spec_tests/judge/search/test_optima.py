@@ -24,6 +24,8 @@ from treeoracle.spec.choice import legal_splits, score
 from treeoracle.spec.missing import with_missing_side
 from treeoracle.spec.splits import AtMost, ByValue, OneOf, Split, Test
 
+pytestmark = pytest.mark.slow
+
 
 class Witness(NamedTuple):
     """What `spec` says of one node."""

@@ -18,7 +18,7 @@ X, Y = RNG.randint(0, 3, (120, 3)), RNG.randint(0, 3, 120)  # most rows are copi
 OTHER_X, OTHER_Y = RNG.randint(0, 4, X.shape), RNG.permutation(Y)
 
 
-pytestmark = pytest.mark.usefixtures("no_diagnosis")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_diagnosis")]
 
 
 def grown(**options):
