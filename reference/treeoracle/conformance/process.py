@@ -21,6 +21,7 @@ from .replies import PROTOCOL, Outcome, judge_body
 
 LONGEST_REPLY = 1 << 24  # bytes
 LARGE_TIMEOUTS = 6  # a large case may take so many, since a slow build is not a wrong one
+LONGEST_OUTPUT = 1 << 28  # bytes, of a command that is run to its end
 ERRORS_KEPT = 1 << 14  # bytes, from the end of standard error
 
 
@@ -86,6 +87,27 @@ class Child:
         if len(line) >= LONGEST_REPLY:
             raise Breakdown(f"garbled: a line of more than {LONGEST_REPLY >> 20} MB")
         return line.decode(errors="replace").removeprefix("\ufeff")
+
+    def finish(self, request: bytes, timeout: float) -> str:
+        """Make the request its whole input. Returns its whole output, or raises a `Breakdown`."""
+        child = self._process
+        stdout = child.stdout
+        assert stdout is not None
+        reply: SimpleQueue[bytes] = SimpleQueue()
+        # In two threads, since it may print before it has read everything.
+        threading.Thread(target=_write_last, args=(child.stdin, request), daemon=True).start()
+        threading.Thread(target=lambda: reply.put(stdout.read(LONGEST_OUTPUT)), daemon=True).start()
+        try:
+            output = reply.get(timeout=timeout)
+            if len(output) == LONGEST_OUTPUT:
+                raise Breakdown(f"it printed more than {LONGEST_OUTPUT >> 20} MB")
+            if status := child.wait(timeout):
+                raise Breakdown(f"it ended with status {status}")
+        except (Empty, subprocess.TimeoutExpired):
+            raise TimedOut(f"it did not end within {timeout:g} s") from None
+        finally:
+            self.stop()
+        return output.decode("utf-8-sig", errors="replace")
 
     def stop(self, grace: float = 0) -> None:
         """Give it `grace` seconds to end by itself, and then kill its group."""
@@ -196,6 +218,11 @@ def _exchange(child: subprocess.Popen[bytes], request: bytes, lines: SimpleQueue
         while (line := child.stdout.readline(LONGEST_REPLY)) in (b"\n", b"\r\n"):
             pass
     lines.put(line)
+
+
+def _write_last(stream: IO[bytes], request: bytes) -> None:
+    with contextlib.suppress(OSError, ValueError), stream:
+        stream.write(request)
 
 
 def _keep_tail(stream: IO[bytes], tail: bytearray) -> None:

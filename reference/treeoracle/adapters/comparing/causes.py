@@ -7,9 +7,9 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
 from ...formats.columns import Cells
-from ...model.routes import find_nodes
 from ...model.shape import Kind, Shape
 from .axes import is_near
+from .differences import Gaps
 from .probing import Aim, Batch
 from .sides import Side
 
@@ -28,26 +28,28 @@ def n_trees(side: Side) -> int:
     return sum(len(member.shape) > 1 for member in side.members)
 
 
-def simplest(rows: Cells, among: Mask) -> Cells:
-    """The first of the rows with the fewest values other than 0."""
-    rows = rows[among]
-    return np.array(rows[(rows != 0).sum(axis=1).argmin()])
+def simplest(rows: Cells, among: Mask) -> int:
+    """The place of the first of those rows with the fewest values other than 0."""
+    return int(np.where(among, (rows != 0).sum(axis=1), np.inf).argmin())
 
 
 def causes(
-    source: Side, export: Side, batch: Batch, differs: Mask
-) -> Iterator[tuple[Cause, Cells, int]]:
-    """Share the differing rows out: each cause with its simplest row and its number of rows.
+    source: Side, export: Side, batch: Batch, found: Gaps
+) -> Iterator[tuple[Cause, int, int]]:
+    """Share the differing rows out: each cause with its simplest row's place and its number of rows.
 
     One row of each aim is looked into, and stands for the others. Those of the leaves come first,
     since a wrong value also spoils every other probe that reaches it.
     """
     guide = source if source.members else export
+    if found.in_label.any():
+        yield Cause("label"), simplest(batch.rows, found.in_label), int(found.in_label.sum())
+    differs = found.in_numbers
     unexplained = differs.copy()
     for aim in Aim:
         if not (own := unexplained & (batch.aims == aim)).any():
             continue
-        row = simplest(batch.rows, own)
+        row = batch.rows[place := simplest(batch.rows, own)]
         are_twins = len(source.members) == len(export.members)
         trees = _unlike(source, export, row) if are_twins else []
         fits = _suspects(guide, trees or range(len(guide.members)), batch, row, differs)
@@ -58,7 +60,7 @@ def causes(
             cause = Cause("trees")
         own[rows] |= unexplained[rows]
         unexplained &= ~own
-        yield cause, row, int(own.sum())
+        yield cause, place, int(own.sum())
 
 
 def _steps(shape: Shape, x: Floats) -> Iterator[tuple[int, int]]:
@@ -104,11 +106,7 @@ def _suspects(
 
 def _unlike(source: Side, export: Side, row: Cells) -> list[int]:
     """The trees that add another value for the row than their twins do."""
-    added = []
-    for side in source, export:
-        x = side.seen_rows(row[None])
-        pairs = zip(side.members, side.routes, strict=True)
-        added.append([own.values[find_nodes(route, x)].sum() for own, route in pairs])
+    added = [[own.sum() for own in side.terms(row[None])] for side in (source, export)]
     return np.flatnonzero(~np.isclose(added[0], added[1], atol=0)).tolist()
 
 

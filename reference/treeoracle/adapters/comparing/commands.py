@@ -2,23 +2,21 @@
 
 import csv
 import io
-import os
-import signal
-import subprocess
-import threading
+import re
 from collections.abc import Sequence
-from contextlib import suppress
+from decimal import Decimal
 from functools import partial
-from tempfile import TemporaryFile
 
 import numpy as np
 
+from ...conformance.process import Breakdown, Child
+from ...exact.arrays import Floats
 from ...formats.columns import Cells
-from ...model.errors import InputError, brief
-from ...model.wording import plain
+from ...model.errors import InputError
+from ...model.wording import count_of, plain
 from .sides import Outputs, Side
 
-LONGEST_OUTPUT = 2**29  # bytes
+FEWEST_DIGITS = 6  # as %f and %g print. Whoever prints fewer has rounded on purpose
 
 
 def command_side(command: Sequence[str], timeout: float) -> Side:
@@ -26,52 +24,34 @@ def command_side(command: Sequence[str], timeout: float) -> Side:
 
 
 def _ask(command: Sequence[str], timeout: float, rows: Cells) -> Outputs:
-    text = io.StringIO()
+    request = io.StringIO()
     # Every common language reads this spelling of a missing value.
     cells = np.where(rows != rows, "NaN", rows.astype(object))
-    csv.writer(text, lineterminator="\n").writerows(cells.tolist())
-    lines = _run(command, timeout, text.getvalue()).replace(",", " ").strip().splitlines()
-    if len(lines) != len(rows):
-        raise InputError(f"it printed {len(lines):,} lines for {len(rows):,} rows")
+    csv.writer(request, lineterminator="\n").writerows(cells.tolist())
+    child = Child(command)
     try:
-        return Outputs(np.loadtxt(lines, ndmin=2, comments=None))
+        text = child.finish(request.getvalue().encode(), timeout)
+    except Breakdown as breakdown:
+        said = plain(child.errors.strip()[-300:])
+        raise InputError(f"{breakdown}; its standard error ends: {said or '(empty)'}") from None
+    text = re.sub(r"[][,]", " ", text)
+    lines = text.strip().splitlines()
+    if len(lines) != len(rows):
+        raise InputError(f"it printed {count_of(len(lines), 'line')} for {len(rows):,} rows")
+    try:
+        numbers = np.loadtxt(lines, ndmin=2, comments=None)
     except ValueError as error:
         raise InputError(f"it must print the same count of numbers on each line: {error}") from None
+    return Outputs(numbers, grain=_grain(text, numbers))
 
 
-def _run(command: Sequence[str], timeout: float, text: str) -> str:
-    """Its input and its errors go through files, so that no full pipe can block it."""
-    with TemporaryFile() as rows, TemporaryFile() as errors:
-        rows.write(text.encode())
-        rows.seek(0)
-        try:
-            child = subprocess.Popen(
-                command, stdin=rows, stdout=subprocess.PIPE, stderr=errors, start_new_session=True
-            )
-        except OSError as error:
-            raise InputError(f"cannot start {brief(command[0])}: {error.strerror}") from None
-        timer = threading.Timer(timeout, _kill, [child])
-        with child:
-            assert child.stdout is not None
-            try:
-                timer.start()
-                output = child.stdout.read(LONGEST_OUTPUT)
-                if len(output) == LONGEST_OUTPUT:
-                    raise InputError(f"it printed more than {LONGEST_OUTPUT >> 20} MB")
-                status = child.wait()
-                if not timer.is_alive() or status == -signal.SIGKILL:
-                    raise InputError(f"it did not end within {timeout:g} s; see --timeout")
-            finally:
-                timer.cancel()
-                _kill(child)
-        if status:
-            errors.seek(max(errors.seek(0, os.SEEK_END) - 300, 0))
-            said = errors.read().decode(errors="replace").strip()
-            raise InputError(f"it ended with status {status}; its last words: {plain(said)}")
-    return output.decode("utf-8-sig", errors="replace")
+def _grain(text: str, numbers: Floats) -> Floats:
+    """Half a unit in the last place of each number, if it was printed as the longest of them was.
 
-
-def _kill(child: subprocess.Popen[bytes]) -> None:
-    """With all that it has started, which its own session has made one group."""
-    with suppress(OSError):
-        os.killpg(child.pid, signal.SIGKILL) if hasattr(os, "killpg") else child.kill()
+    A format fixes either the significant digits or the decimals, so both are counted.
+    """
+    words = [own for own in map(Decimal, set(text.split())) if own.is_finite()]
+    n_digits = max([FEWEST_DIGITS, *(len(own.as_tuple().digits) for own in words)])
+    last = min([-FEWEST_DIGITS, *(int(own.as_tuple().exponent) for own in words)])
+    first = np.floor(np.log10(abs(np.nan_to_num(numbers))))
+    return np.asarray(10 ** np.maximum(first + 1 - n_digits, last) / 2)

@@ -12,12 +12,14 @@ from ...model.dataset import Schema
 from ...model.errors import InputError, located
 from ...model.wording import count_of, describe, feature_name, plain
 from .axes import UNSEEN, Scope, axes_of
-from .causes import Cause, Fault, causes, n_trees, simplest
+from .causes import Cause, Fault, causes, n_trees
 from .differences import aligned, gaps, roundoff
 from .probing import Batch, Prober, batches, undecided_rows
 from .sides import Outputs, Side
 
 GRANTABLE = ("float32_thresholds", "float32_inputs", "float32_scores")
+NO_TREES = "not decided: neither side's trees can be read, so only the given rows were asked about"
+FEW_DIGITS = "not decided: the export prints too few digits; it needs nine significant ones"
 TITLES: dict[Fault, str] = {
     "trees": "the number of trees",
     "value": "a value",
@@ -48,13 +50,13 @@ class Comparison:
     n_rows: int = 0
     differences: dict[Fault, Difference] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # what was covered, and what was not
-    has_trees: bool = True  # or else only the caller's rows were asked about
+    doubts: list[str] = field(default_factory=list)  # why agreement is no pass
 
     @property
     def verdict(self) -> str:
         if self.differences:
             return "fail"
-        return "pass" if self.has_trees else "incomplete"
+        return "incomplete" if self.doubts else "pass"
 
     @property
     def ok(self) -> bool:
@@ -85,7 +87,7 @@ class Comparison:
                 f"  source: {own.source}",
                 f"  export: {own.export}",
             ]
-        return "\n".join(lines + self.notes)
+        return "\n".join(lines + self.doubts + self.notes)
 
     __str__ = text
 
@@ -100,10 +102,9 @@ def _listed(cells: Cells) -> str:
     return ", ".join(plain(cell).removesuffix(".0") for cell in cells.tolist())
 
 
-def _answer(outputs: Outputs) -> str:
-    """Of a single row."""
-    label = "" if outputs.labels is None else f" (label {plain(outputs.labels[0])})"
-    return _listed(outputs.numbers[0]) + label
+def _answer(outputs: Outputs, i: int) -> str:
+    label = "" if outputs.labels is None else f" (label {plain(outputs.labels[i])})"
+    return _listed(outputs.numbers[i]) + label
 
 
 def _n_features(sides: Sequence[Side], given: Cells | None) -> int:
@@ -154,41 +155,34 @@ class Trial:
 
     def run(self) -> Comparison:
         source, export = self.sides
-        report = Comparison(has_trees=bool(self.guide.members))
+        report = Comparison(doubts=[] if self.guide.members else [NO_TREES])
         n_ties = 0
         largest = 0.0
         for batch in self.batches():
-            due, given = self._ask(batch.rows)
-            export_u = max(roundoff(export, given.numbers), float(self.grants.u))
+            with located("the source"):
+                due = source.ask(batch.rows)
+            with located("the export"):
+                said = export.ask(batch.rows)
+                due, given = aligned(self.sides, due, said)
+            export_u = max(roundoff(export, said.numbers), float(self.grants.u))
             u = roundoff(source, due.numbers) + export_u
             found = gaps(self.guide, u, batch.rows, due, given)
             report.n_rows += len(batch.rows)
-            n_ties += int(found.at_tie.sum())
+            n_ties += found.at_tie.sum()
             largest = max(largest, found.largest)
-            groups = [*causes(source, export, batch, found.in_numbers)]
-            if (relabelled := found.in_label & ~found.in_numbers).any():
-                row = simplest(batch.rows, relabelled)
-                groups.append((Cause("label"), row, int(relabelled.sum())))
-            for cause, row, n_rows in groups:
-                known = report.differences.get(cause.kind) or self._difference(cause, row)
-                report.differences[cause.kind] = known._replace(n_rows=known.n_rows + n_rows)
+            if found.in_print.any():
+                report.doubts = [FEW_DIGITS]
+            for cause, i, n_rows in causes(source, export, batch, found):
+                row = batch.rows[i].copy()
+                answers = _answer(due, i), _answer(said, i)
+                place = cause.tree, cause.node, self._remark(cause, row)
+                own = report.differences.get(cause.kind)
+                own = own or Difference(cause.kind, 0, row, *answers, *place)
+                report.differences[cause.kind] = own._replace(n_rows=own.n_rows + n_rows)
         if not report.n_rows:
             raise InputError("no row of X may be asked about")
         report.notes = [*self._notes(largest, n_ties)]
         return report
-
-    def _ask(self, rows: Cells) -> tuple[Outputs, Outputs]:
-        with located("the source"):
-            due = self.sides[0].ask(rows)
-        with located("the export"):
-            return aligned(due, self.sides[1].ask(rows))
-
-    def _difference(self, cause: Cause, row: Cells) -> Difference:
-        due, _ = self._ask(row[None])
-        given = self.sides[1].ask(row[None])
-        kind, t, node, _ = cause
-        remark = self._remark(cause, row)
-        return Difference(kind, 0, row, _answer(due), _answer(given), t, node, remark)
 
     def _remark(self, cause: Cause, row: Cells) -> str:
         source, export = self.sides

@@ -43,6 +43,8 @@ def _predict(model: Foreign, rows: Cells, **keywords: object) -> Outputs:
     """By the methods that scikit-learn has made the custom."""
     said = model.predict(rows, **keywords)
     if not hasattr(model, "predict_proba"):
+        if hasattr(model, "decision_function"):
+            raise InputError("it has labels but no probabilities; pass a function of its scores")
         return Outputs(said)
     classes = getattr(model, "classes_", getattr(model, "classes", None))
     numbers = model.predict_proba(rows, **keywords)
@@ -93,7 +95,6 @@ def _of_ours(public: Foreign, model: Model) -> Side:
         model.schema.feature_names,
         model.schema.categories,
         takes_missing=model.options.missing,
-        start=max(map(abs, start), default=0),
         link="logistic" if start and model.options.has_classes else "identity",
     )
 
@@ -143,10 +144,6 @@ def _of_xgboost(model: Foreign) -> Side:
     n_codes = 1 + max(code for own in trees for code in [0, *own["categories"]])
     nominal = {own["split_indices"][i] for own in trees for i in own["categories_nodes"]}
     categories, codes = _coded({j: range(n_codes) for j in nominal})
-    link = _link(objective)
-    start = np.array(xgboost_trees.initial_scores(parameters, "squared"))
-    if link == "exp" or "logistic" in objective:  # it is stored as an answer
-        start = np.log(start / (1 if link == "exp" else 1 - start))
     return replace(
         side,
         members=_members(
@@ -155,8 +152,7 @@ def _of_xgboost(model: Foreign) -> Side:
             stored.get("weight_drop", repeat(1)),
         ),
         categories=categories,
-        start=abs(start).max(),
-        link=link,
+        link=_link(objective),
     )
 
 
@@ -208,15 +204,13 @@ def _of_scikit_learn(model: Foreign) -> Side:
         codes = {j: np.array([*range(len(own) - 1), -1, -1]) for j, own in side.categories.items()}
         table: Foreign = SimpleNamespace(codes=codes)
         trees = histograms.trees_of(model, table)
-        start = histograms.initial_scores(model)
     elif hasattr(model, "init_"):
         side = replace(side, conventions=IN_FLOAT32)
         trees = gradient_boosting.trees_of(model)
-        start = gradient_boosting.initial_scores(model)
     else:
         return _with_plain_trees(side, model)
-    members = _members(trees, cycle(range(len(start))), repeat(1))
-    return replace(side, members=members, start=max(map(abs, start)), link=_link(str(model.loss)))
+    members = _members(trees, cycle(range(model.n_trees_per_iteration_)), repeat(1))
+    return replace(side, members=members, link=_link(str(model.loss)))
 
 
 def _encoded(model: Foreign) -> Categories:

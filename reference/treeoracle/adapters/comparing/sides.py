@@ -1,7 +1,7 @@
 """One side of a comparison: a way to ask it, and whatever can be read of its trees."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -13,6 +13,7 @@ from ...formats.columns import Cells, is_text
 from ...model.conventions import Conventions
 from ...model.dataset import Categories, Label, translate
 from ...model.errors import InputError
+from ...model.routes import find_nodes
 from ...model.shape import Shape
 
 # What turns the sum of the leaves into an answer. Softmax counts as logistic.
@@ -25,6 +26,7 @@ class Outputs(NamedTuple):
     numbers: Floats  # (rows, outputs): probabilities, or the values of regression
     labels: Cells | None = None
     classes: Sequence[Label] | None = None  # whose probabilities the columns are
+    grain: Floats | float = 0.0  # the most that printing the numbers may have cost
 
 
 class Member(NamedTuple):
@@ -45,7 +47,7 @@ class Side:
     categories: Categories = field(default_factory=dict)  # any other value ranks after these
     takes_missing: bool = True
     takes_fractions: bool = True
-    start: float = 0.0  # the largest initial score, in magnitude
+    classes: Sequence[Label] | None = None  # that a graph declares
     link: Link = "identity"
     missing_mark: float = np.nan  # a number that it takes for a missing value
     negligible: float = 0.0  # it reads a value no further from 0 as 0
@@ -82,3 +84,9 @@ class Side:
 
     def seen_rows(self, rows: Cells) -> Floats:
         return np.column_stack([self.seen(j, cells) for j, cells in enumerate(rows.T)])
+
+    def terms(self, rows: Cells) -> Iterator[Floats]:
+        """For each tree, what it adds to the sums of each row."""
+        data = self.seen_rows(rows)
+        for route, member in zip(self.routes, self.members, strict=True):
+            yield member.values[find_nodes(route, data)].reshape(len(rows), -1)

@@ -35,7 +35,7 @@ def with_trees(side: Side, graph: Graph, trees: Trees) -> Side:
         members=trees.read({j: (*own, "any other") for j, own in categories.items()}),
         conventions=replace(side.conventions, less_than=trees.less_than, float32_inputs=is_single),
         categories=categories,
-        start=max(map(abs, graph.attributes.get("base_values", ())), default=0),
+        classes=graph.classes,
         link="logistic" if graph.is_transformed else "identity",
     )
 
