@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import re
 import sys
 import textwrap
 
@@ -207,10 +208,41 @@ def test_the_command_line_takes_a_file_or_a_command(stump, cli, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("form", "shift", "status"),
+    [
+        ("%.17g", 0, 0),
+        ("%.17g", 1e-12, 1),
+        ("[%.12g]", 0, 0),
+        ("%.12g", 1e-9, 1),
+        ("%.9g", 0, 0),
+        ("%g", 0, 2),
+        ("%f", 0, 2),
+        ("%f", 1e-5, 1),
+        ("%.2f", 0, 1),
+    ],
+)
+def test_a_command_is_not_blamed_for_the_digits_that_it_prints(cli, tmp_path, form, shift, status):
+    treeoracle.grow_regression_tree([[0], [1]], [1 / 300, 1 / 7]).save(path := tmp_path / "t.json")
+    command = program(f"print('{form}' % ((1 / 7 if x > 0.5 else 1 / 300) + {shift}))")
+    found, output, _ = cli("compare", path, "--", *command)
+    assert (found, "too few digits" in output) == (status, status == 2)
+
+
+def test_a_command_may_answer_before_it_has_read_everything(stump, cli, tmp_path):
+    stump.save(path := tmp_path / "stump.json")
+    (table := tmp_path / "rows.csv").write_text("a,b\n" + "0.123456789,0\n" * 20_000)
+    command = program("print('%.17f' % (9 if x > 0.15000000000000002 else 1))")
+    assert cli("compare", path, "--data", table, "--", *command)[0] == 0
+
+
+@pytest.mark.parametrize(
     ("arguments", "words"),
     [
         ([], "either the export's file, or a command"),
         (["model.pkl"], "a pickle, which is never opened"),
+        (["model.onnx"], "the export: .*model.onnx"),
+        (["--", *program("print(1, 1)")], "2 numbers for a row"),
+        (["--", *program("print(1); import atexit, os; atexit.register(os._exit, 3)")], "status 3"),
         (["--", "./no-such-program"], "cannot start"),
         (["--", *program("sys.exit('oh dear')")], "status 1; its standard error ends: oh dear"),
         (["--", *program("print(1); break")], "printed 1 line for"),
@@ -225,4 +257,4 @@ def test_an_export_that_cannot_be_asked_gets_no_verdict(
     stump.save("stump.json")
     (tmp_path / "model.pkl").write_bytes(b"\x80\x04N.")
     status, _, errors = cli("compare", "stump.json", *arguments)
-    assert (status, words in errors) == (2, True), errors
+    assert status == 2 and re.search(words, errors), errors

@@ -2,25 +2,30 @@
 
     python spec_tests/libraries/random_comparisons.py onnx 0 300
 
-The converters are onnx, m2cgen and treelite. The numbers are the first seed and one past the last.
-What a converter is known to get wrong is left out or granted, as `KNOWN` says. So a FAIL of an
-untouched export is a false alarm, or one more fault of the converter. A planted fault is *named*
-if it is reported as its kind alone, and else *found*. It is *unseen* if 3,000 random rows do not
-show it either, and otherwise MISSED.
+The converters are onnx, treelite, and m2cgen's python, javascript and c, of which the last two are
+run as commands. The numbers are the first seed and one past the last. What a converter is known to
+get wrong is left out or granted, as `KNOWN` says. An untouched export that fails is *wrong* if the
+two really differ on the reported row, and otherwise a FALSE ALARM. A planted fault is *named* if it
+is reported as its kind alone, and else *found*. It is *unseen* if neither the training rows nor
+3,000 random ones show it, and otherwise MISSED.
 """
 
 import importlib
 import re
+import subprocess
 import sys
 import warnings
 from collections import Counter
 from functools import partial
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from random_exports import exported, table
 
 import treeoracle
+from treeoracle.adapters.comparing.commands import command_side
 
 DEPTH = {"max_depth": [1, 3, 6]}
 OF_TREES = DEPTH | {"min_samples_leaf": [2, 7], "max_features": [1, 0.6], "max_leaf_nodes": [9]}
@@ -59,18 +64,34 @@ LOSSES = {
     "XGB": {"objective": ["reg:absoluteerror"]},
     "LGBM": {"objective": ["huber", "poisson", "quantile"]},
 }
+LANGUAGES = ("python", "javascript", "c")
 CONVERTERS = {
     "onnx": [*MODELS],
-    "m2cgen": ["DecisionTree", "RandomForest", "ExtraTrees", "LGBM"],
+    **dict.fromkeys(LANGUAGES, ("DecisionTree", "RandomForest", "ExtraTrees", "LGBM")),
     "treelite": [name for name in MODELS if name != "DecisionTree"],
 }
-TAKE_CODES = {"onnx": ["LGBM"], "m2cgen": [], "treelite": ["LGBM", "XGB", "HistGradientBoosting"]}
+TAKE_CODES = {"onnx": ["LGBM"], "treelite": ["LGBM", "XGB", "HistGradientBoosting"]}
 NO_NAN = {"missing": False}
 KNOWN = {
-    **{(how, name): NO_NAN for how in ("onnx", "m2cgen") for name in [*MODELS][:3]},
+    **{(how, name): NO_NAN for how in ("onnx", *LANGUAGES) for name in [*MODELS][:3]},
     ("onnx", "LGBM"): {"conventions": {"float32_thresholds": True}},
     ("onnx", "HistGradientBoosting"): {"conventions": {"float32_thresholds": True}},
 }
+JAVASCRIPT_MAIN = """
+for (const line of require("fs").readFileSync(0, "utf8").trim().split("\\n"))
+    console.log(String(score(line.split(",").map(Number))));
+"""
+C_MAIN = """
+#include <stdio.h>
+int main(void) {
+    double x[D], y[K];
+    for (int j = 0; scanf("%lf,", x + j) == 1; j = (j + 1) % D) {
+        if (j < D - 1) continue;
+        SCORE;
+        for (int k = 0; k < K; k++) printf("%.17g%c", y[k], k < K - 1 ? ' ' : '\\n');
+    }
+}
+"""
 
 
 def trained(name, random, may_code=False):
@@ -136,22 +157,35 @@ def by_onnx(model, X, random):
     return graph, planted
 
 
-def interpreted(code):
-    """m2cgen's Python, as a function of many rows."""
-    exec(code, names := {"inf": np.inf})
-    return lambda X: [names["score"](row) for row in X.tolist()]
+def command_for(language, code, model, folder):
+    """m2cgen's code as a program. Each gets a folder of its own within that one."""
+    (folder := Path(folder, str(len([*Path(folder).iterdir()])))).mkdir()
+    if language == "javascript":
+        (folder / "score.js").write_text(code + JAVASCRIPT_MAIN)
+        return ["node", folder / "score.js"]
+    K = len(getattr(model, "classes_", [0]))
+    call = "score(x, y)" if "void score" in code else "*y = score(x)"
+    (folder / "score.c").write_text(code + C_MAIN.replace("SCORE", call))
+    sizes = f"-DD={model.n_features_in_}", f"-DK={K}"
+    subprocess.run(["cc", *sizes, "score.c", "-o", "score", "-lm"], cwd=folder, check=True)
+    return [folder / "score"]
 
 
-def by_m2cgen(model, X, random):
+def by_m2cgen(language, folder, model, X, random):
     import m2cgen
 
-    code = re.sub(r"np\.float64\((.*?)\)", r"\1", m2cgen.export_to_python(model))
+    def interpreted(code):
+        if language != "python":
+            return command_side(command_for(language, code, model, folder), 60)
+        exec(code, names := {"inf": np.inf})
+        return lambda X: [names["score"](row) for row in X.tolist()]
+
+    code = re.sub(r"np\.float64\((.*?)\)", r"\1", getattr(m2cgen, f"export_to_{language}")(model))
     dtype = np.float64 if hasattr(model, "booster_") else np.float32
     number = r"(-?\d[\d.e+-]*)"
     patterns = {
-        "threshold": rf"\] (?:<=|>) {number}:",
-        "category": rf"== {number}",
-        "value": rf"var\d+ = \[?{number}(?:,|\n)",
+        "threshold": rf"\] (?:<=|>) {number}[:)]",
+        "value": rf"(?:var\d+ = \[?|\(double\[\]\)\{{){number}[,;\n]",
     }
 
     def planted(kind):
@@ -161,7 +195,7 @@ def by_m2cgen(model, X, random):
         if kind == "threshold":  # two steps, since one may end between the same two float32s
             x += 2 * (step(x, random, dtype) - float(dtype(x)))
         else:
-            x += 9 if kind == "category" else 0.01 * max(abs(float(own[1])) for own in found)
+            x += 0.01 * max(abs(float(own[1])) for own in found)
         return interpreted(f"{code[: match.start(1)]}{x!r}{code[match.end(1) :]}")
 
     return interpreted(code), planted
@@ -206,6 +240,8 @@ def by_treelite(model, X, random):
 
 
 def answers(export, X):
+    if hasattr(export, "ask"):
+        return export.ask(X).numbers
     if callable(export):
         return np.array(export(X))
     import onnxruntime
@@ -223,14 +259,17 @@ def shows(model, X, honest, faulty, keywords):
         cells = cells[~np.isnan(cells).any(axis=1)]
     rng = np.random.default_rng(0)
     rows = np.column_stack([rng.choice(np.unique(column), 3000) for column in cells.T])
-    if not callable(honest):
+    rows = np.concatenate([rows, cells[-len(X) :]])
+    if hasattr(honest, "graph"):
         rows = rows.astype(np.float32).astype(float)
+    return bool((differ(model, faulty, rows) & ~differ(model, honest, rows)).any())
+
+
+def differ(model, export, rows):
+    """For each row, by more than any rounding."""
     due = getattr(model, "predict_proba", model.predict)(rows).reshape(len(rows), -1)
-    before, after = (
-        abs(answers(export, rows).reshape(len(rows), -1) - due)[:, -1] > 1e-4 * abs(due).max()
-        for export in (honest, faulty)
-    )
-    return bool((after & ~before).any())
+    given = answers(export, rows).reshape(len(rows), -1)
+    return ~(abs(given - due[:, -given.shape[1] :]) <= 1e-4 * abs(due).max()).all(axis=1)
 
 
 def outcomes(converter, seed):
@@ -238,15 +277,19 @@ def outcomes(converter, seed):
     random = Random(f"{converter} {seed}")
     name = random.choice(CONVERTERS[converter])
     keywords = KNOWN.get((converter, name), {})
-    with warnings.catch_warnings(action="ignore"):
-        model, X = trained(name, random, name in TAKE_CODES[converter])
+    with warnings.catch_warnings(action="ignore"), TemporaryDirectory() as folder:
+        model, X = trained(name, random, name in TAKE_CODES.get(converter, ()))
+        convert = {"onnx": by_onnx, "treelite": by_treelite}.get(converter)
         try:
-            honest, planted = globals()[f"by_{converter}"](model, X, random)
+            honest, planted = (convert or partial(by_m2cgen, converter, folder))(model, X, random)
         except Exception as error:
             yield "not converted", f"{name}: {error!r:.100}"
             return
         report = treeoracle.compare(model, honest, X, **keywords)
-        yield "untouched, " + report.verdict, f"{name}\n{report}"
+        outcome = report.verdict
+        if outcome == "fail":
+            outcome = "wrong" if differ(model, honest, report.row[None]) else "FALSE ALARM"
+        yield f"untouched, {outcome}", f"{name}\n{report}"
         for kind in ("value", "threshold", "missing", "category") if report.ok else ():
             if kind == "missing" and (keywords == NO_NAN or name == "GradientBoosting"):
                 continue
@@ -255,7 +298,7 @@ def outcomes(converter, seed):
             except IndexError:  # it has no such node
                 continue
             report = treeoracle.compare(model, faulty, **keywords)
-            if report.ok:
+            if report.verdict != "fail":
                 outcome = "MISSED" if shows(model, X, honest, faulty, keywords) else "unseen"
             else:
                 outcome = "named" if [*report.differences] == [kind] else "found"

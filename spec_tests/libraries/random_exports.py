@@ -114,7 +114,7 @@ def ydf_check(random):
     return keywords, treeoracle.check(learner.train(data, verbose=0), data, options=options)
 
 
-def exported(model, X, dtype=np.float32):
+def exported(model, X, dtype=np.float32, **keywords):
     """By the converter that its library's users take."""
     import onnxmltools
     import skl2onnx
@@ -124,7 +124,7 @@ def exported(model, X, dtype=np.float32):
     if library == "sklearn":
         return skl2onnx.to_onnx(model, X[:1].astype(dtype))
     types = [("X", FloatTensorType([None, X.shape[1]]))]
-    return getattr(onnxmltools, f"convert_{library}")(model, initial_types=types)
+    return getattr(onnxmltools, f"convert_{library}")(model, initial_types=types, **keywords)
 
 
 def granted(kind):

@@ -1,11 +1,10 @@
 """`compare` on real exports. Each difference is confirmed by asking both sides about its row."""
 
 import shutil
-import subprocess
 
 import numpy as np
 import pytest
-from random_comparisons import CONVERTERS, answers, outcomes
+from random_comparisons import answers, command_for, outcomes
 from random_exports import exported, load
 
 from treeoracle import InputError, compare, probes
@@ -20,18 +19,6 @@ for package in "onnxruntime", "onnxmltools", "treelite":
     pytest.importorskip(package)
 
 GRANTED = {"conventions": {"float32_thresholds": True}}
-C_MAIN = """
-#include <stdio.h>
-int main(void) {
-    double x[10];
-    for (int j = 0; scanf("%lf,", x + j) == 1; j = (j + 1) % 10)
-        if (j == 9) printf("%.17g\\n", score(x));
-}
-"""
-JAVASCRIPT_MAIN = """
-for (const line of require("fs").readFileSync(0, "utf8").trim().split("\\n"))
-    console.log(score(line.split(",").map(Number)));
-"""
 
 
 def light(name, **settings):
@@ -40,7 +27,7 @@ def light(name, **settings):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("converter", CONVERTERS)
+@pytest.mark.parametrize("converter", ["onnx", "python", "treelite"])
 def test_random_settings_raise_no_false_alarm_and_no_planted_fault_is_missed(converter, seed):
     (first, text), *planted = outcomes(converter, seed)
     assert first == "untouched, pass", text
@@ -65,6 +52,32 @@ def test_wrong_labels_beside_right_probabilities_fail_also_against_a_bare_booste
     model = lightgbm.LGBMClassifier(n_estimators=1, verbose=-1).fit(X, 1 * y)
     for source in model, model.booster_:
         assert [*compare(source, exported(model, X), **GRANTED).differences] == ["label"]
+
+
+def test_a_bare_booster_takes_its_labels_and_its_second_column_from_the_export():
+    X, y = load("breast_cancer")
+    boosted = xgboost.XGBClassifier(n_estimators=3).fit(X, y)
+    assert compare(boosted.get_booster(), exported(boosted, X)).ok
+    assert compare(boosted.get_booster(), boosted.predict_proba).ok
+    assert not compare(boosted.get_booster(), lambda X: boosted.predict_proba(X)[:, ::-1]).ok
+    model = lightgbm.LGBMClassifier(n_estimators=9, verbose=-1).fit(X, np.array(["no", "yes"])[y])
+    graph = exported(model, X, zipmap=False)
+    assert compare(model.booster_, graph, **GRANTED).ok
+
+
+def test_a_model_with_labels_but_no_probabilities_is_refused():
+    model = ensemble.IsolationForest(n_estimators=1, max_samples=8).fit(load("iris")[0])
+    with pytest.raises(InputError, match="pass a function of its scores"):
+        compare(model, model.decision_function)
+
+
+def test_lightgbm_is_asked_on_both_sides_of_0_but_about_no_category_below_it():
+    X = np.array([[-1, 0, 1] * 40, [0, 1, 2, 3] * 30], float).T
+    model = lightgbm.LGBMRegressor(n_estimators=2, verbose=-1, min_data_per_group=5)
+    rows = probes(model.fit(X, X[:, 0] + X[:, 1] % 2, categorical_feature=[1]))
+    least = float(np.float32(1e-35))
+    assert {np.nextafter(-least, -1), 0, least, np.nextafter(least, 1)} <= {*rows[:, 0]}
+    assert np.array_equal(np.unique(rows[:, 1]), [0, 1, 2, 3, 4, np.nan], equal_nan=True)
 
 
 def test_the_probes_are_float32_if_the_source_takes_only_those():
@@ -151,17 +164,13 @@ def test_the_command_line_takes_saved_files(cli):
 
 
 @pytest.mark.parametrize("language", ["c", "javascript"])
-def test_generated_code_is_run_as_a_command(cli, workspace, language):
+def test_generated_code_is_run_as_a_command(cli, tmp_path, language):
     if not shutil.which(tool := {"c": "cc", "javascript": "node"}[language]):
         pytest.skip(f"needs {tool}")
     (model := light("diabetes")).booster_.save_model("light.txt")
     code = getattr(m2cgen, f"export_to_{language}")(model)
     for own, status in (code, 0), (code.replace("] > ", "] >= ", 1), 1):
-        if language == "c":
-            (workspace / "score.c").write_text(own + C_MAIN)
-            subprocess.run(["cc", "score.c", "-o", "score"], check=True)
-        (workspace / "score.js").write_text(own + JAVASCRIPT_MAIN)
-        command = ["./score"] if language == "c" else ["node", "score.js"]
+        command = command_for(language, own, model, tmp_path)
         found, output, errors = cli("compare", "light.txt", "--", *command)
         assert found == status, output + errors
     assert "a threshold" in output and "tree 0, node 0" in output

@@ -16,7 +16,7 @@ from .arguments import Commands, add_command, add_table_flags, read_table, secon
 def add_commands(commands: Commands) -> None:
     examples = "model.txt model.onnx", "model.json --data rows.csv -- node score.js"
     parser = add_command(commands, "compare", compare, *examples)
-    parser.usage = "%(prog)s SOURCE [options] (EXPORT | -- COMMAND ...)"
+    parser.usage = "%(prog)s SOURCE (EXPORT [options] | [options] -- COMMAND ...)"
     parser.set_defaults(command=[])
     add = parser.add_argument
     kinds = "a tree file, an ONNX model, or a model that XGBoost or LightGBM has saved"

@@ -88,6 +88,8 @@ class Axis:
             upper = np.append(cuts, cuts[-1:] + abs(cuts[-1:]) + 2) / 2
             step = 2 ** np.floor(np.log2(upper - lower))
             plain = np.round((lower + upper) / step) * step
+            # Where the last value on the left would be read as 0, the one before stands in for it.
+            last = np.where(self.admits(last), last, np.nextafter(last, dtype(-np.inf)))
             values = np.concatenate([values, last, first, plain]).astype(dtype).astype(np.float64)
         if not self.scope.fractions:
             values = np.append(np.floor(values), np.ceil(values))
@@ -129,12 +131,8 @@ def axes_of(sides: Sequence[Side], D: int, scope: Scope) -> list[Axis]:
     cuts = [cuts_of(side, D, side.conventions.float32_thresholds) for side in sides]
     rounded = cuts_of(sides[0], D, float32_thresholds=True)
     marks = [side.missing_mark for side in sides if np.isfinite(side.missing_mark)]
-    if scope.negligible:  # the last value that such a side does not read as 0
-        marks.append(np.nextafter(-scope.negligible, -1))
     axes = []
     for j, own in enumerate(zip(*cuts, strict=True)):
-        categories = {value for side in sides for value in side.categories.get(j, ())}
-        axes.append(
-            Axis(scope, np.concatenate([*own, marks]), own[0], rounded[j], categories - {None})
-        )
+        categories = {value for side in sides for value in side.categories.get(j, ())} - {None}
+        axes.append(Axis(scope, np.concatenate([*own, marks]), own[0], rounded[j], categories))
     return axes

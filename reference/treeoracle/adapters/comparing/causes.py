@@ -36,7 +36,7 @@ def simplest(rows: Cells, among: Mask) -> int:
 def causes(
     source: Side, export: Side, batch: Batch, found: Gaps
 ) -> Iterator[tuple[Cause, int, int]]:
-    """Share the differing rows out: each cause with its simplest row's place and its number of rows.
+    """Share the differing rows out: each cause, the place of its simplest row, and their number.
 
     One row of each aim is looked into, and stands for the others. Those of the leaves come first,
     since a wrong value also spoils every other probe that reaches it.

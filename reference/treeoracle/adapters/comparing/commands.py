@@ -53,5 +53,5 @@ def _grain(text: str, numbers: Floats) -> Floats:
     words = [own for own in map(Decimal, set(text.split())) if own.is_finite()]
     n_digits = max([FEWEST_DIGITS, *(len(own.as_tuple().digits) for own in words)])
     last = min([-FEWEST_DIGITS, *(int(own.as_tuple().exponent) for own in words)])
-    first = np.floor(np.log10(abs(np.nan_to_num(numbers))))
+    first = np.floor(np.log10(abs(np.nan_to_num(numbers)).clip(np.finfo(float).tiny)))
     return np.asarray(10 ** np.maximum(first + 1 - n_digits, last) / 2)

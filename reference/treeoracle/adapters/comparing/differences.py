@@ -113,15 +113,20 @@ def gaps(guide: Side, u: float, rows: Cells, source: Outputs, export: Outputs) -
     distance = np.where(are_same, 0, abs(due - given))
     answers = abs(np.where(np.isfinite(due), due, 0))
     is_logistic = guide.link == "logistic"
+    is_relabelled = at_tie = np.zeros(len(rows), bool)
+    if export.labels is not None:
+        is_relabelled = source.labels != export.labels.astype(object)
     scale = np.maximum(answers, is_logistic or source.labels is not None)
-    tolerance = 4 * max(u, SINGLE * is_logistic) * scale + u * _drift(guide, rows, answers)
+    tolerance = 4 * max(u, SINGLE * is_logistic) * scale
+    # Only the rows that are still in doubt need to be sent down the trees.
+    doubtful = (distance > tolerance).any(axis=1) | is_relabelled
+    tolerance[doubtful] += u * _drift(guide, rows[doubtful], answers[doubtful])
     tolerance += np.minimum(export.grain, SINGLE * scale)
     is_within = distance <= tolerance
     in_numbers = ~(distance <= tolerance + export.grain).all(axis=1)
 
-    is_relabelled = at_tie = np.zeros(len(rows), bool)
     if export.labels is not None:
-        is_relabelled = (source.labels != export.labels.astype(object)) & ~in_numbers
+        is_relabelled &= ~in_numbers
         chosen = translate(export.labels.tolist(), source.classes or ())
         lead = due.max(axis=1) - due[np.arange(len(rows)), chosen]
         # Where both state the very same shares, no rounding has broken the tie.

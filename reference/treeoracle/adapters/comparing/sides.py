@@ -61,7 +61,9 @@ class Side:
         except InputError:
             raise
         except Exception as error:
-            raise InputError(f"it gave no answers: {type(error).__name__}: {error}") from error
+            advice = " (missing=False leaves out the rows with NaN)" * bool((rows != rows).any())
+            reason = f"{type(error).__name__}: {error}{advice}"
+            raise InputError(f"it gave no answers: {reason}") from error
         if numbers.ndim > 2 or numbers.shape[:1] != (len(rows),) or not numbers.size:
             raise InputError(f"its answers for {len(rows):,} rows have the shape {numbers.shape}")
         return outputs._replace(numbers=numbers.reshape(len(rows), -1))
@@ -89,4 +91,4 @@ class Side:
         """For each tree, what it adds to the sums of each row."""
         data = self.seen_rows(rows)
         for route, member in zip(self.routes, self.members, strict=True):
-            yield member.values[find_nodes(route, data)].reshape(len(rows), -1)
+            yield member.values.reshape(len(route), -1)[find_nodes(route, data)]
