@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Table = tuple[Floats, NDArray[np.int64] | Floats]
+Labels = NDArray[np.int64] | Floats
+Table = tuple[Floats, Labels]
 
 
 def read_frame(path: str) -> Any:
@@ -29,7 +30,8 @@ def shipped(
 
     Words become numbers. Rows with a missing value go, unless `gaps` keeps those with a label.
     """
-    frame, of_label = read_frame(path), label.lstrip("+").split()[0]
+    frame = read_frame(path)
+    of_label = label.lstrip("+").split()[0]
     names = features.split() or [*frame.columns.drop(of_label)]
     frame = frame.dropna(subset=[of_label, *([] if gaps else names)])[:rows]
     columns = [
@@ -116,15 +118,26 @@ SYNTHETIC: dict[str, Callable[[], Table]] = {
 }
 
 
-def odd_shapes() -> dict[str, Table]:
-    X, y = synthetic(50_000)
-    thousandths = X[:20_000, :3].sum(axis=1).argsort().argsort() // 20
-    return {
-        "few distinct values": (np.round(X / 3), y),
-        "many features": synthetic(5000, D=1000),
-        "1,000 classes": (X[:20_000, :10], thousandths),
-        "every label different": (X[:1000, :5], np.arange(1000)),
-        "pure noise": (X, np.random.default_rng(0).integers(0, 2, 50_000)),
-        "a chain": (np.arange(5000.0)[:, None], np.arange(5000) % 2),
-        "one column 20 times": (X[:20_000, [0] * 20], y[:20_000]),
-    }
+def diamonds_frame() -> tuple[Any, Any]:
+    """With its three columns of words as categories, and the price as the target."""
+    frame = read_frame("plotnine/data/diamonds.csv")
+    frame = frame.astype(dict.fromkeys(["cut", "color", "clarity"], "category"))
+    return frame.drop(columns="price"), frame["price"].astype(float)
+
+
+def _changed(n: int, change: Callable[[Floats, Labels], Table]) -> Callable[[], Table]:
+    return lambda: change(*synthetic(n))
+
+
+SHAPES: dict[str, Callable[[], Table]] = {
+    "few distinct values": _changed(50_000, lambda X, y: (np.round(X / 3), y)),
+    "many features": partial(synthetic, 5000, D=1000),
+    "1,000 classes": _changed(
+        20_000, lambda X, y: (X[:, :10], X[:, :3].sum(axis=1).argsort().argsort() // 20)
+    ),
+    "every label different": _changed(1000, lambda X, y: (X[:, :5], np.arange(1000))),
+    "pure noise": _changed(50_000, lambda X, y: (X, np.random.default_rng(0).permutation(y))),
+    "a chain": lambda: (np.arange(5000.0)[:, None], np.arange(5000) % 2),
+    "one column 20 times": _changed(20_000, lambda X, y: (X[:, [0] * 20], y)),
+    "weather with its own gaps": partial(weather, "visib < 10", gaps=True),
+}

@@ -8,10 +8,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
-from peers import GROWERS, Job
+from peers import TREES, Job, Task
 from tables import Table
 
-MOST_TURNS, SECONDS_EACH = 30, 0.6
+MOST_TURNS = 30
+SECONDS_EACH = 2
 
 
 def race(
@@ -33,17 +34,17 @@ def python(*words: object) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def first_call(grower: str, table: Table, criterion: str) -> float:
+def first_call(grower: str, table: Table) -> float:
     """The CPU time of the first call in a fresh process, after the imports."""
     with tempfile.TemporaryDirectory() as folder:
         np.savez(file := Path(folder, "table.npz"), X=table[0], y=table[1])
-        return float(python(__file__, grower, file, criterion).split()[-1])
+        return float(python(__file__, grower, file).split()[-1])
 
 
 if __name__ == "__main__":
-    grower, file, criterion = sys.argv[1:]
+    grower, file = sys.argv[1:]
     saved = np.load(file)
-    job = GROWERS[grower]((saved["X"], saved["y"]), criterion)
+    job = TREES[grower](Task(saved["X"], saved["y"]))
     start = time.process_time()
     job()
     print(time.process_time() - start)
