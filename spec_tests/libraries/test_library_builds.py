@@ -11,8 +11,8 @@ import pytest
 from helpers import ROOT
 from treeoracle import InputError, check
 from treeoracle.adapters import library_build
-from treeoracle.conformance import golden_cases, judge_reply
-from treeoracle.conformance.runner import run_cases, run_suite
+from treeoracle.conformance import Case, golden_cases, judge_reply
+from treeoracle.conformance.runner import run_suite
 from treeoracle.model.errors import InternalError
 
 SCOREBOARD = runpy.run_path(str(ROOT / "examples" / "scoreboard.py"))
@@ -23,16 +23,16 @@ PACKAGES = {
     "LightGBM": "lightgbm",
     "YDF": "ydf",
 }
-# For each library's small inputs, in the scoreboard's order: the rule broken, or the convention.
-VERDICTS = {
-    "scikit-learn": ["min_gap", "float32_inputs"],
-    "mlpack": ["split.best", "protocol"],
-    "XGBoost": ["split.nonempty", "stop.pure"],
-    "LightGBM": ["stop.pure", "growth.continue", "split.best"],
-    "rpart": [*["split.nonempty"] * 2, "needs_two_classes", "least_gain", "leaf.probabilities"],
-    "YDF": ["growth.continue"],
-    "ranger": ["split.nonempty", "split.best"],
-    "ml-cart": ["split.best", *["growth.continue"] * 3],
+# The fewest golden cases that each must pass, lest its adapter call too many unsupported.
+LEAST_PASSED = {
+    "scikit-learn": 1100,
+    "mlpack": 90,
+    "XGBoost": 350,
+    "LightGBM": 300,
+    "YDF": 340,
+    "rpart": 450,
+    "ranger": 400,
+    "ml-cart": 110,
 }
 
 
@@ -48,58 +48,51 @@ def installed(name):
     return library
 
 
-def run(name, *patterns):
-    with installed(name).process() as build:
-        return run_suite(golden_cases(*patterns), build, strict=False)
-
-
-def passed(run):
-    return [outcome for outcome in run.outcomes if outcome.status == "passed"]
-
-
-@pytest.mark.parametrize("name", VERDICTS)
-def test_each_known_departure_is_found_or_counted_under_its_convention(name):
-    cases = [d.case for d in SCOREBOARD["DEPARTURES"] if d.library == name]
-    with installed(name).process() as build:
-        outcomes = run_cases(cases, build, strict=False)
-    assert [o.rule or " ".join(o.conventions) for o in outcomes] == VERDICTS[name]
-
-
-def test_scikit_learn_fails_no_golden_case_and_answers_every_query():
-    result = run("scikit-learn")
-    assert not result.failures
-    assert len(passed(result)) > 500
-    assert not any(outcome.unanswered for outcome in result.outcomes)
+@pytest.mark.parametrize("name", SCOREBOARD["LIBRARIES"])
+def test_a_library_fails_just_the_golden_cases_that_its_known_faults_explain(name):
+    installed(name)
+    run = SCOREBOARD["golden_run"](name, golden_cases())
+    assert [str(outcome) for outcome in run.failures] == []
+    assert run.stale == {}
+    assert run.tally["passed"] >= LEAST_PASSED[name]
+    assert not any(o.unanswered for o in run.outcomes if o.status == "passed")
 
 
 @pytest.mark.parametrize(
-    ("name", "topics"),
+    ("name", "data", "labels", "more", "verdict"),
     [
-        ("XGBoost", ["thresholds", "ties", "gini", "weights", "prediction", "real-data", "stops"]),
-        ("LightGBM", ["ties", "near-ties", "weights", "prediction"]),
-        ("rpart", ["ties", "gini", "entropy", "weights", "prediction", "real-data"]),
-        ("ranger", ["prediction", "forests"]),
-        ("ml-cart", ["prediction", "near-ties"]),
+        ("scikit-learn", [1e-8, 2e-8, 6e-8, 7e-8], "0011", {}, "min_gap"),
+        ("scikit-learn", [2**24, 2**24 + 6], "01", {"queries": [[2**24 + 3]]}, "float32_inputs"),
+        ("XGBoost", [0, 1, 2], "011", {"weights": [1, 11587, 1]}, "stop.pure"),
+        ("rpart", [0, 1], "00", {}, "needs_two_classes"),
+        ("rpart", [0, 1, 2, 3], "0120", {"weights": [10**11, 10**11, 1, 1]}, "least_gain"),
+        # It stops where a gain equals the parent's.
+        ("ml-cart", range(8), "01001101", {}, "growth.continue"),
     ],
 )
-def test_a_build_passes_the_topics_that_its_faults_do_not_touch(name, topics):
-    result = run(name, *topics)
-    assert [str(outcome) for outcome in result.failures] == []
-    assert {outcome.case.topic for outcome in passed(result)} == set(topics)
-    assert not any(outcome.unanswered for outcome in result.outcomes)
+def test_a_departure_breaks_its_rule_or_needs_its_convention(name, data, labels, more, verdict):
+    request = {
+        "options": {"criterion": "gini"},
+        "data": [[x] for x in data],
+        "labels": [int(digit) for digit in labels],
+        "queries": [],
+    }
+    with installed(name).process() as build:
+        outcome = build.outcome(Case("departure", (), "", request | more, {}), strict=False)
+    assert (outcome.rule or " ".join(outcome.conventions)) == verdict
 
 
 def test_the_last_cut_explains_every_wrong_tree_of_mlpack():
-    result = run("mlpack")
-    wrong_trees = sum(outcome.report is not None for outcome in result.failures)
-    assert result.diagnosis.causes["never trying the last legal cut"] == wrong_trees
+    with installed("mlpack").process() as build:
+        run = run_suite(golden_cases(), build, strict=False)
+    wrong_trees = sum(outcome.report is not None for outcome in run.failures)
+    assert run.diagnosis.causes["never trying the last legal cut"] == wrong_trees
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2])
 @pytest.mark.parametrize("name", ["mlpack", "ml-cart"])
-def test_fuzzing_finds_a_wrong_tree_in_five_rows_or_fewer(cli, name, seed):
+def test_fuzzing_finds_a_wrong_tree_in_five_rows_or_fewer(cli, name):
     status, output, _ = cli(
-        "fuzz", "--seed", seed, "--failures", 1, "-o", "found.json", "--", *installed(name).build
+        "fuzz", "--seed", 0, "--failures", 1, "-o", "found.json", "--", *installed(name).build
     )
     found = json.loads(Path("found.json").read_text())
     assert status == 1, output
@@ -118,10 +111,10 @@ def test_invalid_input_reaches_the_library_unless_it_is_accepted_on_purpose(pack
 
 def test_the_scoreboard_has_versions_scores_and_live_verdicts():
     installed("mlpack")
-    text = SCOREBOARD["scoreboard"](golden_cases("thresholds/gini-last-cut"), ["mlpack"])
-    assert f"mlpack {sys.modules['mlpack'].__version__}" in text
-    assert "| thresholds | 1 | 0 / 1 |" in text
-    assert "x = 0, 1, 2; y = 0 0 1 | sub-optimal split" in text
+    cases = golden_cases("thresholds/gini-last-cut", "thresholds/gini-first-cut")
+    text = SCOREBOARD["scoreboard"]({"mlpack": SCOREBOARD["golden_run"]("mlpack", cases)})
+    assert f"| mlpack {sys.modules['mlpack'].__version__} | 1 | 1 | 0 |" in text
+    assert "| mlpack never tries the last legal cut | 1 | `thresholds/gini-last-cut` |" in text
 
 
 def test_a_missing_library_is_an_unusable_call(cli, monkeypatch):

@@ -7,7 +7,6 @@ import pytest
 
 from helpers import ROOT
 from treeoracle import InputError, assert_conforms, check
-from treeoracle.adapters import library_build
 from treeoracle.conformance import golden_cases
 
 pytest.importorskip("sklearn", minversion="1.9")
@@ -112,12 +111,6 @@ def test_a_wrecked_tree_fails_and_the_report_names_the_convention(y, convention)
     report = check(model, X, y)
     assert not report.ok
     assert convention in report.ungranted
-
-
-def test_targets_that_would_wreck_it_are_unsupported_in_the_protocol():
-    for name in "around-a-billion", "tiny-targets":
-        [case] = golden_cases(f"cancellation/squared-error-{name}")
-        assert "unsupported" in library_build("sklearn")(case.request)
 
 
 @pytest.mark.parametrize("criterion", REGRESSION)

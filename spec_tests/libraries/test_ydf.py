@@ -5,8 +5,6 @@ import pytest
 from random_exports import load, outcome
 
 from treeoracle import InputError, check
-from treeoracle.adapters import library_build, library_grants
-from treeoracle.conformance import golden_cases, judge_reply
 from treeoracle.model.traversal import path_to
 
 ydf = pytest.importorskip("ydf")
@@ -252,11 +250,3 @@ def test_other_learners_other_rows_and_a_saved_folder_are_refused(tmp_path):
         with pytest.raises(InputError, match=words):
             check(subject, rows)
     assert check(ydf.load_model(str(tmp_path)), data).ok
-
-
-def test_it_passes_the_golden_cases_of_entropy_and_of_forests():
-    build, grants = library_build("ydf"), library_grants("ydf")
-    cases = golden_cases("entropy", "forests", "regression")
-    statuses = [judge_reply(case, build(case.request), conventions=grants).status for case in cases]
-    assert "failed" not in statuses
-    assert statuses.count("passed") > 45

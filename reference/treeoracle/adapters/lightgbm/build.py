@@ -4,10 +4,13 @@ import importlib
 
 import numpy as np
 
-from ...exact.rationals import exactly
+from ...formats.frames import read_frame
+from ...formats.training import read_dataset
 from ...formats.values import Json
 from ...model.conventions import Conventions, Grants
+from ...model.errors import InputError
 from ..boosting.build import BoosterCase, Trained, reply_of
+from ..boosting.reading import best_start
 from ..export import Foreign
 from ..tasks import Task, lacks, rejections
 from .parameters import OBJECTIVES, PARAMETERS
@@ -54,9 +57,10 @@ def _parameters(case: BoosterCase) -> dict[str, Foreign]:
     # No more leaves than could be needed, since each gets a histogram before growth starts.
     n_distinct = len(np.unique(case.task.data, axis=0)) if case.task.has_table else 1
     parameters["num_leaves"] = min(parameters["num_leaves"], n_distinct + 1, MOST_LEAVES)
-    # It insists on some limit to a child, and the one on rows is an estimate.
+    # It insists on some limit to a child. The one on rows is an estimate, unless all h are equal.
     parameters["min_sum_hessian_in_leaf"] = max(parameters["min_sum_hessian_in_leaf"], 1e-14)
-    if parameters["min_data_in_leaf"] == 1:
+    is_estimate = case.loss.has_classes or case.task.weights is not None
+    if is_estimate and parameters["min_data_in_leaf"] == 1:
         parameters["min_data_in_leaf"] = 0
     return parameters | {
         "objective": OBJECTIVES[case.loss.name],
@@ -75,8 +79,8 @@ def _parameters(case: BoosterCase) -> dict[str, Foreign]:
 def _best_start(case: BoosterCase) -> list[float]:
     """Invalid rows that it has accepted may have none."""
     task = case.task
-    weights = np.ones(task.n_rows) if task.weights is None else task.weights
     try:
-        return case.loss.start(task.y, exactly(weights))
-    except (ArithmeticError, ValueError, IndexError):
+        dataset = read_dataset(read_frame(task.data), task.y, task.weights, case.options)
+    except InputError:
         return [0.0] * case.K
+    return best_start(case.loss, dataset)

@@ -58,6 +58,7 @@ def _binned(case: BoosterCase) -> Foreign:
             "softmax with two classes, or logistic with more": (
                 (K > 2) != (case.loss.name == "softmax")
             ),
+            "infinities, which it accepts": task.has_value(np.isinf),
             "more values than bins": any(len(np.unique(x)) > MOST_BINS for x in columns),
         }
     )
