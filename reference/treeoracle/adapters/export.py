@@ -1,15 +1,13 @@
 """What every adapter needs to turn a fitted model into a Model, or to refuse it."""
 
-import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..exact.arrays import Floats, Ints
-from ..formats.frames import read_frame
+from ..formats.frames import Frame, read_frame
 from ..formats.node_reader import check_is_tree
 from ..formats.options import read_options
 from ..formats.training import read_dataset, training_frame
@@ -25,6 +23,7 @@ from ..model.model import Model
 from ..model.shape import Shape
 from ..model.tree import Tree
 from ..spec.options import Options
+from ..spec.splits import Test
 from .parameters import Parameters
 
 Foreign = Any  # an object of a library that has no types
@@ -98,16 +97,22 @@ class Arguments:
         for name, value in stated.items():
             if name in table.wholes:
                 whole(name, value, -1, 2**31)
-            elif name in table.names.values() or name in table.amounts:
+            elif name in table.fractional:
                 amount(name, value)
             elif value not in (choices := table.words.get(name, [value])):
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not {brief(value)}")
         return replace(self, options=others), stated
 
-    def dataset(self, names: Sequence[str] | None, kind: Options = CLASSES) -> Dataset:
-        """`kind` has the model's criterion, and says whether it takes missing values."""
+    def frame(self, names: Sequence[str] | None, D: int) -> Frame:
+        """The columns of X, in the order of a model that has D features and perhaps their names."""
         X = self.X.toarray() if self.is_sparse else self.X
         frame = training_frame(X, Schema(feature_names=tuple(names))) if names else read_frame(X)
+        if len(frame.columns) != D:
+            raise InputError(f"the model has {D} features, but the data has {len(frame.columns)}")
+        return frame
+
+    def dataset(self, frame: Frame, kind: Options = CLASSES) -> Dataset:
+        """For a library without categories. `kind` has its criterion, and whether it takes NaN."""
         for j, cells in enumerate(() if kind.missing else frame.columns):
             if cells.dtype.kind == "f" and np.isnan(cells).any():
                 place = frame.place(j)(int(np.isnan(cells).argmax()))
@@ -124,10 +129,11 @@ class Arguments:
         options: Json,
         conventions: Conventions,
         schema: Schema,
+        **stated: Foreign,
     ) -> Model:
-        """The caller's options add to or replace those that the library records."""
+        """The caller's options add to or replace the library's. `stated` are more of its fields."""
         checked = read_options({**options, **self.options})
-        return Model(checked, tuple(trees), schema, conventions=conventions)
+        return Model(checked, tuple(trees), schema, conventions=conventions, **stated)
 
 
 def stated_tree(shape: Shape, claims: Claims) -> Tree:
@@ -138,6 +144,18 @@ def stated_tree(shape: Shape, claims: Claims) -> Tree:
         Counts(np.zeros(len(shape) + 1, np.int64), *np.zeros((2, 0), np.int64)),
         claims=claims,
     )
+
+
+def depth_first(tests: Sequence[Test | None]) -> Shape:
+    """From binary nodes in the order in which a walk meets them, left child first."""
+    children: list[list[int]] = [[] for _ in tests]
+    waiting: list[int] = []
+    for node, test in enumerate(tests):
+        if waiting:
+            children[waiting.pop()].append(node)
+        if test is not None:
+            waiting += [node, node]
+    return Shape.of(tests, [child for own in children for child in own])
 
 
 def with_sample(tree: Tree, weights: Ints | Floats | None) -> Tree:
@@ -160,29 +178,19 @@ def row_weights(dataset: Dataset) -> Ints | Floats:
     return dataset.weights if dataset.factors is None else dataset.factors
 
 
-def at_root(tree: Tree, claim: Stated[np.float64]) -> float | None:
-    """What the root states, unless its leaves add up to something else, which is a finding."""
-    root, leaves = claim.values[claim.nodes == 0], claim.values[tree.shape.is_leaf[claim.nodes]]
-    return root.item(0) if len(root) and math.isclose(root.item(0), leaves.sum()) else None
+def with_weights(dataset: Dataset, weights: Ints | Floats) -> Dataset:
+    """Integers count rows. Other weights are factors, unless they are the dataset's own."""
+    if weights.dtype.kind != "f":
+        return replace(dataset, weights=weights.astype(np.int64), factors=None)
+    if np.array_equal(weights, row_weights(dataset)):
+        return dataset
+    return replace(dataset, weights=(weights > 0).astype(np.int64), factors=weights)
 
 
-def expect_total(tree: Tree, weights: Ints | Floats) -> None:
-    """Forgotten weights, or other rows, would make a right tree look wrong at every node."""
-    assert tree.claims is not None
-    fitted, given = at_root(tree, tree.claims.count), float(weights.sum())
-    rounding = 1e-6 if weights.dtype.kind == "f" else 0  # anything less is for the judge
-    if fitted and not math.isclose(fitted, given, rel_tol=rounding):
-        raise InputError(
-            f"the model was fitted on rows that weigh {fitted:.16g}, but these weigh "
-            f"{given:.16g}; pass the same rows, and their weights as weights="
-        )
-
-
-def rows_to_weigh(least: float, weights: Ints | Floats, option: str) -> int:
-    """A least weight per leaf, as a least number of rows."""
-    lightest, heaviest = weights[weights > 0].min().item(), weights.max().item()
-    refuse({f"{option} on rows of unequal weight": lightest < least and lightest < heaviest})
-    return max(1, math.ceil(Fraction(least) / Fraction(lightest)))
+def only(dataset: Dataset, rows: Ints) -> Dataset:
+    """The others weigh nothing, so that every row keeps its number."""
+    is_kept = np.bincount(rows, minlength=len(dataset.data))
+    return with_weights(dataset, row_weights(dataset) * is_kept)
 
 
 def by_node(claim: Stated[Foreign], shape: Shape) -> Foreign:

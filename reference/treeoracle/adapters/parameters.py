@@ -38,6 +38,11 @@ class Parameters(NamedTuple):
         known |= {alias: name for name, aliases in self.aliases.items() for alias in aliases}
         return known | {option: self.names[option] for option in self.names.keys() - known}
 
+    @property
+    def fractional(self) -> set[str]:
+        """The main names of those whose value is an amount."""
+        return {*self.names.values(), *self.amounts} - {*self.wholes}
+
     def stated(self, given: Values) -> dict[str, Any]:
         """Those of some values that are the table's, each under its main name. None is unset."""
         names = reversed(self.main_names.items())

@@ -22,8 +22,8 @@ MOST_MISSING = 512  # of those thresholds, so many are also asked about a missin
 
 def with_answers(model: Model, data: Floats, ask: Callable[[Floats], Answers]) -> Model:
     """Ask about the training rows, the last value on each side of the thresholds, and NaN."""
-    D, K = data.shape[1], model.schema.n_classes
-    if model.schema.n_features != D or model.features_used > D:
+    K = model.schema.n_classes
+    if model.features_used > data.shape[1]:
         return model  # the judge will refuse it
     splits, T = (~model.joined[0].is_leaf).nonzero()[0], len(model.trees)
     nodes = splits[spread(len(splits), max(MOST_THRESHOLDS // T, FEWEST_THRESHOLDS))]

@@ -61,12 +61,16 @@ class Task:
     def has_value(self, test: Callable[[Floats], Mask]) -> bool:
         return any(isinstance(t, np.ndarray) and test(t).any() for t in (self.data, self.queries))
 
-    def lacks_missing_values(self) -> None:
-        lacks({"NaN, which it takes for a missing value": self.has_value(np.isnan)})
-
-    def lacks_beyond_float32(self) -> None:
-        beyond = self.has_value(lambda x: np.isfinite(x) & np.isinf(to_float32(x)))
-        lacks({"values beyond float32": beyond})
+    def lacks_input(self, *, takes_infinities: bool = False, is_float32: bool = False) -> None:
+        """For a library that takes NaN for a missing value. What it takes on purpose is valid."""
+        is_too_large = self.has_value(lambda x: np.isfinite(x) & np.isinf(to_float32(x)))
+        has_nan = self.has_value(np.isnan) and not self.options.get("missing")
+        reasons = {
+            "infinities, which it accepts": takes_infinities and self.has_value(np.isinf),
+            "NaN, which it takes for a missing value": has_nan,
+            "values beyond float32": is_float32 and is_too_large,
+        }
+        lacks(reasons)
 
     def reply(self, trees: Sequence[Tree], conventions: Conventions, **answers: object) -> Json:
         options = Options(missing=bool(self.options.get("missing")))

@@ -62,8 +62,6 @@ class BoosterCase:
         self.loss = self.boosting.loss
         has_labels = has_y and self.loss.has_classes
         self.K = self.loss.n_scores(int(task.y.max()) + 1 if has_labels else 2)
-        if not options.missing:
-            task.lacks_missing_values()
         base = self.boosting.base_scores
         lacks(
             {

@@ -9,11 +9,11 @@ import numpy as np
 from ...exact.arrays import Floats, Ints, Mask
 from ...formats.columns import absent, is_text, sorted_codes
 from ...formats.frames import Frame
+from ...formats.options import read_options
 from ...formats.training import read_dataset
-from ...model.dataset import Categories, Dataset, Label, translate
+from ...model.dataset import Categories, Dataset, Label, Schema, translate
 from ...model.dialect import Partitions, ValueSums
 from ...model.shape import Kind, Shape
-from ...spec.options import Options
 from ...spec.splits import OneOf
 from ..export import Arguments, refuse
 
@@ -22,6 +22,9 @@ class Rows(NamedTuple):
     dataset: Dataset
     categories: Categories  # the dataset's, with None at the end whether it occurs or not
     codes: Mapping[int, Ints]  # the library's number for each of those; -1 for a missing value
+
+    def schema(self, names: tuple[str, ...] | None) -> Schema:
+        return replace(self.dataset.schema, categories=self.categories, feature_names=names)
 
     def coded(self, data: Floats) -> Floats:
         """Rows that hold ranks, as the library takes them."""
@@ -34,7 +37,7 @@ class Rows(NamedTuple):
 def read_rows(
     frame: Frame,
     arguments: Arguments,
-    kind: Options,
+    loss: str,
     nominal: Collection[int],
     listed: Mapping[int, Sequence[Label]],
 ) -> Rows:
@@ -52,7 +55,7 @@ def read_rows(
     refuse({f"X, {frame.title(j)}: the model has no codes for its words": True for j in words})
     own = replace(frame, columns=columns, categorical=frozenset(nominal))
     # The limit on the values of a subset split is for those who try every partition.
-    kind = replace(kind, nominal_splits="multiway", missing=True)
+    kind = replace(read_options({"loss": loss}), nominal_splits="multiway", missing=True)
     dataset = read_dataset(own, arguments.y, arguments.weights, kind)
     categories, all_codes = {}, {}
     for j, values in dataset.schema.categories.items():

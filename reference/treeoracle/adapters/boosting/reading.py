@@ -1,22 +1,29 @@
 """A booster's rows as its library holds them, and its options, rounds and answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
-from ...formats.frames import Frame, read_frame
-from ...formats.training import training_frame
 from ...model.claims import Answers, Restated
 from ...model.comparisons import to_float32
-from ...model.dataset import Dataset, Schema
+from ...model.dataset import Dataset
 from ...model.errors import InputError
 from ...model.model import Model
 from ...spec.boosting.ensemble import Boosting
-from ...spec.boosting.losses import Loss
-from ..export import Foreign, by_node, model_with, refuse, row_weights, y_of
+from ...spec.boosting.losses import LOSSES, Loss
+from ..export import (
+    Foreign,
+    Unsupported,
+    by_node,
+    model_with,
+    refuse,
+    row_weights,
+    with_weights,
+    y_of,
+)
 from ..parameters import Parameters, Values
 
 WHOLE_LIMITS = ("max_depth", "max_leaf_nodes", "min_samples_leaf")
@@ -51,23 +58,30 @@ def options_of(table: Parameters, values: Values, loss: str, n_rounds: int) -> d
     return {**options, **limits, "loss": loss, "n_rounds": n_rounds}
 
 
-def with_rounds(model: Model, name: str, asked: int, may_be_fewer: str = "") -> Model:
-    """Hold the rounds to the number asked for, unless something may have ended training sooner.
+def with_rounds(
+    model: Model, name: str, asked: int, stops_early: bool, may_go_on: bool = False
+) -> Model:
+    """Hold the rounds to the number that the parameter of this name asks for.
 
-    There may always be more, since training can go on from another model.
+    There may be fewer if it stops early, and more if it may go on from another model.
     """
     made = model.options.ensemble.n_trees
-    if may_be_fewer:
-        return model_with(model, gaps=[may_be_fewer])
-    due = max(asked, made)
-    return model_with(model, [Restated("boosting.rounds", "the number of rounds", made, name, due)])
+    due = made if (stops_early if made < asked else may_go_on) else asked
+    fact = Restated("boosting.rounds", "the number of rounds", made, name, due)
+    return model_with(model, [fact], [EARLY_STOPPING] * stops_early)
 
 
-def frame_of(X: Foreign, names: Sequence[str] | None, D: int) -> Frame:
-    frame = training_frame(X, Schema(feature_names=tuple(names))) if names else read_frame(X)
-    if len(frame.columns) != D:
-        raise InputError(f"the model has {D} features, but the data has {len(frame.columns)}")
-    return frame
+def expect_classes(dataset: Dataset, K: int) -> None:
+    if (given := dataset.schema.n_classes) != K:
+        raise InputError(f"the model has {K} classes, but y has {given}")
+
+
+def loss_named(objective: str, objectives: Mapping[str, Sequence[str]]) -> Loss:
+    """`objectives` has the library's names for each of our losses."""
+    for loss, names in objectives.items():
+        if objective in names:
+            return LOSSES[loss]
+    raise Unsupported(f"cannot judge the objective {objective}")
 
 
 def are_blurred(targets: Floats) -> bool:
@@ -84,12 +98,6 @@ def in_float32(dataset: Dataset, factors: Floats | float = 1.0) -> Dataset:
         refuse({f"{BLURRED} (centre and scale them)": are_blurred(targets)})
         dataset = replace(dataset, targets=to_float32(targets))
     return with_weights(dataset, weights)
-
-
-def with_weights(dataset: Dataset, weights: Floats) -> Dataset:
-    if np.array_equal(weights, row_weights(dataset)):
-        return dataset
-    return replace(dataset, weights=(weights > 0).astype(np.int64), factors=weights)
 
 
 def best_start(loss: Loss, dataset: Dataset) -> list[float]:

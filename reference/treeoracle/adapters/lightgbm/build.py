@@ -12,7 +12,7 @@ from ...model.errors import InputError
 from ..boosting.build import BoosterCase, Trained, reply_of
 from ..boosting.reading import best_start
 from ..export import Foreign
-from ..tasks import Task, lacks, rejections
+from ..tasks import Task, rejections
 from .parameters import OBJECTIVES, PARAMETERS
 from .trees import NO_SPLIT, near_zero_as_zero, read_text, read_trees
 
@@ -29,7 +29,7 @@ def answer(task: Task) -> Json:
 def _train(case: BoosterCase) -> Trained:
     task = case.task
     base = case.boosting.base_scores
-    lacks({"infinities, which it accepts": task.has_value(np.isinf)})
+    task.lacks_input(takes_infinities=True)
     scores = None
     with rejections(lightgbm.basic.LightGBMError, ValueError, TypeError):
         margins = None if case.is_tree else case.margins(task.n_rows)
@@ -63,7 +63,7 @@ def _parameters(case: BoosterCase) -> dict[str, Foreign]:
     if is_estimate and parameters["min_data_in_leaf"] == 1:
         parameters["min_data_in_leaf"] = 0
     return parameters | {
-        "objective": OBJECTIVES[case.loss.name],
+        "objective": OBJECTIVES[case.loss.name][0],
         "num_class": case.K,
         "boost_from_average": not case.is_tree,
         "max_bin": n + 1,

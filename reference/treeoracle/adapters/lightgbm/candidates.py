@@ -78,14 +78,15 @@ def bin_edges(
     return edges
 
 
-def _estimates(H: Floats, n: int) -> tuple[Ints, Ints]:
-    """It takes a bin to hold the share of the rows that it has of H. The fewest, and the most."""
-    estimates = H * (n / max(H.sum(), 1e-300))
-    return _rounded(estimates, -BLUR), _rounded(estimates, BLUR)
-
-
 def _rounded(estimates: Floats, blur: float) -> Ints:
+    """It takes a bin to hold the share of the node's rows that it has of the hessians."""
     return (estimates * (1 + blur) + 0.5).astype(np.int64)
+
+
+def _enough(fewest: Ints, most: Ints, n: Ints | int, least: int) -> tuple[Mask, Mask]:
+    """Given the fewest and the most of n rows in one child: may both have enough, and must they?"""
+    may = (most >= least) & (fewest <= n - least)
+    return may, (fewest >= least) & (most <= n - least)
 
 
 @dataclass(frozen=True)
@@ -102,18 +103,13 @@ class Counter:
 
     def __call__(self, cuts: BinnedCuts) -> tuple[Mask, Mask]:
         fewest, most = (cuts.sides(_rounded(cuts.estimates, blur)) for blur in (-BLUR, BLUR))
-        may, must = self._enough(fewest[1], most[1], cuts.n_rows)
+        may, must = _enough(fewest[1], most[1], cuts.n_rows, self.least)
         if self.has_missing.any():
-            from_the_left = self._enough(fewest[0], most[0], cuts.n_rows)
+            from_the_left = _enough(fewest[0], most[0], cuts.n_rows, self.least)
             may |= from_the_left[0] & self.has_missing[cuts.feature] & ~cuts.missing_left
             must &= from_the_left[1] | ~cuts.has_missing
         is_used = self.is_used[cuts.feature]
         return may & is_used, must & is_used
-
-    def _enough(self, fewest: Ints, most: Ints, n: Ints) -> tuple[Mask, Mask]:
-        """Given the fewest and the most rows of one child: may both have enough, and must they?"""
-        may = (most >= self.least) & (fewest <= n - self.least)
-        return may, (fewest >= self.least) & (most <= n - self.least)
 
 
 @dataclass(frozen=True)
@@ -130,10 +126,10 @@ class Subsets:
 
     def __call__(self, j: int, sums: ValueSums) -> Partitions:
         sums, n = in_bins(sums, self.bins[j], self.n_bins[j]), int(sums.n_rows.sum())
-        fewest, most = _estimates(sums.H, n)
+        estimates = sums.H * (n / max(sums.H.sum(), 1e-300))
+        fewest, most = (_rounded(estimates, blur) for blur in (-BLUR, BLUR))
         if self.is_one_hot(j):
-            may = ((most >= self.least) & (fewest <= n - self.least))[1:]
-            must = ((fewest >= self.least) & (most <= n - self.least))[1:]
+            may, must = _enough(fewest[1:], most[1:], n, self.least)
             found = Partitions(np.eye(len(most), dtype=bool)[1:][may], must[may])
         else:
             found = joined([self._from_one_end(sums, fewest, most, sign) for sign in (1, -1)])
@@ -153,7 +149,7 @@ class Subsets:
         # Values whose order is open leave the groups as they are, if they count alike.
         alike = np.diff(counts, 2, prepend=0) == 0
         if (fewest != most)[may_count].any() or not (is_clear[:-1] | alike)[:longest].all():
-            may = (sides @ most >= self.least) & (counts <= n - self.least)
+            may, _ = _enough(counts, sides @ most, n, self.least)
             return Partitions(sides[:longest][may[:longest]], np.zeros(may[:longest].sum(), bool))
         tried = self._group_ends(counts[:longest], sides @ sums.H, n)
         return Partitions(sides[tried], is_clear[tried])

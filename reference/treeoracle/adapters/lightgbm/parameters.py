@@ -87,4 +87,4 @@ PARAMETERS = Parameters(
     ],
     amounts=["scale_pos_weight", "cat_l2", "cat_smooth"],
 )
-OBJECTIVES = {"squared": "regression", "logistic": "binary", "softmax": "multiclass"}
+OBJECTIVES = {"squared": ["regression"], "logistic": ["binary"], "softmax": ["multiclass"]}

@@ -24,7 +24,6 @@ from ...model.errors import InputError
 from ...model.model import Model
 from ...model.tree import Tree
 from ...model.wording import count_of
-from ...spec.boosting.losses import LOSSES, Loss
 from ..boosting import assumptions
 from ..boosting import reading as boosting
 from ..boosting.categories import Rows, read_rows
@@ -37,6 +36,7 @@ from ..export import (
     refuse,
     row_weights,
     under_rules,
+    with_weights,
 )
 from ..parameters import Values
 from ..probes import with_answers
@@ -46,10 +46,8 @@ from .trees import NO_SPLIT, Fields, near_zero_as_zero, read_text, read_trees
 
 lightgbm = importlib.import_module("lightgbm")
 
-LOSS_OF = {objective: LOSSES[loss] for loss, objective in OBJECTIVES.items()}
 PRINTED = 1e-5  # its text has six digits for gains and for the sums of inner nodes
 BLUR = 5e-6  # and for its parameters: the most that one is then off by
-AMOUNTS = {*PARAMETERS.names.values(), *PARAMETERS.amounts} - {*PARAMETERS.wholes}
 BLURRED = "the digits of its parameters beyond the six that it keeps; options can state them"
 OTHER_ROWS = Assumption(
     "the splits. Their bins were taken to be those of these rows, but its features have other "
@@ -69,7 +67,8 @@ def load(path: FilePath) -> Foreign:
 
 def outline(booster: Foreign) -> Model:
     """What it takes to find its columns in a table."""
-    options = read_options({"loss": _loss(read_text(booster)[2]).name, "missing": True})
+    loss = boosting.loss_named(read_text(booster)[2]["objective"], OBJECTIVES)
+    options = read_options({"loss": loss.name, "missing": True})
     return Model(options, (), Schema(n_features=booster.num_feature()))
 
 
@@ -80,19 +79,17 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     of_wrapper = {} if model is booster else PARAMETERS.stated(model.get_params())
     parameters = _in_force(printed, PARAMETERS.stated(booster.params) | of_wrapper | stated)
     refuse(PARAMETERS.departures(stated))
-    loss = _loss(parameters)
+    loss = boosting.loss_named(parameters["objective"], OBJECTIVES)
     K = int(header["num_tree_per_iteration"])
     names = _feature_names(booster, arguments.X)
-    X = arguments.X.toarray() if arguments.is_sparse else arguments.X
-    frame = boosting.frame_of(X, names, booster.num_feature())
+    frame = arguments.frame(names, booster.num_feature())
     # A feature's entry is its range in brackets, "none", or the code of each of its bins.
     infos = header["feature_infos"].split()
     nominal = {j: info.split(":") for j, info in enumerate(infos) if info[0] in "-0123456789"}
-    kind = read_options({"loss": loss.name})
-    rows = read_rows(frame, arguments, kind, nominal, _listed_values(booster, frame, nominal))
+    rows = read_rows(frame, arguments, loss.name, nominal, _listed_values(booster, frame, nominal))
     _refuse_rounding(arguments, rows.dataset.data)
-    if loss.n_scores(n_classes := rows.dataset.schema.n_classes) != K:
-        raise InputError(f"the model has {K} classes, but y has {n_classes}")
+    if K > 1:
+        boosting.expect_classes(rows.dataset, K)
 
     dataset = boosting.in_float32(rows.dataset, _class_weights(model, arguments.y))
     best = boosting.best_start(loss, dataset)
@@ -122,16 +119,20 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         any_missing_side=True,
         weightless_rows_count=not scaled.weights.all(),
     )
-    schema = Schema(dataset.schema.classes, rows.categories, len(infos), names)
-    is_blurred = any(_may_be_rounded(parameters[name]) for name in AMOUNTS - stated.keys())
+    is_blurred = any(
+        _may_be_rounded(parameters[name]) for name in PARAMETERS.fractional - {*stated}
+    )
     dialect = replace(
         _dialect(parameters, rows, nominal, bins[0] >= 0),
         hessian_factor=K / max(K - 1, 1),
         lone_root=partial(_lone_root, np.subtract(best, start).tolist()),
         blur=BLUR * is_blurred,
     )
-    whole = replace(
-        arguments.model(trees, options, conventions, schema),
+    whole = arguments.model(
+        trees,
+        options,
+        conventions,
+        rows.schema(names),
         initial_scores=tuple(start),
         dialect=dialect,
         unchecked=(*gaps, boosting.TRUSTED_BINS, *[BLURRED] * is_blurred),
@@ -152,7 +153,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
 
 def _in_force(printed: Fields, stated: Values) -> Fields:
     """What is stated of a model has all its digits, and its trees are held to that."""
-    known = stated.keys() & {*AMOUNTS, *PARAMETERS.wholes}
+    known = stated.keys() & {*PARAMETERS.fractional, *PARAMETERS.wholes}
     parameters = {**printed, **{name: str(stated[name]) for name in known}}
     is_bagged = int(parameters["bagging_freq"]) > 0
     refuse(
@@ -161,11 +162,6 @@ def _in_force(printed: Fields, stated: Values) -> Fields:
         )
     )
     return parameters
-
-
-def _loss(parameters: Fields) -> Loss:
-    refuse({f"the objective {parameters['objective']}": parameters["objective"] not in LOSS_OF})
-    return LOSS_OF[parameters["objective"]]
 
 
 def _may_be_rounded(number: str) -> bool:
@@ -244,7 +240,7 @@ def _with_positives_scaled(dataset: Dataset, parameters: Fields) -> Dataset:
     sizes = np.bincount(dataset.labels)
     factors = sizes.max() / sizes if parameters["is_unbalance"] == "1" else np.ones(2)
     factors[1] *= float(parameters["scale_pos_weight"])
-    return boosting.with_weights(dataset, row_weights(dataset) * factors[dataset.labels])
+    return with_weights(dataset, row_weights(dataset) * factors[dataset.labels])
 
 
 def _with_last_round(

@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...formats.values import Json
-from ..export import (
-    NEGLIGIBLE,
-)
+from ..export import NEGLIGIBLE
 from ..tasks import Task, lacks, rejections
 from .parameters import CONVENTIONS, PARAMETERS
 from .trees import classify, read_tree

@@ -77,7 +77,8 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         raise Unsupported(f"cannot judge mlpack's {type(model).__name__}: pass a decision tree")
     tree, shares, D = read_tree(fitted)
     refuse({"an unfitted model": not D})
-    dataset, K = arguments.dataset(None), shares.shape[1]
+    dataset = arguments.dataset(arguments.frame(None, D))
+    K = shares.shape[1]
     expect_labels(dataset, K, f"labels other than the model's 0 to {K - 1}")
     options, conventions = _parameters(model) if wrapped else ({}, CONVENTIONS)
     conventions = replace(conventions, cancellation=NEGLIGIBLE * (dataset.factors is not None))
@@ -87,10 +88,10 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     unchecked = () if wrapped else (*(own.text for own in assumed), NEGLIGIBLE_GAIN)
     if arguments.weights is not None:
         unchecked += (f"that X, y and the weights still belong together: {REORDERS}",)
-    elif dataset.data.shape[1] == D and _is_half_reordered(tree.shape, shares, dataset):
+    elif _is_half_reordered(tree.shape, shares, dataset):
         raise InputError(f"X and y no longer belong together: {REORDERS}")
-    exported = arguments.model([tree], options, conventions, Schema(tuple(range(K)), {}, D))
-    exported = replace(exported, unchecked=unchecked)
+    schema = Schema(tuple(range(K)), {}, D)
+    exported = arguments.model([tree], options, conventions, schema, unchecked=unchecked)
     exported = with_answers(exported, dataset.data, partial(_answers, model))
     return Export(exported, dataset, assumptions=assumed)
 

@@ -7,14 +7,9 @@ import numpy as np
 
 from ...exact.arrays import Floats
 from ...model.claims import Claims, Stated
-from ...model.shape import Shape
 from ...model.tree import Tree
 from ...spec.splits import AtMost
-from ..export import (
-    Foreign,
-    refuse,
-    stated_tree,
-)
+from ..export import Foreign, depth_first, refuse, stated_tree
 
 mlpack = importlib.import_module("mlpack")
 
@@ -30,27 +25,23 @@ def read_tree(fitted: Foreign) -> tuple[Tree, Floats, int]:
     text, _, info = fitted._get_cpp_params().decode().rpartition('"info"')
     is_categorical = re.findall("true|false", info.partition("]")[0])
     refuse({"categorical features": "true" in is_categorical})
-    children: list[list[int]] = []
-    fields: list[list[float]] = []  # per node: splitDimension, dimensionType, and each elem
+    fields: list[
+        list[float]
+    ] = []  # per node: those of FIELD, in its order
     unfinished: list[int] = []
     node = 0
     for field, value in FIELD.findall(text):
         if field == "vecSize":
-            if unfinished:
-                children[unfinished[-1]].append(len(children))
-            unfinished.append(len(children))
-            children.append([])
+            node = len(fields)
+            unfinished.append(node)
             fields.append([])
-        else:
-            node = unfinished.pop() if field == "splitDimension" else node
-            fields[node].append(float(value))
+        elif field == "splitDimension":
+            node = unfinished.pop()
+        fields[node].append(float(value))
     # A split keeps its threshold where a leaf keeps its shares, and its type where the class is.
-    tests = [
-        AtMost(int(own[0]), own[2]) if c else None for own, c in zip(fields, children, strict=True)
-    ]
-    shape = Shape.of(tests, [child for own in children for child in own])
+    shape = depth_first([AtMost(int(own[1]), own[3]) if own[0] else None for own in fields])
     leaves = shape.is_leaf.nonzero()[0]
-    stated = np.array([fields[leaf] for leaf in leaves])
+    stated = np.array([fields[leaf][1:] for leaf in leaves])
     votes = Stated(leaves, stated[:, 1].astype(np.int64).astype(object))
     claims = Claims(prediction=votes, probabilities=[Stated(leaves, stated[:, 2:])])
     return stated_tree(shape, claims), stated[:, 2:], len(is_categorical)

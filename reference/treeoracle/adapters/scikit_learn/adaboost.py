@@ -7,17 +7,15 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
 from ...model.claims import Answers, Restated
-from ...model.comparisons import last_left
 from ...model.dataset import Dataset
 from ...model.errors import brief
 from ...model.model import Model, Resampling
 from ...model.routes import find_nodes
-from ...model.tree import Tree
 from ...spec.boosting.losses import Softmax
-from ..export import Arguments, Export, Foreign, refuse, row_weights
+from ..export import Arguments, Export, Foreign, model_with, refuse, row_weights
 from ..probes import with_answers
 from . import answers, cart, parameters, samples
-from .trees import of_members, read_tree, with_grown
+from .trees import read_tree
 
 ROUNDS, VOTE = "reweighting.rounds", "reweighting.vote"
 U = 2.0**-53
@@ -35,41 +33,33 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         }
     )
     dataset = cart.rows_of(model, members[0], arguments)
-    classes = cart.classes_of(model, dataset)
-    trees = [read_tree(member, classes) for member in members]
     votes = [member.tree_.value[:, 0].argmax(axis=1) for member in members]
     replay = Replay(model, dataset)
     by_class = row_weights(samples.as_fitted(members[0], samples.unweighted(dataset)))
-    samples.expect_rows(trees[0], replay.weights * by_class)
-    weights, roundings, facts = [], [], [*of_members(model, members)]
-    for t, tree in enumerate(trees):
+    samples.expect_rows(members[0], replay.weights * by_class)
+    weights, roundings, facts = [], [], []
+    for t, member in enumerate(members):
         weights.append(replay.weights * by_class)
         roundings.append(replay.roundings)
-        facts += replay.round(t, _is_wrong(model, tree, votes[t], dataset))
-    facts += replay.end(len(trees), members[0].class_weight is None)
+        facts += replay.round(t, _is_wrong(model, member, votes[t], dataset))
+    facts += replay.end(len(members), members[0].class_weight is None)
 
-    tables = [dataset.data] * len(trees)
-    trees = with_grown(trees, members, tables, dataset.labels, weights)
-    whole = cart.model_of(model, members, trees, weights, classes, arguments, bootstrap=False)
-    resampling = Resampling(factors=weights, roundings=roundings)
-    whole = replace(whole, resampling=resampling, unchecked=(DROPPED,) * replay.dropped_one)
-    if all(fact.agrees for fact in facts):  # or else its own code may not even run
+    whole = cart.model_of(model, members, dataset, weights, arguments, bootstrap=False)
+    whole = replace(whole, resampling=Resampling(factors=weights, roundings=roundings))
+    whole = model_with(whole, facts, [DROPPED] * replay.dropped_one)
+    if cart.can_answer(whole):
 
         def leaves(queries: Floats) -> Answers:
             return Answers(queries, leaves=np.column_stack([m.apply(queries) for m in members]))
 
         whole = with_answers(whole, dataset.data, leaves)
-        facts += _of_answers(model, whole, votes)
-    whole = replace(whole, restated=(*facts, *whole.restated))
+        whole = model_with(whole, _of_answers(model, whole, votes))
     return Export(whole, dataset, limits=parameters.limits_of(whole, dataset))
 
 
-def _is_wrong(model: Foreign, tree: Tree, votes: Ints, dataset: Dataset) -> Mask:
+def _is_wrong(model: Foreign, member: Foreign, votes: Ints, dataset: Dataset) -> Mask:
     """For each row, by the votes that the tree states. The judge checks those."""
-    conventions = parameters.conventions_of(model.estimators_[0], True)
-    ends = find_nodes(
-        replace(tree.shape, threshold=last_left(conventions, tree.shape.threshold)), dataset.data
-    )
+    ends = find_nodes(read_tree(member, None).shape.route(parameters.CONVENTIONS), dataset.data)
     given = np.fromiter(dataset.schema.classes or (), object)
     return np.asarray(model.classes_.astype(object)[votes[ends]] != given[dataset.labels])
 

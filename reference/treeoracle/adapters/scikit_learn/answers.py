@@ -11,7 +11,7 @@ from ...exact.arrays import Floats
 from ...model.claims import Answers, OutOfBag, Restated
 from ...model.errors import brief
 from ...model.model import Model
-from ...model.traversal import parent_edges
+from ...model.traversal import parent_edges, path_to
 from ..export import Foreign
 from ..probes import spread
 from ..tasks import Task, rejections
@@ -79,24 +79,22 @@ def paths(model: Foreign, whole: Model, data: Floats) -> Iterator[Restated]:
     with warnings.catch_warnings(action="ignore"):
         found = _on_one_thread(model).decision_path(said.queries[rows])
     query, node = (found if whole.is_one_tree else found[0]).nonzero()
-    stated = query.astype(np.int64) * len(shape) + node
-    query, node = (
-        np.arange(len(rows)).repeat(len(whole.trees)),
-        (said.leaves[rows] + roots[:-1]).ravel(),
-    )
-    due = []
-    while len(node):
-        due.append(query * len(shape) + node)
-        edge = parent_edges(shape)[node]
-        query, node = query[edge >= 0], shape.owner[edge[edge >= 0]]
-    if len(wrong := np.setxor1d(stated, true := np.concatenate(due), assume_unique=True)):
+    stated = query.astype(np.int64) * len(shape) + node  # one number for each query and node
+    # The ways up from the leaves are the only set that is just the leaves and its own parents.
+    edge = parent_edges(shape)[node]
+    parents = (stated - node)[edge >= 0] + shape.owner[edge[edge >= 0]]
+    leaves = np.arange(len(rows))[:, None] * len(shape) + said.leaves[rows] + roots[:-1]
+    if len(wrong := np.setxor1d(stated, np.append(leaves, parents))):
         i, first = divmod(wrong.item(0), len(shape))
-        t, x = int(roots.searchsorted(first, "right")) - 1, said.queries[rows[i]]
-        low, high = i * len(shape) + roots[t : t + 2]
-        own, right = (np.sort(p[(low <= p) & (p < high)] - low).tolist() for p in (stated, true))
+        t = int(roots.searchsorted(first, "right")) - 1
+        x = said.queries[rows[i]]
+        path = np.sort(node[(query == i) & (roots[t] <= node) & (node < roots[t + 1])]) - roots[t]
+        route = whole.routes[t]
+        due = sorted([0, *route.child[path_to(route, said.leaves[rows[i], t])].tolist()])
         rule = "missing.side" if np.isnan(x).any() else "threshold.left"
-        name, place = f"decision_path({brief(x.tolist())})", None if whole.is_one_tree else t
-        yield Restated(rule, name, own, "the way to the leaf of apply", right, place)
+        name = f"decision_path({brief(x.tolist())})"
+        place = None if whole.is_one_tree else t
+        yield Restated(rule, name, path.tolist(), "the way to the leaf of apply", due, place)
 
 
 def to_task(model: Foreign, task: Task) -> dict[str, object]:

@@ -6,14 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from ...exact.arrays import Ints
 from ...model.claims import Restated
 from ...model.model import Resampling
-from ...model.tree import Tree
-from ..export import Arguments, Export, Foreign, refuse, row_weights, with_sample, y_of
+from ..export import Arguments, Export, Foreign, model_with, refuse, row_weights
 from ..probes import with_answers
 from . import answers, cart, parameters, samples
-from .trees import of_members, read_tree, with_grown
 
 SUBSETS = "that the {} of its trees were drawn at random; they are only those of its seeds"
 
@@ -31,21 +28,16 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     by_index = samples.weighs_by_index(members[0], dataset, draws[0], members[0].tree_.value[0, 0])
     dataset = samples.as_fitted(members[0], dataset, by_index)
     weights = samples.or_all_rows([times * row_weights(dataset) for times in draws])
-    classes = cart.classes_of(model, given)
-    trees = [read_tree(member, classes) for member in members]
     if not by_weight:
-        samples.expect_rows(trees[0], weights[0])
-    tables = (dataset.data[:, own] for own in features)
-    trees = with_grown(trees, members, tables, y_of(dataset), weights)
-    trees = [_in_all_columns(*pair) for pair in zip(trees, features, strict=True)]
+        samples.expect_rows(members[0], weights[0])
 
-    resampling, gaps = Resampling(), []
-    facts = [*of_members(model, members), *_restated(model)]
+    resampling = Resampling()
+    facts = [*_restated(model)]
+    gaps = []
     if model.bootstrap:
         chances = getattr(model, "_sample_weight", None)
         chances = np.ones(n) if chances is None else np.asarray(chances, np.float64)
         resampling = Resampling(model._max_samples, chances)
-        trees = [with_sample(*pair) for pair in zip(trees, weights, strict=True)]
     elif model._max_samples < n:
         resampling = Resampling(factors=[own.astype(np.float64) for own in weights])
         gaps.append(SUBSETS.format("rows"))
@@ -57,21 +49,14 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     elif by_weight:
         facts += samples.restated_chances(model, row_weights(given))
 
-    whole = cart.model_of(model, members, trees, weights, classes, arguments, model.bootstrap)
-    whole = replace(whole, resampling=resampling, restated=tuple(facts), unchecked=tuple(gaps))
-    whole = replace(whole, out_of_bag=answers.out_of_bag(model))
-    if all(fact.agrees for fact in facts):  # or else its own code may not even run
+    whole = cart.model_of(model, members, dataset, weights, arguments, model.bootstrap)
+    whole = replace(whole, resampling=resampling, out_of_bag=answers.out_of_bag(model))
+    whole = model_with(whole, facts, gaps)
+    if cart.can_answer(whole):
         whole = with_answers(whole, dataset.data, partial(answers.predictions, model))
     assumed = [samples.SAME_ORDER] * (model.bootstrap or model._max_samples < n)
     export = Export(whole, dataset, {}, parameters.limits_of(whole, dataset), assumed)
     return samples.with_index_bug(export, members[0].class_weight) if by_index else export
-
-
-def _in_all_columns(tree: Tree, features: Ints) -> Tree:
-    """Its own features are numbered among those that it was given."""
-    feature = np.where(tree.shape.is_leaf, 0, features[tree.shape.feature])
-    grown = tree.grown and _in_all_columns(tree.grown, features)
-    return replace(tree, shape=replace(tree.shape, feature=feature), grown=grown)
 
 
 def _restated(model: Foreign) -> Iterator[Restated]:

@@ -11,7 +11,7 @@ from ..export import Foreign
 from ..tasks import Task, lacks
 from . import answers, parameters, samples
 from .boosters import build as booster_build
-from .trees import read_tree, with_grown
+from .trees import read_trees
 
 ensemble = importlib.import_module("sklearn.ensemble")
 sklearn_tree = importlib.import_module("sklearn.tree")
@@ -36,11 +36,7 @@ def answer(task: Task) -> Json:
         weights = samples.draws(model, task.n_rows)
     else:
         weights = [np.ones(task.n_rows) if task.weights is None else task.weights] * len(members)
-    exported = [
-        read_tree(member, classes, own if resampled else None)
-        for member, own in zip(members, weights, strict=True)
-    ]
-    exported = with_grown(exported, members, [task.data] * len(members), task.y, weights)
+    exported = read_trees(members, classes, task.data, task.y, weights, resampled)
     if is_forest:
         return task.reply(exported, replace(conventions, features_unknown=True), **said)
     importances = model.feature_importances_.tolist()
@@ -86,9 +82,7 @@ def _estimator(task: Task) -> Foreign:
 
 def _lacks_input(task: Task, tree: Foreign) -> None:
     options = task.options
-    if not options.get("missing"):
-        task.lacks_missing_values()
-    task.lacks_beyond_float32()
+    task.lacks_input(is_float32=True)
     all_zero = isinstance(task.y, np.ndarray) and task.y.size > 0 and not task.y.any()
     resampled = "n_trees" in options and options.get("bootstrap", True)
     lacks(

@@ -8,15 +8,14 @@ from functools import partial
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
+from ...formats.frames import Frame
 from ...model.dataset import Dataset, Label, Schema
-from ...model.errors import InputError
 from ...model.model import Model
-from ...model.tree import Tree
 from ...spec.options import Options
 from ..export import Arguments, Export, Foreign, Unsupported, model_with, refuse, y_of
 from ..probes import with_answers
 from . import answers, parameters, samples
-from .trees import STATES_SHARES, read_tree, restated, with_grown
+from .trees import STATES_SHARES, of_forest, of_members, read_trees
 
 ensemble = importlib.import_module("sklearn.ensemble")
 sklearn_tree = importlib.import_module("sklearn.tree")
@@ -26,23 +25,18 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     members = members_of(model)
     refuse({samples.UNSTATED: members[0] is not model and not hasattr(model, "_n_samples")})
     given = rows_of(model, members[0], arguments)
-    dataset, classes = samples.as_fitted(model, given), classes_of(model, given)
+    dataset = samples.as_fitted(model, given)
     others = samples.bootstrap_of_member(model, dataset) if members[0] is model else {}
     weights = samples.or_all_rows(samples.tree_weights(model, dataset))
-    exported = []
-    for tree, own in zip(members, weights, strict=True):
-        exported.append(read_tree(tree, classes, own if samples.resamples(model) else None))
-        if not others and (not samples.draws_by_weight(model) or model.warm_start):
-            samples.expect_rows(exported[-1], own)
-    tables = [arguments.X if arguments.is_sparse else dataset.data] * len(members)
-    exported = with_grown(exported, members, tables, y_of(dataset), weights)
-    whole = model_of(
-        model, members, exported, weights, classes, arguments, samples.resamples(model)
-    )
-    whole = replace(whole, restated=tuple(restated(model, members)))
+    if not others and (not samples.draws_by_weight(model) or model.warm_start):
+        for tree, own in zip(members, weights, strict=True):
+            samples.expect_rows(tree, own)
+    whole = model_of(model, members, dataset, weights, arguments, samples.resamples(model))
+    if members[0] is not model:
+        whole = model_with(whole, of_forest(model))
     if samples.resamples(model):
         whole = _with_bootstrap(whole, model, given, dataset, arguments.weights)
-    if all(fact.agrees for fact in whole.restated):  # or else its own code may not even run
+    if can_answer(whole):
         whole = with_answers(whole, dataset.data, partial(answers.of_trees, model))
         whole = model_with(whole, answers.paths(model, whole, dataset.data))
     assumed = [samples.SAME_ORDER] * samples.resamples(model)
@@ -74,22 +68,35 @@ def _takes_nan(model: Foreign, tree: Foreign) -> bool:
 
 def rows_of(model: Foreign, tree: Foreign, arguments: Arguments) -> Dataset:
     kind = Options(parameters.criterion_of(tree), missing=_takes_nan(model, tree))
-    dataset = arguments.dataset(names_of(model), kind)
-    if (D := dataset.data.shape[1]) != model.n_features_in_:
-        raise InputError(f"the tree has {model.n_features_in_} features, but the data has {D}")
-    return dataset
+    return arguments.dataset(frame_of(model, arguments), kind)
+
+
+def frame_of(model: Foreign, arguments: Arguments) -> Frame:
+    return arguments.frame(names_of(model), model.n_features_in_)
+
+
+def schema_of(model: Foreign, dataset: Dataset) -> Schema:
+    return Schema(_classes_of(model, dataset), {}, model.n_features_in_, names_of(model))
+
+
+def can_answer(whole: Model) -> bool:
+    """The code of a model that contradicts itself may not even run."""
+    return all(fact.agrees for fact in whole.restated)
 
 
 def model_of(
     model: Foreign,
     members: list[Foreign],
-    exported: list[Tree],
+    dataset: Dataset,
     weights: Sequence[Ints | Floats],
-    classes: tuple[Label, ...] | None,
     arguments: Arguments,
     bootstrap: bool,
 ) -> Model:
-    """`weights` are those of the rows in each tree."""
+    """A tree or any ensemble of plain trees. `weights` are those of the rows in each tree."""
+    schema = schema_of(model, dataset)
+    X = arguments.X.tocsr() if arguments.is_sparse else dataset.data
+    columns = getattr(model, "estimators_features_", None)
+    trees = read_trees(members, schema.classes, X, y_of(dataset), weights, bootstrap, columns)
     options, *others = map(parameters.options_of, members, weights)
     if members[0] is not model:
         unlike = getattr(model, "warm_start", False) and any(own != options for own in others)
@@ -97,11 +104,11 @@ def model_of(
         options = {**options, "n_trees": len(members), "bootstrap": bootstrap}
         options["missing"] = _takes_nan(model, members[0])
     conventions = parameters.conventions_of(members[0], weights[0].dtype.kind == "f")
-    schema = Schema(classes, {}, model.n_features_in_, names_of(model))
-    return arguments.model(exported, options, conventions, schema)
+    facts = tuple(of_members(model, members))
+    return arguments.model(trees, options, conventions, schema, restated=facts)
 
 
-def classes_of(model: Foreign, dataset: Dataset) -> tuple[Label, ...] | None:
+def _classes_of(model: Foreign, dataset: Dataset) -> tuple[Label, ...] | None:
     """A forest numbers the classes 0.0, 1.0, ... for its members, which then know no others."""
     if (given := dataset.schema.classes) is None:
         return None

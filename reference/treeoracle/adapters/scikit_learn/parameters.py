@@ -4,6 +4,7 @@ import math
 import numbers
 import sys
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from ...model.dataset import Dataset
 from ...model.losses import impurity_of
 from ...model.model import Model
 from ...spec.criteria import CRITERIA, Criterion
-from ..export import NEGLIGIBLE, Foreign, refuse, row_weights, rows_to_weigh, y_of
+from ..export import NEGLIGIBLE, Foreign, refuse, row_weights, y_of
 from ..parameters import Parameters
 
 LIMITS = {
@@ -111,8 +112,10 @@ def options_of(tree: Foreign, weights: Ints | Floats) -> Json:
 
     least_weight = tree.min_weight_fraction_leaf * float(weights.sum())
     leaf = rows(tree.min_samples_leaf)
-    if least_weight > leaf * weights[weights > 0].min():
-        leaf = rows_to_weigh(least_weight, weights, "min_weight_fraction_leaf")
+    lightest = weights[weights > 0].min().item()
+    if least_weight > leaf * lightest:
+        refuse({"min_weight_fraction_leaf on rows of unequal weight": lightest < weights.max()})
+        leaf = math.ceil(Fraction(least_weight) / Fraction(lightest))
     least_gain = tree.min_impurity_decrease - EPSILON  # it adds that much to each gain
     return {
         "criterion": NAMES[tree.criterion],

@@ -2,9 +2,9 @@
 
 import copy
 import importlib
+import math
 import numbers
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -16,16 +16,14 @@ from ...model.claims import Restated
 from ...model.dataset import Dataset, Label
 from ...model.errors import InputError
 from ...model.model import Resampling
-from ...model.tree import Tree
 from ..export import (
     Assumption,
     Bug,
     Export,
     Foreign,
-    at_root,
-    expect_total,
     model_with,
     row_weights,
+    with_weights,
 )
 
 ensemble = importlib.import_module("sklearn.ensemble")
@@ -68,7 +66,7 @@ def balances_each_tree(model: Foreign) -> bool:
 
 
 def unweighted(given: Dataset) -> Dataset:
-    return replace(given, weights=np.ones(len(given.data), np.int64), factors=None)
+    return with_weights(given, np.ones(len(given.data), np.int64))
 
 
 def as_fitted(model: Foreign, given: Dataset, numbered: bool = False) -> Dataset:
@@ -78,11 +76,7 @@ def as_fitted(model: Foreign, given: Dataset, numbered: bool = False) -> Dataset
     if model.class_weight is None:
         return given
     weights = read_weights(with_class_weight(model, given, numbered))
-    if weights.dtype.kind == "f" or balances_each_tree(model):
-        return replace(
-            given, weights=(weights > 0).astype(np.int64), factors=np.asarray(weights, np.float64)
-        )
-    return replace(given, weights=weights.astype(np.int64), factors=None)
+    return with_weights(given, weights)
 
 
 def with_class_weight(model: Foreign, given: Dataset, numbered: bool = False) -> Floats:
@@ -185,15 +179,23 @@ def restated_chances(forest: Foreign, due: Ints | Floats) -> Iterator[Restated]:
         yield Restated("draw.bootstrap", name, recorded.item(row), other, due.item(row))
 
 
-def expect_rows(exported: Tree, weights: Ints | Floats) -> None:
-    assert exported.claims is not None
-    expect_total(exported, weights)
-    fitted, given = at_root(exported, exported.claims.n_rows), np.count_nonzero(weights)
-    if fitted and fitted != given:
-        raise InputError(
-            f"the model was fitted on {fitted:.0f} rows of nonzero weight, but these are {given}; "
-            "pass the same rows, and their weights as weights="
-        )
+def expect_rows(tree: Foreign, weights: Ints | Floats) -> None:
+    """Forgotten weights, or other rows, would make a right tree look wrong at every node.
+
+    A root that its leaves do not add up to says nothing of them. It is a finding.
+    """
+    arrays = tree.tree_
+    rounding = 1e-6 if weights.dtype.kind == "f" else 0  # anything less is for the judge
+    for what, stated, given, room in (
+        ("weigh", arrays.weighted_n_node_samples, weights.sum(), rounding),
+        ("number, without those of weight 0,", arrays.n_node_samples, np.count_nonzero(weights), 0),
+    ):
+        adds_up = stated[0] and math.isclose(stated[0], stated[arrays.children_left < 0].sum())
+        if adds_up and not math.isclose(stated[0], given, rel_tol=room):
+            raise InputError(
+                f"the model was fitted on rows that {what} {stated[0]:.16g}, not "
+                f"{given:.16g}; pass the same rows, and their weights as weights="
+            )
 
 
 def bootstrap_of_member(tree: Foreign, dataset: Dataset) -> dict[str, Ints]:

@@ -50,29 +50,40 @@ def read_tree(
     return stated_tree(shape, stated)
 
 
-def with_grown(
-    exported: list[Tree],
+def read_trees(
     members: list[Foreign],
-    tables: Iterable[Foreign],
+    classes: Sequence[Label] | None,
+    X: Foreign,
     y: Foreign,
     weights: Sequence[Foreign],
+    bootstrap: bool,
+    columns: Sequence[Ints] | None = None,
 ) -> list[Tree]:
-    """With the branches that `ccp_alpha` cut, if each seed grows them again below the same splits.
+    """Those of a model, given the weights of each and, in Bagging, its columns of X.
 
-    They show which features were drawn there, and which leaves came first. The judge trusts them
-    no more than the rest.
+    They get the branches that `ccp_alpha` cut, if each seed grows those again below the same
+    splits. That shows which features were drawn there, and which leaves came first. The judge
+    trusts them no more than the rest.
     """
+    pairs = list(zip(members, weights, strict=True))
+    trees = [read_tree(member, classes, own if bootstrap else None) for member, own in pairs]
     first = members[0]
     hides_choices = draws_features(first) or first.max_leaf_nodes or first.splitter == "random"
-    if not (first.ccp_alpha and hides_choices and isinstance(first.random_state, numbers.Integral)):
-        return exported
-    grown = [
-        _grown(member, X, y, own) for member, X, own in zip(members, tables, weights, strict=True)
-    ]
-    pairs = list(zip(exported, grown, strict=True))
-    if not all(_is_top_of(whole.shape, kept.shape) for kept, whole in pairs):
-        return exported
-    return [replace(kept, grown=whole) for kept, whole in pairs]
+    if first.ccp_alpha and hides_choices and isinstance(first.random_state, numbers.Integral):
+        trees = [
+            replace(trees[t], grown=_grown(member, X[:, columns[t]] if columns else X, y, own))
+            for t, (member, own) in enumerate(pairs)
+        ]
+        if not all(tree.grown and _is_top_of(tree.grown.shape, tree.shape) for tree in trees):
+            trees = [replace(tree, grown=None) for tree in trees]
+    return [*map(_in_all_columns, trees, columns)] if columns else trees
+
+
+def _in_all_columns(tree: Tree, features: Ints) -> Tree:
+    """Its own features are numbered among those that it was given."""
+    feature = np.where(tree.shape.is_leaf, 0, features[tree.shape.feature])
+    grown = tree.grown and _in_all_columns(tree.grown, features)
+    return replace(tree, shape=replace(tree.shape, feature=feature), grown=grown)
 
 
 def _grown(fitted: Foreign, X: Foreign, y: Foreign, weights: Foreign) -> Tree:
@@ -93,14 +104,8 @@ def _is_top_of(whole: Shape, kept: Shape) -> bool:
     return True
 
 
-def restated(model: Foreign, members: list[Foreign]) -> Iterator[Restated]:
-    """Its parameters against what it fitted, and a forest's against its trees'."""
-    if members[0] is not model:
-        yield from _of_forest(model)
-    yield from of_members(model, members)
-
-
 def of_members(model: Foreign, members: list[Foreign]) -> Iterator[Restated]:
+    """The parameters of each tree against what it fitted."""
     K, D = _n_classes(model), getattr(model, "_max_features", model.n_features_in_)
     if not getattr(model, "estimator_params", True):  # it was given a tree to copy
         yield from unlike_parameters(model.estimator_, members, model.estimator_.get_params())
@@ -130,7 +135,8 @@ def _depth(arrays: Foreign) -> int:
     return int(arrays.max_depth)
 
 
-def _of_forest(forest: Foreign) -> Iterator[Restated]:
+def of_forest(forest: Foreign) -> Iterator[Restated]:
+    """Its parameters against what it fitted, and against those of its trees."""
     members, resampled = forest.estimators_, forest._n_samples_bootstrap is not None
     for name, value, other_name, other_value in [
         ("n_estimators", forest.n_estimators, "the number of trees", len(members)),

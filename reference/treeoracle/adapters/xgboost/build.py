@@ -24,7 +24,7 @@ def _train(case: BoosterCase) -> Trained:
     task = case.task
     options = case.options
     base = case.boosting.base_scores
-    task.lacks_beyond_float32()
+    task.lacks_input(is_float32=True)
     lacks({"the best initial scores, before 3.1": not base and release(xgboost) < (3, 1)})
     parameters = case.keywords(PARAMETERS, 2 if case.K > 1 else 1)
     parameters |= {"objective": OBJECTIVES[case.loss.name][0], "nthread": 1, "verbosity": 0}

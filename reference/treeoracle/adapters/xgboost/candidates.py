@@ -10,7 +10,7 @@ import numpy as np
 from ...exact.arrays import Floats, Ints
 from ...formats.frames import Frame
 from ...model.comparisons import last_left
-from ...model.dataset import Label
+from ...model.dataset import Categories, Label
 from ...model.dialect import Partitions, ValueSums
 from ...spec.criteria.second_order import SecondOrder
 from ..boosting.categories import Rows, in_bins, joined, prefixes
@@ -32,7 +32,7 @@ def bin_edges(rows: Rows, max_bin: int, is_weighted: bool) -> dict[int, Floats]:
     return {j: last_left(CONVENTIONS, own) for j, own in enumerate(inner) if j not in rows.codes}
 
 
-def listed_values(model: Foreign, X: Foreign, frame: Frame | None = None) -> dict[int, list[Label]]:
+def listed_values(model: Foreign, X: Foreign, frame: Frame | None = None) -> Categories:
     """Those of each categorical column of a frame, in the order of their codes.
 
     From 3.1 on the model has them, but garbles words beyond ASCII. Else they are taken from X.
@@ -47,13 +47,13 @@ def listed_values(model: Foreign, X: Foreign, frame: Frame | None = None) -> dic
         names = frame.names or list(keys)
         columns = {j: X[keys[names[j]]] for j in frame.categorical}
         kinds = {j: own.dtype for j, own in columns.items() if hasattr(own.dtype, "categories")}
-        return {j: list(kind.categories) for j, kind in kinds.items()}
-    listed: dict[int, list[Label]] = {}
+        return {j: tuple(kind.categories) for j, kind in kinds.items()}
+    listed: dict[int, tuple[Label, ...]] = {}
     for j, own in enumerate(stored):
         if ends := own.get("offsets"):
-            listed[j] = [bytes(own["values"][a:b]).decode() for a, b in pairwise(ends)]
+            listed[j] = tuple(bytes(own["values"][a:b]).decode() for a, b in pairwise(ends))
         elif own["values"]:
-            listed[j] = own["values"]
+            listed[j] = tuple(own["values"])
     return listed
 
 

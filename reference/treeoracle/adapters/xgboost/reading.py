@@ -2,7 +2,7 @@
 
 import importlib
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,6 @@ from ...model.dataset import Dataset, Schema
 from ...model.dialect import Dialect
 from ...model.model import Model
 from ...model.shape import Kind
-from ...spec.boosting.ensemble import Boosting
 from ...spec.criteria.second_order import SecondOrder
 from ..boosting import assumptions
 from ..boosting import reading as boosting
@@ -35,6 +34,7 @@ from ..export import (
     refuse,
     row_weights,
     under_rules,
+    with_weights,
     y_of,
 )
 from ..parameters import Values
@@ -45,7 +45,6 @@ from .trees import initial_scores, log_odds, numbers_of, parameters_of, read_tre
 
 xgboost = importlib.import_module("xgboost")
 
-LOSS_OF = {objective: loss for loss, objectives in OBJECTIVES.items() for objective in objectives}
 HIST = "grow_quantile_histmaker"
 EXACT = "grow_colmaker,prune"
 UPDATERS = {"auto": HIST, "hist": HIST, "exact": EXACT, "approx": None}  # by tree_method
@@ -73,15 +72,9 @@ def load(path: FilePath) -> Foreign:
 
 def outline(booster: Foreign) -> Model:
     """What it takes to find its columns in a table."""
-    parameters = parameters_of(booster)
+    options = read_options({"loss": _loss(parameters_of(booster)), "missing": True})
     listed = listed_values(stored(booster), None)
-    schema = Schema(
-        None,
-        {j: tuple(values) for j, values in listed.items()},
-        booster.num_features(),
-        _names(booster),
-    )
-    return Model(read_options({"loss": _loss(parameters), "missing": True}), (), schema)
+    return Model(options, (), Schema(None, listed, booster.num_features(), _names(booster)))
 
 
 def export(model: Foreign, arguments: Arguments) -> Export:
@@ -101,19 +94,17 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     trees = [read_tree(arrays, rows.codes) for arrays in contents["trees"]]
     options = boosting.options_of(PARAMETERS, parameters, loss, len(trees) // len(start))
     options |= {"missing": True, "base_scores": _base_scores(parameters, start, dataset)}
-    if parameters["updater"] == HIST:
-        is_weighted = arguments.weights is not None
-        options["bin_edges"] = bin_edges(rows, int(parameters["max_bin"]), is_weighted)
+    edges = {}
+    if is_binned := parameters["updater"] == HIST:
+        edges = bin_edges(rows, int(parameters["max_bin"]), arguments.weights is not None)
     conventions = replace(
         CONVENTIONS,
         any_missing_side=True,
         least_gain=LEAST_LOSS_CHANGE,
         weightless_rows_count=not dataset.weights.all(),
     )
-    schema = Schema(
-        dataset.schema.classes, rows.categories, booster.num_features(), _names(booster)
-    )
-    whole = arguments.model(trees, options, conventions, schema)
+    options["bin_edges"] = edges
+    whole = arguments.model(trees, options, conventions, rows.schema(_names(booster)))
     whole = replace(whole, initial_scores=start, dialect=_dialect(parameters, whole, rows))
 
     causes = [MARGIN] * (loss != "squared" or model is booster)
@@ -122,14 +113,12 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         *_assumptions(model, whole, stated, is_saved),
         *_of_missing_values(model, whole, dataset, parameters),
     ]
-    if parameters["updater"] == HIST:
-        whole = _with_bins(whole, dataset)
+    if is_binned:
+        whole = _with_bins(whole, edges, dataset)
     # Only the wrapper knows how many rounds were asked for.
     asked = stated.get("n_estimators", 0 if is_saved or model is booster else 100)
     stops_early = booster.attr("best_iteration") is not None
-    whole = boosting.with_rounds(
-        whole, "n_estimators", asked, boosting.EARLY_STOPPING * stops_early
-    )
+    whole = boosting.with_rounds(whole, "n_estimators", asked, stops_early, may_go_on=True)
     numbers = [numbers_of(arrays) for arrays in contents["trees"]]
     whole = with_answers(whole, dataset.data, partial(_answers, model, whole, rows, numbers))
     limit = min(LEAST_LOSS_CHANGE, boosting.MOST_LOST * _error(dataset))
@@ -159,8 +148,7 @@ def _names(booster: Foreign) -> tuple[str, ...] | None:
 
 
 def _loss(parameters: Values) -> str:
-    refuse({f"the objective {parameters['objective']}": parameters["objective"] not in LOSS_OF})
-    return LOSS_OF[parameters["objective"]]
+    return boosting.loss_named(parameters["objective"], OBJECTIVES).name
 
 
 def _in_force(recorded: Values, stated: Values) -> Values:
@@ -170,9 +158,7 @@ def _in_force(recorded: Values, stated: Values) -> Values:
     """
     refuse(PARAMETERS.departures({**recorded, **stated}))
     parameters = {"scale_pos_weight": 1, **recorded, **stated}
-    for name in parameters.keys() & {*PARAMETERS.names.values(), "scale_pos_weight"} - {
-        *PARAMETERS.wholes
-    }:
+    for name in parameters.keys() & PARAMETERS.fractional:
         parameters[name] = float(str(np.float32(parameters[name])))
     if stated.get("tree_method", "auto") not in ("auto", recorded["tree_method"]):
         parameters["updater"] = UPDATERS.get(stated["tree_method"])
@@ -193,18 +179,18 @@ def _rows(
         entries = X.tocoo()
         X = np.full(X.shape, np.nan)
         X[entries.row, entries.col] = entries.data
-    frame = boosting.frame_of(X, _names(booster), booster.num_features())
+    frame = replace(arguments, X=X).frame(_names(booster), booster.num_features())
     y = np.asarray(arguments.y)
     are_shares = loss == "logistic" and y.dtype.kind == "f" and (y % 1 > 0).any()
     refuse({"fractional targets under the logistic loss": are_shares})
     nominal = [j for j, kind in enumerate(booster.feature_types or ()) if kind == "c"]
     listed = listed_values(contents, X, frame)
-    rows = read_rows(frame, arguments, read_options({"loss": loss}), nominal, listed)
+    rows = read_rows(frame, arguments, loss, nominal, listed)
     dataset = boosting.in_float32(rows.dataset)
     if loss != "squared":
         expect_labels(dataset, max(K, 2), "labels that are not the numbers of classes")
     scale = np.where(y_of(dataset) == 1, parameters["scale_pos_weight"] if K == 1 else 1.0, 1.0)
-    return rows, boosting.with_weights(dataset, scale * row_weights(dataset).astype(np.float64))
+    return rows, with_weights(dataset, scale * row_weights(dataset).astype(np.float64))
 
 
 def _base_scores(
@@ -254,12 +240,10 @@ def _error(dataset: Dataset) -> float:
     return float(weights @ (dataset.targets - np.average(dataset.targets, weights=weights)) ** 2)
 
 
-def _with_bins(model: Model, dataset: Dataset) -> Model:
-    ensemble = model.options.ensemble
-    assert isinstance(ensemble, Boosting)
+def _with_bins(model: Model, edges_of: Mapping[int, Floats], dataset: Dataset) -> Model:
     shape, _ = model.joined
     fits = []
-    for j, edges in ensemble.bin_edges.items():
+    for j, edges in edges_of.items():
         cuts = np.unique(shape.threshold[(shape.kind == Kind.AT_MOST.value) & (shape.feature == j)])
         x = dataset.data[:, j]
         is_inner = (np.fmin.reduce(x) <= cuts) & (cuts < np.fmax.reduce(x))

@@ -87,9 +87,7 @@ def _lacks_input(task: Task) -> None:
         isinstance(own, np.ndarray) and own.ndim == 2 and own.shape[1] for own in tables
     )
     lacks({"rows that make no columns": not are_tables})
-    lacks({"infinities, which it accepts": task.has_value(np.isinf)})
-    task.lacks_missing_values()
-    task.lacks_beyond_float32()
+    task.lacks_input(takes_infinities=True, is_float32=True)
     numbers = [own for own in (task.y, task.weights) if isinstance(own, np.ndarray)]
     resamples = task.checked_options().ensemble.bootstrap
     lacks(

@@ -97,9 +97,8 @@ class Pruning:
     def _only_best_split(self, rows: Ints, depth: int) -> Split | None:
         """None if a stop rule ends a node of these rows, or if several splits tie for the best."""
         dataset = self.dataset
-        labels = dataset.labels if dataset.targets is None else dataset.targets
         weights = dataset.true_weights(rows, dataset.weights[rows])
-        node = Node(dataset.data[rows], labels[rows], weights=weights)
+        node = Node(dataset.data[rows], y_of(dataset)[rows], weights=weights)
         if not len(rows) or reason_to_stop(len(rows), node.n_labels, depth, self.options):
             return None
         [candidates] = each_node(search_of(self.model, node, node.weight()), ROOT, None)

@@ -24,6 +24,7 @@ from ..export import (
     Unsupported,
     by_node,
     model_with,
+    only,
     refuse,
     row_weights,
     under_rules,
@@ -158,9 +159,7 @@ def _with_samples(
     kept = samples.kept_rows(seed, n, size)
     refuse({UNRECOVERED: not samples.is_their_sample(whole, dataset, [kept], is_stated)})
     faults = Pruning(whole, dataset, kept).faults()
-    factors = None if dataset.factors is None else dataset.factors * kept
-    grown_on = replace(dataset, weights=dataset.weights * kept, factors=factors)
-    return model_with(whole, faults), grown_on
+    return model_with(whole, faults), only(dataset, kept.nonzero()[0])
 
 
 def _with_answers(whole: Model, columns: Columns, data: Floats) -> Model:

@@ -7,10 +7,9 @@ import numpy as np
 from ...model.claims import Claims, Restated, Stated
 from ...model.dataset import Label, Schema, translate
 from ...model.errors import InputError
-from ...model.shape import Shape
 from ...model.tree import Tree
 from ...spec.splits import AtMost, OneOf
-from ..export import Foreign, Unsupported, stated_tree
+from ..export import Foreign, Unsupported, depth_first, stated_tree
 from .columns import Columns
 
 OTHER_CONDITIONS = {
@@ -27,13 +26,9 @@ def read_tree(columns: Columns, t: int, schema: Schema) -> tuple[Tree, list[Rest
     nodes = columns.model._model.GetTree(t)
     ranks = {j: translate(own, schema.categories[j]).tolist() for j, own in columns.words.items()}
     tests = [_test(columns, n.condition, ranks) if n.HasField("condition") else None for n in nodes]
-    children: list[list[int]] = [[] for _ in nodes]
-    waiting, strays = list[int](), []
+    strays = []
     for i, test in enumerate(tests):
-        if waiting:
-            children[waiting.pop()].append(i)
         if test is not None:
-            waiting += [i, i]
             fill = columns.fills[test.feature]
             if isinstance(test, OneOf):
                 due = ranks[test.feature][int(fill)] in test.right
@@ -42,8 +37,7 @@ def read_tree(columns: Columns, t: int, schema: Schema) -> tuple[Tree, list[Rest
             if (side := nodes[i].condition.na_value) != due:
                 other = "the condition at the value that stood in for a missing one"
                 strays.append(Restated("missing.side", "na_value", side, other, due, t, i))
-    shape = Shape.of(tests, [child for own in children for child in own])
-    return stated_tree(shape, _claims(nodes, schema.classes)), strays
+    return stated_tree(depth_first(tests), _claims(nodes, schema.classes)), strays
 
 
 def _test(columns: Columns, stated: Foreign, ranks: Mapping[int, list[int]]) -> AtMost | OneOf:

@@ -37,8 +37,8 @@ def answer(task: Task) -> Json:
         }
     )
     values = {**vars(case.options), **vars(criterion), "n_rounds": case.boosting.n_trees}
+    task.lacks_input(takes_infinities=not is_plain, is_float32=bool(is_plain))
     if is_plain:
-        task.lacks_beyond_float32()
         model = ensemble.GradientBoostingRegressor(**GRADIENT_BOOSTING.keywords(values))
     else:
         model = _binned(case).set_params(**HISTOGRAM_BOOSTING.keywords(values))
@@ -58,7 +58,6 @@ def _binned(case: BoosterCase) -> Foreign:
             "softmax with two classes, or logistic with more": (
                 (K > 2) != (case.loss.name == "softmax")
             ),
-            "infinities, which it accepts": task.has_value(np.isinf),
             "more values than bins": any(len(np.unique(x)) > MOST_BINS for x in columns),
         }
     )

@@ -26,7 +26,7 @@ def read(model: Foreign, frame: Frame, arguments: Arguments) -> Rows:
     nominal, listed = _is_categorical(model).nonzero()[0].tolist(), {}
     for i, j in enumerate(nominal):
         listed[j] = model._preprocessor.named_transformers_["encoder"].categories_[i].tolist()
-    table = read_rows(frame, arguments, shared.kind_of(model, missing=True), nominal, listed)
+    table = read_rows(frame, arguments, shared.loss_of(model), nominal, listed)
     for j, values in listed.items():
         if None in values:  # its encoder takes that for a category, and only NaN for missing
             is_mixed = values[-1] is not None

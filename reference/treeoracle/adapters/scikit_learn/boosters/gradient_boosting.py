@@ -8,20 +8,21 @@ from functools import partial
 import numpy as np
 
 from ....exact.arrays import Floats, Ints
+from ....formats.options import read_options
 from ....formats.values import Json
 from ....model.claims import Answers, Claims, Stated
-from ....model.dataset import Schema
 from ....model.dialect import Dialect
 from ....model.losses import impurity_of
 from ....model.tree import Tree
 from ....spec.criteria import CRITERIA
-from ...boosting.reading import CALLBACK, options_of
+from ...boosting.reading import CALLBACK, options_of, with_rounds
 from ...export import (
     NEGLIGIBLE,
     Arguments,
     Assumption,
     Export,
     Foreign,
+    only,
     refuse,
     row_weights,
     under_rules,
@@ -46,36 +47,33 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     members, K = model.estimators_.ravel().tolist(), model.estimators_.shape[1]
     stops_early = model.n_iter_no_change is not None
     _refuse_parameters(model, members[0], stops_early)
-    names = cart.names_of(model)
-    dataset = arguments.dataset(names, shared.kind_of(model, missing=False))
-    shared.expect_classes(model, dataset)
+    kind = read_options({"loss": shared.loss_of(model)})
+    dataset = arguments.dataset(cart.frame_of(model, arguments), kind)
+    schema = shared.schema_of(model, dataset)
     rows = np.arange(len(dataset.data))
     if stops_early:
         rows = shared.training_rows(model, dataset, model.random_state)
-        dataset = shared.only(dataset, rows)
-    weights, trees = row_weights(dataset)[rows], trees_of(model)
-    samples.expect_rows(trees[0], weights)
+        dataset = only(dataset, rows)
+    weights = row_weights(dataset)[rows]
+    samples.expect_rows(members[0], weights)
 
-    facts, gaps = shared.of_rounds("n_estimators", model.n_estimators, len(trees) // K, stops_early)
     unlike = [*unlike_parameters(model, members, SHARED)]
     refuse({"trees with different parameters (warm_start)": unlike and model.warm_start})
-    classes = cart.classes_of(model, dataset)
-    schema = Schema(classes, {}, model.n_features_in_, names)
-    whole = replace(
-        arguments.model(trees, _options(model, members[0], weights), CONVENTIONS, schema),
+    whole = arguments.model(
+        trees_of(model),
+        _options(model, members[0], weights),
+        CONVENTIONS,
+        schema,
         initial_scores=initial_scores(model),
         dialect=Dialect("GradientBoosting", first_order=True, hessian_factor=K / max(K - 1, 1)),
-        restated=(*facts, *unlike),
-        unchecked=(*gaps, "the impurities that its trees state, and train_score_"),
+        restated=tuple(unlike),
+        unchecked=("the impurities that its trees state, and train_score_",),
     )
+    whole = with_rounds(whole, "n_estimators", model.n_estimators, stops_early)
     whole = with_answers(whole, dataset.data, partial(_answers, model))
     assumed = shared.CONTINUED * model.warm_start
-    if (
-        len(model.train_score_)
-        == model.n_estimators_
-        == len(model.estimators_)
-        < model.n_estimators
-    ):
+    made = len(model.estimators_)
+    if len(model.train_score_) == model.n_estimators_ == made < model.n_estimators:
         assumed.append(Assumption(CALLBACK, under_rules("boosting.rounds")))
     if dataset.targets is None:
         return Export(whole, dataset, assumptions=assumed)

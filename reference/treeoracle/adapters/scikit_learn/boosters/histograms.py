@@ -12,14 +12,23 @@ from ....exact.arrays import Floats, Ints
 from ....model.assembly import binary_shape
 from ....model.claims import Answers, Claims, Restated, Stated
 from ....model.conventions import Conventions
-from ....model.dataset import Dataset, Schema
+from ....model.dataset import Dataset
 from ....model.dialect import Dialect
 from ....model.errors import InputError
 from ....model.tree import Tree
 from ....spec.boosting.losses import Softmax
 from ...boosting.categories import Rows, with_subsets
-from ...boosting.reading import NO_BINS, TRUSTED_BINS, frame_of, options_of, with_weights
-from ...export import Arguments, Export, Foreign, refuse, row_weights, stated_tree
+from ...boosting.reading import NO_BINS, TRUSTED_BINS, options_of, with_rounds
+from ...export import (
+    Arguments,
+    Export,
+    Foreign,
+    only,
+    refuse,
+    row_weights,
+    stated_tree,
+    with_weights,
+)
 from ...probes import with_answers
 from .. import answers, cart, samples
 from ..parameters import HISTOGRAM_BOOSTING
@@ -36,10 +45,8 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         raise InputError("X is sparse, but HistGradientBoosting was fitted on a dense table")
     if arguments.weights is None and hasattr(model, "_fitted_with_sw"):
         raise InputError("the model was fitted with sample weights; pass them as weights=")
-    names = cart.names_of(model)
-    frame = frame_of(arguments.X, names, model.n_features_in_)
-    table = categories.read(model, frame, arguments)
-    shared.expect_classes(model, table.dataset)
+    table = categories.read(model, cart.frame_of(model, arguments), arguments)
+    schema = replace(shared.schema_of(model, table.dataset), categories=table.categories)
     rows = _training_rows(model, table.dataset)
     start = initial_scores(model)
     shares = Softmax().answers(np.array([start if len(start) > 1 else [0, *start]]))[0]
@@ -47,18 +54,15 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     by_index = samples.weighs_by_index(model, table.dataset, times, shares)
     dataset = with_weights(table.dataset, samples.with_class_weight(model, table.dataset, by_index))
     edges, trees = _edges(model, dataset, rows, arguments), trees_of(model, table)
-    facts, gaps = shared.of_rounds(
-        "max_iter", model.max_iter, len(model._predictors), model.do_early_stopping_
-    )
+    gaps = [TRUSTED_BINS]
     sides = _sides_unseen(model, table.coded(dataset.data[rows]))
 
     has_weightless = not dataset.weights[rows].all()
     if has_weightless and len(rows) < len(dataset.data):  # so weight 0 cannot stand for held out
         dataset, gaps = _part(dataset, np.sort(rows)), [*gaps, RENUMBERED]
     elif not has_weightless:
-        dataset = shared.only(dataset, rows)
+        dataset = only(dataset, rows)
     conventions = replace(CONVENTIONS, weightless_rows_count=has_weightless)
-    schema = Schema(cart.classes_of(model, dataset), table.categories, model.n_features_in_, names)
     dialect = Dialect(
         "HistGradientBoosting",
         root_counts_as_zero=True,
@@ -69,13 +73,17 @@ def export(model: Foreign, arguments: Arguments) -> Export:
         HISTOGRAM_BOOSTING, vars(model), shared.loss_of(model), len(model._predictors)
     )
     options |= {"min_child_hessian": LEAST_HESSIAN, "missing": True, "bin_edges": edges}
-    whole = replace(
-        arguments.model(trees, options, conventions, schema),
+    whole = arguments.model(
+        trees,
+        options,
+        conventions,
+        schema,
         initial_scores=start,
         dialect=dialect,
-        restated=(*facts, *sides),
-        unchecked=(*gaps, TRUSTED_BINS),
+        restated=tuple(sides),
+        unchecked=tuple(gaps),
     )
+    whole = with_rounds(whole, "max_iter", model.max_iter, model.do_early_stopping_)
     whole = with_answers(whole, dataset.data, partial(_answers, model, table))
     export = Export(whole, dataset, assumptions=shared.CONTINUED * model.warm_start)
     return samples.with_index_bug(export, model.class_weight) if by_index else export
