@@ -8,7 +8,7 @@ from ..exact.arrays import Floats, Ints, Mask
 
 
 class ValueSums(NamedTuple):
-    """A node's sums for each value of a nominal feature, by rank. An absent value has zeros."""
+    """(nodes, values): the sums for each value of a nominal feature. An absent value has zeros."""
 
     G: Floats
     H: Floats
@@ -19,8 +19,9 @@ class ValueSums(NamedTuple):
 
 
 class Partitions(NamedTuple):
-    """Those that a library may have tried in a node."""
+    """Those that a library may have tried in some nodes."""
 
+    node: Ints  # of each partition, as a row of the `ValueSums`
     sides: Mask  # (partitions, values): the values of one child
     is_sure: Mask  # did it try this one, however its sums rounded?
 

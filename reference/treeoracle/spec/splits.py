@@ -76,8 +76,10 @@ class OneOf:
 
     def branch(self, x: Floats) -> Ints:
         """As for `ByValue`."""
-        children = dict.fromkeys(self.left, 0) | dict.fromkeys(self.right, 1)
-        return np.array([children.get(value, -1) for value in x.tolist()], np.int64)
+        branch = np.full(len(x), -1)
+        branch[np.isin(x, self.left)] = 0
+        branch[np.isin(x, self.right)] = 1
+        return branch
 
 
 Test = AtMost | ByValue | OneOf

@@ -1,4 +1,4 @@
-"""Nominal features in a library's booster: its codes for their values, and the subsets it tries."""
+"""Nominal features in a library's booster: its codes for their values, and its splits."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -12,7 +12,6 @@ from ...formats.frames import Frame
 from ...formats.options import read_options
 from ...formats.training import read_dataset
 from ...model.dataset import Categories, Dataset, Label, Schema, translate
-from ...model.dialect import Partitions, ValueSums
 from ...model.shape import Kind, Shape
 from ...spec.splits import OneOf
 from ..export import Arguments, refuse
@@ -77,27 +76,3 @@ def with_subsets(shape: Shape, goes_left: Mapping[int, Mask]) -> Shape:
         kind[node], threshold[node] = Kind.ONE_OF.value, 0
         subsets[node] = OneOf(shape.feature.item(node), *sides)
     return replace(shape, kind=kind, threshold=threshold, subsets=subsets)
-
-
-def in_bins(sums: ValueSums, bins: Ints, n_bins: int) -> ValueSums:
-    """From sums by value to sums by the library's bins. `bins` has that of each value."""
-    merged = np.array([np.bincount(bins[: len(own)], own, n_bins) for own in sums], np.float64)
-    return ValueSums(*merged)._replace(own=merged[-1] > 0)
-
-
-def prefixes(keys: Floats, doubts: Floats, members: Ints, own: Mask, most: int) -> Partitions:
-    """The member with the lowest key, the two lowest, and so on up to `most`.
-
-    Equal keys keep the order of `members`. Where the doubts leave the order open, the values in
-    `own` come first, and a cut between such keys is not sure.
-    """
-    order = members[(keys + np.where(own, -doubts, doubts))[members].argsort(kind="stable")]
-    highest = np.maximum.accumulate((keys + doubts)[order])
-    lowest = np.minimum.accumulate((keys - doubts)[order][::-1])[::-1]
-    sides = np.zeros((len(order[:most]), len(keys)), bool)
-    sides[:, order] = np.tri(len(sides), len(order), dtype=bool)
-    return Partitions(sides, (highest <= np.append(lowest[1:], np.inf))[:most])
-
-
-def joined(parts: Sequence[Partitions]) -> Partitions:
-    return Partitions(*(np.concatenate(own) for own in zip(*parts, strict=True)))

@@ -12,8 +12,8 @@ import numpy as np
 from ...exact.arrays import Floats, Ints, Mask
 from ...model.dialect import BinnedCuts, Partitions, ValueSums
 from ...model.shape import Kind, Shape
-from ..boosting.categories import in_bins, joined, prefixes
 from ..boosting.reading import NO_BINS, expect_bins
+from ..boosting.subsets import Scan, in_bins, joined
 from ..export import refuse
 from .trees import Fields
 
@@ -83,8 +83,10 @@ def _rounded(estimates: Floats, blur: float) -> Ints:
     return (estimates * (1 + blur) + 0.5).astype(np.int64)
 
 
-def _enough(fewest: Ints, most: Ints, n: Ints | int, least: int) -> tuple[Mask, Mask]:
-    """Given the fewest and the most of n rows in one child: may both have enough, and must they?"""
+def _enough(
+    fewest: Ints | Floats, most: Ints | Floats, n: Ints | Floats, least: int
+) -> tuple[Mask, Mask]:
+    """Given the fewest and the most rows of one child: may both have enough, and must they?"""
     may = (most >= least) & (fewest <= n - least)
     return may, (fewest >= least) & (most <= n - least)
 
@@ -125,42 +127,54 @@ class Subsets:
         return self.n_bins[j] <= int(self.parameters["max_cat_to_onehot"])
 
     def __call__(self, j: int, sums: ValueSums) -> Partitions:
-        sums, n = in_bins(sums, self.bins[j], self.n_bins[j]), int(sums.n_rows.sum())
-        estimates = sums.H * (n / max(sums.H.sum(), 1e-300))
-        fewest, most = (_rounded(estimates, blur) for blur in (-BLUR, BLUR))
+        """It takes a bin to hold the share of the node's rows that it has of H."""
+        sums = in_bins(sums, self.bins[j], self.n_bins[j])
+        n = sums.n_rows.sum(axis=1, keepdims=True)
+        estimates = sums.H * (n / sums.H.sum(axis=1, keepdims=True).clip(min=1e-300))
+        fewest = _rounded(estimates, -BLUR)
+        most = _rounded(estimates, BLUR)
         if self.is_one_hot(j):
-            may, must = _enough(fewest[1:], most[1:], n, self.least)
-            found = Partitions(np.eye(len(most), dtype=bool)[1:][may], must[may])
+            may, must = _enough(fewest, most, n, self.least)
+            may[:, 0] = False
+            node, alone = np.nonzero(may)
+            found = Partitions(node, alone[:, None] == np.arange(self.n_bins[j]), must[may])
         else:
-            found = joined([self._from_one_end(sums, fewest, most, sign) for sign in (1, -1)])
-        return Partitions(found.sides[:, self.bins[j]], found.is_sure)
+            found = joined(*(self._from_one_end(sums, fewest, most, sign) for sign in (1, -1)))
+        return found._replace(sides=found.sides[:, self.bins[j]])
 
     def _from_one_end(self, sums: ValueSums, fewest: Ints, most: Ints, sign: int) -> Partitions:
-        """The frequent values are sorted by G / (H + cat_smooth), and up to half go left."""
-        smooth, n = float(self.parameters["cat_smooth"]), int(sums.n_rows.sum())
-        may_count = (most >= smooth) & (np.arange(len(most)) > 0)
-        members = (may_count & ((fewest >= smooth) | sums.own)).nonzero()[0][::sign]
+        """The frequent values are sorted by G / (H + cat_smooth), and up to half go left.
+
+        Where the counts or their order are open, any cut with enough rows may have been tried.
+        """
+        smooth = float(self.parameters["cat_smooth"])
+        n = sums.n_rows.sum(axis=1, keepdims=True)
+        may_count = most >= smooth
+        may_count[:, 0] = False
         divisor = np.maximum(sums.H + smooth, 1e-300)
         keys = sign * sums.G / divisor
         doubts = (sums.G_doubt + abs(keys) * sums.H_doubt) / divisor
-        longest = min(int(self.parameters["max_cat_threshold"]), (int(may_count.sum()) + 1) // 2)
-        sides, is_clear = prefixes(keys, doubts, members, sums.own, len(members))
-        counts = sides @ fewest
-        # Values whose order is open leave the groups as they are, if they count alike.
-        alike = np.diff(counts, 2, prepend=0) == 0
-        if (fewest != most)[may_count].any() or not (is_clear[:-1] | alike)[:longest].all():
-            may, _ = _enough(counts, sides @ most, n, self.least)
-            return Partitions(sides[:longest][may[:longest]], np.zeros(may[:longest].sum(), bool))
-        tried = self._group_ends(counts[:longest], sides @ sums.H, n)
-        return Partitions(sides[tried], is_clear[tried])
+        scan = Scan(keys, doubts, may_count & ((fewest >= smooth) | sums.own), sums.own, sign)
+        half = (may_count.sum(axis=1, keepdims=True) + 1) // 2
+        longest = half.clip(max=int(self.parameters["max_cat_threshold"]))
+        in_reach = scan.exists & (scan.cut < longest)
 
-    def _group_ends(self, counts: Ints, H: Floats, n: int) -> list[int]:
+        # Values whose order is open leave the groups as they are, if they count alike.
+        counts_alike = np.diff(scan.sorted(fewest), append=0) == 0
+        is_open = (in_reach & ~scan.is_clear & ~counts_alike) | (may_count & (fewest != most))
+        is_open = is_open.any(axis=1, keepdims=True)
+        counts = scan.running(fewest)
+        may, _ = _enough(counts, scan.running(most), n, self.least)
+        is_heavy = scan.running(sums.H) >= float(self.parameters["min_sum_hessian_in_leaf"])
+        ends = self._group_ends(counts, n, in_reach & is_heavy)
+        return scan.partitions(np.where(is_open, in_reach & may, ends), ~is_open)
+
+    def _group_ends(self, counts: Floats, n: Floats, may_end: Mask) -> Mask:
         """It tries a cut only once `min_data_per_group` more rows have gone left."""
-        group, ends, last = int(self.parameters["min_data_per_group"]), [], 0
-        lightest = float(self.parameters["min_sum_hessian_in_leaf"])
-        for i, count in enumerate(counts.tolist()):
-            has_room = self.least <= count <= n - max(self.least, group)
-            if has_room and H[i] >= lightest and count - last >= group:
-                ends.append(i)
-                last = count
+        group = int(self.parameters["min_data_per_group"])
+        ends = may_end & (self.least <= counts) & (counts <= n - max(self.least, group))
+        last = np.zeros(len(counts))
+        for i in np.flatnonzero(ends.any(axis=0)).tolist():
+            ends[:, i] &= counts[:, i] - last >= group
+            last = np.where(ends[:, i], counts[:, i], last)
         return ends

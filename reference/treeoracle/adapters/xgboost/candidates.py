@@ -13,8 +13,9 @@ from ...model.comparisons import last_left
 from ...model.dataset import Categories, Label
 from ...model.dialect import Partitions, ValueSums
 from ...spec.criteria.second_order import SecondOrder
-from ..boosting.categories import Rows, in_bins, joined, prefixes
+from ..boosting.categories import Rows
 from ..boosting.reading import NO_BINS
+from ..boosting.subsets import Scan, in_bins, joined
 from ..export import Foreign, refuse, row_weights
 from .parameters import CONVENTIONS
 
@@ -72,22 +73,27 @@ class Subsets:
         if k < self.max_cat_to_onehot:
             alone = np.eye(k, k + 1, dtype=bool)
             with_missing = alone | (np.arange(k + 1) == k)
-            found = Partitions(np.vstack([alone, with_missing]), np.ones(2 * k, bool))
+            node, which = np.divmod(np.arange(len(sums.G) * 2 * k), 2 * k)
+            sides = np.vstack([alone, with_missing])[which]
+            found = Partitions(node, sides, np.ones(len(node), bool))
         else:
             found = self._by_weight(in_bins(sums, bins, k + 1), k)
-        return Partitions(found.sides[:, bins], found.is_sure)
+        return found._replace(sides=found.sides[:, bins])
 
     def _by_weight(self, sums: ValueSums, k: int) -> Partitions:
         """The values with the lowest steps go right, or those with the highest go left."""
-        l1, l2, least = self.criterion.l1, self.criterion.l2, self.criterion.min_child_hessian
-        divisor = np.where(sums.H > 0, sums.H + l2, np.inf)
+        l1 = self.criterion.l1
+        divisor = np.where(sums.H > 0, sums.H + self.criterion.l2, np.inf)
         steps = (sums.G.clip(-l1, l1) - sums.G) / divisor
         doubts = (sums.G_doubt + abs(steps) * sums.H_doubt) / divisor + 2.0**-22 * abs(steps)
         doubts *= abs(sums.G) + sums.G_doubt >= l1
         # The step of a value that is lighter than a child may be counts as 0.
-        may_be_light, is_light = sums.H - sums.H_doubt < least, sums.H + sums.H_doubt < least
+        may_be_light = sums.H - sums.H_doubt < self.criterion.min_child_hessian
+        is_light = sums.H + sums.H_doubt < self.criterion.min_child_hessian
         doubts = np.where(is_light, 0, doubts + may_be_light * abs(steps))
-        steps, members = np.where(is_light, 0, steps), np.arange(k)
-        most = max(min(self.max_cat_threshold, k) - 1, 0)
-        upwards = prefixes(steps, doubts, members, ~sums.own, most)
-        return joined([upwards, prefixes(-steps, doubts, members[::-1], sums.own, most)])
+        steps = np.where(is_light, 0, steps)
+        is_code = np.broadcast_to(np.arange(k + 1) < k, steps.shape)
+        upwards = Scan(steps, doubts, is_code, ~sums.own)
+        downwards = Scan(-steps, doubts, is_code, sums.own, sign=-1)
+        is_tried = upwards.cut < min(self.max_cat_threshold, k) - 1
+        return joined(upwards.partitions(is_tried), downwards.partitions(is_tried))

@@ -6,6 +6,7 @@ In reading order:
     judgement  the loop over the rounds
     batch      some trees with their gradients
     formula    the second-order gain, for the one search
+    subsets    those that a library tries, where they are not the rules' own
     ranges     what a subject may compute from sums that carry those doubts
     allowance  those ranges, for the one rule
     edges      thresholds on stated bin edges

@@ -28,6 +28,7 @@ from .edges import with_edges
 from .formula import SecondOrderFormula
 from .gradients import Gradients, Replay
 from .ranges import Ranges
+from .subsets import LibrarySearch
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,8 @@ class BoosterBatch(Batch):
     @cached_property
     def search(self) -> Search:
         formula = SecondOrderFormula(self.problem.columns, self.ranges)
+        if self.ranges.dialect.partitions:
+            return LibrarySearch(self.ranges, formula)
         return Search(self.walk, formula, self.problem.is_exhaustive)
 
     def allowance(self, node: NodeCandidates, top: int, conventions: Conventions) -> Allowance:

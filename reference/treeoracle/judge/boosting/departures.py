@@ -13,7 +13,6 @@ from .ranges import Ranges
 UNTRIED = by_convention("untried_subsets", "subset.candidates")
 ESTIMATED = by_convention("estimated_rows", "split.min_samples_leaf")
 CLEARLY = 1 + 2.0**-30
-CELLS_AT_ONCE = 1 << 18
 
 
 def departures(ranges: Ranges) -> Marks:
@@ -35,30 +34,22 @@ def departures(ranges: Ranges) -> Marks:
         nodes = np.flatnonzero(~is_ended)
         is_beaten = np.zeros(len(is_leaf), bool)
         for j in options.nominal:
-            k = len(ranges.problem.model.schema.categories[j])
-            for some in np.array_split(nodes, 1 + len(nodes) * k // CELLS_AT_ONCE):
-                is_beaten[some] |= _best_subset(ranges, some, j, k) > merit[some] * CLEARLY
+            is_beaten[nodes] |= _best_subset(ranges, nodes, j) > merit[nodes] * CLEARLY
         marks.append((is_beaten, UNTRIED))
     return marks
 
 
-def _best_subset(ranges: Ranges, nodes: Ints, j: int, k: int) -> Floats:
+def _best_subset(ranges: Ranges, nodes: Ints, j: int) -> Floats:
     """The largest sum of the children's terms, among the cuts in the order of G / H.
 
     A term is convex in G and H. So, but for the limits on a child, no other subset is better.
     """
-    walk = ranges.walk
-    entries = walk.entries_of(nodes)
-    value = walk.entries.dataset.data[walk.entries.row[entries], j].astype(np.int64)
-    cell = np.arange(len(nodes)).repeat(walk.n_rows[nodes]) * k + value
-    amounts = ranges.terms.G[entries], ranges.terms.H[entries], None
-    sums = np.array([np.bincount(cell, own, len(nodes) * k) for own in amounts], np.float64)
-    sums = sums.reshape(3, len(nodes), k)
+    sums = ranges.by_value[j][[0, 1, 4]][:, nodes]
     left = np.take_along_axis(sums, (sums[0] / sums[1]).argsort()[None], 2).cumsum(axis=2)
     right = left[:, :, -1:] - left
     _, lightest, fewest = np.minimum(left, right)
     is_legal = (lightest > 0) & (lightest >= ranges.least_H)
-    is_legal &= fewest >= walk.entries.options.min_samples_leaf
+    is_legal &= fewest >= ranges.walk.entries.options.min_samples_leaf
     merit = sum(
         ranges.term(side, nodes[:, None], ranges.l2_by_feature[j]) for side in (left, right)
     )

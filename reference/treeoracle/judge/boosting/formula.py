@@ -10,7 +10,7 @@ import numpy as np
 from ...exact.arrays import Floats, Ints, Mask
 from ...exact.rationals import Rationals, exactly
 from ...exact.rounded import nearest
-from ...model.dialect import BinnedCuts, Partitions, ValueSums
+from ...model.dialect import BinnedCuts
 from ...spec.boosting.bins import edge_at
 from ...spec.options import Options
 from ...spec.splits import AtMost
@@ -166,27 +166,6 @@ class SecondOrderFormula(Formula):
             sides=sides,
         )
         return self.dialect.row_counter(cuts)
-
-    def partitions(self, walk: Walk, node: int, feature: int) -> Partitions | None:
-        """Those that a library tries on a nominal feature, given the sums of each value."""
-        if self.dialect.partitions is None:
-            return None
-        entries = walk.order[walk.start[node] : walk.stop[node]]
-        x = self.entries.dataset.data[self.entries.row[entries], feature].astype(np.int64)
-        k = len(self.ranges.problem.model.schema.categories[feature])
-        terms = self.ranges.terms
-
-        def by_value(amounts: Floats) -> Floats:
-            return np.bincount(x, amounts[entries], k).astype(np.float64)
-
-        n_rows = np.bincount(x, minlength=k).astype(np.float64)
-        G_doubt = by_value(terms.G_doubt) + self.ranges.G_noise[node] * (n_rows > 0)
-        H_doubt = by_value(terms.H_doubt) + self.ranges.H_noise[node] * (n_rows > 0)
-        goes_left = np.zeros(k, bool)
-        if (test := walk.shape.test(node)) and test.feature == feature:
-            goes_left = test.branch(np.arange(k, dtype=np.float64)) == 0
-        sums = ValueSums(by_value(terms.G), by_value(terms.H), n_rows, G_doubt, H_doubt, goes_left)
-        return self.dialect.partitions(feature, sums)
 
 
 def _whole_if_possible(number: Fraction) -> int | Fraction:

@@ -6,6 +6,7 @@ A *term* is T^2 / (H + l2): minus a child's error. All numbers here are floats i
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -50,6 +51,26 @@ class Ranges:
         self.own = np.where(self.sums.H + self.l2 > 0, self.term(self.sums, self.nodes, self.l2), 0)
         self.own_low, self.own_high = self.term_range(self.sums, self.nodes, self.l2)
         self.counts_own = ~(self.dialect.root_counts_as_zero & (walk.depth == 0))
+
+    @cached_property
+    def by_value(self) -> dict[int, Floats]:
+        """For each nominal feature, (5, nodes, values): G, H, their doubts, and the rows.
+
+        Only a library's trees need this, and their splits have two children.
+        """
+        walk = self.walk
+        tables = {}
+        for j, values in self.problem.model.schema.categories.items():
+            size = len(walk.shape) * len(values)
+            x = self.problem.dataset.data[walk.entries.row, j].astype(np.int64)
+            cell = walk.ends * len(values) + x
+            sums = [np.bincount(cell, amounts, size) for amounts in (*self.terms[:4], None)]
+            table = np.array(sums, np.float64).reshape(5, -1, len(values))
+            for nodes in reversed(walk.generations):
+                splits = nodes[~walk.shape.is_leaf[nodes]]
+                table[:, splits] += table[:, walk.left[splits]] + table[:, walk.right[splits]]
+            tables[j] = table
+        return tables
 
     def scaled(self, number: Floats | float, g: int, w: int = 1) -> Floats:
         """For each node, a number that is proportional to these powers of g and of the weights."""

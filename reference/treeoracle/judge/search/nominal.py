@@ -10,6 +10,7 @@ import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache, partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -39,21 +40,18 @@ def needs_listing(search: Search, runs: Runs, bounds: Ints, segment: Ints) -> Ma
     return np.asarray(is_nominal & (n_cuts > search.formula.has_the_rules_candidates))
 
 
-def candidates(search: Search, runs: Runs, bounds: Ints, wanted: Mask) -> Iterator[Candidates]:
-    """Those of the wanted segments."""
-    start = bounds[:-1][wanted]
-    lengths = bounds[1:][wanted] - start
-    if not len(start):
-        return
+def candidates(search: Search, runs: Runs) -> Iterator[Candidates]:
+    """Those of some whole segments."""
     if search.options.is_multiway:
-        yield _by_value(search, runs.take(spans(start, lengths)))
+        yield _by_value(search, runs)
         return
+    bounds = bounds_of(runs.node * len(search.columns.number) + search.columns.column[runs.number])
     waiting: list[Ordered] = []
     n_waiting = 0
-    for first, length in zip(start.tolist(), lengths.tolist(), strict=True):
-        for ordered in _in_each_order(search, runs.take(np.arange(first, first + length))):
+    for start, stop in pairwise(bounds.tolist()):
+        for ordered in _in_each_order(search, runs.take(np.arange(start, stop))):
             waiting.append(ordered)
-            n_waiting += ordered.ranks.shape[0] * length
+            n_waiting += len(ordered.ranks) * (stop - start)
             if n_waiting > CHUNK:
                 yield _subsets(search, waiting)
                 waiting = []
@@ -100,10 +98,9 @@ class Ordered:
     `ranks` is (orders, k). Values of one rank stay together, so a row of 0 and 1 is one partition.
     """
 
-    def __init__(self, search: Search, runs: Runs, ranks: Ints, is_sure: Mask) -> None:
+    def __init__(self, search: Search, runs: Runs, ranks: Ints) -> None:
         self.runs = runs
         self.ranks = ranks
-        self.is_sure = is_sure  # of each order
         numbers, self.value_of_run = np.unique(runs.number, return_inverse=True)
         feature = search.columns.feature.item(numbers[0])
         self.listing = search.listed(partial(_test, feature, search.columns.value[numbers], ranks))
@@ -119,20 +116,15 @@ def _test(j: int, values: Floats, ranks: Ints, item: int) -> Test:
 def _in_each_order(search: Search, runs: Runs) -> Iterator[Ordered]:
     """[subset.candidates], in parts of a bearable size."""
     numbers = np.unique(runs.number)
-    node = runs.node.item(0)
-    rows = search.rows(node)
-    tried = search.formula.partitions(search.walk, node, search.columns.feature.item(numbers[0]))
+    rows = search.rows(runs.node.item(0))
     labels = search.formula.y[rows.entries][rows.has_weight]
-    if tried is not None:
-        ranks = tried.sides[:, search.columns.value[numbers].astype(np.int64)].astype(np.int64)
-    elif len(numbers) > MOST_VALUES or order_suffices(labels, search.options):
+    if len(numbers) > MOST_VALUES or order_suffices(labels, search.options):
         ranks = _by_mean(search, runs, numbers)
     else:
         ranks = _all_partitions(len(numbers))
-    is_sure = np.ones(len(ranks), bool) if tried is None else tried.is_sure
     step = 1 + 8 * CHUNK // len(runs.node)
     for first in range(0, len(ranks), step):
-        yield Ordered(search, runs, ranks[first : first + step], is_sure[first : first + step])
+        yield Ordered(search, runs, ranks[first : first + step])
 
 
 @lru_cache(maxsize=MOST_VALUES)
@@ -185,9 +177,8 @@ def _subsets(search: Search, segments: list[Ordered]) -> Candidates:
     k = np.array([segment.ranks.shape[1] for segment in segments])[owner[order]]
     listing = np.array([segment.listing for segment in segments])[owner[order]]
     own_order = order - (n_orders.cumsum() - n_orders)[owner[order]]
-    is_sure = found.is_sure & np.hstack([segment.is_sure for segment in segments])[order]
     item = own_order * k + ordered.number[cut - 1]
-    return found._replace(is_sure=is_sure, listing=listing, item=item)
+    return found._replace(listing=listing, item=item)
 
 
 def add_own_splits(search: Search, own: Candidates) -> None:

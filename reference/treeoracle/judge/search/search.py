@@ -67,7 +67,10 @@ class Search:
         cut, segment = cuts_in(runs.number, bounds)
         if self.options.nominal:
             is_listed = nominal.needs_listing(self, runs, bounds, segment)
-            yield from nominal.candidates(self, runs, bounds, is_listed)
+            if is_listed.any():
+                yield from self.nominal(
+                    runs.take(np.flatnonzero(is_listed.repeat(np.diff(bounds))))
+                )
             cut = cut[~is_listed[segment]]
             segment = segment[~is_listed[segment]]
         if columns.missing_left.any():
@@ -84,6 +87,10 @@ class Search:
         found = self.in_two(runs.node.take(cut), gap, left, right, may)._replace(is_sure=must)
         # A library that counts rows in its own way never comes upon the other cuts.
         yield found if self.formula.has_the_rules_candidates else found.take(np.flatnonzero(may))
+
+    def nominal(self, runs: Runs) -> Iterator[Candidates]:
+        """Those of some segments of nominal features. A library may have its own."""
+        return nominal.candidates(self, runs)
 
     def in_two(
         self, node: Ints, gap: Gap, left: Ints, right: Ints, enough_rows: Mask

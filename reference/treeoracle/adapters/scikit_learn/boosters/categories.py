@@ -5,7 +5,8 @@ import numpy as np
 from ....exact.arrays import Ints, Mask
 from ....formats.frames import Frame
 from ....model.dialect import Partitions, ValueSums
-from ...boosting.categories import Rows, joined, prefixes, read_rows
+from ...boosting.categories import Rows, read_rows
+from ...boosting.subsets import Scan, joined
 from ...export import Arguments, Foreign, refuse
 from . import shared
 
@@ -48,21 +49,29 @@ def sides(predictor: Foreign, order: Ints, table: Rows) -> dict[int, Mask]:
 
 def partitions(j: int, sums: ValueSums) -> Partitions:
     """Of the values with support, sorted by G / (H + 10), up to half from either end go left."""
-    n, H = sums.n_rows.sum(), sums.H.sum()
-    doubt = sums.H_doubt * n + SUPPORT * (sums.H_doubt.sum() + 2.0**-50 * H * (H != n))
-    surely, maybe = (sums.H * n - SUPPORT * H >= own for own in (doubt, -doubt))
-    maybe &= sums.n_rows > 0
-    if not (maybe & ~surely).any():
-        return _ends(sums, maybe)
-    tried = joined([_ends(sums, maybe & used) for used in (surely, surely | sums.own, maybe)])
-    return Partitions(tried.sides, np.zeros(len(tried.sides), bool))
+    n, H, H_doubt = np.sum([sums.n_rows, sums.H, sums.H_doubt], axis=2, keepdims=True)
+    doubt = sums.H_doubt * n + SUPPORT * (H_doubt + 2.0**-50 * H * (H != n))
+    surplus = sums.H * n - SUPPORT * H
+    maybe = (surplus >= -doubt) & (sums.n_rows > 0)
+    surely = maybe & (surplus >= doubt)
+    is_open = (maybe & ~surely).any(axis=1, keepdims=True)
+    found = _ends(sums, maybe, ~is_open)
+    if is_open.any():  # then the other likely sets of values are tried too
+        others = surely, surely | (maybe & sums.own)
+        found = joined(found, *(_ends(sums, used & is_open, False) for used in others))
+    return found
 
 
-def _ends(sums: ValueSums, is_used: Mask) -> Partitions:
-    members, divisor = is_used.nonzero()[0], sums.H + SUPPORT
+def _ends(sums: ValueSums, is_used: Mask, is_sure: Mask | bool) -> Partitions:
+    divisor = sums.H + SUPPORT
     keys = sums.G / divisor
     # Its sort leaves equal keys in any order, so none is without doubt.
     doubts = (sums.G_doubt + 2 * abs(keys) * sums.H_doubt) / divisor + 2.0**-50 * abs(keys) + 1e-300
-    half = (len(members) + 1) // 2 if len(members) > 1 else 0
-    ends = (keys, half), (-keys, max(half - 1, 0))
-    return joined([prefixes(own, doubts, members, sums.own, most) for own, most in ends])
+    n_used = is_used.sum(axis=1, keepdims=True)
+    half = (n_used + 1) // 2 * (n_used > 1)
+    upwards = Scan(keys, doubts, is_used, sums.own)
+    downwards = Scan(-keys, doubts, is_used, sums.own)
+    return joined(
+        upwards.partitions(upwards.cut < half, is_sure),
+        downwards.partitions(downwards.cut < half - 1, is_sure),
+    )

@@ -25,7 +25,6 @@ from numpy.typing import NDArray
 from ....exact.arrays import Floats, Ints, Mask
 from ....exact.rationals import Amount, Rationals
 from ....exact.rounded import nearest
-from ....model.dialect import Partitions
 from ....spec.options import Options
 from ....spec.splits import AtMost
 from ...walk import Entries, Walk
@@ -137,10 +136,6 @@ class Formula:
     def stated(self, cut: AtMost) -> AtMost:
         """A cut between two values of `columns`, as a cut of the data."""
         return cut
-
-    def partitions(self, walk: Walk, node: int, feature: int) -> Partitions | None:
-        """The subsets that are tried, unless they are the rules' own."""
-        return None
 
     def unsplit(self, walk: Walk, sums: Ints) -> Estimate:
         """The score of leaving each node whole, from which its gains are counted."""
