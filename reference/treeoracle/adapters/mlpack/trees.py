@@ -25,9 +25,7 @@ def read_tree(fitted: Foreign) -> tuple[Tree, Floats, int]:
     text, _, info = fitted._get_cpp_params().decode().rpartition('"info"')
     is_categorical = re.findall("true|false", info.partition("]")[0])
     refuse({"categorical features": "true" in is_categorical})
-    fields: list[
-        list[float]
-    ] = []  # per node: those of FIELD, in its order
+    fields: list[list[float]] = []  # per node: those of FIELD, in its order
     unfinished: list[int] = []
     node = 0
     for field, value in FIELD.findall(text):
