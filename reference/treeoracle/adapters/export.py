@@ -184,7 +184,9 @@ def with_weights(dataset: Dataset, weights: Ints | Floats) -> Dataset:
         return replace(dataset, weights=weights.astype(np.int64), factors=None)
     if np.array_equal(weights, row_weights(dataset)):
         return dataset
-    return replace(dataset, weights=(weights > 0).astype(np.int64), factors=weights)
+    return replace(
+        dataset, weights=(weights > 0).astype(np.int64), factors=weights.astype(np.float64)
+    )
 
 
 def only(dataset: Dataset, rows: Ints) -> Dataset:

@@ -144,7 +144,7 @@ def read_response(value: Any, name: str, case: Case) -> Response:
     shares = numbers(value, name, len([*value]))
     classes = case.given.get("classes", ())
     labels = classes if len(classes) == len(shares) else range(len(shares))
-    shares = np.bincount(labels, shares, len(LABELS))
+    shares = np.bincount(labels, shares, len(LABELS)).astype(np.float64)
     if shares[len(LABELS) :].any():
         raise UnknownForm(f"{name} is {brief(value)}, with shares for labels above 9")
     return shares[LABELS]

@@ -78,7 +78,9 @@ class Judgement:
         is_left_over = rulings.settle(self.tally)
         if is_left_over.any() or rulings.draws.faults:
             yield from rulings.examine(is_left_over, self.tally, self.costs)
-        self.costs.add_gains(rulings.batch.search, [mask for mask, _ in rulings.illegal])
+        # A cost is a share of the gains, so they matter only if an excuse has one, or yet may.
+        if self.costs.lost or rulings.batch.members.stop < len(self.trees):
+            self.costs.add_gains(rulings.batch.search, [mask for mask, _ in rulings.illegal])
         for t, truth in zip(rulings.batch.members, rulings.batch.true_trees(), strict=True):
             self.trees[t] = truth
             claims = NodeClaims(self.problem, t, truth)

@@ -60,7 +60,7 @@ def judge(problem: Problem) -> Result:
         leaves=leaves,
         stop_rules=dict(sorted(stop_rules.items())),
         conventions=dict(sorted(conventions.items())),
-        costs=judgement.costs.shares(),
+        costs=judgement.costs.shares() if judgement.costs.lost else {},
         ungranted=ungranted(problem, found) if found else {},
         findings=findings_of(problem, found) if found else (),
         unchecked=tuple(sorted(judgement.unchecked)),

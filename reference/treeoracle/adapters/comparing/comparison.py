@@ -174,11 +174,17 @@ class Trial:
                 report.doubts = [FEW_DIGITS]
             for cause, i, n_rows in causes(source, export, batch, found):
                 row = batch.rows[i].copy()
-                answers = _answer(due, i), _answer(said, i)
-                place = cause.tree, cause.node, self._remark(cause, row)
-                own = report.differences.get(cause.kind)
-                own = own or Difference(cause.kind, 0, row, *answers, *place)
-                report.differences[cause.kind] = own._replace(n_rows=own.n_rows + n_rows)
+                first = report.differences.get(cause.kind) or Difference(
+                    kind=cause.kind,
+                    n_rows=0,
+                    row=row,
+                    source=_answer(due, i),
+                    export=_answer(said, i),
+                    tree=cause.tree,
+                    node=cause.node,
+                    remark=self._remark(cause, row),
+                )
+                report.differences[cause.kind] = first._replace(n_rows=first.n_rows + n_rows)
         if not report.n_rows:
             raise InputError("no row of X may be asked about")
         report.notes = [*self._notes(largest, n_ties)]

@@ -113,9 +113,10 @@ def gaps(guide: Side, u: float, rows: Cells, source: Outputs, export: Outputs) -
     distance = np.where(are_same, 0, abs(due - given))
     answers = abs(np.where(np.isfinite(due), due, 0))
     is_logistic = guide.link == "logistic"
-    is_relabelled = at_tie = np.zeros(len(rows), bool)
+    is_relabelled: Mask = np.zeros(len(rows), bool)
+    at_tie = np.zeros(len(rows), bool)
     if export.labels is not None:
-        is_relabelled = source.labels != export.labels.astype(object)
+        is_relabelled = np.asarray(source.labels != export.labels.astype(object))
     scale = np.maximum(answers, is_logistic or source.labels is not None)
     tolerance = 4 * max(u, SINGLE * is_logistic) * scale
     # Only the rows that are still in doubt need to be sent down the trees.

@@ -159,7 +159,7 @@ def _answers(side: Side, dataset: Dataset) -> Answers:
     for j, values in dataset.schema.categories.items():
         rows[:, j] = np.array(values, np.float64)[rows[:, j].astype(np.int64)]
     with located("the graph"):
-        numbers, labels, _ = side.ask(rows)
+        numbers, labels, *_ = side.ask(rows)
     if (classes := dataset.schema.classes) is None:
         if labels is not None or numbers.shape[1] > 1:
             raise InputError("the graph gives a row several answers, but regression has one")

@@ -1,6 +1,6 @@
 """What the excuses cost: the gain that a passing tree went without [rounding.harm]."""
 
-from collections import defaultdict
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 import numpy as np
@@ -16,19 +16,20 @@ ROUNDING = "rounding"  # the name for what needs no convention
 BY_CHANCE = ("features_unknown", "unlucky_draws", "random_thresholds")  # `chance` counts these
 
 
+@dataclass
 class Costs:
     """A leaf is charged only for its first split, so the true cost may be higher."""
 
-    def __init__(self) -> None:
-        self.lost: dict[str, Fraction] = defaultdict(Fraction)  # by the name of the excuse
-        self.gained = NOTHING  # by the subject's own splits
+    lost: dict[str, Fraction] = field(default_factory=dict)  # by the name of the excuse
+    gained: Fraction = NOTHING  # by the subject's own splits
 
     def add_excused(self, node: NodeCandidates, ruling: Ruling, best: int) -> None:
         """Charge the ruling's excuse for what the best candidate gains beyond the node's choice."""
         name = ruling.kind if ruling.verdict == "convention" else ROUNDING
         if name not in BY_CHANCE and (node.own is None or node.own in node.legal):
             own = NOTHING if node.own is None else digits(node.gain(node.own))
-            self.lost[name] += max(digits(node.gain(best)) - own, NOTHING)
+            lost = max(digits(node.gain(best)) - own, NOTHING)
+            self.lost[name] = self.lost.get(name, NOTHING) + lost
 
     def add_gains(self, search: Search, illegal: list[Mask]) -> None:
         """Those of a batch's legal splits. They are exact only where floats cannot tell."""

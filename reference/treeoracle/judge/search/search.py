@@ -68,9 +68,8 @@ class Search:
         if self.options.nominal:
             is_listed = nominal.needs_listing(self, runs, bounds, segment)
             if is_listed.any():
-                yield from self.nominal(
-                    runs.take(np.flatnonzero(is_listed.repeat(np.diff(bounds))))
-                )
+                listed_runs = np.flatnonzero(is_listed.repeat(np.diff(bounds)))
+                yield from self.nominal(runs.take(listed_runs))
             cut = cut[~is_listed[segment]]
             segment = segment[~is_listed[segment]]
         if columns.missing_left.any():
