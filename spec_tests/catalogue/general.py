@@ -6,10 +6,10 @@ The one list is that of the Gini cases of these topics. A case added there reach
 import json
 from fnmatch import fnmatchcase
 
-from .learners import DENSITY, ENTROPY, FOREST, LOGISTIC, REGRESSION_FOREST, SQUARED, SQUARED_ERROR
+from .learners import BOOSTERS, DENSITY, ENTROPY, FOREST, REGRESSION_FOREST, REGRESSIONS
 
 TOPICS = ("thresholds", "extremes", "ties", "stops", "invalid")
-LEARNERS = (ENTROPY, DENSITY, SQUARED_ERROR, FOREST, REGRESSION_FOREST, SQUARED, LOGISTIC)
+LEARNERS = (ENTROPY, DENSITY, *REGRESSIONS, FOREST, REGRESSION_FOREST, *BOOSTERS)
 MOST_ROWS = 30  # `large.py` has the sizes
 LEFT_OUT = (
     # These repeat another case.
@@ -60,6 +60,6 @@ def applies(draft, learner):
         return False
     if learner.learns == "nothing":  # [score.loo] also rules out 300 orders of magnitude
         return not any(word in draft.id for word in ("label", "nominal", "tiny-beside-huge"))
-    if learner.learns == "two classes" and "invalid" not in draft.id:
+    if learner.learns in ("two classes", "three classes") and "invalid" not in draft.id:
         return len(set(draft.input["labels"])) > 1
     return True

@@ -10,15 +10,18 @@ from dataclasses import replace
 from .drafts import Dice, case
 from .learners import (
     ABSOLUTE_ERROR,
+    BOOSTERS,
     DENSITY,
     DENSITY_FOREST,
     ENTROPY,
     ENTROPY_FOREST,
     FOREST,
+    GENERATIVE,
     GINI,
     LOGISTIC,
     POISSON,
     REGRESSION_FOREST,
+    REGRESSIONS,
     SOFTMAX,
     SQUARED,
     SQUARED_ERROR,
@@ -28,33 +31,36 @@ SUPERVISED = (GINI, ENTROPY, SQUARED_ERROR, FOREST, SQUARED, LOGISTIC)
 EVERY_FAMILY = (*SUPERVISED, DENSITY)
 TREES = (GINI, ENTROPY, SQUARED_ERROR, FOREST)
 FORESTS = (FOREST, ENTROPY_FOREST, REGRESSION_FOREST, DENSITY_FOREST)
-BOOSTERS = (SQUARED, LOGISTIC, SOFTMAX)
+# These often share their search with another learner, so they get only the sizes that are cheap.
+SIBLINGS = (ABSOLUTE_ERROR, POISSON, SOFTMAX)
 # Where a size is dear, these go further than the other learners of their families.
 FURTHEST = (GINI, SQUARED_ERROR, SQUARED)
 
 
 def cases():
     for write, learners in {
-        rows: (*EVERY_FAMILY, ABSOLUTE_ERROR),
-        bootstrap: (REGRESSION_FOREST, FOREST),
-        limits: EVERY_FAMILY,
-        weights: EVERY_FAMILY,
-        features: EVERY_FAMILY,
-        features_with_gaps: SUPERVISED,
+        rows: (*EVERY_FAMILY, *SIBLINGS, REGRESSION_FOREST),
+        bootstrap: (REGRESSION_FOREST, FOREST, DENSITY_FOREST),
+        limits: (*EVERY_FAMILY, *SIBLINGS),
+        weights: (*EVERY_FAMILY, *SIBLINGS),
+        features: (*EVERY_FAMILY, *SIBLINGS),
+        features_with_gaps: (*SUPERVISED, *SIBLINGS),
         nominal_features: SUPERVISED,
-        values: EVERY_FAMILY,
-        missing_values: SUPERVISED,
-        classes: (GINI, ENTROPY, FOREST, SOFTMAX),
-        children: TREES,
-        subsets: TREES,
-        codes: SUPERVISED,
+        values: (*EVERY_FAMILY, ABSOLUTE_ERROR, POISSON),
+        targets: (*REGRESSIONS, REGRESSION_FOREST, SQUARED),
+        missing_values: (*SUPERVISED, ABSOLUTE_ERROR, POISSON),
+        classes: (GINI, ENTROPY, FOREST, GENERATIVE, SOFTMAX),
+        children: (*TREES, ABSOLUTE_ERROR, POISSON),
+        subsets: (*TREES, POISSON),
+        codes: (*SUPERVISED, *SIBLINGS),
         partitions: (SQUARED,),
-        depth: EVERY_FAMILY,
+        depth: (*EVERY_FAMILY, ABSOLUTE_ERROR, POISSON),
         leaves: EVERY_FAMILY,
-        leaf_limit: (SQUARED_ERROR, SQUARED),
-        table: (*EVERY_FAMILY, ABSOLUTE_ERROR, POISSON, REGRESSION_FOREST, SOFTMAX),
+        leaf_limit: FURTHEST,
+        pruning: (SQUARED_ERROR,),
+        table: (*EVERY_FAMILY, *SIBLINGS, REGRESSION_FOREST),
         rounds: BOOSTERS,
-        edges: (SQUARED, LOGISTIC),
+        edges: BOOSTERS,
         trees: (FOREST, REGRESSION_FOREST, DENSITY_FOREST),
         wide_draws: (FOREST, REGRESSION_FOREST, DENSITY_FOREST),
         draws: FORESTS,
@@ -89,7 +95,10 @@ def shuffled(items, name):
 
 
 def rows(learner):
-    """The left child has exactly 2^16 rows, and the single rows after them place both cuts."""
+    """The left child has exactly 2^16 rows, and the single rows after them place both cuts.
+
+    A second round or tree shows what the first has left behind for each row.
+    """
     catches = "A count or an index of rows in 8 or 16 bits, or a search on a sample of the rows."
     return large(
         "split.best leaf.counts",
@@ -98,7 +107,6 @@ def rows(learner):
         [0, 1, 1, 0, 1],
         repeat=[2**16 - 300, 300, 1500, 1, 1],
         max_depth=2,
-        **once(learner),
     )
 
 
@@ -229,6 +237,18 @@ def values(learner):
     )
 
 
+def targets(learner):
+    """1,100 targets, out of order and far apart, so that no median survives the loss of one."""
+    ranks = shuffled(range(1100), "targets")
+    return large(
+        "leaf.step" if learner in BOOSTERS else "leaf.value",
+        "A median or a mean of a sample or a sketch of the targets, or their sum in 32 bits.",
+        [int(rank % 25 == 0) + int(rank >= 1090) for rank in ranks],
+        [11 * rank * rank for rank in ranks],
+        max_depth=1,
+    )
+
+
 def edges(learner):
     column = shuffled(range(0, 600, 2), "edges")
     return large(
@@ -336,15 +356,40 @@ def leaves(learner):
     return bushy(n, chessboard, catches, **once(learner))
 
 
+def corners():
+    """The bits of 0 to 1,023. Every cut halves its node, so a tree grows level by level."""
+    return [[i >> shift & 1 for shift in range(10)] for i in range(1024)]
+
+
 def leaf_limit(learner):
-    return bushy(
-        300,
-        Dice("leaf limit").numbers(300, 10_000),
-        "max_leaf_nodes in 8 bits, or a fixed queue of leaves.",
+    """Over 256 leaves wait for their split at once."""
+    data = corners()
+    levels = [sum(row) for row in data]
+    if learner.learns == "targets":
+        noise = Dice("halving").numbers(1024, 9)
+        levels = [4 * level + more for level, more in zip(levels, noise, strict=True)]
+    return large(
         "growth.best_first",
-        max_leaf_nodes=260,
+        "max_leaf_nodes in 8 bits, or a fixed queue of leaves.",
+        data,
+        levels,
+        queries=data[::33],
+        max_leaf_nodes=400,
         max_depth=None,
         **once(learner),
+    )
+
+
+def pruning(learner):
+    """Of 1,024 leaves, 256 stay. Each bit has its own worth, so no cut branch has a tie."""
+    data = corners()
+    return large(
+        "growth.ccp_alpha",
+        "A fixed number of steps on the pruning path, or a branch's leaves in 8 bits.",
+        data,
+        [sum((10 + j) * bit for j, bit in enumerate(row)) for row in data],
+        queries=data[::33],
+        ccp_alpha=0.2,
     )
 
 
@@ -354,7 +399,7 @@ def table(learner):
     data = [[*dice.numbers(33, 2), x * x] for x in shuffled(range(320), "table")]
     signal = [row[-1] // 9000 + 2 * row[32] + row[5] for row in data]
     levels = [x + noise for x, noise in zip(signal, dice.numbers(320, 4), strict=True)]
-    K = {"two classes": 2, "classes": 3}.get(learner.learns, max(levels) + 1)
+    K = {"two classes": 2, "three classes": 3, "classes": 3}.get(learner.learns, max(levels) + 1)
     return large(
         "split.best",
         "Any other path for a table of some size, such as histograms, threads or thinned cuts.",

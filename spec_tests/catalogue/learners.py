@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 class Learner:
     name: str
     family: str
-    learns: str  # "classes", "two classes", "targets" or "nothing"
+    learns: str  # "classes", "two classes", "three classes", "targets" or "nothing"
     options: dict  # a case's own options take their place
 
     def restated(self, draft, case_id):
@@ -19,11 +19,24 @@ class Learner:
             table["labels"] = labels
         elif self.learns == "two classes":
             table["labels"] = [label % 2 for label in labels]
+        elif self.learns == "three classes":
+            table["labels"] = with_third_class(labels)
         elif self.learns == "targets":
             table["targets"] = [label + 1 for label in labels]
         if self.family == "boosting":
             table["options"].pop("nominal_splits", None)  # it knows subsets only
         return replace(draft, id=case_id, input=table)
+
+
+def with_third_class(labels):
+    """Many builds have no softmax for two classes, so one class gives a row to a third.
+
+    The other class keeps its rows, and so its trees are those that the case is about.
+    """
+    spare = [i for i, label in enumerate(labels) if labels.count(label) > 1]
+    if set(labels) != {0, 1} or not spare:
+        return labels
+    return [2 if i == spare[-1] else label for i, label in enumerate(labels)]
 
 
 def regression(criterion):
@@ -53,6 +66,11 @@ FOREST = forest(GINI)
 ENTROPY_FOREST = forest(ENTROPY)
 DENSITY_FOREST = forest(DENSITY)
 REGRESSION_FOREST = forest(SQUARED_ERROR)
+GENERATIVE = Learner(
+    "generative", "forests", "classes", DENSITY_FOREST.options | {"generative": True}
+)
 SQUARED = booster("squared", "targets")
 LOGISTIC = booster("logistic", "two classes")
-SOFTMAX = booster("softmax", "classes")
+SOFTMAX = booster("softmax", "three classes")
+REGRESSIONS = (SQUARED_ERROR, ABSOLUTE_ERROR, POISSON)
+BOOSTERS = (SQUARED, LOGISTIC, SOFTMAX)

@@ -72,7 +72,7 @@ def test_the_installed_suite_matches_its_manifest():
             == file["sha256"]
         )
     assert manifest["cases"] == sum(manifest["topics"].values()) == len(CASES) >= 300
-    assert sum(path.stat().st_size for path in GOLDEN.rglob("*.*")) < 9_000_000
+    assert sum(path.stat().st_size for path in GOLDEN.rglob("*.*")) < 10_000_000
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from builds.mistakes import BOOSTING, MISTAKES, build
 from treeoracle.conformance import golden_cases, judge_reply, reference_reply
 
 pytestmark = pytest.mark.slow
@@ -79,6 +80,7 @@ LIMITS = {
     "features-with-gaps": [first_features(256)],
     "nominal-features": [first_features(256), first_nominal(256)],
     "values": [first_values(1024)],
+    "targets": [first_rows(1024), sampled_rows],
     "edges": [first_edges],
     "classes": [wrapped("labels", 256)],
     "softmax-classes": [wrapped("labels", 64)],
@@ -89,6 +91,7 @@ LIMITS = {
     "depth": [options(max_depth=64)],
     "leaves": [options(max_leaf_nodes=256)],
     "leaf-limit": [options(max_leaf_nodes=256)],
+    "pruning": [options(max_leaf_nodes=128)],
     "table": [first_features(32), first_rows(256)],
     "wide-draws": [first_features(256)],
 }
@@ -117,6 +120,47 @@ def test_the_answer_depends_on_what_lies_beyond_the_size(case):
         reply = reference_reply(request | limit(request))
         assert "rejected" not in reply
         assert judged(case, reply).status == "failed"
+
+
+# Limits that no change to a request stands for: the cases, and a change to the plain build's text.
+INNER_LIMITS = {
+    "a queue of 256 leaves": (
+        "large-[cr]*-leaf-limit",
+        "waiting += children",
+        "waiting = (waiting + children)[:256]",
+    ),
+    "a queue of 256 leaves in a booster": (
+        "large-boosting/*-leaf-limit",
+        "if split is not chosen]",
+        "if split is not chosen][:254]",
+    ),
+    "at most 256 splits cut": (
+        "large-*-pruning",
+        "    return kept\n\n\ndef cut_back",
+        "    cut = [i for i, node in enumerate(nodes) if 'children' in node and i not in kept]\n"
+        "    return kept | set(cut[:-256])\n\n\ndef cut_back",
+    ),
+    "a median of 1,024 targets": (
+        "large-regression/absolute-error-targets",
+        "def median(pairs):",
+        "def median(pairs):\n    pairs = pairs[:1024]",
+    ),
+    "new scores for 2^16 rows in a booster": (
+        "large-boosting/*-rows",
+        "for x, F in zip(data, scores, strict=True):",
+        "for x, F in zip(data[: 2**16], scores):",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", INNER_LIMITS)
+def test_a_build_with_an_inner_limit_fails_each_case_of_that_size(name, monkeypatch):
+    pattern, old, new = INNER_LIMITS[name]
+    monkeypatch.setitem(MISTAKES, name, ("", old, new, ""))
+    if "booster" in name:
+        monkeypatch.setitem(BOOSTING, name, MISTAKES[name])
+    for case in golden_cases(pattern):
+        assert judge_reply(case, build(name)(case.request), explain=False).status == "failed", case
 
 
 @pytest.mark.parametrize("case", ENSEMBLES, ids=str)
