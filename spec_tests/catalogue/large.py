@@ -97,16 +97,18 @@ def shuffled(items, name):
 def rows(learner):
     """The left child has exactly 2^16 rows, and the single rows after them place both cuts.
 
-    A second round or tree shows what the first has left behind for each row.
+    A second round or tree shows what the first has left behind for each row. The steps are
+    small, since a single row's would leave it no hessian.
     """
     catches = "A count or an index of rows in 8 or 16 bits, or a search on a sample of the rows."
     return large(
         "split.best leaf.counts",
         catches,
         [0, 0, 8, 9, 4],
-        [0, 1, 1, 0, 1],
+        [0, 1, 2 if learner is SOFTMAX else 1, 0, 1],
         repeat=[2**16 - 300, 300, 1500, 1, 1],
         max_depth=2,
+        learning_rate=2**-7 if learner in BOOSTERS else None,
     )
 
 
@@ -141,7 +143,7 @@ def weights(learner):
         "weights.scores",
         "A weight, or a sum of weights, in 8, 16 or 32 bits.",
         [0, 1, 2, 4, 7, 8],
-        [0, 1, 0, 0, 1, 1],
+        [0, 1, 0, 2 if learner is SOFTMAX else 0, 1, 1],
         weights=[2**32 + 1, 2**33 + 2, 90, 2**31, 70, 80],
         max_depth=1,
     )
@@ -238,13 +240,13 @@ def values(learner):
 
 
 def targets(learner):
-    """1,100 targets, out of order and far apart, so that no median survives the loss of one."""
-    ranks = shuffled(range(1100), "targets")
+    """Leaves of 1,043 and 261 distinct targets. Both numbers are odd, so no other median ties."""
+    ranks = shuffled(range(1304), "targets")
     return large(
         "leaf.step" if learner in BOOSTERS else "leaf.value",
         "A median or a mean of a sample or a sketch of the targets, or their sum in 32 bits.",
-        [int(rank % 25 == 0) + int(rank >= 1090) for rank in ranks],
-        [11 * rank * rank for rank in ranks],
+        [int(rank % 5 == 0) for rank in ranks],
+        [(3 + 5 * (rank % 5 == 0)) * rank * rank + rank for rank in ranks],
         max_depth=1,
     )
 
