@@ -64,7 +64,7 @@ class BoosterJudgement(Judgement):
         share = self.costs.shares().get(name, 0)
         error = replay.weights.sum() * Fraction(replay.spread) ** 2
         most = max(MOST_HARM, Fraction(self.model.conventions.cancellation)) * error
-        if share > BLIND and 0 < most < self.costs.lost[name] / len(self.trees):
+        if share > BLIND and 0 < most < self.costs.lost.get(name, 0) / len(self.trees):
             detail = f"{name} would have to excuse {share:.0%} of what its trees could gain"
             yield Objection(None, 0, Ruling("premature", "rounding.harm", "useless trees", detail))
 
