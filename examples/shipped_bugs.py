@@ -10,7 +10,6 @@ import importlib
 import json
 import math
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -50,12 +49,6 @@ class Bug:
     @property
     def library(self) -> str:
         return self.release.split()[0]
-
-    def __str__(self) -> str:
-        parts = [f"x = {str(list(self.x))[1:-1]}", f"y = {' '.join(map(str, self.y))}"]
-        parts += [f"weights {' '.join(map(str, self.weights))}"] if self.weights else []
-        parts += [f"`{name}={value!r}`" for name, value in self.parameters.items()]
-        return "; ".join(parts).replace("nan", "N")
 
     def rules_broken(self) -> list[str]:
         """By the release that this interpreter has."""
@@ -210,21 +203,15 @@ class Release:
         """With this release, what it needs, and the oracle, but no other package."""
         paths = {"PYTHONPATH": os.pathsep.join(map(str, [self.folder, SOURCE]))}
         command = [sys.executable, "-S", *map(str, arguments)]
-        with tempfile.TemporaryDirectory() as scratch:  # `fuzz` saves what it finds
-            return subprocess.run(
-                command, env=os.environ | paths, cwd=scratch, capture_output=True, text=True
-            )
+        return subprocess.run(command, env=os.environ | paths, capture_output=True, text=True)
 
-    def judge(self, *command: object) -> str:
-        run = self.python("-m", "treeoracle", *command, "--library", self.name.split()[0])
+    def status(self, case: str) -> str:
+        """That of a golden case."""
+        library = self.name.split()[0]
+        run = self.python("-m", "treeoracle", "conform", "--json", "--id", case, "--library", library)
         if run.returncode not in (0, 1) or not run.stdout:
             sys.exit(f"no verdict on {self.name}, so the page is left as it was: {run.stderr}")
-        return run.stdout
-
-    def statuses(self, *flags: str) -> list[str]:
-        """Of the golden cases."""
-        cases = json.loads(self.judge("conform", "--json", *flags))["cases"]
-        return [case["status"] for case in cases]
+        return str(json.loads(run.stdout)["cases"][0]["status"])
 
     def check(self, bug: Bug) -> list[str] | str:
         """The rules that `check` finds broken, or why there is no verdict."""
@@ -236,7 +223,7 @@ class Release:
 
 def bug_row(bug: Bug, release: Release, current: Release) -> list[str]:
     """A catch counts only if the current release is the faulty one, or raises no such alarm."""
-    row = [bug.release.removesuffix(".post2"), bug.fault, str(bug)]
+    row = [bug.release.removesuffix(".post2"), bug.fault]
     if not release.is_installed:
         return [*row, "**missed**: no wheel to try", "**missed**"]
     found, control = release.check(bug), [] if release is current else current.check(bug)
@@ -246,17 +233,10 @@ def bug_row(bug: Bug, release: Release, current: Release) -> list[str]:
         by_check = f"**missed**: {found}" if isinstance(found, str) else "**missed**"
     is_caught = (
         bug.case
-        and release.statuses("--id", bug.case) == ["failed"]
-        and (release is current or current.statuses("--id", bug.case) == ["passed"])
+        and release.status(bug.case) == "failed"
+        and (release is current or current.status(bug.case) == "passed")
     )
     return [*row, by_check, f"`{bug.case}`" if is_caught else "**missed**"]
-
-
-def release_row(release: Release) -> list[object]:
-    statuses = release.statuses()
-    rules = set(re.findall(r"^\[(\S+)\] at table", release.judge("fuzz"), re.MULTILINE))
-    found = ", ".join(f"`{rule}`" for rule in sorted(rules)) or "none"
-    return [release.name, statuses.count("passed"), statuses.count("failed"), found]
 
 
 def tables(folder: Path) -> str:
@@ -266,16 +246,12 @@ def tables(folder: Path) -> str:
     installed = [release for release in releases.values() if release.is_installed]
     if not all(release in installed for release in current.values()):
         sys.exit("a current release cannot be installed, so the page is left as it was")
-    with ThreadPoolExecutor() as pool:
-        # mlpack's crashes make a whole run slow, and its one fault fails half the cases.
-        runs = pool.map(release_row, [r for r in installed if r.name.startswith("scikit-learn")])
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
         rows = list(pool.map(lambda b: bug_row(b, releases[b.release], current[b.library]), BUGS))
     caught = sum(any(cell.startswith("`") for cell in row[-2:]) for row in rows)
-    fuzzed = "rules that `fuzz` finds broken in its 20 seconds"
     parts = [
         f"Of these {len(BUGS)} bugs, {caught} are caught.\n",
-        table(["release", "what it does", "input", "`check` cites", "golden case"], rows),
-        table(["release", "golden cases passed", "failed", fuzzed], runs),
+        table(["release", "what it does", "`check` cites", "golden case"], rows),
     ]
     return "\n".join(parts)
 
