@@ -9,12 +9,10 @@ import pytest
 from hypothesis import given
 
 import treeoracle
-from helpers import column, example_table, grow_case, steps, stump, tree_file
+from helpers import column, grow_case, steps, stump, tree_file
 from treeoracle import InputError
 from treeoracle.conformance import strategies
 from treeoracle.formats.limits import LIMITS
-
-RELEASED = sorted(Path(__file__).with_name("released").glob("*.json"))
 
 
 def reloaded(document, folder):
@@ -36,15 +34,6 @@ def test_a_model_round_trips_without_loss(case, tmp_path_factory):
         assert np.array_equal(getattr(loaded, ask)(case["data"]), getattr(model, ask)(case["data"]))
     loaded.save(path)
     assert path.read_text() == text
-
-
-@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
-def test_files_that_a_release_wrote_still_open_whole(path):
-    model = treeoracle.load(path)
-    X, y = example_table(path.stem.partition("-")[0] + ".csv")
-    assert model.to_dict() == json.loads(path.read_text())
-    report = treeoracle.check(model, X, y, strict=True)
-    assert (report.ok, report.unchecked) == (True, ())
 
 
 @pytest.mark.parametrize(

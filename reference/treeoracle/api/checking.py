@@ -13,7 +13,7 @@ from ..diagnosis.inquiry import diagnose
 from ..formats.files import read_json
 from ..formats.frames import ColumnLike, TableLike
 from ..formats.kinds import package_of_file, refuse_other_kinds
-from ..formats.nodes import is_root
+from ..formats.linked.nodes import is_root
 from ..formats.options import read_grants
 from ..formats.training import read_dataset, training_frame
 from ..formats.tree_reader import read_model

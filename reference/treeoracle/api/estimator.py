@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from ..fast.answers import Predictor
-from ..formats.file_size import bounded_document
 from ..formats.files import FilePath, check_writable, json_lines, write_file
 from ..formats.limits import check_size
+from ..formats.tree_writer import to_document
 from ..model.dataset import Label
 from ..model.errors import InputError, brief
 from ..model.model import Model
@@ -32,7 +32,7 @@ class Estimator:
     def to_dict(self) -> dict[str, Any]:
         """The contents of the model's file."""
         loaded = self.document
-        return copy.deepcopy(loaded) if isinstance(loaded, dict) else bounded_document(self.model)
+        return copy.deepcopy(loaded) if isinstance(loaded, dict) else to_document(self.model)
 
     def save(self, path: FilePath) -> None:
         """Write the model as JSON. If that fails, a file already at `path` stays whole."""

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..fast.grow import grow_model
 from ..formats.frames import ColumnLike, TableLike
-from ..formats.nodes import is_root
+from ..formats.linked.nodes import is_root
 from ..formats.training import read_dataset, read_training, training_frame
 from ..formats.tree_reader import read_model
 from ..formats.values import whole

@@ -286,5 +286,5 @@ def load(path: FilePath) -> AnyModel:
     with located(path):
         model = read_model(document)
         check_size("the model", model.schema.n_features or model.features_used, "columns")
-        check_size("the model", sum(len(tree.shape) for tree in model.trees), "nodes")
+        check_size("the model", model.n_nodes, "nodes")
         return public_model(model, document)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..formats.columns import are_measurements, read_vector
-from ..formats.node_contents import attribute, native, rows_of, weights_of
-from ..formats.nodes import level_order, read_root, recorded_options
+from ..formats.linked.contents import attribute, native, rows_of, weights_of
+from ..formats.linked.nodes import level_order, read_root, recorded_options
 from ..formats.options import stated_options
 from ..formats.training import read_training
 from ..formats.values import Json, json_object

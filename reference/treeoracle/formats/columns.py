@@ -21,13 +21,15 @@ Place = Callable[[int], str]  # from an index to the words that locate it
 NEVER_MISSING = "; a label, a target or a weight is never missing"
 
 
-def is_masked(values: object) -> bool:
+def _is_masked(values: object) -> bool:
     """Only an array with a mask is worth the time that numpy takes to load `ma`."""
     return hasattr(values, "mask") and np.ma.is_masked(values)
 
 
-def unmasked(values: Any) -> Cells:
-    """A masked array as a plain one, with NaN or None for what is masked."""
+def unmasked(values: Any) -> Any:
+    """A masked array as a plain one, with NaN or None for what is masked. Anything else stays."""
+    if not _is_masked(values):
+        return values
     are_floats = values.dtype.kind == "f"
     cells: Cells = np.array(values.data, None if are_floats else object)
     cells[values.mask] = np.nan if are_floats else None
@@ -38,13 +40,11 @@ def read_vector(values: Any, name: str) -> Cells:
     """One value per row. A list keeps its Python objects as they are."""
     if isinstance(values, list | tuple | range):
         check_size(name, len(values), "rows")
-        single = [cell[0] for cell in values if isinstance(cell, list) and len(cell) == 1]
-        cells = single if len(single) == len(values) else values
-        return np.fromiter(cells, dtype=object, count=len(cells))
+        unwrapped = [cell[0] for cell in values if isinstance(cell, list) and len(cell) == 1]
+        return np.fromiter(unwrapped if len(unwrapped) == len(values) else values, object)
+    values = unmasked(values)
     has_nulls = getattr(values, "null_count", 0) != 0
-    if is_masked(values):
-        values = unmasked(values)
-    elif hasattr(values, "to_pylist") and has_nulls and not _are_floats(values):
+    if hasattr(values, "to_pylist") and has_nulls and not _are_floats(values):
         # pyarrow gives numpy some other value in place of a dictionary's null.
         return read_vector(values.to_pylist(), name)
     try:
@@ -68,13 +68,15 @@ def type_name(column: Any) -> str:
 
 
 def _are_floats(column: object) -> bool:
+    """By the type that its library gives it, and not by what numpy makes of it."""
     return type_name(column).lower().startswith(("float", "double"))
 
 
 def numeric_column(cells: Cells, place: Place, advice: str = "") -> Floats:
     """The cells as binary64. Each must be finite and be held exactly [input.finite].
 
-    `advice` ends the message about a missing value.
+    `advice` ends the message about a missing value. `_number` is the rule; the two ways before it
+    only spare it the cells that are sure to pass.
     """
     if cells.dtype.kind in "biuf" and cells.dtype.itemsize <= 8:
         with np.errstate(invalid="ignore"):  # a signalling NaN is refused below
@@ -85,7 +87,8 @@ def numeric_column(cells: Cells, place: Place, advice: str = "") -> Floats:
         return column
     if cells.dtype == object and set(map(type, cells)) <= {int, float, bool}:
         with suppress(OverflowError):
-            if (abs(column := cells.astype(np.float64)) < 2**53).all():
+            column = cells.astype(np.float64)
+            if (abs(column) < 2**53).all():
                 return column
     return np.array(
         [_number(cell, place, row, advice) for row, cell in enumerate(cells)], np.float64
@@ -98,9 +101,11 @@ def _native(cell: object) -> Any:
 
 
 def _number(cell: object, place: Place, row: int, advice: str) -> float:
+    """One cell as the binary64 that equals it."""
     cell = _native(cell)
+    advice = advice if _is_missing(cell) else ""
     if not isinstance(cell, numbers.Real | Decimal) or isinstance(cell, np.timedelta64):
-        raise InputError(f"{place(row)}: {brief(cell)} is not a number{advice * _is_missing(cell)}")
+        raise InputError(f"{place(row)}: {brief(cell)} is not a number{advice}")
     try:
         number = float(cell)
     except OverflowError:
@@ -108,8 +113,7 @@ def _number(cell: object, place: Place, row: int, advice: str) -> float:
     except ValueError:  # Decimal's signalling NaN
         number = math.nan
     if not math.isfinite(number):
-        missing = advice if math.isnan(number) else ""
-        raise InputError(f"{place(row)}: {number} is not a finite number{missing}")
+        raise InputError(f"{place(row)}: {number} is not a finite number{advice}")
     if number != cell:
         raise InputError(f"{place(row)}: binary64 cannot hold {brief(cell)} exactly")
     return number
@@ -136,6 +140,7 @@ def sorted_codes(cells: Cells, place: Place, advice: str = "") -> tuple[tuple[La
 
 
 def _refuse_non_labels(cells: Sequence[object], place: Place, advice: str) -> None:
+    """Name the first cell that can be no label, if there is one."""
     for row, cell in enumerate(map(_native, cells)):
         if _is_no_label(cell):
             cause = f"{brief(cell)} is a missing or infinite value"
@@ -143,16 +148,18 @@ def _refuse_non_labels(cells: Sequence[object], place: Place, advice: str) -> No
 
 
 def _is_missing(value: object) -> bool:
+    """Is it None, NaN, NaT, NA or masked?"""
     if value is None or isinstance(value, Decimal):
         return value is None or value.is_nan()
     # NaN and NaT differ from themselves, and pandas's NA does not even answer with a truth value.
     same = value == value
     if isinstance(same, np.ndarray):  # an array answers with an array
-        return same.ndim == 0 and is_masked(value)
+        return same.ndim == 0 and _is_masked(value)
     return not (isinstance(same, bool | np.bool_) and same)
 
 
 def _is_no_label(value: object) -> bool:
+    """An infinity is none, since no file could hold it."""
     return _is_missing(value) or (isinstance(value, float | np.floating) and bool(np.isinf(value)))
 
 
@@ -173,14 +180,14 @@ def is_text(cells: Cells) -> bool:
     """Is this a column of words, with nothing in it that reads as a number?"""
     if cells.dtype.kind not in "OUT":
         return False
-    if not isinstance(next((c for c in cells if not _is_missing(c)), None), str):
+    if not all(isinstance(cell, str) or _is_missing(cell) for cell in cells):
         return False
     words = {cell for cell in cells if isinstance(cell, str)}
-    others = (cell for cell in cells if not isinstance(cell, str))
-    return not any(map(_reads_as_number, words)) and all(map(_is_missing, others))
+    return bool(words) and not any(map(_reads_as_number, words))
 
 
 def _reads_as_number(word: str) -> bool:
+    """Such a word among others points to a column of numbers with a slip in it."""
     try:
         return math.isfinite(float(word))
     except ValueError:

@@ -19,7 +19,6 @@ from .columns import (
     Place,
     absent,
     check_same_kind,
-    is_masked,
     numeric_column,
     read_vector,
     sorted_codes,
@@ -39,9 +38,11 @@ class Frame:
     is_numbered: bool = False  # a data frame whose columns are called 0, 1, 2, and so have no names
 
     def place(self, j: int) -> Place:
+        """The words that locate each cell of column j."""
         return lambda row: f"X, row {row}, {self.title(j)}"
 
     def title(self, j: int) -> str:
+        """What messages call column j."""
         return f"column {brief(self.names[j] if self.names else j)}"
 
     def select(self, names: Sequence[str] | None) -> "Frame":
@@ -53,6 +54,7 @@ class Frame:
         return Frame([self.columns[j] for j in chosen], tuple(names), categorical)
 
     def index(self, column: int | str) -> int:
+        """That of a column which is given by its name or its index."""
         if isinstance(column, int) and column < len(self.columns):
             return column
         if str(column) in self.positions:
@@ -62,6 +64,7 @@ class Frame:
 
     @cached_property
     def positions(self) -> dict[str, int]:
+        """Each column's index, by its name."""
         names = _numbers(len(self.columns)) if self.is_numbered else self.names or ()
         return {name: j for j, name in enumerate(names)}
 
@@ -72,6 +75,7 @@ TableLike = ArrayLike | Sequence[Sequence[Label]] | Mapping[Any, ColumnLike] | F
 
 
 def _numbers(D: int) -> tuple[str, ...]:
+    """The names of columns that have none."""
     return tuple(map(str, range(D)))
 
 
@@ -101,29 +105,26 @@ def _keys(X: Any) -> Any:
 
 
 def _named_columns(X: Any, keys: list[object]) -> Frame:
+    """A dict, a structured array or a data frame, whose columns all have one length."""
     names = tuple(map(str, keys))
     if len(set(names)) < len(names):
         raise InputError(f"X has two columns named {brief(Counter(names).most_common(1)[0][0])}")
-    given = [X[key] for key in keys]
-    columns = [
-        read_vector(own, f"X, column {brief(key)}") for own, key in zip(given, keys, strict=True)
-    ]
+    columns = [read_vector(X[key], f"X, column {brief(key)}") for key in keys]
     if len({len(column) for column in columns}) > 1:
         raise InputError(f"X has columns of different lengths: {brief([*map(len, columns)])}")
-    categorical = frozenset(j for j, own in enumerate(given) if _is_categorical(own))
+    categorical = frozenset(j for j, key in enumerate(keys) if _is_categorical(X[key]))
     is_numbered = names == _numbers(len(names)) and not any(isinstance(key, str) for key in keys)
     return Frame(columns, None if is_numbered else names, categorical, is_numbered)
 
 
 def _is_categorical(column: Any) -> bool:
+    """By the type that pandas, polars or pyarrow gives it."""
     return type_name(column).startswith(("category", "Categorical", "Enum", "dictionary"))
 
 
 def _matrix(X: Any) -> Cells:
-    if is_masked(X):
-        X = unmasked(X)
-    elif isinstance(X, list | tuple) and any(map(is_masked, X)):  # numpy would drop the masks
-        X = [unmasked(row) if is_masked(row) else row for row in X]
+    """Rows as a 2-D array, in which every cell still has its value."""
+    X = list(map(unmasked, X)) if isinstance(X, list | tuple) else unmasked(X)
     try:
         matrix = np.asarray(X)
     except ValueError:
@@ -141,10 +142,8 @@ def _matrix(X: Any) -> Cells:
         raise InputError(f"X must be a table of rows and columns, not {matrix.ndim}-D{hint}")
     # From a list, numpy turns numbers that stand beside text into text, and rounds large
     # integers that stand beside floats.
-    if not isinstance(X, np.ndarray) and (
-        matrix.dtype.kind in "US"
-        or (matrix.dtype.kind == "f" and (abs(matrix) >= np.float64(2**53)).any())
-    ):
+    kind = "" if isinstance(X, np.ndarray) else matrix.dtype.kind
+    if kind in ("U", "S") or (kind == "f" and (abs(matrix) >= np.float64(2**53)).any()):
         return np.array(X, dtype=object)
     return matrix
 
@@ -173,34 +172,39 @@ def encode(
     whole = frame.columns
     plain = isinstance(whole, np.ndarray) and whole.dtype == np.float64 and not nominal
     if plain and (not np.isinf(whole).any() if missing else np.isfinite(whole).all()):
-        return np.asarray(whole).T, {}
-    columns = np.empty((len(frame.columns), len(frame.columns[0])))
+        return np.asarray(whole).T, {}  # it needs no copy
+    columns = np.full((len(frame.columns), len(frame.columns[0])), np.nan)
     categories = {}
     for j, cells in enumerate(frame.columns):
         rows: Ints | slice = slice(None)
         place = frame.place(j)
-        if missing and (is_absent := absent(cells)).any():
-            rows = (~is_absent).nonzero()[0]
+        if missing:
+            rows = np.flatnonzero(~absent(cells))
             place = _among(place, rows)
         if j in nominal:
             values, codes = sorted_codes(cells[rows], place, advice)
             categories[j] = values if len(codes) == len(cells) else (*values, None)
-            columns[j], columns[j, rows] = len(values), codes
+            columns[j] = len(values)  # a missing value ranks last [missing.nominal]
+            columns[j, rows] = codes
         else:
-            columns[j], columns[j, rows] = np.nan, numeric_column(cells[rows], place, advice)
+            columns[j, rows] = numeric_column(cells[rows], place, advice)
     return columns.T, categories
 
 
 def _among(place: Place, rows: Ints) -> Place:
+    """The same for a column that holds only these rows."""
     return lambda i: place(rows.item(i))
 
 
 def encode_queries(X: object, model: Model) -> Floats:
     """X as the trees know it: columns in their order, nominal values as their ranks."""
-    schema, box = model.schema, model.trees[0].box
+    schema = model.schema
     frame = models_columns(read_frame(X), schema)
-    D, expected = len(frame.columns), schema.n_features if box is None else len(box[0])
-    if D != (needed := expected or max(D, model.features_used)):
+    D = len(frame.columns)
+    box = model.trees[0].box
+    stated = schema.n_features if box is None else len(box[0])
+    needed = stated or max(D, model.features_used)
+    if D != needed:
         raise InputError(f"X has {D} columns, but the model needs {needed}")
     advice = missing_advice(model.options, are_queries=True)
     data, categories = encode(frame, schema.categories, model.options.missing, advice)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from ..model.errors import InputError
@@ -39,10 +40,7 @@ OTHER_KINDS = [
 ]
 # The files that an adapter reads, by the package that it needs.
 ADAPTED = {
-    "onnx": (
-        rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a]",
-        "an ONNX model",
-    ),  # by its version field
+    "onnx": (rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a]", "an ONNX model"),  # its version field
     "xgboost": (rb'\s*\{\s*"learner"\s*:|\{L\x00{7}\x07learner|binf', "an XGBoost model"),
     "lightgbm": (rb"tree\r?\nversion=", "a LightGBM model"),
 }
@@ -50,12 +48,9 @@ ADAPTED = {
 
 def _head(path: FilePath) -> bytes:
     """Nothing of a pipe, which can be read only once. Whoever reads the rest reports errors."""
-    try:
-        if os.path.isfile(path):
-            with Path(path).open("rb") as file:
-                return file.read(HEAD)
-    except OSError:
-        pass
+    if os.path.isfile(path):
+        with suppress(OSError), Path(path).open("rb") as file:
+            return file.read(HEAD)
     return b""
 
 

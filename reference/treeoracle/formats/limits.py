@@ -14,11 +14,13 @@ LIMITS = {
 
 
 def check_size(owner: object, count: int, unit: str, advice: str = "") -> None:
+    """Refuse a count above the limit for its unit. `advice` ends the message."""
     if count > LIMITS[unit]:
         raise InputError(f"{owner} has {count:,} {unit}, and the limit is {LIMITS[unit]:,}{advice}")
 
 
 def check_table_size(owner: str, n: int, D: int) -> None:
+    """Refuse a table of n rows and D columns if it is too long, too wide or too large."""
     check_size(owner, n, "rows")
     check_size(owner, D, "columns")
     check_size(owner, n * D, "cells")

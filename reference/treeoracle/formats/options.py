@@ -1,7 +1,8 @@
 """Options and conventions, from keywords or from a file, and back."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from ..spec.forests.generative import Generative
 from ..spec.options import Options
 from .boosting import BOOSTER_KEYS, read_booster, stated_booster
 from .columns import numeric_column
-from .values import Json, amount, flag, json_object, refuse_unknown, whole
+from .values import Json, amount, flag, json_object, name_or_index, one_of, refuse_unknown, whole
 
 LIMITS = ("max_depth", "min_samples_split", "min_samples_leaf", "min_gain")
 FOREST_KEYS = ("n_trees", "bootstrap", "generative")
@@ -37,60 +38,69 @@ MAX_TREES = 100_000
 
 
 def read_options(stated: Json, column: Callable[[int | str], int] = int) -> Options:
-    """[input.options]. `column` finds the index of a nominal feature, given that or its name."""
+    """[input.options]. `column` finds the index of a feature, given that or its name."""
     refuse_unknown(stated, KEYS, "option")
     given = json_object("options", stated)
     criterion: Criterion
     ensemble: Ensemble
     if "loss" in given:
-        (criterion, ensemble), randomised = read_booster(given, column), False
+        criterion, ensemble = read_booster(given, column)
         depth = {} if "max_leaf_nodes" in given else {"max_depth": 3}
-        given = {"min_gain": 0, "nominal_splits": "subset", **depth, **given}
+        defaults = {"min_gain": 0, "nominal_splits": "subset", **depth}
     else:
-        ensemble, randomised = _ensemble(given)
-        criterion = _criterion(given.get("criterion", "loo" if ensemble.by_class else "gini"))
-    nominal = given.get("nominal", ())
-    if not isinstance(nominal, list | tuple | set | range | np.ndarray):
-        raise InputError(
-            f"nominal must be a list of feature indices or names, not {brief(nominal)}"
-        )
-    if ensemble.by_class and criterion.needs_labels:
-        raise InputError(f"a generative classifier needs criterion loo, not {criterion.name}")
-    if len(nominal) and not criterion.needs_labels:
-        raise InputError("density trees take no nominal features")
-    if (missing := flag("missing", given.get("missing", False))) and not criterion.needs_labels:
-        raise InputError("density trees take no missing values")
-    if (kind := given.get("nominal_splits", "multiway")) not in ("multiway", "subset"):
-        raise InputError(f"nominal_splits must be 'multiway' or 'subset', not {brief(kind)}")
-    most_leaves = given.get("max_leaf_nodes")
-    if "box" in given and (ensemble.by_class or criterion.needs_labels):
-        raise InputError("box is an option of density trees and density forests only")
-    columns = {
-        column(j if isinstance(j, str) else whole("a nominal feature", j, 0)) for j in nominal
+        ensemble, is_randomised = _ensemble(given)
+        name = given.get("criterion", "loo" if ensemble.by_class else "gini")
+        criterion = one_of("criterion", name, CRITERIA)
+        defaults = {"max_features": "sqrt" if is_randomised else "all"}
+    given = {"min_samples_split": criterion.default_min_samples_split, **defaults, **given}
+
+    readers: dict[str, Callable[[str, object], Any]] = {
+        "max_depth": partial(whole, least=0),
+        "min_samples_split": partial(whole, least=2),
+        "min_samples_leaf": partial(whole, least=1),
+        "min_gain": amount,
+        "max_leaf_nodes": partial(whole, least=1),
+        "ccp_alpha": amount,
+        "missing": flag,
+        "nominal": partial(_nominal, column),
+        "nominal_splits": _nominal_splits,
+        "max_features": _max_features,
+        "seed": partial(whole, least=0, most=2**64 - 1),
+        "box": lambda _, corners: read_box(corners),
     }
-    least_split = given.get("min_samples_split", criterion.default_min_samples_split)
-    return Options(
-        criterion=criterion,
-        max_depth=whole("max_depth", given["max_depth"], 0) if "max_depth" in given else None,
-        min_samples_split=whole("min_samples_split", least_split, 2),
-        min_samples_leaf=whole("min_samples_leaf", given.get("min_samples_leaf", 1), 1),
-        min_gain=amount("min_gain", given["min_gain"]) if "min_gain" in given else None,
-        nominal=tuple(sorted(columns)),
-        max_features=_max_features(given.get("max_features", "sqrt" if randomised else "all")),
-        box=read_box(given["box"]) if "box" in given else None,
-        seed=whole("seed", given["seed"], 0, 2**64 - 1) if "seed" in given else None,
-        ensemble=ensemble,
-        missing=missing,
-        nominal_splits="subset" if kind == "subset" else "multiway",
-        max_leaf_nodes=None if most_leaves is None else whole("max_leaf_nodes", most_leaves, 1),
-        ccp_alpha=amount("ccp_alpha", given.get("ccp_alpha", 0.0)),
-    )
+    checked = {key: read(key, given[key]) for key, read in readers.items() if key in given}
+    options = Options(criterion, ensemble=ensemble, **checked)
+    _check_together(options)
+    return options
 
 
-def _criterion(name: object) -> Criterion:
-    if not isinstance(name, str) or name not in CRITERIA:
-        raise InputError(f"criterion must be one of {', '.join(CRITERIA)}, not {brief(name)}")
-    return CRITERIA[name]
+def _check_together(options: Options) -> None:
+    """Refuse options that are right one by one, but do not go with the criterion."""
+    criterion = options.criterion
+    if options.ensemble.by_class and criterion.needs_labels:
+        raise InputError(f"a generative classifier needs criterion loo, not {criterion.name}")
+    if options.nominal and not criterion.needs_labels:
+        raise InputError("density trees take no nominal features")
+    if options.missing and not criterion.needs_labels:
+        raise InputError("density trees take no missing values")
+    if options.box is not None and options.needs_labels:
+        raise InputError("box is an option of density trees and density forests only")
+
+
+def _nominal(column: Callable[[int | str], int], name: str, features: object) -> tuple[int, ...]:
+    """Their indices, ascending."""
+    if not isinstance(features, list | tuple | set | range | np.ndarray):
+        raise InputError(
+            f"{name} must be a list of feature indices or names, not {brief(features)}"
+        )
+    return tuple(sorted({column(name_or_index("a nominal feature", j)) for j in features}))
+
+
+def _nominal_splits(name: str, kind: object) -> object:
+    """[input.options]"""
+    if kind not in ("multiway", "subset"):
+        raise InputError(f"{name} must be 'multiway' or 'subset', not {brief(kind)}")
+    return kind
 
 
 def _ensemble(given: Json) -> tuple[Ensemble, bool]:
@@ -108,12 +118,13 @@ def _ensemble(given: Json) -> tuple[Ensemble, bool]:
     return (Generative if generative else Forest)(n_trees, bootstrap), randomised
 
 
-def _max_features(value: object) -> int | Literal["sqrt", "all"]:
+def _max_features(name: str, value: object) -> int | str:
+    """[draw.features]"""
     if not isinstance(value, str):
-        return whole("max_features", value, 1)
+        return whole(name, value, 1)
     if value not in ("sqrt", "all"):
-        raise InputError(f"max_features must be a number, 'sqrt' or 'all', not {brief(value)}")
-    return "sqrt" if value == "sqrt" else "all"
+        raise InputError(f"{name} must be a number, 'sqrt' or 'all', not {brief(value)}")
+    return value
 
 
 def read_box(value: object) -> Box:
@@ -133,7 +144,9 @@ def stated_options(options: Options) -> dict[str, object]:
     """As a file states them."""
     ensemble = options.ensemble
     stated = {"criterion": options.criterion.name} | {key: getattr(options, key) for key in LIMITS}
-    stated |= {k: getattr(options, k) for k in BEYOND if getattr(options, k) != getattr(Options, k)}
+    for key in BEYOND:
+        if getattr(options, key) != getattr(Options, key):
+            stated[key] = getattr(options, key)
     if options.nominal:
         stated["nominal"] = list(options.nominal)
     if isinstance(ensemble, Boosting) and isinstance(options.criterion, SecondOrder):
@@ -144,7 +157,9 @@ def stated_options(options: Options) -> dict[str, object]:
         stated |= {"max_features": options.max_features, "seed": options.seed or 0}
     if ensemble != ONE_TREE:
         stated |= {"n_trees": ensemble.n_trees, "bootstrap": ensemble.bootstrap}
-    return stated | ({"generative": True} if ensemble.by_class else {})
+    if ensemble.by_class:
+        stated["generative"] = True
+    return stated
 
 
 def read_conventions(stated: object) -> Conventions:
@@ -158,7 +173,8 @@ def read_conventions(stated: object) -> Conventions:
 
 def read_grants(stated: object) -> Grants:
     """Those that a caller grants."""
-    given, plain = json_object("conventions", stated), vars(Conventions())
+    given = json_object("conventions", stated)
+    plain = vars(Conventions())  # each is False, or else an amount of 0
     refuse_unknown(given, plain, "convention")
     return {
         name: (flag if plain[name] is False or value is True else amount)(name, value)
@@ -181,4 +197,7 @@ def read_allow_flags(flags: Sequence[str]) -> Grants:
 def capped(conventions: Conventions, largest: Grants) -> Grants:
     """The grants of `--allow`, which give a subject no more than it asks."""
     asked = conventions.declared()
-    return {k: v if v is True else min(v, asked.get(k, v)) for k, v in largest.items()}
+    return {
+        name: most if most is True else min(most, asked.get(name, most))
+        for name, most in largest.items()
+    }

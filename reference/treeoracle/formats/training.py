@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ..exact.arrays import Box, Floats, Ints
 from ..exact.rationals import exactly
-from ..model.dataset import MAX_WEIGHT, Dataset, Schema
+from ..model.dataset import MAX_WEIGHT, Dataset, Label, Schema
 from ..model.errors import InputError
 from ..spec.boosting.ensemble import Boosting
 from ..spec.boxes import contains
@@ -64,38 +65,41 @@ def refuse_left_out(names: Iterable[str], schema: Schema) -> None:
 
 
 def read_dataset(frame: Frame, y: object, weights: object, options: Options) -> Dataset:
-    """A column of words, or a categorical one, is nominal whether the options say so or not."""
-    n, D = len(frame.columns[0]), len(frame.columns)
+    """The training set, if the options can be applied to it."""
+    n = len(frame.columns[0])
+    D = len(frame.columns)
     if n == 0:
         raise InputError("X has no rows")
-    nominal = {*map(frame.index, options.nominal), *frame.categorical}
-    if options.criterion.needs_labels:
-        nominal.update(j for j, cells in enumerate(frame.columns) if is_text(cells))
-    elif nominal:
-        raise InputError(f"X, {frame.title(min(nominal))} is categorical; a density needs numbers")
+    nominal = _nominal_features(frame, options)
     data, categories = encode(frame, nominal, options.missing, missing_advice(options))
     if options.features_to_try(D) > D:
         raise InputError(f"max_features is {options.max_features}, but X has {D} columns")
-    classes, labels, targets = None, np.zeros(n, np.int64), None
     if options.needs_labels and y is None:
         what = "labels" if options.has_classes else "targets"
         raise InputError(f"the {what} y are missing; only density models go without")
+
+    classes = targets = factors = None
+    labels = np.zeros(n, np.int64)
     if options.has_classes:
-        cells = per_row(y, "y", n)
-        classes, labels = sorted_codes(cells, lambda row: f"y, row {row}", NEVER_MISSING)
-        advice = "; is it an id, or a measurement for the criterion squared_error?"
-        check_size("the label", len(classes), "classes", advice)
+        classes, labels = read_labels(y, n)
     elif options.needs_labels:
-        targets = _targets(per_row(y, "y", n), options)
-    given = (
-        np.ones(n, np.int64) if weights is None else read_weights(per_row(weights, "weights", n))
-    )
+        targets = read_targets(y, n)
+        if isinstance(options.criterion, Poisson) and (targets < 0).any():
+            row = np.argmax(targets < 0)
+            raise InputError(
+                f"y, row {row}: {targets[row]} is negative, and poisson needs 0 or more"
+            )
+    wholes: Any = np.ones(n, np.int64)
+    if weights is not None:
+        wholes = read_weights(per_row(weights, "weights", n))
+    if wholes.dtype.kind == "f":  # real weights: each row counts once or never, times its factor
+        factors = wholes
+        wholes = (factors > 0).astype(np.int64)
+
     schema = Schema(classes, categories, D, frame.names)
-    factors = given.astype(np.float64) if given.dtype.kind == "f" else None
-    wholes = (given if factors is None else given > 0).astype(np.int64)
     dataset = Dataset(data, labels, wholes, schema, targets, factors)
     if options.box is not None:
-        _check_box(options.box, data, dataset.weights)
+        _check_box(options.box, data, wholes)
     if isinstance(options.ensemble, Boosting):
         check_booster(options.ensemble, dataset)
     if not options.is_multiway:
@@ -103,21 +107,36 @@ def read_dataset(frame: Frame, y: object, weights: object, options: Options) -> 
     return dataset
 
 
-def _targets(cells: Cells, options: Options) -> Floats:
-    """[input.targets]"""
-    y = numeric_column(cells, lambda row: f"y, row {row}", NEVER_MISSING) + 0.0
-    if isinstance(options.criterion, Poisson) and (y < 0).any():
-        row = np.argmax(y < 0)
-        raise InputError(f"y, row {row}: {y[row]} is negative, and poisson needs 0 or more")
-    return y
+def _nominal_features(frame: Frame, options: Options) -> set[int]:
+    """A column of words, or a categorical one, is nominal whether the options say so or not."""
+    nominal = {*map(frame.index, options.nominal), *frame.categorical}
+    if options.criterion.needs_labels:
+        nominal.update(j for j, cells in enumerate(frame.columns) if is_text(cells))
+    elif nominal:
+        raise InputError(f"X, {frame.title(min(nominal))} is categorical; a density needs numbers")
+    return nominal
+
+
+def read_labels(y: object, n: int) -> tuple[tuple[Label, ...], Ints]:
+    """The classes, sorted, and each row's index among them [input.labels]."""
+    classes, labels = sorted_codes(per_row(y, "y", n), "y, row {}".format, NEVER_MISSING)
+    advice = "; is it an id, or a measurement for the criterion squared_error?"
+    check_size("the label", len(classes), "classes", advice)
+    return classes, labels
+
+
+def read_targets(y: object, n: int) -> Floats:
+    """A finite number for each row [input.targets]. Adding 0 turns -0 into 0."""
+    return numeric_column(per_row(y, "y", n), "y, row {}".format, NEVER_MISSING) + 0.0
 
 
 def read_weights(weights: object) -> Ints | Floats:
     """None negative and not all zero [input.weights]. They are integers if they count rows."""
     cells = read_vector(weights, "weights")
-    column = numeric_column(cells, lambda row: f"weights, row {row}", NEVER_MISSING)
-    if (bad := column < 0).any():
-        raise InputError(f"weights, row {bad.argmax()}: {column[bad.argmax()]} is negative")
+    column = numeric_column(cells, "weights, row {}".format, NEVER_MISSING)
+    if (column < 0).any():
+        row = np.argmax(column < 0)
+        raise InputError(f"weights, row {row}: {column[row]} is negative")
     if not column.any():
         raise InputError("all weights are 0")
     are_counts = (column == np.floor(column)).all() and exactly(column).sum() <= MAX_WEIGHT
@@ -125,20 +144,24 @@ def read_weights(weights: object) -> Ints | Floats:
 
 
 def _check_subsets(dataset: Dataset, options: Options, frame: Frame) -> None:
-    """[subset.limit]"""
+    """Where every partition must be tried, a feature may have only a few values [subset.limit]."""
     used = dataset.weights > 0
     y = dataset.labels if dataset.targets is None else dataset.targets
-    for j in () if order_suffices(y[used], options) else dataset.schema.categories:
-        if (k := len(np.unique(dataset.data[used, j]))) > MOST_VALUES:
+    if order_suffices(y[used], options):
+        return
+    for j in dataset.schema.categories:
+        n_values = len(np.unique(dataset.data[used, j]))
+        if n_values > MOST_VALUES:
             raise InputError(
-                f"X, {frame.title(j)} has {k:,} values, and the limit for subset splits is "
-                f"{MOST_VALUES} where every partition must be tried: in a booster, or with "
-                "over two classes, "
-                "absolute_error, poisson with a target of 0, or min_samples_leaf above 1"
+                f"X, {frame.title(j)} has {n_values:,} values, and the limit for subset splits is "
+                f"{MOST_VALUES} where every partition must be tried: in a booster, or with over "
+                "two classes, absolute_error, poisson with a target of 0, or min_samples_leaf "
+                "above 1"
             )
 
 
 def per_row(values: object, name: str, n: int) -> Cells:
+    """A vector with a value for each of the n rows of X."""
     vector = read_vector(values, name)
     if len(vector) != n:
         raise InputError(f"X has {n} rows, but {name} has {len(vector)} values")
@@ -146,10 +169,12 @@ def per_row(values: object, name: str, n: int) -> Cells:
 
 
 def _check_box(box: Box, data: Floats, weights: Ints) -> None:
+    """It must hold every row that has weight [input.box]."""
     m, M = box
     if len(m) != data.shape[1]:
         raise InputError(f"box has {len(m)} features, but X has {data.shape[1]} columns")
-    if (missed := ~contains(box, data) & (weights > 0)).any():
+    missed = ~contains(box, data) & (weights > 0)
+    if missed.any():
         row = missed.argmax()
         j = np.argmax((data[row] < m) | (data[row] > M))
         raise InputError(

@@ -5,12 +5,14 @@ import math
 import numbers
 import re
 from collections.abc import Collection, Iterable, Mapping
+from typing import TypeVar
 
 import numpy as np
 
 from ..exact.arrays import Floats
 from ..model.errors import InputError, brief
 
+Known = TypeVar("Known")
 Json = Mapping[str, object]  # a JSON object, or keywords, of which nothing is known yet
 
 
@@ -53,9 +55,22 @@ def as_floats(values: object) -> Floats:
 
 
 def flag(name: str, value: object) -> bool:
+    """Check a truth value. Nothing else stands for one, not even 0 or 1."""
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} must be true or false, not {brief(value)}")
     return bool(value)
+
+
+def one_of(name: str, value: object, known: Mapping[str, Known]) -> Known:
+    """Check a word, and give what it stands for."""
+    if not isinstance(value, str) or value not in known:
+        raise InputError(f"{name} must be one of {', '.join(known)}, not {brief(value)}")
+    return known[value]
+
+
+def name_or_index(name: str, value: object) -> int | str:
+    """Check how a column is named."""
+    return value if isinstance(value, str) else whole(name, value, 0)
 
 
 def json_object(name: str, value: object) -> Json:
@@ -66,6 +81,7 @@ def json_object(name: str, value: object) -> Json:
 
 
 def refuse_unknown(stated: Iterable[str], known: Collection[str], what: str) -> None:
+    """A misspelt key must not pass for a default. `what` is the word for such a key."""
     for key in stated:
         if key not in known:
             close = difflib.get_close_matches(str(key), known, n=1)
@@ -80,4 +96,5 @@ def escaped(text: str) -> str:
 
 
 def brief_list(values: Collection[object]) -> str:
+    """The first dozen, for a message."""
     return ", ".join(map(brief, list(values)[:12])) + ", ..." * (len(values) > 12)

@@ -79,6 +79,11 @@ class Model:
         return isinstance(self.options.ensemble, Boosting)
 
     @property
+    def n_nodes(self) -> int:
+        """Of all its trees."""
+        return sum(len(tree.shape) for tree in self.trees)
+
+    @property
     def features_used(self) -> int:
         """How many columns a table needs for these trees to answer."""
         trees = (*self.trees, *(tree.grown for tree in self.trees if tree.grown))

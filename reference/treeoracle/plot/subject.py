@@ -9,8 +9,8 @@ from ..api.explaining import explain
 from ..api.models import AnyModel, DecisionTree, DensityTree, RegressionTree, public_model
 from ..api.roots import RootOptions, as_keywords, judge_splits, own_rows, read_root_and_rows
 from ..formats.frames import ColumnLike, TableLike, encode, read_frame
-from ..formats.node_contents import attribute, rows_of
-from ..formats.nodes import is_root, read_root
+from ..formats.linked.contents import attribute, rows_of
+from ..formats.linked.nodes import is_root, read_root
 from ..formats.options import read_options
 from ..model.dataset import Schema
 from ..model.errors import InputError

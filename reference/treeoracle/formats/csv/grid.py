@@ -13,6 +13,7 @@ Row = tuple[int, tuple[str, ...]]  # the line on which it ends, counted from 1, 
 
 
 def is_blank(cells: Iterable[str]) -> bool:
+    """Do they hold nothing but white space?"""
     return not "".join(cells).strip()
 
 

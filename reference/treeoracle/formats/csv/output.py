@@ -9,6 +9,7 @@ from .cells import marks_of
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> str:
+    """Rows as CSV text, in which every label stays text."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
     return text.getvalue()

@@ -5,18 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from ..exact.arrays import Floats, Ints
-from ..exact.rationals import Rationals, exactly
-from ..exact.rounded import nearest
-from ..model.dataset import Label, Schema
-from ..model.errors import InputError, located
-from ..spec.criteria import Criterion
-from .columns import read_vector, sorted_codes
-from .training import read_weights
-from .values import Json, as_float
+from ...exact.arrays import Floats, Ints
+from ...exact.rationals import Rationals, exactly
+from ...exact.rounded import nearest
+from ...model.dataset import Label, Schema
+from ...model.errors import InputError, located
+from ...spec.criteria import Criterion
+from ..columns import read_vector, sorted_codes
+from ..training import read_weights
+from ..values import Json, as_float
 
 
 def attribute(node: object, name: str) -> Any:
+    """None if the node lacks it."""
     return getattr(node, name, None)
 
 
@@ -35,7 +36,8 @@ def rows_of(node: object) -> Any:
 
 def weights_of(node: object) -> Any:
     """Its `weights`. Our own nodes may hold them as exact rationals."""
-    if isinstance(weights := attribute(node, "weights"), Rationals):
+    weights = attribute(node, "weights")
+    if isinstance(weights, Rationals):
         return [nearest(whole * weights.unit) for whole in weights.wholes.tolist()]
     return weights
 
@@ -54,10 +56,14 @@ def known_as(used: Collection[Label], known: Sequence[Label]) -> dict[Label, Lab
 
 
 class NodeContents:
+    """Nodes go by their places in `nodes`. Their labels may be the classes, or their ranks."""
+
     def __init__(self, nodes: Sequence[object], schema: Schema, weighted: bool) -> None:
-        self.nodes, self.weighted, self.classes = nodes, weighted, schema.classes or ()
+        self.nodes = nodes
+        self.weighted = weighted
+        self.classes = schema.classes or ()
         used = self._labels(0)[0] if self.classes and self._own(0, "labels") is not None else ()
-        self.names = known_as(used, self.classes)
+        self.names = known_as(used, self.classes)  # from the tree's word for a class to the class
         self.index = {name: c for c, name in enumerate(self.names)}
         self.has_our_labels = bool(self.classes) and set(used) <= set(self.names)
 
@@ -73,15 +79,18 @@ class NodeContents:
         return None if i > 0 and value is attribute(self.nodes[0], name) else value
 
     def _labels(self, i: int) -> tuple[tuple[Label, ...], Ints]:
+        """The distinct labels of a node's rows, and each row's index among them."""
         with located(f"node {i}"):
             cells = read_vector(self._own(i, "labels"), "labels")
             return sorted_codes(cells, lambda row: f"labels, row {row}")
 
     def _weights(self, i: int, n_rows: int) -> Ints | Floats:
+        """Those of a node's rows, which are 1 unless it has its own."""
         if self._own(i, "weights") is None or n_rows == 0:
             return np.ones(n_rows, np.int64)
         with located(f"node {i}"):
-            if len(weights := read_weights(weights_of(self.nodes[i]))) != n_rows:
+            weights = read_weights(weights_of(self.nodes[i]))
+            if len(weights) != n_rows:
                 raise InputError(f"it has {n_rows} rows, but {len(weights)} weights")
         return weights
 
@@ -95,12 +104,11 @@ class NodeContents:
         if self.has_our_labels and self._own(i, "labels") is not None:
             labels, codes = self._labels(i)
             weights = self._weights(i, len(codes))
-            if weights.dtype == float:
-                counts = [_total(weights[codes == c]) for c in range(len(labels))]
-            else:
-                counts = np.bincount(codes, weights).astype(np.int64).tolist()
-            pairs = zip(labels, counts, strict=True)
-            stated["counts"] = {self.index[name]: k for name, k in pairs if name in self.index}
+            stated["counts"] = {
+                self.index[label]: _total(weights[codes == c])
+                for c, label in enumerate(labels)
+                if label in self.index
+            }
         return stated
 
     def response(self, i: int, criterion: Criterion) -> Json:

@@ -1,21 +1,21 @@
 """From a root Node to a Model: ours, or any object with `left`, `right`, `feature`, `threshold`."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..model.dataset import Categories, Schema
-from ..model.errors import InputError, brief
-from ..model.model import Model
-from ..model.tree import Tree
-from ..spec.node import Node
-from ..spec.options import Options
-from ..spec.splits import ByValue, OneOf
-from .node_contents import NodeContents, attribute, known_as, native
-from .node_reader import read_claims, read_counts, read_drawn, read_shape, stated_fits
-from .options import read_box
+from ...model.dataset import Categories, Schema
+from ...model.errors import InputError, brief
+from ...model.model import Model
+from ...spec.node import Node
+from ...spec.options import Options
+from ...spec.splits import ByValue, OneOf
+from ..node_reader import read_nodes
+from ..options import read_box
+from .contents import NodeContents, attribute, known_as, native
 
-SPLIT = ("feature", "threshold", "left", "right")
-READ = {*SPLIT, "missing_left", "data", "labels", "weights", "box", "response"}
+SPLIT = {"feature", "threshold", "left", "right", "missing_left"}
+READ = SPLIT | {"data", "labels", "weights", "box", "response"}
 READ_OF_OURS = READ | {"middle", "values", "sides", "feature_indices"}
 
 
@@ -33,9 +33,9 @@ def read_root(root: object, options: Options, schema: Schema, *, weighted: bool 
 
     If the training rows are `weighted`, a node's counts are read only if it has `weights`.
     """
+    criterion = options.criterion
     nodes, children = level_order(root)
-    criterion, contents = options.criterion, NodeContents(nodes, schema, weighted)
-    labelled = criterion.needs_labels
+    contents = NodeContents(nodes, schema, weighted)
     values, categories = _nominal_values(nodes, schema.categories)
     stated = [
         {
@@ -50,19 +50,18 @@ def read_root(root: object, options: Options, schema: Schema, *, weighted: bool 
         }
         for i, node in enumerate(nodes)
     ]
-    shape, box = read_shape(stated, categories), options.box
-    if not labelled and attribute(root, "box") is not None:
+    box = options.box
+    if not criterion.needs_labels and attribute(root, "box") is not None:
         box = read_box(attribute(root, "box"))
-        if (D := schema.n_features or max(len(box[0]), shape.feature.max() + 1)) != len(box[0]):
-            raise InputError(f"the root's box has {len(box[0])} features, but there are {D}")
-    counts = read_counts(stated, criterion.has_classes, None)
-    claims = read_claims(stated, criterion, None)
-    fits = stated_fits(claims, counts) if criterion.kind == "regression" else None
+        if schema.n_features not in (None, len(box[0])):
+            raise InputError(
+                f"the root's box has {len(box[0])} features, but there are {schema.n_features}"
+            )
     return Model(
         replace(options, nominal=tuple(sorted(categories))),
-        (Tree(shape, counts, box, read_drawn(stated), claims, fits),),
+        (read_nodes(stated, criterion, categories, box),),
         replace(schema, categories=categories),
-        unchecked=tuple(_unchecked(nodes, children, labelled)),
+        unchecked=tuple(_unchecked(nodes, children, criterion.needs_labels)),
     )
 
 
@@ -71,7 +70,9 @@ def level_order(root: object) -> tuple[list[object], list[list[int]]]:
     is_linked = any(isinstance(value, type(root)) for value in _attributes(root).values())
     if is_linked and not hasattr(root, "left") and not hasattr(root, "right"):
         raise InputError("the root's children must be called left and right")
-    nodes, numbers, children = [root], {id(root): 0}, list[list[int]]()
+    nodes = [root]
+    numbers = {id(root): 0}
+    children: list[list[int]] = []
     for i, node in enumerate(nodes):
         children.append([])
         for child in _children(node, i):
@@ -87,7 +88,9 @@ def level_order(root: object) -> tuple[list[object], list[list[int]]]:
 
 
 def _children(node: object, i: int) -> Sequence[object]:
-    left, right = attribute(node, "left"), attribute(node, "right")
+    """Those of node number i. It is a leaf if it has no feature, whatever it links to."""
+    left = attribute(node, "left")
+    right = attribute(node, "right")
     if attribute(node, "feature") is None or (left is None and right is None):
         return ()
     for side, child in ("left", left), ("right", right):
@@ -98,7 +101,8 @@ def _children(node: object, i: int) -> Sequence[object]:
 
 def _feature(node: object, schema: Schema) -> object:
     """A tree that was grown on a data frame may know its features by name."""
-    feature, names = native(attribute(node, "feature")), schema.feature_names or ()
+    feature = native(attribute(node, "feature"))
+    names = schema.feature_names or ()
     return names.index(feature) if feature in names else feature
 
 
@@ -127,20 +131,24 @@ def recorded_options(nodes: Sequence[object]) -> dict[str, object]:
 def _nominal_values(
     nodes: Sequence[object], known: Categories
 ) -> tuple[dict[int, Sequence[object]], Categories]:
-    """The `values` of each nominal split, as a file has them, and those of each nominal feature."""
-    groups: dict[int, dict[int, Sequence[Sequence[float]]]] = {}  # by feature and node
+    """The `values` of each nominal split, as a file has them, and those of each nominal feature.
+
+    A value that the training set lacks is added to its feature's, for the judge to object to.
+    """
+    groups: dict[int, dict[int, list[tuple[float, ...]]]] = defaultdict(dict)  # by feature, node
     for i, test in _nominal_tests(nodes).items():
         sides = [test.left, test.right] if isinstance(test, OneOf) else [test.values]
-        groups.setdefault(test.feature, {})[i] = sides
-    values, categories = dict[int, Sequence[object]](), dict(known)
-    for j, own in groups.items():
-        used = [value for sides in own.values() for side in sides for value in side]
+        groups[test.feature][i] = sides
+    values: dict[int, Sequence[object]] = {}
+    categories = dict(known)
+    for j, splits in groups.items():
+        used = [value for sides in splits.values() for side in sides for value in side]
         names = known_as(used, known.get(j, ()))
-        for i, lists in own.items():
-            named = [[names.get(value, value) for value in side] for side in lists]
+        for i, sides in splits.items():
+            named = [[names.get(value, value) for value in side] for side in sides]
             values[i] = named if len(named) == 2 else named[0]
         strangers = (value for value in used if value not in names)
-        categories[j] = tuple(dict.fromkeys([*known.get(j, ()), *strangers]))
+        categories[j] = tuple(dict.fromkeys([*names.values(), *strangers]))
     return values, categories
 
 
@@ -154,11 +162,15 @@ def _drawn(node: object, options: Options, schema: Schema) -> Sequence[int] | No
 
 
 def _attributes(node: object) -> dict[str, object]:
+    """The public ones that hold something."""
     names = [*getattr(node, "__dict__", ()), *getattr(node, "__slots__", ())]
-    return {name: attribute(node, name) for name in names if not name.startswith("_")}
+    public = {name: attribute(node, name) for name in names if not name.startswith("_")}
+    return {name: value for name, value in public.items() if value is not None}
 
 
 def _unchecked(nodes: list[object], children: list[list[int]], labelled: bool) -> Iterator[str]:
+    """What the nodes hold that a pass does not cover."""
+
     def any_has(name: str, among: Sequence[object]) -> bool:
         return any(attribute(node, name) is not None for node in among)
 
@@ -172,6 +184,6 @@ def _unchecked(nodes: list[object], children: list[list[int]], labelled: bool) -
         yield "the responses of nodes that are not leaves"
     if any_has("left", leaves) or any_has("right", leaves):
         yield "the children of nodes that have no feature, and so count as leaves"
-    names = {k for node in nodes for k, value in _attributes(node).items() if value is not None}
-    if names := names - (READ_OF_OURS if isinstance(nodes[0], Node) else READ):
-        yield f"the nodes' attributes {brief(sorted(names))}"
+    names = {name for node in nodes for name in _attributes(node)}
+    if unread := names - (READ_OF_OURS if isinstance(nodes[0], Node) else READ):
+        yield f"the nodes' attributes {brief(sorted(unread))}"
