@@ -1,4 +1,10 @@
+from contextlib import suppress
+
 import pytest
+
+# Its wheel shares a table of powers of 10 with treelite's, and hangs if that one is loaded first.
+with suppress(ImportError):
+    import mlpack  # noqa: F401
 
 
 @pytest.fixture(scope="session", params=["iris", "wine", "breast_cancer", "digits"])

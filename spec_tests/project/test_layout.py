@@ -62,9 +62,12 @@ def test_a_layer_imports_only_earlier_layers(layer):
 
 
 def test_nothing_is_built_on_the_core():
-    """So no later need can add to it, and `spec` is held to it as to an independent witness."""
+    """So no later need can add to it, and `spec` is held to it as to an independent witness.
+
+    The grader only lends its functions to a solution that lacks them.
+    """
     for path in SOURCE.rglob("*.py"):
-        if path.parent.name != "core":
+        if path.parent.name not in ("core", "grading"):
             assert ["treeoracle", "core"] not in [name[:2] for name in imports(path)], path
 
 

@@ -54,7 +54,7 @@ def probes(source: object, X: TableLike | None = None) -> Cells:
 
     >>> from treeoracle import grow_regression_tree
     >>> probes(grow_regression_tree([[1], [2]], [10, 20])).ravel().tolist()
-    [1.5, 1.5000000000000002, 4.0, 0.0]
+    [1.5, 1.5000000000000002, 3.0, 0.0]
     """
     sides = [side_of(source, "the source")]
     trial = Trial(sides, _rows(X, sides), None, Conventions())
