@@ -202,7 +202,7 @@ def test_training_that_the_model_does_not_record_is_not_decided():
     X, y = pytest.importorskip("sklearn.datasets").load_diabetes(return_X_y=True)
     y = y - y.mean()
     schedule = [lightgbm.reset_parameter(learning_rate=[0.3, 0.2, 0.1])]
-    folds = [(np.arange(300), np.arange(300, len(y)))]
+    folds = [(np.arange(380), np.arange(380, len(y)))]
     first = grown(X, y, num_leaves=6)
     for words, booster, n in [
         (
@@ -225,7 +225,7 @@ def test_training_that_the_model_does_not_record_is_not_decided():
                 folds,
                 return_cvbooster=True,
             )["cvbooster"].boosters[0],
-            300,
+            380,
         ),
     ]:
         assert words in undecided(booster, X[:n], y[:n])

@@ -22,7 +22,7 @@ lightgbm = importlib.import_module("lightgbm")
 BINNING = ["max_bin", "max_bin_by_feature", "min_data_in_bin", "bin_construct_sample_cnt"]
 BINNING += ["data_random_seed", "min_data_in_leaf", "verbosity"]  # the last stays set for good
 SWITCHES = ("feature_pre_filter", "enable_bundle", "use_missing")
-OTHER_BINS = "pass the rows that it was trained on, and train without a reference Dataset"
+OTHER_BINS = "pass the rows that it was trained on, and train without cv or a reference Dataset"
 BLUR = 2.0**-20  # of an estimated count, through hessians in float32
 
 
