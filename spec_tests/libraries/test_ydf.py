@@ -185,7 +185,7 @@ def test_unstated_limits_leave_no_verdict_and_an_unstated_seed_is_refused():
 def test_its_extra_feature_fails_by_name_unless_it_is_allowed():
     x = np.random.default_rng(0).normal(size=(100, 2))
     data = {"x": x, "y": (x[:, 0] > 0) * 1}
-    learner = ydf.RandomForestLearner(label="y", num_trees=60, num_candidate_attributes=1)
+    learner = ydf.RandomForestLearner(label="y", num_trees=40, num_candidate_attributes=1)
     model = learner.train(data, verbose=0)
     options = {"hyperparameters": learner.hyperparameters}
     report = check(model, data, options=options)

@@ -22,7 +22,7 @@ SHARED = math.log(9)  # the suspicions, of which the last is that of copies, sha
 
 
 class DrawnFeatures:
-    """Each suspicion has a few gamblers, who share its part of the false alarm."""
+    """Each suspicion has a few gamblers. The mean of their stakes is as fair as each one."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -49,7 +49,7 @@ class DrawnFeatures:
         found = []
         for suspicion, stakes in self._log_stakes.items():
             feature = stakes.argmax() % stakes.shape[-1]  # if the suspicion is of one
-            rarity = stakes.max() - math.log(stakes.size) - SHARED
+            rarity = np.logaddexp.reduce(stakes.ravel()) - math.log(stakes.size) - SHARED
             if rarity > -math.log(false_alarm):
                 found.append((rarity, suspicion.format(feature)))
         for rarity, what in sorted(found, reverse=True):
