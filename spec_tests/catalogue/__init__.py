@@ -1,11 +1,13 @@
 """The inputs of the golden cases. `regenerate.py` has `spec` work out what is expected of each.
 
 Read `drafts.py` first. `general.py` and `large.py` write each case once, and `learners.py` restates
-it for every family. Each other file has the cases of its own topics.
+it for every family. `combinations.py` adds a few to the general topics. Each other file has the
+cases of its own topics.
 """
 
 from . import (
     boosters,
+    combinations,
     decisions,
     densities,
     draws,
@@ -29,4 +31,4 @@ def all_cases():
         drafts += module.cases()
     for module in regression, weights, missing, subsets, pruning, boosters:
         drafts += module.cases()
-    return [*drafts, *general.cases(drafts), *large.cases()]
+    return [*drafts, *general.cases(drafts), *combinations.cases(), *large.cases()]

@@ -6,6 +6,7 @@ the size.
 """
 
 from dataclasses import replace
+from itertools import accumulate
 
 from .drafts import Dice, case
 from .learners import (
@@ -220,20 +221,26 @@ def nominal_features(learner):
 
 
 def values(learner):
-    """1,100 values, out of order. The two cuts have an odd and an even rank beyond 1,024.
+    """1,100 values, out of order. The root cuts off the top 34, and its left child the next 41.
 
-    A density is cut where the values crowd, so theirs are ten times closer between those ranks.
+    So a build that thins the cuts of large nodes only does so for both, and no stride below 41
+    meets the two of them.
     """
     ranks = shuffled(range(1100), "values")
-    if learner is DENSITY:
-        column = [10 * rank - 9 * min(max(rank - 1031, 0), 54) for rank in ranks]
+    zones = [(rank >= 1025) + (rank >= 1066) for rank in range(1100)]
+    if learner is DENSITY:  # it is cut where the values crowd
+        places = list(accumulate((100, 25, 1)[zone] for zone in zones))
     else:
-        column = [rank + rank // 7 for rank in ranks]
+        places = [rank + rank // 7 for rank in range(1100)]
+    if learner.learns == "targets":
+        levels = [zone**3 for zone in zones]
+    else:  # the middle zone has so few of class 1 that the root leaves it alone
+        levels = [zone == 2 or (zone == 1 and rank % 9 == 8) for rank, zone in enumerate(zones)]
     return large(
         "split.best threshold.midpoint",
         "Cuts thinned or binned, a rank in 8 bits, or a buffer of 1,024 values or queries.",
-        column,
-        [int(1031 <= rank < 1084) for rank in ranks],
+        [places[rank] for rank in ranks],
+        [levels[rank] for rank in ranks],
         max_depth=2,
         **once(learner),
     )

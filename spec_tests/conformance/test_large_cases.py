@@ -145,6 +145,16 @@ INNER_LIMITS = {
         "def median(pairs):",
         "def median(pairs):\n    pairs = pairs[:1024]",
     ),
+    "every second cut in a node of over 1,024 values": (
+        "large-[cdfr]*/*[!g]-values",  # not missing-values
+        "for candidate in self.candidates(rows, j, box):",
+        "for candidate in list(self.candidates(rows, j, box))[:: 1 + len(rows) // 1024]:",
+    ),
+    "every second cut in a booster's node of over 1,024 values": (
+        "large-boosting/*[!g]-values",
+        "for t in found]\n        if lacking",
+        "for t in found[:: 1 + len(found) // 1024]]\n        if lacking",
+    ),
     "new scores for 2^16 rows in a booster": (
         "large-boosting/*-rows",
         "for x, F in zip(data, scores, strict=True):",
@@ -176,8 +186,9 @@ def test_the_answers_depend_on_the_trees_after_the_256th(case):
 
 @pytest.mark.parametrize("case", [c for c in VALUES if "missing" not in c.id], ids=str)
 def test_no_stride_through_the_values_meets_all_of_the_best_cuts(case):
+    """Only the root and its left child count, since a build may thin the large nodes alone."""
     nodes = case.expected.get("trees", [case.expected])[0]["nodes"]
-    cuts = [node["threshold"] for node in nodes if len(node.get("optima", ())) == 1]
+    cuts = [node["threshold"] for node in nodes[:2] if len(node.get("optima", ())) == 1]
     ranks = np.searchsorted(np.sort(case.input["data"], axis=None), cuts)
     for stride in range(2, 40):
         assert len(set(ranks[ranks > 1024] % stride)) > 1

@@ -91,3 +91,36 @@ def test_a_build_with_one_learner_only_is_caught_in_the_general_mistakes(learner
         if not any(fails(wrong, i) for i in own):
             missed.append(name)
     assert missed == ["extra-labels-ignored"] * (learner.learns == "nothing")
+
+
+# By the case of `catalogue/combinations.py` that it needs, a change to the plain build's text.
+COMBINED = {
+    "general-density/loo-extremes-side-overflows": ("if M - m < math.inf else", "if True else"),
+    "general-boosting/squared-bins-edge-on-the-least-value": ("if a <= e < b]", "if a < e <= b]"),
+    "general-classification/gini-invalid-weightless-nan": (
+        'for row in data + case["queries"] for x in row]',
+        "for row, weight in zip(data, weights) if weight for x in row]",
+    ),
+    "general-regression/squared-error-invalid-weightless-nan-target": (
+        "*(targets or ()),",
+        "*(y for y, weight in zip(targets, weights) if weight),",
+    ),
+    "general-boosting/squared-invalid-weightless-nan-target": (
+        "[*cells, *y,",
+        "[*cells, *(own for own, weight in zip(y, weights) if weight),",
+    ),
+    "general-regression/poisson-invalid-weightless-negative-target": (
+        "min(targets) >= 0",
+        "min(y for y, weight in zip(targets, weights) if weight) >= 0",
+    ),
+}
+
+
+@pytest.mark.parametrize("case_id", COMBINED)
+def test_a_mistake_that_shows_only_where_two_things_meet_is_caught(case_id, monkeypatch):
+    [case] = golden_cases(case_id)
+    monkeypatch.setitem(MISTAKES, case_id, ("", *COMBINED[case_id], ""))
+    if case.topic == "general-boosting":
+        monkeypatch.setitem(BOOSTING, case_id, MISTAKES[case_id])
+    assert judge_reply(case, RIGHT(case.request)).status == "passed"
+    assert judge_reply(case, build(case_id)(case.request), explain=False).status == "failed"
