@@ -80,6 +80,20 @@ def test_a_size_is_bracketed_by_the_cases_on_either_side(right):
     )
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("failing", "others", "words"),
+    [
+        ("large-regression/*-codes", "large-regression/*-weights", "a nominal value of more than"),
+        ("boosting-extremes/softmax-*-scores", "boosting/*-base-scores", "a base score whose size"),
+    ],
+)
+def test_a_size_is_named_before_an_option_that_the_cases_share(right, failing, others, words):
+    crashing = golden_cases(failing)
+    [remark] = remarks(right + judged(golden_cases(failing, others)), crashing.__contains__)
+    assert words in remark
+
+
 def test_two_bugs_that_share_nothing_are_told_by_their_rules(right):
     def outcome(own):
         if 0 in own.case.input.get("weights", ()):

@@ -111,6 +111,8 @@ def _traits(outcome: Outcome) -> Traits:
     has_whole_weights = "weights" in table and (weights % 1 == 0).all()
     distinct = [len(np.unique(column[~np.isnan(column)])) for column in data.T]
     nominal = [distinct[j] for j in table.get("nominal") or ()]
+    codes = np.nan_to_num(data[:, table.get("nominal") or []])
+    base_scores = options.get("base_scores") or ()
     kinds = {
         "nominal features": bool(nominal),
         "a feature with one value": 1 in distinct,
@@ -137,6 +139,8 @@ def _traits(outcome: Outcome) -> Traits:
         "{} features": len(distinct),
         "{} classes": len(set(table.get("labels") or ())),
         "{} values in a nominal feature": max(nominal, default=0),
+        "a nominal value of {}": codes.max(initial=0),
+        "a base score whose size is {}": max(map(abs, base_scores), default=0),
         "{} distinct values in a feature": max(distinct),
         "{} missing values in a feature": is_missing.sum(axis=0).max(),
         "whole weights that add up to {}": weights.sum() if has_whole_weights else 0,
