@@ -197,8 +197,10 @@ def resampled(rows):
             ("[DecisionTree() for _ in range(n_trees)]", "[DecisionTree()] * n_trees"),
             "is 1",
         ),
-        (FOREST, ("np.mean([tree", "np.max([tree"), "which its trees give on average"),
-        (DENSITY_FOREST, (" / len(self.trees)", ""), "which its trees give on average"),
+        (FOREST, ("np.mean([tree", "np.max([tree"), "gives the probabilities"),
+        (DENSITY_FOREST, (" / len(self.trees)", ""), "gives the density"),
+        (DENSITY_FOREST, ("len(data))], prior,", "len(data))], 1.0,"), "gives the density"),
+        (FOREST, ("self.trees], axis=0)", "self.trees], axis=0)[:3].argmax()"), "gives the class"),
         (DENSITY_TREE, ("x > self", "x >= self"), "gives the density 0,"),
     ],
 )
@@ -206,6 +208,10 @@ def test_any_other_slip_fails_without_a_cause(grade, part, swap, said):
     [graded] = grade(PLAIN, swap, only=[part])
     assert (graded.status, graded.mistakes) == (Status.FAIL, [])
     assert said in "\n".join(graded.feedback)
+
+
+LOSS = f"{VALUES}.compute_loss_for_split"
+AT_LEVELS = "levels[:-1] + np.diff(levels) / 2", "levels[:-1]"
 
 
 @pytest.mark.slow
@@ -221,6 +227,9 @@ def test_any_other_slip_fails_without_a_cause(grade, part, swap, said):
             "positions used as features",
         ),
         (VALUES, ("< self.n_min", "< 1"), "n_min ignored"),
+        (VALUES, AT_LEVELS, "thresholds at data values"),
+        (LOSS, ("len(y) * self", "self"), "children not weighted by size"),
+        (LOSS, ("< self.n_min", "<= self.n_min"), "n_min off by one"),
         (VALUES, ("split_index is not None", "split_index"), "feature 0 taken for a leaf"),
         (VALUES, ("responses.mean()", "responses[0]"), "a leaf takes its first row"),
         (f"{VALUES}.make_leaf_node", (".mean()", "[0]"), "a leaf takes its first row"),
@@ -229,6 +238,37 @@ def test_any_other_slip_fails_without_a_cause(grade, part, swap, said):
 def test_the_later_editions_mistakes_are_named(grade, part, swap, mistake):
     [graded] = grade(LATER, swap, only=[part])
     assert (graded.status, named(graded)) == (Status.FAIL, [mistake])
+
+
+def test_duplicates_are_not_taken_for_thresholds_at_data_values(grade):
+    """Between equal values the two agree. Everywhere else this code cuts at a midpoint."""
+    [tree] = grade(LATER, ("np.unique(", "np.sort("), only=[VALUES])
+    assert (tree.status, named(tree)) == (Status.FAIL, [])
+
+
+BLANK_NODE = "class Node:\n    pass", "class Node:\n    data = labels = feature = left = None"
+MANY_ROWS = (
+    "    def predict(self, x):\n        node",
+    "    def predict(self, X):\n        return np.array([self.one(x) for x in X])\n"
+    "    def one(self, x):\n        node",
+)
+
+
+@pytest.mark.parametrize("swap", [BLANK_NODE, MANY_ROWS])
+def test_blank_fields_and_a_predict_for_many_rows_are_no_faults(grade, swap):
+    assert grade(LATER, swap, only=[CLASSES])[0].status == Status.PASS
+
+
+def test_a_forest_may_send_a_row_on_a_cut_either_way(grade):
+    less_than = "x[node.feature] <= node", "x[node.feature] < node"
+    parts = grade(PLAIN, less_than, only=[FOREST, DENSITY_FOREST])
+    assert [part.status for part in parts] == [Status.PASS] * 2
+
+
+def test_a_forest_is_not_excused_by_trees_that_nothing_else_grades(grade):
+    crash = "return self.find_leaf(x).response", "return self.find_leaf(x).respons"
+    tree, forest = grade(PLAIN, (TREE, "Member"), crash, only=[TREE, FOREST])
+    assert (tree.status, forest.status) == (Status.ABSENT, Status.FAIL)
 
 
 def test_the_feedback_has_the_solutions_own_numbers_beside_the_right_ones(grade):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..conformance.cases import golden_folder
+from ..exact.arrays import Floats
 from ..spec.node import Node
 from ..spec.options import Options
 from .solution import Unreadable
@@ -29,7 +30,7 @@ FEW_VARYING = "few-varying"  # the table in whose lower nodes one of four featur
 TABLES = [(5, 1, 2, 3), (6, 1, 6, 2), (6, 1, 7, 3), (8, 2, 4, 3), (20, 3, 4, 4), (24, 9, 3, 5)]
 TABLES += [(30, 1, 25, 7), (50, 2, 2, 10)]
 # A sample of so many rows has every class, and no row n_min times, all but surely.
-FOREST_TABLES = [(36, 1, 12, 2), (48, 4, 9, 3)]
+FOREST_TABLES = [(36, 1, 12, 2), (80, 4, 12, 6)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +68,18 @@ class Case:
             yield f"  ... {len(self.node.data)} rows in all"
 
 
-def table_of(node: Any) -> Any:
-    """The rows of a node of either edition, with any labels as a last column."""
-    data = getattr(node, "data", getattr(node, "features", ()))
-    labels = getattr(node, "labels", getattr(node, "responses", None))
+def attribute(node: object, *names: str) -> Any:
+    """The first of these that is set. A Node may start with None in all that it could hold."""
+    values = (getattr(node, name, None) for name in names)
+    return next((value for value in values if value is not None), None)
+
+
+def table_of(node: object) -> Floats:
+    """The rows of a node of either edition, if it keeps them, with any labels as a last column."""
+    data = attribute(node, "data", "features")
+    labels = attribute(node, "labels", "responses")
+    if data is None:
+        return np.zeros(0)
     if labels is None:
         return np.array(data, float)
     if len(labels) != len(data):

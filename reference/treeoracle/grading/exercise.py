@@ -53,7 +53,7 @@ def _classes(kind: str, criterion: str, *functions: str) -> Iterator[Part]:
     if is_later(kind):
         checks: dict[Check, Steps] = {steps.wrong_thresholds: THRESHOLDS}
         yield Part(f"{tree}.find_thresholds", cases, steps.find_thresholds, checks)
-        checks = {steps.wrong_loss: []}
+        checks = {steps.wrong_loss: [m.LATER_N_MIN, m.ENTROPY, m.UNWEIGHTED]}
         yield Part(f"{tree}.compute_loss_for_split", cases, steps.compute_losses, checks)
         yield Part(f"{tree}.make_leaf_node", cases, steps.make_leaf, {steps.wrong_leaf: LEAVES})
     growth: dict[Check, Steps] = {trees.wrong_tree: LATER_GROWTH if is_later(kind) else [m.N_MIN]}

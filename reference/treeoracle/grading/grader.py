@@ -16,6 +16,10 @@ from .solution import Module, Solution, Unreadable, describe
 
 # It is entered round each call of the solution, with the grade that holds if that never returns.
 Guard = Callable[[Grade], AbstractContextManager[object]]
+NAME_NOTES = {
+    "train": "it has no method train, as the exercise names it; one named fit is called instead",
+    "predict": "it has no method predict",
+}
 
 
 @dataclass(frozen=True)
@@ -71,8 +75,10 @@ class Grader:
             return Grade(part.name, Status.ABSENT, notes=[note]), trials
         if self._unsound(part) and grade.status != Status.FAIL:
             grade = self._waiting(part)
-        if hasattr(module.names[part.name], "fit") > hasattr(module.names[part.name], "train"):
-            grade.notes.append("its fit was called; the exercise names that train")
+        methods = dir(module.names[part.name])
+        for method in "train", "predict":
+            if method not in methods:
+                grade.notes.append(NAME_NOTES[method])
         return grade, trials
 
     def _unsound(self, part: Part) -> list[str]:
@@ -83,7 +89,7 @@ class Grader:
         ]
 
     def _waiting(self, part: Part) -> Grade:
-        said = f"it calls {' and '.join(self._unsound(part))}, which must pass first"
+        said = f"these must pass first: {', '.join(self._unsound(part))}"
         return Grade(part.name, Status.WAITING, feedback=[said])
 
     def _excuse_forms(self, part: Part, module: Module) -> None:
@@ -148,8 +154,7 @@ class Grader:
                 answer = first_that_works(part.attempt, runs)
         except BaseException as raised:
             error = raised
-            # What is raised inside a wrong tree is not its forest's fault.
-            if isinstance(error, Unreadable) or not any(map(is_class, part.replaced)):
+            if isinstance(error, Unreadable) or not part.has_wrong_trees:
                 faults = {None: describe(error)}
         else:
             checks = () if answer is None and case.advice else part.checks  # rightly no split

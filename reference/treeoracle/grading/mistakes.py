@@ -37,7 +37,7 @@ def ways(steps: Steps) -> Iterator[Way]:
 def mistaken(question: Question, way: Way) -> Question:
     """The question that code with these mistakes gets right."""
     for slip in way:
-        if slip.entry and slip.entry.mark(question):
+        if slip.entry:
             question = slip.entry.change(question)
     return question
 

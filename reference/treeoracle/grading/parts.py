@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from numbers import Integral
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,12 +20,13 @@ from ..model.errors import brief
 from ..model.model import Model
 from ..model.shape import Shape
 from ..model.tree import Tree
+from ..spec.choice import score
 from ..spec.node import Node
 from ..spec.options import Options
-from ..spec.splits import AtMost
-from .cases import FEW_VARYING, Case
-from .grades import is_later
-from .mistakes import Steps, Way
+from ..spec.splits import AtMost, Split
+from .cases import FEW_VARYING, Case, attribute
+from .grades import is_class, is_later
+from .mistakes import Steps, Way, mistaken
 from .solution import Module, Unreadable
 
 LABELS = np.arange(10)
@@ -55,6 +57,11 @@ class Part:
     helpers: Sequence[str] = ()  # the parts that a class calls
     replaced: Sequence[str] = ()  # those of them that are known to be wrong
     disabled: str = ""  # a function or a method that is made to do nothing
+
+    @property
+    def has_wrong_trees(self) -> bool:
+        """Is it a forest whose trees are known to be wrong? What they do is not its fault."""
+        return any(map(is_class, self.replaced))
 
 
 class Draw(NamedTuple):
@@ -127,12 +134,12 @@ def numbers(value: Any, name: str, *shape: int) -> Floats:
 
 def read_test(node: object, D: int) -> AtMost | None:
     """A node's question, under either edition's names. A leaf has none, or has no children."""
-    j = getattr(node, "feature", getattr(node, "split_index", None))
-    if j is None or getattr(node, "left", None) is None or getattr(node, "right", None) is None:
+    j = attribute(node, "feature", "split_index")
+    if j is None or attribute(node, "left") is None or attribute(node, "right") is None:
         return None
     if not isinstance(j, Integral) or j not in range(D):
         raise Unreadable(f"a node's feature is {brief(j)}, which is not the index of one")
-    return AtMost(int(j), numbers(getattr(node, "threshold", None), "node.threshold").item())
+    return AtMost(int(j), numbers(attribute(node, "threshold"), "node.threshold").item())
 
 
 def read_response(value: Any, name: str, case: Case) -> Response:
@@ -185,3 +192,17 @@ def question_about(case: Case, options: Options, *trees: Tree) -> Question:
     grants = dict.fromkeys(FREE, True)
     problem = prepare(model, dataset, strict=False, exhaustive=False, grants=grants)
     return Question.about_trees(problem, judge(problem))
+
+
+@cache
+def node_question(case: Case, way: Way) -> Question:
+    """The node as a tree that records the draw, once the catalogue has changed it."""
+    if way:
+        return mistaken(node_question(case, way[:-1]), way[-1:])
+    root = tree_of([None], drawn={0: case.given.get("feature_indices", range(case.D))})
+    return question_about(case, case.options, root)
+
+
+def scored(case: Case, test: AtMost, way: Way) -> Split | None:
+    """The split as code with these mistakes scores it, if that allows it."""
+    return score(case.node, test, case.N, node_question(case, way).model.options)

@@ -12,14 +12,13 @@ from types import FrameType
 
 import numpy as np
 
-from ..diagnosis.question import Question
 from ..exact.arrays import Floats, Mask
 from ..spec.boxes import cut_box
-from ..spec.choice import legal_splits, score
+from ..spec.choice import legal_splits
 from ..spec.splits import AtMost, Split
 from .cases import Case, shown, table_of
-from .mistakes import HIGHEST, ORIGIN, Way, mistaken
-from .parts import Run, numbers, question_about, read_test, tree_of
+from .mistakes import HIGHEST, ORIGIN, Way
+from .parts import Run, node_question, numbers, read_test, scored
 from .solution import Unreadable
 from .steps import call_step, thresholds
 
@@ -73,26 +72,13 @@ def split(run: Run) -> Cut | None:
 
 
 @cache
-def _question(case: Case, way: Way) -> Question:
-    """The node as a tree that records the draw, once the catalogue has changed it."""
-    if way:
-        return mistaken(_question(case, way[:-1]), way[-1:])
-    root = tree_of([None], drawn={0: case.given["feature_indices"]})
-    return question_about(case, case.options, root)
-
-
-@cache
 def _best(case: Case, way: Way) -> list[Split]:
     """The splits that code with these mistakes could choose."""
-    model = _question(case, way).model
+    model = node_question(case, way).model
     drawn = model.trees[0].drawn[0]
     splits = [split for j in drawn for split in legal_splits(case.node, case.N, j, model.options)]
     lowest = min((float(split.score) for split in splits), default=0)
     return [split for split in splits if float(split.score) <= lowest + CLOSE * (1 + abs(lowest))]
-
-
-def _scored(case: Case, test: AtMost, way: Way) -> Split | None:
-    return score(case.node, test, case.N, _question(case, way).model.options)
 
 
 def _words(test: AtMost) -> str:
@@ -114,7 +100,7 @@ def not_the_best(case: Case, cut: Cut, way: Way) -> str | None:
     best = [(split.feature, split.sizes[0]) for split in _best(case, way)]
     if not best or (cut.test.feature, sum(_goes_left(case, cut))) in best:
         return None
-    if any(slip in ORIGIN and not _scored(case, cut.test, (slip,)) for slip in way):
+    if any(slip in ORIGIN and not scored(case, cut.test, (slip,)) for slip in way):
         return None  # that formula gives a volume of 0 there, and minus infinity wins
     return f"{cut}, which is not a best split on the drawn features"
 
@@ -160,10 +146,12 @@ def split_working(case: Case, cut: Cut, way: Way) -> Iterator[str]:
     for whose, test in ("your", cut.test), ("the best", _best(case, ())[0].test):
         assert isinstance(test, AtMost)
         yield f"{whose} split, {_words(test)}:"
-        right = _sums(_scored(case, test, ()))
-        if (yours := _sums(_scored(case, test, formula))) != right:
+        right = _sums(scored(case, test, ()))
+        if (yours := _sums(scored(case, test, formula))) != right:
             yield f"  your formula:  {yours}"
         yield f"  right formula: {right}"
+    if cut.boxes:
+        yield "vl and vr are shares of the box. True volumes divide el and er by the box's volume"
     if cut.variables:
         yield f"your variables at the end: {cut.variables}"
 

@@ -10,11 +10,10 @@ from ..exact.arrays import Floats
 from ..exact.thresholds import thresholds_between
 from ..model.errors import brief
 from ..spec.boxes import root_box, volume
-from ..spec.choice import score
 from ..spec.splits import AtMost
 from .cases import Case, shown, table_of
 from .mistakes import AT_VALUES, COUNTS, FIRST_ROW, NO_N, NO_VOLUME, REPEATS, SHRUNK, N_IS_n, Way
-from .parts import Response, Run, call, numbers, read_response, wrong_response
+from .parts import Response, Run, call, numbers, read_response, scored, wrong_response
 from .solution import Unreadable
 
 
@@ -101,22 +100,22 @@ def thresholds(x: Floats, way: Way) -> Floats:
 
 
 def find_thresholds(run: Run) -> Floats:
-    """Of the last feature, in any order. The midpoints are exact, however they are worked out."""
-    _, returned = call_step(run, run.case.D - 1)
+    """Of the middle feature, in any order. The midpoints are exact, however they are worked out."""
+    _, returned = call_step(run, run.case.D // 2)
     return np.unique(numbers(returned, "its result", -1))
 
 
 def wrong_thresholds(case: Case, found: Floats, way: Way) -> str | None:
     """Code with a mistake may try only some of its thresholds."""
-    due = thresholds(case.node.data[:, -1], way)
+    due = thresholds(case.node.data[:, case.D // 2], way)
     if np.isin(found, due).all() and len(found) >= len(due) - 2 * len(way):
         return None
-    return f"for j = {case.D - 1} it returns {shown(found)}, not {shown(due)}"
+    return f"for j = {case.D // 2} it returns {shown(found)}, not {shown(due)}"
 
 
 def compute_losses(run: Run) -> dict[float, float]:
-    """That of every midpoint of the last feature."""
-    j = run.case.D - 1
+    """That of every midpoint of the middle feature."""
+    j = run.case.D // 2
     return {
         t: numbers(call_step(run, j, t)[1], "its result").item()
         for t in thresholds(run.case.node.data[:, j], ())
@@ -126,9 +125,9 @@ def compute_losses(run: Run) -> dict[float, float]:
 def wrong_loss(case: Case, losses: dict[float, float], way: Way) -> str | None:
     """It may be divided by the node's size. It is infinite if a child has under n_min rows."""
     for t, loss in losses.items():
-        split = score(case.node, AtMost(case.D - 1, t), case.N, case.options)
+        split = scored(case, AtMost(case.D // 2, t), way)
         errors = [*map(float, split.errors)] if split else [np.inf]
         if not np.isclose([loss, loss * case.N], sum(errors)).any():
             due = " + ".join(f"{error:.8g}" for error in errors)
-            return f"for j = {case.D - 1} and t = {t} it returns {loss:.8g}, not {due}"
+            return f"for j = {case.D // 2} and t = {t} it returns {loss:.8g}, not {due}"
     return None

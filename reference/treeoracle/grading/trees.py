@@ -18,7 +18,7 @@ from ..model.tree import Tree
 from ..show.report import Report
 from ..spec.forests.forest import Forest
 from .cases import Case, shown, table_of
-from .grades import is_class, is_later
+from .grades import is_later
 from .mistakes import FEATURE_0, FIRST_ROW, NO_OUTSIDE, NO_PRIOR, Way, mistaken
 from .parts import (
     LABELS,
@@ -39,6 +39,7 @@ from .training import train
 OF_SAMPLES = "draw.bootstrap"  # a rule of the judge
 TOO_LUCKY = "implausible draws"  # a kind of its findings
 FALSE_ALARM = 1e-8  # the most that the chance may be of a fair draw that is called unfair
+STEPS_ASIDE = 1 / 32, -9 / 32, 9 / 32  # from each row to a query
 MOST_ON_ONE_FEATURE = 30  # splits. The tables that have so many have two good features or more
 
 
@@ -71,12 +72,10 @@ def grow(run: Run) -> Grown:
     if all(tree.claims and tree.claims.weights is not None for tree in trees):
         options = replace(options, ensemble=Forest(len(trees), bootstrap=True))
 
-    beside = np.vstack([data - 0.3, data + 0.3]).clip(data.min(axis=0), data.max(axis=0))
+    # No query is on a cut, where < and <= differ: the cuts are multiples of 1/16.
+    beside = np.vstack([data + step for step in STEPS_ASIDE]).clip(data.min(0), data.max(0))
     beyond = np.eye(case.D) * 1000
-    queries = np.vstack([data, beside, beside[0] - beyond, beside[0] + beyond])
-    shape = trees[0].shape
-    on_a_cut = (queries[:, shape.feature] == shape.threshold) & ~shape.is_leaf  # < and <= differ
-    queries = queries[~on_a_cut.any(axis=1)]
+    queries = np.vstack([beside, beside[0] - beyond, beside[0] + beyond])
     predictions = [_predict(model, x, case) for x in queries]
     votes = [[_predict(tree, x, case) for tree in members] for x in queries]
     return Grown(run, question_about(case, options, *trees), queries, predictions, votes)
@@ -134,7 +133,8 @@ def _times_drawn(case: Case, node: object) -> list[int]:
 def _predict(model: Any, x: Floats, case: Case) -> Response | str:
     """An error here must not hide what is wrong with the tree.
 
-    Code that is written for many rows at once gets a table of one, and answers with one.
+    Code that is written for many rows at once gets a table of one, and answers with one. If its
+    root is a leaf it raises no error on a lone row, but repeats its class for each feature.
     """
 
     def ask(rows: Floats) -> Response:
@@ -143,8 +143,8 @@ def _predict(model: Any, x: Floats, case: Case) -> Response | str:
             raise NotImplementedError
         # A lone float is the share of class 0, but a lone integer is a class.
         answers = np.asarray(predicted)
-        if answers.shape[:1] == (1,) and (answers.ndim > 1 or answers.dtype.kind == "i"):
-            [predicted] = predicted
+        if answers.ndim > 1 or (answers.ndim and answers.dtype.kind == "i" and not np.ptp(answers)):
+            predicted = predicted[0]
         return read_response(predicted, "its result", case)
 
     try:
@@ -196,8 +196,8 @@ def wrong_sample(case: Case, grown: Grown, way: Way) -> str | None:
 
 def wrong_tree(case: Case, grown: Grown, way: Way) -> str | None:
     """More features may compete than are due. The later edition may split a pure node."""
-    if any(map(is_class, grown.run.part.replaced)):
-        return None  # a forest of trees that are known to be wrong
+    if grown.run.part.has_wrong_trees:
+        return None
     free = [OF_SAMPLES, *["stop.pure"] * is_later(grown.run.part.name)]
     return _finding(grown, way, lambda found: found.rule not in free and found.kind != TOO_LUCKY)
 
@@ -206,10 +206,12 @@ def _finding(grown: Grown, way: Way, is_wanted: Callable[[Finding], bool]) -> st
     """The judge's that are wanted, with the exercise's name for the limit."""
     if not way and not grown.question.faults:
         return None
+    if not all(slip.entry.mark(grown.question) for slip in way if slip.entry):
+        return "it lacks what this mistake leaves in every tree"
     result = judge(mistaken(grown.question, way).problem)
     wanted = tuple(filter(is_wanted, result.findings))
     _, _, said = Report.of(replace(result, findings=wanted)).text(most=2).partition("\n\n")
-    return re.sub(r"(?<![\w.\[])(\w+\.)?min_samples_\w+", "n_min", said)
+    return re.sub(r"(?<![\w.\[])(\w+\.)?min_samples_\w+", "n_min", said).replace("\n\n", "\n")
 
 
 def wrong_prediction(case: Case, grown: Grown, way: Way) -> str | None:
@@ -230,17 +232,24 @@ def wrong_prediction(case: Case, grown: Grown, way: Way) -> str | None:
 
 
 def wrong_vote(case: Case, grown: Grown, way: Way) -> str | None:
-    """A forest takes the mean of its trees' answers, or of their leaves'; or it counts votes."""
+    """A forest takes the mean of its leaves' answers, or counts its trees' votes.
+
+    Only if its trees are known to be wrong may it pass on what they say. Otherwise that is its
+    own fault, as when it gives them the wrong prior.
+    """
+    said = wrong_prediction(case, grown, way)
+    has_wrong_trees = grown.run.part.has_wrong_trees
     if any(isinstance(vote, str) for votes in grown.votes for vote in votes):
-        return None  # that is the trees' fault
+        return None if has_wrong_trees else said
     votes = np.array(grown.votes)
-    if case.options.has_classes:
-        ballots = (votes.argmax(axis=2) if votes.ndim == 3 else votes)[:, :, None] == LABELS
-        if not _differs(case, grown, ballots.mean(axis=1)):
-            return None
-        votes = votes if votes.ndim == 3 else ballots
-    said = wrong_prediction(case, grown, way) and _differs(case, grown, votes.mean(axis=1))
-    return said and f"{said}, which its trees give on average"
+    if has_wrong_trees and not _differs(case, grown, votes.mean(axis=1)):
+        return None
+    if said and case.options.has_classes:
+        are_shares = votes.ndim == 3
+        ballots = (votes.argmax(axis=2) if are_shares else votes)[:, :, None] == LABELS
+        by_ballots = _differs(case, grown, ballots.mean(axis=1))
+        return by_ballots and (said if are_shares else f"{by_ballots}, which most trees vote for")
+    return said
 
 
 def _differs(case: Case, grown: Grown, due: Floats, may_fail: Mask | None = None) -> str | None:
