@@ -49,6 +49,11 @@ class Case:
         """The number of features."""
         return len(self.node.data.T)
 
+    @property
+    def is_forest(self) -> bool:
+        """Is it a case for a forest, and not for a tree or a step?"""
+        return "n_trees" in self.given
+
     def forms(self) -> Iterator[dict[str, Any]]:
         """Fresh copies of what is given, in each form. The exercise's own comes first."""
         names = [name for name in FORMS if name in self.given]
@@ -59,13 +64,11 @@ class Case:
     def lines(self) -> Iterator[str]:
         """A heading, and the rows."""
         yield ", ".join([f"case {self.id}", *(f"{k} = {shown(v)}" for k, v in self.given.items())])
-        heads = [f"x{j}" for j in range(self.D)]
-        heads += ["y"] * self.options.needs_labels
-        rows = [heads, *([*map(shown, row)] for row in table_of(self.node)[:MOST_ROWS_SHOWN])]
-        width = max(len(cell) for row in rows for cell in row) + 2
-        yield from ("".join(cell.rjust(width) for cell in row) for row in rows)
-        if len(self.node.data) > MOST_ROWS_SHOWN:
-            yield f"  ... {len(self.node.data)} rows in all"
+        heads = [f"x{j}" for j in range(self.D)] + ["y"] * self.options.needs_labels
+        rows = [["", *map(shown, row)] for row in table_of(self.node)]
+        yield from aligned([["", *heads], *rows[:MOST_ROWS_SHOWN]])
+        if len(rows) > MOST_ROWS_SHOWN:
+            yield f"  ... {len(rows)} rows in all"
 
 
 def attribute(node: object, *names: str) -> Any:
@@ -92,6 +95,12 @@ def shown(values: Any) -> str:
     if np.ndim(values):
         return f"[{', '.join(map(shown, values))}]"
     return repr(float(values)).removesuffix(".0")
+
+
+def aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    """The rows as lines, with each column as wide as its widest cell."""
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
 
 
 @cache

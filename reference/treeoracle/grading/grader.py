@@ -16,6 +16,8 @@ from .solution import Module, Solution, Unreadable, describe
 
 # It is entered round each call of the solution, with the grade that holds if that never returns.
 Guard = Callable[[Grade], AbstractContextManager[object]]
+SOUND = Status.PASS, Status.ABSENT
+STRAY = "it leaves no tree, and the rest is of the other edition, so it is not graded"
 NAME_NOTES = {
     "train": "it has no method train, as the exercise names it; one named fit is called instead",
     "predict": "it has no method predict",
@@ -44,95 +46,92 @@ class Grader:
     def grade(self, part: Part) -> None:
         """Enter the part's grade, and revise those that it sheds light on."""
         if module := self.solution.home(part.name):
-            grade, _ = (self._of_class if is_class(part.name) else self._tried)(part, module)
+            grade = (self._of_class if is_class(part.name) else self._tried)(part, module)
         elif why := self.solution.lacking.get(part.name):
             grade = Grade(part.name, Status.UNUSABLE, feedback=[why])
         else:
             grade = Grade(part.name, Status.ABSENT)
         self.grades[part.name] = grade
 
-    def _of_class(self, part: Part, module: Module) -> tuple[Grade, list[Trial]]:
+    def _of_class(self, part: Part, module: Module) -> Grade:
         """Right functions stand in for those that are not, so that what fails is its own fault.
 
         Its leaves are first left to it, since `predict` may rely on their form.
         """
         unsound = self._unsound(part)
         if any(self.grades[name].interrupted and "split" not in name for name in unsound):
-            return self._waiting(part), []
+            return self._waiting(part)
+        if self._is_stray(part, module):
+            return Grade(part.name, Status.ABSENT, notes=[STRAY])
         wrong = [name for name in unsound if self.grades[name].status != Status.WAITING]
         but_leaves = [name for name in wrong if "leaf" not in name]
-        grade, trials = self._tried(replace(part, replaced=but_leaves), module)
-        if grade.status == Status.PASS and part.name.endswith("Tree"):
+        grade = self._tried(replace(part, replaced=but_leaves), module)
+        if grade.status == Status.PASS:
             self._excuse_forms(part, module)
-        elif grade.status != Status.PASS and wrong != but_leaves:
-            grade, trials = self._tried(replace(part, replaced=wrong), module)
-
-        editions = {
-            is_later(name) for name in PARTS if not is_class(name) and self.solution.home(name)
-        }
-        if editions == {not is_later(part.name)} and all(trial.error for trial in trials):
-            note = "it leaves no tree, and the rest is of the other edition, so it is not graded"
-            return Grade(part.name, Status.ABSENT, notes=[note]), trials
+        elif wrong != but_leaves:
+            grade = self._tried(replace(part, replaced=wrong), module)
         if self._unsound(part) and grade.status != Status.FAIL:
             grade = self._waiting(part)
-        methods = dir(module.names[part.name])
-        for method in "train", "predict":
-            if method not in methods:
-                grade.notes.append(NAME_NOTES[method])
-        return grade, trials
+        for method, note in NAME_NOTES.items():
+            if not hasattr(module.names[part.name], method):
+                grade.notes.append(note)
+        return grade
+
+    def _is_stray(self, part: Part, module: Module) -> bool:
+        """Is it only a namesake: never readable, and beside steps of the other edition alone?"""
+        steps = [name for name in PARTS if not is_class(name) and self.solution.home(name)]
+        is_foreign = {*map(is_later, steps)} == {not is_later(part.name)}
+        return is_foreign and all(self._try(part, module, case).error for case in part.cases)
 
     def _unsound(self, part: Part) -> list[str]:
-        return [
-            name
-            for name in part.helpers
-            if self.grades[name].status not in (Status.PASS, Status.ABSENT)
-        ]
+        """The parts that it calls, and that are there but have not passed."""
+        return [name for name in part.helpers if self.grades[name].status not in SOUND]
 
     def _waiting(self, part: Part) -> Grade:
+        """The grade of a class that shows no fault of its own."""
         said = f"these must pass first: {', '.join(self._unsound(part))}"
         return Grade(part.name, Status.WAITING, feedback=[said])
 
     def _excuse_forms(self, part: Part, module: Module) -> None:
-        """A leaf or a method has a form of its own if it differs on most cases, and yet its class
+        """A leaf or a method has a form of its own if it differs on most cases, and yet its tree
         is right with it and wrong without it.
         """
         for name, grade in self.grades.items():
             is_step = name.startswith(f"{part.name}.") or ("leaf" in name and name in part.helpers)
-            if is_step and 2 * grade.failed > grade.cases:
+            if is_step and part.name.endswith("Tree") and 2 * grade.failed > grade.cases:
                 without = replace(part, disabled=name.rpartition(".")[2])
                 if self._try(without, module, part.cases[-1]).faults:
                     note = f"{part.name} is right with it, but its form is its own: "
                     self.grades[name] = Grade(name, Status.PASS, notes=[note + grade.feedback[-1]])
 
-    def _tried(self, part: Part, module: Module) -> tuple[Grade, list[Trial]]:
+    def _tried(self, part: Part, module: Module) -> Grade:
         """The grade that the part's own answers earn."""
         trials = [self._try(part, module, case) for case in part.cases if not case.advice]
-        failures = [trial for trial in trials if trial.faults and not trial.advice]
-        errors = [trial.error for trial in failures]
-        excuses = [*map(self.solution.missing, errors)]
-        is_of_form = [isinstance(error, UnknownForm) for error in errors]
-        is_silent = all(trial.answer is None for trial in trials) and not any(is_of_form)
-        grade = Grade(part.name, Status.FAIL, len(trials), len(failures))
-        if not failures:
+        errors = [trial.error for trial in trials if trial.faults and not trial.advice]
+        if not errors:
+            grade = Grade(part.name, Status.PASS, len(trials))
             trials += [self._try(part, module, case) for case in part.cases if case.advice]
             for trial in trials:
                 for fault in trial.faults.values():
                     grade.advice.setdefault(str(trial.advice), [*trial.case.lines(), fault])
-            grade = replace(grade, status=Status.PASS)
-        elif all(excuses):
-            grade = Grade(part.name, Status.UNUSABLE, feedback=excuses[:1])
-        elif all(isinstance(error, NotImplementedError) for error in errors) or (
-            is_silent and module.is_stub(part.name)
-        ):
-            grade = Grade(part.name, Status.TODO, feedback=["it has places that are not filled in"])
-        elif "leaf" in part.name and all(is_of_form):  # only a class can show that it is right
-            grade = replace(grade, status=Status.WAITING, feedback=[str(errors[0])])
-        else:
-            _explain(part, [trial for trial in trials if not trial.advice], grade)
-            if module.unset and not grade.mistakes:
-                again = (self._try(part, module, trial.case, own_rows=True) for trial in trials)
-                grade.mistakes.extend([] if any(trial.faults for trial in again) else [WHOLE_DATA])
-        return grade, trials
+            return grade
+
+        excuses = [*map(self.solution.missing, errors)]
+        if all(excuses):
+            return Grade(part.name, Status.UNUSABLE, feedback=excuses[:1])
+        kinds = {*map(type, errors)}
+        is_silent = all(trial.answer is None for trial in trials) and UnknownForm not in kinds
+        if kinds == {NotImplementedError} or (is_silent and module.is_stub(part.name)):
+            return Grade(part.name, Status.TODO, feedback=["it has places that are not filled in"])
+
+        grade = Grade(part.name, Status.FAIL, len(trials), len(errors))
+        if "leaf" in part.name and kinds == {UnknownForm}:  # only a class can show that it is right
+            return replace(grade, status=Status.WAITING, feedback=[str(errors[0])])
+        _explain(part, [trial for trial in trials if not trial.advice], grade)
+        again = (self._try(part, module, trial.case, own_rows=True).faults for trial in trials)
+        if module.unset and not grade.mistakes and not any(again):
+            grade.mistakes.append(WHOLE_DATA)
+        return grade
 
     def _try(self, part: Part, module: Module, case: Case, own_rows: bool = False) -> Trial:
         """A variable for the whole data set gets more rows than the node, or its `own_rows`."""
@@ -177,12 +176,14 @@ def _explain(part: Part, trials: list[Trial], grade: Grade) -> None:
             grade.feedback.extend(trial.faults[check].splitlines())
             if check and 2 * len(answered) > len(trials):  # or else too little is seen
                 way += _fewest(check, part.checks[check], answered)
-        grade.mistakes.extend(slip.lesson for slip in way if slip.lesson not in grade.mistakes)
+        grade.mistakes.extend(each.words for each in way if each.words not in grade.mistakes)
         if part.working and any(new):
             grade.feedback.extend(part.working(trial.case, trial.answer, way))
 
 
 def _fewest(check: Check, steps: Steps, trials: list[Trial]) -> Way:
     """The fewest mistakes that account for every answer, the right ones included."""
-    fitting = (way for way in ways(steps) if not any(check(t.case, t.answer, way) for t in trials))
-    return next(fitting, ())
+    for way in ways(steps):
+        if not any(check(trial.case, trial.answer, way) for trial in trials):
+            return way
+    return ()

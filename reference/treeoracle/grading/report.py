@@ -1,9 +1,10 @@
 """Grades as text for a student, and as a table for the class."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..formats.values import Json
 from ..model.wording import count_of, plain
+from .cases import aligned
 from .grades import FIRST_SEVEN, PARTS, FileGrade, Grade, Status
 
 GRADES_FORMAT = "treeoracle-grades/1"
@@ -19,9 +20,9 @@ REMEDIES = {
 def feedback(graded: FileGrade) -> Iterator[str]:
     """The verdict, a line for each part, and then the failures, the notes and the advice."""
     yield f"{graded.status.upper()} {plain(graded.file)}: {_summary(graded)}"
-    width = max(len(part.name) for part in graded.parts) + 1
-    for part in graded.parts:
-        yield from _indented([f"{part.name:{width}} {part.status:9} {_remark(part)}".rstrip()])
+    yield from _indented(
+        aligned([[part.name, part.status, _remark(part)] for part in graded.parts])
+    )
     for part in graded.parts:
         lines = [f"note: {note}" for note in part.notes]
         if part.status == Status.FAIL:
@@ -57,7 +58,7 @@ def _remark(part: Grade) -> str:
     return "; ".join(part.feedback)
 
 
-def _indented(lines: Sequence[str]) -> list[str]:
+def _indented(lines: Iterable[str]) -> list[str]:
     return [f"  {plain(line[:WIDEST_LINE])}{' ...' * (len(line) > WIDEST_LINE)}" for line in lines]
 
 
@@ -87,8 +88,7 @@ def class_table(grades: Sequence[FileGrade]) -> Iterator[str]:
     """The same rows, aligned under short heads."""
     rows = class_rows(grades)
     rows[0] = [PARTS.get(head, head) for head in rows[0]]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    yield from aligned(rows)
     passed = sum(graded.status == Status.PASS for graded in grades)
     yield f"{passed} of {len(grades)} files passed. Grade one alone to see its feedback."
 

@@ -9,11 +9,11 @@ import textwrap
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
+from importlib.util import decode_source
 from pathlib import Path
-from tokenize import open as open_source
 from types import CodeType
 
-from ..formats.files import read_json
+from ..formats.files import read_bytes, read_json
 from ..model.errors import InputError
 
 OWN = "<solution>"  # starts the file name of a solution's code; its file and cell follow
@@ -67,12 +67,9 @@ def _cells(path: Path) -> list[tuple[str, str]]:
     """The name and the text of each cell of Python. A plain file is one cell, without a name."""
     if path.suffix.lower() != ".ipynb":
         try:
-            with open_source(path) as file:
-                return [("", file.read())]
-        except (OSError, SyntaxError, UnicodeError) as error:
-            raise InputError(
-                f"cannot read {path.name}: {getattr(error, 'strerror', error)}"
-            ) from None
+            return [("", decode_source(read_bytes(path)))]
+        except (SyntaxError, UnicodeError) as error:
+            raise InputError(f"cannot read {path.name}: {error}") from None
     notebook = read_json(path)
     try:
         cells = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]  # type: ignore[index]

@@ -16,7 +16,7 @@ from ..exact.arrays import Floats, Mask
 from ..spec.boxes import cut_box
 from ..spec.choice import legal_splits
 from ..spec.splits import AtMost, Split
-from .cases import Case, shown, table_of
+from .cases import Case, attribute, shown, table_of
 from .mistakes import HIGHEST, ORIGIN, Way
 from .parts import Run, node_question, numbers, read_test, scored
 from .solution import Unreadable
@@ -61,7 +61,7 @@ def split(run: Run) -> Cut | None:
     children = node.left, node.right
     if not np.iterable(returned) or [*map(id, returned)] != [*map(id, children)]:
         raise Unreadable("it must return node.left and node.right, in that order")
-    boxes = [getattr(child, "box", None) for child in children if run.case.node.box]
+    boxes = [attribute(child, "box") for child in children if run.case.node.box]
     held = frames[0].f_locals.items() if frames else ()
     return Cut(
         test,
@@ -100,7 +100,7 @@ def not_the_best(case: Case, cut: Cut, way: Way) -> str | None:
     best = [(split.feature, split.sizes[0]) for split in _best(case, way)]
     if not best or (cut.test.feature, sum(_goes_left(case, cut))) in best:
         return None
-    if any(slip in ORIGIN and not scored(case, cut.test, (slip,)) for slip in way):
+    if any(mistake in ORIGIN and not scored(case, cut.test, (mistake,)) for mistake in way):
         return None  # that formula gives a volume of 0 there, and minus infinity wins
     return f"{cut}, which is not a best split on the drawn features"
 
@@ -142,7 +142,7 @@ def split_working(case: Case, cut: Cut, way: Way) -> Iterator[str]:
     """Both splits by the right formula and, if it is known to be another, by the solution's."""
     if not not_the_best(case, cut, ()):
         return
-    formula = tuple(slip for slip in way if slip != HIGHEST)
+    formula = tuple(mistake for mistake in way if mistake != HIGHEST)
     for whose, test in ("your", cut.test), ("the best", _best(case, ())[0].test):
         assert isinstance(test, AtMost)
         yield f"{whose} split, {_words(test)}:"

@@ -1,5 +1,6 @@
 """The small steps: a leaf, the test of purity, and the later edition's thresholds and loss."""
 
+import math
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -11,7 +12,7 @@ from ..exact.thresholds import thresholds_between
 from ..model.errors import brief
 from ..spec.boxes import root_box, volume
 from ..spec.splits import AtMost
-from .cases import Case, shown, table_of
+from .cases import Case, attribute, shown, table_of
 from .mistakes import AT_VALUES, COUNTS, FIRST_ROW, NO_N, NO_VOLUME, REPEATS, SHRUNK, N_IS_n, Way
 from .parts import Response, Run, call, numbers, read_response, scored, wrong_response
 from .solution import Unreadable
@@ -30,7 +31,7 @@ def call_step(run: Run, *arguments: Any) -> tuple[Any, Any]:
     returned = run.module.names[owner](node, *run.given.values())
     if not np.array_equal(table_of(node), table_of(run.case.node)):
         raise Unreadable("the node's rows were changed; work on a copy of them")
-    if not np.array_equal(getattr(node, "box", None), own.box):  # type: ignore[arg-type]
+    if not np.array_equal(attribute(node, "box"), own.box):  # type: ignore[arg-type]
         raise Unreadable("node.box was changed; work on a copy of it")
     return node, returned
 
@@ -39,7 +40,7 @@ def make_leaf(run: Run) -> Response:
     """Of either edition."""
     node, _ = call_step(run)
     field = _field(run.case)
-    return read_response(getattr(node, field, None), f"node.{field}", run.case)
+    return read_response(attribute(node, field), f"node.{field}", run.case)
 
 
 def _field(case: Case) -> str:
@@ -66,13 +67,10 @@ def wrong_leaf(case: Case, response: Response, way: Way) -> str | None:
         if not np.ptp(node.data, axis=0).all():
             return None  # there is no telling what it does with a flat side
         node = replace(node, box=root_box(node.data))
-    due = right_response(
-        node, replace(case, N=n if N_IS_n in way else 1 if NO_N in way else case.N)
-    )
     V = float(volume(node.box)) if node.box else 0
-    problem = wrong_response(
-        response, due * (V if NO_VOLUME in way else n if COUNTS in way else 1), case
-    )
+    factors = {N_IS_n: case.N / n, NO_N: case.N, NO_VOLUME: V, COUNTS: n}
+    due = right_response(node, case) * math.prod(factors.get(mistake, 1) for mistake in way)
+    problem = wrong_response(response, due, case)
     working = f" = n / (N V) = {n} / ({case.N} * {V:.8g})" if V else ""
     return problem and f"node.{_field(case)} {problem}{working}"
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from .. import core
 from ..spec.node import Node
-from .cases import table_of
+from .cases import attribute, table_of
 from .grades import is_later
 from .parts import Draw, Run, call
 from .solution import Unreadable
@@ -101,7 +101,7 @@ def _rightly(run: Run, name: str, node: Any) -> Any:
         return children
     if "pure" in name:
         return right(node)
-    example = getattr(node, "response", None)
+    example = attribute(node, "response")
     node.response = right_response(node, run.case)
     if isinstance(example, dict):
         node.response = dict(enumerate(node.response))

@@ -17,7 +17,7 @@ from ..model.routes import find_nodes
 from ..model.tree import Tree
 from ..show.report import Report
 from ..spec.forests.forest import Forest
-from .cases import Case, shown, table_of
+from .cases import Case, attribute, shown, table_of
 from .grades import is_later
 from .mistakes import FEATURE_0, FIRST_ROW, NO_OUTSIDE, NO_PRIOR, Way, mistaken
 from .parts import (
@@ -60,7 +60,7 @@ def grow(run: Run) -> Grown:
     case = run.case
     data = case.node.data
     try:
-        members = _members(model, case) if "n_trees" in case.given else []
+        members = _members(model, case) if case.is_forest else []
         trees = [_read_tree(tree, run) for tree in members or [model]]
     except Unreadable as error:
         if isinstance(_predict(model, data[0], case), str):
@@ -94,7 +94,7 @@ def _members(forest: object, case: Case) -> list[Any]:
 def _read_tree(tree: object, run: Run) -> Tree:
     """The splits under its root, with its box, its sample and the draws that were seen."""
     case = run.case
-    root: Any = getattr(tree, "root", None)
+    root = attribute(tree, "root")
     if root in (None, ...):
         raise Unreadable("tree.root is not set")
     nodes = [root]
@@ -106,18 +106,15 @@ def _read_tree(tree: object, run: Run) -> Tree:
             raise Unreadable("tree.root is not a tree: its nodes lead round in a circle")
     features = {id(draw.node): sorted({*draw.features}) for draw in run.draws}
     drawn = {i: features[id(node)] for i, node in enumerate(nodes) if features.get(id(node))}
-    box = getattr(root, "box", None)
-    box = (
-        None
-        if box is None or "prior" not in case.given
-        else tuple(numbers(box, "root.box", 2, case.D))
-    )
+    box = None
+    if "prior" in case.given and attribute(root, "box") is not None:
+        box = tuple(numbers(root.box, "root.box", 2, case.D))
 
     times = _times_drawn(case, root) or _times_drawn(case, run.samples.get(id(tree)))
-    if "n_trees" not in case.given and times == _times_drawn(case, case.node):
-        times = []  # a lone tree may take the table as it is
-    elif "n_trees" in case.given and not times:
+    if case.is_forest and not times:
         raise Unreadable("a tree is not trained on rows of the table, with their labels")
+    if not case.is_forest and times == _times_drawn(case, case.node):
+        times = []  # a lone tree may take the table as it is
     return tree_of(tests, np.array(times) if times else None, box=box, drawn=drawn)
 
 
@@ -206,7 +203,7 @@ def _finding(grown: Grown, way: Way, is_wanted: Callable[[Finding], bool]) -> st
     """The judge's that are wanted, with the exercise's name for the limit."""
     if not way and not grown.question.faults:
         return None
-    if not all(slip.entry.mark(grown.question) for slip in way if slip.entry):
+    if not all(mistake.mark(grown.question) for mistake in way):
         return "it lacks what this mistake leaves in every tree"
     result = judge(mistaken(grown.question, way).problem)
     wanted = tuple(filter(is_wanted, result.findings))
