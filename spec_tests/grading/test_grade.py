@@ -368,6 +368,27 @@ def test_a_class_is_blamed_for_its_own_mistake_and_not_for_its_functions(grade):
     assert named(tree) == ["n_min ignored"]
 
 
+MARKS_THE_PARENT = [
+    ("    mask =", "    node.is_split = True\n    mask ="),
+    ('hasattr(node, "feature")', 'hasattr(node, "is_split")'),
+]
+COUNTS_THE_CHILDREN = [
+    (
+        "    return node.left,",
+        "    node.left.n, node.right.n = sum(mask), sum(~mask)\n    return node.left,",
+    ),
+    ("        stack = [", "        self.root.n = len(data)\n        stack = ["),
+    ("len(node.labels) >= n_min", "node.n >= n_min"),
+]
+
+
+@pytest.mark.parametrize("marks", [MARKS_THE_PARENT, COUNTS_THE_CHILDREN])
+def test_a_class_is_not_blamed_for_what_a_stand_in_leaves_out(grade, marks):
+    """Its own split function sets more than the exercise asks for, and it relies on that."""
+    split, tree = grade(PLAIN, UNWEIGHTED, *marks, only=[SPLIT, TREE])
+    assert (split.status, tree.status) == (Status.FAIL, Status.WAITING)
+
+
 def test_all_of_a_classs_own_faults_are_shown_while_its_split_crashes(grade):
     typo = "left.box[1][node.feature] =", "left.box[node.feature] ="
     only = [DENSITY_SPLIT, DENSITY_TREE, DENSITY_FOREST]
@@ -430,6 +451,16 @@ def test_a_solution_cannot_write_to_the_terminal(grade):
 def test_a_leftover_gap_does_not_excuse_a_wrong_answer(grade):
     [leaf] = grade(f"def {LEAF}(node):\n    node.response = 0\n    ...", only=[LEAF])
     assert leaf.status == Status.FAIL
+
+
+def test_an_empty_class_is_no_gap_that_excuses_a_crash(grade):
+    empty = "class Node:\n    pass", "class Node:\n    ..."
+    assert grade(PLAIN, empty, ("np.inf", "np.inff"), only=[SPLIT])[0].status == Status.FAIL
+
+
+def test_a_crash_is_shown_while_another_method_is_still_to_do(grade):
+    gap = "node.prediction = node.responses.mean()", "..."
+    assert "'varr'" in text(grade(LATER, gap, ("y.var()", "y.varr()"), only=[LOSS]))
 
 
 def test_the_starter_is_unfinished_as_it_stands(grade):

@@ -16,11 +16,14 @@ from .solution import Module, Solution, Unreadable, describe
 
 # It is entered round each call of the solution, with the grade that holds if that never returns.
 Guard = Callable[[Grade], AbstractContextManager[object]]
+Faults = dict[Check | None, str]  # by the check that sees each; an error is under None
+
 SOUND = Status.PASS, Status.ABSENT
+UNFILLED = "it has places that are not filled in"
 STRAY = "it leaves no tree, and the rest is of the other edition, so it is not graded"
 NAME_NOTES = {
-    "train": "it has no method train, as the exercise names it; one named fit is called instead",
-    "predict": "it has no method predict",
+    "train": "the exercise asks for a method train; without one, fit is called if it is there",
+    "predict": "the exercise asks for a method predict",
 }
 
 
@@ -31,7 +34,7 @@ class Trial:
     case: Case
     answer: Any
     error: BaseException | None
-    faults: dict[Check | None, str]  # by the check that sees it; an error is under None
+    faults: Faults
     advice: str | None  # its kind, if the faults are only advice
 
 
@@ -72,6 +75,8 @@ class Grader:
             grade = self._tried(replace(part, replaced=wrong), module)
         if self._unsound(part) and grade.status != Status.FAIL:
             grade = self._waiting(part)
+        elif stood_in := [name for name in self._unsound(part) if not is_class(name)]:
+            grade.notes.append(f"right functions stood in for {', '.join(stood_in)}")
         for method, note in NAME_NOTES.items():
             if not hasattr(module.names[part.name], method):
                 grade.notes.append(note)
@@ -81,7 +86,8 @@ class Grader:
         """Is it only a namesake: never readable, and beside steps of the other edition alone?"""
         steps = [name for name in PARTS if not is_class(name) and self.solution.home(name)]
         is_foreign = {*map(is_later, steps)} == {not is_later(part.name)}
-        return is_foreign and all(self._try(part, module, case).error for case in part.cases)
+        errors = (self._try(part, module, case).error for case in part.cases if not case.advice)
+        return is_foreign and all(errors)
 
     def _unsound(self, part: Part) -> list[str]:
         """The parts that it calls, and that are there but have not passed."""
@@ -121,8 +127,10 @@ class Grader:
             return Grade(part.name, Status.UNUSABLE, feedback=excuses[:1])
         kinds = {*map(type, errors)}
         is_silent = all(trial.answer is None for trial in trials) and UnknownForm not in kinds
-        if kinds == {NotImplementedError} or (is_silent and module.is_stub(part.name)):
-            return Grade(part.name, Status.TODO, feedback=["it has places that are not filled in"])
+        if kinds == {NotImplementedError}:
+            return Grade(part.name, Status.TODO, feedback=[UNFILLED])
+        if is_silent and module.is_stub(part.name):  # the gap need not be why it fails
+            return Grade(part.name, Status.TODO, feedback=[UNFILLED, *trials[0].faults.values()])
 
         grade = Grade(part.name, Status.FAIL, len(trials), len(errors))
         if "leaf" in part.name and kinds == {UnknownForm}:  # only a class can show that it is right
@@ -145,7 +153,7 @@ class Grader:
         runs = [Run(part, module, case, given) for given in case.forms()]
         answer = None
         error = None
-        faults: dict[Check | None, str] = {}
+        faults: Faults = {}
         try:
             with self.guard(at_worst):
                 if module.unset:
@@ -158,9 +166,22 @@ class Grader:
         else:
             checks = () if answer is None and case.advice else part.checks  # rightly no split
             faults = {check: said for check in checks if (said := check(case, answer, ()))}
-        return Trial(
-            case, answer, error, faults, NO_CANDIDATE if runs[0].is_unlucky else case.advice
-        )
+        if faults and part.replaced:
+            faults = self._confirmed(faults, part, module, case)
+        advice = NO_CANDIDATE if runs[0].is_unlucky else case.advice
+        return Trial(case, answer, error, faults, advice)
+
+    def _confirmed(self, faults: Faults, part: Part, module: Module, case: Case) -> Faults:
+        """Those that a class also shows with its own functions, if it can be run with them.
+
+        A stand-in sets only what the exercise asks for, and the class may rely on more.
+        """
+        if any(self.grades[name].interrupted for name in part.replaced):
+            return faults
+        own = self._try(replace(part, replaced=()), module, case)
+        if own.error and not own.advice:
+            return faults
+        return {check: said for check, said in faults.items() if check and check in own.faults}
 
 
 def _explain(part: Part, trials: list[Trial], grade: Grade) -> None:

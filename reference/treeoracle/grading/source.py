@@ -136,9 +136,11 @@ def calls(tree: ast.AST) -> Iterator[list[str]]:
 def has_gap(tree: ast.AST) -> bool:
     """Is there a place to fill in: `...` as a value or at a block's end, or an empty function?
 
-    A private or a decorated function, such as an abstract method, may be empty on purpose.
+    A class, or a private or decorated function such as an abstract method, may be empty on purpose.
     """
     for node in ast.walk(tree):
+        if isinstance(node, ast.ClassDef):
+            continue
         blocks = [getattr(node, name, None) for name in ("body", "orelse")]
         ends = [block[-1] for block in blocks if isinstance(block, list) and block]
         values = [end.value for end in ends if isinstance(end, ast.Expr)]
