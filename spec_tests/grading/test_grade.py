@@ -242,8 +242,15 @@ def test_the_later_editions_mistakes_are_named(grade, part, swap, mistake):
 
 def test_duplicates_are_not_taken_for_thresholds_at_data_values(grade):
     """Between equal values the two agree. Everywhere else this code cuts at a midpoint."""
-    [tree] = grade(LATER, ("np.unique(", "np.sort("), only=[VALUES])
+    # The repeated value is tried only in the tables of one feature, where it always wins.
+    repeats = "np.unique(", "(np.sort if node.features.shape[1] == 1 else np.unique)("
+    [tree] = grade(LATER, repeats, only=[VALUES])
     assert (tree.status, named(tree)) == (Status.FAIL, [])
+
+
+def test_a_limit_that_is_put_on_the_node_is_not_said_to_be_ignored(grade):
+    [loss] = grade(LATER, ("min(map(len, sides))", "len(node.responses)"), only=[LOSS])
+    assert (loss.status, named(loss)) == (Status.FAIL, [])
 
 
 BLANK_NODE = "class Node:\n    pass", "class Node:\n    data = labels = feature = left = None"
@@ -339,6 +346,11 @@ def test_a_forest_that_answers_without_training_is_wrong_and_not_unfinished(grad
     idle += "    def predict(self, x):\n        return "
     assert grade(PLAIN + idle + "4", only=[FOREST])[0].status == Status.FAIL
     assert grade(PLAIN + idle + "None", only=[FOREST])[0].status == Status.TODO
+
+
+def test_features_may_be_handed_over_as_an_iterator(grade):
+    lazy = "split_node(node, drawn)", "split_node(node, map(int, drawn))"
+    assert grade(PLAIN, lazy, only=[TREE])[0].status == Status.PASS
 
 
 def test_code_that_is_written_for_lists_is_given_lists(grade):

@@ -28,7 +28,7 @@ NO_CANDIDATE = "no candidate"
 FEW_VARYING = "few-varying"  # the table in whose lower nodes one of four features varies
 # Rows, features, n_min and classes. In these, every feature can cut every node.
 TABLES = [(5, 1, 2, 3), (6, 1, 6, 2), (6, 1, 7, 3), (8, 2, 4, 3), (20, 3, 4, 4), (24, 9, 3, 5)]
-TABLES += [(30, 1, 25, 7), (50, 2, 2, 10)]
+TABLES += [(30, 1, 25, 7), (50, 2, 2, 10), (3, 1, 8, 2)]
 # A sample of so many rows has every class, and no row n_min times, all but surely.
 FOREST_TABLES = [(36, 1, 12, 2), (80, 4, 12, 6)]
 

@@ -1,7 +1,7 @@
 """Training one of a solution's classes, and watching what it hands to its functions."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from functools import wraps
 from typing import Any
@@ -68,7 +68,8 @@ def _watching(run: Run, name: str, function: Any) -> Callable[..., Any]:
 
     def watched(*arguments: Any, **keywords: Any) -> Any:
         bound = inspect.signature(function).bind(*arguments, **keywords)
-        node, *rest = bound.args
+        # An iterator, such as a `filter` of features, would be used up by being noted.
+        node, *rest = ([*own] if isinstance(own, Iterator) else own for own in bound.args)
         rows = table_of(node)
         N = rest[0] if "density" in name and rest else None
         run.calls.append((name, len(rows), N))

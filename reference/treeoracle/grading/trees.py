@@ -234,7 +234,8 @@ def wrong_vote(case: Case, grown: Grown, way: Way) -> str | None:
     Only if its trees are known to be wrong may it pass on what they say. Otherwise that is its
     own fault, as when it gives them the wrong prior.
     """
-    said = wrong_prediction(case, grown, way)
+    problem = wrong_prediction(case, grown, way)
+    said = problem and f"{problem}, where the mean of its trees' leaves is due"
     has_wrong_trees = grown.run.part.has_wrong_trees
     if any(isinstance(vote, str) for votes in grown.votes for vote in votes):
         return None if has_wrong_trees else said
