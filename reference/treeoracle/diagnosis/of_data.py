@@ -84,6 +84,7 @@ def _loosenings() -> Iterator[Mistake]:
         lambda own: own.with_options(max_features=1).with_conventions(features_unknown=True),
         ("split.best",),
         mark=lambda own: own.model.options.criterion.needs_labels and _has_many_cuts(own),
+        is_predictable=lambda own: not own.model.is_booster,  # the rules give it no draws
     )
 
 

@@ -37,12 +37,12 @@ def mistakes(alone: Question | None) -> Iterator[Mistake]:
     first_cut = "never trying the first legal cut"
     yield _skipping(first_cut, lambda left, right, least: _has_one_value(left))
     yield _skipping(first_cut, lambda left, right, least: _is_an_end_but_not_alone(left, right))
-    yield _skipping("always sending missing values right", lambda left, *_: _has_missing(left))
-    yield _skipping(
+    yield _of_gaps("always sending missing values right", lambda left, *_: _has_missing(left))
+    yield _of_gaps(
         "never parting the present values from the missing ones",
         lambda left, right, least: _is_all_missing(right),
     )
-    yield _skipping(
+    yield _of_gaps(
         "taking one value beside missing ones for a constant",
         lambda left, right, least: _is_all_missing(right) and _has_one_value(left),
     )
@@ -239,10 +239,10 @@ def _skipping(words: str, skips: Skips) -> Mistake:
     """Some cuts are never tried."""
 
     def is_predictable(question: Question) -> bool:
-        """Is each candidate a cut of numbers? And does no draw depend on which have one?"""
+        """Is each candidate a cut of numbers, and does no draw or pruning depend on which count?"""
         options = question.model.options
         is_plain = options.criterion.needs_labels and options.max_features == "all"
-        return is_plain and not (options.nominal or question.model.is_booster)
+        return is_plain and not (options.nominal or options.prunes or question.model.is_booster)
 
     def change(question: Question) -> Question:
         options = question.model.options
@@ -257,6 +257,17 @@ def _skipping(words: str, skips: Skips) -> Mistake:
         return _in_view_of_the_node(question, score)
 
     return Mistake(words, change, SIGNS, is_predictable=is_predictable, is_slow=True)
+
+
+def _of_gaps(words: str, skips: Skips) -> Mistake:
+    """Some cuts beside missing values are never tried, which changes nothing where none is."""
+    mistake = _skipping(words, skips)
+
+    def change(question: Question) -> Question:
+        has_gaps = _has_missing(question.problem.dataset.data)
+        return mistake.change(question) if has_gaps else question
+
+    return replace(mistake, change=change)
 
 
 def _in_the_nodes_range(

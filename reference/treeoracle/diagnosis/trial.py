@@ -19,6 +19,7 @@ PER_TRIAL = 3_000
 PER_SCORED_CANDIDATE = 200
 PER_REGROWTH = 30  # times as much, where the branches that `ccp_alpha` cut are grown again
 MOST_FOR_A_SLOW_TRIAL = 1_500_000
+WORTH_TAKING_APART = 100_000  # the lightest failing node alone refutes most mistakes
 
 
 class Fit(Enum):
@@ -74,8 +75,10 @@ def trial(mistake: Mistake, question: Question, effort: Effort) -> Fit:
     if not all(map(mistake.may_cause, question.faults)):
         return Fit.NO
     amount = cost(question, mistake.is_slow)
-    if mistake.is_slow and amount > MOST_FOR_A_SLOW_TRIAL:
+    if mistake.is_slow and amount > WORTH_TAKING_APART and can_be_taken_apart(question):
         return _trial_by_stumps(mistake, question, effort)
+    if mistake.is_slow and amount > MOST_FOR_A_SLOW_TRIAL:
+        return Fit.UNKNOWN
     try:
         with np.errstate(all="ignore"):
             changed = mistake.change(question)
@@ -104,8 +107,6 @@ def _passes(changed: Question, first: Question) -> bool:
 
 def _trial_by_stumps(mistake: Mistake, question: Question, effort: Effort) -> Fit:
     """Every failing node must fit, and no sound one that is tried may speak against it."""
-    if not can_be_taken_apart(question):
-        return Fit.UNKNOWN
     for stump in stumps(question):
         effort.spend(len(question.problem.dataset.data) // 10)  # for finding its rows
         fit = trial(mistake, stump, effort)
