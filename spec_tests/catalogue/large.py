@@ -145,7 +145,7 @@ def weights(learner):
         "A weight, or a sum of weights, in 8, 16 or 32 bits.",
         [0, 1, 2, 4, 7, 8],
         [0, 1, 0, 2 if learner is SOFTMAX else 0, 1, 1],
-        weights=[2**32 + 1, 2**33 + 2, 90, 2**31, 70, 80],
+        weights=[2**32 + 1, 2**33 + 2, 90, 2**31 + 1, 70, 80],
         max_depth=1,
     )
 
