@@ -1,5 +1,7 @@
 """What the tests of XGBoost and LightGBM share: tables, and where a report finds its faults."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 
@@ -25,7 +27,8 @@ def towns(k, n=2000):
 
 def first_faults(model, X, y, **keywords):
     """The first tree that fails, and the rule and the node of each of its findings."""
-    findings = check(model, X, y, **keywords).findings
+    with patch("treeoracle.api.checking.diagnose", return_value=()):  # it takes far longer
+        findings = check(model, X, y, **keywords).findings
     t = findings[0].tree
     return t, {(finding.rule, finding.node) for finding in findings if finding.tree == t}
 

@@ -111,7 +111,9 @@ def ydf_check(random):
     task = ydf.Task.CLASSIFICATION if has_classes else ydf.Task.REGRESSION
     learner = learner(task=task, **keywords)
     options = {"hyperparameters": learner.hyperparameters}
-    return keywords, treeoracle.check(learner.train(data, verbose=0), data, options=options)
+    model = learner.train(data, verbose=0)
+    known_fault = {"extra_feature": True}  # it draws one feature more than its docs say
+    return keywords, treeoracle.check(model, data, options=options, conventions=known_fault)
 
 
 def exported(model, X, dtype=np.float32, **keywords):

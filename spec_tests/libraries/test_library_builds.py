@@ -145,6 +145,7 @@ def test_a_version_outside_the_adapters_range_is_unusable(cli, monkeypatch, pack
 
 def test_an_adapters_crash_is_no_verdict(monkeypatch):
     model = pytest.importorskip("sklearn.tree").DecisionTreeClassifier().fit([[0], [1]], [0, 1])
+    assert check(model, [[0], [1]], [0, 1]).ok  # so that no module imports the broken function
     monkeypatch.setattr("treeoracle.adapters.scikit_learn.trees.read_tree", lambda *_: 1 / 0)
     with pytest.raises(InternalError, match="ZeroDivisionError"):
         check(model, [[0], [1]], [0, 1])

@@ -190,7 +190,7 @@ def test_class_weights_by_index_fail_by_name_unless_they_are_allowed(name):
     assert report.conventions["class_weight_by_index"] == 1
     # As a release without the bug would fit it.
     mended = make(name, **weighted({0: 5})).fit(X, y + 1).set_params(**weighted({1: 5}))
-    for member in getattr(mended, "estimators_", ()):
+    for member in [*mended.estimators_, mended.estimator_] if name.startswith("Bagging") else ():
         member.class_weight = {1: 5}
     assert_conforms(mended, X, y + 1)
 

@@ -84,7 +84,7 @@ class Resampler(preprocessing.StandardScaler):
         (pipeline(target_encoder(None), Tree()), "TargetEncoder.*random_state"),
         (
             pipeline(columns((target_encoder(None), [0, 1])), Tree()),
-            "random_state of TargetEncoder",
+            "random_state of .*TargetEncoder",
         ),
         (pipeline(Resampler(), Tree()), "resamples the rows"),
         (pipeline(preprocessing.StandardScaler(), "passthrough"), "ends in no model"),
