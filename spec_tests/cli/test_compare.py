@@ -245,6 +245,7 @@ def test_a_command_may_answer_before_it_has_read_everything(stump, cli, tmp_path
         (["--", *program("print(1); import atexit, os; atexit.register(os._exit, 3)")], "status 3"),
         (["--", "./no-such-program"], "cannot start"),
         (["--", *program("sys.exit('oh dear')")], "status 1; its standard error ends: oh dear"),
+        (["--", *program(r"sys.exit('no inf' + '\n    at a frame' * 40)")], "ends: no inf$"),
         (["--", *program("print(1); break")], "printed 1 line for"),
         (["--", *program("print('one')")], "must print the same count of numbers"),
         (["--timeout", "0.2", "--", *program("import time; time.sleep(9)")], "within 0.2 s"),

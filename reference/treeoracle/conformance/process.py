@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -31,6 +32,13 @@ class Breakdown(Exception):
 
 class TimedOut(Breakdown):
     pass
+
+
+def with_last_words(breakdown: Breakdown, errors: str) -> str:
+    """JavaScript and Java put a stack of lines "  at ..." after the cause, which would hide it."""
+    lines = [line for line in errors.splitlines() if not re.fullmatch(r"\s*|\s+at .*", line)]
+    said = plain(" | ".join(lines[-3:])[-300:])
+    return f"{breakdown}; its standard error ends: {said}" if said else str(breakdown)
 
 
 class Child:
@@ -156,10 +164,8 @@ class BuildProcess:
         try:
             reply = self._ask(case)
         except Breakdown as breakdown:
-            last = self._errors.strip().splitlines()[-3:]
-            said = f"; its standard error ends: {plain(' | '.join(last)[-300:])}" if last else ""
             self.timeouts += isinstance(breakdown, TimedOut)
-            return Outcome(case, "failed", PROTOCOL, f"{breakdown}{said}")
+            return Outcome(case, "failed", PROTOCOL, with_last_words(breakdown, self._errors))
         self.has_replied = True
         if upcoming is not None:
             self._send(upcoming)

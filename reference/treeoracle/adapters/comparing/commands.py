@@ -9,11 +9,11 @@ from functools import partial
 
 import numpy as np
 
-from ...conformance.process import Breakdown, Child
+from ...conformance.process import Breakdown, Child, with_last_words
 from ...exact.arrays import Floats
 from ...formats.columns import Cells
 from ...model.errors import InputError
-from ...model.wording import count_of, plain
+from ...model.wording import count_of
 from .sides import Outputs, Side
 
 FEWEST_DIGITS = 6  # as %f and %g print. Whoever prints fewer has rounded on purpose
@@ -32,8 +32,7 @@ def _ask(command: Sequence[str], timeout: float, rows: Cells) -> Outputs:
     try:
         text = child.finish(request.getvalue().encode(), timeout)
     except Breakdown as breakdown:
-        said = plain(child.errors.strip()[-300:])
-        raise InputError(f"{breakdown}; its standard error ends: {said or '(empty)'}") from None
+        raise InputError(with_last_words(breakdown, child.errors)) from None
     text = re.sub(r"[][,]", " ", text)
     lines = text.strip().splitlines()
     if len(lines) != len(rows):
