@@ -208,7 +208,9 @@ class Release:
     def status(self, case: str) -> str:
         """That of a golden case."""
         library = self.name.split()[0]
-        run = self.python("-m", "treeoracle", "conform", "--json", "--id", case, "--library", library)
+        run = self.python(
+            "-m", "treeoracle", "conform", "--json", "--id", case, "--library", library
+        )
         if run.returncode not in (0, 1) or not run.stdout:
             sys.exit(f"no verdict on {self.name}, so the page is left as it was: {run.stderr}")
         return str(json.loads(run.stdout)["cases"][0]["status"])

@@ -161,12 +161,12 @@ def command_for(language, code, model, folder):
     """m2cgen's code as a program. Each gets a folder of its own within that one."""
     (folder := Path(folder, str(len([*Path(folder).iterdir()])))).mkdir()
     if language == "javascript":
-        (folder / "score.js").write_text(code + JAVASCRIPT_MAIN)
+        (folder / "score.js").write_text(f"const inf = Infinity;\n{code}{JAVASCRIPT_MAIN}")
         return ["node", folder / "score.js"]
     K = len(getattr(model, "classes_", [0]))
     call = "score(x, y)" if "void score" in code else "*y = score(x)"
     (folder / "score.c").write_text(code + C_MAIN.replace("SCORE", call))
-    sizes = f"-DD={model.n_features_in_}", f"-DK={K}"
+    sizes = f"-DD={model.n_features_in_}", f"-DK={K}", "-Dinf=INFINITY", "-includemath.h"
     subprocess.run(["cc", *sizes, "score.c", "-o", "score", "-lm"], cwd=folder, check=True)
     return [folder / "score"]
 
