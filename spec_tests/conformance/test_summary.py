@@ -12,6 +12,8 @@ from treeoracle.conformance.contrast import in_common
 from treeoracle.conformance.runner import Run
 from treeoracle.conformance.summary import as_json, as_text
 
+pytestmark = pytest.mark.slow
+
 
 def judged(cases, reply_to=reference_reply):
     return [judge_reply(case, reply_to(case.request), explain=False) for case in cases]
@@ -38,7 +40,6 @@ def right():
     return judged(golden_cases("gini", "entropy", "weights", "nominal", "boosting/squared-*"))
 
 
-@pytest.mark.slow
 def test_a_zero_taken_for_the_default_is_pointed_out_with_true_counts(right):
     def reply(request):
         request["options"]["l2"] = request["options"].get("l2") or 1
@@ -80,7 +81,6 @@ def test_a_size_is_bracketed_by_the_cases_on_either_side(right):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("failing", "others", "words"),
     [

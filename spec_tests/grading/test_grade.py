@@ -68,6 +68,7 @@ def test_plain_code_passes_with_advice_that_counts_only_under_strict(grade):
     assert text(parts, strict=True).startswith("FAIL a.py: 5 of 9 parts passed; 4 more would")
 
 
+@pytest.mark.slow
 def test_the_later_edition_passes_with_its_steps_and_forests(grade):
     parts = grade(LATER, only=[*PARTS][9:])
     assert [(part.status, part.advice, part.notes) for part in parts] == [
@@ -75,6 +76,7 @@ def test_the_later_edition_passes_with_its_steps_and_forests(grade):
     ] * 10
 
 
+@pytest.mark.slow
 def test_careful_code_in_another_style_passes_under_strict(grade):
     parts = grade(CAREFUL)
     assert [(part.status, part.advice) for part in parts] == [(Status.PASS, {})] * 7
@@ -240,6 +242,7 @@ def test_the_later_editions_mistakes_are_named(grade, part, swap, mistake):
     assert (graded.status, named(graded)) == (Status.FAIL, [mistake])
 
 
+@pytest.mark.slow
 def test_duplicates_are_not_taken_for_thresholds_at_data_values(grade):
     """Between equal values the two agree. Everywhere else this code cuts at a midpoint."""
     # The repeated value is tried only in the tables of one feature, where it always wins.
@@ -248,6 +251,7 @@ def test_duplicates_are_not_taken_for_thresholds_at_data_values(grade):
     assert (tree.status, named(tree)) == (Status.FAIL, [])
 
 
+@pytest.mark.slow
 def test_a_limit_that_is_put_on_the_node_is_not_said_to_be_ignored(grade):
     [loss] = grade(LATER, ("min(map(len, sides))", "len(node.responses)"), only=[LOSS])
     assert (loss.status, named(loss)) == (Status.FAIL, [])
@@ -261,23 +265,27 @@ MANY_ROWS = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("swap", [BLANK_NODE, MANY_ROWS])
 def test_blank_fields_and_a_predict_for_many_rows_are_no_faults(grade, swap):
     assert grade(LATER, swap, only=[CLASSES])[0].status == Status.PASS
 
 
+@pytest.mark.slow
 def test_a_forest_may_send_a_row_on_a_cut_either_way(grade):
     less_than = "x[node.feature] <= node", "x[node.feature] < node"
     parts = grade(PLAIN, less_than, only=[FOREST, DENSITY_FOREST])
     assert [part.status for part in parts] == [Status.PASS] * 2
 
 
+@pytest.mark.slow
 def test_a_forest_is_not_excused_by_trees_that_nothing_else_grades(grade):
     crash = "return self.find_leaf(x).response", "return self.find_leaf(x).respons"
     tree, forest = grade(PLAIN, (TREE, "Member"), crash, only=[TREE, FOREST])
     assert (tree.status, forest.status) == (Status.ABSENT, Status.FAIL)
 
 
+@pytest.mark.slow
 def test_the_feedback_has_the_solutions_own_numbers_beside_the_right_ones(grade):
     """In the box [10, 13], a cut at 12.5 has vl = 2.5 / 3. Without the - m it has 12.5 / 3."""
     said = text(grade(PLAIN, ORIGIN, only=[DENSITY_SPLIT]))
@@ -306,6 +314,7 @@ OWN_COUNTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("swaps", [PAIRS, OWN_COUNTS])
 def test_a_leafs_own_form_earns_a_note_only_if_its_class_predicts_rightly(grade, swaps):
     leaf, tree = grade(PLAIN, *swaps, only=[LEAF, TREE])
@@ -313,12 +322,14 @@ def test_a_leafs_own_form_earns_a_note_only_if_its_class_predicts_rightly(grade,
     assert verdicts(grade(PLAIN, swaps[0], only=[LEAF, TREE])) == [Status.FAIL] * 2
 
 
+@pytest.mark.slow
 def test_fit_for_train_and_a_fair_resample_are_no_failures(grade):
     resample = ROOT_ROWS, resampled("np.random.randint(len(data), size=len(data))")
     [tree] = grade(PLAIN, ("def train", "def fit"), resample, only=[TREE])
     assert tree.status == Status.PASS and "fit" in tree.notes[0]
 
 
+@pytest.mark.slow
 def test_classes_that_show_neither_their_draws_nor_their_rows_are_judged_too(grade):
     hidden = [
         (SPLIT, "cut"),
@@ -334,6 +345,7 @@ def test_classes_that_show_neither_their_draws_nor_their_rows_are_judged_too(gra
     assert "all splits are on feature 0" in text([tree])
 
 
+@pytest.mark.slow
 def test_a_class_that_leaves_no_tree_is_a_stray_only_beside_the_other_edition(grade):
     stray = f"\nclass {TREE}:\n    def fit(self, X, y):\n        self.y = y\n"
     stray += "    def predict(self, x):\n        return self.y[0]\n"
@@ -361,17 +373,20 @@ def test_code_that_is_written_for_lists_is_given_lists(grade):
     assert grade(PLAIN, check, only=[DENSITY_SPLIT])[0].status == Status.PASS
 
 
+@pytest.mark.slow
 def test_a_mistake_that_is_made_only_sometimes_is_not_named(grade):
     sometimes = "len(classes) * (1 -", "(len(classes) if classes.max(initial=0) < 9 else 1) * (1 -"
     [graded] = grade(PLAIN, sometimes, only=[SPLIT])
     assert (graded.status, graded.mistakes) == (Status.FAIL, [])
 
 
+@pytest.mark.slow
 def test_a_class_with_functions_of_other_names_is_judged_by_its_trees(grade):
     [tree] = grade(PLAIN, (DENSITY_SPLIT, "split"), ("risk < best", "True"), only=[DENSITY_TREE])
     assert (tree.status, tree.mistakes) == (Status.FAIL, [])
 
 
+@pytest.mark.slow
 def test_a_class_is_blamed_for_its_own_mistake_and_not_for_its_functions(grade):
     wrong_leaf = " / len(node.labels)", ""
     _, tree = grade(PLAIN, wrong_leaf, only=[LEAF, TREE])
@@ -394,6 +409,7 @@ COUNTS_THE_CHILDREN = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("marks", [MARKS_THE_PARENT, COUNTS_THE_CHILDREN])
 def test_a_class_is_not_blamed_for_what_a_stand_in_leaves_out(grade, marks):
     """Its own split function sets more than the exercise asks for, and it relies on that."""
@@ -401,6 +417,7 @@ def test_a_class_is_not_blamed_for_what_a_stand_in_leaves_out(grade, marks):
     assert (split.status, tree.status) == (Status.FAIL, Status.WAITING)
 
 
+@pytest.mark.slow
 def test_all_of_a_classs_own_faults_are_shown_while_its_split_crashes(grade):
     typo = "left.box[1][node.feature] =", "left.box[node.feature] ="
     only = [DENSITY_SPLIT, DENSITY_TREE, DENSITY_FOREST]
