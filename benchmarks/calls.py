@@ -69,8 +69,11 @@ def waited(jobs: Mapping[str, Job]) -> Iterator[Row]:
 def calls() -> Iterator[Row]:
     yield "work", "time"
     X, y = synthetic(220_000, 10)
-    tree, queries = treeoracle.grow_decision_tree(X, y), normal(1_000_000)
-    X, y, points = X[:100_000], y[:100_000], queries[:100_000]
+    tree = treeoracle.grow_decision_tree(X, y)
+    queries = normal(1_000_000)
+    X = X[:100_000]
+    y = y[:100_000]
+    points = queries[:100_000]
     density = treeoracle.grow_density_tree(points, min_samples_split=11, min_samples_leaf=5)
     wrong = treeoracle.grow_decision_tree(X, np.random.default_rng(0).permutation(y), max_depth=12)
     labsup = REAL["labsup"]()
@@ -105,7 +108,8 @@ def commands() -> Iterator[Row]:
     command = partial(python, "-m", "treeoracle")
     build = "--", sys.executable, "-m", "treeoracle", "serve"
     with tempfile.TemporaryDirectory() as folder:
-        file, saved = Path(folder, "table.csv"), Path(folder, "tree.json")
+        file = Path(folder, "table.csv")
+        saved = Path(folder, "tree.json")
         header = ",".join([*"abcdefghijklmnopqrst", "y"])
         np.savetxt(file, np.c_[synthetic(100_000, 10)], "%.17g", ",", header=header, comments="")
         jobs: dict[str, Job] = {

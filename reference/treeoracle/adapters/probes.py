@@ -15,8 +15,10 @@ from ..model.traversal import parent_edges
 from ..spec.splits import OneOf
 
 # Every query goes down every tree, so a forest gets fewer: these, divided by its size.
-MOST_ROWS, MOST_THRESHOLDS = 2**17, 2**14
-FEWEST_ROWS, FEWEST_THRESHOLDS = 2048, 512
+MOST_ROWS = 2**17
+MOST_THRESHOLDS = 2**14
+FEWEST_ROWS = 2048
+FEWEST_THRESHOLDS = 512
 MOST_MISSING = 512  # of those thresholds, so many are also asked about a missing value
 
 
@@ -25,7 +27,8 @@ def with_answers(model: Model, data: Floats, ask: Callable[[Floats], Answers]) -
     K = model.schema.n_classes
     if model.features_used > data.shape[1]:
         return model  # the judge will refuse it
-    splits, T = (~model.joined[0].is_leaf).nonzero()[0], len(model.trees)
+    splits = (~model.joined[0].is_leaf).nonzero()[0]
+    T = len(model.trees)
     nodes = splits[spread(len(splits), max(MOST_THRESHOLDS // T, FEWEST_THRESHOLDS))]
     # The points beside all thresholds take every way that a row of plain numbers can.
     is_covered = len(nodes) == len(splits) and not (model.schema.categories or np.isnan(data.min()))
@@ -69,10 +72,13 @@ def _beside_thresholds(model: Model, nodes: Ints, data: Floats) -> Floats:
         if isinstance(test := shape.test(node), OneOf):  # it gets the rank of a value on each side
             sides = (side or (0,) for side in (test.left, test.right))
             last_left[node], first_right[node] = (side[node % len(side)] for side in sides)
-    points, D = np.nan_to_num(data[np.arange(len(nodes)) % len(data)], copy=False), data.shape[1]
-    start, edge = np.arange(0, points.size, D), parent_edges(shape)[nodes]
+    points = np.nan_to_num(data[np.arange(len(nodes)) % len(data)], copy=False)
+    D = data.shape[1]
+    start = np.arange(0, points.size, D)
+    edge = parent_edges(shape)[nodes]
     while len(below_root := (edge >= 0).nonzero()[0]):
-        start, edge = start.take(below_root), edge.take(below_root)
+        start = start.take(below_root)
+        edge = edge.take(below_root)
         above = shape.owner.take(edge)
         x = points.take(cell := start + shape.feature.take(above))
         strays = ((shape.follow(above, x) != edge) & ~np.isnan(x)).nonzero()[0]

@@ -51,7 +51,8 @@ def check(
     >>> check(tree, [[0], [1], [2]], [0, 1, 1]).ok, check(tree, [[0], [1], [2]], [0, 0, 1]).ok
     (True, False)
     """
-    changes, stated = as_keywords(options), None
+    changes = as_keywords(options)
+    stated = None
     if is_root(subject):
         export = Export(*read_root_and_rows(subject, X, y, weights, changes))
     elif X is None:

@@ -218,7 +218,8 @@ def grow_generative_classifier(
         "generative": True,
     }
     if max_features == "auto":
-        options, max_features = options | {"max_features": None}, None  # the option's default
+        options = options | {"max_features": None}  # the option's default
+        max_features = None
     return GenerativeClassifier(_grow(X, y, weights, limits, max_features, options))
 
 

@@ -43,7 +43,8 @@ class Classifier(Estimator):
 
     def predict_proba(self, X: TableLike) -> Floats:
         """A row of class probabilities for each row of X."""
-        data, K = encode_queries(X, self.model), len(self._labels)
+        data = encode_queries(X, self.model)
+        K = len(self._labels)
         check_size("the answer", len(data) * K, "cells", "; ask for fewer rows")
         answers = np.empty((len(data), K))
         for part in slices(len(data), K // 64):  # so that only the answer itself is large
@@ -69,7 +70,8 @@ class _SingleTree(Estimator):
 
     def pruning_path(self) -> PruningPath:
         """The subtrees that `ccp_alpha` can give, each with its least alpha, error and leaves."""
-        [tree], options = self.model.trees, self.model.options
+        [tree] = self.model.trees
+        options = self.model.options
         need_summaries(tree, options.criterion, "gains")
         return pruning_path(Gains(tree, options.criterion), options.ccp_alpha, is_rounded(tree))
 
@@ -77,7 +79,8 @@ class _SingleTree(Estimator):
 class DecisionTree(Classifier, _Supervised, _SingleTree):
     def predict(self, X: TableLike) -> Cells:
         """The class of each row of X. A file's own word comes before its counts."""
-        nodes, (labels, known) = self.apply(X), self._predictions
+        nodes = self.apply(X)
+        labels, known = self._predictions
         if len(silent := nodes[~known.take(nodes)]):
             raise InputError(f"node {silent[0]} states neither a prediction nor counts")
         return labels.take(nodes)
@@ -86,12 +89,14 @@ class DecisionTree(Classifier, _Supervised, _SingleTree):
     def _predictions(self) -> tuple[Cells, Mask]:
         """Per node: its answer, and whether it has one."""
         [tree] = self.model.trees
-        labels, known = self.classes.take(tree.counts.majority), tree.counts.majority >= 0
+        labels = self.classes.take(tree.counts.majority)
+        known = tree.counts.majority >= 0
         if tree.claims is None or not len((said := tree.claims.prediction).nodes):
             return labels, known
         labels = labels.astype(object)
         labels[~known] = said.values[:1]  # never given out, but of the labels' own type
-        labels[said.nodes], known[said.nodes] = said.values, True
+        labels[said.nodes] = said.values
+        known[said.nodes] = True
         return _label_array(labels.tolist()), known
 
 

@@ -56,7 +56,8 @@ def need_clear_gains(model: Model) -> None:
     low = high = 0.0
     for tree in filter(is_rounded, model.trees):
         least, most = Gains(tree, model.options.criterion).bounds
-        low, high = low + least[~tree.shape.is_leaf].sum(), high + most[~tree.shape.is_leaf].sum()
+        low = low + least[~tree.shape.is_leaf].sum()
+        high = high + most[~tree.shape.is_leaf].sum()
     if not high <= low * (1 + 1e-6):
         raise InputError(
             "the file's numbers are rounded too much to give the importances; grow the model again"

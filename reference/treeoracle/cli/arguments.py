@@ -187,7 +187,8 @@ def given_options(arguments: argparse.Namespace) -> dict[str, object]:
 
 def read_growth(arguments: argparse.Namespace) -> tuple[Training, Json]:
     """The training set and the options that the growth flags describe."""
-    stated, output = given_options(arguments), getattr(arguments, "output", None)
+    stated = given_options(arguments)
+    output = getattr(arguments, "output", None)
     options = read_options(stated | {"nominal": None})
     table, roles = read_table(arguments, options.missing)
     if output and os.path.isfile(output) and os.path.samefile(output, arguments.data):
@@ -208,7 +209,8 @@ def grow_table(arguments: argparse.Namespace) -> tuple[AnyModel, Training]:
 
 def check_table(arguments: argparse.Namespace) -> tuple[Report, Training]:
     """Any options among the flags replace the file's."""
-    subject, changes = arguments.tree, given_options(arguments)
+    subject = arguments.tree
+    changes = given_options(arguments)
     if source := getattr(arguments, "source", None):
         changes["source"] = source
     changes |= {k: v for k, v in vars(arguments).items() if k in LIBRARY_FLAGS and v is not None}
@@ -220,7 +222,9 @@ def check_table(arguments: argparse.Namespace) -> tuple[Report, Training]:
         with located(arguments.tree):
             model = read_model(subject.document, changes) if changes else subject.model
     training = for_checking(*read_table(arguments, model.options.missing), model)
-    X, y, exhaustive = training.X, training.y, getattr(arguments, "exhaustive", False)
+    X = training.X
+    y = training.y
+    exhaustive = getattr(arguments, "exhaustive", False)
     grants = capped(model.conventions, read_allow_flags(arguments.allow))
     report = check(
         subject,

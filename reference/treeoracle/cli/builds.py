@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from ..conformance.process import BuildProcess
     from ..conformance.replies import Outcome
 
-SECONDS, PATIENCE = 20, 1000  # of fuzzing, and in tables after a failure, unless told otherwise
+SECONDS = 20  # of fuzzing, unless told otherwise
+PATIENCE = 1000  # tables after a failure, likewise
 
 
 def add_commands(commands: Commands) -> None:
@@ -89,7 +90,8 @@ def _names(flags: list[str]) -> list[str]:
 def _build(arguments: argparse.Namespace) -> Iterator[BuildProcess]:
     from ..conformance.process import BuildProcess
 
-    command, library = arguments.command, arguments.library
+    command = arguments.command
+    library = arguments.library
     if bool(command) == bool(library):
         raise InputError("name one build: either -- COMMAND ... or --library NAME")
     grants = read_allow_flags(arguments.allow)

@@ -93,7 +93,8 @@ def plot(arguments: argparse.Namespace) -> int:
     if a.tree is None:
         if a.strict:
             raise InputError("--strict is for judging a file; name one with --tree")
-        (model, training), report = grow_table(a), None
+        model, training = grow_table(a)
+        report = None
     else:
         if a.nominal:
             raise InputError("--nominal is for growing; with --tree the file states the options")

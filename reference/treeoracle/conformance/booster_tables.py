@@ -26,7 +26,8 @@ class Choice(Protocol):
 
 def boosted(case: CaseJson, loss: str, extras: Collection[str], choice: Choice) -> CaseJson:
     """`case` is that of a regression tree. Under a loss with classes, it gets labels instead."""
-    case, K = dict(case), choice([3, 3, 2]) if loss == "softmax" else 2
+    case = dict(case)
+    K = choice([3, 3, 2]) if loss == "softmax" else 2
     options = {"criterion": SecondOrder.name, "loss": loss, "n_rounds": choice([1, 2, 2, 3])}
     options |= {"learning_rate": choice([0.5, 1, 0.1, 0.3]), "max_depth": choice([1, 2]), "l2": 0}
     if "max_leaf_nodes" in extras:

@@ -12,7 +12,11 @@ from .cases import Case, CaseJson, golden_cases, golden_ids, golden_topics, matc
 from .protocol import MARKERS
 from .replies import Outcome, Status
 
-MOST_ROWS, MOST_FEATURES, MOST_CLASSES, LARGEST_VALUE, LARGEST_SCORE = 30, 4, 5, 1000, 4
+MOST_ROWS = 30
+MOST_FEATURES = 4
+MOST_CLASSES = 5
+LARGEST_VALUE = 1000
+LARGEST_SCORE = 4
 BASIC = ("-numeric", "-nominal")  # how the names end of which a build needs one
 # What suite 1.0 lacks, by the option that shows it. For boosting that is `loss`.
 FEATURES = (*MARKERS, *BEYOND, "boosting")
@@ -32,7 +36,8 @@ def capability(case: Case) -> str | None:
     table = case.input
     if case.is_invalid or not is_small(table) or not is_ordinary(table):
         return None
-    asked, name = extras(table), plain_name(table)
+    asked = extras(table)
+    name = plain_name(table)
     if not asked:
         return name
     if len(asked) > 1 or _columns(table) != ("nominal" if "nominal_splits" in asked else "numeric"):
@@ -81,7 +86,9 @@ def demands(case: Case) -> str | None:
         return None
     if case.id.startswith("fuzz/") and _may_strain_a_booster(table):
         return None
-    name, asked, options = plain_name(table), extras(table), table.get("options") or {}
+    name = plain_name(table)
+    asked = extras(table)
+    options = table.get("options") or {}
     if name is None or not asked:
         return name
     if not features_of(table):
@@ -153,7 +160,8 @@ def golden_capabilities() -> dict[str, list[Case]]:
 
 def required_ids(names: Iterable[str], selected: Iterable[Case]) -> set[str]:
     """The selected cases of these capabilities, topics or ids, in which * matches anything."""
-    ids, required = {case.id for case in selected}, set[str]()
+    ids = {case.id for case in selected}
+    required = set[str]()
     for name in names:
         groups = [own for key, own in golden_capabilities().items() if fnmatchcase(key, name)]
         matches = {case.id for case in chain(*groups)} | (ids & {name})

@@ -100,7 +100,8 @@ def _case(document: object, file: str | None = None) -> Case:
         vector = {"id": vector.get("id"), "input": body}
     elif vector.get("format") != VECTOR_FORMAT:
         raise InputError(f"its format is neither {CASE_FORMAT} nor {VECTOR_FORMAT}")
-    name, rules = vector.get("id"), vector.get("rules", [])
+    name = vector.get("id")
+    rules = vector.get("rules", [])
     if not isinstance(name, str) or not isinstance(rules, list):
         raise InputError("id must be text, and rules a list")
     given, expected = (vector.get(key, {}) for key in ("input", "expected"))

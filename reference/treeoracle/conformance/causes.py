@@ -96,7 +96,8 @@ def _cells(case: Case) -> int:
 
 def _further(failures: Sequence[Outcome], ask: Callable[[Case], Outcome]) -> Iterator[Outcome]:
     """Variations of failed cases: the true cause shows again there, and its rivals part from it."""
-    random, cases = Random(0), sorted((outcome.case for outcome in failures), key=_cells)
+    random = Random(0)
+    cases = sorted((outcome.case for outcome in failures), key=_cells)
     small = [case for case in cases[: 1 + len(cases) * 3 // 4] if _cells(case) <= SMALL_CASE_CELLS]
     n = min(FURTHER_CASES, 12 * len(small))
     for number, case in enumerate(islice(cycle(random.sample(small, len(small))), n)):

@@ -13,7 +13,8 @@ from .process import Breakdown, BuildProcess
 from .tables import ODDS, Tables, applicable
 
 # Tiny tables make the clearest failures: first so many plain ones, then so many with one extra.
-PLAIN_FIRST, ONE_EXTRA_NEXT = 100, 200
+PLAIN_FIRST = 100
+ONE_EXTRA_NEXT = 200
 PROBES = 4  # a build lacks an extra if it refuses this many small tables that have no other
 LARGE_EVERY = 50  # after those, one table in so many is large
 
@@ -27,7 +28,8 @@ def as_case(table: CaseJson) -> Case:
 
 def supported_extras(build: BuildProcess, kinds: Sequence[str]) -> Extras:
     """A breakdown ends the asking, since it is slow. The search will come upon it again."""
-    tables, extras = Tables(Random(0).randint, max_rows=6, awkward=False), {}
+    tables = Tables(Random(0).randint, max_rows=6, awkward=False)
+    extras = {}
 
     def answers(kind: str, extra: str) -> bool:
         probes = (as_case(_table(tables, kind, [extra])) for _ in range(PROBES))

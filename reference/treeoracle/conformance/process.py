@@ -144,8 +144,11 @@ class BuildProcess:
     def __init__(
         self, command: Sequence[str], timeout: float, grants: Grants | None = None
     ) -> None:
-        self.command, self.timeout, self.grants = list(command), timeout, grants or {}
-        self.has_replied, self.timeouts = False, 0
+        self.command = list(command)
+        self.timeout = timeout
+        self.grants = grants or {}
+        self.has_replied = False
+        self.timeouts = 0
         self._child: Child | None = None
         self._errors = ""  # of the process that was stopped last
         self._sent: tuple[Case, SimpleQueue[bytes]] | None = None  # and where its reply will be
@@ -208,7 +211,8 @@ class BuildProcess:
         return self._child
 
     def _stop(self, grace: float) -> None:
-        child, self._child = self._child, None
+        child = self._child
+        self._child = None
         if child is not None:
             child.stop(grace)
             self._errors = child.errors

@@ -29,7 +29,8 @@ TREE_KEYS = ("nodes", "trees", "grown", "box", "out_of_bag_accuracy", "conventio
 MARKERS = ("regression", "real_weights")
 REGRESSION_CRITERIA = tuple(name for name, c in CRITERIA.items() if c.kind == "regression")
 PER_ROW = ("data", "labels", "targets", "weights")
-CLASS_ANSWERS, DENSITY_ANSWERS = ("predictions", "probabilities"), ("densities", "log_densities")
+CLASS_ANSWERS = "predictions", "probabilities"
+DENSITY_ANSWERS = "densities", "log_densities"
 
 
 class Garbled(Exception):
@@ -114,7 +115,8 @@ class Reply:
             absent = [name for name in answers if name not in kept and name[0] == key[:1].lower()]
             close = difflib.get_close_matches(key.lower(), absent, n=1, cutoff=0.75)
             if close and isinstance(self.stated.get(key), list):
-                kept[close[0]], unknown[key] = self.stated[key], close[0]
+                kept[close[0]] = self.stated[key]
+                unknown[key] = close[0]
         return Reply(self.kind, kept), unknown
 
     def conventions(self, allowed: Grants) -> Conventions:
@@ -138,7 +140,8 @@ class Reply:
             return stated
 
         predictions, probabilities, densities, logs = map(listed, CLASS_ANSWERS + DENSITY_ANSWERS)
-        leaves, scores = listed("leaves"), listed("scores")
+        leaves = listed("leaves")
+        scores = listed("scores")
         importances = self.stated.get("importances")
         return Answers(
             queries,

@@ -21,7 +21,9 @@ from .protocol import Garbled, Reply, Request, read_reply, read_request
 
 Status = Literal["passed", "failed", "unsupported"]
 # What a failure is filed under when there is no tree to judge.
-PROTOCOL, REJECTED, REQUIRED = "protocol", "rejected", "required"
+PROTOCOL = "protocol"
+REJECTED = "rejected"
+REQUIRED = "required"
 ANSWERING_CONVENTIONS = {"less_than", "float32_inputs", "float32_thresholds", "any_tied_vote"}
 FALSE_ALARM = 1e-14  # for each case, so that 100,000 cases stay below 1e-9 together
 NO_SAMPLE = (
@@ -52,7 +54,8 @@ class Outcome:
         """The conventions of which the reply asks more than it is granted."""
         if self.problem is None:
             return {}
-        granted, asked = vars(self.problem.model.conventions), self.problem.asked.declared()
+        granted = vars(self.problem.model.conventions)
+        asked = self.problem.asked.declared()
         return {name: value for name, value in asked.items() if value > granted[name]}
 
     @property
@@ -128,7 +131,8 @@ def judge_body(case: Case, reply: Reply, strict: bool, allowed: Grants, explain:
 def _judge_rejection(
     case: Case, request: Request, reply: Reply, strict: bool, allowed: Grants
 ) -> Outcome:
-    dataset, labelled = request.dataset, request.options.criterion.has_classes
+    dataset = request.dataset
+    labelled = request.options.criterion.has_classes
     one_class = labelled and np.ptp(dataset.labels[dataset.weights > 0]) == 0
     if one_class and reply.conventions(allowed).needs_two_classes and not strict:
         return Outcome(case, "passed", conventions=("needs_two_classes",))
@@ -138,7 +142,8 @@ def _judge_rejection(
 def _judge_model(
     case: Case, request: Request, reply: Reply, strict: bool, allowed: Grants, explain: bool
 ) -> Outcome:
-    options, own_way = request.options, reply.conventions(allowed).features_unknown
+    options = request.options
+    own_way = reply.conventions(allowed).features_unknown
     model = reply.model(replace(options, seed=None) if own_way and reply.has_samples else options)
     problem = prepare(
         model,

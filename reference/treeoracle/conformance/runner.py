@@ -17,7 +17,8 @@ from .process import BuildProcess
 from .replies import PROTOCOL, Outcome
 
 # A build that has never replied is given up on after this many cases, or time-outs.
-MOST_SILENT_CASES, MOST_SILENT_TIMEOUTS = 25, 3
+MOST_SILENT_CASES = 25
+MOST_SILENT_TIMEOUTS = 3
 
 
 @dataclass(frozen=True)

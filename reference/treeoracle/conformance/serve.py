@@ -42,7 +42,8 @@ def reference_reply(request: Json) -> dict[str, Any]:
 
 def _answers(model: Model, data: Floats) -> dict[str, object]:
     if not model.options.needs_labels:
-        densities, logs = Predictor(model).densities(data), Predictor(model).log_densities(data)
+        densities = Predictor(model).densities(data)
+        logs = Predictor(model).log_densities(data)
         return {"densities": _spelt(densities), "log_densities": _spelt(logs)}
     predictor = Scores(model) if model.is_booster else Predictor(model)
     answers: dict[str, object] = {}

@@ -76,7 +76,8 @@ class Tables:
         scales = PLAIN_SCALES
         if self.awkward and self.one_in(4):
             scales = FLOAT32_SCALES if self.float32 else FLOAT32_SCALES + WIDER_SCALES
-        (origin, step), spread = self.choice(scales), self.choice(self.spreads)
+        origin, step = self.choice(scales)
+        spread = self.choice(self.spreads)
         values = [origin + step * self.between(0, spread) for _ in range(n_rows)]
         largest = float(np.finfo(np.float32).max) if self.float32 else sys.float_info.max
         return [x if abs(x) <= largest else origin for x in values]
@@ -137,13 +138,15 @@ class Tables:
         # Pruning compares gains, and those of densities leave binary64 with their volumes.
         is_narrow = self.float32 or (kind == "density" and not PRUNING.keys().isdisjoint(extras))
         data = replace(self, float32=is_narrow).rows()
-        n, D = len(data), len(data[0])
+        n = len(data)
+        D = len(data[0])
         options: CaseJson = {"criterion": criterion}
         case: CaseJson = {"options": options, "data": data}
         if kind == "density":
             options["min_samples_split"] = 2
         elif kind == "regression":
-            options["regression"], case["targets"] = True, self.targets(n, criterion)
+            options["regression"] = True
+            case["targets"] = self.targets(n, criterion)
         else:
             case["labels"] = self.labels(n)
         if all_nominal or "nominal" in extras or "subsets" in extras:
@@ -165,12 +168,14 @@ class Tables:
             weights = self.weights(n, self.choice(AWKWARD_WEIGHTS if is_awkward else REAL_WEIGHTS))
             if kind == "density" and ("forest" in extras or sum(weights) < 2):
                 weights = [w + 1.25 if w else 0 for w in weights]  # [weights.density]
-            options["real_weights"], case["weights"] = True, weights
+            options["real_weights"] = True
+            case["weights"] = weights
         elif "weights" in extras:
             case["weights"] = self.weights(n, self.choice(WHOLE_WEIGHTS))
         queries = case["data"][:4]
         if "missing" in extras:
-            options["missing"], case["data"] = True, self.with_gaps(case["data"])
+            options["missing"] = True
+            case["data"] = self.with_gaps(case["data"])
             queries = [*queries[:2], *self.with_gaps(queries), [None] * D]
         return case | {"queries": [list(row) for row in queries]}
 

@@ -40,7 +40,8 @@ def _may_be_rounded(counts: Counts, shares: Floats) -> Mask:
 
 class Predictor:
     def __init__(self, model: Model) -> None:
-        self.model, self.K = model, model.schema.n_classes
+        self.model = model
+        self.K = model.schema.n_classes
 
     def votes(self, data: Floats, asked: Asked = None) -> Ints:
         """Each row's class, or -1 if it is put to no tree."""
@@ -61,14 +62,16 @@ class Predictor:
 
         The sum is kept in two parts, with all that each addition loses in the second.
         """
-        T, (total, lost, size) = len(self.model.trees), np.zeros((3, len(data)))
+        T = len(self.model.trees)
+        total, lost, size = np.zeros((3, len(data)))
         with np.errstate(all="ignore"):
             for t, tree in enumerate(self.model.trees):
                 assert tree.fits is not None
                 value = np.nan_to_num(tree.fits.values).take(self._find(t, data))
                 if T == 1:
                     return value
-                before, total = total, total + value
+                before = total
+                total = total + value
                 added = total - before
                 lost += (before - (total - added)) + (value - added)
                 size += abs(value)
@@ -83,7 +86,8 @@ class Predictor:
         return mean
 
     def densities(self, data: Floats) -> Floats:
-        total, T = np.zeros(len(data)), len(self.model.trees)
+        total = np.zeros(len(data))
+        T = len(self.model.trees)
         for t, (values, _) in enumerate(self._leaves):
             total += (values / T).take(self._find(t, data))
         return total
@@ -127,7 +131,8 @@ class Predictor:
             answers = exact(data[close], _among(asked, close))
             for i, answer in zip(close.nonzero()[0], answers, strict=True):
                 if answer:  # rounding the exact shares makes a tie show as one
-                    votes[i], probabilities[i] = vote(answer), answer
+                    votes[i] = vote(answer)
+                    probabilities[i] = answer
         return votes, probabilities
 
     def _exact(self, data: Floats, asked: Asked) -> list[Answer]:
@@ -138,14 +143,16 @@ class Predictor:
 
     def _mean(self, data: Floats, asked: Asked) -> Estimate:
         T = len(self.model.trees)
-        total, rounded = np.zeros((len(data), self.K)), np.zeros(len(data), bool)
+        total = np.zeros((len(data), self.K))
+        rounded = np.zeros(len(data), bool)
         ends = each_trees_ends(self.model, data, asked)
         for t, (tree, nodes) in enumerate(zip(self.model.trees, ends, strict=True)):
             if asked is None:
                 total += self._shares(t, nodes)
                 rounded |= tree.counts.n_classes.take(nodes) > 1  # pure leaves add exactly
             else:
-                rows, (place, label, share) = asked[t].nonzero()[0], _shares(tree.counts, nodes)
+                rows = asked[t].nonzero()[0]
+                place, label, share = _shares(tree.counts, nodes)
                 np.add.at(total.ravel(), (rows * self.K).take(place) + label, share)
                 rounded[rows.take(place.compress(_may_be_rounded(tree.counts, share)))] = True
         # A sum of T rounded quotients is within T U of the truth, relatively, and the mean
@@ -156,7 +163,8 @@ class Predictor:
     def _exact_mean(self, data: Floats, asked: Asked) -> list[Answer]:
         """The shares of a row have one denominator: the product of the weights of its leaves."""
         put = np.ones((len(self.model.trees), len(data)), bool) if asked is None else asked
-        above, below = np.zeros((len(data), self.K), object), np.ones((len(data), 1), object)
+        above = np.zeros((len(data), self.K), object)
+        below = np.ones((len(data), 1), object)
         ends = each_trees_ends(self.model, data, asked)
         for tree, rows, nodes in zip(self.model.trees, put, ends, strict=True):
             counts = dense_counts(tree.counts, nodes, self.K).astype(object)
@@ -167,7 +175,8 @@ class Predictor:
         return [[Fraction(a, b) for a in own] for own, b in zip(above, below, strict=True)]
 
     def _posterior(self, data: Floats, asked: Asked) -> Estimate:
-        counts, T = self.model.class_counts or (), self.model.options.ensemble.n_trees
+        counts = self.model.class_counts or ()
+        T = self.model.options.ensemble.n_trees
         forests = (range(c * T, (c + 1) * T) for c in range(len(counts)))
         logs = np.stack([self._log_mean(forest, data) for forest in forests], axis=1)
         unsupported = np.isneginf(logs).all(axis=1)

@@ -23,12 +23,15 @@ class Blocks:
     """`competing` is (nodes, D), or None if all features compete."""
 
     def __init__(self, screen: Screen, competing: Mask | None) -> None:
-        self.screen, self.table, self.level = screen, screen.table, screen.level
+        self.screen = screen
+        self.table = screen.table
+        self.level = screen.level
         self.competing = competing
 
     def cuts(self, boundaries_only: bool = False) -> Iterator[Cuts]:
         """Those that leave enough rows; see `SortedLanes`. No block is empty."""
-        has_missing, least = self.table.has_missing.any(), self.level.options.min_samples_leaf
+        has_missing = self.table.has_missing.any()
+        least = self.level.options.min_samples_leaf
         # Which cuts leave enough rows is not known until each has a side for its missing values.
         early = 1 if has_missing else least
         by_sorting = self._sorted_lanes(early, boundaries_only and early == least)
@@ -51,7 +54,9 @@ class Blocks:
             yield RunLane(runs, self.level, segments[part], counts[part])
 
     def _sorted_lanes(self, least: int, boundaries_only: bool) -> Iterator[Lanes]:
-        table, level, width = self.table, self.level, self.screen.width
+        table = self.table
+        level = self.level
+        width = self.screen.width
         for nodes, features in self._to_sort():
             n_lanes = table.D if features is None else len(features)
             for some in batches(level.sizes.take(nodes) * (n_lanes * width)) if n_lanes else ():
@@ -68,7 +73,8 @@ class Blocks:
 
     def _to_sort(self) -> Iterator[tuple[Ints, Ints | None]]:
         """Sets of nodes, each with the features of its lanes, or with None for all."""
-        runs, nodes = self.screen.runs, np.arange(len(self.level))
+        runs = self.screen.runs
+        nodes = np.arange(len(self.level))
         if runs is not None:  # then no feature is nominal
             if len(runs.layout.columns) < self.table.D:
                 yield self._features(runs.nodes, runs.layout.columns.tolist())
@@ -88,7 +94,8 @@ class Blocks:
         cells = wanted.ravel().nonzero()[0]
         node = cells // D
         starts = run_starts(node)
-        counts, n_nodes = run_lengths(starts, len(node)), len(starts)
+        counts = run_lengths(starts, len(node))
+        n_nodes = len(starts)
         features = np.full((counts.max(initial=0), n_nodes), D)
         places = np.arange(0, len(node) * n_nodes, max(n_nodes, 1))
         places += (np.arange(n_nodes) - starts * n_nodes).repeat(counts)

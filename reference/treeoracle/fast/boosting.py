@@ -23,10 +23,12 @@ from .table import Table
 def grow_booster(
     dataset: Dataset, options: Options, grow_model: Callable[[Table, Options], Model]
 ) -> Model:
-    boosting, rows = options.ensemble, dataset.weights.nonzero()[0]
+    boosting = options.ensemble
+    rows = dataset.weights.nonzero()[0]
     assert isinstance(boosting, Boosting)
     y = dataset.labels if dataset.targets is None else dataset.targets
-    bins, single = binned(dataset.data, boosting.bin_edges), replace(options, ensemble=ONE_TREE)
+    bins = binned(dataset.data, boosting.bin_edges)
+    single = replace(options, ensemble=ONE_TREE)
     start = boosting.start(y[rows], dataset.true_weights(rows, dataset.weights[rows]))
     table = Table(replace(dataset, data=bins))
 
@@ -56,6 +58,7 @@ def _expect_finite(numbers: Floats, t: int) -> None:
 
 def _at_edges(tree: Tree, edges: Edges) -> Tree:
     shape = tree.shape
-    threshold, cuts = shape.threshold.copy(), (shape.kind == Kind.AT_MOST.value).nonzero()[0]
+    threshold = shape.threshold.copy()
+    cuts = (shape.kind == Kind.AT_MOST.value).nonzero()[0]
     threshold[cuts] = [edge_at(shape.feature.item(i), threshold.item(i), edges) for i in cuts]
     return replace(tree, shape=replace(shape, threshold=threshold))

@@ -38,7 +38,8 @@ class Candidates:
     @staticmethod
     def by_value(node: Ints, j: int) -> Candidates:
         """The splits of a nominal feature into a child for each value, without their merits."""
-        no_rank, no_value = np.zeros_like(node), np.zeros(len(node))
+        no_rank = np.zeros_like(node)
+        no_value = np.zeros(len(node))
         return Candidates(
             node, no_rank + j, no_rank, no_value, no_value, no_rank, no_rank, no_value
         )
@@ -74,7 +75,8 @@ class Candidates:
         return self[order if kept is None else kept.take(order)]
 
 
-_INTS, _FLOATS = np.zeros(0, np.int64), np.zeros(0)
+_INTS = np.zeros(0, np.int64)
+_FLOATS = np.zeros(0)
 NONE = Candidates(_INTS, _INTS, _INTS, _FLOATS, _FLOATS, _INTS, _INTS, _FLOATS)
 
 

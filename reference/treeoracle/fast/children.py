@@ -39,13 +39,19 @@ class Children:
         table: Table, level: Level, candidates: Candidates, sides: Mask | None = None
     ) -> Children:
         """Candidates that share a line must be neighbours. `sides` are those of `Subsets`."""
-        node, feature, left = candidates.node, candidates.feature, candidates.missing_left
+        node = candidates.node
+        feature = candidates.feature
+        left = candidates.missing_left
         subset = candidates.place * candidates.is_nominal
         leading = run_starts((node * table.D + feature) * 2 + left)
         line = np.arange(len(leading)).repeat(run_lengths(leading, len(node)))
-        node, feature, left = node.take(leading), feature.take(leading), left.take(leading)
-        sizes, room = level.sizes.take(node), table.greatest + 2
-        entries, bounds = spans(level.bounds.take(node), sizes), offsets(sizes)
+        node = node.take(leading)
+        feature = feature.take(leading)
+        left = left.take(leading)
+        sizes = level.sizes.take(node)
+        room = table.greatest + 2
+        entries = spans(level.bounds.take(node), sizes)
+        bounds = offsets(sizes)
         keys = order_keys(table, level.row.take(entries), feature, left, sizes)
         if sides is not None and subset.any():
             place = subset.take(leading).repeat(sizes)
@@ -54,10 +60,13 @@ class Children:
         order = stable_order(keys, len(node) * room)
         # A child starts with a run of equal keys: the one after a cut, or any of a nominal feature.
         runs = run_starts(keys := keys.take(order))
-        run_bounds, nominal = runs.searchsorted(bounds), candidates.is_nominal
-        first_run, n_runs = run_bounds.take(line), np.diff(run_bounds).take(line)
+        run_bounds = runs.searchsorted(bounds)
+        nominal = candidates.is_nominal
+        first_run = run_bounds.take(line)
+        n_runs = np.diff(run_bounds).take(line)
         after_cut = keys.take(runs).searchsorted(line * room + candidates.rank + 1, "right")
-        fan, step = np.where(nominal, n_runs, 2), np.where(nominal, 1, after_cut - first_run)
+        fan = np.where(nominal, n_runs, 2)
+        step = np.where(nominal, 1, after_cut - first_run)
         first = offsets(fan)
         start = runs.take(first_run.repeat(fan) + spans(0 * fan, fan) * step.repeat(fan))
         stop = np.roll(start, -1)
@@ -69,8 +78,10 @@ class Children:
     @staticmethod
     def whole(level: Level, nodes: Ints) -> Children:
         """Each of these nodes as the only child of a candidate."""
-        sizes, first = level.sizes.take(nodes), np.arange(len(nodes) + 1)
-        entries, bounds = spans(level.bounds.take(nodes), sizes), offsets(sizes)
+        sizes = level.sizes.take(nodes)
+        first = np.arange(len(nodes) + 1)
+        entries = spans(level.bounds.take(nodes), sizes)
+        bounds = offsets(sizes)
         return Children(entries, bounds[:-1], sizes, first[:-1], bounds[:-1], bounds[1:], first)
 
     def take(self, candidates: Ints) -> Self:
@@ -99,11 +110,13 @@ class Children:
 
     def counts(self, level: Level, weights: Ints) -> Counts:
         """Per child, of a weight for each of `entries`."""
-        label, sizes = level.label.take(self.entries), self.sizes
+        label = level.label.take(self.entries)
+        sizes = self.sizes
         if sizes.sum() > 4 * len(label):  # then the children overlap too much to count each
             node = level.node.take(self.entries.take(self.start))
             return within(level.counts.take(node), label, weights, self.start, self.stop)
-        child, rows = np.arange(len(sizes)).repeat(sizes), spans(self.start, sizes)
+        child = np.arange(len(sizes)).repeat(sizes)
+        rows = spans(self.start, sizes)
         weights = widened(weights, int(sizes.max())).take(rows)
         return Counts.tally(child, label.take(rows), weights, len(sizes), level.n_labels)
 

@@ -77,8 +77,10 @@ class Subtrees:
 
     def __init__(self, shape: Shape, leaf: Ints) -> None:
         """`leaf` is per row."""
-        self.sizes, self.start = np.bincount(leaf, minlength=len(shape)), np.zeros(len(shape), int)
-        generations, nodes = [], np.zeros(1, np.int64)
+        self.sizes = np.bincount(leaf, minlength=len(shape))
+        self.start = np.zeros(len(shape), int)
+        generations = []
+        nodes = np.zeros(1, np.int64)
         while len(edges := spans(shape.first.take(nodes), shape.fan.take(nodes))):
             generations.append((shape.owner.take(edges), nodes := shape.child.take(edges)))
         for parents, children in reversed(generations):
@@ -88,4 +90,5 @@ class Subtrees:
         self.start[shape.child] = before[:-1] - before[shape.first[shape.owner]]
         for parents, children in generations:
             self.start[children] += self.start.take(parents)
-        self.order, self.stop = self.start.take(leaf).argsort(), self.start + self.sizes
+        self.order = self.start.take(leaf).argsort()
+        self.stop = self.start + self.sizes

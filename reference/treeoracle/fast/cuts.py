@@ -19,19 +19,25 @@ class Cuts:
     """Those of some lanes. Sums come as (2, cuts): on the left, and on the right."""
 
     def __init__(self, lanes: Lanes) -> None:
-        self.lanes, self.level = lanes, lanes.level
+        self.lanes = lanes
+        self.level = lanes.level
         self._second: Ints | None = None  # as `Candidates.second`, once it is known
         self._move_to(lanes.places)
 
     def _move_to(self, places: Places) -> None:
-        self.places, self.position, self.start = places, places.position, places.start
-        self.counts, self.node, self.feature = places.counts, places.node, places.feature
+        self.places = places
+        self.position = places.position
+        self.start = places.start
+        self.counts = places.counts
+        self.node = places.node
+        self.feature = places.feature
 
     def keep(self, wanted: Mask) -> Ints:
         """Drop the other cuts, before `weights` is asked for. Returns the segments left."""
         chosen = wanted.nonzero()[0]
         counts = np.diff(chosen.searchsorted(offsets(self.counts)))
-        segment, fields = counts.nonzero()[0], (self.start, counts, self.node, self.feature)
+        segment = counts.nonzero()[0]
+        fields = self.start, counts, self.node, self.feature
         self._move_to(Places(self.position.take(chosen), *(own.take(segment) for own in fields)))
         return segment
 
@@ -98,7 +104,8 @@ class Cuts:
 
     def class_weights(self) -> Iterator[Ints]:
         """Those of each class in turn. `weights` is their sum, once all have been given."""
-        lanes, K = self.lanes, self.level.n_labels
+        lanes = self.lanes
+        K = self.level.n_labels
         fields = Packing(K, lanes.weight_bits).unpack(self.sums(*word) for word in lanes.words())
         self.weights = np.zeros((2, len(self)), np.int64)
         for sums in fields:
@@ -122,12 +129,11 @@ class Cuts:
         code, start, position = self.lined_up()
         sizes = self.level.sizes.take(self.node)
         line = np.arange(len(start)).repeat(2 * self.counts)
-        starts, stops = start.take(line), (start + sizes).take(line)
+        starts = start.take(line)
+        stops = (start + sizes).take(line)
         starts[1::2] = stops[::2] = position + 1
-        entries, first = (
-            np.r_[self.group.entries].take(code.ravel()),
-            np.arange(0, len(line) + 1, 2),
-        )
+        entries = np.r_[self.group.entries].take(code.ravel())
+        first = np.arange(0, len(line) + 1, 2)
         return Children(entries, start, sizes, line, starts, stops, first)
 
     def values(self, ranks: Ints, feature: Ints) -> Floats:
@@ -136,10 +142,12 @@ class Cuts:
 
     def candidates(self, merit: Floats, chosen: Ints) -> Candidates:
         segment = np.arange(len(self.counts)).repeat(self.counts).take(chosen)
-        node, feature = self.node.take(segment), self.feature.take(segment)
+        node = self.node.take(segment)
+        feature = self.feature.take(segment)
         ranks = self.lanes.ranks_around(self.position.take(chosen))
         below, above = self.values(ranks, feature)
-        place, nl = self._in_tie_order(ranks[0], segment), self.weights[0].take(chosen)
+        place = self._in_tie_order(ranks[0], segment)
+        nl = self.weights[0].take(chosen)
         second = nl if self._second is None else self._second.take(chosen)
         return Candidates(node, feature, place, below, above, nl, second, merit.take(chosen))
 

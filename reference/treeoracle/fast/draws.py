@@ -30,8 +30,10 @@ def draw(level: Level, usable: Mask) -> Mask:
     D_try = min(D, level.options.features_to_try(D))
     counts = np.einsum("ij->i", usable, dtype=np.int64)  # `sum` is slow on short rows
     nodes = (counts > D_try).nonzero()[0]  # the others take all that they have
-    pool, first = usable.ravel().nonzero()[0], offsets(counts).take(nodes)
-    words, steps = _words(level.keys.take(nodes), D_try), np.arange(D_try)[:, None]
+    pool = usable.ravel().nonzero()[0]
+    first = offsets(counts).take(nodes)
+    words = _words(level.keys.take(nodes), D_try)
+    steps = np.arange(D_try)[:, None]
     picks = (words % (counts.take(nodes) - steps).astype(np.uint64)).astype(np.int64)
     drawn: Mask = usable & (counts <= D_try)[:, None]
     for i, pick in enumerate(picks + steps + first):

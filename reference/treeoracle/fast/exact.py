@@ -32,7 +32,9 @@ class Scores:
 
     def __init__(self, screen: Screen, children_of: ChildrenOf) -> None:
         self._children = children_of
-        self.screen, self.table, self.level = screen, screen.table, screen.true_level
+        self.screen = screen
+        self.table = screen.table
+        self.level = screen.true_level
         self._group_of: dict[Hashable, int] = {}
         self._examples: list[tuple[tuple[int, int, float, bool], tuple[Summary, ...]]] = []
         self._scores: dict[int, Exact | None] = {}
@@ -58,13 +60,15 @@ class Scores:
 
         Their merits must be within the slack, or NaN.
         """
-        screen, sizes = self.screen, self.level.sizes.take(found.node.take(these))
+        screen = self.screen
+        sizes = self.level.sizes.take(found.node.take(these))
         tied: Mask = (sizes == 2) & screen.symmetric
         is_screened = ~(found.is_nominal | np.isnan(found.merit))
         unsure = (~tied & is_screened.take(these) & is_screened.take(those)).nonzero()[0]
         if len(unsure) == 0:
             return tied
-        one, other = found[these.take(unsure)], found[those.take(unsure)]
+        one = found[these.take(unsure)]
+        other = found[those.take(unsure)]
         if self.level.dataset.factors is None:
             tied[unsure] = screen.surely_tied(one, other)
         if screen.symmetric and not tied.all():
@@ -88,18 +92,21 @@ class Scores:
         return enough
 
     def _gains(self, candidates: Candidates) -> Iterator[Exact]:
-        level, screen = self.level, self.screen
+        level = self.level
+        screen = self.screen
         nodes, place = np.unique(candidates.node, return_inverse=True)
         summaries = screen.summaries(Children.whole(level, nodes))
         for i, group in zip(place.tolist(), self._groups(candidates), strict=True):
-            score, node = self._score(group), nodes.item(i)
+            score = self._score(group)
+            node = nodes.item(i)
             assert score is not None
             whole = screen.in_full(summaries[i])
             yield level.options.criterion.gain(whole, score, level.N.item(node), level.box(node))
 
     def _groups(self, candidates: Candidates) -> list[int]:
         fields = candidates.node, candidates.feature, candidates.threshold, candidates.missing_left
-        places, groups = zip(*(field.tolist() for field in fields), strict=True), []
+        places = zip(*(field.tolist() for field in fields), strict=True)
+        groups = []
         for children in self._children(candidates):
             summaries = self.screen.summaries(children)
             for (a, b), place in zip(pairwise(children.first.tolist()), places, strict=False):
@@ -113,10 +120,13 @@ class Scores:
     def _score(self, group: int) -> Exact | None:
         """None if it is not legal."""
         if group not in self._scores:
-            level, (place, children) = self.level, self._examples[group]
-            node, split = place[0], None
+            level = self.level
+            place, children = self._examples[group]
+            node = place[0]
+            split = None
             if all(children):
-                test, tree = _test(level, *place), (level.N.item(node), level.box(node))
+                test = _test(level, *place)
+                tree = level.N.item(node), level.box(node)
                 summaries = [*map(self.screen.in_full, children)]
                 split = level.options.criterion.split(test, summaries, *tree)
             self._scores[group] = None if split is None else split.score
@@ -125,7 +135,8 @@ class Scores:
     def _sign(self, group: int, other: int) -> int:
         if group == other:
             return 0
-        score, rival = self._score(group), self._score(other)
+        score = self._score(group)
+        rival = self._score(other)
         assert score is not None and rival is not None
         return 0 if score == rival else -1 if score < rival else 1
 
@@ -155,7 +166,8 @@ class RationalScores(Scores):
         sums = []
         for children in parts:
             above, below = self.screen.quotients(children)
-            fan, first = np.diff(children.first), children.first[:-1]
+            fan = np.diff(children.first)
+            first = children.first[:-1]
             if (fan == 2).all():
                 common = below[::2] * below[1::2]
                 above = above[::2] * below[1::2] + above[1::2] * below[::2]

@@ -28,7 +28,9 @@ class Rows:
     def __init__(
         self, shape: Shape, leaf: Ints, wholes: Ints, factors: Floats | None, rows: Ints
     ) -> None:
-        self.shape, self.leaf, self._wholes = shape, leaf, wholes
+        self.shape = shape
+        self.leaf = leaf
+        self._wholes = wholes
         self._factors = None if factors is None else factors.take(rows)
 
     @cached_property
@@ -55,7 +57,9 @@ class Means(Fits):
     """Under `poisson`, which has no rational deviation. Each is a quotient of whole numbers."""
 
     def __init__(self, rows: Rows, targets: Floats, criterion: Criterion) -> None:
-        self._rows, self._given, self._criterion = rows, targets, criterion
+        self._rows = rows
+        self._given = targets
+        self._criterion = criterion
 
     def of(self, node: int) -> Fit:
         weight = int(self._weights.wholes[node])
@@ -93,7 +97,9 @@ class Means(Fits):
 
     def _rounded(self, above: Rationals, below: Ints) -> Floats:
         """Correctly, as Python's integers divide. With 64-bit ones, the unit is a power of two."""
-        a, b, unit = above.wholes, np.maximum(below, 1), Fraction(above.unit)
+        a = above.wholes
+        b = np.maximum(below, 1)
+        unit = Fraction(above.unit)
         are_short = all(own.dtype != object and abs(own).max() <= 2**53 for own in (a, b))
         if are_short and 2**-900 < unit < 2**900:
             quotients = a / b * float(unit)
@@ -121,7 +127,8 @@ class Medians(Means):
     @cached_property
     def _values(self) -> tuple[Rationals, Ints]:
         W = self._weights.wholes
-        low, high = self._median((W - 1) >> 1)[0], self._high[0]
+        low = self._median((W - 1) >> 1)[0]
+        high = self._high[0]
         return Rationals(low + high, self._y.unit), np.full(len(W), 2)
 
     @cached_property
@@ -131,7 +138,9 @@ class Medians(Means):
     @cached_property
     def absolute_errors(self) -> Rationals:  # type: ignore[override]
         """As in `AbsoluteErrorScreen`."""
-        (median, weight_below, sum_below), W, S = self._high, self._weights.wholes, self.sums.wholes
+        median, weight_below, sum_below = self._high
+        W = self._weights.wholes
+        S = self.sums.wholes
         above = (S - sum_below).astype(object) - sum_below
         return Rationals(above - median.astype(object) * (W - 2 * weight_below), self.sums.unit)
 
@@ -141,7 +150,9 @@ class Medians(Means):
 
     def _median(self, limit: Ints) -> tuple[Ints, Ints, Ints]:
         """Per node, the first target to pass a weight, and the sums of w and w y below it."""
-        nodes, w, n = self._rows.nodes, self._rows.weights, len(self._given)
+        nodes = self._rows.nodes
+        w = self._rows.weights
+        n = len(self._given)
         _, example, rank = np.unique(self._given.take(nodes.order), True, True)
         line = np.arange(n), np.array([0]), np.array([n]), np.zeros_like(nodes.start)
         ranges = Children(*line, nodes.start, nodes.stop, np.arange(len(limit) + 1))
@@ -161,7 +172,8 @@ class Steps(Means):
         """T, H + l2 and the learning rate."""
         criterion = self._criterion
         assert isinstance(criterion, SecondOrder)
-        rows, columns = self._rows, self._given.take(self._rows.nodes.order, axis=0).T
+        rows = self._rows
+        columns = self._given.take(self._rows.nodes.order, axis=0).T
         G, H = (rows.sums(rows.weights * exactly(column)) for column in columns)
         return *shrunk(criterion, G, H), Fraction(criterion.learning_rate)
 
@@ -172,7 +184,8 @@ class Steps(Means):
 
     @cached_property
     def _deviations(self) -> tuple[Rationals, Ints]:
-        (T, D, _), W = self._parts, self._weights
+        T, D, _ = self._parts
+        W = self._weights
         return Rationals(-(T.wholes**2), Fraction(T.unit**2, D.unit * W.unit)), D.wholes * W.wholes
 
 

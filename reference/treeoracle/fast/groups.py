@@ -23,10 +23,14 @@ class Group:
     """
 
     def __init__(self, table: Table, level: Level, nodes: Ints, by_entry: bool) -> None:
-        self.table, self.level, self.nodes = table, level, nodes
-        self.sizes, first = level.sizes.take(nodes), level.bounds.take(nodes)
+        self.table = table
+        self.level = level
+        self.nodes = nodes
+        self.sizes = level.sizes.take(nodes)
+        first = level.bounds.take(nodes)
         bounds = offsets(self.sizes)
-        self.starts, n_rows = bounds[:-1], bounds.item(-1)
+        self.starts = bounds[:-1]
+        n_rows = bounds.item(-1)
         self.entries: slice | Ints = slice(first.item(0), first.item(0) + n_rows)
         if nodes.item(-1) - nodes.item(0) >= len(nodes):  # there are other nodes between them
             self.entries = spans(first, self.sizes)
@@ -34,15 +38,19 @@ class Group:
 
         self.kinds = kinds = level.kinds
         if by_entry or len(kinds.label) > max(n_rows, FEW_KINDS):
-            label, weight = level.label[self.entries], level.weight[self.entries]
+            label = level.label[self.entries]
+            weight = level.weight[self.entries]
             self.kinds = Kinds(kinds.n_labels, label, weight, kinds.weighted)
         self.rank_shift = (len(self.kinds.label) - 1).bit_length()
         self.node_shift = self.rank_shift + table.greatest.bit_length()
         # 32 bits sort the quickest, so the nodes' numbers start again whenever those are full,
         # unless that makes the pieces too short. Beyond 64 bits, the keys are Python's integers.
-        number, room, greatest = np.arange(len(nodes)), 2**32 >> self.node_shift, len(nodes) - 1
+        number = np.arange(len(nodes))
+        room = 2**32 >> self.node_shift
+        greatest = len(nodes) - 1
         if starts_again := room < len(nodes) <= 4 * room * n_rows / PIECE:
-            number, greatest = number & room - 1, room - 1
+            number = number & room - 1
+            greatest = room - 1
         word = np.min_scalar_type(max((greatest + 1 << self.node_shift) - 1, 2**31))
         self.keys = (number.astype(word) << self.node_shift).repeat(self.sizes)
         code = level.kind[self.entries] if self.kinds is kinds else np.arange(n_rows)

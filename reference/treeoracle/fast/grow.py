@@ -41,7 +41,9 @@ def grow_model(dataset: Dataset, options: Options) -> Model:
 
 
 def _grow_model(table: Table, options: Options) -> Model:
-    dataset, ensemble, K = table.dataset, options.ensemble, table.dataset.schema.n_classes
+    dataset = table.dataset
+    ensemble = options.ensemble
+    K = table.dataset.schema.n_classes
     stand_ins = table.stand_ins if may_merge(options) else None
     has_accuracy = isinstance(ensemble, Forest) and options.has_classes
     trees: list[Tree] = []
@@ -95,20 +97,25 @@ def _grow(
     budget: Budget,
 ) -> Iterator[Tree]:
     """Grow from these roots. `report` hears how many trees' worth of rows are in leaves."""
-    n_rows, tree, grown = len(level.row), np.arange(len(level)), Grown(level, samples)
+    n_rows = len(level.row)
+    tree = np.arange(len(level))
+    grown = Grown(level, samples)
     histograms = Histograms(table, min(1, level.options.features_to_try(table.D) / table.D))
     while (is_open := level.may_split & budget.wanted(tree)).any():
-        searched, competing = level.only(is_open), None
+        searched = level.only(is_open)
+        competing = None
         runs = histograms.follow(level, is_open, searched)
         if level.options.max_features != "all":
             competing = draw(searched, usable_features(table, searched, runs))
         search = Search(table, searched, competing, runs)
-        best, own = search.best(), tree.compress(is_open)
+        best = search.best()
+        own = tree.compress(is_open)
         counter = None if copies is None else partial(_n_rows, copies, own)
         splits, children = split(search, best, counter)
         budget.hear(is_open, splits, partial(_gains, search, best))
         grown.add(level, tree, is_open, splits, competing)
-        level, tree = children, own.take(splits.owner)
+        level = children
+        tree = own.take(splits.owner)
         report(len(samples) * (1 - len(searched.row) / n_rows))
     grown.add(level, tree, is_open, None, None)
     report(len(samples))

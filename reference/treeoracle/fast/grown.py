@@ -29,8 +29,11 @@ class Grown:
     """Nodes are numbered through, level after level. That keeps each tree's in level order."""
 
     def __init__(self, roots: Level, samples: Sequence[Sample]) -> None:
-        self.dataset, self.options, self.samples = roots.dataset, roots.options, samples
-        self._room, self._n_nodes = room_for_counts(len(roots.row)), 0
+        self.dataset = roots.dataset
+        self.options = roots.options
+        self.samples = samples
+        self._room = room_for_counts(len(roots.row))
+        self._n_nodes = 0
         self._levels: list[tuple[Ints, Mask]] = []
         self._counts: list[Counts] = []
         self._splits: list[Shape] = []
@@ -60,13 +63,15 @@ class Grown:
         self._n_nodes += len(level)
 
     def trees(self) -> Iterator[Tree]:
-        dataset, T = self.dataset, len(self.samples)
+        dataset = self.dataset
+        T = len(self.samples)
         tree, searched = map(np.concatenate, zip(*self._levels, strict=True))
         counts = joined(self._counts) if self._room >= 0 else None
         splits = join_shapes([*self._splits, LEAF])
         place = np.where(searched, searched.cumsum() - 1, len(splits) - 1)
         draws = np.concatenate(self._draws) if self._draws else None
-        order, first = stable_order(tree, T), offsets(np.bincount(tree))
+        order = stable_order(tree, T)
+        first = offsets(np.bincount(tree))
         members = np.split(order, first[1:-1])
         all_leaves = self._leaves(order, first.take(tree))
         for sample, nodes, leaves in zip(self.samples, members, all_leaves, strict=True):
@@ -122,5 +127,6 @@ class Drawn(Mapping[int, Sequence[int]]):
 def features_of(chosen: Mask) -> list[list[int]]:
     """Those of each node, given a mask of (nodes, D)."""
     node, feature = chosen.nonzero()
-    listed, ends = feature.tolist(), offsets(np.bincount(node, minlength=len(chosen))).tolist()
+    listed = feature.tolist()
+    ends = offsets(np.bincount(node, minlength=len(chosen))).tolist()
     return [listed[start:stop] for start, stop in pairwise(ends)]

@@ -22,8 +22,10 @@ class Halves(Level):
     """
 
     def __init__(self, parent: Level, splits: Shape, goes_right: Mask) -> None:
-        self.parent, self.parents = parent, splits.owner[::2]  # the latter per split
-        lefts, rights = (~goes_right).nonzero()[0], goes_right.nonzero()[0]
+        self.parent = parent
+        self.parents = splits.owner[::2]  # per split
+        lefts = (~goes_right).nonzero()[0]
+        rights = goes_right.nonzero()[0]
         self._order = np.concatenate((lefts, rights))
         self._bounds = bounds = np.empty((len(parent) + 1, 2), np.int64)  # of each side, in that
         bounds[:, 0] = n_left = lefts.searchsorted(parent.bounds)
@@ -50,14 +52,16 @@ class Halves(Level):
     @cached_property
     def counts(self) -> Counts:
         """The larger child has what the smaller leaves."""
-        above, smaller = self.parent.counts, self.smaller
+        above = self.parent.counts
+        smaller = self.smaller
         if not isinstance(above, CountTable):
             return self._whole.counts
         if self.n_labels == 1 and not self.kinds.weighted:
             return CountTable(self.sizes[None])
         sizes = self.sizes.take(smaller)
         kind = self.parent.kind.take(self.entries_of(smaller, sizes)).astype(np.int64)
-        label, weight = self.kinds.label.take(kind), self.kinds.weight.take(kind)
+        label = self.kinds.label.take(kind)
+        weight = self.kinds.weight.take(kind)
         counts = CountTable.tally(smaller.repeat(sizes), label, weight, len(self), self.n_labels)
         rest = above.table.take(self.parents, axis=1) - counts.table.take(smaller, axis=1)
         counts.table[:, smaller ^ 1] = rest
@@ -65,7 +69,8 @@ class Halves(Level):
 
     @cached_property
     def extremes(self) -> Floats:
-        target, sides = self.parent.target.take(self._order), self._bounds[:-1].T.ravel()
+        target = self.parent.target.take(self._order)
+        sides = self._bounds[:-1].T.ravel()
         used = sides.searchsorted(len(target))  # the last sides are empty if they are of leaves
         place = np.ravel([self.parents, self.parents + len(self.parent)], order="F")
         extremes = [own.reduceat(target, sides[:used]) for own in (np.minimum, np.maximum)]

@@ -26,7 +26,8 @@ class Histograms:
     """They follow some trees down, of whose features a `share` is searched in each node."""
 
     def __init__(self, table: Table, share: float) -> None:
-        self._table, self._saving = table, share - ADDING
+        self._table = table
+        self._saving = share - ADDING
         self._runs: Runs | None = None
 
     def follow(self, level: Level, wanted: Mask, searched: Level) -> Runs | None:
@@ -41,14 +42,16 @@ class Histograms:
         return self._saving * n_cells >= PER_LEVEL
 
     def _start(self, roots: Level) -> Runs | None:
-        table, of_screen = self._table, screen_for(roots).summands
+        table = self._table
+        of_screen = screen_for(roots).summands
         if of_screen is None or roots.options.nominal or not self._pays(len(roots.row) * table.D):
             return None
         summands = of_screen(roots)
         columns, self._fewest_rows = self._plan(summands, roots.sizes.min())
         if len(columns) == 0 or not summands.are_precise:
             return None
-        n_values, counts_rows = table.highest.take(columns) + 1, roots.options.min_samples_leaf > 1
+        n_values = table.highest.take(columns) + 1
+        counts_rows = roots.options.min_samples_leaf > 1
         self._layout = Layout(table, summands, columns, spans(0 * n_values, n_values))
         self._first = offsets(n_values)  # the first bin of each column, and one more
         first = self._first.astype(np.min_scalar_type(B := self._first[-1]))
@@ -62,8 +65,10 @@ class Histograms:
 
         A row passes through about log(n / size) nodes of that size or more.
         """
-        order, C = self._table.highest.argsort(), np.arange(1, self._table.D + 1)
-        n_bins, saved = (self._table.highest.take(order) + 1).cumsum(), C * self._saving
+        order = self._table.highest.argsort()
+        C = np.arange(1, self._table.D + 1)
+        n_bins = (self._table.highest.take(order) + 1).cumsum()
+        saved = C * self._saving
         size = np.maximum(n_bins * (summands.n_words + summands.cost) / saved, FEWEST_ROWS)
         saved[:-1] -= SECOND_PASS
         gain = saved.clip(0) * np.log(n / size / 2)
@@ -82,9 +87,12 @@ class Histograms:
         if not self._pays(children.sizes.take(large).sum() * len(self._layout.columns)):
             return None
         splits = (is_large[::2] | is_large[1::2]).nonzero()[0]
-        smaller, n, parents = children.smaller.take(splits), len(splits), self._sums
+        smaller = children.smaller.take(splits)
+        n = len(splits)
+        parents = self._sums
         self._sums = np.empty((len(parents), 2 * n, parents.shape[2]), np.int64)
-        self._sums[:, :n], sizes = 0, children.sizes.take(smaller)
+        self._sums[:, :n] = 0
+        sizes = children.sizes.take(smaller)
         self._add(children.parent, children.entries_of(smaller, sizes), sizes)
         for word, whole in zip(self._sums, parents, strict=True):
             whole.take(above.take(splits), axis=0, out=word[n:], mode="wrap")
@@ -95,10 +103,13 @@ class Histograms:
 
     def _add(self, level: Level, entries: Ints, sizes: Ints) -> None:
         """Some stretches of entries, to the first histograms in turn."""
-        summands, C, (n_words, n, B) = self._layout.summands, self._bins.shape[1], self._sums.shape
+        summands = self._layout.summands
+        C = self._bins.shape[1]
+        n_words, n, B = self._sums.shape
         starts = np.arange(0, len(sizes) * B, B).repeat(sizes)
         for part in slices(len(entries), 2 * C):
-            rows, kind = level.row.take(entries[part]), level.kind.take(entries[part])
+            rows = level.row.take(entries[part])
+            kind = level.kind.take(entries[part])
             bins = self._bins.take(rows, axis=0).ravel()
             counted = [(n_words - 1, np.ones_like(rows))] if n_words > summands.n_words else []
             for word, amount in *summands.of(level, rows, kind), *counted:
@@ -108,7 +119,8 @@ class Histograms:
 
     def _find_runs(self, nodes: Ints, places: Ints) -> Runs:
         """`places` says where the histogram of each of those nodes is."""
-        sums, self._places = self._sums.reshape(len(self._sums), -1), places
+        sums = self._sums.reshape(len(self._sums), -1)
+        self._places = places
         is_held = sums[0] != 0
         for word in sums[1:]:
             is_held |= word != 0

@@ -38,10 +38,12 @@ def feature_importances(model: Model, D: int) -> list[float]:
 
 def _sure_gains(tree: Tree, criterion: ImpurityCriterion, D: int) -> dict[int, Fraction]:
     """By feature, where fixed point leaves no doubt."""
-    shape, N = tree.shape, tree.counts.weight(0)
+    shape = tree.shape
+    N = tree.counts.weight(0)
     if N == 0 or (errors := node_errors(tree, criterion)) is None:
         return {}
-    sums, splits = np.zeros(D, object), ~shape.is_leaf
+    sums = np.zeros(D, object)
+    splits = ~shape.is_leaf
     np.add.at(sums, shape.feature[splits], errors.wholes[splits])
     np.subtract.at(sums, shape.feature[shape.owner], errors.wholes[shape.child])
     least = 2 * len(shape) * errors.doubt * SURE
@@ -54,7 +56,8 @@ def _exact_gains(
     """The terms of the gains of these splits, by feature. Equal nodes are gathered first."""
     times: Counter[tuple[int, Amount, Summary]] = Counter()
     for tree, wanted in splits:
-        shape, N = tree.shape, tree.counts.weight(0)
+        shape = tree.shape
+        N = tree.counts.weight(0)
         for node in wanted.nonzero()[0].tolist():
             for own, sign in (node, 1), *((child, -1) for child in shape.children(node)):
                 if summary := summary_of(tree, own):

@@ -27,9 +27,11 @@ class Kinds:
         weighted = bool((weight != 1).any())
         shift = int(weight.max()).bit_length() if weighted else 0
         if K << shift > max(len(weight), FEW_KINDS):
-            kinds, kind = Kinds(K, label, weight, weighted), np.arange(len(weight))
+            kinds = Kinds(K, label, weight, weighted)
+            kind = np.arange(len(weight))
         else:
-            numbers, kind = np.arange(K << shift), label << shift | weight if weighted else label
+            numbers = np.arange(K << shift)
+            kind = label << shift | weight if weighted else label
             label_bits = (1 << (len(numbers) - 1).bit_length()) - (1 << shift)
             weight = numbers % 2**shift if weighted else np.ones_like(numbers)
             kinds = Kinds(K, numbers >> shift, weight, weighted, label_bits)

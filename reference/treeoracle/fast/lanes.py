@@ -70,12 +70,18 @@ class SortedLanes:
     def __init__(
         self, group: Group, ranks: Words, feature: Ints, least: int, boundaries_only: bool
     ) -> None:
-        self.table, self.level, self.weight_bits = group.table, group.level, group.weight_bits
-        self.group, self.features, self.keys = group, feature, group.sorted_keys(ranks)
+        self.table = group.table
+        self.level = group.level
+        self.weight_bits = group.weight_bits
+        self.group = group
+        self.features = feature
+        self.keys = group.sorted_keys(ranks)
 
         starts = (np.arange(0, ranks.size, ranks.shape[1])[:, None] + group.starts).ravel()
-        flat, is_cut = self.keys.ravel(), np.empty(ranks.size, bool)
-        change, lanes = flat[:-1] ^ flat[1:], is_cut.reshape(ranks.shape)
+        flat = self.keys.ravel()
+        is_cut = np.empty(ranks.size, bool)
+        change = flat[:-1] ^ flat[1:]
+        lanes = is_cut.reshape(ranks.shape)
         np.greater_equal(change, 1 << group.rank_shift, out=is_cut[:-1])
         is_cut[starts - 1] = False
         if least > 1:
@@ -120,7 +126,8 @@ class SortedLanes:
         return group.running(per_row, None if totals is None else totals[group.nodes])
 
     def words(self) -> Iterator[tuple[Ints, Ints]]:
-        group, level = self.group, self.level
+        group = self.group
+        level = self.level
         packing = Packing(level.n_labels, group.weight_bits)
         word, amount = packing.place(group.kinds)
         for i, own in enumerate(packing.pack(level.class_weights.take(group.nodes, axis=1))):

@@ -18,11 +18,13 @@ def have_cuts(table: Table, level: Level) -> Mask:
 
     That row's equals stay together, so there is no such cut if too few rows differ from it.
     """
-    least, (below, above) = level.options.min_samples_leaf, _around_one_row(table, level)
+    least = level.options.min_samples_leaf
+    below, above = _around_one_row(table, level)
     most = (level.sizes - least).clip(0).astype(below.dtype)[:, None]
     found: Mask = (below >= least) & (below <= most) | (above >= least) & (above <= most)
     unsure = (~found & (below + above >= least) & (most >= least)).ravel().nonzero()[0]
-    node, feature = unsure // table.D, unsure % table.D
+    node = unsure // table.D
+    feature = unsure % table.D
     for part in batches(level.sizes.take(node)):
         found[node[part], feature[part]] = _by_sorting(table, level, node[part], feature[part])
     return found
@@ -30,9 +32,12 @@ def have_cuts(table: Table, level: Level) -> Mask:
 
 def _by_sorting(table: Table, level: Level, node: Ints, feature: Ints) -> Mask:
     """The last row that must go left has to differ from the first that must go right."""
-    least, sizes = level.options.min_samples_leaf, level.sizes.take(node)
-    rows, bounds = level.row.take(spans(level.bounds.take(node), sizes)), offsets(sizes)
-    found, room = np.zeros(len(node), bool), table.greatest + 2
+    least = level.options.min_samples_leaf
+    sizes = level.sizes.take(node)
+    rows = level.row.take(spans(level.bounds.take(node), sizes))
+    bounds = offsets(sizes)
+    found = np.zeros(len(node), bool)
+    room = table.greatest + 2
     for missing_left in range(1 + table.has_missing.take(feature).any()):
         keys = order_keys(table, rows, feature, np.full(len(node), missing_left, bool), sizes)
         keys += np.arange(0, len(node) * room, room).repeat(sizes)
@@ -46,7 +51,8 @@ def _around_one_row(table: Table, level: Level) -> Words:
 
     A count takes one byte in a piece of a node, so that one word adds up eight features.
     """
-    ranks, n_pieces = table.in_eights, -(-level.sizes // PIECE)
+    ranks = table.in_eights
+    n_pieces = -(-level.sizes // PIECE)
     starts = level.bounds[:-1].repeat(n_pieces) + PIECE * spans(0 * n_pieces, n_pieces)
     sizes = run_lengths(starts, len(level.row))
     middle = level.row.take(level.bounds[:-1] + level.sizes // 2).repeat(n_pieces)

@@ -139,7 +139,8 @@ class Level:
 
     def values(self, features: Ints) -> Floats:
         """Per entry, its value of one feature per node."""
-        data, column = self.dataset.data, features.repeat(self.sizes)
+        data = self.dataset.data
+        column = features.repeat(self.sizes)
         if not data.flags.c_contiguous:
             return np.asarray(data[self.row, column])
         column += self.row * data.shape[1]
@@ -200,7 +201,8 @@ class Level:
 
     def descend(self, splits: Shape) -> Level:
         """The children: a node for each edge of `splits`, which has a split or a leaf per node."""
-        edge, n_edges = splits.follow(self.node, self.values(splits.feature)), len(splits.child)
+        edge = splits.follow(self.node, self.values(splits.feature))
+        n_edges = len(splits.child)
         edge[splits.is_leaf.repeat(self.sizes)] = n_edges
         sizes = np.bincount(edge, minlength=n_edges)[:n_edges]
         entries = stable_order(edge, n_edges)[: sizes.sum()]

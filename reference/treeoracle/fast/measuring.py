@@ -37,21 +37,22 @@ class RealCounts(Counts):
     """Those of real weights, given the counts of the whole ones."""
 
     def __init__(self, wholes: Counts, rows: Rows, labels: Ints) -> None:
-        self._wholes, self._rows, self._labels = wholes, rows, labels
+        self._wholes = wholes
+        self._rows = rows
+        self._labels = labels
 
     def shares(self, nodes: Ints) -> tuple[Ints, Ints, Floats]:
         """Most leaves have one class, and then no weight needs adding up."""
-        rows, wholes = self._rows, self._wholes
+        rows = self._rows
+        wholes = self._wholes
         is_mixed = np.zeros(len(rows.shape), bool)
         is_mixed[nodes] = wholes.n_classes.take(nodes) > 1
         if "count" in vars(self) or (is_mixed & ~rows.shape.is_leaf).any():
             return class_shares(self, nodes)
         place, label, share = class_shares(wholes, nodes)
         if len(chosen := is_mixed.take(rows.leaf).nonzero()[0]):
-            weights, labels = (
-                widened(rows.weights_of(chosen).wholes, len(chosen)),
-                self._labels[chosen],
-            )
+            weights = widened(rows.weights_of(chosen).wholes, len(chosen))
+            labels = self._labels[chosen]
             mixed = Counts.tally(
                 rows.leaf[chosen], labels, weights, len(is_mixed), labels.max() + 1
             )
@@ -62,7 +63,8 @@ class RealCounts(Counts):
     @cached_property
     def count(self) -> Ints:
         nodes = self._rows.nodes
-        labels, weights = self._labels.take(nodes.order), self._rows.weights.wholes
+        labels = self._labels.take(nodes.order)
+        weights = self._rows.weights.wholes
         return within(self._wholes, labels, weights, nodes.start, nodes.stop).count.astype(object)
 
     unit = cached_property(lambda self: self._rows.weights.unit)

@@ -41,15 +41,20 @@ def first_past(
     highest = np.maximum.reduceat(rank.take(rows), offsets(ranges.line_size)[:-1])
     digits = np.frexp(highest)[1]
     wait = digits.max(initial=0) - digits
-    lines, order = stable_order(wait, 64), stable_order(wait.take(ranges.line), 64)
-    sizes, shift = ranges.line_size.take(lines), np.empty(len(lines), np.int64)
+    lines = stable_order(wait, 64)
+    order = stable_order(wait.take(ranges.line), 64)
+    sizes = ranges.line_size.take(lines)
+    shift = np.empty(len(lines), np.int64)
     shift[lines] = offsets(sizes)[:-1] - ranges.line_start.take(lines)
     shift = shift.take(ranges.line)
-    start, stop = (ranges.start + shift).take(order), (ranges.stop + shift).take(order)
+    start = (ranges.start + shift).take(order)
+    stop = (ranges.stop + shift).take(order)
     rows = spans(ranges.line_start.take(lines), sizes)
-    rank, amount = rank.take(rows).astype(np.int32), amount.take(rows)
+    rank = rank.take(rows).astype(np.int32)
+    amount = amount.take(rows)
     weight = None if weight is None else weight.take(rows)
-    room, below = limit.take(order), np.zeros(len(order), amount.dtype)
+    room = limit.take(order)
+    below = np.zeros(len(order), amount.dtype)
     n_rows = np.bincount(wait, ranges.line_size).cumsum().astype(np.int64).tolist()
     n_ranges = np.bincount(wait.take(ranges.line), minlength=len(n_rows)).cumsum().tolist()
 
@@ -57,16 +62,19 @@ def first_past(
         m, q = (own[min(step, len(own) - 1)] for own in (n_rows, n_ranges))
         is_zero = rank[:m] & 1 << digit == 0
         moved = np.concatenate((is_zero.nonzero()[0], (~is_zero).nonzero()[0]))
-        rank[:m], amount[:m] = rank.take(moved), amount.take(moved)
+        rank[:m] = rank.take(moved)
+        amount[:m] = amount.take(moved)
         zeros = offsets(is_zero.astype(np.int64))  # where each place goes among the zeros
-        low, high = zeros.take(start[:q]), zeros.take(stop[:q])
+        low = zeros.take(start[:q])
+        high = zeros.take(stop[:q])
         if weight is None:
             lower = high - low
         else:
             weight[:m] = weight.take(moved)
             weights = offsets(weight[: zeros[-1]])
             lower = weights.take(high) - weights.take(low)
-        goes_up, amounts = (lower <= room[:q]).astype(np.int64), offsets(amount[: zeros[-1]])
+        goes_up = (lower <= room[:q]).astype(np.int64)
+        amounts = offsets(amount[: zeros[-1]])
         room[:q] -= lower * goes_up
         below[:q] += (amounts.take(high) - amounts.take(low)) * goes_up
         for end, place in (start[:q], low), (stop[:q], high):  # among the ones, or the zeros

@@ -26,16 +26,19 @@ class CutsWithMissing(Cuts):
         last = self.position.take(first[1:] - 1)
         has_missing = lanes.ranks_around(last)[1] == lanes.table.missing.take(self.feature)
         again = (has_missing & (self.counts > 1)).nonzero()[0]
-        more, segment = self.counts.take(again) - 1, np.append(np.arange(len(last)), again)
+        more = self.counts.take(again) - 1
+        segment = np.append(np.arange(len(last)), again)
         position = np.append(self.position, self.position.take(spans(first.take(again), more)))
         # Per segment: the position of its last cut, and whether all beyond that goes left.
-        self.last, self.turned = last.take(segment), np.arange(len(segment)) >= len(last)
+        self.last = last.take(segment)
+        self.turned = np.arange(len(segment)) >= len(last)
         start, node, feature = (own.take(segment) for own in (self.start, self.node, self.feature))
         self._move_to(Places(position, start, np.append(self.counts, more), node, feature))
 
     def keep(self, wanted: Mask) -> Ints:
         segment = super().keep(wanted)
-        self.last, self.turned = self.last.take(segment), self.turned.take(segment)
+        self.last = self.last.take(segment)
+        self.turned = self.turned.take(segment)
         return segment
 
     def _n_turned(self) -> Ints:
@@ -46,11 +49,16 @@ class CutsWithMissing(Cuts):
 
     def lined_up(self) -> tuple[Ints, Ints, Ints]:
         """With a second copy of the lanes, in which the missing values come first."""
-        again, code, n_turned = self.turned.nonzero()[0], self.rows.code, self._n_turned()
+        again = self.turned.nonzero()[0]
+        code = self.rows.code
+        n_turned = self._n_turned()
         if len(again) == 0:
             return super().lined_up()
-        start, last, moved = self.start.take(again), self.last.take(again), n_turned.take(again)
-        second, present = code.copy(), spans(start, last + 1 - start)
+        start = self.start.take(again)
+        last = self.last.take(again)
+        moved = n_turned.take(again)
+        second = code.copy()
+        present = spans(start, last + 1 - start)
         second.put(spans(start, moved), code.take(spans(last + 1, moved)))
         second.put(present + moved.repeat(last + 1 - start), code.take(present))
         shift = self.turned * second.size

@@ -28,10 +28,14 @@ class NodeErrors:
 
 def node_errors(tree: Tree, criterion: Criterion) -> NodeErrors | None:
     """None unless the criterion has a formula here, and the tree has the numbers for it."""
-    counts, fits, name = tree.counts, tree.fits, criterion.name
-    n, place = counts.total.astype(object), Fraction(1, 1 << BITS)
+    counts = tree.counts
+    fits = tree.fits
+    name = criterion.name
+    n = counts.total.astype(object)
+    place = Fraction(1, 1 << BITS)
     if name in ("gini", "entropy"):
-        c, sums = counts.count.astype(object), np.zeros(len(n), object)
+        c = counts.count.astype(object)
+        sums = np.zeros(len(n), object)
         np.add.at(sums, counts.node, c * c if name == "gini" else c * _ln(c))
         if name == "gini":
             return NodeErrors(((n * n - sums) << BITS) // np.maximum(n, 1), counts.unit * place, 1)
@@ -39,18 +43,22 @@ def node_errors(tree: Tree, criterion: Criterion) -> NodeErrors | None:
         return NodeErrors(n * _ln(n) - sums, unit, 2 * n.max() * LN_DOUBT)
     if fits is None:
         return None
-    totals, errors = fits.sums, fits.absolute_errors
+    totals = fits.sums
+    errors = fits.absolute_errors
     if type(fits) is Fits:  # as a file states them
-        weights, stated = Rationals(n, counts.unit), (fits.values, fits.deviations)
+        weights = Rationals(n, counts.unit)
+        stated = fits.values, fits.deviations
         totals, errors = (weights * exactly(np.nan_to_num(own)) for own in stated)
     if name == "poisson" and totals is not None and totals.wholes.min() >= 0:
-        s, scale = totals.wholes.astype(object), Fraction(totals.unit, counts.unit)
+        s = totals.wholes.astype(object)
+        scale = Fraction(totals.unit, counts.unit)
         ln_means = _ln(s * scale.numerator) - _ln(n * scale.denominator)
         return NodeErrors(-s * ln_means, totals.unit * place, 2 * s.max() * LN_DOUBT)
     if name in ("squared_error", "absolute_error") and errors is not None:
         return NodeErrors(errors.wholes.astype(object), errors.unit, 0)
     if name == "squared_error" and totals is not None:
-        s, unit = totals.wholes.astype(object), place * totals.unit**2 / counts.unit
+        s = totals.wholes.astype(object)
+        unit = place * totals.unit**2 / counts.unit
         return NodeErrors(-(s * s << BITS) // np.maximum(n, 1), unit, 1)
     return None
 
@@ -65,7 +73,8 @@ def _ln(x: Ints) -> Ints:
     e = np.frompyfunc(lambda whole: max(whole.bit_length() - 9, 0), 1, 1)(x)
     k = x >> e
     z = ((x - (k << e)) << BITS) // (x + (k << e))
-    square, series = z * z >> BITS, 0
+    square = z * z >> BITS
+    series = 0
     for power in range(17, 0, -2):
         series = (1 << BITS) // power + (series * square >> BITS)
     return np.asarray(e * _ln_of(2) + np.frompyfunc(_ln_of, 1, 1)(k) + (series * z >> BITS - 1))

@@ -12,7 +12,9 @@ class Packing:
     """K fields of so many bits, in as few words as will hold them."""
 
     def __init__(self, K: int, bits: int) -> None:
-        self.K, self.bits, self.per_word = K, bits, 63 // bits
+        self.K = K
+        self.bits = bits
+        self.per_word = 63 // bits
         self.n_words = -(-K // self.per_word)
 
     def place(self, kinds: Kinds) -> tuple[Ints, Ints]:

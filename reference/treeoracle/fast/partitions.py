@@ -34,8 +34,10 @@ class Ordered:
         order, rises = _by_mean(cells.line, weights, amounts)
         rises[cells.first[:-1]] = False
         rises[cells.first[:-1] + 1] |= ~np.logical_or.reduceat(rises, cells.first[:-1])
-        cut, sizes = rises.nonzero()[0], cells.sizes.take(order)
-        line, middle = cells.line.take(cut), offsets(sizes).take(cut)
+        cut = rises.nonzero()[0]
+        sizes = cells.sizes.take(order)
+        line = cells.line.take(cut)
+        middle = offsets(sizes).take(cut)
         low = cells.line_start.take(line)
         ranges = [[low, middle], [middle, low + cells.line_size.take(line)]]
         start, stop = np.array(ranges).transpose(0, 2, 1).reshape(2, -1)
@@ -47,7 +49,8 @@ class Ordered:
     def sides(self, chosen: Ints) -> Mask:
         """For each of these candidates in turn, which of its line's cells go right."""
         line = self.children.line.take(2 * chosen)
-        first, fan = self.cells.first.take(line), np.diff(self.cells.first).take(line)
+        first = self.cells.first.take(line)
+        fan = np.diff(self.cells.first).take(line)
         is_high = self.turn.take(spans(first, fan)) >= self.cut.take(chosen).repeat(fan)
         return np.asarray(is_high != is_high.take(offsets(fan)[:-1]).repeat(fan))
 
@@ -61,13 +64,15 @@ class Ordered:
 
 def _by_mean(line: Ints, weights: Ints, amounts: Ints) -> tuple[Ints, Mask]:
     """The stable order of the cells by line and exact mean, and where in it a new mean starts."""
-    W, S = weights.astype(object), amounts.astype(object)
+    W = weights.astype(object)
+    S = amounts.astype(object)
     # Python rounds a quotient of integers correctly, so it may merge two means but not swap them.
     mean = ratios(S, W << max(0, int(abs(S).max()).bit_length() - 1000))
     order = np.lexsort((mean, line))
     is_new = np.diff(line, prepend=-1) > 0
     is_new[1:] |= mean.take(order[1:]) != mean.take(order[:-1])
-    a, b = order[1:][~is_new[1:]], order[:-1][~is_new[1:]]
+    a = order[1:][~is_new[1:]]
+    b = order[:-1][~is_new[1:]]
     if (S[a] * W[b] != S[b] * W[a]).any():  # unequal quotients differ by at least 1 / W^2
         rank = np.unique((S << 2 * int(W.max()).bit_length()) // W, return_inverse=True)[1]
         order = np.lexsort((rank, line))
@@ -113,7 +118,8 @@ class Unions(Children):
     def counts(self, level: Level, weights: Ints) -> Counts:
         own = self.cells.counts(level, weights)
         present = level.counts.take(level.node.take(self.entries.take(self.line_start)))
-        line, K = own.node // self.k, level.n_labels
+        line = own.node // self.k
+        K = level.n_labels
         place = (present.node * K + present.label).searchsorted(line * K + own.label)
         count = widened(own.count, self.k * int(present.n_classes.max()))
         table = np.zeros((len(own.n_classes), present.n_classes.max()), count.dtype)
@@ -125,7 +131,8 @@ class Unions(Children):
 
     def _joined(self, per_cell: Ints) -> Ints:
         """Per child, the sum over its cells: one look-up for each half of the bits."""
-        per_line, half = per_cell.reshape(-1, self.k, *per_cell.shape[1:]), self.k // 2
+        per_line = per_cell.reshape(-1, self.k, *per_cell.shape[1:])
+        half = self.k // 2
         parts = []
         for values, members in (
             (range(half), self.members & (1 << half) - 1),
@@ -141,7 +148,8 @@ class Unions(Children):
     def first_past(self, limit: Ints, rank: Ints, weight: Ints, amount: Ints) -> list[Ints]:
         """As `medians.first_past`, by bisection in a table of each cell's running sums."""
         n_ranks = np.maximum.reduceat(rank, self.line_start) + 1
-        cell, first = np.arange(len(self.cells.line)).repeat(self.cells.sizes), offsets(n_ranks)
+        cell = np.arange(len(self.cells.line)).repeat(self.cells.sizes)
+        first = offsets(n_ranks)
         place = first.take(cell // self.k) + rank + 1, cell % self.k
         is_member = self.members[:, None] >> np.arange(self.k) & 1
         start = first.take(self.line)
@@ -154,8 +162,11 @@ class Unions(Children):
         def before(table: Ints, at: Ints) -> Ints:
             return np.asarray(np.einsum("ij,ij->i", table.take(at, axis=0), is_member))
 
-        weights, amounts = running(weight), running(amount)
-        at, last, base = start, first.take(self.line + 1), before(weights, start)
+        weights = running(weight)
+        amounts = running(amount)
+        at = start
+        last = first.take(self.line + 1)
+        base = before(weights, start)
         for digit in reversed(range(int(n_ranks.max()).bit_length())):
             further = np.minimum(at + (1 << digit), last)
             at = np.where(before(weights, further) - base <= limit, further, at)

@@ -39,13 +39,15 @@ def _by_hashing(column: Floats, ranks: Words) -> None:
     slot = (column.view(np.uint64) * GOLDEN >> np.uint64(64 - bits)).view(np.int64)
     held = np.full(1 << bits, np.nan)
     held[slot] = column
-    used, lost = (held == held).nonzero()[0], (held.take(slot) != column).nonzero()[0]
+    used = (held == held).nonzero()[0]
+    lost = (held.take(slot) != column).nonzero()[0]
     found = np.concatenate((held.take(used), column.take(lost)))
     distinct, rank = np.unique(found, return_inverse=True)
     by_slot = np.empty(len(held), ranks.dtype)
     by_slot[used] = rank[: len(used)]
     by_slot.take(slot, out=ranks, mode="wrap")
-    ranks[lost], column[: len(distinct)] = rank[len(used) :], distinct
+    ranks[lost] = rank[len(used) :]
+    column[: len(distinct)] = distinct
 
 
 def sort(columns: Floats) -> tuple[Ints, Floats]:
@@ -54,7 +56,8 @@ def sort(columns: Floats) -> tuple[Ints, Floats]:
     `sort` is three times as quick as `argsort`, so each value carries its index in its lowest
     bits. That may swap values which differ only there, and a second pass puts them right.
     """
-    low, bits = (1 << columns.size.bit_length()) - 1, columns.view(np.int64)
+    low = (1 << columns.size.bit_length()) - 1
+    bits = columns.view(np.int64)
     keys = bits ^ (bits >> 63 & 2**63 - 1)  # in the order of the values
     keys &= ~low
     keys |= np.arange(columns.size).reshape(columns.shape)

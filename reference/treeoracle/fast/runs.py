@@ -47,17 +47,25 @@ class RunLane:
     """Some segments as `Lanes`. A code is a run, and each run but a segment's last has a cut."""
 
     def __init__(self, runs: Runs, level: Level, segments: Ints, counts: Ints) -> None:
-        layout, self.runs, self.level = runs.layout, runs, level
-        self.table, self.weight_bits = layout.table, layout.summands.weight_bits
-        first, start = offsets(counts), runs.start.take(segments)
-        position, (node, column) = np.arange(first[-1]), np.divmod(segments, len(layout.columns))
-        node, feature = runs.nodes.take(node), layout.columns.take(column)
+        layout = runs.layout
+        self.runs = runs
+        self.level = level
+        self.table = layout.table
+        self.weight_bits = layout.summands.weight_bits
+        first = offsets(counts)
+        start = runs.start.take(segments)
+        position = np.arange(first[-1])
+        node, column = np.divmod(segments, len(layout.columns))
+        node = runs.nodes.take(node)
+        feature = layout.columns.take(column)
         self.places = Places(position, first[:-1], counts, node, feature)
-        self._run, self._last = (start - first[:-1]).repeat(counts) + position, start + counts
+        self._run = (start - first[:-1]).repeat(counts) + position
+        self._last = start + counts
 
     def running(self, amounts: Ints | None, totals: Ints | None) -> Ints:
         assert amounts is not None and totals is not None
-        running, places = amounts.take(self._run), self.places
+        running = amounts.take(self._run)
+        places = self.places
         running[places.start[1:]] -= (totals.take(places.node) - amounts.take(self._last))[:-1]
         return np.add.accumulate(running, out=running)
 

@@ -29,7 +29,8 @@ class Scan:
     def __init__(
         self, table: Table, level: Level, competing: Mask | None, runs: Runs | None = None
     ) -> None:
-        self.table, self.level = table, level
+        self.table = table
+        self.level = level
         self.screen = screen_for(level)(table, level, runs)
         self.blocks = Blocks(self.screen, competing)
         self.competing = np.ones((len(level), table.D), bool) if competing is None else competing
@@ -87,7 +88,8 @@ class Scan:
 
     def children(self, candidates: Candidates) -> Iterator[Children]:
         """Those of a few of them at a time."""
-        level, node = self.screen.true_level, candidates.node
+        level = self.screen.true_level
+        node = candidates.node
         work = level.counts.n_classes.take(node)
         lines = run_starts(node * self.table.D + candidates.feature)
         work[lines] += level.sizes.take(node.take(lines))
@@ -98,7 +100,8 @@ class Scan:
 
     def by_value(self) -> Iterator[Candidates]:
         """The splits into a child for each value that leave enough rows."""
-        level, options = self.level, self.level.options
+        level = self.level
+        options = self.level.options
         for j in options.nominal if options.is_multiway else ():
             node = self.competing[:, j].nonzero()[0]
             if len(node) == 0:

@@ -18,7 +18,8 @@ class Search:
         self, table: Table, level: Level, competing: Mask | None = None, runs: Runs | None = None
     ) -> None:
         self.scan = Scan(table, level, competing, runs)
-        self.table, self.level = table, self.scan.level
+        self.table = table
+        self.level = self.scan.level
         self.scores = scores_for(self.scan.screen, self.scan.children)
 
     def best(self) -> Candidates:
@@ -49,7 +50,8 @@ class Search:
         is_open = np.zeros(len(found), bool)
         is_open[rivals[~tied]] = is_open[winners.take(place.take(rivals[~tied]))] = True
         chosen = is_open.nonzero()[0]
-        keys, starts = self.scores.keys(found[chosen]), run_starts(place.take(chosen))
+        keys = self.scores.keys(found[chosen])
+        starts = run_starts(place.take(chosen))
         with np.errstate(all="ignore"):  # numpy would report what floats do inside a comparison
             lowest = np.minimum.reduceat(keys, starts).repeat(run_lengths(starts, len(chosen)))
             best = chosen[keys == lowest]

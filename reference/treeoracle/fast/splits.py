@@ -24,15 +24,21 @@ def split(
 
     `n_rows` gives the children's sizes, if an entry may stand for several rows.
     """
-    table, level = search.table, search.level
+    table = search.table
+    level = search.level
     kind, feature, rank, fan = np.zeros((4, len(level)), np.int64)
-    threshold, missing_left = np.zeros(len(level)), None
-    kind[best.node], feature[best.node], fan[best.node] = Kind.AT_MOST.value, best.feature, 2
-    threshold[best.node], rank[best.node] = best.threshold, best.rank
+    threshold = np.zeros(len(level))
+    missing_left = None
+    kind[best.node] = Kind.AT_MOST.value
+    feature[best.node] = best.feature
+    fan[best.node] = 2
+    threshold[best.node] = best.threshold
+    rank[best.node] = best.rank
     if level.options.missing:
         missing_left = np.zeros(len(level), bool)
         missing_left[best.node] = best.missing_left
-    ranks, value = table.cells(level.row, feature, level.sizes), np.full(2 * len(best), -1)
+    ranks = table.cells(level.row, feature, level.sizes)
+    value = np.full(2 * len(best), -1)
     splits = Shape(kind, feature, threshold, offsets(fan), value, value, missing_left)
     if missing_left is not None:
         missing = (ranks == table.missing.take(feature).repeat(level.sizes)).nonzero()[0]
@@ -43,7 +49,8 @@ def split(
         if level.options.is_multiway:
             splits = _by_value(splits, nominal.node, level)
         else:
-            kind[nominal.node], threshold[nominal.node] = Kind.ONE_OF.value, 0
+            kind[nominal.node] = Kind.ONE_OF.value
+            threshold[nominal.node] = 0
             subsets = np.full(len(level), None)
             subsets[nominal.node] = search.scan.subsets.tests(nominal)
             splits = replace(splits, subsets=subsets)
@@ -62,12 +69,14 @@ def split(
 
 def _by_value(splits: Shape, nodes: Ints, level: Level) -> Shape:
     """With a child for each value in these nodes."""
-    kind, fan = splits.kind.copy(), splits.fan.copy()
+    kind = splits.kind.copy()
+    fan = splits.fan.copy()
     kind[nodes] = Kind.BY_VALUE.value
     own = kind.take(level.node) == Kind.BY_VALUE.value
     ranks = level.values(splits.feature)[own].astype(np.int64)
     present = Counts.tally(level.node[own], ranks, None, len(level), int(ranks.max()) + 1)
     fan[nodes] = present.n_classes[nodes]
-    first, value = offsets(fan), np.full(fan.sum(), -1)
+    first = offsets(fan)
+    value = np.full(fan.sum(), -1)
     value[spans(first[nodes], fan[nodes])] = present.label
     return replace(splits, kind=kind, first=first, child=value, value=value)

@@ -30,9 +30,12 @@ class Subsets:
     """
 
     def __init__(self, screen: Screen, competing: Mask) -> None:
-        self.screen, self.table, self.level = screen, screen.table, screen.true_level
+        self.screen = screen
+        self.table = screen.table
+        self.level = screen.true_level
         options = self.level.options
-        self.competing, self.features = competing, () if options.is_multiway else options.nominal
+        self.competing = competing
+        self.features = () if options.is_multiway else options.nominal
         self.sides: Mask = np.zeros((1 + len(self.features), len(self.level.row)), bool)
 
     def best(self) -> list[Candidates]:
@@ -47,8 +50,11 @@ class Subsets:
         return best
 
     def tests(self, chosen: Candidates) -> list[OneOf]:
-        level, sizes, room = self.level, self.level.sizes.take(chosen.node), self.table.greatest + 1
-        entries, owner = spans(level.bounds.take(chosen.node), sizes), np.arange(len(chosen))
+        level = self.level
+        sizes = self.level.sizes.take(chosen.node)
+        room = self.table.greatest + 1
+        entries = spans(level.bounds.take(chosen.node), sizes)
+        owner = np.arange(len(chosen))
         child = 2 * owner.repeat(sizes) + self.sides[chosen.place.repeat(sizes), entries]
         keys = np.unique(child * room + self.table.cells(level.row[entries], chosen.feature, sizes))
         child, rank = np.divmod(keys, room)
@@ -59,7 +65,8 @@ class Subsets:
 
     def _partitions(self, j: int) -> Iterator[Partitions]:
         """Of the nodes where feature j competes and varies, some at a time."""
-        level, x = self.level, self.table.ranks[j].take(self.level.row)
+        level = self.level
+        x = self.table.ranks[j].take(self.level.row)
         room = self.table.greatest + 1
         k = np.bincount(np.unique(level.node * room + x) // room, minlength=len(level))
         k *= self.competing[:, j]
@@ -76,18 +83,22 @@ class Subsets:
 
     def _order_suffices(self) -> Mask:
         """`spec.subsets.order_suffices`, which is asked once for each kind of node."""
-        level, criterion = self.level, self.level.options.criterion
+        level = self.level
+        criterion = self.level.options.criterion
         if criterion.has_classes:
-            kind, examples = level.counts.n_classes > 2, ([0, 1], [0, 1, 2])
+            kind = level.counts.n_classes > 2
+            examples = [0, 1], [0, 1, 2]
         elif level.target.ndim > 1:  # boosting
             return np.zeros(len(level), bool)
         else:
-            kind, examples = level.extremes[0] > 0, ([0, 1], [1, 2])
+            kind = level.extremes[0] > 0
+            examples = [0, 1], [1, 2]
         follows = np.array([criterion.follows_the_mean(np.array(own)) for own in examples])
         return np.asarray(follows.take(kind) & (level.options.min_samples_leaf == 1))
 
     def _ordered(self, cells: Children) -> Ordered:
-        level, weights = self.level, self.screen.exact_weights(cells)
+        level = self.level
+        weights = self.screen.exact_weights(cells)
         if level.options.criterion.has_classes:
             first = level.counts.label.take(level.counts.first[:-1]).take(level.node)
             amounts = weights.wholes * (level.label == first).take(cells.entries)
@@ -119,7 +130,8 @@ class Subsets:
             floor = top - self.screen.slack(found.node.take(starts), top)
         found = scores.legal(found[~(found.merit < floor.repeat(run_lengths(starts, len(found))))])
         if len(contested := found[_shares_its_node(found)]):
-            keys, starts = scores.keys(contested), run_starts(contested.node)
+            keys = scores.keys(contested)
+            starts = run_starts(contested.node)
             with np.errstate(all="ignore"):  # numpy would report what floats do in a comparison
                 lowest = np.minimum.reduceat(keys, starts).repeat(run_lengths(starts, len(keys)))
                 beaten = contested.place[keys != lowest]
@@ -132,7 +144,8 @@ class Subsets:
         return found[winners]
 
     def _record(self, place: int, partitions: Partitions, chosen: Ints) -> None:
-        cells, line = partitions.cells, partitions.children.line.take(2 * chosen)
+        cells = partitions.cells
+        line = partitions.children.line.take(2 * chosen)
         own = spans(cells.first.take(line), np.diff(cells.first).take(line))
         sizes = cells.sizes.take(own)
         entries = cells.entries.take(spans(cells.start.take(own), sizes))

@@ -32,7 +32,8 @@ class Summands:
         self.are_precise = True  # enough to tell most cuts apart
         if roots.dataset.factors is not None:
             factor = roots.dataset.factors.take(roots.row)
-            self.greatest_factor, self.weight_bits = factor.max(), 52
+            self.greatest_factor = factor.max()
+            self.weight_bits = 52
             with np.errstate(under="ignore"):
                 factor /= self.greatest_factor
                 heaviest = np.add.reduceat(factor * roots.weight, roots.bounds[:-1]).max()
@@ -47,7 +48,8 @@ class Summands:
         return np.ones(len(level), bool)
 
     def _weights(self, level: Level, rows: Ints, kind: Words) -> Ints:
-        weight, factors = level.kinds.weight.take(kind), level.dataset.factors
+        weight = level.kinds.weight.take(kind)
+        factors = level.dataset.factors
         if factors is None:
             return weight
         return rounded_weights(factors.take(rows) / self.greatest_factor * weight, self.weight_unit)
@@ -59,7 +61,8 @@ class ClassSummands(Summands):
     def __init__(self, roots: Level) -> None:
         super().__init__(roots)
         packing = Packing(roots.n_labels, self.weight_bits)
-        self.n_words, self.cost = packing.n_words, roots.n_labels / 4
+        self.n_words = packing.n_words
+        self.cost = roots.n_labels / 4
         self._word, self._amount = packing.place(roots.kinds)
 
     def of(self, level: Level, rows: Ints, kind: Words) -> Iterator[Summand]:
@@ -73,17 +76,20 @@ class ClassSummands(Summands):
 class TargetSummands(Summands):
     """The weight, and the amount of `RegressionScreen` as if all rows were in one node."""
 
-    n_words, cost = 2, 0.5
+    n_words = 2
+    cost = 0.5
 
     def __init__(self, roots: Level) -> None:
         super().__init__(roots)
-        self.highest, self.H = float(roots.extremes.max()), 2.0 ** (62 - self.weight_bits)
+        self.highest = float(roots.extremes.max())
+        self.H = 2.0 ** (62 - self.weight_bits)
         self.span = self.highest - float(roots.extremes.min())
         self.are_precise &= self.span < np.inf and bool(self.suit(roots).all())
 
     def of(self, level: Level, rows: Ints, kind: Words) -> Iterator[Summand]:
         assert level.dataset.targets is not None
-        weight, y = self._weights(level, rows, kind), level.dataset.targets.take(rows)
+        weight = self._weights(level, rows, kind)
+        y = level.dataset.targets.take(rows)
         with np.errstate(under="ignore"):
             amount = (self.highest - y) / self.span * self.H * weight
         yield from enumerate((weight, amount.astype(np.int64)))
@@ -96,7 +102,8 @@ class TargetSummands(Summands):
 class GradientSummands(Summands):
     """The weight, and the amounts of `SecondOrderScreen` with the greatest A of any root."""
 
-    n_words, cost = 3, 4
+    n_words = 3
+    cost = 4
 
     def __init__(self, roots: Level) -> None:
         super().__init__(roots)
@@ -115,7 +122,8 @@ class GradientSummands(Summands):
 
 def weighted_derivatives(level: Level, rows: Ints, wholes: Ints) -> Floats:
     """(2, entries): w g and w h."""
-    targets, factors = level.dataset.targets, level.dataset.factors
+    targets = level.dataset.targets
+    factors = level.dataset.factors
     assert targets is not None
     weight = wholes * (1.0 if factors is None else factors.take(rows))
     return np.asarray(np.multiply(targets.take(rows, axis=0).T, weight, order="C"))

@@ -49,7 +49,8 @@ class Table:
         # glibc hands freed memory back to the system, and faults it in again for the next
         # temporary, until it has seen a larger block freed. This one is never touched.
         np.empty(30 << 20, np.uint8)
-        self.dataset, (self.n, self.D) = dataset, dataset.data.shape
+        self.dataset = dataset
+        self.n, self.D = dataset.data.shape
         self.values = np.empty((self.D, self.n))  # each column's distinct ones, ascending
         for part in slices(self.n, self.D):
             self.values[:, part] = dataset.data[part].T
@@ -60,7 +61,8 @@ class Table:
         for part in slices(self.D, self.n):
             rank_columns(self.values[part], ranks[:-1][part])
         self.highest: Ints = ranks[:-1].max(axis=1).astype(np.int64)  # per column
-        self.greatest, self.has_repeats = int(self.highest.max()), self.highest < self.n - 1
+        self.greatest = int(self.highest.max())
+        self.has_repeats = self.highest < self.n - 1
         self.missing: Ints = np.where(self.has_missing, self.highest, -1)  # the rank, per column
         # (D + 1, rows). The last column is a constant one, for padding.
         self.ranks: Words = ranks.astype(np.min_scalar_type(self.greatest), copy=False)
@@ -118,7 +120,8 @@ class Table:
             if not layouts or end + width > 63:
                 layouts.append({})
                 end = 0
-            layouts[-1][j], end = range(end, end + width), end + width
+            layouts[-1][j] = range(end, end + width)
+            end = end + width
         packed = []
         for layout in layouts:
             low = np.array([1 << bits.start for bits in layout.values()], np.uint64)

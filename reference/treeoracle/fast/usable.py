@@ -15,7 +15,8 @@ from .table import Table
 def usable_features(table: Table, level: Level, runs: Runs | None = None) -> Mask:
     """(nodes, D): which features have a legal candidate in which node."""
     options = level.options
-    screen, least = screen_for(level), options.min_samples_leaf
+    screen = screen_for(level)
+    least = options.min_samples_leaf
     needed = screen.needed(level)
     # Two values make a legal candidate, unless a limit on leaves or the criterion forbids it.
     unsure = np.full(table.D, screen.forbids or not screen.symmetric)
@@ -44,7 +45,8 @@ def usable_features(table: Table, level: Level, runs: Runs | None = None) -> Mas
 
 def _vary(table: Table, level: Level, runs: Runs) -> Mask:
     """`Table.varies`. In a node that has runs, its other columns mostly differ at its two ends."""
-    usable, nodes = np.empty((len(level), table.D), bool), runs.nodes
+    usable = np.empty((len(level), table.D), bool)
+    nodes = runs.nodes
     first, last = level.row.take([level.bounds.take(nodes), level.bounds.take(nodes + 1) - 1])
     varies = table.columns(first) != table.columns(last)
     varies[runs.layout.columns] = True

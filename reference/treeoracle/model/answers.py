@@ -66,7 +66,8 @@ def exact_answers(model: Model, ends: Ints) -> list[Answer]:
 
 def accuracy(dataset: Dataset, votes: Ints) -> float | None:
     """[forest.out_of_bag], given each row's class, or -1 if every tree drew it."""
-    right, wrong = votes == dataset.labels, (votes >= 0) & (votes != dataset.labels)
+    right = votes == dataset.labels
+    wrong = (votes >= 0) & (votes != dataset.labels)
     weights = dataset.weights if dataset.factors is None else exactly(dataset.factors).wholes
     share = out_of_bag_accuracy(weights[right].tolist(), weights[wrong].tolist())
     return None if share is None else float(share)

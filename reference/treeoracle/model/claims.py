@@ -83,7 +83,8 @@ class Restated:
 
     @property
     def agrees(self) -> bool:
-        one, other = np.array(self.value), np.array(self.other_value)
+        one = np.array(self.value)
+        other = np.array(self.other_value)
         if self.room and one.shape == other.shape:
             return bool((abs(one - other) <= self.room).all())
         return bool(np.array_equal(one, other))

@@ -18,13 +18,15 @@ def densities_and_logs(tree: Tree) -> tuple[Floats, Floats]:
 
     Each has an entry per node, and a last one for the outside of the box.
     """
-    values, logs = np.zeros(len(tree.shape) + 1), np.full(len(tree.shape) + 1, -np.inf)
+    values = np.zeros(len(tree.shape) + 1)
+    logs = np.full(len(tree.shape) + 1, -np.inf)
     leaves = (tree.shape.is_leaf & (tree.counts.total > 0)).nonzero()[0]
     # A binary64 is a whole number times a power of two, and so is a volume.
     fraction, exponent = np.frexp(np.stack([corner[leaves] for corner in tree.boxes]))
     unit = exponent.min(axis=0)
     lower, upper = (fraction * 2.0**53).astype(np.int64).astype(object) << (exponent - unit)
-    volumes, powers = (upper - lower).prod(axis=1).tolist(), (unit - 53).sum(axis=1).tolist()
+    volumes = (upper - lower).prod(axis=1).tolist()
+    powers = (unit - 53).sum(axis=1).tolist()
     counts = tree.counts.total[leaves].tolist()
     sum_of_leaves = sum(counts)  # N, in the unit of the counts
     for leaf, k, V, power in zip(leaves.tolist(), counts, volumes, powers, strict=True):

@@ -19,7 +19,8 @@ class _Shortener(reprlib.Repr):
     def __init__(self) -> None:
         super().__init__()
         self.maxstring = self.maxother = 60
-        self.maxlevel, self.maxlist = 2, MOST_ITEMS
+        self.maxlevel = 2
+        self.maxlist = MOST_ITEMS
 
     def repr1(self, x: object, level: int) -> str:
         """Numbers take a short cut, since a wrong tree's findings may show a million."""

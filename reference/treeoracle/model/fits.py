@@ -18,7 +18,9 @@ class Fits:
     absolute_errors: Rationals | None = None
 
     def __init__(self, counts: Counts, values: Floats, deviations: Floats) -> None:
-        self.counts, self.values, self.deviations = counts, values, deviations
+        self.counts = counts
+        self.values = values
+        self.deviations = deviations
 
     def of(self, node: int) -> Fit:
         """Of a node that states a weight and a value."""

@@ -39,7 +39,8 @@ def impurity_of(criterion: Criterion, labels: Ints | Floats, weights: Weights) -
     if criterion.has_classes:
         counts = np.bincount(labels.astype(np.int64), shares)
         return float(criterion.impurity([*map(Fraction, counts.tolist())]))
-    y, shares = labels[shares > 0].astype(np.float64), shares[shares > 0]
+    y = labels[shares > 0].astype(np.float64)
+    shares = shares[shares > 0]
     with np.errstate(all="ignore"):
         order = y.argsort()
         median = y[order[shares[order].cumsum().searchsorted(1 / 2)]]

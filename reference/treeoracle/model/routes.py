@@ -35,10 +35,8 @@ def find_nodes(
     if not data.flags.f_contiguous:
         data = np.ascontiguousarray(data)
     row_step, column_step = (data.shape[1], 1) if data.flags.c_contiguous else (1, len(data))
-    cells, found = (
-        data.ravel(order="K"),
-        np.empty(len(data if chosen is None else chosen), np.int64),
-    )
+    cells = data.ravel(order="K")
+    found = np.empty(len(data if chosen is None else chosen), np.int64)
     has_missing = shape.missing_left is not None and np.isnan(cells.min(initial=0))
     onward, feature, threshold, goes_on = _slots(shape)
     column = feature if column_step == 1 else feature * column_step
@@ -48,7 +46,8 @@ def find_nodes(
         slots = np.zeros_like(places) if roots is None else 2 * roots.take(places)
         while len(places):
             for _ in range(STRIDE):
-                before, x = slots, cells.take(rows + column.take(slots))
+                before = slots
+                x = cells.take(rows + column.take(slots))
                 goes_left = x <= threshold.take(before)  # [threshold.left]
                 if has_missing:
                     goes_left |= np.isnan(x) & shape.sends_missing_left.take(before >> 1)
@@ -59,5 +58,7 @@ def find_nodes(
                     slots[at[edges >= 0]] = 2 * shape.child[edges[edges >= 0]]  # [nominal.unseen]
             found[places] = slots >> 1
             moving = ((slots != before) & goes_on.take(slots)).nonzero()[0]
-            places, rows, slots = places.take(moving), rows.take(moving), slots.take(moving)
+            places = places.take(moving)
+            rows = rows.take(moving)
+            slots = slots.take(moving)
     return found

@@ -20,7 +20,8 @@ class NodeRows:
     """A stack pops each subtree in one run. So, sorted by their leaves' turns, are its rows."""
 
     def __init__(self, route: Shape, data: Floats, rows: Ints) -> None:
-        popped, stack = [], [0]
+        popped = []
+        stack = [0]
         while stack:
             popped.append(stack.pop())
             stack += route.children(popped[-1])

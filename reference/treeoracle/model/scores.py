@@ -13,7 +13,8 @@ class Scores:
 
     def __init__(self, model: Model) -> None:
         assert isinstance(model.options.ensemble, Boosting)
-        self.model, self.loss = model, model.options.ensemble.loss
+        self.model = model
+        self.loss = model.options.ensemble.loss
 
     def scores(self, data: Floats) -> Floats:
         """A row for each row of data."""

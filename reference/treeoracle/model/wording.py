@@ -32,7 +32,8 @@ def describe(
 
     With `missing`, a threshold also says which way a missing value goes.
     """
-    name, side = feature_name(schema, test.feature), branch or 0
+    name = feature_name(schema, test.feature)
+    side = branch or 0
     if isinstance(test, AtMost):
         if missing and test.threshold == PRESENT and not test.missing_left:
             return f"{name} is {('present', 'missing')[side]}"
@@ -51,7 +52,8 @@ def describe(
 
 def conditions(model: Model, shape: Shape, node: int) -> list[str]:
     """What a row must satisfy to go to each child of a node."""
-    test, less_than = shape.test(node), model.conventions.less_than
+    test = shape.test(node)
+    less_than = model.conventions.less_than
     if test is None:
         return []
     missing = model.options.missing
@@ -65,12 +67,14 @@ def path(
 
     `known` keeps the words for each edge, for a caller that asks about many nodes of one tree.
     """
-    edges, known = path_to(shape, node, most + 1), {} if known is None else known
+    edges = path_to(shape, node, most + 1)
+    known = {} if known is None else known
     for edge in edges:
         if edge not in known:
             test = shape.test(shape.owner.item(edge))
             assert test is not None
-            branch, less_than = shape.branch.item(edge), model.conventions.less_than
+            branch = shape.branch.item(edge)
+            less_than = model.conventions.less_than
             known[edge] = describe(test, model.schema, branch, less_than, model.options.missing)
     words = [known[edge] for edge in edges]
     return ["...", *words[1:]] if len(words) > most else words

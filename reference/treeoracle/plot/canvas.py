@@ -17,7 +17,9 @@ from ..model.errors import InputError
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
-BLUE, VERMILION, GREY = COLOURS[0], COLOURS[5], "#555555"
+BLUE = COLOURS[0]
+VERMILION = COLOURS[5]
+GREY = "#555555"
 MARKERS = "o^sDvP*X<"  # nine shapes and eight colours give 72 classes a look of their own
 SIZE = 7.0, 4.8  # inches
 LONGEST_NAME = 40
@@ -71,7 +73,8 @@ def picture_format(path: FilePath) -> str:
 
 def save(ax: Axes, path: FilePath, dpi: int = 130) -> None:
     """Write the figure that holds these axes, as PNG or SVG by the file's name."""
-    content, kind = io.BytesIO(), picture_format(path)
+    content = io.BytesIO()
+    kind = picture_format(path)
     # An SVG keeps its text as text, and has no date or random ids to differ between runs.
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "treeoracle"}):
         metadata = {"Date": None} if kind == "svg" else None

@@ -37,7 +37,8 @@ from .canvas import (
 from .subject import trace_of
 from .view import Feature, check_drawable, feature_index
 
-MOST_THRESHOLDS, MOST_LISTED = 400, 20
+MOST_THRESHOLDS = 400
+MOST_LISTED = 20
 Marks = dict[str, Artist]  # by their words in the legend
 
 

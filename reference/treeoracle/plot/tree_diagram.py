@@ -28,9 +28,11 @@ from ..spec.splits import ByValue
 from .canvas import GREY, VERMILION, colour, literal, new_axes, set_title, shorten
 from .subject import as_model
 
-MOST_LEAVES, MOST_DEPTH = 16, 8
+MOST_LEAVES = 16
+MOST_DEPTH = 8
 FONT = 8  # points
-LETTER, LINE = 0.62 * FONT / 72, 1.35 * FONT / 72  # the inches that monospaced text takes
+LETTER = 0.62 * FONT / 72  # the inches that monospaced text takes
+LINE = 1.35 * FONT / 72
 BOX = 0.94  # its width, as a share of its place
 WIDEST = 28  # letters
 LIT = "#FFF3B0"  # behind the nodes of a path

@@ -97,7 +97,8 @@ class View:
         check_drawable(reach, self.name(j))
         low, high = (0, 0) if np.isnan(reach).all() else (np.nanmin(reach), np.nanmax(reach))
         margin = max(0.04 * (high - low) or 0.5, 1e-12 * max(-low, high), 1 / LARGEST)
-        low, high = low - margin, high + margin
+        low = low - margin
+        high = high + margin
         thresholds = (r.threshold[(r.feature == j) & ~r.is_leaf] for r in self.model.routes)
         cuts = np.unique(np.concatenate([faces, *thresholds]))
         if len(cuts) >= MOST_CELLS:

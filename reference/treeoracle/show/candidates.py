@@ -23,7 +23,8 @@ from .text import MOST_CLASSES_SHOWN, Wording, category_name, class_name, value_
 from .trace import Step
 
 MOST_CHILDREN = 8  # of a nominal split
-WIDEST, WIDEST_CLASSES = 28, 16  # letters in the first column, and over the class counts
+WIDEST = 28  # letters in the first column
+WIDEST_CLASSES = 16  # and over the class counts
 
 Table = list[list[str]]
 
@@ -42,7 +43,9 @@ def candidate_name(test: Test, node: Node, schema: Schema) -> str:
 
 def candidate_table(step: Step, words: Wording) -> Iterator[str]:
     """The tree's own split is in it, even if it is no candidate or not among the best few."""
-    criterion, schema, splits = words.model.options.criterion, words.model.schema, step.candidates
+    criterion = words.model.options.criterion
+    schema = words.model.schema
+    splits = step.candidates
     if step.taken is not None and step.taken not in splits:
         splits += (step.taken,)
     if not splits:
@@ -60,10 +63,8 @@ def candidate_table(step: Step, words: Wording) -> Iterator[str]:
     digits = digits_between([split.score for split in splits])
     for split in splits:
         first, *rest = _working(split, step.node, words)
-        name, score = (
-            candidate_name(split.test, step.node, schema),
-            with_fraction(split.score, digits),
-        )
+        name = candidate_name(split.test, step.node, schema)
+        score = with_fraction(split.score, digits)
         table.append([name, *first, score, _mark(split, step)])
         table += [["", *row, "", ""] for row in rest]
     yield from _aligned(table)
@@ -96,7 +97,8 @@ def _summary(child: Summary, words: Wording) -> str:
 
 def _working(split: Split, node: Node, words: Wording) -> Table:
     """A row for each child of a split or, in a density tree, one for both."""
-    criterion, names = words.model.options.criterion, ["left", "right"]
+    criterion = words.model.options.criterion
+    names = ["left", "right"]
     if not isinstance(criterion, ImpurityCriterion):
         return [[*map(amount, split.sizes), *map(rounded, (*split.volumes, *split.errors))]]
     if isinstance(split.test, ByValue):
@@ -127,13 +129,15 @@ def _mark(split: Split, step: Step) -> str:
 def score_and_gain(step: Step, criterion: Criterion, N: Amount) -> Iterator[str]:
     """The best score beside that of the node left whole, and the gain that follows from them."""
     assert step.best is not None and step.gain is not None
-    node, n = step.node, step.node.weight()
+    node = step.node
+    n = step.node.weight()
     if isinstance(criterion, ImpurityCriterion):
         unsplit = criterion.error(criterion.summary(node)) * criterion.scale(n)
         unit = f"* {amount(1 / criterion.scale(n))} " * (criterion.scale(n) != 1) + f"/ {amount(N)}"
     else:
         assert isinstance(criterion, LeaveOneOut) and node.box is not None
-        unsplit, unit = criterion.error(n, Fraction(1), n, N), f"/ {rounded(volume(node.box), 6)}"
+        unsplit = criterion.error(n, Fraction(1), n, N)
+        unit = f"/ {rounded(volume(node.box), 6)}"
     score = step.best.score
     digits = digits_between([score, unsplit])
     scores = with_fraction(score, digits), with_fraction(unsplit, digits)

@@ -7,7 +7,9 @@ from ..model.wording import count_of
 from .outline import Entry, caption, outline
 from .text import Wording, render, title
 
-MOST_LEAVES, MOST_DEPTH, OPEN_DEPTH = 150, 30, 4
+MOST_LEAVES = 150
+MOST_DEPTH = 30
+OPEN_DEPTH = 4
 MOST_TREES = 30
 BRANCH = "margin-left: 0.3em; padding-left: 1.2em; border-left: 1px solid #8888"
 

@@ -48,12 +48,14 @@ def outline(
     faults = subtree_counts(shape, np.isin(everything, list(wrong)))
 
     shown: dict[int, list[int]] = {}
-    queue, leaves = [(False, 0, top)], 1
+    queue = [(False, 0, top)]
+    leaves = 1
     while queue:
         _, depth, node = heapq.heappop(queue)
         children = shape.children(node)[:MOST_CHILDREN]
         if children and depth < most_depth and leaves + len(children) - 1 <= most_leaves:
-            shown[node], leaves = children, leaves + len(children) - 1
+            shown[node] = children
+            leaves = leaves + len(children) - 1
             for child in children:
                 heapq.heappush(queue, (not (faults[child] or child in lit), depth + 1, child))
 

@@ -27,7 +27,8 @@ class Pruned:
     """A tree that was grown here with `max_leaf_nodes` or `ccp_alpha`. Nodes go by its numbers."""
 
     def __init__(self, model: Model, dataset: Dataset) -> None:
-        self.options, self.shape = model.options, model.trees[0].shape
+        self.options = model.options
+        self.shape = model.trees[0].shape
         if self.options.ccp_alpha > 0:
             model = grow_model(dataset, replace(self.options, ccp_alpha=0.0))
         self.before = model.trees[0].shape  # as it was before `ccp_alpha`
@@ -52,7 +53,8 @@ class Pruned:
         return Stop.BEST_FIRST if was_leaf else Stop.CCP_ALPHA
 
     def why_kept(self, node: int) -> Iterator[str]:
-        number, alpha = self._number_before(node), Fraction(self.options.ccp_alpha)
+        number = self._number_before(node)
+        alpha = Fraction(self.options.ccp_alpha)
         if self.options.max_leaf_nodes is not None:
             yield f"by gain, it is split number {self._turns[number]:,} [{Stop.BEST_FIRST}]"
         if alpha and not self.gain(number) > alpha * (len(self.before.children(number)) - 1):
@@ -78,7 +80,8 @@ class Pruned:
 
     def _branch(self, number: int, is_kept: bool) -> str:
         """Of all the ways to keep some splits from here down, the one that pays best."""
-        alpha, (low, high) = self.options.ccp_alpha, self._per_leaf
+        alpha = self.options.ccp_alpha
+        low, high = self._per_leaf
         # Splits that all gain less than is sure to be had cannot be among them.
         sure = max(low[number], alpha) if is_kept else low[number]
 

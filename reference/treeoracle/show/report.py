@@ -76,7 +76,8 @@ class Report(Result):
     @property
     def options(self) -> dict[str, object]:
         """Those that it was judged under, other than the criterion and the defaults."""
-        options, schema = self.subject.options, self.subject.schema
+        options = self.subject.options
+        schema = self.subject.schema
         least = options.criterion.default_min_samples_split
         usual = stated_options(Options(options.criterion, min_samples_split=least))
         if isinstance(options.ensemble, Boosting):  # what it is grown by has no usual value

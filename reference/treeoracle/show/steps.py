@@ -43,14 +43,20 @@ class StepWriter:
     def __init__(
         self, words: Wording, faults: Faults | None, pruned: Pruned | None, *, whole_path: bool
     ) -> None:
-        self.words, self.model, self.faults, self.pruned = words, words.model, faults, pruned
-        self.whole_path, self.pushed = whole_path, push_numbers(words.shape)
+        self.words = words
+        self.model = words.model
+        self.faults = faults
+        self.pruned = pruned
+        self.whole_path = whole_path
+        self.pushed = push_numbers(words.shape)
 
     def lines(self, step: Step) -> Iterator[str]:
-        words, number = self.words, step.number
+        words = self.words
+        number = step.number
         stack = " ".join(f"#{self.pushed[node]}" for node in step.stack[-MOST_LISTED:])
         yield f"stack: {'... ' * (len(step.stack) > MOST_LISTED)}{stack}"
-        name, way = f"#{self.pushed[number]}", words.condition(number)
+        name = f"#{self.pushed[number]}"
+        way = words.condition(number)
         if self.pushed[number] != number:
             name += f" (#{number} in the tree)"
         heading = f"pop {name}, depth {step.node.depth}: {way}"

@@ -56,7 +56,9 @@ class Wording:
     """The words for the nodes of one tree of a model."""
 
     def __init__(self, model: Model, tree: Tree) -> None:
-        self.model, self.tree, self.shape = model, tree, tree.shape
+        self.model = model
+        self.tree = tree
+        self.shape = tree.shape
 
     def condition(self, node: int) -> str:
         """What a row must satisfy to go there from its parent."""
@@ -80,7 +82,8 @@ class Wording:
 
     def impurity(self, node: int) -> str:
         """That of a decision or regression node, if the tree states enough."""
-        criterion, counts = self.model.options.criterion, self.tree.counts.of(node)
+        criterion = self.model.options.criterion
+        counts = self.tree.counts.of(node)
         if not isinstance(criterion, ImpurityCriterion) or not counts:
             return ""
         if (fits := self.tree.fits) is None:
@@ -132,7 +135,8 @@ def title(model: Model) -> str:
     name = "Generative classifier" if options.ensemble.by_class else name
     measure = options.criterion.name
     if isinstance(options.ensemble, Boosting):
-        name, measure = "Booster", f"{options.ensemble.loss.name} loss"
+        name = "Booster"
+        measure = f"{options.ensemble.loss.name} loss"
     parts = [] if model.is_one_tree else [count_of(len(model.trees), "tree")]
     parts.append(_size(model.trees))
     if model.out_of_bag_accuracy is not None:
@@ -143,7 +147,8 @@ def title(model: Model) -> str:
 
 
 def member_name(model: Model, t: int) -> str:
-    ensemble, K = model.options.ensemble, len(model.initial_scores or ())
+    ensemble = model.options.ensemble
+    K = len(model.initial_scores or ())
     if K > 1:
         return f"tree {t} (round {t // K}, {class_name(model, t % K)})"
     return (

@@ -48,7 +48,8 @@ def read_rows(
     for j in listed.keys() - set(nominal):
         present = ~absent(columns[j])
         values, ranks = sorted_codes(columns[j][present], frame.place(j))
-        codes, columns[j] = translate(values, listed[j])[ranks], np.full(len(present), np.nan)
+        codes = translate(values, listed[j])[ranks]
+        columns[j] = np.full(len(present), np.nan)
         columns[j][present] = np.where(codes < 0, np.nan, codes)
     words = [j for j, cells in enumerate(columns) if j not in listed and is_text(cells)]
     refuse({f"X, {frame.title(j)}: the model has no codes for its words": True for j in words})
@@ -56,7 +57,8 @@ def read_rows(
     # The limit on the values of a subset split is for those who try every partition.
     kind = replace(read_options({"loss": loss}), nominal_splits="multiway", missing=True)
     dataset = read_dataset(own, arguments.y, arguments.weights, kind)
-    categories, all_codes = {}, {}
+    categories = {}
+    all_codes = {}
     for j, values in dataset.schema.categories.items():
         known = [value for value in values if value is not None]
         numbers = translate(known, listed[j]) if j in listed else np.array(known, np.float64)
@@ -70,9 +72,12 @@ def with_subsets(shape: Shape, goes_left: Mapping[int, Mask]) -> Shape:
     """Make subset splits of some nodes, given for each value of their feature its side."""
     if not goes_left:
         return shape
-    kind, threshold, subsets = shape.kind.copy(), shape.threshold.copy(), np.full(len(shape), None)
+    kind = shape.kind.copy()
+    threshold = shape.threshold.copy()
+    subsets = np.full(len(shape), None)
     for node, left in goes_left.items():
         sides = (tuple(side.nonzero()[0].tolist()) for side in (left, ~left))
-        kind[node], threshold[node] = Kind.ONE_OF.value, 0
+        kind[node] = Kind.ONE_OF.value
+        threshold[node] = 0
         subsets[node] = OneOf(shape.feature.item(node), *sides)
     return replace(shape, kind=kind, threshold=threshold, subsets=subsets)

@@ -92,7 +92,8 @@ def are_blurred(targets: Floats) -> bool:
 
 def in_float32(dataset: Dataset, factors: Floats | float = 1.0) -> Dataset:
     """With the targets, and the weights times these factors, as both libraries store them."""
-    weights, targets = to_float32(row_weights(dataset) * np.float64(factors)), dataset.targets
+    weights = to_float32(row_weights(dataset) * np.float64(factors))
+    targets = dataset.targets
     refuse({"weights beyond float32": np.isinf(weights).any() or not weights.any()})
     if targets is not None:
         refuse({f"{BLURRED} (centre and scale them)": are_blurred(targets)})
@@ -118,11 +119,13 @@ def expect_bins(fits: Sequence[bool], advice: str) -> None:
 
 def expect_weights(model: Model, dataset: Dataset, other_causes: Sequence[str] = ()) -> None:
     """Forgotten weights, or other rows, would make a right model look wrong at every node."""
-    boosting, tree = model.options.ensemble, model.trees[0]
+    boosting = model.options.ensemble
+    tree = model.trees[0]
     assert isinstance(boosting, Boosting) and tree.claims is not None
     stated = by_node(tree.claims.hessian, tree.shape)
     _, h = boosting.loss.gradients(np.array([model.initial_scores]), y_of(dataset)[:1])
-    unit, given = h[0, 0] * model.dialect.hessian_factor, float(row_weights(dataset).sum())
+    unit = h[0, 0] * model.dialect.hessian_factor
+    given = float(row_weights(dataset).sum())
     # With classes, other labels give other initial scores, and so a slightly different unit.
     room = 0.05 if boosting.loss.has_classes else 1e-5
     totals = np.array([stated[0], stated[tree.shape.is_leaf].sum()]) / unit

@@ -112,7 +112,8 @@ def _unlike(source: Side, export: Side, row: Cells) -> list[int]:
 
 def _parting(source: Side, export: Side, row: Cells) -> Cause | None:
     """The first threshold at which two matching trees send the row different ways."""
-    [x], [y] = source.seen_rows(row[None]), export.seen_rows(row[None])
+    [x] = source.seen_rows(row[None])
+    [y] = export.seen_rows(row[None])
     for t, (one, other) in enumerate(zip(source.routes, export.routes, strict=True)):
         for (node, edge), (twin, way) in zip(_steps(one, x), _steps(other, y), strict=False):
             if one.feature[node] != other.feature[twin]:

@@ -58,11 +58,13 @@ def bin_edges(
     data: Floats, bins: Floats, nominal: Collection[int], splits: Shape
 ) -> dict[int, Floats]:
     """An edge in each gap between two bins: the model's own thresholds there, or else any."""
-    edges, fits = {}, []
+    edges = {}
+    fits = []
     for j in sorted(set(range(data.shape[1])) - set(nominal)):
         is_missing = np.isnan(data[:, j])
         order = data[:, j].argsort()[: (~is_missing).sum()]
-        x, own = data[order, j], bins[order, j]
+        x = data[order, j]
+        own = bins[order, j]
         is_mixed = (own[1:] < own[:-1]).any() or (own[1:] != own[:-1])[x[1:] == x[:-1]].any()
         refuse({"bundled features that share rows (set enable_bundle=False)": is_mixed})
         is_used = bins[0, j] >= 0
@@ -71,7 +73,8 @@ def bin_edges(
         last = (own[1:] > own[:-1]).nonzero()[0]
         used = np.unique(splits.threshold[(splits.feature == j) & (splits.kind == Kind.AT_MOST)])
         below = x.searchsorted(used, side="right") - 1
-        is_inner, in_gap = (below >= 0) & (below < len(x) - 1), np.isin(below, last)
+        is_inner = (below >= 0) & (below < len(x) - 1)
+        in_gap = np.isin(below, last)
         fits += in_gap[is_inner].tolist()
         edges[j] = np.union1d(used[in_gap], x[np.setdiff1d(last, below)])
     expect_bins(fits, OTHER_BINS)

@@ -282,7 +282,8 @@ def _lone_root(first: Sequence[float], t: int, H: float, value: float) -> float:
 
 def _answers(model: Foreign, whole: Model, rows: Rows, queries: Floats) -> Answers:
     queries = near_zero_as_zero(queries)
-    coded, firsts = rows.coded(queries), [len(tree.shape) // 2 for tree in whole.trees]
+    coded = rows.coded(queries)
+    firsts = [len(tree.shape) // 2 for tree in whole.trees]
     ends = model.predict(coded, pred_leaf=True, num_iteration=-1).reshape(len(coded), -1)
     leaves = np.pad(ends, [(0, 0), (0, len(firsts) - ends.shape[1])]) + np.array(firsts)
     output = getattr(model, "predict_proba", model.predict)(coded, num_iteration=-1)

@@ -19,7 +19,10 @@ Fields = Mapping[str, str]
 
 ZERO = float(np.float32(1e-35))  # it reads a value this near to 0 as 0
 INFINITY = 1e300  # as it writes a threshold
-IS_SUBSET, DEFAULT_LEFT, KNOWS_NAN = 1, 2, 12  # bits of a decision_type
+# The bits of a decision_type:
+IS_SUBSET = 1
+DEFAULT_LEFT = 2
+KNOWS_NAN = 12
 # It stands for each tree of a round that had no split, which ends training and is dropped.
 NO_SPLIT = stated_tree(Shape.of([None], []), Claims(value=Stated(np.zeros(1, int), np.zeros(1))))
 
@@ -59,12 +62,16 @@ def read_trees(
 def _tree(fields: Fields, codes: Mapping[int, Ints], start: float) -> Tree:
     """The splits keep their numbers, and the leaves follow them."""
     values = numbers(fields, "leaf_value") - start
-    n_splits, nodes = len(values) - 1, np.arange(2 * len(values) - 1)
+    n_splits = len(values) - 1
+    nodes = np.arange(2 * len(values) - 1)
     table = np.zeros((5, len(nodes)))
     keys = ("threshold", "split_feature", "decision_type", "left_child", "right_child")
     table[:, :n_splits] = numbers(fields, *keys).reshape(5, -1)
-    threshold, wholes = table[0], table[1:].astype(np.int64)
-    feature, kind, children = wholes[0], wholes[1], wholes[2:].T
+    threshold = table[0]
+    wholes = table[1:].astype(np.int64)
+    feature = wholes[0]
+    kind = wholes[1]
+    children = wholes[2:].T
     children = np.where(children >= 0, children, n_splits + ~children)  # leaf i is written as ~i
     threshold = np.where(threshold >= INFINITY, np.inf, threshold)
     shape = binary_shape(nodes < n_splits, feature, threshold, children)

@@ -116,7 +116,8 @@ def _parameters(model: Foreign) -> tuple[Json, Conventions]:
 
 def _is_half_reordered(shape: Shape, shares: Floats, dataset: Dataset) -> bool:
     """Has training sorted the caller's X by leaf but not y, or y but not X?"""
-    leaves, K = (shape.is_leaf.cumsum() - 1)[find_nodes(shape, dataset.data)], shares.shape[1]
+    leaves = (shape.is_leaf.cumsum() - 1)[find_nodes(shape, dataset.data)]
+    K = shares.shape[1]
     labels = np.array(dataset.schema.classes, np.int64)[dataset.labels]
     stated = np.bincount(leaves, minlength=len(shares))[:, None] * shares
 

@@ -115,7 +115,8 @@ def _fact(difference: Difference, model: Model) -> Restated:
 
 def _by_its_trees(ensemble: Ensemble, source: Export, missing: bool) -> Export:
     """Its splits are judged, and a booster's leaves. What it answers must be what they imply."""
-    like, dataset = source.model, source.dataset
+    like = source.model
+    dataset = source.dataset
     members = ensemble.trees.read(dataset.schema.categories)[:: ensemble.n_copies]
     if not missing:
         members = [own._replace(shape=replace(own.shape, missing_left=None)) for own in members]

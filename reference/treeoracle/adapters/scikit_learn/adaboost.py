@@ -17,7 +17,8 @@ from ..probes import with_answers
 from . import answers, cart, parameters, samples
 from .trees import read_tree
 
-ROUNDS, VOTE = "reweighting.rounds", "reweighting.vote"
+ROUNDS = "reweighting.rounds"
+VOTE = "reweighting.vote"
 U = 2.0**-53
 DROPPED = "the tree that it dropped as no better than chance, which it does not keep"
 
@@ -37,7 +38,9 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     replay = Replay(model, dataset)
     by_class = row_weights(samples.as_fitted(members[0], samples.unweighted(dataset)))
     samples.expect_rows(members[0], replay.weights * by_class)
-    weights, roundings, facts = [], [], []
+    weights = []
+    roundings = []
+    facts = []
     for t, member in enumerate(members):
         weights.append(replay.weights * by_class)
         roundings.append(replay.roundings)
@@ -68,8 +71,11 @@ class Replay:
     """The rows' weights, as the model's own trees and their stated weights move them."""
 
     def __init__(self, model: Foreign, dataset: Dataset) -> None:
-        self.model, self.labels, self.K = model, dataset.labels, len(model.classes_)
-        self.has_weight, self._of_sum = dataset.weights > 0, 2 * (len(dataset.labels) + 4)
+        self.model = model
+        self.labels = dataset.labels
+        self.K = len(model.classes_)
+        self.has_weight = dataset.weights > 0
+        self._of_sum = 2 * (len(dataset.labels) + 4)
         self.roundings = self._of_sum  # [rounding.reweighting]
         self.has_ended = self.dropped_one = False
         self._normalise(row_weights(dataset).astype(np.float64))
@@ -87,13 +93,17 @@ class Replay:
 
     @np.errstate(all="ignore")
     def round(self, t: int, is_wrong: Mask) -> list[Restated]:
-        model, K = self.model, self.K
-        error, alpha = model.estimator_errors_.item(t), model.estimator_weights_.item(t)
+        model = self.model
+        K = self.K
+        error = model.estimator_errors_.item(t)
+        alpha = model.estimator_weights_.item(t)
         true = float(self.weights[is_wrong].sum() / self.weights.sum())
-        due, room = 1.0, 0.0
+        due = 1.0
+        room = 0.0
         if error > 0:
             logs = np.log([1 - error, 1 / error, K - 1]) * model.learning_rate
-            due, room = float(logs.sum()), 16 * U * (abs(logs).sum() + model.learning_rate)
+            due = float(logs.sum())
+            room = 16 * U * (abs(logs).sum() + model.learning_rate)
         goes_on = not self.has_ended and error < 1 - 1 / K
         facts = [
             Restated(
@@ -128,8 +138,11 @@ def _of_answers(model: Foreign, whole: Model, votes: Sequence[Ints]) -> Iterator
     """[reweighting.vote], at the leaves that the judge checks. Only the worst query is stated."""
     if whole.answers is None or whole.answers.leaves is None:
         return
-    queries, K, T = whole.answers.queries, len(model.classes_), len(votes)
-    alphas, room = model.estimator_weights_[:T], 16 * (T + K + 8) * U
+    queries = whole.answers.queries
+    K = len(model.classes_)
+    T = len(votes)
+    alphas = model.estimator_weights_[:T]
+    room = 16 * (T + K + 8) * U
     shares = np.zeros((len(queries), K))
     for own, leaves, alpha in zip(votes, whole.answers.leaves.T, alphas, strict=True):
         shares[np.arange(len(queries)), own.take(leaves, mode="clip")] += alpha / alphas.sum()
@@ -145,7 +158,8 @@ def _of_answers(model: Foreign, whole: Model, votes: Sequence[Ints]) -> Iterator
     ):
         table = np.asarray(stated)
         i = abs(table - due).reshape(len(due), -1).max(axis=1).argmax()
-        call, values = f"{name}({brief(queries[i].tolist())})", table[i].tolist()
+        call = f"{name}({brief(queries[i].tolist())})"
+        values = table[i].tolist()
         yield Restated(VOTE, call, values, "what its trees give", due[i].tolist(), room=room)
     with np.errstate(invalid="ignore"):
         mean = alphas @ np.array([m.feature_importances_ for m in model.estimators_]) / alphas.sum()

@@ -42,7 +42,8 @@ def of_trees(model: Foreign, queries: Floats) -> Answers:
 
 
 def predictions(model: Foreign, queries: Floats) -> Answers:
-    model, scores = _on_one_thread(model), None
+    model = _on_one_thread(model)
+    scores = None
     with warnings.catch_warnings(action="ignore"):  # that the columns have lost their names
         said = np.asarray(model.predict(queries))
         if not hasattr(model, "classes_"):
@@ -59,7 +60,8 @@ def _on_one_thread(model: Foreign) -> Foreign:
     """Threads would add up the trees in another order on each call."""
     if hasattr(model, "estimators_"):
         model = copy.copy(model)
-        model.n_jobs, model.verbose = None, 0
+        model.n_jobs = None
+        model.verbose = 0
     return model
 
 

@@ -20,7 +20,8 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     is_continued = len(model._seeds) != len(members)
     refuse({"Bagging under warm_start, which forgets the rows of its earlier trees": is_continued})
     given = cart.rows_of(model, members[0], arguments)
-    (n, D), features = given.data.shape, model.estimators_features_
+    n, D = given.data.shape
+    features = model.estimators_features_
     samples.expect_size(model._n_samples, n)
     draws = [np.bincount(rows, minlength=n) for rows in model.estimators_samples_]
     by_weight = hasattr(model, "_sample_weight")  # or else it multiplies the draws by the weights
@@ -61,7 +62,9 @@ def export(model: Foreign, arguments: Arguments) -> Export:
 
 def _restated(model: Foreign) -> Iterator[Restated]:
     """What it drew, against its parameters and its seeds."""
-    n, D, T = model._n_samples, model.n_features_in_, len(model.estimators_)
+    n = model._n_samples
+    D = model.n_features_in_
+    T = len(model.estimators_)
     yield Restated("forest.trees", "n_estimators", model.n_estimators, "the number of trees", T)
     chances = getattr(model, "_sample_weight", None)
     for name, drawn, due in (

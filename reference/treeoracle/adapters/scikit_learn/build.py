@@ -56,7 +56,8 @@ def _ends_of_paths(model: Foreign, task: Task) -> object:
 
 
 def _estimator(task: Task) -> Foreign:
-    options, is_forest = task.options, "n_trees" in task.options
+    options = task.options
+    is_forest = "n_trees" in task.options
     criterion = str(options.get("criterion", "gini"))
     lacks({"density trees": criterion in CRITERIA and not CRITERIA[criterion].needs_labels})
     task.allow([criterion], [*parameters.TREES.names, *NO_PARAMETER])  # it knows its own criteria

@@ -49,7 +49,8 @@ def members_of(model: Foreign) -> list[Foreign]:
         [model] if isinstance(model, sklearn_tree.BaseDecisionTree) else list(model.estimators_)
     )
     if not isinstance(members[0], sklearn_tree.BaseDecisionTree):
-        name, inner = type(model).__name__, type(members[0]).__name__
+        name = type(model).__name__
+        inner = type(members[0]).__name__
         raise Unsupported(f"cannot judge a {name} of {inner}: its estimator must be a tree")
     is_older = STATES_SHARES and not hasattr(members[0], "monotonic_cst")
     refuse({"a model that was saved by scikit-learn before 1.4, and loaded later": is_older})
@@ -121,7 +122,8 @@ def _with_bootstrap(
     whole: Model, forest: Foreign, given: Dataset, dataset: Dataset, weights: object
 ) -> Model:
     """`given` has the caller's weights, and `dataset` those that multiply the draws."""
-    facts, gaps = list(whole.restated), []
+    facts = list(whole.restated)
+    gaps = []
     if samples.draws_by_weight(forest):
         if weights is not None or forest._sample_weight is None:
             facts += samples.restated_chances(forest, samples.with_class_weight(forest, given))

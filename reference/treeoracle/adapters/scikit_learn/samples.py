@@ -81,7 +81,8 @@ def as_fitted(model: Foreign, given: Dataset, numbered: bool = False) -> Dataset
 
 def with_class_weight(model: Foreign, given: Dataset, numbered: bool = False) -> Floats:
     """`numbered` says that the model knows the classes as 0, 1, 2 and not by their labels."""
-    stated, weights = getattr(model, "class_weight", None), row_weights(given).astype(np.float64)
+    stated = getattr(model, "class_weight", None)
+    weights = row_weights(given).astype(np.float64)
     if stated is None or balances_each_tree(model):
         return weights
     if isinstance(stated, str):  # a forest balances the classes' weights from 1.9, else their rows
@@ -157,7 +158,9 @@ def _per_draw(forest: Foreign, dataset: Dataset, times: Ints) -> Ints | Floats:
 
 def resampling(forest: Foreign, dataset: Dataset) -> Resampling:
     """By its parameters. Rows of weight 0 are drawn too, unless it draws by weight."""
-    n, limit, chances = forest._n_samples, forest.max_samples, np.ones(forest._n_samples)
+    n = forest._n_samples
+    limit = forest.max_samples
+    chances = np.ones(forest._n_samples)
     if draws_by_weight(forest) and forest._sample_weight is not None:
         chances = forest._sample_weight
     if limit is None or isinstance(limit, numbers.Integral):
@@ -175,7 +178,8 @@ def restated_chances(forest: Foreign, due: Ints | Floats) -> Iterator[Restated]:
     recorded = np.ones(len(due)) if forest._sample_weight is None else forest._sample_weight
     if not (same := np.isclose(recorded, due, rtol=1e-6, atol=0)).all():
         row = int(same.argmin())
-        name, other = f"the weight by which it drew row {row}", "that by weights and class_weight"
+        name = f"the weight by which it drew row {row}"
+        other = "that by weights and class_weight"
         yield Restated("draw.bootstrap", name, recorded.item(row), other, due.item(row))
 
 
@@ -200,8 +204,11 @@ def expect_rows(tree: Foreign, weights: Ints | Floats) -> None:
 
 def bootstrap_of_member(tree: Foreign, dataset: Dataset) -> dict[str, Ints]:
     """The sample that a forest would have drawn for this tree, if it fits the root."""
-    n, seed, root = len(dataset.labels), tree.random_state, tree.tree_
-    rows, total = root.n_node_samples[0], root.weighted_n_node_samples[0]
+    n = len(dataset.labels)
+    seed = tree.random_state
+    root = tree.tree_
+    rows = root.n_node_samples[0]
+    total = root.weighted_n_node_samples[0]
     is_sample = rows <= total <= MOST_DRAWS_PER_ROW * n and not rows == total == n
     if not is_sample or not isinstance(seed, numbers.Integral):
         return {}

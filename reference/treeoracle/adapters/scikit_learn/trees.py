@@ -30,7 +30,9 @@ def read_tree(
     """In the library's own order, so that a finding's node is an index into `tree_`."""
     arrays = fitted.tree_
     children = np.column_stack([arrays.children_left, arrays.children_right])
-    is_split, nodes, values = children[:, 0] >= 0, np.arange(len(children)), arrays.value[:, 0]
+    is_split = children[:, 0] >= 0
+    nodes = np.arange(len(children))
+    values = arrays.value[:, 0]
     shape = binary_shape(is_split, arrays.feature, arrays.threshold, children)
     if takes_nan(fitted):
         shape = replace(shape, missing_left=is_split & (arrays.missing_go_to_left != 0))
@@ -88,7 +90,8 @@ def _in_all_columns(tree: Tree, features: Ints) -> Tree:
 
 def _grown(fitted: Foreign, X: Foreign, y: Foreign, weights: Foreign) -> Tree:
     again = copy.copy(fitted)
-    again.ccp_alpha, again.class_weight = 0.0, None  # the weights have that already
+    again.ccp_alpha = 0.0
+    again.class_weight = None  # the weights have that already
     with warnings.catch_warnings(action="ignore"):
         again.fit(X, y, sample_weight=weights)
     return replace(read_tree(again, getattr(again, "classes_", None)), claims=Claims())
@@ -106,11 +109,13 @@ def _is_top_of(whole: Shape, kept: Shape) -> bool:
 
 def of_members(model: Foreign, members: list[Foreign]) -> Iterator[Restated]:
     """The parameters of each tree against what it fitted."""
-    K, D = _n_classes(model), getattr(model, "_max_features", model.n_features_in_)
+    K = _n_classes(model)
+    D = getattr(model, "_max_features", model.n_features_in_)
     if not getattr(model, "estimator_params", True):  # it was given a tree to copy
         yield from unlike_parameters(model.estimator_, members, model.estimator_.get_params())
     for t, member in enumerate(members):
-        arrays, place = member.tree_, None if member is model else t
+        arrays = member.tree_
+        place = None if member is model else t
         tried = features_to_try(member, D)
         asked = f"what max_features={member.max_features!r} comes to"
         yield Restated("draw.features", "max_features_", member.max_features_, asked, tried, place)
@@ -137,7 +142,8 @@ def _depth(arrays: Foreign) -> int:
 
 def of_forest(forest: Foreign) -> Iterator[Restated]:
     """Its parameters against what it fitted, and against those of its trees."""
-    members, resampled = forest.estimators_, forest._n_samples_bootstrap is not None
+    members = forest.estimators_
+    resampled = forest._n_samples_bootstrap is not None
     for name, value, other_name, other_value in [
         ("n_estimators", forest.n_estimators, "the number of trees", len(members)),
         (
@@ -159,7 +165,8 @@ def unlike_parameters(
 ) -> Iterator[Restated]:
     """For each parameter, the first tree that has another value."""
     for name in names:
-        own, theirs = getattr(owner, name), [getattr(member, name) for member in members]
+        own = getattr(owner, name)
+        theirs = [getattr(member, name) for member in members]
         facts = (
             Restated("forest.trees", f"the forest's {name}", own, "this tree's", value, t)
             for t, value in enumerate(theirs)

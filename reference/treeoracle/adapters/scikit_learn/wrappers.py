@@ -63,7 +63,8 @@ def _as_in_fitting(step: Foreign, what: str, X: Foreign, y: object) -> Foreign:
         return seen
     try:
         again = base.clone(step)
-        given, later = again.fit_transform(deepcopy(X), y), again.transform(deepcopy(X))
+        given = again.fit_transform(deepcopy(X), y)
+        later = again.transform(deepcopy(X))
         if _are_same(given, later):
             return seen
         once_more = base.clone(step).fit_transform(deepcopy(X), y)
@@ -89,7 +90,8 @@ def _dense(X: Foreign) -> Foreign:
 
 def _are_close(one: Foreign, other: Foreign) -> bool:
     """Do they differ by rounding alone?"""
-    a, b = _dense(one), _dense(other)
+    a = _dense(one)
+    b = _dense(other)
     if a.shape != b.shape or a.dtype != np.float64:
         return False
     return np.allclose(a, b, 0, 2.0**-40 * np.nanmax(abs(a)), equal_nan=True)
@@ -100,5 +102,6 @@ def _are_same(one: Foreign, other: Foreign) -> bool:
         return False
     if hasattr(one, "equals"):
         return bool(one.equals(other))
-    a, b = _dense(one), _dense(other)
+    a = _dense(one)
+    b = _dense(other)
     return bool(((a == b) | ((a != a) & (b != b))).all())

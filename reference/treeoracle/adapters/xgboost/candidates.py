@@ -25,7 +25,8 @@ xgboost = importlib.import_module("xgboost")
 def bin_edges(rows: Rows, max_bin: int, is_weighted: bool) -> dict[int, Floats]:
     """Have the library sketch the rows again. The model does not keep its cuts."""
     refuse({f"{NO_BINS} (use XGBoost 2)": not hasattr(xgboost.DMatrix, "get_quantile_cut")})
-    data, weights = rows.coded(rows.dataset.data), row_weights(rows.dataset)
+    data = rows.coded(rows.dataset.data)
+    weights = row_weights(rows.dataset)
     sketch = xgboost.QuantileDMatrix(data, weight=weights if is_weighted else None, max_bin=max_bin)
     ends, cuts = sketch.get_quantile_cut()
     # The first and the last entry of each feature lie beyond all its values.

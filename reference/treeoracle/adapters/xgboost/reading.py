@@ -312,7 +312,8 @@ def _defaults(stated: Values) -> Assumption:
 def _answers(
     model: Foreign, whole: Model, rows: Rows, numbers: Sequence[Ints], queries: Floats
 ) -> Answers:
-    booster, coded = _booster(model), rows.coded(queries)
+    booster = _booster(model)
+    coded = rows.coded(queries)
     named = {"feature_names": booster.feature_names, "feature_types": booster.feature_types}
     matrix = xgboost.DMatrix(coded, **named, enable_categorical=True, nthread=1)
     ends = booster.predict(matrix, pred_leaf=True).reshape(len(coded), -1).astype(np.int64)

@@ -19,7 +19,8 @@ from .parameters import LEAST_LOSS_CHANGE
 def parameters_of(booster: Foreign) -> dict[str, str]:
     """Every setting by its name, out of the sections of the configuration."""
     learner = json.loads(booster.save_config())["learner"]
-    parameters, sections = {"n_metrics": str(len(learner["metrics"]))}, [learner]
+    parameters = {"n_metrics": str(len(learner["metrics"]))}
+    sections = [learner]
     for section in sections:
         sections += [value for value in section.values() if isinstance(value, Mapping)]
         parameters |= {key: value for key, value in section.items() if isinstance(value, str)}
@@ -46,7 +47,8 @@ def log_odds(probabilities: Foreign) -> Foreign:
 
 def numbers_of(arrays: Foreign) -> Ints:
     """Ours for each of the library's nodes. Pruning leaves some unused, which get -1."""
-    left, right = arrays["left_children"], arrays["right_children"]
+    left = arrays["left_children"]
+    right = arrays["right_children"]
     if not int(arrays["tree_param"]["num_deleted"]):
         return np.arange(len(left))
     used = [0]
@@ -70,10 +72,12 @@ def read_tree(arrays: Foreign, codes: Mapping[int, Ints]) -> Tree:
     goes_left = {}
     keys = ["categories_nodes", "categories_segments", "categories_sizes"]
     for own, start, size in zip(*(arrays[key] for key in keys), strict=True):
-        node, on_right = numbers.item(own), arrays["categories"][start : start + size]
+        node = numbers.item(own)
+        on_right = arrays["categories"][start : start + size]
         listed = codes[feature[node]]
         goes_left[node] = np.where(listed < 0, default_left[node] > 0, ~np.isin(listed, on_right))
-    leaves, splits = shape.is_leaf.nonzero()[0], (~shape.is_leaf).nonzero()[0]
+    leaves = shape.is_leaf.nonzero()[0]
+    splits = (~shape.is_leaf).nonzero()[0]
     claims = Claims(
         value=Stated(leaves, values[leaves]),
         hessian=Stated(np.arange(len(shape)), hessians),

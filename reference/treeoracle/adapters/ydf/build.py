@@ -24,7 +24,8 @@ LARGEST = 2**30  # a limit that 32 bits hold, and that no case reaches
 
 def answer(task: Task) -> Json:
     task.allow(parameters.CRITERIA.values(), [*LIMITS, *parameters.PARAMETERS.names])
-    options, answers = task.checked_options(), {}
+    options = task.checked_options()
+    answers = {}
     _lacks_input(task)
     keywords = _keywords(task)
     with rejections(ValueError, TypeError, RuntimeError):
@@ -56,8 +57,10 @@ def _table(data: Floats) -> dict[str, Foreign]:
 
 def _keywords(task: Task) -> dict[str, Foreign]:
     """A forest of one tree without a bootstrap grows as CART does, and holds nothing out."""
-    options, D = task.checked_options(), task.data.shape[1]
-    leaf, split = options.min_samples_leaf, options.min_samples_split
+    options = task.checked_options()
+    D = task.data.shape[1]
+    leaf = options.min_samples_leaf
+    split = options.min_samples_split
     tried = options.features_to_try(D)
     lacks({"more features than there are": tried > D > 0})
     lacks({"min_samples_split beside min_samples_leaf": leaf > 1 and split > 2 * leaf})

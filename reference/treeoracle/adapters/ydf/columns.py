@@ -16,7 +16,9 @@ from ...spec.options import Options
 from ...spec.subsets import MOST_VALUES, order_suffices
 from ..export import Arguments, Foreign, refuse, y_of
 
-NUMERICAL, CATEGORICAL, BOOLEAN = "NUMERICAL", "CATEGORICAL", "BOOLEAN"
+NUMERICAL = "NUMERICAL"
+CATEGORICAL = "CATEGORICAL"
+BOOLEAN = "BOOLEAN"
 
 
 def name_of(value: object) -> str:
@@ -40,7 +42,9 @@ class Columns:
     """The model's input features, in its own order."""
 
     def __init__(self, model: Foreign) -> None:
-        self.model, self.spec, features = model, model.data_spec(), model.input_features()
+        self.model = model
+        self.spec = model.data_spec()
+        features = model.input_features()
         self.place = {feature.column_idx: j for j, feature in enumerate(features)}
         self.specs = [self.spec.columns[i] for i in self.place]
         self.names = tuple(feature.name for feature in features)
@@ -69,7 +73,8 @@ class Columns:
 
     def dataset(self, arguments: Arguments, options: Options) -> Dataset:
         """The labels and the weights may be columns of X, as they were in training."""
-        given, weighted_by = read_frame(self._unstacked(arguments.X)), self._weight_name()
+        given = read_frame(self._unstacked(arguments.X))
+        weighted_by = self._weight_name()
         y, weights = (
             given.columns[given.index(name)] if own is None and name in given.positions else own
             for own, name in ((arguments.y, self.model.label()), (arguments.weights, weighted_by))
@@ -117,7 +122,8 @@ class Columns:
         return columns
 
     def _filled(self, frame: Frame, j: int) -> Cells:
-        cells, fill = frame.columns[j], self.fills[j]
+        cells = frame.columns[j]
+        fill = self.fills[j]
         is_absent = absent(cells)
         if j not in self.words:
             return _rounded(numeric_column(np.where(is_absent, fill, cells), frame.place(j)))

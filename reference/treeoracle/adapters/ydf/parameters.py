@@ -68,7 +68,8 @@ def options_of(model: Foreign, settings: Json) -> dict[str, object]:
 
 
 def _features_to_try(settings: Json, criterion: str, D: int) -> int | str:
-    tried, key = number(settings, "num_candidate_attributes"), "num_candidate_attributes_ratio"
+    tried = number(settings, "num_candidate_attributes")
+    key = "num_candidate_attributes_ratio"
     if settings[key] not in (None, -1):
         tried = math.ceil(np.float32(amount(key, settings[key])) * np.float32(D))
     if tried == 0:

@@ -108,7 +108,8 @@ def _of_sizes(model: Foreign, stated: Values, n: int, seed: int) -> Iterator[Res
 
 def _model(columns: Columns, options: Options, dataset: Dataset) -> Model:
     """Its categories are ranked as in the data, and those that the data lacks come last."""
-    model, found = columns.model, dataset.schema.categories
+    model = columns.model
+    found = dataset.schema.categories
     categories = {j: tuple(dict.fromkeys([*found[j], *own])) for j, own in columns.words.items()}
     schema = Schema(_classes(model, dataset), categories, len(columns.names), columns.names)
     trees, strays = zip(
@@ -134,7 +135,8 @@ def _with_samples(
     whole: Model, model: Foreign, dataset: Dataset, seed: int, is_stated: bool
 ) -> tuple[Model, Dataset]:
     """A root's number of rows tells the share that was held out, or the size of a sample."""
-    n, size = len(dataset.data), samples.n_rows_of(model._model.GetTree(0))
+    n = len(dataset.data)
+    size = samples.n_rows_of(model._model.GetTree(0))
     resamples = whole.options.ensemble.bootstrap
     holds_out = whole.is_one_tree and 0 < size < n
     changes = {
@@ -163,7 +165,9 @@ def _with_samples(
 
 
 def _with_answers(whole: Model, columns: Columns, data: Floats) -> Model:
-    model, categories, facts = columns.model, whole.schema.categories, list[Restated]()
+    model = columns.model
+    categories = whole.schema.categories
+    facts = list[Restated]()
     leaves = [tree.shape.is_leaf.nonzero()[0] for tree in whole.trees]
     if is_calibrated := "\nPostprocessors:" in model.describe("text"):
         whole = model_with(whole, gaps=["its calibrated probabilities"])
@@ -192,7 +196,8 @@ def _with_answers(whole: Model, columns: Columns, data: Floats) -> Model:
 
 def _miscounted_votes(whole: Model, ends: Ints, shares: Floats) -> Iterator[Restated]:
     """Where the winner takes all, a class's probability is its share of the trees' votes."""
-    votes, classes = np.zeros(shares.shape), np.fromiter(whole.schema.classes or (), object)
+    votes = np.zeros(shares.shape)
+    classes = np.fromiter(whole.schema.classes or (), object)
     for tree, nodes in zip(whole.trees, ends.T, strict=True):
         assert tree.claims is not None
         votes += (by_node(tree.claims.prediction, tree.shape)[:, None] == classes)[nodes]

@@ -33,7 +33,8 @@ def bootstraps(seed: int, n_trees: int, n: int, n_draws: int) -> list[Ints]:
     """How often each tree drew each row."""
     samples = []
     for own_seed in _words(np.random.RandomState(seed % 2**32), n_trees).tolist():
-        generator, rows = np.random.RandomState(own_seed), np.zeros(0, np.int64)
+        generator = np.random.RandomState(own_seed)
+        rows = np.zeros(0, np.int64)
         while len(rows) < n_draws:
             drawn = _words(generator, n_draws - len(rows)) // ((2**32 - 1) // n)
             rows = np.append(rows, drawn[drawn < n])
@@ -65,12 +66,11 @@ def is_their_sample(model: Model, dataset: Dataset, samples: list[Ints], is_stat
 
 def _fits_root(claims: Claims, dataset: Dataset, weights: Ints | Floats) -> bool:
     if dataset.targets is not None:
-        stated, true = claims.value, np.average(dataset.targets, weights=weights)
+        stated = claims.value
+        true = np.average(dataset.targets, weights=weights)
     else:
-        stated, true = (
-            claims.probabilities[0],
-            np.bincount(dataset.labels, weights).max() / weights.sum(),
-        )
+        stated = claims.probabilities[0]
+        true = np.bincount(dataset.labels, weights).max() / weights.sum()
     return stated.nodes[:1].tolist() == [0] and bool(
         np.isclose(stated.values[0].max(), true, 1e-6, 0)
     )

@@ -41,7 +41,8 @@ def read_tree(columns: Columns, t: int, schema: Schema) -> tuple[Tree, list[Rest
 
 
 def _test(columns: Columns, stated: Foreign, ranks: Mapping[int, list[int]]) -> AtMost | OneOf:
-    kind, j = stated.condition.WhichOneof("type"), columns.place.get(stated.attribute)
+    kind = stated.condition.WhichOneof("type")
+    j = columns.place.get(stated.attribute)
     if kind in OTHER_CONDITIONS:
         raise Unsupported(f"cannot judge {OTHER_CONDITIONS[kind]}")
     if j is None:

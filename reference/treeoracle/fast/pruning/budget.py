@@ -69,7 +69,8 @@ def grow_and_prune(grow: Callable[[Budget], Iterable[Tree]], options: Options) -
         return list(grow(Budget(None)))
     most_added = options.max_leaf_nodes and min(options.max_leaf_nodes, 2**53)
     while True:
-        budget, trees = Budget(most_added), []
+        budget = Budget(most_added)
+        trees = []
         for t, tree in enumerate(grow(budget)):
             gains = Gains(tree, options.criterion)
             first, kept = kept_splits(gains, options, gains.bounds)

@@ -19,14 +19,17 @@ from ...spec.criteria.loo import LeaveOneOut
 from ...spec.splits import Split, Summary, weight_of
 
 U = 2.0**-53  # the largest relative error of one rounding
-TINY, HUGE = 1e-290, 1e290  # between these, nothing below underflows or overflows
+TINY = 1e-290
+HUGE = 1e290  # between these, nothing below underflows or overflows
 
 
 class Gains:
     """Every node of the tree needs its counts and, in regression, its fit."""
 
     def __init__(self, tree: Tree, criterion: Criterion) -> None:
-        self.tree, self.criterion, self.N = tree, criterion, tree.counts.weight(0)
+        self.tree = tree
+        self.criterion = criterion
+        self.N = tree.counts.weight(0)
         self._fall = cache(self._fall_in_error)  # small nodes keep repeating their counts
 
     def summary(self, node: int) -> Summary:
@@ -36,7 +39,8 @@ class Gains:
 
     def split(self, node: int) -> Split:
         shape = self.tree.shape
-        test, children = shape.test(node), [*map(self.summary, shape.children(node))]
+        test = shape.test(node)
+        children = [*map(self.summary, shape.children(node))]
         assert test is not None
         try:
             split = self.criterion.split(test, children, self.N, self.tree.box_of(node))
@@ -57,7 +61,8 @@ class Gains:
     @cached_property
     def _sums(self) -> tuple[list[int], list[int], Fraction] | None:
         """For the squared error, if they are known: each node's S and W, and the unit of a gain."""
-        fits, counts = self.tree.fits, self.tree.counts
+        fits = self.tree.fits
+        counts = self.tree.counts
         if self.criterion.name != "squared_error" or fits is None or fits.sums is None:
             return None
         unit = Fraction(fits.sums.unit**2, counts.unit * self.N)
@@ -66,9 +71,11 @@ class Gains:
     @staticmethod
     def _fall_in_squares(nodes: list[int], S: list[int], W: list[int], unit: Fraction) -> Fraction:
         """The children's S^2 / W less the node's, since the sums of w y^2 cancel."""
-        above, below = -(S[nodes[0]] ** 2), W[nodes[0]]
+        above = -(S[nodes[0]] ** 2)
+        below = W[nodes[0]]
         for child in nodes[1:]:
-            above, below = above * W[child] + S[child] ** 2 * below, below * W[child]
+            above = above * W[child] + S[child] ** 2 * below
+            below = below * W[child]
         return Fraction(above * unit.numerator, below * unit.denominator)
 
     def _fall_in_error(self, node: Summary, *children: Summary) -> Exact:
@@ -80,7 +87,8 @@ class Gains:
         """What it adds, as a leaf, to the tree's error per training row, or to its risk."""
         if isinstance(self.criterion, ImpurityCriterion):
             return self.criterion.error(self.summary(node)) * Fraction(1, self.N)
-        n, box = self.tree.counts.weight(node), self.tree.box_of(node)
+        n = self.tree.counts.weight(node)
+        box = self.tree.box_of(node)
         assert isinstance(self.criterion, LeaveOneOut) and box is not None
         V = volume(box)
         return 1 / V if self.N == 1 else self.criterion.error(n, V, n, self.N)  # none to leave out
@@ -93,12 +101,14 @@ class Gains:
         than 2 (K + D) + 16 roundings, each at no more than its `size`, and subtracting c children
         takes c more. The bounds double that, which also covers a file's rounded numbers.
         """
-        tree, shape = self.tree, self.tree.shape
+        tree = self.tree
+        shape = self.tree.shape
         with np.errstate(all="ignore"):
             share = ratios(tree.counts.total, tree.counts.total[:1])
             mean, size = ERRORS.get(self.criterion.name, _unknown)(tree, share)
             is_sound: Mask = (share > TINY) & (size < HUGE)
-            error, size = share * mean, np.where(is_sound, share * size, np.inf)
+            error = share * mean
+            size = np.where(is_sound, share * size, np.inf)
             gain = error - np.bincount(shape.owner, error[shape.child], len(shape))
             size += np.bincount(shape.owner, size[shape.child], len(shape))
             D = 0 if tree.box is None else len(tree.box[0])
@@ -136,8 +146,10 @@ def _poisson(tree: Tree, share: Floats) -> tuple[Floats, Floats]:
 
 def _risk(tree: Tree, share: Floats) -> tuple[Floats, Floats]:
     """(n / N - 2 (n - 1) / (N - 1)) / V, written so that only the shares of N are needed."""
-    N, sides = Fraction(tree.counts.weight(0)), tree.boxes[1] - tree.boxes[0]
-    each, one = 2 * share * nearest(N / (N - 1 or 1)), 2 * nearest(1 / (N - 1 or Fraction(1)))
+    N = Fraction(tree.counts.weight(0))
+    sides = tree.boxes[1] - tree.boxes[0]
+    each = 2 * share * nearest(N / (N - 1 or 1))
+    one = 2 * nearest(1 / (N - 1 or Fraction(1)))
     V = np.where(abs(np.log2(sides)).sum(axis=1) < 700, sides.prod(axis=1), np.nan)
     size = share + each + one
     return (share - each + one) / V, np.where(size / V > TINY, size / V, np.inf)

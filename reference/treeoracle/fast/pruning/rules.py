@@ -47,7 +47,8 @@ def _ranks(gains: Gains, bounds: Bounds) -> Callable[[int], int]:
 
     @cache
     def of_run(run: int) -> dict[int, int]:
-        start, nodes = starts[run], splits[starts[run] : starts[run + 1]].tolist()
+        start = starts[run]
+        nodes = splits[starts[run] : starts[run + 1]].tolist()
         if len(nodes) == 1:
             return {nodes[0]: start}
         exact = [*map(gains.exact, nodes)]
@@ -63,7 +64,8 @@ def worthwhile(shape: Shape, gains: Gains, bounds: Bounds, alpha: float) -> Mask
     """Which splits of `shape`, the top of the gains' tree, are worth more than 0."""
     with np.errstate(all="ignore"):
         cost = alpha * (shape.fan - 1)
-        low, high = bounds[0] - cost * (1 + 4 * U), bounds[1] - cost * (1 - 4 * U)
+        low = bounds[0] - cost * (1 + 4 * U)
+        high = bounds[1] - cost * (1 - 4 * U)
         low[shape.is_leaf] = high[shape.is_leaf] = 0
         for nodes, splits in reversed(list(generations(shape))):
             for worth, outwards in (low, -4 * U), (high, 4 * U):
@@ -71,12 +73,15 @@ def worthwhile(shape: Shape, gains: Gains, bounds: Bounds, alpha: float) -> Mask
                 rounding = (abs(worth[nodes]) + below) * (splits.fan + 1) * outwards
                 worth[nodes] += below + rounding
                 worth[nodes[np.isnan(worth[nodes])]] = outwards * np.inf
-    possible, kept = high > 0, low > 0
-    rest, settled = with_leaves(shape, possible), kept | ~possible
+    possible = high > 0
+    kept = low > 0
+    rest = with_leaves(shape, possible)
+    settled = kept | ~possible
     for top in reached(shape, ~shape.is_leaf).tolist():
         if not settled[top]:
             for node, exact in worths(top, rest.children, gains.exact, alpha).items():
-                kept[node], settled[node] = exact > 0, True
+                kept[node] = exact > 0
+                settled[node] = True
     return kept
 
 

@@ -47,7 +47,8 @@ def subtree(tree: Tree, kept: Mask) -> Tree:
 
 class ChosenFits(Fits):
     def __init__(self, fits: Fits, nodes: Ints) -> None:
-        self._all, self._nodes = fits, nodes
+        self._all = fits
+        self._nodes = nodes
         self.sums = None if fits.sums is None else fits.sums[nodes]
         self.absolute_errors = None if fits.absolute_errors is None else fits.absolute_errors[nodes]
 

@@ -29,7 +29,8 @@ class AbsoluteErrorScreen(RegressionScreen):
     the rest of a term three, adding m terms m - 1 more, and nothing here exceeds W H.
     """
 
-    is_rational, width = True, 4
+    is_rational = True
+    width = 4
 
     def _bound(self) -> Floats:
         return np.asarray(self.H * (self.noise + (self.fan + 4) * U * self.W))
@@ -37,7 +38,8 @@ class AbsoluteErrorScreen(RegressionScreen):
     @cached_property
     def _by_target(self) -> tuple[Ints, Ints]:
         """The entries by node and target, and where each run of equal ones starts."""
-        level, n = self.level, self.table.n
+        level = self.level
+        n = self.table.n
         keys = level.node * n + self.table.target_ranks.take(level.row)
         order = stable_order(keys, len(level) * n)
         return order, run_starts(keys.take(order))
@@ -47,8 +49,10 @@ class AbsoluteErrorScreen(RegressionScreen):
         """Each entry's rank among the distinct targets of its node. Then an entry for each of
         those, node after node, and where each node's begin.
         """
-        level, (order, starts) = self.level, self._by_target
-        first, rank = starts.searchsorted(level.bounds[:-1]), np.empty_like(order)
+        level = self.level
+        order, starts = self._by_target
+        first = starts.searchsorted(level.bounds[:-1])
+        rank = np.empty_like(order)
         rank[order] = np.arange(len(starts)).repeat(run_lengths(starts, len(order)))
         return rank - first.repeat(level.sizes), order.take(starts), first
 
@@ -57,7 +61,8 @@ class AbsoluteErrorScreen(RegressionScreen):
         rank, example, first = self._ranks
         are_ones = (weight == 1).all()
         W = children.sizes if are_ones else children.short_sums(weight)
-        own_rank, own_weight = rank.take(children.entries), None if are_ones else weight
+        own_rank = rank.take(children.entries)
+        own_weight = None if are_ones else weight
         median = first_past(children, W >> 1, own_rank, own_weight, amount)
         node = self.level.node.take(children.entries.take(children.line_start))
         S = children.short_sums(amount)
@@ -85,7 +90,9 @@ class AbsoluteErrorScreen(RegressionScreen):
         """Per entry and per node: the weight above the node's median less all other weight, and
         the same for the weight below it.
         """
-        level, order, starts = self.level, self._by_target[0], self.level.bounds[:-1]
+        level = self.level
+        order = self._by_target[0]
+        starts = self.level.bounds[:-1]
         running = offsets(level.weight.take(order))  # it may wrap round, but no difference does
         is_low = running[1:] - (running.take(starts) + (self.W >> 1)).repeat(level.sizes) <= 0
         middle = order.take(starts + np.add.reduceat(is_low, starts, dtype=np.int64))
@@ -117,13 +124,15 @@ class AbsoluteErrorScreen(RegressionScreen):
         is_long = (cuts.counts > np.maximum(4 * STRIDE, 0.75 * sizes)).repeat(cuts.counts)
         if not is_long.any():
             return
-        first, is_tried = offsets(cuts.counts), np.zeros(len(cuts), bool)
+        first = offsets(cuts.counts)
+        is_tried = np.zeros(len(cuts), bool)
         is_tried[::STRIDE] = is_tried[first[:-1]] = is_tried[first[1:] - 1] = True
         is_tried &= is_long
         tried = copy(cuts)
         tried.keep(is_tried)
         left, right = self._terms(tried.children()).reshape(-1, 2).T
-        node, best = tried.node.repeat(tried.counts), best.copy()
+        node = tried.node.repeat(tried.counts)
+        best = best.copy()
         np.fmax.at(best, node, left + right)
         floor = best.take(node) - self._slack.take(node)
         may_win = np.append(left[:-1] + right[1:] >= floor[:-1], True) | (left + right >= floor)
@@ -139,7 +148,9 @@ class AbsoluteErrorScreen(RegressionScreen):
             return np.asarray(2 * self._slack.take(these.node) * self.steps(these.node) < 1)
 
     def quotients(self, children: Children) -> tuple[Ints, Ints]:
-        y, w, row = self.table.targets, self.exact_weights(children), self.level.row
+        y = self.table.targets
+        w = self.exact_weights(children)
+        row = self.level.row
         longest = 2 * int(children.line_size.max())
         amount = widened((w * y[row.take(children.entries)]).wholes, longest)
         S, W, entry = self._parts(children, widened(w.wholes, longest), amount)

@@ -20,7 +20,8 @@ from .sums import ClassSums, same_counts
 
 # In a node of weight n <= SMALL, two values of n * score are equal or at least SMALL_GAP bits
 # apart. A test lists every pair of children to prove it.
-SMALL, SMALL_GAP = 32, 1e-6
+SMALL = 32
+SMALL_GAP = 1e-6
 
 
 class EntropyScreen(Screen):

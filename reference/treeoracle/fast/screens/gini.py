@@ -90,7 +90,8 @@ def within_a_step(level: Level, these: Candidates, those: Candidates, slack: Flo
     apart, errors included.
     """
     n = level.counts.total.take(these.node).astype(np.float64)
-    p, q = these.nl * (n - these.nl), those.nl * (n - those.nl)
+    p = these.nl * (n - these.nl)
+    q = those.nl * (n - those.nl)
     denominator = np.where(p == q, p, p * q)  # if p is rounded, it is too large anyway
     return np.asarray(2 * slack < 1 / denominator)
 

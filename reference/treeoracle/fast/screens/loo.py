@@ -41,9 +41,12 @@ class LooScreen(Screen):
         self._prepare()
 
     def _prepare(self) -> None:
-        n, N = self.level.counts.total, self.level.N.astype(np.float64)
+        n = self.level.counts.total
+        N = self.level.N.astype(np.float64)
         self._d = ((n if self.uncorrected else self.level.N) - 1).astype(np.float64)
-        self._N, self._A, slope = N, 2 * N * n * n, 2 * N - self._d
+        self._N = N
+        self._A = 2 * N * n * n
+        slope = 2 * N - self._d
         slope[(slope >= 2**53) & (slope > 2 * self._d)] = np.nan
         self._line = np.array([slope, 2 * (N - self._d)])
 
@@ -58,13 +61,16 @@ class LooScreen(Screen):
             t = (x[:-1] + x[1:]) / 2  # which is the threshold wherever it is strictly between
             if (((t == x[1:]) | np.isinf(t)) & (x[:-1] < x[1:])).any():
                 t = midpoints(x[:-1], x[1:])
-            t, width = t.take(cuts.position), M - m
+            t = t.take(cuts.position)
+            width = M - m
             if self.uncorrected:
                 # M - m - t can cancel, so what M - m lost in rounding is put back (two-sum).
                 lost = (M - (width - (width - M))) - (m + (width - M))
-                left, right = np.where(t == m, 0, t), (width - t) + lost
+                left = np.where(t == m, 0, t)
+                right = (width - t) + lost
             else:
-                left, right = np.subtract(t, m, out=m), np.subtract(M, t, out=M)
+                left = np.subtract(t, m, out=m)
+                right = np.subtract(M, t, out=M)
             np.divide(width, left, out=left)
             np.divide(width, right, out=right)
             merit = self._combine(cuts, left, right)
@@ -73,7 +79,8 @@ class LooScreen(Screen):
 
     def _combine(self, cuts: Cuts, left: Floats, right: Floats) -> Floats:
         """The merits, given 1 / vl and 1 / vr."""
-        line, (nl, nr) = [cuts.spread(factor) for factor in self._line], cuts.weights
+        line = [cuts.spread(factor) for factor in self._line]
+        nl, nr = cuts.weights
         return np.asarray(_a(nl, *line) * left + _a(nr, *line) * right)
 
     def summaries(self, children: Children) -> Sequence[Summary]:
@@ -83,7 +90,8 @@ class LooScreen(Screen):
         return np.asarray(44 * U * (abs(merit) + 4 * self._A.take(node)))
 
     def gain(self, node: Ints, merit: Floats) -> Floats:
-        N, n = self._N[node], self.level.counts.total[node]
+        N = self._N[node]
+        n = self.level.counts.total[node]
         with np.errstate(all="ignore"):
             sides = self.upper[node] - self.lower[node]
             in_range = abs(np.log2(sides)).sum(axis=1) < 700

@@ -44,7 +44,8 @@ class PoissonScreen(RegressionScreen):
         return np.asarray(self.span / np.where(lowest < highest, highest, 1.0))
 
     def _bound(self) -> Floats:
-        r, UW = self._r, U * self.W
+        r = self._r
+        UW = U * self.W
         inputs = r * np.where(r <= 0.5, 2 * r, 40) * (self.noise + 7 * UW)
         return np.asarray(inputs + (self.fan + 22) * UW * np.where(2 * r < SMALL, r * r, r))
 
@@ -54,7 +55,8 @@ class PoissonScreen(RegressionScreen):
 
     def _amounts(self) -> Ints:
         """Only a target of 0 gets the full depth, so that sums tell which children are illegal."""
-        full, is_positive = self.level.weight * int(self.H), self.true_level.target > 0
+        full = self.level.weight * int(self.H)
+        is_positive = self.true_level.target > 0
         return np.clip(super()._amounts(), full * ~is_positive, full - is_positive)
 
     def merits(self, cuts: Cuts) -> Floats:

@@ -32,11 +32,13 @@ class RealLooScreen(LooScreen):
             d = (n if self.uncorrected else N) - 1
             B = Fraction(2 * N) / (n * (2 * N - d) + 2 * N)
             lines.append((float(1 - B), float(B), np.nan if d == 0 else 1 if d > 0 else -1))
-        self._line, self._e = np.array(lines).T, 2 * self.blur / NODE_WEIGHT
+        self._line = np.array(lines).T
+        self._e = 2 * self.blur / NODE_WEIGHT
 
     def _combine(self, cuts: Cuts, left: Floats, right: Floats) -> Floats:
         A, B, sign, e = map(cuts.spread, (*self._line, self._e))
-        p, inverse = cuts.weights / cuts.spread(self.level.counts.total), np.array([left, right])
+        p = cuts.weights / cuts.spread(self.level.counts.total)
+        inverse = np.array([left, right])
         merit: Floats = sign * (p * (p * A - B) * inverse).sum(axis=0)
         steepness = ((2 * (p + e) * A + B) * abs(inverse)).sum(axis=0)
         merit[steepness > STEEPEST * (1 + abs(merit))] = np.nan

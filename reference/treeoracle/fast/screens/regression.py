@@ -26,9 +26,12 @@ class RegressionScreen(Screen):
 
     def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
         super().__init__(table, level, runs)
-        self.W, (lowest, highest), y = self.level.counts.total, level.extremes, level.target
+        self.W = self.level.counts.total
+        lowest, highest = level.extremes
+        y = level.target
         self.H = 2.0 ** (62 - int(self.W.max(initial=1)).bit_length())
-        self.highest, self.halving = highest, np.ones(len(level))
+        self.highest = highest
+        self.halving = np.ones(len(level))
         with np.errstate(over="ignore", under="ignore"):
             if np.isinf(highest - lowest).any():
                 self.halving[np.isinf(highest - lowest)] = 0.5
@@ -61,7 +64,8 @@ class RegressionScreen(Screen):
 
     def exact_sums(self, children: Children) -> tuple[Ints, Ints]:
         """Each one's sums of w and of w y, in the table's units."""
-        w, y = self.exact_weights(children), self.table.targets[self.level.row[children.entries]]
+        w = self.exact_weights(children)
+        y = self.table.targets[self.level.row[children.entries]]
         return children.sums(w.wholes), children.sums((w * y).wholes)
 
     @cached_property

@@ -45,12 +45,15 @@ class Screen:
 
     def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
         self.runs = runs
-        self.table, self.true_level, self.level = table, level, level
+        self.table = table
+        self.true_level = level
+        self.level = level
         self.N = level.N  # by which a gain is divided
         self.blur: Floats = np.zeros(len(level))
         self._weight_unit: list[Floats] = []  # per node, as a product that might overflow
         if level.dataset.factors is not None:
-            factor, starts = level.dataset.factors.take(level.row), level.bounds[:-1]
+            factor = level.dataset.factors.take(level.row)
+            starts = level.bounds[:-1]
             greatest = np.maximum.reduceat(factor, starts)
             if runs is not None:
                 greatest[runs.nodes] = runs.layout.summands.greatest_factor
@@ -60,7 +63,8 @@ class Screen:
                 if runs is not None:
                     unit[runs.nodes] = runs.layout.summands.weight_unit
                 self.level = level.reweighted(rounded_weights(weight, unit.repeat(level.sizes)))
-            self.blur, self._weight_unit = self.blur + level.sizes + 1, [greatest, unit]
+            self.blur = self.blur + level.sizes + 1
+            self._weight_unit = [greatest, unit]
 
     @staticmethod
     def needed(level: Level) -> Mask | None:
@@ -95,9 +99,11 @@ class Screen:
 
     def gains(self, node: Ints, merit: Floats) -> tuple[Floats, Floats]:
         """Bounds on the gain, or NaN."""
-        slack, margin = self.slack(node, merit), 4 * (self.table.D + 8) * U
+        slack = self.slack(node, merit)
+        margin = 4 * (self.table.D + 8) * U
         with np.errstate(over="ignore", under="ignore"):
-            least, most = self.gain(node, merit - slack), self.gain(node, merit + slack)
+            least = self.gain(node, merit - slack)
+            most = self.gain(node, merit + slack)
             return least * (1 - margin * np.sign(least)), most * (1 + margin * np.sign(most))
 
     @cached_property
@@ -115,16 +121,20 @@ class Screen:
 
     def exact_weights(self, children: Children) -> Rationals:
         """The true weight of each of their entries."""
-        level, entries = self.true_level, children.entries
+        level = self.true_level
+        entries = children.entries
         return self.table.weights(level.row.take(entries), level.weight.take(entries))
 
     def summaries(self, children: Children) -> Sequence[Summary]:
         """Per child, what gives its error, in a form that is quick to compare. Empty if illegal."""
-        level, criterion, found = self.true_level, self.level.options.criterion, []
+        level = self.true_level
+        criterion = self.level.options.criterion
+        found = []
         spec_node = lru_cache(maxsize=1)(level.spec_node)
         for entries in map(children.entries_of, range(len(children.line))):
             i = level.node.item(entries[0])
-            node, rows = spec_node(i), np.zeros(level.sizes[i], bool)
+            node = spec_node(i)
+            rows = np.zeros(level.sizes[i], bool)
             rows[entries - level.bounds[i]] = True
             found.append(criterion.summary(node, rows) if criterion.allows(node, rows) else ())
         return found

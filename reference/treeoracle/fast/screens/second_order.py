@@ -39,13 +39,16 @@ class SecondOrderScreen(Screen):
         super().__init__(table, level, runs)
         criterion = level.options.criterion
         assert isinstance(criterion, SecondOrder)
-        self.criterion, self.N, starts = criterion, np.ones(len(level), np.int64), level.bounds[:-1]
+        self.criterion = criterion
+        self.N = np.ones(len(level), np.int64)
+        starts = level.bounds[:-1]
         with np.errstate(all="ignore"):
             products = weighted_derivatives(level, level.row, level.weight)
             A = np.add.reduceat(abs(products), starts, axis=1)
         self.too_wide = np.asarray(~(A.max(axis=0) < WIDEST) | (criterion.l2 > WIDEST))
         if self.too_wide.any():
-            products[:, self.too_wide.take(level.node)], A[:, self.too_wide] = 0, 0
+            products[:, self.too_wide.take(level.node)] = 0
+            A[:, self.too_wide] = 0
         A = np.maximum(A, 1 / WIDEST)
         if runs is not None:
             assert isinstance(runs.layout.summands, GradientSummands)
@@ -79,9 +82,11 @@ class SecondOrderScreen(Screen):
     def _legal_terms(self, node: Ints, counts: Ints, G: Ints, H: Ints) -> Floats:
         """For runs of children that are of one node each."""
         g_unit, h_unit, eH, floor = np.array([*self.unit, self.e[1], self.floor]).take(node, axis=1)
-        is_wide, hessian = self.too_wide.take(node), H * h_unit.repeat(counts)
+        is_wide = self.too_wide.take(node)
+        hessian = H * h_unit.repeat(counts)
         terms = self._terms(G * g_unit.repeat(counts), hessian)
-        low, high = self._limit * (1 - 4 * U) - eH, self._limit * (1 + 4 * U) + eH
+        low = self._limit * (1 - 4 * U) - eH
+        high = self._limit * (1 + 4 * U) + eH
         high = np.where(is_wide, np.inf, np.maximum(high, floor - self.criterion.l2))
         doubtful = (hessian <= high.repeat(counts)).ravel().nonzero()[0]
         low = np.where(is_wide, -np.inf, low).repeat(counts).take(doubtful % terms.shape[-1])
@@ -102,7 +107,9 @@ class SecondOrderScreen(Screen):
         return min(nearest((self._least - Fraction(1, 2)) * self._exact_units[1]), 2 * WIDEST)
 
     def slack(self, node: Ints, merit: Floats) -> Floats:
-        (eG, eH), floor, merit = self.e.take(node, axis=1), self.floor.take(node), abs(merit)
+        eG, eH = self.e.take(node, axis=1)
+        floor = self.floor.take(node)
+        merit = abs(merit)
         m = (
             self.level.sizes.take(node)
             if self.level.options.nominal and self.level.options.is_multiway
@@ -127,7 +134,8 @@ class SecondOrderScreen(Screen):
         return [self.table.weight_unit * own.unit for own in self.table.derivatives]
 
     def _exact_sums(self, children: Children) -> list[Rationals]:
-        w, rows = self.exact_weights(children), self.level.row.take(children.entries)
+        w = self.exact_weights(children)
+        rows = self.level.row.take(children.entries)
         products = (w * own[rows] for own in self.table.derivatives)
         return [Rationals(children.sums(own.wholes), own.unit) for own in products]
 
@@ -146,11 +154,14 @@ class SecondOrderScreen(Screen):
 
 def shrunk(criterion: SecondOrder, G: Rationals, H: Rationals) -> tuple[Rationals, Rationals]:
     """T and H + l2, in Python's integers. Where the second would be 0, they are 0 and 1."""
-    l1, l2 = Fraction(criterion.l1) / G.unit, Fraction(criterion.l2) / H.unit
-    T, D = G.wholes.astype(object), H.wholes.astype(object) * l2.denominator + l2.numerator
+    l1 = Fraction(criterion.l1) / G.unit
+    l2 = Fraction(criterion.l2) / H.unit
+    T = G.wholes.astype(object)
+    D = H.wholes.astype(object) * l2.denominator + l2.numerator
     if l1:
         T = np.sign(T) * np.maximum(abs(T) * l1.denominator - l1.numerator, 0)
-    T[D == 0], D[D == 0] = 0, 1
+    T[D == 0] = 0
+    D[D == 0] = 1
     return Rationals(T, Fraction(G.unit, l1.denominator)), Rationals(
         D, Fraction(H.unit, l2.denominator)
     )

@@ -37,18 +37,24 @@ class SquaredErrorScreen(RegressionScreen):
     summands = TargetSummands
 
     def _amounts(self) -> Ints:
-        level, amount, starts = self.level, super()._amounts(), self.level.bounds[:-1]
+        level = self.level
+        amount = super()._amounts()
+        starts = self.level.bounds[:-1]
         mean = np.add.reduceat(amount, starts) / self.W
         amount -= (mean.repeat(level.sizes) * level.weight).astype(np.int64)
         amount[starts] -= np.add.reduceat(amount, starts)
         return amount
 
     def _bound(self) -> Floats:
-        d, rounding = 4 * (self.noise - self.blur), (self.fan + 5) * U * self.W
+        d = 4 * (self.noise - self.blur)
+        rounding = (self.fan + 5) * U * self.W
         if self.runs is not None:
-            summands, nodes = self.runs.layout.summands, self.runs.nodes
+            summands = self.runs.layout.summands
+            nodes = self.runs.nodes
             assert isinstance(summands, TargetSummands)
-            r, n, W = summands.span / self.span[nodes], self.level.sizes[nodes], self.W[nodes]
+            r = summands.span / self.span[nodes]
+            n = self.level.sizes[nodes]
+            W = self.W[nodes]
             d[nodes] += 4 * r * (n / summands.H + 12 * U * W)
             self._run_unit = np.zeros(len(d))
             self._run_unit[nodes] = r * (self.H / summands.H)

@@ -24,7 +24,8 @@ class ClassSums:
     """Gives both sums if `apart`, and otherwise their total."""
 
     def __init__(self, f: Callable[[Ints], Ints], apart: bool) -> None:
-        self.f, self.apart = f, apart
+        self.f = f
+        self.apart = apart
         self._group: Group | None = None
 
     def of(self, cuts: Cuts) -> Ints:
@@ -46,14 +47,16 @@ class ClassSums:
         When a row crosses the cut, only its own class's term changes. A stable sort by class lines
         up the rows of each class and node, and there that class's count is a running total.
         """
-        group, (code, _, position) = cuts.group, cuts.lined_up()
+        group = cuts.group
+        code, _, position = cuts.lined_up()
         if self._group is not group:
             self._line_up(group)
         order = stable_order(cuts.rows.labels(code), group.level.n_labels)
         order += np.arange(0, order.size, order.shape[1])[:, None]
         kinds = group.kinds
         steps = self._steps(kinds.weight.take(code.take(order))) if kinds.weighted else self._units
-        placed, sums = np.empty(order.shape, self._whole.dtype), []
+        placed = np.empty(order.shape, self._whole.dtype)
+        sums = []
         for step in steps:
             placed.ravel()[order.ravel()] = np.broadcast_to(step, order.shape).ravel()
             sums.append(group.running(placed, self._whole if self.apart else None).take(position))
@@ -62,14 +65,17 @@ class ClassSums:
 
     def _line_up(self, group: Group) -> None:
         """That sort puts each class and node in the same stretch of every lane."""
-        level, self._group = group.level, group
+        level = group.level
+        self._group = group
         order = stable_order(label := level.label[group.entries], level.n_labels)
         node = np.arange(len(group.sizes)).repeat(group.sizes).take(order)
         starts = run_starts(label.take(order) * len(group.sizes) + node)
         totals = lengths = run_lengths(starts, len(order))
         if group.kinds.weighted:
             totals = np.add.reduceat(level.weight[group.entries].take(order), starts)
-        self._ends, self._totals, self._total = starts[1:], totals[:-1], totals.repeat(lengths)
+        self._ends = starts[1:]
+        self._totals = totals[:-1]
+        self._total = totals.repeat(lengths)
         terms = self.f(totals)
         self._whole = np.zeros(len(group.sizes), terms.dtype)
         np.add.at(self._whole, node.take(starts), terms)
@@ -78,11 +84,13 @@ class ClassSums:
 
     def _steps(self, weight: Ints) -> list[Ints]:
         """What each row adds to the left sum, and takes from the right one."""
-        f, left = self.f, weight.copy()
+        f = self.f
+        left = weight.copy()
         left[:, self._ends] -= self._totals
         left = left.cumsum(axis=1)
         right = self._total - left
-        gained, lost = f(left) - f(left - weight), f(right + weight) - f(right)
+        gained = f(left) - f(left - weight)
+        lost = f(right + weight) - f(right)
         return [gained, lost] if self.apart else [gained - lost]
 
 
@@ -90,7 +98,8 @@ def same_counts(level: Level, these: Candidates, those: Candidates) -> Mask:
     """For pairs of cuts: are their children known to have the same counts, in either order?"""
     if level.n_labels != 2:
         return np.zeros(len(these), bool)
-    n, n_second = level.counts.total.take(these.node), level.class_weights[1].take(these.node)
+    n = level.counts.total.take(these.node)
+    n_second = level.class_weights[1].take(these.node)
     same = (these.nl == those.nl) & (these.second == those.second)
     return np.asarray(same | (these.nl + those.nl == n) & (these.second + those.second == n_second))
 
@@ -99,8 +108,10 @@ def _class_by_class(cuts: Cuts) -> Iterator[Ints] | None:
     """The weights of each class in the quickest way, unless it is quicker to go row by row."""
     if not isinstance(cuts.lanes, SortedLanes):
         return cuts.class_weights()
-    group, K = cuts.group, cuts.level.n_labels
-    words, density = K / (63 // group.weight_bits), len(cuts) / cuts.lanes.keys.size
+    group = cuts.group
+    K = cuts.level.n_labels
+    words = K / (63 // group.weight_bits)
+    density = len(cuts) / cuts.lanes.keys.size
     tally = np.inf if group.table.has_missing.any() else TALLY + K * density
     by_class = K * density + 0.6 * min(words, tally) * (1 + density)
     if by_class >= ROW_BY_ROW * (1 + group.kinds.weighted):
@@ -114,16 +125,21 @@ def _tallied(cuts: Cuts) -> Iterator[Ints]:
     Each class is tallied from one cut to the next. The running sums of that go on through all
     lanes. They may wrap round, but no difference does.
     """
-    group, level, code, n_runs = cuts.group, cuts.level, cuts.rows.code.ravel(), len(cuts) + 1
+    group = cuts.group
+    level = cuts.level
+    code = cuts.rows.code.ravel()
+    n_runs = len(cuts) + 1
     cell = np.arange(n_runs).repeat(run_lengths(np.append(0, cuts.position + 1), len(code)))
     cell += (group.kinds.label * n_runs).take(code)
     running = np.zeros((level.n_labels, n_runs), np.int64)
     np.add.at(running.ravel(), cell, group.kinds.weight.take(code))
     running.cumsum(axis=1, out=running)
-    lane, node = cuts.start // len(group.keys), group.nodes.searchsorted(cuts.node)
+    lane = cuts.start // len(group.keys)
+    node = group.nodes.searchsorted(cuts.node)
     weights = np.zeros((2, len(cuts)), np.int64)
     for own, totals in zip(running, level.class_weights[:, group.nodes], strict=True):
-        sums, before = np.empty_like(weights), offsets(totals)
+        sums = np.empty_like(weights)
+        before = offsets(totals)
         earlier = lane * before[-1] + before.take(node)
         np.subtract(own[:-1], earlier.repeat(cuts.counts), out=sums[0])
         np.subtract(totals.take(node).repeat(cuts.counts), sums[0], out=sums[1])

@@ -24,7 +24,8 @@ def order_of(model: Foreign) -> Ints:
 
 
 def read(model: Foreign, frame: Frame, arguments: Arguments) -> Rows:
-    nominal, listed = _is_categorical(model).nonzero()[0].tolist(), {}
+    nominal = _is_categorical(model).nonzero()[0].tolist()
+    listed = {}
     for i, j in enumerate(nominal):
         listed[j] = model._preprocessor.named_transformers_["encoder"].categories_[i].tolist()
     table = read_rows(frame, arguments, shared.loss_of(model), nominal, listed)
@@ -38,7 +39,8 @@ def read(model: Foreign, frame: Frame, arguments: Arguments) -> Rows:
 
 def sides(predictor: Foreign, order: Ints, table: Rows) -> dict[int, Mask]:
     """For each categorical split, the values that go left, by rank."""
-    nodes, goes_left = predictor.nodes, {}
+    nodes = predictor.nodes
+    goes_left = {}
     for i in ((nodes["is_leaf"] == 0) & (nodes["is_categorical"] != 0)).nonzero()[0].tolist():
         codes = table.codes[order.item(nodes["feature_idx"][i])]
         words = predictor.raw_left_cat_bitsets[nodes["bitset_idx"][i]]

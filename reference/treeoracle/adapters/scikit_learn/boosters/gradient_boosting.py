@@ -44,7 +44,8 @@ CONVENTIONS = replace(
 
 
 def export(model: Foreign, arguments: Arguments) -> Export:
-    members, K = model.estimators_.ravel().tolist(), model.estimators_.shape[1]
+    members = model.estimators_.ravel().tolist()
+    K = model.estimators_.shape[1]
     stops_early = model.n_iter_no_change is not None
     _refuse_parameters(model, members[0], stops_early)
     kind = read_options({"loss": shared.loss_of(model)})
@@ -118,8 +119,10 @@ def initial_scores(model: Foreign) -> tuple[float, ...]:
 
 
 def _options(model: Foreign, tree: Foreign, weights: Ints | Floats) -> Json:
-    tree, N = copy.copy(tree), float(weights.sum())
-    least_weight, tree.min_weight_fraction_leaf = tree.min_weight_fraction_leaf * N, 0
+    tree = copy.copy(tree)
+    N = float(weights.sum())
+    least_weight = tree.min_weight_fraction_leaf * N
+    tree.min_weight_fraction_leaf = 0
     own = parameters.options_of(tree, weights)
     least_gain = own["min_gain"] if isinstance(own["min_gain"], float) else 0.0
     values = {**own, "learning_rate": model.learning_rate}

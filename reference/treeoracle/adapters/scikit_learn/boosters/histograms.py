@@ -53,13 +53,15 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     times = np.bincount(rows, minlength=len(table.dataset.data))
     by_index = samples.weighs_by_index(model, table.dataset, times, shares)
     dataset = with_weights(table.dataset, samples.with_class_weight(model, table.dataset, by_index))
-    edges, trees = _edges(model, dataset, rows, arguments), trees_of(model, table)
+    edges = _edges(model, dataset, rows, arguments)
+    trees = trees_of(model, table)
     gaps = [TRUSTED_BINS]
     sides = _sides_unseen(model, table.coded(dataset.data[rows]))
 
     has_weightless = not dataset.weights[rows].all()
     if has_weightless and len(rows) < len(dataset.data):  # so weight 0 cannot stand for held out
-        dataset, gaps = _part(dataset, np.sort(rows)), [*gaps, RENUMBERED]
+        dataset = _part(dataset, np.sort(rows))
+        gaps = [*gaps, RENUMBERED]
     elif not has_weightless:
         dataset = only(dataset, rows)
     conventions = replace(CONVENTIONS, weightless_rows_count=has_weightless)
@@ -95,7 +97,8 @@ def _nothing(t: int, H: float, value: float) -> float:
 
 def _training_rows(model: Foreign, dataset: Dataset) -> Ints:
     """It holds none out if it was given rows to validate on, which it does not record."""
-    fitted, rows = int(model._predictors[0][0].nodes["count"][0]), np.arange(len(dataset.data))
+    fitted = int(model._predictors[0][0].nodes["count"][0])
+    rows = np.arange(len(dataset.data))
     if fitted != len(rows) and model.do_early_stopping_ and model.validation_fraction is not None:
         rows = shared.training_rows(model, dataset, model._random_seed)
     if fitted != len(rows):
@@ -114,12 +117,14 @@ def _part(dataset: Dataset, rows: Ints) -> Dataset:
 
 def _edges(model: Foreign, dataset: Dataset, rows: Ints, arguments: Arguments) -> dict[int, Floats]:
     """Its own, which must be those that its binning gives these rows again."""
-    order, mapper = categories.order_of(model), copy.copy(model._bin_mapper)
+    order = categories.order_of(model)
+    mapper = copy.copy(model._bin_mapper)
     numeric = (~mapper.is_categorical_.astype(bool)).nonzero()[0]
     stated = [mapper.bin_thresholds_[i] for i in numeric]
     if len(numeric):
         mapper.is_categorical = mapper.known_categories = None
-        mapper.n_bins, mapper.n_threads = model.max_bins + 1, 1
+        mapper.n_bins = model.max_bins + 1
+        mapper.n_threads = 1
         is_weighted = arguments.weights is not None or getattr(model, "class_weight", None)
         takes_weights = "sample_weight" in inspect.signature(mapper.fit).parameters
         weights = row_weights(dataset)[rows].astype(np.float64)
@@ -136,10 +141,12 @@ def _edges(model: Foreign, dataset: Dataset, rows: Ints, arguments: Arguments) -
 
 def trees_of(model: Foreign, table: Rows | None = None) -> list[Tree]:
     """In the order of each predictor's `nodes`, where only the values of leaves have the rate."""
-    order, trees = categories.order_of(model), []
+    order = categories.order_of(model)
+    trees = []
     for predictor in (own for round_ in model._predictors for own in round_):
         nodes = predictor.nodes
-        is_split, every = nodes["is_leaf"] == 0, np.arange(len(nodes))
+        is_split = nodes["is_leaf"] == 0
+        every = np.arange(len(nodes))
         children = np.column_stack([nodes["left"], nodes["right"]])
         shape = binary_shape(
             is_split, order[nodes["feature_idx"]], nodes["num_threshold"], children
@@ -172,7 +179,8 @@ def _sides_unseen(model: Foreign, data: Floats) -> Iterator[Restated]:
         differs = (nodes["is_leaf"] == 0) & (due != nodes["missing_go_to_left"])
         for i in (differs & is_whole[nodes["feature_idx"]]).nonzero()[0].tolist():
             sides = ("right", "left") if due[i] else ("left", "right")
-            name, other = "its side for missing values", "that of the child with more rows"
+            name = "its side for missing values"
+            other = "that of the child with more rows"
             yield Restated("missing.unseen", name, sides[0], other, sides[1], t, i)
 
 
