@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from ..exact.arrays import Ints
-from ..model.answers import ends_of
 from ..model.claims import Claims
 from ..model.counts import Counts
 from ..model.model import Model
+from ..model.rows import NodeRows
 from ..model.shape import Shape
 from ..model.traversal import depth_of
 from ..model.tree import Tree
@@ -35,23 +35,15 @@ def can_be_taken_apart(question: Question) -> bool:
 def stumps(question: Question) -> Iterator[Question]:
     """The failing nodes, the lightest first since they refute cheaply, and then some sound ones."""
     [tree] = question.truth.trees
-    [ends] = ends_of(question.truth, question.problem.dataset.data)
+    data = question.problem.dataset.data
+    rows = NodeRows(question.truth.routes[0], data, np.arange(len(data)))
     faults = {fault.node: fault for fault in question.faults}
     sound = [node for node in np.flatnonzero(~tree.shape.is_leaf).tolist() if node not in faults]
     failing = sorted(faults, key=tree.counts.weight)
     for node in failing + sound[:: 1 + len(sound) // SOUND_SPLITS]:
-        rows = np.flatnonzero(np.isin(ends, _subtree(tree.shape, node)))
         if tree.counts.weight(node):
             own = (faults[node],) if node in faults else ()
-            yield replace(_stump(question, node, rows), faults=own)
-
-
-def _subtree(shape: Shape, node: int) -> list[int]:
-    """A node and all below it. The rows that end in one of these are the node's."""
-    nodes = [node]
-    for parent in nodes:
-        nodes.extend(shape.children(parent))
-    return nodes
+            yield replace(_stump(question, node, rows.of(node)), faults=own)
 
 
 def _stump(question: Question, node: int, rows: Ints) -> Question:
