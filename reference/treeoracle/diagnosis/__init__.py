@@ -10,6 +10,6 @@ Read in this order:
     trial        one question under one mistake, within a counted effort
     stumps       the nodes of a large tree as small questions, for the slow mistakes
     inquiry      which of the mistakes that fit are worth naming
-    catalogue    every mistake, from the five files that follow
-    of_options, of_data, of_formulas, of_boosters, of_answers
+    catalogue    every mistake, from the six files that follow
+    of_options, of_data, of_formulas, of_cuts, of_boosters, of_answers
 """

@@ -1,6 +1,6 @@
 """Every mistake that can be named. To add one, add an entry to the file of its kind."""
 
-from . import of_answers, of_boosters, of_data, of_formulas, of_options
+from . import of_answers, of_boosters, of_cuts, of_data, of_formulas, of_options
 from .question import Mistake, Question
 
 
@@ -14,5 +14,6 @@ def catalogue(alone: Question | None = None) -> list[Mistake]:
         *of_data.mistakes(alone),
         *of_boosters.mistakes(),
         *of_answers.mistakes(),
-        *of_formulas.mistakes(alone),
+        *of_cuts.mistakes(alone),
+        *of_formulas.mistakes(),
     ]

@@ -1,4 +1,4 @@
-"""Mistakes in the score, and in which cuts are tried. Each is a criterion with one method changed.
+"""Mistakes in the score. Each is a criterion with one method changed.
 
 The judge's quick search knows only the rules' own criteria. So these are judged exhaustively,
 through the criterion's own methods.
@@ -21,31 +21,15 @@ from ..spec.criteria.loo import LeaveOneOut
 from ..spec.node import Node
 from ..spec.splits import Split, Summary, Test, weight_of
 from .of_answers import densities_divided
-from .question import LEAST_ROWS, WRONG_ANSWER, Mistake, Question
+from .question import WRONG_ANSWER, Mistake, Question
 
 SIGNS = ("split.best", "premature")
-# Given its feature's values on each side, and `min_samples_leaf`: is a cut never tried?
-Skips = Callable[[Floats, Floats, int], bool]
 # Given a node, a test, the summaries of its children and N: the scored split, if it is tried.
 Score = Callable[[Node, Test, Sequence[Summary], Amount], Split | None]
 
 
-def mistakes(alone: Question | None) -> Iterator[Mistake]:
-    """Of the candidates, and then of the scores."""
-    for mistake in _of_the_last_cut():
-        yield _on_one_finding(mistake, alone)
-    first_cut = "never trying the first legal cut"
-    yield _skipping(first_cut, lambda left, right, least: _has_one_value(left))
-    yield _skipping(first_cut, lambda left, right, least: _is_an_end_but_not_alone(left, right))
-    yield _of_gaps("always sending missing values right", lambda left, *_: _has_missing(left))
-    yield _of_gaps(
-        "never parting the present values from the missing ones",
-        lambda left, right, least: _is_all_missing(right),
-    )
-    yield _of_gaps(
-        "taking one value beside missing ones for a constant",
-        lambda left, right, least: _is_all_missing(right) and _has_one_value(left),
-    )
+def mistakes() -> Iterator[Mistake]:
+    """The likeliest first."""
     yield _scoring(
         "children that are not weighted by their size",
         Unweighted,
@@ -68,25 +52,6 @@ def mistakes(alone: Question | None) -> Iterator[Mistake]:
     yield _shrunk_boxes(partial(_by_the_childrens_ranges, root_box))
     yield _shrunk_boxes(partial(_by_the_childrens_ranges, lambda rows: (rows.min(0), rows.max(0))))
     yield _scoring("choosing the worst split", Highest, ("gini", "squared_error", "loo"))
-
-
-def _of_the_last_cut() -> Iterator[Mistake]:
-    """The loop ends a step early. It may count rows or values, and spare a feature's only cut."""
-    words = "never trying the last legal cut"
-    yield _skipping(words, lambda left, right, least: len(right) == least)
-    yield _skipping(words, lambda left, right, least: _has_one_value(right))
-    yield _skipping(words, lambda left, right, least: _is_an_end_but_not_alone(right, left))
-
-
-def _on_one_finding(mistake: Mistake, alone: Question | None) -> Mistake:
-    """One finding shows which cut was missed, but not that it always is. The words say so.
-
-    It must be at a split, since a leaf that is premature for any reason may have just one cut.
-    """
-    if alone is None or len(alone.faults) != 1 or len(alone.problem.dataset.data) < LEAST_ROWS:
-        return mistake
-    words = "passing over the last legal cut in one node"
-    return replace(mistake, words=words, signs=("split.best",), is_evident=True)
 
 
 class Unweighted(ImpurityCriterion):
@@ -206,7 +171,7 @@ def _scoring(words: str, slip: type, criteria: Sequence[str]) -> Mistake:
     return Mistake(words, change, SIGNS, is_predictable=is_predictable, is_slow=True)
 
 
-def _in_view_of_the_node(question: Question, score: Score) -> Question:
+def in_view_of_the_node(question: Question, score: Score) -> Question:
     """The same question under a score that may look at the node's rows.
 
     A criterion's `split` is not shown them, but its `summary` has just been, for each child. A
@@ -233,41 +198,6 @@ def _in_view_of_the_node(question: Question, score: Score) -> Question:
 
     methods = {"summary": summary, "split": split}
     return _judged_by(question, type("Mistaken", (type(right),), methods)())
-
-
-def _skipping(words: str, skips: Skips) -> Mistake:
-    """Some cuts are never tried."""
-
-    def is_predictable(question: Question) -> bool:
-        """Is each candidate a cut of numbers, and does no draw or pruning depend on which count?"""
-        options = question.model.options
-        is_plain = options.criterion.needs_labels and options.max_features == "all"
-        return is_plain and not (options.nominal or options.prunes or question.model.is_booster)
-
-    def change(question: Question) -> Question:
-        options = question.model.options
-
-        def score(node: Node, test: Test, children: Sequence[Summary], N: Amount) -> Split | None:
-            values = node.data[:, test.feature]
-            goes_left = test.branch(values) == 0
-            if skips(values[goes_left], values[~goes_left], options.min_samples_leaf):
-                return None
-            return options.criterion.split(test, children, N, node.box)
-
-        return _in_view_of_the_node(question, score)
-
-    return Mistake(words, change, SIGNS, is_predictable=is_predictable, is_slow=True)
-
-
-def _of_gaps(words: str, skips: Skips) -> Mistake:
-    """Some cuts beside missing values are never tried, which changes nothing where none is."""
-    mistake = _skipping(words, skips)
-
-    def change(question: Question) -> Question:
-        has_gaps = _has_missing(question.problem.dataset.data)
-        return mistake.change(question) if has_gaps else question
-
-    return replace(mistake, change=change)
 
 
 def _in_the_nodes_range(
@@ -305,7 +235,7 @@ def _shrunk_boxes(score: Callable[..., Split | None]) -> Mistake:
         if right.needs_labels:
             return question
         divided = densities_divided(question, _shrinkage(question))
-        return _in_view_of_the_node(divided, partial(score, right))
+        return in_view_of_the_node(divided, partial(score, right))
 
     def is_predictable(question: Question) -> bool:
         """A gain would be divided by the shrunk volume too."""
@@ -329,23 +259,3 @@ def _shrinkage(question: Question) -> Floats:
         least, most = root_box(data[ends == leaf])
         factors[leaf] = np.prod((upper[leaf] - lower[leaf]) / (most - least))
     return factors
-
-
-def _is_an_end_but_not_alone(outer: Floats, inner: Floats) -> bool:
-    """Does the cut take off one value, and is there another cut to try?"""
-    return _has_one_value(outer) and not _has_one_value(inner)
-
-
-def _has_missing(values: Floats) -> bool:
-    """Is any of them NaN?"""
-    return bool(np.isnan(values).any())
-
-
-def _is_all_missing(values: Floats) -> bool:
-    """Are all of them NaN?"""
-    return bool(np.isnan(values).all())
-
-
-def _has_one_value(values: Floats) -> bool:
-    """Are some present, and these all the same?"""
-    return bool(np.fmin.reduce(values, initial=np.inf) == np.fmax.reduce(values, initial=-np.inf))
