@@ -35,7 +35,7 @@ class Columns:
         is_new = np.ones(cells.shape, bool)
         is_new[:, 1:] = ascending[:, 1:] != ascending[:, :-1]
         self.number = np.empty(cells.shape, np.int64)  # (columns, rows)
-        self.number.put(order, is_new.cumsum() - 1)
+        self.number.ravel()[order.ravel()] = is_new.cumsum() - 1
 
         n_values = is_new.sum(axis=1)
         self.first_number = offsets(n_values)  # of each column, and one more

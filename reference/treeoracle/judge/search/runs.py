@@ -78,42 +78,46 @@ def nested_layers(walk: Walk, wanted: Ints) -> list[Layer]:
 
 
 def runs_of(
-    layers: list[Layer], numbers: Ints, row: Ints, label: Ints, digits: Ints
+    layers: list[Layer], blocks: list[Ints], row: Ints, label: Ints, digits: Ints
 ) -> Iterator[Runs]:
-    """Those of some neighbouring columns. `numbers` is (columns, rows); the rest is by entry.
+    """A block is some neighbouring rows of `Columns.number`. The last three are by entry.
 
     A run's key is one integer: its slot, its value's number and its label, as digits of it.
     """
-    least = int(numbers[0].min())
     n_labels = int(label.max()) + 1
-    span = (int(numbers[-1].max()) + 1 - least) * n_labels  # the keys of one slot
+    incoming = [
+        [own.take(layer.entries, axis=-1) for own in (row, label, digits)] for layer in layers
+    ]
     waiting: list[Runs] = []
-    slot = row[:0]  # of each run of the layer before
-    rest = row[:0]  # of its key
-    sums = digits[:, :0]
-    for layer in layers:
-        if len(layer.nodes) * span >= 2**63:
-            raise InputError("the table has too many distinct values and targets to be judged")
-        cells = numbers.take(row[layer.entries], axis=1) * n_labels
-        cells += layer.slot * span + label[layer.entries] - least * n_labels
-        keys = cells.ravel()
-        terms = np.tile(digits.take(layer.entries, axis=1), len(numbers))
-        if len(layer.slot_of_parent):
-            keys = np.append(keys, layer.slot_of_parent.take(slot) * span + rest)
-            terms = np.hstack([terms, sums])
-        keys, sums = added_up(keys, terms, len(layer.nodes) * span)
-        slot = keys // span
-        rest = keys - slot * span
-        # Pieces of whole nodes, small enough for the processor's cache.
-        starts = slot.searchsorted(slot[CHUNK::CHUNK]).tolist()
-        for start, stop in pairwise(sorted({0, *starts, len(slot)})):
-            number = rest[start:stop] // n_labels
-            own_label = rest[start:stop] - number * n_labels
-            node = layer.nodes.take(slot[start:stop])
-            waiting.append(Runs(node, number + least, own_label, sums[:, start:stop]))
-            if sum(len(runs.node) for runs in waiting) >= CHUNK // 2:
-                yield Runs.join(waiting)
-                waiting = []
+    for numbers in blocks:
+        least = int(numbers[0].min())
+        span = (int(numbers[-1].max()) + 1 - least) * n_labels  # the keys of one slot
+        slot = row[:0]  # of each run of the layer before
+        rest = row[:0]  # of its key
+        sums = digits[:, :0]
+        for layer, (rows, labels, terms) in zip(layers, incoming, strict=True):
+            if len(layer.nodes) * span >= 2**63:
+                raise InputError("the table has too many distinct values and targets to be judged")
+            cells = numbers.take(rows, axis=1) * n_labels
+            cells += layer.slot * span + labels - least * n_labels
+            keys = cells.ravel()
+            parts = [terms] * len(numbers)
+            if len(layer.slot_of_parent):
+                keys = np.append(keys, (layer.slot_of_parent * span).take(slot) + rest)
+                parts.append(sums)
+            keys, sums = added_up(keys, np.concatenate(parts, axis=1), len(layer.nodes) * span)
+            slot = keys // span
+            rest = keys - slot * span
+            # Pieces of whole nodes, small enough for the processor's cache.
+            starts = slot.searchsorted(slot[CHUNK::CHUNK]).tolist()
+            for start, stop in pairwise(sorted({0, *starts, len(slot)})):
+                number = rest[start:stop] // n_labels
+                own_label = rest[start:stop] - number * n_labels
+                node = layer.nodes.take(slot[start:stop])
+                waiting.append(Runs(node, number + least, own_label, sums[:, start:stop]))
+                if sum(len(runs.node) for runs in waiting) >= CHUNK // 2:
+                    yield Runs.join(waiting)
+                    waiting = []
     if waiting:
         yield Runs.join(waiting)
 

@@ -52,12 +52,12 @@ class Search:
         formula = self.formula
         n_entries = max((len(layer.entries) for layer in layers), default=0)
         step = BLOCK // max(n_entries, len(self.walk.ends) * (len(layers) > 1), 1) or 1
-        row = self.walk.entries.row
         label = formula.label * formula.keeps_labels_apart
-        for first in range(0, len(self.columns.number), step):
-            numbers = self.columns.number[first : first + step]
-            for runs in runs_of(layers, numbers, row, label, formula.digits.of_entries):
-                yield from self._of_runs(runs)
+        blocks = np.split(self.columns.number, range(step, len(self.columns.number), step))
+        for runs in runs_of(
+            layers, blocks, self.walk.entries.row, label, formula.digits.of_entries
+        ):
+            yield from self._of_runs(runs)
 
     def _of_runs(self, runs: Runs) -> Iterator[Candidates]:
         """A *segment* is one column in one node. It has a cut between each two of its values."""
@@ -155,7 +155,8 @@ class Search:
         fewest = np.minimum(walk.n_rows[left], walk.n_rows[right])
         is_split = is_binary & (fewest >= self.formula.options_of(None).min_samples_leaf)
         is_split &= (gap[0] < gap[1]) | (shape.kind != Kind.AT_MOST.value)
-        own = self.in_two(np.arange(len(shape)), gap, sums[:, left], sums[:, right], is_split)
+        sides = sums.take(left, axis=1), sums.take(right, axis=1)
+        own = self.in_two(np.arange(len(shape)), gap, *sides, is_split)
         if shape.has_nominal:
             nominal.add_own_splits(self, own)
         if self.exhaustive:

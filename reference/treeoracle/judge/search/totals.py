@@ -27,7 +27,7 @@ class Totals:
         nodes = []
         sums = []
         for runs in runs_of(
-            layers, constant, entries.row, formula.label, formula.digits.of_entries
+            layers, [constant], entries.row, formula.label, formula.digits.of_entries
         ):
             bounds = bounds_of(runs.node)
             nodes.append(runs.node[bounds[:-1]])

@@ -23,6 +23,7 @@ from .medians import AbsoluteErrorFormula
 __all__ = ["Formula", "formula_for"]
 
 FEW_CLASSES = 4
+MOST_COUNTED = 12  # classes, where values repeat
 FORMULAS: dict[type, type[Formula]] = {
     type(CRITERIA["gini"]): SteppedGiniFormula,
     type(CRITERIA["entropy"]): SteppedEntropyFormula,
@@ -39,9 +40,14 @@ FOR_FEW_CLASSES: dict[type, type[Formula]] = {
 
 
 def formula_for(entries: Entries, columns: Columns) -> Formula:
-    """A criterion of any other class, a subclass too, gets the plain `Formula`."""
+    """A criterion of any other class, a subclass too, gets the plain `Formula`.
+
+    Counting each class costs time at every cut. It pays for a few classes, and for some more where
+    values repeat, since the rows of one value then need not be kept apart by class.
+    """
     kind = FORMULAS.get(type(entries.options.criterion), Formula)
     are_whole = entries.dataset.factors is None and max(entries.N.values()) < 2**53
     if kind in FOR_FEW_CLASSES and are_whole and not entries.options.nominal:
-        kind = FOR_FEW_CLASSES[kind] if entries.y.max() < FEW_CLASSES else kind
+        most = min(MOST_COUNTED, FEW_CLASSES * columns.number.size // len(columns.value))
+        kind = FOR_FEW_CLASSES[kind] if entries.y.max() < most else kind
     return kind(entries, columns)

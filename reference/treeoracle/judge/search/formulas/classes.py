@@ -1,34 +1,39 @@
-"""Gini and entropy, for a few classes with whole weights. Each class's count is a statistic."""
+"""Gini and entropy, for a few classes with whole weights. Each class's count is summed apart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from ....exact.arrays import Floats, Ints
-from ....exact.rationals import Rationals
+from ...walk import Entries
+from ..columns import Columns
 from .formula import Estimate, Formula, Numbers, Reader
 
 
 class ClassFormula(Formula):
-    """All counts are below 2^53, so they are exact as floats, and so are their differences."""
+    """The sums get more places, in each of which the counts of several classes lie side by side.
+
+    No count exceeds its tree's N. So with the bits of N each, none carries into the next. N is
+    below 2^53, and so all counts are exact as floats.
+    """
 
     sums_decide = True
     keeps_labels_apart = False
 
-    def statistics(self) -> Sequence[Rationals]:
-        """n, and the count of each class but the first."""
-        weight = self.entries.weight
-        classes = range(1, int(self.label.max()) + 1)
-        counts = [Rationals(weight.wholes * (self.label == c), weight.unit) for c in classes]
-        return [weight, *counts]
+    def __init__(self, entries: Entries, columns: Columns) -> None:
+        super().__init__(entries, columns)
+        self._bits = int(max(entries.N.values())).bit_length()
+        place, turn = np.divmod(np.arange(self.label.max() + 1), 63 // self._bits)
+        shift = turn * self._bits
+        is_in_place = place[self.label] == np.unique(place)[:, None]
+        counts = is_in_place * entries.weight.wholes << shift[self.label]
+        self._fields = [*zip(place + len(self.digits.of_entries), shift, strict=True)]
+        self.digits.of_entries = np.vstack([self.digits.of_entries, counts])
 
-    def counts(self, sums: Ints, read: Reader) -> tuple[Numbers, list[Numbers]]:
-        """Each child's n, and its count of each class."""
-        n, *counts = (read(sums, statistic) for statistic in range(len(self.digits.places)))
-        first = n
-        for count in counts:
-            first = first - count
-        return n, [first, *counts]
+    def counts(self, sums: Ints, n: Numbers) -> Iterator[Numbers]:
+        """Those of each class in turn, as the same kind of number as the children's n."""
+        for place, shift in self._fields:
+            yield (sums[place] >> shift & (1 << self._bits) - 1).astype(n.dtype)
 
 
 class GiniFormula(ClassFormula):
@@ -40,8 +45,12 @@ class GiniFormula(ClassFormula):
     is_rational = True
 
     def quotient(self, sums: Ints, read: Reader, feature: Ints | None) -> tuple[Numbers, Numbers]:
-        n, (first, *others) = self.counts(sums, read)
-        return sum((count * count for count in others), first * first), n
+        n = read(sums, 0)
+        squares = np.zeros_like(n)
+        for count in self.counts(sums, n):
+            count *= count
+            squares += count
+        return squares, n
 
     def error(self, sums: Ints, feature: Ints | None) -> Estimate:
         size = np.divide(*self.quotient(sums, self.digits.floats, feature))
@@ -56,14 +65,14 @@ class EntropyFormula(ClassFormula):
     """
 
     def error(self, sums: Ints, feature: Ints | None) -> Estimate:
-        n, counts = self.counts(sums, self.digits.floats)
+        n = self.digits.floats(sums, 0)
         size = times_its_log(n)
-        error = size
-        for count in counts:
-            error = error - times_its_log(count)
+        error = size.copy()
+        for count in self.counts(sums, n):
+            error -= times_its_log(count)
         return error, size
 
 
 def times_its_log(count: Floats) -> Floats:
-    """c log2 c, for a whole number c. At 0 it is 0."""
-    return count * np.log2(np.maximum(count, 1))
+    """c log2 c, for a whole number c. What is added changes only 0, whose term is then 0."""
+    return count * np.log2(count + 2.0**-100)
