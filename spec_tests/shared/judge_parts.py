@@ -11,7 +11,6 @@ from treeoracle.formats.tree_reader import read_model
 from treeoracle.judge.boosting.judgement import BoosterJudgement
 from treeoracle.judge.chance import bootstraps
 from treeoracle.judge.chance.features import DrawnFeatures
-from treeoracle.judge.claims.densities import log_densities
 from treeoracle.judge.judgement import Judgement
 from treeoracle.judge.problem import prepare
 from treeoracle.judge.rule.nodes import NodeRulings
@@ -20,6 +19,7 @@ from treeoracle.judge.search.formulas.medians import first_past
 from treeoracle.judge.search.node import each_node, separate_layers
 from treeoracle.judge.search.runs import nested_layers, stable_order
 from treeoracle.judge.search.standings import Standing, Standings
+from treeoracle.model.densities import log_densities
 from treeoracle.spec.splits import Test
 
 __all__ = ["Digits", "Standing", "first_past", "log_densities", "stable_order"]

@@ -14,9 +14,8 @@ from ..formats.training import read_dataset, training_frame
 from ..formats.values import Json, amount, whole
 from ..judge.findings import Finding
 from ..judge.result import Result
-from ..model.claims import Claims, Restated, Stated
+from ..model.claims import Claims, Restated
 from ..model.conventions import Conventions, Grants
-from ..model.counts import Counts
 from ..model.dataset import Dataset, Schema
 from ..model.errors import InputError, brief
 from ..model.model import Model
@@ -139,11 +138,7 @@ class Arguments:
 def stated_tree(shape: Shape, claims: Claims) -> Tree:
     """No library states class counts."""
     check_is_tree(shape)
-    return Tree(
-        shape,
-        Counts(np.zeros(len(shape) + 1, np.int64), *np.zeros((2, 0), np.int64)),
-        claims=claims,
-    )
+    return Tree.stating(shape, claims)
 
 
 def depth_first(tests: Sequence[Test | None]) -> Shape:
@@ -170,19 +165,11 @@ def expect_labels(dataset: Dataset, K: int, what: str) -> None:
             raise Unsupported(f"cannot judge {what}: y holds {brief(label)}")
 
 
-def y_of(dataset: Dataset) -> Ints | Floats:
-    return dataset.labels if dataset.targets is None else dataset.targets
-
-
-def row_weights(dataset: Dataset) -> Ints | Floats:
-    return dataset.weights if dataset.factors is None else dataset.factors
-
-
 def with_weights(dataset: Dataset, weights: Ints | Floats) -> Dataset:
     """Integers count rows. Other weights are factors, unless they are the dataset's own."""
     if weights.dtype.kind != "f":
         return replace(dataset, weights=weights.astype(np.int64), factors=None)
-    if np.array_equal(weights, row_weights(dataset)):
+    if np.array_equal(weights, dataset.row_weights):
         return dataset
     return replace(
         dataset, weights=(weights > 0).astype(np.int64), factors=weights.astype(np.float64)
@@ -192,14 +179,7 @@ def with_weights(dataset: Dataset, weights: Ints | Floats) -> Dataset:
 def only(dataset: Dataset, rows: Ints) -> Dataset:
     """The others weigh nothing, so that every row keeps its number."""
     is_kept = np.bincount(rows, minlength=len(dataset.data))
-    return with_weights(dataset, row_weights(dataset) * is_kept)
-
-
-def by_node(claim: Stated[Foreign], shape: Shape) -> Foreign:
-    """What each node states, or NaN."""
-    values = np.full(len(shape), np.nan, claim.values.dtype)
-    values[claim.nodes] = claim.values
-    return values
+    return with_weights(dataset, dataset.row_weights * is_kept)
 
 
 def model_with(model: Model, facts: Iterable[Restated] = (), gaps: Iterable[str] = ()) -> Model:

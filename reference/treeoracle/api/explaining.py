@@ -139,8 +139,7 @@ def _of_model(subject: Estimator, dataset: Dataset, member: int | None) -> Expla
         K = len(model.initial_scores or ())
         round_number, k = divmod(t, K)
         earlier = replace(problem.model, trees=problem.model.trees[: round_number * K])
-        y = dataset.labels if dataset.targets is None else dataset.targets
-        g, h = boosting.loss.gradients(Scores(earlier).scores(dataset.data), y)
+        g, h = boosting.loss.gradients(Scores(earlier).scores(dataset.data), dataset.y)
         dataset = replace(dataset, targets=np.column_stack([g[:, k], h[:, k]]))
     return _of_judged(judge(problem), dataset, t)
 

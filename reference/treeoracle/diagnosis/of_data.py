@@ -103,10 +103,7 @@ def _of_weights(words: str, used: Callable[[Floats], Floats]) -> Mistake:
     """The learner weighs the rows by `used(weights)`, which are whole numbers."""
 
     def change(question: Question) -> Question:
-        dataset = question.problem.dataset
-        given = dataset.weights.astype(np.float64)
-        if dataset.factors is not None:
-            given *= dataset.factors
+        given = question.problem.dataset.row_weights.astype(np.float64)
         weights = used(given)
         if np.array_equal(weights, given):
             return question

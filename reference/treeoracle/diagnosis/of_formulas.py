@@ -159,8 +159,7 @@ def _scoring(words: str, slip: type, criteria: Sequence[str]) -> Mistake:
         options = question.model.options
         if options.criterion.name not in criteria:
             return options.criterion.name != "poisson"
-        has_subsets = bool(options.nominal) and not options.is_multiway
-        return options.min_gain is None and not (options.prunes or has_subsets)
+        return options.min_gain is None and not (options.prunes or options.has_subsets)
 
     def change(question: Question) -> Question:
         right = question.model.options.criterion

@@ -6,13 +6,11 @@ alone, so the node can be judged as a stump: a tree of depth 1, grown on just th
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from ..exact.arrays import Ints
 from ..model.claims import Claims
-from ..model.counts import Counts
 from ..model.model import Model
 from ..model.rows import NodeRows
 from ..model.shape import Shape
@@ -51,8 +49,6 @@ def _stump(question: Question, node: int, rows: Ints) -> Question:
     [tree] = question.truth.trees
     n_children = len(tree.shape.children(node))
     shape = Shape.of([tree.shape.test(node)] + [None] * n_children, range(1, 1 + n_children))
-    nothing = np.zeros(0, np.int64)
-    no_counts = Counts(np.zeros(len(shape) + 1, np.int64), nothing, nothing)
 
     options = replace(question.model.options, max_depth=1)
     if options.min_gain:  # a gain is per training row, and there are now fewer
@@ -60,12 +56,8 @@ def _stump(question: Question, node: int, rows: Ints) -> Question:
         options = replace(options, min_gain=float(options.min_gain / share))
     model = Model(
         options,
-        (Tree(shape, no_counts, claims=Claims()),),
+        (Tree.stating(shape, Claims()),),
         question.model.schema,
         conventions=question.model.conventions,
     )
-    dataset = question.problem.dataset
-    per_row: dict[str, Any] = {
-        name: own[rows] for name, own in vars(dataset).items() if isinstance(own, np.ndarray)
-    }
-    return question.asking(model, replace(dataset, **per_row))
+    return question.asking(model, question.problem.dataset.take(rows))

@@ -13,7 +13,7 @@ import numpy as np
 from ..exact.arrays import Floats, Ints, Mask
 from ..model.answers import Asked, each_trees_ends, ends_of, exact_answers
 from ..model.counts import Counts
-from ..model.densities import densities_and_logs
+from ..model.densities import leaf_densities, log_densities
 from ..model.model import Model
 from ..model.shares import class_shares, dense_counts
 from ..spec.answers import vote
@@ -116,7 +116,14 @@ class Predictor:
 
     @cached_property
     def _leaves(self) -> list[tuple[Floats, Floats]]:
-        return [densities_and_logs(tree) for tree in self.model.trees]
+        """For each tree, its nodes' densities and their logarithms, and last those outside."""
+        found = []
+        for tree in self.model.trees:
+            leaves = np.flatnonzero(tree.shape.is_leaf)
+            logs = np.full(len(tree.shape) + 1, -np.inf)
+            logs[leaves] = log_densities(tree, leaves)
+            found.append((np.append(leaf_densities(tree), 0), logs))
+        return found
 
     def _log_mean(self, trees: range, data: Floats) -> Floats:
         logs = (self._leaves[t][1].take(self._find(t, data)) for t in trees)

@@ -146,8 +146,7 @@ def read_weights(weights: object) -> Ints | Floats:
 def _check_subsets(dataset: Dataset, options: Options, frame: Frame) -> None:
     """Where every partition must be tried, a feature may have only a few values [subset.limit]."""
     used = dataset.weights > 0
-    y = dataset.labels if dataset.targets is None else dataset.targets
-    if order_suffices(y[used], options):
+    if order_suffices(dataset.y[used], options):
         return
     for j in dataset.schema.categories:
         n_values = len(np.unique(dataset.data[used, j]))

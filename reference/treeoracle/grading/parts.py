@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from numbers import Integral
 from typing import Any, NamedTuple, TypeVar
@@ -15,7 +15,6 @@ from ..formats.training import read_training
 from ..judge.problem import prepare
 from ..judge.result import judge
 from ..model.claims import Claims
-from ..model.counts import Counts
 from ..model.errors import brief
 from ..model.model import Model
 from ..model.shape import Shape
@@ -178,10 +177,8 @@ def _by_class(shares: Floats) -> dict[int, float]:
 
 def tree_of(tests: list[AtMost | None], weights: Ints | None = None, **fields: Any) -> Tree:
     """A tree with these tests, level by level. It states no more than its sample, if that."""
-    nothing = np.zeros(0, np.int64)
-    counts = Counts(np.zeros(len(tests) + 1, np.int64), nothing, nothing)
     shape = Shape.of(tests, range(1, len(tests)))
-    return Tree(shape, counts, claims=Claims(weights=weights), **fields)
+    return replace(Tree.stating(shape, Claims(weights=weights)), **fields)
 
 
 def question_about(case: Case, options: Options, *trees: Tree) -> Question:

@@ -35,7 +35,7 @@ def reweighted(model: Model, dataset: Dataset, t: int) -> Dataset:
 
 def whole_weights(stated: Ints | Floats, dataset: Dataset) -> tuple[Ints, Mask]:
     """A stated sample as `Sample.weights`, and where it is no multiple of a row's own weight."""
-    own = dataset.weights if dataset.factors is None else dataset.factors
+    own = dataset.row_weights
     if stated.dtype.kind == "i" and own.dtype.kind == "i":
         is_odd = stated % own.clip(min=1) > 0 if own.max() > 1 else np.zeros(len(own), bool)
         return stated.astype(np.int64), is_odd

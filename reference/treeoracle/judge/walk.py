@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..exact.arrays import Box, Floats, Ints
+from ..exact.arrays import Box, Floats, Ints, Mask
 from ..exact.rationals import Amount, Rationals
 from ..model.boxes import boxes_of
 from ..model.dataset import Dataset
@@ -97,27 +97,27 @@ class Walk:
         parent's feature. They are NaN if it got no value that is present.
         """
         route = self.route
-        data = self.entries.dataset.data.view(np.float64)  # an unpickled dtype makes `at` crawl
         self.lowest = np.full(len(route), np.nan)
         self.highest = np.full(len(route), np.nan)
         self.saw_missing = np.zeros(len(route), bool)  # of its own split's feature
-        row = self.entries.row[self.roots.entries]
+        data = self.entries.dataset.data.view(np.float64)  # an unpickled dtype makes `at` crawl
         ends = self.roots.node.repeat(self.roots.n_rows)
         moving = np.flatnonzero(~route.is_leaf[ends])
+        row = self.entries.row[self.roots.entries[moving]]
+        node = ends[moving]
         while len(moving):
-            node = ends[moving]
-            x = data[row[moving], route.feature[node]]
+            x = data[row, route.feature.take(node)]
             self.saw_missing[node[np.isnan(x)]] = True
             edge = route.follow(node, x)
-            if route.has_nominal:  # [nominal.unseen]
-                moving = moving[edge >= 0]
+            if edge.min() < 0:  # [nominal.unseen]
                 x = x[edge >= 0]
-                edge = edge[edge >= 0]
-            child = route.child[edge]
+                moving, row, edge = (own[edge >= 0] for own in (moving, row, edge))
+            child = route.child.take(edge)
             np.fmin.at(self.lowest, child, x)
             np.fmax.at(self.highest, child, x)
             ends[moving] = child
-            moving = moving[~route.is_leaf[child]]
+            goes_on = np.flatnonzero(route.fan.take(child) > 0)
+            moving, row, node = (own.take(goes_on) for own in (moving, row, child))
         return ends
 
     def _line_up_the_rows(self) -> None:
@@ -160,6 +160,20 @@ class Walk:
     def weight(self) -> Rationals:
         """n: the weight of each node's rows."""
         return self.summed(self.entries.weight)
+
+    @cached_property
+    def fewest_rows(self) -> Ints:
+        """Those of each node's smallest child. A child without weight counts as having none."""
+        fewest = self.n_rows.copy()
+        n_rows = self.n_rows * (self.weight.wholes != 0)
+        np.minimum.at(fewest, self.shape.owner, n_rows[self.shape.child])
+        return fewest
+
+    @cached_property
+    def is_full(self) -> Mask:
+        """Has the node's tree all the leaves that `max_leaf_nodes` allows?"""
+        n_leaves = np.bincount(self.root, self.shape.is_leaf)[self.root]
+        return np.asarray(n_leaves >= (self.entries.options.max_leaf_nodes or np.inf))
 
     @cached_property
     def boxes(self) -> Box | None:

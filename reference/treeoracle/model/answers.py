@@ -68,6 +68,6 @@ def accuracy(dataset: Dataset, votes: Ints) -> float | None:
     """[forest.out_of_bag], given each row's class, or -1 if every tree drew it."""
     right = votes == dataset.labels
     wrong = (votes >= 0) & (votes != dataset.labels)
-    weights = dataset.weights if dataset.factors is None else exactly(dataset.factors).wholes
+    weights = exactly(dataset.row_weights).wholes
     share = out_of_bag_accuracy(weights[right].tolist(), weights[wrong].tolist())
     return None if share is None else float(share)

@@ -19,6 +19,12 @@ class Stated(Generic[Value]):
     nodes: Ints
     values: NDArray[Value]
 
+    def by_node(self, n_nodes: int) -> NDArray[Value]:
+        """What each node states, or NaN."""
+        values = np.full(n_nodes, np.nan, self.values.dtype)
+        values[self.nodes] = self.values
+        return values
+
 
 def nothing(dtype: type[Value]) -> Stated[Value]:
     return Stated(np.zeros(0, np.int64), np.zeros(0, dtype))

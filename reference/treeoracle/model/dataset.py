@@ -1,7 +1,7 @@
 """A training set, and the names that go with its numbers."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -43,6 +43,27 @@ class Dataset:
     schema: Schema
     targets: Floats | None = None  # (n,) for regression; (n, 2), g and h, for a booster's tree
     factors: Floats | None = None  # (n,) real weights, by which the whole ones are multiplied
+
+    @property
+    def y(self) -> Ints | Floats:
+        """The targets or, where there are none, the labels."""
+        return self.labels if self.targets is None else self.targets
+
+    @property
+    def row_weights(self) -> Ints | Floats:
+        """The weights as they were given: whole, or real."""
+        return self.weights if self.factors is None else self.factors
+
+    def take(self, rows: Ints) -> "Dataset":
+        """These rows alone."""
+        return replace(
+            self,
+            data=self.data[rows],
+            labels=self.labels[rows],
+            weights=self.weights[rows],
+            targets=None if self.targets is None else self.targets[rows],
+            factors=None if self.factors is None else self.factors[rows],
+        )
 
     def true_weights(self, rows: Ints, wholes: Ints) -> Rationals:
         """Those of some rows, given their whole weights in a tree."""

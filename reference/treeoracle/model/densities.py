@@ -1,51 +1,49 @@
-"""k / (N V) for every leaf of a density tree [leaf.density]."""
+"""k / (N V) for the nodes of a density tree [leaf.density]."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 
-from ..exact.arrays import Floats
+from ..exact.arrays import Floats, Ints
+from ..exact.rationals import exactly
+from ..exact.rounded import nearest_floats
 from .tree import Tree
 
 
+def _exact_densities(tree: Tree, nodes: Ints) -> tuple[Ints, Ints]:
+    """As numerators and divisors. Each side of a box is a whole number of its feature's unit."""
+    above = tree.counts.total[nodes].astype(object)
+    below = np.full(len(nodes), tree.N // tree.counts.unit, object)
+    for lower, upper in zip(*(corner[nodes].T for corner in tree.boxes), strict=True):
+        ends = exactly(np.array([lower, upper]))
+        top, bottom = Fraction(ends.unit).as_integer_ratio()
+        below *= (ends.wholes[1].astype(object) - ends.wholes[0]) * top
+        above *= bottom
+    return above, below
+
+
+def densities(tree: Tree, nodes: Ints) -> Floats:
+    """Rounded once. A wrong tree's flat box has an infinite density, if it has rows."""
+    above, below = _exact_densities(tree, nodes)
+    is_endless = (below == 0) & (above != 0)
+    return np.where(is_endless, np.inf, nearest_floats(above, np.maximum(below, 1)))
+
+
+def log_densities(tree: Tree, nodes: Ints) -> Floats:
+    """Powers of two are taken out first, so that the two logarithms do not cancel."""
+
+    def logarithm(above: int, below: int) -> float:
+        if not above or not below:
+            return math.inf if above else -math.inf
+        shift = above.bit_length() - below.bit_length()
+        return math.log((above << max(-shift, 0)) / (below << max(shift, 0))) + shift * math.log(2)
+
+    return np.array([*map(logarithm, *_exact_densities(tree, nodes))], np.float64)
+
+
 def leaf_densities(tree: Tree) -> Floats:
-    """Per node, correctly rounded: 0 at a split, and infinity where it overflows."""
-    return densities_and_logs(tree)[0][:-1]
-
-
-def densities_and_logs(tree: Tree) -> tuple[Floats, Floats]:
-    """The densities, correctly rounded, and their logarithms.
-
-    Each has an entry per node, and a last one for the outside of the box.
-    """
-    values = np.zeros(len(tree.shape) + 1)
-    logs = np.full(len(tree.shape) + 1, -np.inf)
-    leaves = (tree.shape.is_leaf & (tree.counts.total > 0)).nonzero()[0]
-    # A binary64 is a whole number times a power of two, and so is a volume.
-    fraction, exponent = np.frexp(np.stack([corner[leaves] for corner in tree.boxes]))
-    unit = exponent.min(axis=0)
-    lower, upper = (fraction * 2.0**53).astype(np.int64).astype(object) << (exponent - unit)
-    volumes = (upper - lower).prod(axis=1).tolist()
-    powers = (unit - 53).sum(axis=1).tolist()
-    counts = tree.counts.total[leaves].tolist()
-    sum_of_leaves = sum(counts)  # N, in the unit of the counts
-    for leaf, k, V, power in zip(leaves.tolist(), counts, volumes, powers, strict=True):
-        values[leaf], logs[leaf] = _quotient(
-            k << max(0, -power), sum_of_leaves * V << max(0, power)
-        )
-    return values, logs
-
-
-def _quotient(above: int, below: int) -> tuple[float, float]:
-    """above / below and its logarithm, which stays finite where the quotient does not."""
-    if below <= 0:  # only a wrong tree has a box without volume
-        return math.inf, math.inf
-    shift = above.bit_length() - below.bit_length()
-    if abs(shift) < 1000:
-        return above / below, math.log(above / below)
-    scaled = (above << max(0, -shift)) / (below << max(0, shift))
-    try:
-        value = above / below
-    except OverflowError:
-        value = math.inf
-    return value, math.log(scaled) + shift * math.log(2)
+    """For each node: its density if it is a leaf, and otherwise 0."""
+    found = np.zeros(len(tree.shape))
+    found[tree.shape.is_leaf] = densities(tree, np.flatnonzero(tree.shape.is_leaf))
+    return found

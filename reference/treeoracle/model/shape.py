@@ -142,8 +142,8 @@ class Shape:
             goes_left |= np.isnan(x) & self.missing_left.take(nodes)
         edges = self.first.take(nodes) + ~goes_left
         if self.has_nominal:
-            is_nominal = self.kind.take(nodes) >= Kind.BY_VALUE.value
-            edges[is_nominal] = self._nominal_edges.taken(nodes[is_nominal], x[is_nominal])
+            at = np.flatnonzero(self.kind.take(nodes) >= Kind.BY_VALUE.value)
+            edges[at] = self._nominal_edges.taken(nodes.take(at), x.take(at))
         return edges
 
     @cached_property

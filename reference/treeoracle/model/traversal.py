@@ -58,3 +58,16 @@ def path_to(shape: Shape, node: int, most: int | None = None) -> list[int]:
         edges.append(parent_edge.item(node))
         node = shape.owner.item(edges[-1])
     return edges[::-1]
+
+
+def numbers_in(grown: Shape, shape: Shape) -> Ints | int:
+    """Each node's number in the grown tree, or else the first node whose split is not there."""
+    numbers = np.zeros(len(shape), np.int64)
+    queue = [0]
+    for node in queue:
+        if children := shape.children(node):
+            if shape.test(node) != grown.test(numbers.item(node)):
+                return node
+            numbers[children] = grown.children(numbers.item(node))
+            queue += children
+    return numbers

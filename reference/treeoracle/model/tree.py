@@ -34,6 +34,12 @@ class Tree:
     fits: Fits | None = None  # of a regression tree
     grown: "Tree | None" = None  # as it was before [growth.ccp_alpha], if its source states that
 
+    @staticmethod
+    def stating(shape: Shape, claims: Claims) -> "Tree":
+        """One that states no class counts."""
+        none = np.zeros(0, np.int64)
+        return Tree(shape, Counts(np.zeros(len(shape) + 1, np.int64), none, none), claims=claims)
+
     @cached_property
     def N(self) -> Amount:
         """The weight of the leaves, since a file may state no other."""

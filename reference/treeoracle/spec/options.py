@@ -67,6 +67,16 @@ class Options:
         """Does a nominal split have a child for each value, and not two subsets?"""
         return self.nominal_splits == "multiway"
 
+    @property
+    def has_wide_splits(self) -> bool:
+        """Can a split have more than two children?"""
+        return bool(self.nominal) and self.is_multiway
+
+    @property
+    def has_subsets(self) -> bool:
+        """Can a split be one into two subsets of a feature's values?"""
+        return bool(self.nominal) and not self.is_multiway
+
     def allows(self, node: Node, children: Sequence[Mask]) -> bool:
         """May the node's rows be parted so?"""
         allowed = all(self.criterion.allows(node, rows) for rows in children)

@@ -15,7 +15,7 @@ from ...judge.findings import Finding
 from ...judge.result import Result
 from ...model.model import Model
 from ...spec.criteria.second_order import SecondOrder
-from ..export import Assumption, by_node, under_rules
+from ..export import Assumption, under_rules
 
 VALUE = "wrong value"
 GAIN = "wrong gain"
@@ -146,13 +146,13 @@ def _follows_its_regularisers(model: Model) -> bool:
     assert isinstance(criterion, SecondOrder) and tree.claims is not None
     children = tree.shape.child.reshape(-1, 2).T
     splits = tree.shape.owner[::2]
-    H = by_node(tree.claims.hessian, tree.shape)[children]
-    T = by_node(tree.claims.value, tree.shape)[children] / criterion.learning_rate
+    H = tree.claims.hessian.by_node(len(tree.shape))[children]
+    T = tree.claims.value.by_node(len(tree.shape))[children] / criterion.learning_rate
     T *= H + criterion.l2
     G = (T + criterion.l1 * np.sign(T)).sum(axis=0)
     terms = (T**2 / (H + criterion.l2)).sum(axis=0)
     gains = terms - (abs(G) - criterion.l1).clip(min=0) ** 2 / (H.sum(axis=0) + criterion.l2)
-    errors = abs(gains - by_node(tree.claims.gain, tree.shape)[splits]) / terms
+    errors = abs(gains - tree.claims.gain.by_node(len(tree.shape))[splits]) / terms
     errors[np.isin(tree.shape.feature[splits], [*model.dialect.extra_l2])] = np.nan
     return bool((errors > SLIGHT).sum() <= (errors <= SLIGHT).sum())
 

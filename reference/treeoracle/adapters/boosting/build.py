@@ -21,7 +21,7 @@ from ...model.conventions import Conventions
 from ...model.tree import Tree
 from ...spec.boosting.ensemble import Boosting
 from ...spec.criteria.second_order import SecondOrder
-from ..export import Foreign, by_node
+from ..export import Foreign
 from ..parameters import Parameters
 from ..tasks import Task, lacks
 from .reading import BLURRED, are_blurred
@@ -127,7 +127,7 @@ def _as_decision_tree(tree: Tree, K: int) -> Tree:
     """A leaf's hessians are its weight."""
     assert tree.claims is not None
     value = tree.claims.value
-    totals = np.rint(by_node(tree.claims.hessian, tree.shape))
+    totals = np.rint(tree.claims.hessian.by_node(len(tree.shape)))
     exact = np.flatnonzero(tree.shape.is_leaf & (totals < LARGEST_EXACT_COUNT))
     claims = Claims(
         count=Stated(exact, totals[exact]),

@@ -17,12 +17,9 @@ from ...spec.boosting.losses import LOSSES, Loss
 from ..export import (
     Foreign,
     Unsupported,
-    by_node,
     model_with,
     refuse,
-    row_weights,
     with_weights,
-    y_of,
 )
 from ..parameters import Parameters, Values
 
@@ -92,7 +89,7 @@ def are_blurred(targets: Floats) -> bool:
 
 def in_float32(dataset: Dataset, factors: Floats | float = 1.0) -> Dataset:
     """With the targets, and the weights times these factors, as both libraries store them."""
-    weights = to_float32(row_weights(dataset) * np.float64(factors))
+    weights = to_float32(dataset.row_weights * np.float64(factors))
     targets = dataset.targets
     refuse({"weights beyond float32": np.isinf(weights).any() or not weights.any()})
     if targets is not None:
@@ -104,7 +101,7 @@ def in_float32(dataset: Dataset, factors: Floats | float = 1.0) -> Dataset:
 def best_start(loss: Loss, dataset: Dataset) -> list[float]:
     """[boosting.start]"""
     rows = dataset.weights.nonzero()[0]
-    return loss.start(y_of(dataset)[rows], dataset.true_weights(rows, dataset.weights[rows]))
+    return loss.start(dataset.y[rows], dataset.true_weights(rows, dataset.weights[rows]))
 
 
 def expect_bins(fits: Sequence[bool], advice: str) -> None:
@@ -122,10 +119,10 @@ def expect_weights(model: Model, dataset: Dataset, other_causes: Sequence[str] =
     boosting = model.options.ensemble
     tree = model.trees[0]
     assert isinstance(boosting, Boosting) and tree.claims is not None
-    stated = by_node(tree.claims.hessian, tree.shape)
-    _, h = boosting.loss.gradients(np.array([model.initial_scores]), y_of(dataset)[:1])
+    stated = tree.claims.hessian.by_node(len(tree.shape))
+    _, h = boosting.loss.gradients(np.array([model.initial_scores]), dataset.y[:1])
     unit = h[0, 0] * model.dialect.hessian_factor
-    given = float(row_weights(dataset).sum())
+    given = float(dataset.row_weights.sum())
     # With classes, other labels give other initial scores, and so a slightly different unit.
     room = 0.05 if boosting.loss.has_classes else 1e-5
     totals = np.array([stated[0], stated[tree.shape.is_leaf].sum()]) / unit

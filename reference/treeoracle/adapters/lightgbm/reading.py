@@ -24,22 +24,19 @@ from ...model.errors import InputError
 from ...model.model import Model
 from ...model.tree import Tree
 from ...model.wording import count_of
-from ..boosting import assumptions
 from ..boosting import reading as boosting
 from ..boosting.categories import Rows, read_rows
 from ..export import (
     Arguments,
-    Assumption,
     Export,
     Foreign,
     Unsupported,
     refuse,
-    row_weights,
-    under_rules,
     with_weights,
 )
 from ..parameters import Values
 from ..probes import with_answers
+from .assumptions import of_rows, of_training
 from .candidates import Counter, Subsets, bin_edges, lost_cells, row_bins
 from .parameters import OBJECTIVES, PARAMETERS
 from .trees import NO_SPLIT, Fields, near_zero_as_zero, read_text, read_trees
@@ -49,11 +46,6 @@ lightgbm = importlib.import_module("lightgbm")
 PRINTED = 1e-5  # its text has six digits for gains and for the sums of inner nodes
 BLUR = 5e-6  # and for its parameters: the most that one is then off by
 BLURRED = "the digits of its parameters beyond the six that it keeps; options can state them"
-OTHER_ROWS = Assumption(
-    "the splits. Their bins were taken to be those of these rows, but its features have other "
-    "ranges, as after lightgbm.cv or with a reference Dataset",
-    under_rules("boosting.bins", "split.min_samples_leaf", *assumptions.CHOICES),
-)
 
 
 def load(path: FilePath) -> Foreign:
@@ -106,7 +98,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
 
     coded = rows.coded(dataset.data)
     bins = row_bins(coded, nominal, parameters)
-    assumed = [OTHER_ROWS] * _has_other_ranges(infos, coded)
+    assumed = [*of_rows(infos, coded)]
     if (lost := lost_cells(coded, bins, nominal)).any():
         coded[lost] = 0
         scaled = replace(scaled, data=np.where(lost, 0, scaled.data))
@@ -141,12 +133,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     boosting.expect_weights(
         whole, scaled, ["an init_score"] * (may_have_margin and loss.has_classes)
     )
-    is_continued = len(members) > asked * K
-    if is_continued or len({*rates[K:]} - {1}) > 1:
-        assumed.append(assumptions.SAME_RATE)
-    assumed.append(assumptions.same_parameters(is_continued))
-    if may_have_margin:
-        assumed.append(assumptions.no_margin(whole))
+    assumed += of_training(whole, rates, asked, may_have_margin)
     whole = with_answers(whole, dataset.data, partial(_answers, model, whole, rows))
     return Export(whole, scaled, assumptions=assumed)
 
@@ -168,16 +155,6 @@ def _may_be_rounded(number: str) -> bool:
     """Is it as if printed with six digits, and too untidy to have been meant so?"""
     value = float(number)
     return float(f"{value:.3g}") != value == float(f"{value:.6g}")
-
-
-def _has_other_ranges(infos: Sequence[str], data: Floats) -> bool:
-    """Does the model record a value beyond those of these rows? It counts 0 in, too."""
-    return any(
-        float(end) and not np.fmin.reduce(x) <= float(end) <= np.fmax.reduce(x)
-        for info, x in zip(infos, data.T, strict=True)
-        if info.startswith("[")
-        for end in info.strip("[]").split(":")
-    )
 
 
 def _booster(model: Foreign) -> Foreign:
@@ -240,7 +217,7 @@ def _with_positives_scaled(dataset: Dataset, parameters: Fields) -> Dataset:
     sizes = np.bincount(dataset.labels)
     factors = sizes.max() / sizes if parameters["is_unbalance"] == "1" else np.ones(2)
     factors[1] *= float(parameters["scale_pos_weight"])
-    return with_weights(dataset, row_weights(dataset) * factors[dataset.labels])
+    return with_weights(dataset, dataset.row_weights * factors[dataset.labels])
 
 
 def _with_last_round(

@@ -15,7 +15,7 @@ from ...model.dataset import Dataset, Schema
 from ...model.errors import InputError, brief
 from ...model.model import Model, Resampling
 from .. import export_model
-from ..export import Arguments, Export, Foreign, refuse, row_weights, with_sample, y_of
+from ..export import Arguments, Export, Foreign, refuse, with_sample
 from ..lightgbm.parameters import PARAMETERS as LIGHTGBM
 from ..scikit_learn.parameters import CONVENTIONS, GRADIENT_BOOSTING, GRANTS, HISTOGRAM_BOOSTING
 from ..xgboost.parameters import PARAMETERS as XGBOOST
@@ -96,17 +96,17 @@ def _one_round(name: str, arguments: Arguments, dataset: Dataset) -> Export:
     keywords = table.keywords({**stated, "n_rounds": 1})
     others = {key: value for key, value in stated.items() if key not in table.names}
     kind = "Classifier" if dataset.targets is None else "Regressor"
-    weights = None if arguments.weights is None else row_weights(dataset)
+    weights = None if arguments.weights is None else dataset.row_weights
     try:
         with warnings.catch_warnings(action="ignore"):
             fitted = getattr(importlib.import_module(package), prefix + kind)(**quiet, **keywords)
-            fitted.fit(dataset.data, y_of(dataset), sample_weight=weights)
+            fitted.fit(dataset.data, dataset.y, sample_weight=weights)
     except ImportError:
         raise InputError(f"to judge an export of {name}, install that library") from None
     except Exception as error:  # each library has errors of its own
         reason = str(error).strip().partition("\n")[0]
         raise InputError(f"{name} cannot have been trained so: {reason}") from None
-    export = export_model(fitted, Arguments(dataset.data, y_of(dataset), weights, others))
+    export = export_model(fitted, Arguments(dataset.data, dataset.y, weights, others))
     schema = replace(export.dataset.schema, classes=dataset.schema.classes)
     # LightGBM tells which rows share a bin, but not where its edges lie between them.
     conventions = export.model.conventions.changed({"threshold_anywhere": name == "LightGBM"})
@@ -121,7 +121,7 @@ def with_samples(model: Model, dataset: Dataset, listed: Foreign, seed: object) 
     if listed is None:
         refuse({NO_SAMPLES: seed is None})
         reason = f"a seed beside weights, whose use depends on the version; pass {PASS_THE_SOURCE}"
-        refuse({reason: (row_weights(dataset) != 1).any()})
+        refuse({reason: (dataset.row_weights != 1).any()})
         generator = np.random.RandomState(whole("seed", seed, 0, 2**32 - 1))
         seeds = [generator.randint(2**31 - 1) for _ in range(n_trees)]
         listed = [np.random.RandomState(own).randint(0, n, n) for own in seeds]
@@ -132,5 +132,5 @@ def with_samples(model: Model, dataset: Dataset, listed: Foreign, seed: object) 
         if not len(rows) or not np.isin(rows, np.arange(n)).all():
             raise InputError(f"samples of tree {t}: list its rows by number, from 0 to {n - 1}")
     times = [np.bincount(rows.astype(np.int64), minlength=n) for rows in samples]
-    trees = map(with_sample, model.trees, (own * row_weights(dataset) for own in times))
+    trees = map(with_sample, model.trees, (own * dataset.row_weights for own in times))
     return replace(model, trees=tuple(trees), resampling=Resampling(len(samples[0]), np.ones(n)))

@@ -12,7 +12,7 @@ from ...model.errors import brief
 from ...model.model import Model, Resampling
 from ...model.routes import find_nodes
 from ...spec.boosting.losses import Softmax
-from ..export import Arguments, Export, Foreign, model_with, refuse, row_weights
+from ..export import Arguments, Export, Foreign, model_with, refuse
 from ..probes import with_answers
 from . import answers, cart, parameters, samples
 from .trees import read_tree
@@ -36,7 +36,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     dataset = cart.rows_of(model, members[0], arguments)
     votes = [member.tree_.value[:, 0].argmax(axis=1) for member in members]
     replay = Replay(model, dataset)
-    by_class = row_weights(samples.as_fitted(members[0], samples.unweighted(dataset)))
+    by_class = samples.as_fitted(members[0], samples.unweighted(dataset)).row_weights
     samples.expect_rows(members[0], replay.weights * by_class)
     weights = []
     roundings = []
@@ -78,7 +78,7 @@ class Replay:
         self._of_sum = 2 * (len(dataset.labels) + 4)
         self.roundings = self._of_sum  # [rounding.reweighting]
         self.has_ended = self.dropped_one = False
-        self._normalise(row_weights(dataset).astype(np.float64))
+        self._normalise(dataset.row_weights.astype(np.float64))
 
     def _normalise(self, weights: Floats) -> None:
         shares = weights / weights.sum()

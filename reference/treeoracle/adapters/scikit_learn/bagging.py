@@ -8,7 +8,7 @@ import numpy as np
 
 from ...model.claims import Restated
 from ...model.model import Resampling
-from ..export import Arguments, Export, Foreign, model_with, refuse, row_weights
+from ..export import Arguments, Export, Foreign, model_with, refuse
 from ..probes import with_answers
 from . import answers, cart, parameters, samples
 
@@ -28,7 +28,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     dataset = samples.unweighted(given) if by_weight else given
     by_index = samples.weighs_by_index(members[0], dataset, draws[0], members[0].tree_.value[0, 0])
     dataset = samples.as_fitted(members[0], dataset, by_index)
-    weights = samples.or_all_rows([times * row_weights(dataset) for times in draws])
+    weights = samples.or_all_rows([times * dataset.row_weights for times in draws])
     if not by_weight:
         samples.expect_rows(members[0], weights[0])
 
@@ -48,7 +48,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     if by_weight and arguments.weights is None and model._sample_weight is not None:
         gaps.append(samples.UNSTATED_WEIGHTS)
     elif by_weight:
-        facts += samples.restated_chances(model, row_weights(given))
+        facts += samples.restated_chances(model, given.row_weights)
 
     whole = cart.model_of(model, members, dataset, weights, arguments, model.bootstrap)
     whole = replace(whole, resampling=resampling, out_of_bag=answers.out_of_bag(model))

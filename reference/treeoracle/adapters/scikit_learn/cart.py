@@ -12,7 +12,7 @@ from ...formats.frames import Frame
 from ...model.dataset import Dataset, Label, Schema
 from ...model.model import Model
 from ...spec.options import Options
-from ..export import Arguments, Export, Foreign, Unsupported, model_with, refuse, y_of
+from ..export import Arguments, Export, Foreign, Unsupported, model_with, refuse
 from ..probes import with_answers
 from . import answers, parameters, samples
 from .trees import STATES_SHARES, of_forest, of_members, read_trees
@@ -97,7 +97,7 @@ def model_of(
     schema = schema_of(model, dataset)
     X = arguments.X.tocsr() if arguments.is_sparse else dataset.data
     columns = getattr(model, "estimators_features_", None)
-    trees = read_trees(members, schema.classes, X, y_of(dataset), weights, bootstrap, columns)
+    trees = read_trees(members, schema.classes, X, dataset.y, weights, bootstrap, columns)
     options, *others = map(parameters.options_of, members, weights)
     if members[0] is not model:
         unlike = getattr(model, "warm_start", False) and any(own != options for own in others)

@@ -15,7 +15,7 @@ from ...model.dataset import Dataset
 from ...model.losses import impurity_of
 from ...model.model import Model
 from ...spec.criteria import CRITERIA, Criterion
-from ..export import NEGLIGIBLE, Foreign, refuse, row_weights, y_of
+from ..export import NEGLIGIBLE, Foreign, refuse
 from ..parameters import Parameters
 
 LIMITS = {
@@ -158,7 +158,7 @@ def limits_of(model: Model, dataset: Dataset) -> Grants:
     """As much of those as cannot excuse a wrecked tree."""
     if not model.conventions.cancellation:
         return {}
-    impurity = impurity_of(model.options.criterion, y_of(dataset), row_weights(dataset))
+    impurity = impurity_of(model.options.criterion, dataset.y, dataset.row_weights)
     return {"cancellation": NEGLIGIBLE, "least_impurity": min(EPSILON, NEGLIGIBLE * impurity)}
 
 

@@ -22,7 +22,6 @@ from ..export import (
     Export,
     Foreign,
     model_with,
-    row_weights,
     with_weights,
 )
 
@@ -82,7 +81,7 @@ def as_fitted(model: Foreign, given: Dataset, numbered: bool = False) -> Dataset
 def with_class_weight(model: Foreign, given: Dataset, numbered: bool = False) -> Floats:
     """`numbered` says that the model knows the classes as 0, 1, 2 and not by their labels."""
     stated = getattr(model, "class_weight", None)
-    weights = row_weights(given).astype(np.float64)
+    weights = given.row_weights.astype(np.float64)
     if stated is None or balances_each_tree(model):
         return weights
     if isinstance(stated, str):  # a forest balances the classes' weights from 1.9, else their rows
@@ -141,7 +140,7 @@ def draws(forest: Foreign, n_rows: int) -> list[Ints]:
 
 def tree_weights(model: Foreign, dataset: Dataset) -> list[Ints | Floats]:
     if not hasattr(model, "estimators_"):
-        return [row_weights(dataset)]
+        return [dataset.row_weights]
     return [times * _per_draw(model, dataset, times) for times in draws(model, len(dataset.data))]
 
 
@@ -152,7 +151,7 @@ def or_all_rows(weights: Sequence[Ints | Floats]) -> list[Ints | Floats]:
 
 def _per_draw(forest: Foreign, dataset: Dataset, times: Ints) -> Ints | Floats:
     """What one draw of each row weighs in the tree that drew them so many times."""
-    weights = row_weights(dataset)
+    weights = dataset.row_weights
     return weights * _balancing(dataset.labels, times) if balances_each_tree(forest) else weights
 
 

@@ -13,7 +13,7 @@ from ...exact.arrays import Floats, Ints
 from ...model.assembly import binary_shape
 from ...model.claims import Claims, Restated, Stated, nothing
 from ...model.dataset import Label
-from ...model.shape import Shape
+from ...model.traversal import numbers_in
 from ...model.tree import Tree
 from ..export import Foreign, stated_tree
 from .parameters import draws_features, features_to_try, takes_nan
@@ -76,7 +76,8 @@ def read_trees(
             replace(trees[t], grown=_grown(member, X[:, columns[t]] if columns else X, y, own))
             for t, (member, own) in enumerate(pairs)
         ]
-        if not all(tree.grown and _is_top_of(tree.grown.shape, tree.shape) for tree in trees):
+        places = (tree.grown and numbers_in(tree.grown.shape, tree.shape) for tree in trees)
+        if not all(isinstance(own, np.ndarray) for own in places):
             trees = [replace(tree, grown=None) for tree in trees]
     return [*map(_in_all_columns, trees, columns)] if columns else trees
 
@@ -95,16 +96,6 @@ def _grown(fitted: Foreign, X: Foreign, y: Foreign, weights: Foreign) -> Tree:
     with warnings.catch_warnings(action="ignore"):
         again.fit(X, y, sample_weight=weights)
     return replace(read_tree(again, getattr(again, "classes_", None)), claims=Claims())
-
-
-def _is_top_of(whole: Shape, kept: Shape) -> bool:
-    pairs = [(0, 0)]
-    for own, other in pairs:
-        if (test := kept.test(own)) is not None:
-            if test != whole.test(other):
-                return False
-            pairs += zip(kept.children(own), whole.children(other), strict=True)
-    return True
 
 
 def of_members(model: Foreign, members: list[Foreign]) -> Iterator[Restated]:

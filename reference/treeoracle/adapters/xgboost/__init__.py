@@ -1,6 +1,7 @@
 """XGBoost's `hist` and `exact` methods.
 
-Beside the four files that every library has, `candidates` says which splits it tries.
+Beside the four files that every library has, `candidates` says which splits it tries, and
+`assumptions` what its models do not record.
 """
 
 VERSIONS = "1.7", "4"

@@ -16,7 +16,7 @@ from ...spec.criteria.second_order import SecondOrder
 from ..boosting.categories import Rows
 from ..boosting.reading import NO_BINS
 from ..boosting.subsets import Scan, in_bins, joined
-from ..export import Foreign, refuse, row_weights
+from ..export import Foreign, refuse
 from .parameters import CONVENTIONS
 
 xgboost = importlib.import_module("xgboost")
@@ -26,7 +26,7 @@ def bin_edges(rows: Rows, max_bin: int, is_weighted: bool) -> dict[int, Floats]:
     """Have the library sketch the rows again. The model does not keep its cuts."""
     refuse({f"{NO_BINS} (use XGBoost 2)": not hasattr(xgboost.DMatrix, "get_quantile_cut")})
     data = rows.coded(rows.dataset.data)
-    weights = row_weights(rows.dataset)
+    weights = rows.dataset.row_weights
     sketch = xgboost.QuantileDMatrix(data, weight=weights if is_weighted else None, max_bin=max_bin)
     ends, cuts = sketch.get_quantile_cut()
     # The first and the last entry of each feature lie beyond all its values.

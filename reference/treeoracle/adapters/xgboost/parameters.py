@@ -51,6 +51,9 @@ OBJECTIVES = {  # the first of each loss is the one that `conform` trains with
     "logistic": ["binary:logistic", "reg:logistic"],
     "softmax": ["multi:softprob", "multi:softmax"],
 }
+# The updaters of its two methods:
+HIST = "grow_quantile_histmaker"
+EXACT = "grow_colmaker,prune"
 LEAST_LOSS_CHANGE = 1e-6  # kRtEps in the source: a node that gains no more is not split
 CONVENTIONS = Conventions(
     less_than=True, float32_inputs=True, float32_thresholds=True, float32_scores=True

@@ -2,7 +2,7 @@
 
 import importlib
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,56 +12,39 @@ import numpy as np
 from ...exact.arrays import Floats, Ints
 from ...formats.files import FilePath
 from ...formats.options import read_options
-from ...judge.findings import Finding
-from ...judge.result import Result
 from ...model.claims import Answers
 from ...model.dataset import Dataset, Schema
 from ...model.dialect import Dialect
 from ...model.model import Model
 from ...model.shape import Kind
 from ...spec.criteria.second_order import SecondOrder
-from ..boosting import assumptions
 from ..boosting import reading as boosting
 from ..boosting.categories import Rows, read_rows
 from ..export import (
     Arguments,
-    Assumption,
     Export,
     Foreign,
     Unsupported,
     expect_labels,
     model_with,
     refuse,
-    row_weights,
-    under_rules,
     with_weights,
-    y_of,
 )
 from ..parameters import Values
 from ..probes import with_answers
+from .assumptions import of_missing_values, of_training
 from .candidates import Subsets, bin_edges, listed_values
-from .parameters import CONVENTIONS, LEAST_LOSS_CHANGE, OBJECTIVES, PARAMETERS
+from .parameters import CONVENTIONS, EXACT, HIST, LEAST_LOSS_CHANGE, OBJECTIVES, PARAMETERS
 from .trees import initial_scores, log_odds, numbers_of, parameters_of, read_tree, stored
 
 xgboost = importlib.import_module("xgboost")
 
-HIST = "grow_quantile_histmaker"
-EXACT = "grow_colmaker,prune"
 UPDATERS = {"auto": HIST, "hist": HIST, "exact": EXACT, "approx": None}  # by tree_method
 OTHER_BINS = (
     "pass the same rows in the same order, with their weights as weights=, and state the "
     "tree_method and max_bin that it was trained with"
 )
 MARGIN = "a base_margin or a custom objective"
-# The rules that each of these parameters bears on, besides the values.
-RULES_OF = {
-    "max_depth": ("stop.max_depth",),
-    "min_child_weight": ("split.min_child_hessian",),
-    "max_bin": ("boosting.bins", *assumptions.CHOICES),
-    "colsample_bytree": assumptions.CHOICES,
-    "colsample_bylevel": assumptions.CHOICES,
-    "colsample_bynode": assumptions.CHOICES,
-}
 
 
 def load(path: FilePath) -> Foreign:
@@ -110,8 +93,8 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     causes = [MARGIN] * (loss != "squared" or model is booster)
     boosting.expect_weights(whole, dataset, causes + ["row sampling (subsample)"] * is_saved)
     assumed = [
-        *_assumptions(model, whole, stated, is_saved),
-        *_of_missing_values(model, whole, dataset, parameters),
+        *of_training(model, whole, stated, is_saved),
+        *of_missing_values(model, whole, dataset, parameters),
     ]
     if is_binned:
         whole = _with_bins(whole, edges, dataset)
@@ -189,8 +172,8 @@ def _rows(
     dataset = boosting.in_float32(rows.dataset)
     if loss != "squared":
         expect_labels(dataset, max(K, 2), "labels that are not the numbers of classes")
-    scale = np.where(y_of(dataset) == 1, parameters["scale_pos_weight"] if K == 1 else 1.0, 1.0)
-    return rows, with_weights(dataset, scale * row_weights(dataset).astype(np.float64))
+    scale = np.where(dataset.y == 1, parameters["scale_pos_weight"] if K == 1 else 1.0, 1.0)
+    return rows, with_weights(dataset, scale * dataset.row_weights.astype(np.float64))
 
 
 def _base_scores(
@@ -203,7 +186,7 @@ def _base_scores(
         return start
     if dataset.targets is not None:
         return None
-    shares = np.bincount(dataset.labels, row_weights(dataset)) / row_weights(dataset).sum()
+    shares = np.bincount(dataset.labels, dataset.row_weights) / dataset.row_weights.sum()
     if not has_several and (release < (3,) or parameters["scale_pos_weight"] != 1):
         return [4 * shares[1] - 2]  # one Newton step from 0
     if shares.min() > 1e-3:  # only for a rare class does its arithmetic show
@@ -234,7 +217,7 @@ def _lone_root(least: float, t: int, H: float, value: float) -> float:
 
 def _error(dataset: Dataset) -> float:
     """About the most that all splits of a tree can gain."""
-    weights = row_weights(dataset)
+    weights = dataset.row_weights
     if dataset.targets is None or not np.ptp(dataset.targets[weights > 0]):
         return float(weights.sum())
     return float(weights @ (dataset.targets - np.average(dataset.targets, weights=weights)) ** 2)
@@ -250,63 +233,6 @@ def _with_bins(model: Model, edges_of: Mapping[int, Floats], dataset: Dataset) -
         fits += np.isin(cuts[is_inner], edges).tolist()
     boosting.expect_bins(fits, OTHER_BINS)
     return model_with(model, gaps=[boosting.TRUSTED_BINS])
-
-
-def _assumptions(
-    model: Foreign, whole: Model, stated: Values, is_saved: bool
-) -> Iterator[Assumption]:
-    """A wrapper that trained it knows its callbacks, and how many rounds were its own."""
-    is_known = isinstance(model, xgboost.XGBModel) and not is_saved
-    is_continued = is_known and whole.options.ensemble.n_trees > model.get_num_boosting_rounds()
-    has_callbacks = is_known and bool(model.callbacks)
-    if has_callbacks or is_continued or not is_known:
-        yield assumptions.SAME_RATE
-        yield assumptions.same_parameters(has_callbacks or is_continued)
-    if has_callbacks:
-        yield Assumption(boosting.CALLBACK, under_rules("boosting.rounds"))
-    if is_saved:
-        yield _defaults(stated)
-    yield assumptions.no_margin(whole)
-
-
-def _of_missing_values(
-    model: Foreign, whole: Model, dataset: Dataset, parameters: Values
-) -> Iterator[Assumption]:
-    """On a feature that lacks no value, `exact` sends NaN left and `hist` right. A split that does
-    otherwise has seen missing values that X does not have.
-    """
-    shape, _ = whole.joined
-    is_complete = ~np.isnan(dataset.data.min(axis=0))[shape.feature]
-    sides = shape.sends_missing_left[is_complete & (shape.kind == Kind.AT_MOST.value)]
-    if parameters["updater"] == EXACT:
-        refuse(
-            {"another updater, or missing values that X lacks (leave both unset)": not sides.all()}
-        )
-    elif isinstance(model, xgboost.Booster) and sides.any():
-        yield Assumption(
-            "the trees, which have seen missing values that X lacks. NaN was taken for their only "
-            "mark: if its DMatrix had another, put NaN in X instead",
-            lambda result: result.findings if result.findings[0].tree == 0 else (),
-        )
-
-
-def _defaults(stated: Values) -> Assumption:
-    """A file keeps none of the parameters that grew the trees."""
-
-    def explains(result: Result) -> Iterable[Finding]:
-        first = (found for found in result.findings if (found.tree, found.node) == (0, 0))
-        if "subsample" not in stated and assumptions.HESSIAN in {found.kind for found in first}:
-            return (found for found in result.findings if found.tree is not None)
-        rules = [rule for name in RULES_OF.keys() - stated for rule in RULES_OF[name]]
-        steps = assumptions.default_steps(result, "learning_rate" in stated)
-        return [*under_rules(*rules)(result), *steps]
-
-    return Assumption(
-        "how it was trained. A saved model has lost its parameters, so those not stated were taken "
-        "for XGBoost's defaults, with no sampling and no base_margin; state the others as options, "
-        "such as --learning-rate 0.1 (in Python, options={'learning_rate': 0.1})",
-        explains,
-    )
 
 
 def _answers(

@@ -14,7 +14,7 @@ from ...model.dataset import Dataset, Label
 from ...model.errors import InputError, brief
 from ...spec.options import Options
 from ...spec.subsets import MOST_VALUES, order_suffices
-from ..export import Arguments, Foreign, refuse, y_of
+from ..export import Arguments, Foreign, refuse
 
 NUMERICAL = "NUMERICAL"
 CATEGORICAL = "CATEGORICAL"
@@ -94,9 +94,7 @@ class Columns:
                 f"have too many partitions; train with max_vocab_count={MOST_VALUES - 1} or, for "
                 "two classes or regression, min_examples=1"
             )
-            refuse(
-                {reason: len(values) > MOST_VALUES and not order_suffices(y_of(dataset), options)}
-            )
+            refuse({reason: len(values) > MOST_VALUES and not order_suffices(dataset.y, options)})
         targets, factors = (
             None if own is None else _rounded(own) for own in (dataset.targets, dataset.factors)
         )

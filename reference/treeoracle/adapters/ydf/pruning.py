@@ -16,7 +16,6 @@ from ...show.shortlist import ROOT, search_of
 from ...spec.growth import reason_to_stop
 from ...spec.node import Node
 from ...spec.splits import AtMost, Fit, Split, Summary
-from ..export import by_node, row_weights, y_of
 
 ROUNDING = 2.0**-20  # of its losses and thresholds, which are float32
 CLEARLY = 2.0**-10  # rounding cannot cut a split that would have saved this share of the loss
@@ -35,7 +34,7 @@ class Pruning:
         self.dataset = dataset
         self.is_kept = kept > 0
         self.ends = find_nodes(self.shape, dataset.data)
-        self.answers = by_node(claims.value, self.shape)  # a value, or the index of a class
+        self.answers = claims.value.by_node(len(self.shape))  # a value, or the index of a class
         if classes := dataset.schema.classes:
             self.answers[claims.prediction.nodes] = translate([*claims.prediction.values], classes)
         # What each node's held-out rows lose if it is a leaf, and if it is as in the tree.
@@ -51,9 +50,9 @@ class Pruning:
             at = self.shape.owner[parent_edges(self.shape)[at[at > 0]]]
 
     def _losses(self, rows: Ints, answers: Floats | float) -> Floats:
-        off = answers - y_of(self.dataset)[rows]
+        off = answers - self.dataset.y[rows]
         errors = abs(np.sign(off)) if self.dataset.targets is None else off**2
-        return np.asarray(row_weights(self.dataset)[rows] * errors)
+        return np.asarray(self.dataset.row_weights[rows] * errors)
 
     def faults(self) -> Iterator[Restated]:
         rounds = self.dataset.targets is not None or self.dataset.factors is not None
@@ -98,7 +97,7 @@ class Pruning:
         """None if a stop rule ends a node of these rows, or if several splits tie for the best."""
         dataset = self.dataset
         weights = dataset.true_weights(rows, dataset.weights[rows])
-        node = Node(dataset.data[rows], y_of(dataset)[rows], weights=weights)
+        node = Node(dataset.data[rows], dataset.y[rows], weights=weights)
         if not len(rows) or reason_to_stop(len(rows), node.n_labels, depth, self.options):
             return None
         [candidates] = each_node(search_of(self.model, node, node.weight()), ROOT, None)

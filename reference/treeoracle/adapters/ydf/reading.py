@@ -22,11 +22,9 @@ from ..export import (
     Export,
     Foreign,
     Unsupported,
-    by_node,
     model_with,
     only,
     refuse,
-    row_weights,
     under_rules,
     with_sample,
 )
@@ -156,7 +154,7 @@ def _with_samples(
             refuse({UNRECOVERED: is_stated or not has_all})
             options = replace(whole.options, ensemble=Forest(len(whole.trees), bootstrap=False))
             return replace(whole, options=options), dataset
-        trees = map(with_sample, whole.trees, [own * row_weights(dataset) for own in drawn])
+        trees = map(with_sample, whole.trees, [own * dataset.row_weights for own in drawn])
         return replace(whole, trees=tuple(trees), resampling=Resampling(size)), dataset
     kept = samples.kept_rows(seed, n, size)
     refuse({UNRECOVERED: not samples.is_their_sample(whole, dataset, [kept], is_stated)})
@@ -200,7 +198,7 @@ def _miscounted_votes(whole: Model, ends: Ints, shares: Floats) -> Iterator[Rest
     classes = np.fromiter(whole.schema.classes or (), object)
     for tree, nodes in zip(whole.trees, ends.T, strict=True):
         assert tree.claims is not None
-        votes += (by_node(tree.claims.prediction, tree.shape)[:, None] == classes)[nodes]
+        votes += (tree.claims.prediction.by_node(len(tree.shape))[:, None] == classes)[nodes]
     due = votes / len(whole.trees)
     if not (fits := (abs(shares - due) <= len(whole.trees) * 2.0**-23).all(axis=1)).all():
         said, true = (own[fits.argmin()].tolist() for own in (shares, due))

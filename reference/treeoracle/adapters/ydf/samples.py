@@ -7,7 +7,7 @@ from ...model.claims import Claims
 from ...model.dataset import Dataset
 from ...model.model import Model
 from ...model.routes import find_nodes
-from ..export import Foreign, by_node, row_weights
+from ..export import Foreign
 
 MOST_TRIED = 5  # trees, of which one must fit its sample
 MOST_DRAWS = 100  # per row; a larger sample is not worth drawing
@@ -56,9 +56,9 @@ def is_their_sample(model: Model, dataset: Dataset, samples: list[Ints], is_stat
     """
     for tree, route, times in zip(model.trees[:MOST_TRIED], model.routes, samples, strict=False):
         assert tree.claims is not None
-        weights = times * row_weights(dataset)
+        weights = times * dataset.row_weights
         true = np.bincount(find_nodes(route, dataset.data), weights, len(route))
-        fits = np.isclose(true, by_node(tree.claims.count, route), 1e-6, 0)[route.is_leaf]
+        fits = np.isclose(true, tree.claims.count.by_node(len(route)), 1e-6, 0)[route.is_leaf]
         if fits.mean() > 0.75 or (is_stated and _fits_root(tree.claims, dataset, weights)):
             return True
     return False

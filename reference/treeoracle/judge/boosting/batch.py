@@ -84,8 +84,7 @@ class BoosterBatch(Batch):
 
     def is_pruned(self) -> Mask:
         """A tree with room for more leaves was cut short by nothing but the stop rules."""
-        n_leaves = np.bincount(self.walk.root, self.walk.shape.is_leaf)
-        return np.asarray(n_leaves >= (self.options.max_leaf_nodes or np.inf))[self.walk.root]
+        return self.walk.is_full
 
     def true_trees(self) -> Iterator[TrueTree]:
         dues = dues_of(self.ranges, self.search, self.problem.strict)

@@ -6,7 +6,7 @@ These marks decide no verdict, since `strict` fails a dialect anyway. So floats 
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
-from ..rule.forms import fewest_rows, stops_of
+from ..rule.forms import stops_of
 from ..rulings import Marks, by_convention
 from .ranges import Ranges
 
@@ -22,15 +22,14 @@ def departures(ranges: Ranges) -> Marks:
     is_leaf = walk.shape.is_leaf
     marks = []
     if ranges.dialect.row_counter:
-        marks.append((~is_leaf & (fewest_rows(walk) < options.min_samples_leaf), ESTIMATED))
+        marks.append((~is_leaf & (walk.fewest_rows < options.min_samples_leaf), ESTIMATED))
     if ranges.dialect.partitions and options.nominal:
         l2 = ranges.l2_by_feature[walk.shape.feature[walk.parent]]
         terms = ranges.term(ranges.sums, ranges.nodes, l2)
         as_a_leaf = ranges.own * ranges.counts_own + ranges.scaled(options.min_gain or 0, 2)
         merit = np.where(is_leaf, as_a_leaf, terms[walk.left] + terms[walk.right])
-        n_leaves = np.bincount(walk.root, is_leaf)[walk.root]
         is_ended = np.logical_or.reduce([*stops_of(walk).values()])
-        is_ended |= is_leaf & (n_leaves >= (options.max_leaf_nodes or np.inf))
+        is_ended |= is_leaf & walk.is_full
         nodes = np.flatnonzero(~is_ended)
         is_beaten = np.zeros(len(is_leaf), bool)
         for j in options.nominal:

@@ -28,8 +28,7 @@ def with_edges(marks: Marks, search: Search, model: Model) -> Marks:
     below = search.columns.value[search.own.below]
     above = search.columns.value[search.own.above]
     # A split with an empty child has no gap, and its `below` and `above` mean nothing.
-    fewest = np.minimum(search.walk.n_rows[search.walk.left], search.walk.n_rows[search.walk.right])
-    is_cut = (shape.kind == Kind.AT_MOST.value) & (fewest > 0) & (below < above)
+    is_cut = (shape.kind == Kind.AT_MOST.value) & (search.walk.fewest_rows > 0) & (below < above)
     is_concerned = is_cut & (np.isin(shape.feature, [*edges]) | (above == np.inf))
     found: dict[Ruling, list[int]] = {}
     for node in np.flatnonzero(is_concerned).tolist():

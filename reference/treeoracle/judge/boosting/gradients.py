@@ -49,9 +49,9 @@ class Replay:
         self.boosting = model.options.ensemble
         self.loss = self.boosting.loss
         self.dialect = model.dialect
-        self.y = (dataset.labels if dataset.targets is None else dataset.targets)[sample.rows]
+        self.y = dataset.y[sample.rows]
         self.weights = dataset.true_weights(sample.rows, sample.weights)
-        w = (dataset.weights if dataset.factors is None else dataset.factors)[sample.rows]
+        w = dataset.row_weights[sample.rows]
         self.has_weight = w > 0
         self.weight_power = _power(w.max())
         self.w = np.ldexp(w.astype(np.float64), -self.weight_power)

@@ -79,6 +79,4 @@ def _stated_values(tree: Tree, t: int) -> Floats:
         raise InputError(
             f"tree {t}: leaf {is_silent.argmax()} states no prediction, which a booster needs"
         )
-    values = np.full(len(tree.shape), np.nan)
-    values[claim.nodes] = claim.values
-    return values
+    return claim.by_node(len(tree.shape))

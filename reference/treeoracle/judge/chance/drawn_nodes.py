@@ -47,9 +47,7 @@ class DrawnRulings(NodeRulings):
         has_no_cut = is_leaf & (walk.n_rows < 2 * options.min_samples_leaf)
         is_leaf &= ~has_no_cut
         may_stay = is_leaf & self.batch.conventions.pruned
-        n_leaves = np.bincount(walk.root, self.is_leaf)[walk.root]
-        is_full = n_leaves >= (options.max_leaf_nodes or np.inf)
-        self.is_waiting = is_leaf & ~may_stay & (is_full | (options.ccp_alpha > 0))
+        self.is_waiting = is_leaf & ~may_stay & (walk.is_full | (options.ccp_alpha > 0))
         leaves = np.flatnonzero(is_leaf & ~may_stay & ~self.is_waiting)
         D = walk.entries.dataset.data.shape[1]
         for batch in in_batches(walk.n_rows[leaves] * D, BLOCK) if len(leaves) else ():

@@ -103,7 +103,7 @@ class Showing:
         needs_a_gain = floor or options.min_gain is not None
         if not (needs_a_gain or conventions.zero_gain_optional or conventions.cancellation):
             floor = -np.inf
-        if options.prunes and options.nominal and options.is_multiway:
+        if options.prunes and options.has_wide_splits:
             floor = np.inf  # a wide split may be passed over, whatever it gains
         return np.full(len(self.walk.shape), floor)
 
@@ -120,7 +120,7 @@ class Showing:
             is_full = (walk.roots.n_rows > most)[walk.root]
             return is_full, np.where(is_full, np.inf, -np.inf)
         is_leaf = walk.shape.is_leaf
-        is_full = (np.bincount(walk.root, is_leaf) >= most)[walk.root]
+        is_full = walk.is_full
         if not is_full.any():
             return is_full, np.full(len(is_full), -np.inf)
         weakest = np.full(len(walk.roots.node), np.inf)

@@ -10,7 +10,7 @@ The rest runs only if the subject has such a thing to check:
     faults      the rulings on counts, votes, boxes and facts that are not the true ones
     regression  the values and impurities of regression trees
     impurities  those of decision trees, and the importances
-    densities   the densities of leaves
+    densities   the ranges of the densities of leaves
     votes       what the subject's own trees answer
     answers     what the subject answers to queries
     out_of_bag  what a forest states of the rows that its trees did not draw

@@ -9,6 +9,7 @@ from ...exact.arrays import Floats, Ints, Mask
 from ...model.answers import ends_of
 from ...model.claims import Answers
 from ...model.dataset import translate
+from ...model.densities import densities
 from ...model.errors import brief
 from ...model.model import Model
 from ...model.routes import find_nodes
@@ -16,7 +17,8 @@ from ..boosting import answers as boosted
 from ..boosting.answers import Check, rows_agree
 from ..problem import Problem
 from ..rulings import Ruling
-from . import densities, impurities, votes
+from . import impurities, votes
+from .densities import around
 
 
 @np.errstate(all="ignore")
@@ -85,11 +87,11 @@ def _checks(problem: Problem, truth: Model, said: Answers, ends: Ints) -> Iterat
 
 def _of_densities(truth: Model, said: Answers, ends: Ints, tolerance: float) -> Iterator[Check]:
     if (stated := said.densities) is not None:
-        true = (votes.at_ends(densities.densities, truth, ends, 0.0) / len(ends)).sum(axis=0)
-        low, high, _ = densities.around(true, tolerance)
+        true = (votes.at_ends(densities, truth, ends, 0.0) / len(ends)).sum(axis=0)
+        low, high, _ = around(true, tolerance)
         yield "densities", stated, true, (low <= stated) & (stated <= high)
     if (stated := said.log_densities) is not None:
-        [true] = votes.log_densities(truth, ends)
+        [true] = votes.log_mean_densities(truth, ends)
         yield "log_densities", stated, true, np.isclose(stated, true, rtol=0, atol=tolerance)
 
 

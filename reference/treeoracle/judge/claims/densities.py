@@ -1,49 +1,16 @@
-"""The densities of a true tree's nodes [leaf.density]."""
+"""How far a stated density may be from the true one [leaf.density]."""
 
-import math
 from fractions import Fraction
 
 import numpy as np
 
-from ...exact.arrays import Floats, Ints
-from ...exact.rationals import exactly
-from ...exact.rounded import nearest_floats
+from ...exact.arrays import Floats
 from ...model.conventions import BINARY64, SMALLEST
+from ...model.densities import leaf_densities
 from ...model.tree import Tree
 from ..rule.allowances.drift import ln
 from ..rule.allowances.harm import MOST_HARM
 from .truth import LARGEST, Due, Range, TrueTree
-
-
-def _exact_densities(tree: Tree, nodes: Ints) -> tuple[Ints, Ints]:
-    """k / (N V), as numerators and divisors. The volume is a product of whole numbers."""
-    above = tree.counts.total[nodes].astype(object)
-    below = np.full(len(nodes), int(tree.counts.total[0]), object)
-    for lower, upper in zip(*(corner[nodes].T for corner in tree.boxes), strict=True):
-        ends = exactly(np.array([lower, upper]))
-        top, bottom = Fraction(ends.unit).as_integer_ratio()
-        below *= (ends.wholes[1].astype(object) - ends.wholes[0]) * top
-        above *= bottom
-    return above, below
-
-
-def densities(tree: Tree, nodes: Ints) -> Floats:
-    """Rounded once. A wrong tree's flat box has an infinite density, if it has rows."""
-    above, below = _exact_densities(tree, nodes)
-    is_endless = (below == 0) & (above != 0)
-    return np.where(is_endless, np.inf, nearest_floats(above, np.maximum(below, 1)))
-
-
-def log_densities(tree: Tree, nodes: Ints) -> Floats:
-    """Powers of two are taken out first, so that the two logarithms do not cancel."""
-
-    def logarithm(above: int, below: int) -> float:
-        if not above or not below:
-            return math.inf if above else -math.inf
-        shift = above.bit_length() - below.bit_length()
-        return math.log((above << max(-shift, 0)) / (below << max(shift, 0))) + shift * math.log(2)
-
-    return np.array([*map(logarithm, *_exact_densities(tree, nodes))], np.float64)
 
 
 def tolerances(tree: Tree, u: Fraction) -> Floats:
@@ -63,8 +30,7 @@ def around(true: Floats, tolerance: Floats | float) -> Range:
 def due_densities(tree: TrueTree, u: Fraction) -> Due:
     """Those of the leaves. A split may state anything."""
     is_leaf = tree.shape.is_leaf
-    true = np.zeros(len(is_leaf))
-    true[is_leaf] = densities(tree, np.flatnonzero(is_leaf))
+    true = leaf_densities(tree)
     low, high, _ = around(true, tolerances(tree, u) + 2 * tree.weight_drift[0])
     allowed = Range(np.where(is_leaf, low, -np.inf), np.where(is_leaf, high, np.inf))
     return Due(true, [allowed], "leaf.density", "wrong density")

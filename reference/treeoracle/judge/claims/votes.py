@@ -12,6 +12,7 @@ from ...exact.arrays import Floats, Ints, Mask
 from ...exact.rationals import exactly
 from ...model.answers import exact_answers
 from ...model.conventions import SMALLEST
+from ...model.densities import log_densities
 from ...model.model import Model
 from ...model.shares import class_shares, dense_counts
 from ...model.tree import Tree
@@ -100,16 +101,16 @@ def at_ends(
     return found
 
 
-def log_densities(truth: Model, ends: Ints) -> Floats:
+def log_mean_densities(truth: Model, ends: Ints) -> Floats:
     """(forests, rows): the logarithm of the mean density [forest.density]."""
     T = truth.options.ensemble.n_trees
-    logs = at_ends(densities.log_densities, truth, ends, -np.inf).reshape(-1, T, ends.shape[1])
+    logs = at_ends(log_densities, truth, ends, -np.inf).reshape(-1, T, ends.shape[1])
     return np.asarray(np.logaddexp.reduce(logs, axis=1) - math.log(T))
 
 
 def posteriors(truth: Model, ends: Ints) -> Floats:
     """The probabilities of a generative classifier [generative.vote] [generative.priors]."""
-    logs = log_densities(truth, ends).T
+    logs = log_mean_densities(truth, ends).T
     logs[np.isneginf(logs).all(axis=1)] = 0
     logs += [ln(count) for count in truth.class_counts or ()]
     joint = np.exp(logs - logs.max(axis=1, keepdims=True))

@@ -92,6 +92,7 @@ class PruningChecks:
         self.leaves = [node for node in self.nodes if node not in own and grown.children(node)]
         self.first = grown.best_first(most)
         self.undecided: set[str] = set()
+        self._may_be_wide = grown.rulings.options.has_wide_splits
 
     @staticmethod
     def regrowing(rulings: NodeRulings, t: int) -> "PruningChecks":
@@ -103,7 +104,7 @@ class PruningChecks:
             most = None  # since it can never bind
         if options.ccp_alpha:
             grown.grow_on(1 + (most or math.inf) - int(grown.shape.is_leaf.sum()))
-        elif options.nominal and options.is_multiway:
+        elif options.has_wide_splits:
             grown.grow_on(1)
         else:
             grown.split_the_waiting_in_two()
@@ -216,12 +217,6 @@ class PruningChecks:
             if not (bud := offers.of_leaf(leaf)).may_stop:
                 gain = min(offer.low for offer in bud.weakest)
                 yield not_split(leaf, gain, "growth went on with a later node")
-
-    @property
-    def _may_be_wide(self) -> bool:
-        """Can a split have more than two children?"""
-        options = self.grown.rulings.options
-        return bool(options.nominal) and options.is_multiway
 
     @cached_property
     def _may_be_out_of_turn(self) -> list[int]:

@@ -211,7 +211,7 @@ def _best_splits(search: Search, nodes: Ints, competing: Mask) -> Candidates:
         found = found.take(optima(search, found))
         bounds = bounds_of(found.node)
         first = bounds[:-1].copy()
-        if search.options.nominal and not search.options.is_multiway:  # [subset.candidates]
+        if search.options.has_subsets:  # [subset.candidates]
             for i in np.flatnonzero(np.diff(bounds) > 1).tolist():
                 tied = found.take(np.arange(bounds[i], bounds[i + 1]))
                 node = NodeCandidates(search, tied.node.item(0), tied)

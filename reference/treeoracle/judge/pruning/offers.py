@@ -135,8 +135,7 @@ class Bud:
     @cached_property
     def weakest(self) -> list[Offer]:
         """Enough of them to hold the one that gains least, and the one that adds most leaves."""
-        options = self.node.search.options
-        may_be_wide = options.nominal and options.is_multiway
+        may_be_wide = self.node.search.options.has_wide_splits
         chosen: list[Offer] = []
         weakest = -np.inf  # some score among those chosen is at least this
         for pool in self._pools:

@@ -8,10 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...exact.arrays import Ints
 from ...model.claims import Claims
-from ...model.shape import Shape
-from ...model.traversal import generations
+from ...model.traversal import generations, numbers_in
 from ..judgement import Judgement
 from ..problem import Problem
 from ..rule.nodes import NodeRulings
@@ -77,7 +75,7 @@ class JudgementWithGrown(Judgement):
         """`found` has the objections to the grown tree. A cut node is shown at its leaf."""
         shape = self.problem.model.trees[t].shape
         grown_shape = rulings.batch.problem.model.trees[t].shape
-        if isinstance(numbers := _numbers_in(grown_shape, shape), int):
+        if isinstance(numbers := numbers_in(grown_shape, shape), int):
             yield Objection(t, numbers, NOT_A_PART)
             return
         own = set(numbers[~shape.is_leaf].tolist())
@@ -101,16 +99,3 @@ class JudgementWithGrown(Judgement):
             cut = set(place[[*checks.cut]].tolist())
         recount(self.tally, self._waiting, faults, cut)
         yield from (Objection(t, node, ruling) for node, ruling in faults)
-
-
-def _numbers_in(grown: Shape, shape: Shape) -> Ints | int:
-    """Each node's number in the grown tree, or else the first node whose split is not there."""
-    numbers = np.zeros(len(shape), np.int64)
-    queue = [0]
-    for node in queue:
-        if children := shape.children(node):
-            if shape.test(node) != grown.test(numbers.item(node)):
-                return node
-            numbers[children] = grown.children(numbers.item(node))
-            queue += children
-    return numbers

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...exact.arrays import Ints, Mask
+from ...exact.arrays import Mask
 from ...exact.thresholds import midpoints
 from ...model.conventions import Conventions
 from ...model.shape import Kind
@@ -55,21 +55,13 @@ def stops_of(walk: Walk) -> dict[Stop, Mask]:
     }
 
 
-def fewest_rows(walk: Walk) -> Ints:
-    """Those of each node's smallest child. A child without weight counts as having none."""
-    fewest = walk.n_rows.copy()
-    n_rows = walk.n_rows * (walk.weight.wholes != 0)
-    np.minimum.at(fewest, walk.shape.owner, n_rows[walk.shape.child])
-    return fewest
-
-
 def illegal_splits(search: Search, stops: dict[Stop, Mask], competing: Mask) -> Marks:
     """The splits that could not be right, whatever they score. The first reason counts."""
     walk = search.walk
     shape = walk.shape
     options = search.formula.options_of(None)
     nodes = np.arange(len(shape))
-    fewest = fewest_rows(walk)
+    fewest = walk.fewest_rows
     marks = [(fewest == 0, EMPTY)]
     for stop, ends in stops.items():
         detail = f"{stop} ends growth here"

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
-from ...exact.arrays import Ints, Mask
+from ...exact.arrays import Mask
 from ..rulings import Objection, Ruling, Tally, by_convention, worst
 from ..search.node import NodeCandidates, each_node
 from .costs import Costs
 from .examination import Examination
-from .forms import fewest_rows
 from .merging import may_be_merged
 from .plain import PURE_SPLIT, PlainRulings
 from .unstated import Unstated
@@ -84,15 +82,11 @@ class NodeRulings(PlainRulings):
         return ruling and replace(
             ruling,
             detail=ruling.detail.format(
-                fewest=self._fewest_rows[node],
+                fewest=self.walk.fewest_rows[node],
                 least=self.options.min_samples_leaf,
                 draw=np.flatnonzero(self.draws.competing[node]).tolist(),
             ),
         )
-
-    @cached_property
-    def _fewest_rows(self) -> Ints:
-        return fewest_rows(self.walk)
 
     def _objection(self, node: NodeCandidates, ruling: Ruling, better: int | None) -> Objection:
         """With the scores that a report shows. An illegal split has none."""

@@ -39,7 +39,7 @@ def _tests(rows: ExactNode, j: int) -> Sequence[Test]:
     node = replace(rows.node, data=np.where(x < np.inf, x, np.nan)[:, None])
     options = replace(rows.options, nominal=(0,) * (j in rows.options.nominal))
     weighted = node.subset(rows.has_weight)
-    if options.nominal and not options.is_multiway and weighted.labels is not None:
+    if options.has_subsets and weighted.labels is not None:
         # A value without weight has no mean to be ordered by. It goes right.
         node = weighted if order_suffices(weighted.labels, options) else node
     tests: list[Test] = []

@@ -79,7 +79,7 @@ class NodeCandidates:
         among = among[self.found.low[among] <= self.found.high[among].min(initial=np.inf)]
         if len(among) > 1:
             among = among[optima(self.search, self.found.take(among))]
-        if len(among) > 1 and self.search.options.nominal and not self.search.options.is_multiway:
+        if len(among) > 1 and self.search.options.has_subsets:
             return sorted(among.tolist(), key=self._turn)
         return list(among.tolist())
 

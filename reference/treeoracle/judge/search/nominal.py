@@ -223,5 +223,6 @@ def own_subset(search: Search, node: int) -> OneOf:
     """A node's own subset split as it is listed, with only the values that the node has."""
     test = search.walk.shape.test(node)
     assert isinstance(test, OneOf)
-    present = set(search.rows(node).values(test.feature).tolist())
+    ranks = search.rows(node).values(test.feature).astype(np.int64)
+    present = set(np.flatnonzero(np.bincount(ranks)).astype(np.float64).tolist())
     return partition(test.feature, present & set(test.left), present - set(test.left))

@@ -152,8 +152,7 @@ class Search:
         column = self.columns.first_column[shape.feature] + missing_left
         gap = self.formula.gap(column, below, above)
 
-        fewest = np.minimum(walk.n_rows[left], walk.n_rows[right])
-        is_split = is_binary & (fewest >= self.formula.options_of(None).min_samples_leaf)
+        is_split = is_binary & (walk.fewest_rows >= self.formula.options_of(None).min_samples_leaf)
         is_split &= (gap[0] < gap[1]) | (shape.kind != Kind.AT_MOST.value)
         sides = sums.take(left, axis=1), sums.take(right, axis=1)
         own = self.in_two(np.arange(len(shape)), gap, *sides, is_split)

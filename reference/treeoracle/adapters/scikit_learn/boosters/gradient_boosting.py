@@ -24,7 +24,6 @@ from ...export import (
     Foreign,
     only,
     refuse,
-    row_weights,
     under_rules,
 )
 from ...probes import with_answers
@@ -55,7 +54,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
     if stops_early:
         rows = shared.training_rows(model, dataset, model.random_state)
         dataset = only(dataset, rows)
-    weights = row_weights(dataset)[rows]
+    weights = dataset.row_weights[rows]
     samples.expect_rows(members[0], weights)
 
     unlike = [*unlike_parameters(model, members, SHARED)]

@@ -25,7 +25,6 @@ from ...export import (
     Foreign,
     only,
     refuse,
-    row_weights,
     stated_tree,
     with_weights,
 )
@@ -60,7 +59,7 @@ def export(model: Foreign, arguments: Arguments) -> Export:
 
     has_weightless = not dataset.weights[rows].all()
     if has_weightless and len(rows) < len(dataset.data):  # so weight 0 cannot stand for held out
-        dataset = _part(dataset, np.sort(rows))
+        dataset = dataset.take(np.sort(rows))
         gaps = [*gaps, RENUMBERED]
     elif not has_weightless:
         dataset = only(dataset, rows)
@@ -109,12 +108,6 @@ def _training_rows(model: Foreign, dataset: Dataset) -> Ints:
     return rows
 
 
-def _part(dataset: Dataset, rows: Ints) -> Dataset:
-    optional = (None if own is None else own[rows] for own in (dataset.targets, dataset.factors))
-    arrays = dataset.data[rows], dataset.labels[rows], dataset.weights[rows]
-    return Dataset(*arrays, dataset.schema, *optional)
-
-
 def _edges(model: Foreign, dataset: Dataset, rows: Ints, arguments: Arguments) -> dict[int, Floats]:
     """Its own, which must be those that its binning gives these rows again."""
     order = categories.order_of(model)
@@ -127,7 +120,7 @@ def _edges(model: Foreign, dataset: Dataset, rows: Ints, arguments: Arguments) -
         mapper.n_threads = 1
         is_weighted = arguments.weights is not None or getattr(model, "class_weight", None)
         takes_weights = "sample_weight" in inspect.signature(mapper.fit).parameters
-        weights = row_weights(dataset)[rows].astype(np.float64)
+        weights = dataset.row_weights[rows].astype(np.float64)
         keywords = {"sample_weight": weights} if is_weighted and takes_weights else {}
         mapper.fit(dataset.data[np.ix_(rows, order[numeric])], **keywords)
     for j, own, again in zip(order[numeric], stated, mapper.bin_thresholds_, strict=False):

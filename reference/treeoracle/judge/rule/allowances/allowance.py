@@ -86,7 +86,7 @@ class Allowance(ABC):
             if self.options.nominal:  # whose values are no numbers, and so are never merged
                 is_hidden &= ~np.isin(node.feature[legal], self.options.nominal)
             legal = legal[~is_hidden]
-        if allowed.ordered_subsets and not self.options.is_multiway:
+        if allowed.ordered_subsets and self.options.has_subsets:
             legal = legal[are_ordered(node, legal)]
         return legal
 
