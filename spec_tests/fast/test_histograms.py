@@ -7,16 +7,18 @@ from helpers import grow_by_spec, grow_case, read_case
 from shared.held_to_spec import (
     assert_same,
     assert_within_bound,
+    descend,
     force_histograms,
     is_quick,
     roots_of,
 )
 from shared.random_tables import random_booster, random_case
-from treeoracle.fast import blocks, histograms, ranks
+from treeoracle.fast.cuts import histograms, listing
 from treeoracle.fast.grow import grow_model
-from treeoracle.fast.halves import Halves
-from treeoracle.fast.scan import Scan
-from treeoracle.fast.table import Table
+from treeoracle.fast.grown import LEAF
+from treeoracle.fast.rows.halves import halves
+from treeoracle.fast.screens import screen_for
+from treeoracle.fast.search.scan import Scan
 from treeoracle.model.shape import Shape
 from treeoracle.spec.splits import AtMost
 
@@ -26,14 +28,14 @@ CRITERIA = ["gini", "entropy", "squared_error"]
 @pytest.fixture
 def lanes(monkeypatch):
     """Records each use of a histogram."""
-    used, make = [], blocks.RunLane
+    used, make = [], listing.RunLane
 
     class Counted(make):
         def __init__(self, runs, level, *segments):
             used.append(level.depth)
             super().__init__(runs, level, *segments)
 
-    monkeypatch.setattr(blocks, "RunLane", Counted)
+    monkeypatch.setattr(listing, "RunLane", Counted)
     return used
 
 
@@ -90,11 +92,12 @@ def test_the_bounds_hold_in_a_child_far_lighter_and_narrower_than_its_root(
     case |= {"targets": y} if criterion == "squared_error" else {"labels": rng.randint(0, 3, n)}
     weights = np.append([2**17, 2**17], rng.randint(1, 4, n - 2))
     _, dataset, options = grow_by_spec(case | {"weights": weights / (7 if real_weights else 1)})
-    root, follower = roots_of(dataset, options), histograms.Histograms(Table(dataset), 1)
-    follower.follow(root, np.array([True]), root)
-    children = Halves(root, Shape.of([AtMost(0, 1.5)], [1, 2]), root.row > 1)
+    root, splits = roots_of(dataset, options), Shape.of([AtMost(0, 1.5)], [1, 2])
+    follower = histograms.Histograms(root, screen_for(root).summands)
+    follower.follow(LEAF, root, np.array([True]))
+    children = halves(root, splits, root.row > 1)
     level = children.only(wanted := np.array([False, True]))
-    runs = follower.follow(children, wanted, level)
+    runs = follower.follow(splits, children, wanted)
     assert runs.nodes.tolist() == [0]
     assert assert_within_bound(dataset, options, level, runs) == n - 3
 
@@ -109,9 +112,10 @@ def test_a_histogram_does_not_blunt_a_screen(criterion, weight, monkeypatch):
     case = {"options": {"criterion": criterion}, "data": data}
     case |= {"targets": 1e9 + y} if criterion == "squared_error" else {"labels": y > 1}
     dataset, options = read_case(case | {"weights": weight and weight * rng.uniform(1, 9, n)})
-    root, table = roots_of(dataset, options), Table(dataset)
-    runs = histograms.Histograms(table, 1).follow(root, np.array([True]), root)
-    found = Scan(table, root, None, runs).contenders()
+    root = roots_of(dataset, options)
+    follower = histograms.Histograms(root, screen_for(root).summands)
+    runs = follower.follow(LEAF, root, np.array([True]))
+    found = Scan(root, None, runs).contenders()
     assert runs is not None and len(found) == 1
 
 
@@ -129,35 +133,21 @@ def test_a_large_table_gets_histograms_and_the_trees_that_sorting_gives(seed, la
     assert grow_case(case).to_dict() == with_histograms
 
 
-@pytest.mark.parametrize("n_values", [1, 3, 200])
-def test_hashed_ranks_are_those_of_a_sort(n_values, monkeypatch):
-    rng = np.random.RandomState(n_values)
-    values = np.append(rng.standard_normal(n_values), [0.0, -0.0, np.inf, 5e-324, -1e308])
-    for golden in ranks.GOLDEN, np.uint64(0):  # the second puts all in one slot
-        monkeypatch.setattr(ranks, "GOLDEN", golden)
-        columns = rng.choice(values, (1, ranks.LONG))
-        (distinct, due), found = (
-            np.unique(columns[0], return_inverse=True),
-            np.empty(columns.shape, np.uint16),
-        )
-        monkeypatch.setattr(ranks, "_by_sorting", None)
-        ranks.rank_columns(columns, found)
-        assert found[0].tolist() == due.tolist()
-        assert columns[0, : len(distinct)].tolist() == distinct.tolist()
-
-
 @pytest.mark.parametrize("criterion", ["gini", "squared_error"])
 @pytest.mark.parametrize("thresholds", [(0.15, 0.35), (None, 0.35), (0.15, None)])
-def test_halves_are_the_children_that_any_split_gives(criterion, thresholds):
+def test_halves_are_the_children_that_any_split_gives(criterion, thresholds, monkeypatch):
     """Also beside leaves."""
+    monkeypatch.setattr("treeoracle.fast.rows.halves.MANY_ENTRIES", 0)
     dataset, options = read_case(repeating_case(0, criterion, n=24))
-    level = roots_of(dataset, options).descend(Shape.of([AtMost(0, 0.05)], [1, 2]))
+    level = descend(roots_of(dataset, options), Shape.of([AtMost(0, 0.05)], [1, 2]))
     tests = [None if t is None else AtMost(3, t) for t in thresholds]
     splits = Shape.of(tests, range(2 * sum(test is not None for test in tests)))
-    goes_right = level.values(splits.feature) > splits.threshold.take(level.node)
-    plain = level.descend(splits)
+    goes_right = dataset.data[level.row, splits.feature[level.node]] > splits.threshold.take(
+        level.node
+    )
+    plain = descend(level, splits)
     for own in goes_right, goes_right & ~splits.is_leaf.take(level.node):  # in a leaf, any will do
-        halves = Halves(level, splits, own)
+        quick = halves(level, splits, own)
         for name in "sizes", "row", "weight", "keys", "class_weights", "may_split":
-            assert np.array_equal(getattr(halves, name), getattr(plain, name))
-        assert criterion == "gini" or np.array_equal(halves.extremes, plain.extremes)
+            assert np.array_equal(getattr(quick, name), getattr(plain, name))
+        assert criterion == "gini" or np.array_equal(quick.extremes, plain.extremes)

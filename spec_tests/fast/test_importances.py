@@ -8,16 +8,17 @@ import pytest
 
 import treeoracle
 from helpers import grow_case
-from treeoracle.fast import importance, node_errors
+from treeoracle.fast import importance
+from treeoracle.fast.nodes import errors
 
 NAMES = "gini", "entropy", "squared_error", "absolute_error", "poisson"
 
 
 def test_logarithms_are_well_within_their_stated_doubt():
     wholes = [1, 2, 255, 511, 512, 513, 1023, 2**53 - 1, 3**700, 2**2200 - 1]
-    for x, found in zip(wholes, node_errors._ln(np.array(wholes, object)), strict=True):
-        due = Fraction(Context(prec=90).ln(x)) * 2**node_errors.BITS
-        assert abs(found - due) < node_errors.LN_DOUBT / 100
+    for x, found in zip(wholes, errors._ln(np.array(wholes, object)), strict=True):
+        due = Fraction(Context(prec=90).ln(x)) * 2**errors.BITS
+        assert abs(found - due) < errors.LN_DOUBT / 100
 
 
 @pytest.mark.parametrize("criterion", NAMES)
@@ -31,7 +32,7 @@ def test_they_are_those_of_exact_sums(criterion, scale, monkeypatch, tmp_path):
     grown.save(tmp_path / "forest.json")
     models = grown, treeoracle.load(tmp_path / "forest.json")
     with monkeypatch.context() as patch:
-        patch.setattr(importance, "summary_of", None)  # no split is left to exact arithmetic
+        patch.setattr(importance.Gains, "error", None)  # no split is left to exact arithmetic
         quick = [model.feature_importances().tolist() for model in models]
     monkeypatch.setattr(importance, "node_errors", lambda *_: None)
     assert quick == [model.feature_importances().tolist() for model in models]

@@ -5,15 +5,16 @@ import pytest
 
 import treeoracle
 from shared import witness
+from shared.held_to_spec import roots_of
 from treeoracle.fast.grow import grow_model
-from treeoracle.fast.kinds import Kinds
-from treeoracle.fast.levels import Level
-from treeoracle.fast.search import Search
-from treeoracle.fast.table import Table
-from treeoracle.fast.usable import usable_features
+from treeoracle.fast.search.search import Search
+from treeoracle.fast.search.usable import usable_features
 from treeoracle.model.dataset import Dataset, Schema
+from treeoracle.model.ranges import offsets
+from treeoracle.model.shape import Shape
 from treeoracle.model.traversal import generations, path_to
 from treeoracle.spec.options import Options
+from treeoracle.spec.splits import ByValue
 
 pytestmark = pytest.mark.slow
 ROWS = 200_000
@@ -99,13 +100,11 @@ def test_more_nodes_than_16_bits_can_count_are_split_as_the_witness_says(screen)
     rng, n_nodes = np.random.RandomState(K), ROWS // 3
     dataset = dataset_of(ROWS, K, rng.randint(1, 3, ROWS), rng)
     options, rows = Options(criterion, nominal=nominal), np.arange(ROWS)
-    per_node = np.full(n_nodes, dataset.weights.sum()), np.zeros(n_nodes, np.uint64), None
     sizes, order = np.bincount(rows % n_nodes), (rows % n_nodes).argsort(kind="stable")
-    kinds, kind = Kinds.of(dataset.labels[order], dataset.weights[order], K)
-    level = Level(dataset, options, 0, *per_node, sizes, order, kind, kinds)
-    table = Table(dataset)
-    found = Search(table, level).best()
-    usable = usable_features(table, level)
+    by_value = Shape.of([ByValue(0, tuple(range(n_nodes)))], range(1, n_nodes + 1))
+    level = roots_of(dataset, options).descend(by_value, order, offsets(sizes)[:-1], sizes)
+    found = Search(level).best
+    usable = usable_features(level)
     assert found.node.tolist() == list(range(n_nodes))
     for i in range(n_nodes - 1, 0, -1000):
         best = [by_witness(dataset, options, rows[i::n_nodes], None, j) for j in range(3)]

@@ -12,6 +12,7 @@ from shared.held_to_spec import (
     assert_same,
     assert_search_is_right,
     assert_within_bound,
+    descend,
     every_candidate,
     is_quick,
     roots_of,
@@ -19,12 +20,14 @@ from shared.held_to_spec import (
 from shared.random_tables import CRITERIA, DENSITIES, TARGETS, WEIGHTS, random_booster, random_case
 from treeoracle import check, grow_booster, grow_regression_forest
 from treeoracle.conformance.protocol import options_of
-from treeoracle.fast import groups, table
+from treeoracle.fast.cuts import groups
 from treeoracle.fast.grow import grow_model
-from treeoracle.fast.samples import true_weight
-from treeoracle.fast.scan import Scan
-from treeoracle.fast.screens import absolute_error, sums
-from treeoracle.fast.table import Table
+from treeoracle.fast.rows import arrays
+from treeoracle.fast.rows.levels import Level
+from treeoracle.fast.rows.table import Table
+from treeoracle.fast.samples import find_stand_ins
+from treeoracle.fast.screens import sums
+from treeoracle.fast.search.scan import Scan
 from treeoracle.formats.training import read_training
 from treeoracle.model.assembly import splits_of
 from treeoracle.model.dataset import Dataset, Schema
@@ -45,13 +48,13 @@ def assert_searches_agree(dataset, options, tree, rng):
     root = roots_of(dataset, options)
     assert_search_is_right(root, rng)
     if not tree.shape.is_leaf[0]:
-        assert_search_is_right(root.descend(splits_of(tree.shape, np.array([0]))), rng)
+        assert_search_is_right(descend(root, splits_of(tree.shape, np.array([0]))), rng)
     node, N = root.spec_node(0), root.N.item(0)
     features = [
         j for j in range(node.data.shape[1]) if options.is_multiway or j not in options.nominal
     ]
     legal = [split.test for j in features for split in legal_splits(node, N, j, options)]
-    found = every_candidate(Scan(Table(dataset), root, None))
+    found = every_candidate(Scan(root, None))
     assert [
         test for test in as_tests(found[found.merit != -np.inf], node) if test in legal
     ] == legal
@@ -60,9 +63,8 @@ def assert_searches_agree(dataset, options, tree, rng):
 
 def assert_right(seed, monkeypatch, most_rows=10):
     case, rng = random_case(seed, most_rows=most_rows), np.random.RandomState(seed)
-    monkeypatch.setattr(table, "BLOCK", rng.choice([24, 1 << 16]))
+    monkeypatch.setattr(arrays, "BLOCK", rng.choice([24, 1 << 16]))
     monkeypatch.setattr(sums, "ROW_BY_ROW", rng.choice([0, 99]))
-    monkeypatch.setattr(sums, "TALLY", (-9, 99)[seed % 2])
     monkeypatch.setattr(groups, "PIECE", (3, 400)[seed // 2 % 2])
     roots, dataset, options = grow_by_spec(case)
     assert_same(roots, model := grow_model(dataset, options))
@@ -94,7 +96,7 @@ def test_copies_that_are_merged_still_count_for_the_side_of_missing_values(crite
     case = {"options": {"criterion": criterion, "missing": True, "n_trees": 2}, "data": data}
     case["labels"], case["weights"] = np.repeat(y, times), np.repeat(np.arange(7) + 0.5, times)
     roots, dataset, options = grow_by_spec(case)
-    assert Table(dataset).stand_ins is not None
+    assert find_stand_ins(Table(dataset), replace(options, missing=False)) is not None
     assert_same(roots, grow_model(dataset, options))
 
 
@@ -102,12 +104,12 @@ def test_copies_that_are_merged_still_count_for_the_side_of_missing_values(crite
 def test_rows_that_differ_in_a_target_or_a_real_weight_are_no_copies(differing):
     same, alike = np.ones(8), 1 + np.arange(8) % 2 * 999_983 * 2.0**-52  # by their fingerprints
     dataset = Dataset(np.zeros((8, 1)), np.zeros(8, int), np.ones(8, int), Schema(), same, same)
-    assert Table(replace(dataset, **{differing: alike})).stand_ins is None
+    assert find_stand_ins(Table(dataset), Options()) is not None
+    assert find_stand_ins(Table(replace(dataset, **{differing: alike})), Options()) is None
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_absolute_error_skips_only_cuts_that_lose(seed, monkeypatch):
-    monkeypatch.setattr(absolute_error, "STRIDE", 3)
+def test_the_absolute_error_drops_only_cuts_that_lose(seed):
     rng = np.random.RandomState(seed)
     data = np.where(rng.random_sample((30, 2)) < 0.1, np.nan, rng.normal(size=(30, 2)))
     options = {"criterion": "absolute_error", "missing": True, "max_depth": 1}
@@ -210,14 +212,16 @@ def test_neither_an_offset_nor_a_scale_blunts_a_screen(criterion, offset, scale)
     y = (data[:, 0] + rng.random_sample(2000)) * scale + offset
     dataset = Dataset(data, 0 * ones, ones, Schema(), y, rng.uniform(0.5, 2, 2000) * scale)
     level = roots_of(dataset, Options(criterion))
-    found = Scan(Table(dataset), level, None).contenders()
+    found = Scan(level, None).contenders()
     assert len(found) <= 2
 
 
 def test_a_trees_real_weight_is_exact():
     factors, wholes = np.array([5e-324, 0.1, 0.7, 1e308, 1e308]), np.array([3, 1, 2**30, 2, 1])
     expected = sum(Fraction(factor) * int(n) for factor, n in zip(factors, wholes, strict=True))
-    assert true_weight(Sample(np.arange(5), wholes, None, 0), factors) == expected
+    dataset = Dataset(np.zeros((5, 1)), 0 * wholes, wholes, Schema(), factors=factors)
+    root = Level.roots(Table(dataset), Options(), [Sample(np.arange(5), wholes, None, 0)])
+    assert root.N.tolist() == [expected]
 
 
 @pytest.mark.parametrize("weights", ["tenths", "all sizes"])

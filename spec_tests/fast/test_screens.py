@@ -12,16 +12,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import column, grow_by_spec, grow_case, read_case
-from shared.held_to_spec import assert_search_is_right, every_candidate, roots_of
+from shared.held_to_spec import assert_search_is_right, descend, every_candidate, roots_of
 from treeoracle.conformance import golden_cases, strategies
-from treeoracle.fast import table
 from treeoracle.fast.draws import bootstrap
-from treeoracle.fast.levels import Level
-from treeoracle.fast.scan import Scan
+from treeoracle.fast.rows import arrays
+from treeoracle.fast.rows.levels import Level
+from treeoracle.fast.rows.table import Table
 from treeoracle.fast.screens import entropy
-from treeoracle.fast.screens.sums import same_counts
-from treeoracle.fast.table import Table
-from treeoracle.fast.usable import usable_features
+from treeoracle.fast.search.scan import Scan
+from treeoracle.fast.search.usable import usable_features
 from treeoracle.model.samples import draw_sample
 from treeoracle.model.shape import Shape
 from treeoracle.model.traversal import generations
@@ -33,7 +32,7 @@ from treeoracle.spec.splits import AtMost
 def root_level(case, criterion=None):
     _, dataset, options = grow_by_spec(case | {"options": case["options"] | {"max_depth": 0}})
     options = replace(options, criterion=criterion or options.criterion)
-    return Level.roots(dataset, options, [draw_sample(dataset, options, 0, [], bootstrap)])
+    return Level.roots(Table(dataset), options, [draw_sample(dataset, options, 0, [], bootstrap)])
 
 
 class Scored:
@@ -54,7 +53,7 @@ class Scored:
 
 def assert_ranks(level, i):
     """The ranking lists every legal candidate, and its merits and gains keep within the slack."""
-    scan, node = Scan(Table(level.dataset), level, None), Scored(level, i)
+    scan, node = Scan(level, None), Scored(level, i)
     ranking = every_candidate(scan)
     ranking, screen = ranking[ranking.node == i], scan.screen
     keys = list(zip(ranking.feature.tolist(), ranking.below.tolist(), strict=True))
@@ -98,7 +97,7 @@ def test_splits_and_rankings_are_right_at_every_level(case, seed):
     for _, splits in generations(grow_case(case).model.trees[0].shape):
         assert_search_is_right(level, rng)
         assert_ranks(level, len(level) - 1)
-        level = level.descend(splits)
+        level = descend(level, splits)
 
 
 def assert_root_is_right(case, criterion=None):
@@ -135,21 +134,6 @@ def test_a_near_tie_is_not_taken_for_a_tie(criterion, totals, one, other, nomina
         assert_root_is_right(two_cuts(criterion, totals, *pair) | {"nominal": nominal})
 
 
-def test_two_cuts_have_the_same_counts_only_if_their_children_do():
-    rng = np.random.RandomState(0)
-    data, labels = rng.rand(12, 6), rng.randint(0, 2, 12)
-    dataset, options = read_case({"options": {}, "data": data, "labels": labels})
-    level = roots_of(dataset, options)
-    cuts = every_candidate(Scan(Table(dataset), level, None))
-    children = [
-        sorted(sorted(labels[side]) for side in (left, ~left))
-        for left in (data[:, cuts.feature] <= cuts.below).T
-    ]
-    these, those = np.indices((len(cuts), len(cuts))).reshape(2, -1)
-    due = [children[a] == children[b] for a, b in zip(these, those, strict=True)]
-    assert same_counts(level, cuts[these], cuts[those]).tolist() == due
-
-
 def test_ties_stay_ties_however_their_merits_round():
     for case in golden_cases("ties"):
         assert_root_is_right(case.request)
@@ -181,14 +165,14 @@ def test_the_bound_for_boxes_holds_at_its_extremes(criterion, values):
 
 def test_a_mistaken_count_is_screened_in_a_light_node_of_the_heaviest_tree():
     level = root_level({"options": {"criterion": "loo-uncorrected"}, "data": column(0, 1e-9, 3, 7)})
-    assert_ranks(replace(level, N=np.array([2**53])), 0)
+    assert_ranks(replace(level, tree_weights=lambda: np.array([2**53])), 0)
 
 
 def test_the_bound_for_entropy_holds_in_a_light_node_beside_a_heavy_one():
     case = {"options": {"criterion": "entropy"}, "data": column(*range(12))}
     case |= {"labels": [0, 1, 1, 0, 0, 1, 0, 1, 1, 1, 0, 1], "weights": [2**50] * 2 + [3] * 10}
     level = root_level(case)
-    two = replace(level, N=level.N[[0, 0]], keys=level.keys[[0, 0]], sizes=np.array([2, 10]))
+    two = descend(level, Shape.of([AtMost(0, 1.5)], [1, 2]))
     assert_ranks(two, 1)
 
 
@@ -203,13 +187,13 @@ def test_a_criterion_without_a_screen_is_compared_exactly():
 def test_a_nominal_feature_without_repeats_is_of_no_use_under_a_limit_on_leaves():
     case = {"options": {"min_samples_leaf": 2}, "data": [[i, i] for i in range(4)]}
     level = root_level(case | {"labels": [0, 1, 0, 1], "nominal": [0]})
-    assert usable_features(Table(level.dataset), level).tolist() == [[False, True]]
+    assert usable_features(level).tolist() == [[False, True]]
 
 
 @pytest.mark.parametrize(("n", "least"), [(40, 2), (60, 5), (900, 5), (2000, 300), (90_000, 3)])
 def test_a_feature_is_usable_if_some_cut_leaves_enough_rows(n, least, monkeypatch):
     """One node has most of the rows, and about `least` of a column's values are not 0."""
-    monkeypatch.setattr(table, "BLOCK", 200 + n // 4)
+    monkeypatch.setattr(arrays, "BLOCK", 200 + n // 4)
     rng, values = np.random.RandomState(n), np.array([-2, -1, 1, 2, np.nan, np.nan])
     data = rng.choice(values, (n, 11)) * (rng.rand(n, 11) < least / n * np.geomspace(0.5, 20, 11))
     data[np.isnan(data) & (rng.rand(n, 11) > least / n * 3)], data[:, 0] = 0, np.arange(n)
@@ -224,9 +208,9 @@ def test_a_feature_is_usable_if_some_cut_leaves_enough_rows(n, least, monkeypatc
 
     for t in -1, *rng.randint(0, n // 3, 4):
         level = roots_of(dataset, options)
-        level = level if t < 0 else level.descend(Shape.of([AtMost(0, t)], [1, 2]))
-        due = [[*map(has_cut, data[level.row[level.entries(i)]].T)] for i in range(len(level))]
-        assert usable_features(Table(dataset), level).tolist() == due
+        level = level if t < 0 else descend(level, Shape.of([AtMost(0, t)], [1, 2]))
+        due = [[*map(has_cut, data[level.row[level.node == i]].T)] for i in range(len(level))]
+        assert usable_features(level).tolist() == due
 
 
 def test_which_columns_of_six_rows_and_three_values_are_usable():
@@ -235,7 +219,7 @@ def test_which_columns_of_six_rows_and_three_values_are_usable():
         {"options": {"min_samples_leaf": 2}, "data": data, "labels": [0] * 6}
     )
     due = [any(2 <= (x <= t).sum() <= 4 for t in (0, 1)) for x in data.T]
-    assert usable_features(Table(dataset), roots_of(dataset, options)).tolist() == [due]
+    assert usable_features(roots_of(dataset, options)).tolist() == [due]
 
 
 @pytest.mark.slow

@@ -13,16 +13,19 @@ from hypothesis import strategies as st
 
 from helpers import column, grow_by_spec, grow_case, level_order
 from treeoracle.conformance import strategies
-from treeoracle.fast import answers, groups, grow, table
+from treeoracle.fast import grow
 from treeoracle.fast.answers import Predictor
-from treeoracle.fast.counts import CountTable
+from treeoracle.fast.cuts import groups
 from treeoracle.fast.draws import bootstrap, draw
-from treeoracle.fast.levels import Level
+from treeoracle.fast.rows import arrays
+from treeoracle.fast.rows.counts import CountTable
+from treeoracle.fast.rows.levels import Level
+from treeoracle.fast.rows.table import Table
 from treeoracle.model import counts
 from treeoracle.model.answers import ends_of, exact_answers
 from treeoracle.model.densities import leaf_densities
 from treeoracle.model.samples import draw_sample
-from treeoracle.model.shares import class_shares, dense_counts
+from treeoracle.model.shares import dense_counts
 from treeoracle.spec.answers import answer, vote
 from treeoracle.spec.choice import legal_splits
 from treeoracle.spec.criteria.impurity import ImpurityCriterion
@@ -107,7 +110,7 @@ SHAPES = [(name, K) for name in ("gini", "entropy") for K in (2, 5, 300)] + [("l
 @pytest.mark.parametrize(("criterion", "n_classes"), SHAPES)
 @pytest.mark.parametrize("options", [{}, {"n_trees": 2, "max_features": 3, "min_samples_leaf": 2}])
 def test_the_trees_are_the_same_across_blocks(criterion, n_classes, options, monkeypatch):
-    monkeypatch.setattr(table, "BLOCK", 12)
+    monkeypatch.setattr(arrays, "BLOCK", 12)
     assert_same_trees(repetitive_case(criterion, n_classes, 36, **options))
 
 
@@ -115,19 +118,19 @@ def test_the_trees_are_the_same_across_blocks(criterion, n_classes, options, mon
 def test_the_trees_are_the_same_when_a_sort_key_is_wider_than_a_word(rank_bits, monkeypatch):
     # It takes millions of distinct values, classes and weights, so ranks are given more room.
     case = repetitive_case("gini", 5, 30) | {"weights": 1000 + np.arange(30)}
-    prepare = table.Table.__init__
+    prepare = Table.__init__
 
     def widen(self, dataset):
         prepare(self, dataset)
         self.greatest = 2 ** (rank_bits - 1)
 
     monkeypatch.setattr(groups, "PIECE", 16)
-    monkeypatch.setattr(table.Table, "__init__", widen)
+    monkeypatch.setattr(Table, "__init__", widen)
     assert_same_trees(case)
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy"])
-def test_the_trees_are_the_same_when_heavy_classes_are_tallied(criterion):
+def test_the_trees_are_the_same_when_each_heavy_class_fills_a_word(criterion):
     case = repetitive_case(criterion, 5, 40)
     assert_same_trees(case | {"weights": 2**40 + 2**36 * (np.arange(40) % 7)})
 
@@ -277,7 +280,7 @@ def test_the_votes_are_the_same(case, forest, data):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_votes_of_the_trees_that_never_saw_a_row_are_the_same(seed, monkeypatch):
-    monkeypatch.setattr(table, "BLOCK", 5)
+    monkeypatch.setattr(arrays, "BLOCK", 5)
     case = repetitive_case("gini", 3, 14, n_trees=4, max_depth=1, seed=seed)
     (roots, dataset, options), model = grow_by_spec(case), grow_case(case).model
     asked = [draw_sample(dataset, options, t, [], bootstrap).unseen(dataset) for t in range(4)]
@@ -311,7 +314,9 @@ def test_the_exact_means_of_close_votes_are_those_of_spec(weights):
     model, data = grow_case(case).model, np.array(case["data"], float)
     for asked in None, [np.arange(14) % (t + 1) == 0 for t in range(5)]:
         due = exact_answers(model, ends_of(model, data, asked))
-        assert Predictor(model)._exact_mean(data, asked) == due
+        votes, shares = Predictor(model)._exact_mean(data, asked)
+        assert votes.tolist() == [*map(vote, due)]
+        assert shares.tolist() == np.array(due, float).tolist()
 
 
 @given(strategies.cases(["loo", "loo-uncorrected"], max_rows=10), st.data())
@@ -384,7 +389,9 @@ def test_the_draws_are_the_same_even_when_a_word_is_thrown_away():
     sample, usable = draw_sample(dataset, options, 0, [], bootstrap), np.arange(12) != 4
     for key in (0, 2**64 - 1, unlucky_key()):
         assert bootstrap(1000, key).tolist() == draw_bootstrap(1000, key)
-        [drawn] = draw(Level.roots(dataset, options, [replace(sample, key=key)]), usable[None])
+        [drawn] = draw(
+            Level.roots(Table(dataset), options, [replace(sample, key=key)]), usable[None]
+        )
         assert tuple(drawn.nonzero()[0]) == draw_features(usable.nonzero()[0], 3, key)
 
 
@@ -392,14 +399,3 @@ def test_rows_are_routed_across_chunks():
     model = grow_case({"options": {}, "data": column(0, 1, 2), "labels": [0, 1, 2]})
     x = np.arange(30_000) % 3
     assert np.array_equal(model.predict(x[:, None]), x)
-
-
-@pytest.mark.parametrize("bits", [32, 53])
-def test_a_share_that_is_taken_for_exact_is_so(bits):
-    """With 53 bits, the last node's first share is not 1 - 2^-16, but rounds to it."""
-    m = 2 ** (bits - 16) - 1
-    own = CountTable(np.array([[1, 1, 3, 65_535 * m + 1], [0, 2, 5, m]]))
-    nodes, labels, shares = class_shares(own, np.arange(4))
-    exact = map(Fraction, own.table[labels, nodes].tolist(), own.total[nodes].tolist())
-    is_exact = [Fraction(share) == due for share, due in zip(shares, exact, strict=True)]
-    assert (answers._may_be_rounded(own, shares) | is_exact).all()

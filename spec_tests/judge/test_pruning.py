@@ -98,9 +98,9 @@ def test_each_tree_of_a_generative_classifier_has_its_own_leaves():
 def test_few_leaves_do_not_cost_a_whole_tree(monkeypatch):
     searched, search = [], grow.Search
 
-    def counting(table, level, *more):
+    def counting(level, *more):
         searched.append(len(level))
-        return search(table, level, *more)
+        return search(level, *more)
 
     monkeypatch.setattr(grow, "Search", counting)
     random = np.random.default_rng(0)

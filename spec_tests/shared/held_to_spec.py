@@ -7,15 +7,16 @@ import numpy as np
 
 from helpers import level_order
 from treeoracle.exact.rounded import nearest
-from treeoracle.fast import histograms
-from treeoracle.fast.candidates import Candidates
+from treeoracle.fast.candidates.candidates import Candidates
+from treeoracle.fast.cuts import histograms
 from treeoracle.fast.draws import bootstrap
-from treeoracle.fast.levels import Level
-from treeoracle.fast.scan import Scan
-from treeoracle.fast.search import Search
-from treeoracle.fast.splits import split
-from treeoracle.fast.table import Table
-from treeoracle.fast.usable import usable_features
+from treeoracle.fast.rows.levels import Level
+from treeoracle.fast.rows.table import Table
+from treeoracle.fast.search.scan import Scan
+from treeoracle.fast.search.search import Search
+from treeoracle.fast.search.splits import split
+from treeoracle.fast.search.usable import usable_features
+from treeoracle.model.ranges import offsets
 from treeoracle.model.samples import draw_sample
 from treeoracle.spec.choice import least, legal_splits, score, take
 from treeoracle.spec.splits import AtMost, ByValue
@@ -37,7 +38,16 @@ def assert_same(roots, model):
 
 
 def roots_of(dataset, options):
-    return Level.roots(dataset, options, [draw_sample(dataset, options, 0, [], bootstrap)])
+    return Level.roots(Table(dataset), options, [draw_sample(dataset, options, 0, [], bootstrap)])
+
+
+def descend(level, splits):
+    """The children of any splits, by way of the routing that a finished tree uses."""
+    entries = np.flatnonzero(~splits.is_leaf[level.node])
+    node = level.node[entries]
+    edge = splits.follow(node, level.table.dataset.data[level.row[entries], splits.feature[node]])
+    sizes = np.bincount(edge, minlength=len(splits.child))
+    return level.descend(splits, entries[edge.argsort(kind="stable")], offsets(sizes)[:-1], sizes)
 
 
 def force_histograms(monkeypatch, columns=slice(None), fewest_rows=1):
@@ -59,10 +69,10 @@ def is_quick(case):
 
 def every_candidate(scan):
     """All that leave enough rows, but for subsets, in the order of [ties.first]."""
-    cuts = [
-        own.candidates(scan.screen.merits(own), np.arange(len(own))) for own in scan.blocks.cuts()
-    ]
-    return Candidates.join([*scan.by_value(), *cuts]).in_tie_order(scan.table.D)
+    blocks = scan.cuts(may_skip=False)
+    cuts = [block.candidates(scan.screen.merits(block), np.arange(len(block))) for block in blocks]
+    found = Candidates.join([*scan.by_value(), *cuts])
+    return scan.in_tie_order(found, np.ones(len(found), bool))
 
 
 def as_tests(found, node):
@@ -76,16 +86,16 @@ def as_tests(found, node):
 
 def assert_search_is_right(level, rng):
     """In each node: the usable features, and the split if all features compete or only some."""
-    table, options = Table(level.dataset), level.options
+    table, options = level.table, level.options
     features = range(table.D)
     legal = [
         [[*legal_splits(level.spec_node(i), level.N.item(i), j, options)] for j in features]
         for i in range(len(level))
     ]
-    assert usable_features(table, level).tolist() == [[*map(bool, own)] for own in legal]
+    assert usable_features(level).tolist() == [[*map(bool, own)] for own in legal]
     for competing in None, rng.random_sample((len(level), table.D)) < 0.7:
-        search = Search(table, level, competing)
-        splits, _ = split(search, search.best())
+        search = Search(level, competing)
+        splits, _ = split(search)
         for i, by_feature in enumerate(legal):
             rivals = by_feature if competing is None else compress(by_feature, competing[i])
             node = level.spec_node(i)
@@ -96,7 +106,7 @@ def assert_search_is_right(level, rng):
 def assert_within_bound(dataset, options, level=None, runs=None):
     """Each merit is within a quarter of its slack, so a gain is within a half of the true one."""
     level = level or roots_of(dataset, options)
-    scan = Scan(Table(dataset), level, None, runs)
+    scan = Scan(level, None, runs)
     found = every_candidate(scan)
     found = found[np.isfinite(found.merit)]
     node, merit, screen = found.node, found.merit, scan.screen

@@ -10,7 +10,7 @@ from ..fast.answers import Predictor
 from ..fast.importance import feature_importances
 from ..fast.pruning.gains import ERRORS, Gains
 from ..fast.pruning.rules import PruningPath, pruning_path
-from ..fast.table import slices
+from ..fast.rows.arrays import slices
 from ..formats.columns import Cells, read_vector
 from ..formats.frames import TableLike, encode_queries
 from ..formats.limits import check_size

@@ -17,7 +17,7 @@ from ..spec.boosting.bins import Edges, binned, edge_at
 from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import ONE_TREE
 from ..spec.options import Options
-from .table import Table
+from .rows.table import Table
 
 
 def grow_booster(
@@ -26,7 +26,7 @@ def grow_booster(
     boosting = options.ensemble
     rows = dataset.weights.nonzero()[0]
     assert isinstance(boosting, Boosting)
-    y = dataset.labels if dataset.targets is None else dataset.targets
+    y = dataset.y
     bins = binned(dataset.data, boosting.bin_edges)
     single = replace(options, ensemble=ONE_TREE)
     start = boosting.start(y[rows], dataset.true_weights(rows, dataset.weights[rows]))

@@ -7,7 +7,8 @@ import numpy as np
 from ..exact.arrays import Ints, Mask
 from ..model.ranges import offsets
 from ..spec.draws.generator import WORD, draw_bootstrap, draw_features, output
-from .levels import Keys, Level
+from .rows.arrays import Keys
+from .rows.levels import Level
 
 
 def _words(keys: Keys, count: int) -> Keys:
@@ -25,21 +26,27 @@ def bootstrap(n: int, key: int) -> Ints:
 
 
 def draw(level: Level, usable: Mask) -> Mask:
-    """`draw_features` for each node. Both masks are (nodes, D)."""
+    """`draw_features` for each node. Both masks are (nodes, D).
+
+    Each node's usable features are a stretch of one pool, and all nodes take each step of the
+    shuffle together. The rare node whose words may have to be thrown away is left to `spec`.
+    """
     D = usable.shape[1]
     D_try = min(D, level.options.features_to_try(D))
     counts = np.einsum("ij->i", usable, dtype=np.int64)  # `sum` is slow on short rows
-    nodes = (counts > D_try).nonzero()[0]  # the others take all that they have
-    pool = usable.ravel().nonzero()[0]
-    first = offsets(counts).take(nodes)
-    words = _words(level.keys.take(nodes), D_try)
+    drawn: Mask = usable & (counts <= D_try)[:, None]  # those nodes take all that they have
+    nodes = np.flatnonzero(counts > D_try)
+    pool = np.flatnonzero(usable)
+    first = offsets(counts)[nodes]
+    words = _words(level.keys[nodes], D_try)
     steps = np.arange(D_try)[:, None]
-    picks = (words % (counts.take(nodes) - steps).astype(np.uint64)).astype(np.int64)
-    drawn: Mask = usable & (counts <= D_try)[:, None]
-    for i, pick in enumerate(picks + steps + first):
+    picks = (words % (counts[nodes] - steps).astype(np.uint64)).astype(np.int64)
+    for step, pick in enumerate(picks + steps + first):
         drawn.put(pool.take(pick), True)
-        pool[pick] = pool.take(first + i)
+        pool[pick] = pool.take(first + step)
     for node in nodes[(words >= np.uint64(WORD - D)).any(axis=0)]:  # [draw.bounded]
-        features = draw_features(usable[node].nonzero()[0].tolist(), D_try, int(level.keys[node]))
+        features = draw_features(
+            np.flatnonzero(usable[node]).tolist(), D_try, int(level.keys[node])
+        )
         drawn[node] = np.isin(np.arange(D), features)
     return drawn

@@ -1,18 +1,15 @@
-"""Growing trees level by level. No node's split depends on the order of growth."""
+"""Growing trees level by level, which is right since no node's split depends on the order."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from ..exact.arrays import Floats, Ints, Mask
+from ..exact.arrays import Floats, Mask
 from ..model.answers import accuracy
 from ..model.dataset import Dataset
 from ..model.model import Model
 from ..model.progress import progress
 from ..model.samples import Sample, draw_sample
-from ..model.shape import Shape
 from ..model.tree import Tree
 from ..spec.boosting.ensemble import Boosting
 from ..spec.forests.ensemble import Answer, Oracle
@@ -20,17 +17,17 @@ from ..spec.forests.forest import Forest
 from ..spec.options import Options
 from .answers import Predictor
 from .boosting import grow_booster
-from .candidates import Candidates
+from .cuts.histograms import Histograms
 from .draws import bootstrap, draw
-from .grown import Grown
-from .histograms import Histograms
-from .levels import Level
+from .grown import LEAF, Grown
 from .pruning.budget import Budget, grow_and_prune
-from .samples import grown_together, may_merge, with_copies_merged
-from .search import Search
-from .splits import split
-from .table import Table
-from .usable import usable_features
+from .rows.levels import Level
+from .rows.table import Table
+from .samples import BATCH, find_stand_ins, grown_together, with_copies_merged
+from .screens import screen_for
+from .search.search import Search
+from .search.splits import split
+from .search.usable import usable_features
 
 
 def grow_model(dataset: Dataset, options: Options) -> Model:
@@ -43,23 +40,19 @@ def grow_model(dataset: Dataset, options: Options) -> Model:
 def _grow_model(table: Table, options: Options) -> Model:
     dataset = table.dataset
     ensemble = options.ensemble
-    K = table.dataset.schema.n_classes
-    stand_ins = table.stand_ins if may_merge(options) else None
+    K = dataset.schema.n_classes
+    stand_ins = find_stand_ins(table, options)
     has_accuracy = isinstance(ensemble, Forest) and options.has_classes
     trees: list[Tree] = []
     earlier: list[Oracle] = []
     unseen: list[Mask] = []
+    n_trees = ensemble.size(K)
     # Samples are drawn only as they are needed, so each can see the trees grown before it.
-    size = ensemble.size(K)
-    samples = (draw_sample(dataset, options, t, earlier, bootstrap) for t in range(size))
-    with progress("growing", size) as show:
-        for batch in ([s] for s in samples) if ensemble.looks_back else grown_together(samples):
-            merged = (
-                batch if stand_ins is None else [with_copies_merged(s, stand_ins) for s in batch]
-            )
-            roots = Level.roots(dataset, options, merged)
-            copies = _copies(batch, stand_ins) if options.missing else None
-            grow = partial(_grow, table, roots, merged, copies, lambda n: show(len(trees) + n))
+    samples = (draw_sample(dataset, options, t, earlier, bootstrap) for t in range(n_trees))
+    with progress("growing", n_trees) as show:
+        for batch in grown_together(samples, 0 if ensemble.looks_back else BATCH):
+            merged = [with_copies_merged(sample, stand_ins) for sample in batch]
+            grow = partial(_grow, table, options, merged, lambda done: show(len(trees) + done))
             trees.extend(grow_and_prune(grow, options))
             earlier += [partial(_answer, tree, options, K) for tree in trees[len(earlier) :]]
             unseen += [sample.unseen(dataset) for sample in batch if has_accuracy]
@@ -71,59 +64,35 @@ def _grow_model(table: Table, options: Options) -> Model:
     return model
 
 
-def _copies(samples: Sequence[Sample], stand_ins: Ints | None) -> Ints | None:
-    """(trees, rows): how many rows each stands for, if any are merged."""
-    if stand_ins is None:
-        return None
-    return np.array([np.bincount(stand_ins[s.rows], minlength=len(stand_ins)) for s in samples])
-
-
-def _n_rows(copies: Ints, tree: Ints, splits: Shape, children: Level) -> Ints:
-    """`tree` is per node of `splits`."""
-    own = copies[tree.take(splits.owner).repeat(children.sizes), children.row]
-    return np.add.reduceat(own, children.bounds[:-1])
-
-
 def _answer(tree: Tree, options: Options, K: int, x: Floats) -> Answer:
-    return tree.answer(int(tree.find(tree.shape, x[None])[0]), options.criterion, K)
+    return tree.answer(tree.find(tree.shape, x[None]).item(), options.criterion, K)
 
 
 def _grow(
     table: Table,
-    level: Level,
+    options: Options,
     samples: Sequence[Sample],
-    copies: Ints | None,
     report: Callable[[float], None],
     budget: Budget,
 ) -> Iterator[Tree]:
-    """Grow from these roots. `report` hears how many trees' worth of rows are in leaves."""
-    n_rows = len(level.row)
-    tree = np.arange(len(level))
+    """A tree on each sample. `report` hears how many trees' worth of rows are in leaves."""
+    level = Level.roots(table, options, samples)
+    n_rows = level.sizes.sum()
     grown = Grown(level, samples)
-    histograms = Histograms(table, min(1, level.options.features_to_try(table.D) / table.D))
-    while (is_open := level.may_split & budget.wanted(tree)).any():
+    histograms = Histograms(level, screen_for(level).summands)
+    splits = LEAF
+    while (is_open := level.may_split & budget.wanted(level.tree)).any():
         searched = level.only(is_open)
-        competing = None
-        runs = histograms.follow(level, is_open, searched)
-        if level.options.max_features != "all":
-            competing = draw(searched, usable_features(table, searched, runs))
-        search = Search(table, searched, competing, runs)
-        best = search.best()
-        own = tree.compress(is_open)
-        counter = None if copies is None else partial(_n_rows, copies, own)
-        splits, children = split(search, best, counter)
-        budget.hear(is_open, splits, partial(_gains, search, best))
-        grown.add(level, tree, is_open, splits, competing)
-        level = children
-        tree = own.take(splits.owner)
+        runs = histograms.follow(splits, level, is_open)
+        drawn = None
+        if options.max_features != "all":
+            drawn = draw(searched, usable_features(searched, runs))
+        search = Search(searched, drawn, runs)
+        splits, children = split(search)
+        budget.hear(is_open, splits, search.rough_gains)
+        grown.add(level, is_open, splits, drawn)
         report(len(samples) * (1 - len(searched.row) / n_rows))
-    grown.add(level, tree, is_open, None, None)
+        level = children
+    grown.add(level, is_open, LEAF, None)
     report(len(samples))
     return grown.trees()
-
-
-def _gains(search: Search, best: Candidates) -> Floats:
-    """Roughly that of each node's split."""
-    gains = np.full(len(search.level), np.nan)
-    gains[best.node] = search.scan.screen.gain(best.node, best.merit)
-    return gains

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -44,6 +45,13 @@ class Counts:
         used = np.flatnonzero(table)
         owner, present = np.divmod(cells[used], K)
         return Counts(offsets(np.bincount(owner, minlength=n_nodes)), present, table[used])
+
+    @staticmethod
+    def join(parts: Sequence[Counts], unit: Amount = 1) -> Counts:
+        """The nodes of each part in turn."""
+        fields = zip(*((part.n_classes, part.label, part.count) for part in parts), strict=True)
+        n_classes, label, count = map(np.concatenate, fields)
+        return Counts(offsets(n_classes), label, count, unit)
 
     @cached_property
     def n_classes(self) -> Ints:

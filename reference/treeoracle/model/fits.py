@@ -13,9 +13,8 @@ from .counts import Counts
 class Fits:
     """As a file states them, rounded. NaN stands for what it does not state."""
 
-    # Where they are known in bulk, each node's exact sum of w y, or its exact absolute error.
+    # If known in bulk, each node's exact sum of w y or, about a median m, of w |y - m|.
     sums: Rationals | None = None
-    absolute_errors: Rationals | None = None
 
     def __init__(self, counts: Counts, values: Floats, deviations: Floats) -> None:
         self.counts = counts

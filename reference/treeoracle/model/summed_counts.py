@@ -28,9 +28,7 @@ class SummedCounts(Counts):
 
     def take(self, nodes: Ints) -> Counts:
         parts = [self._tally(nodes[batch]) for batch in in_batches(self._sizes[nodes], MOST_ROWS)]
-        fields = zip(*((part.n_classes, part.label, part.count) for part in parts), strict=True)
-        n_classes, label, count = map(np.concatenate, fields)
-        return Counts(offsets(n_classes), label, count, self.unit)
+        return Counts.join(parts, self.unit)
 
     def _tally(self, nodes: Ints) -> Counts:
         rows = spans(self._starts[nodes], self._sizes[nodes])

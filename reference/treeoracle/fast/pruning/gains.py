@@ -54,9 +54,11 @@ class Gains:
         if (box := self.tree.box_of(node)) is not None:
             return self.criterion.gain(self.summary(node), self.split(node).score, self.N, box)
         nodes = [node, *self.tree.shape.children(node)]
-        if self._sums is not None:
-            return self._fall_in_squares(nodes, *self._sums)
-        return self._fall(*map(self.summary, nodes))
+        if self._sums is None:
+            return self._fall(*map(self.summary, nodes))
+        S, W, unit = self._sums
+        whole, *parts = (Fraction(S[i] ** 2, W[i]) for i in nodes)  # the sums of w y^2 cancel
+        return sum(parts, -whole) * unit
 
     @cached_property
     def _sums(self) -> tuple[list[int], list[int], Fraction] | None:
@@ -67,16 +69,6 @@ class Gains:
             return None
         unit = Fraction(fits.sums.unit**2, counts.unit * self.N)
         return fits.sums.wholes.tolist(), np.maximum(counts.total, 1).tolist(), unit
-
-    @staticmethod
-    def _fall_in_squares(nodes: list[int], S: list[int], W: list[int], unit: Fraction) -> Fraction:
-        """The children's S^2 / W less the node's, since the sums of w y^2 cancel."""
-        above = -(S[nodes[0]] ** 2)
-        below = W[nodes[0]]
-        for child in nodes[1:]:
-            above = above * W[child] + S[child] ** 2 * below
-            below = below * W[child]
-        return Fraction(above * unit.numerator, below * unit.denominator)
 
     def _fall_in_error(self, node: Summary, *children: Summary) -> Exact:
         assert isinstance(self.criterion, ImpurityCriterion)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -48,14 +48,13 @@ def _ranks(gains: Gains, bounds: Bounds) -> Callable[[int], int]:
     @cache
     def of_run(run: int) -> dict[int, int]:
         start = starts[run]
-        nodes = splits[starts[run] : starts[run + 1]].tolist()
+        nodes = splits[start : starts[run + 1]].tolist()
         if len(nodes) == 1:
             return {nodes[0]: start}
-        exact = [*map(gains.exact, nodes)]
-        distinct = sorted({id(gain): gain for gain in exact}.values())
-        rises = accumulate((int(a < b) for a, b in pairwise(distinct)), initial=start)
-        rank = dict(zip(map(id, distinct), rises, strict=True))
-        return {node: rank[id(gain)] for node, gain in zip(nodes, exact, strict=True)}
+        exact = np.fromiter(map(gains.exact, nodes), object)
+        with np.errstate(all="ignore"):  # numpy would report what floats do inside a comparison
+            ranks = np.unique(exact, return_inverse=True)[1]
+        return dict(zip(nodes, (start + ranks).tolist(), strict=True))
 
     return lambda node: of_run(run_of[node])[node]
 

@@ -1,11 +1,10 @@
 """The top of a tree: some of its splits, each with all those above it."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
-from ...exact.arrays import Floats, Ints, Mask
+from ...exact.arrays import Ints, Mask
 from ...model.assembly import splits_of
 from ...model.fits import Fits
 from ...model.ranges import offsets
@@ -46,19 +45,14 @@ def subtree(tree: Tree, kept: Mask) -> Tree:
 
 
 class ChosenFits(Fits):
+    """Those of some nodes of a larger tree."""
+
     def __init__(self, fits: Fits, nodes: Ints) -> None:
         self._all = fits
         self._nodes = nodes
-        self.sums = None if fits.sums is None else fits.sums[nodes]
-        self.absolute_errors = None if fits.absolute_errors is None else fits.absolute_errors[nodes]
+        self.values = fits.values[nodes]
+        self.deviations = fits.deviations[nodes]
+        self.sums = fits.sums and fits.sums[nodes]
 
     def of(self, node: int) -> Fit:
         return self._all.of(self._nodes.item(node))
-
-    @cached_property
-    def values(self) -> Floats:  # type: ignore[override]
-        return self._all.values[self._nodes]
-
-    @cached_property
-    def deviations(self) -> Floats:  # type: ignore[override]
-        return self._all.deviations[self._nodes]

@@ -1,6 +1,6 @@
 """The criteria in floating point, each with a proven bound on its error."""
 
-from ..levels import Level
+from ..rows.levels import Level
 from .absolute_error import AbsoluteErrorScreen
 from .entropy import EntropyScreen
 from .gini import GiniScreen
@@ -26,4 +26,4 @@ SCREENS: dict[str, type[Screen]] = {
 def screen_for(level: Level) -> type[Screen]:
     """A criterion that is not listed gets the screen that knows nothing."""
     screen = SCREENS.get(level.options.criterion.name, Screen)
-    return RealLooScreen if screen is LooScreen and level.dataset.factors is not None else screen
+    return RealLooScreen if screen is LooScreen and level.factor is not None else screen

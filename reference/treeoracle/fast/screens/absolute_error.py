@@ -1,6 +1,5 @@
 """The screen for the absolute error."""
 
-from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -8,15 +7,13 @@ import numpy as np
 from ...exact.arrays import Floats, Ints, Mask
 from ...exact.rationals import Amount
 from ...model.ranges import offsets, widened
-from ..candidates import Candidates, run_lengths, run_starts
-from ..children import Children
-from ..cuts import Cuts
-from ..levels import stable_order
-from ..medians import first_past
+from ..candidates.candidates import Candidates
+from ..candidates.children import Children
+from ..candidates.medians import first_past
+from ..cuts.cuts import Cuts
+from ..rows.arrays import owners, run_lengths, run_starts, stable_order
 from .regression import RegressionScreen
 from .screen import U
-
-STRIDE = 12  # of a long segment, every so many cuts are tried first
 
 
 class AbsoluteErrorScreen(RegressionScreen):
@@ -53,7 +50,7 @@ class AbsoluteErrorScreen(RegressionScreen):
         order, starts = self._by_target
         first = starts.searchsorted(level.bounds[:-1])
         rank = np.empty_like(order)
-        rank[order] = np.arange(len(starts)).repeat(run_lengths(starts, len(order)))
+        rank[order] = owners(run_lengths(starts, len(order)))
         return rank - first.repeat(level.sizes), order.take(starts), first
 
     def _parts(self, children: Children, weight: Ints, amount: Ints) -> tuple[Ints, Ints, Ints]:
@@ -64,26 +61,17 @@ class AbsoluteErrorScreen(RegressionScreen):
         own_rank = rank.take(children.entries)
         own_weight = None if are_ones else weight
         median = first_past(children, W >> 1, own_rank, own_weight, amount)
-        node = self.level.node.take(children.entries.take(children.line_start))
         S = children.short_sums(amount)
-        entry = example.take(first.take(node).take(children.line) + median.rank)
+        entry = example.take(first[children.nodes(self.level)] + median.rank)
         return S - 2 * median.amount_below, W - 2 * median.weight_below, entry
 
     def merits(self, cuts: Cuts) -> Floats:
         return self.merits_of(cuts.children())
 
     def merits_of(self, children: Children) -> Floats:
-        return children.totals(self._terms(children))
-
-    def _terms(self, children: Children) -> Floats:
         weight, amount = (own.take(children.entries) for own in (self.level.weight, self.amount))
         S, W, entry = self._parts(children, weight, amount)
-        return np.asarray(S - self.depth.take(entry) * W)
-
-    def thin(self, cuts: Cuts, best: Floats) -> None:
-        if 4 * len(self._by_target[1]) < 3 * len(self.level.row):  # many targets repeat
-            self._drop_idle(cuts)
-        self._drop_between(cuts, best)
+        return children.totals(S - self.depth.take(entry) * W)
 
     @cached_property
     def _leanings(self) -> list[tuple[Ints, Ints]]:
@@ -101,42 +89,22 @@ class AbsoluteErrorScreen(RegressionScreen):
         leanings = (level.weight * (2 * beyond - 1) for beyond in (y > median, y < median))
         return [(own, np.add.reduceat(own, starts)) for own in leanings]
 
-    def _drop_idle(self, cuts: Cuts) -> None:
+    def thin(self, cuts: Cuts) -> None:
         """A cut gains nothing if the node's median is one of both children too. Such cuts tie, and
         where one target fills most of a node, nearly all are such. Only the first can win.
         """
+        if 4 * len(self._by_target[1]) >= 3 * len(self.level.row):  # few targets repeat
+            return
         sums = (cuts.sums(own[cuts.group.entries], total) for own, total in self._leanings)
         is_idle = np.maximum(*sums).max(axis=0) <= -cuts.spread(self.blur.astype(np.int64))
         idle = is_idle.nonzero()[0]
-        segment = np.arange(len(cuts.counts)).repeat(cuts.counts).take(idle)
+        segment = owners(cuts.counts).take(idle)
         first = run_starts(segment)
         node, feature = (own.take(segment.take(first)) for own in (cuts.node, cuts.feature))
         lowest = np.full(len(self.level), self.table.D)
         np.minimum.at(lowest, node, feature)
         is_idle[idle.take(first)[feature == lowest.take(node)]] = False
         cuts.keep(~is_idle)
-
-    def _drop_between(self, cuts: Cuts, best: Floats) -> None:
-        """A child's error only grows with its rows. So between two cuts that are tried first, no
-        merit is above the left term of the one and the right term of the other.
-        """
-        sizes = self.level.sizes.take(cuts.node)  # rows cost time too, and are gone through twice
-        is_long = (cuts.counts > np.maximum(4 * STRIDE, 0.75 * sizes)).repeat(cuts.counts)
-        if not is_long.any():
-            return
-        first = offsets(cuts.counts)
-        is_tried = np.zeros(len(cuts), bool)
-        is_tried[::STRIDE] = is_tried[first[:-1]] = is_tried[first[1:] - 1] = True
-        is_tried &= is_long
-        tried = copy(cuts)
-        tried.keep(is_tried)
-        left, right = self._terms(tried.children()).reshape(-1, 2).T
-        node = tried.node.repeat(tried.counts)
-        best = best.copy()
-        np.fmax.at(best, node, left + right)
-        floor = best.take(node) - self._slack.take(node)
-        may_win = np.append(left[:-1] + right[1:] >= floor[:-1], True) | (left + right >= floor)
-        cuts.keep(may_win.take(is_tried.cumsum() - 1) | ~is_long)
 
     @cached_property
     def _units(self) -> list[Floats]:
@@ -148,7 +116,7 @@ class AbsoluteErrorScreen(RegressionScreen):
             return np.asarray(2 * self._slack.take(these.node) * self.steps(these.node) < 1)
 
     def quotients(self, children: Children) -> tuple[Ints, Ints]:
-        y = self.table.targets
+        y = self.table.targets[0]
         w = self.exact_weights(children)
         row = self.level.row
         longest = 2 * int(children.line_size.max())
@@ -159,4 +127,4 @@ class AbsoluteErrorScreen(RegressionScreen):
 
     @property
     def exact_unit(self) -> Amount:
-        return self.table.weight_unit * self.table.targets.unit
+        return self.table.weight_unit * self.table.targets[0].unit

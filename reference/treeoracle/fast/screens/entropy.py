@@ -2,21 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import pairwise
 
 import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
 from ...spec.splits import Summary
-from ..candidates import Candidates
-from ..children import Children
-from ..cuts import Cuts
-from ..levels import Level
-from ..runs import Runs
-from ..summands import ClassSummands
-from ..table import Table
+from ..candidates.candidates import Candidates
+from ..candidates.children import Children
+from ..cuts.cuts import Cuts
+from ..cuts.runs import Runs
+from ..cuts.summands import ClassSummands
+from ..rows.arrays import as_tuples
+from ..rows.levels import Level
 from .screen import Screen, U
-from .sums import ClassSums, same_counts
+from .sums import ClassSums
 
 # In a node of weight n <= SMALL, two values of n * score are equal or at least SMALL_GAP bits
 # apart. A test lists every pair of children to prove it.
@@ -44,11 +43,11 @@ class EntropyScreen(Screen):
     symmetric = concave = True
     summands = ClassSummands
 
-    def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
-        super().__init__(table, level, runs)
+    def __init__(self, level: Level, runs: Runs | None) -> None:
+        super().__init__(level, runs)
         n = self.level.counts.total
         # All levels share one table of f, unless that would be too long to be worth making.
-        shared = len(level.dataset.data).bit_length()
+        shared = level.table.n.bit_length()
         bits = max(int(n.max(initial=1)).bit_length(), shared)
         self._per_bit = _per_bit(bits)
         self._f: Callable[[Ints], Ints] = partial(_in_units, bits)
@@ -78,8 +77,7 @@ class EntropyScreen(Screen):
 
     def summaries(self, children: Children) -> Sequence[Summary]:
         counts = children.counts(self.level, self.exact_weights(children).wholes)
-        listed = counts.count.tolist()
-        return [tuple(sorted(listed[a:b])) for a, b in pairwise(counts.first.tolist())]
+        return [tuple(sorted(child)) for child in as_tuples(counts.count, counts.first)]
 
     def in_full(self, summary: Summary) -> Summary:
         return tuple(count * self.table.weight_unit for count in summary)
@@ -96,7 +94,7 @@ class EntropyScreen(Screen):
         )
         gap = np.where(n <= SMALL, SMALL_GAP, parts_off_one / n)
         tied: Mask = 2 * self._slack.take(these.node) < gap * self._per_bit
-        return tied if tied.all() else tied | same_counts(self.level, these, those)
+        return tied
 
 
 def _per_bit(bits: int) -> float:

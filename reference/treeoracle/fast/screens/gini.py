@@ -5,15 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
-from ..candidates import Candidates
-from ..children import Children
-from ..cuts import Cuts
-from ..levels import Level
-from ..runs import Runs
-from ..summands import ClassSummands
-from ..table import Table
+from ..candidates.candidates import Candidates
+from ..candidates.children import Children
+from ..cuts.cuts import Cuts
+from ..cuts.runs import Runs
+from ..cuts.summands import ClassSummands
+from ..rows.levels import Level
 from .screen import Screen, U
-from .sums import ClassSums, same_counts
+from .sums import ClassSums
 
 SQUARES_FIT = 2**31  # below this weight of a node, its square is below 2^62
 DROPPED = 21  # the binary digits that a rounded weight loses, so that its square fits too
@@ -39,9 +38,9 @@ class GiniScreen(Screen):
     symmetric = concave = is_rational = True
     summands = ClassSummands
 
-    def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
-        super().__init__(table, level, runs)
-        self._drops = level.dataset.factors is not None and level.n_labels != 2
+    def __init__(self, level: Level, runs: Runs | None) -> None:
+        super().__init__(level, runs)
+        self._drops = level.factor is not None and level.n_labels != 2
         fit = self.level.counts.total.max(initial=0) < SQUARES_FIT
         self._square = _short_square if self._drops else _square if fit else _big_square
         self._sums = ClassSums(self._square, apart=True)
@@ -74,8 +73,7 @@ class GiniScreen(Screen):
         return [*self._weight_unit, np.full(len(self.level), 1.0 + (self.level.n_labels == 2))]
 
     def surely_tied(self, these: Candidates, those: Candidates) -> Mask:
-        tied = within_a_step(self.level, these, those, self.slack(these.node, these.merit))
-        return tied if tied.all() else tied | same_counts(self.level, these, those)
+        return within_a_step(self.level, these, those, self.slack(these.node, these.merit))
 
     def quotients(self, children: Children) -> tuple[Ints, Ints]:
         counts = children.counts(self.level, self.exact_weights(children).wholes)

@@ -7,12 +7,11 @@ import numpy as np
 from ...exact.arrays import Floats, Ints, Mask
 from ...exact.thresholds import midpoints
 from ...spec.splits import Summary
-from ..candidates import Candidates
-from ..children import Children
-from ..cuts import Cuts
-from ..levels import Level
-from ..runs import Runs
-from ..table import Table
+from ..candidates.candidates import Candidates
+from ..candidates.children import Children
+from ..cuts.cuts import Cuts
+from ..cuts.runs import Runs
+from ..rows.levels import Level
 from .screen import Screen, U
 
 
@@ -33,8 +32,8 @@ class LooScreen(Screen):
     could overflow, becomes NaN.
     """
 
-    def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
-        super().__init__(table, level, runs)
+    def __init__(self, level: Level, runs: Runs | None) -> None:
+        super().__init__(level, runs)
         assert level.boxes is not None
         self.lower, self.upper = level.boxes
         self.uncorrected = level.options.criterion.name == "loo-uncorrected"
@@ -53,7 +52,9 @@ class LooScreen(Screen):
     def merits(self, cuts: Cuts) -> Floats:
         rows = cuts.rows
         feature = rows.features % self.table.D  # one that only pads has no cut, so any will do
-        x = cuts.values(rows.ranks(rows.keys), feature.repeat(rows.group.sizes, axis=1)).ravel()
+        x = self.table.values(
+            rows.ranks(rows.keys), feature.repeat(rows.group.sizes, axis=1)
+        ).ravel()
         m, M = (
             own[cuts.node, cuts.feature].repeat(cuts.counts) for own in (self.lower, self.upper)
         )

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
 from ...spec.splits import Fit, Summary
-from ..children import Children
-from ..cuts import Cuts
-from ..levels import Level
+from ..candidates.children import Children
+from ..cuts.cuts import Cuts
+from ..rows.levels import Level
 from .regression import RegressionScreen
 from .screen import ILLEGAL, U
 
@@ -65,7 +65,7 @@ class PoissonScreen(RegressionScreen):
         return np.asarray(terms[0] + terms[1])
 
     def merits_of(self, children: Children) -> Floats:
-        node = self.level.node.take(children.entries.take(children.start))
+        node = children.nodes(self.level)
         return children.totals(self._terms(*self.sums(children), self._r.take(node)))
 
     def _terms(self, W: Ints, S: Ints, r: Floats) -> Floats:
@@ -93,4 +93,4 @@ class PoissonScreen(RegressionScreen):
 
     def in_full(self, summary: Summary) -> Summary:
         W, S = summary
-        return Fit(W * self.table.weight_unit, Fraction(S, W) * self.table.targets.unit)
+        return Fit(W * self.table.weight_unit, Fraction(S, W) * self.table.targets[0].unit)

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints
 from ...spec.splits import Summary
-from ..children import Children
-from ..cuts import Cuts
-from ..summands import NODE_WEIGHT
+from ..candidates.children import Children
+from ..cuts.cuts import Cuts
+from ..cuts.summands import NODE_WEIGHT
 from .loo import LooScreen
 
 STEEPEST = 2.0**10
@@ -52,7 +52,7 @@ class RealLooScreen(LooScreen):
 
     def summaries(self, children: Children) -> Sequence[Summary]:
         """Where d is 0, no child is legal [weights.density]."""
-        signs = self._line[2].take(self.level.node.take(children.entries.take(children.start)))
+        signs = self._line[2].take(children.nodes(self.level))
         pairs = zip(super().summaries(children), np.isnan(signs).tolist(), strict=True)
         return [() if illegal else summary for summary, illegal in pairs]
 

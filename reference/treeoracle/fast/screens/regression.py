@@ -1,14 +1,11 @@
 """What the screens for regression share: the targets in fixed point."""
 
-from functools import cached_property
-
 import numpy as np
 
 from ...exact.arrays import Floats, Ints
-from ..children import Children
-from ..levels import Level
-from ..runs import Runs
-from ..table import Table
+from ..candidates.children import Children
+from ..cuts.runs import Runs
+from ..rows.levels import Level
 from .screen import Screen, U
 
 
@@ -24,25 +21,19 @@ class RegressionScreen(Screen):
 
     symmetric = by_entry = True
 
-    def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
-        super().__init__(table, level, runs)
+    def __init__(self, level: Level, runs: Runs | None) -> None:
+        super().__init__(level, runs)
         self.W = self.level.counts.total
-        lowest, highest = level.extremes
-        y = level.target
         self.H = 2.0 ** (62 - int(self.W.max(initial=1)).bit_length())
-        self.highest = highest
-        self.halving = np.ones(len(level))
-        with np.errstate(over="ignore", under="ignore"):
-            if np.isinf(highest - lowest).any():
-                self.halving[np.isinf(highest - lowest)] = 0.5
-                y = y * self.halving.repeat(level.sizes)
-                lowest, highest = level.extremes * self.halving
-            self.span = np.where(lowest < highest, highest - lowest, 1.0)
-            self.depth = highest.repeat(level.sizes) - y
+        lowest, self.highest = level.extremes
+        with np.errstate(all="ignore"):
+            self.span = np.where(lowest < self.highest, self.highest - lowest, 1.0)
+            self.depth = self.highest.repeat(level.sizes) - level.target
             self.depth /= self.span.repeat(level.sizes)
             self.depth *= self.H
             self.amount = self._amounts()
         self.noise = level.sizes / self.H + 3 * U * self.W + self.blur
+        self.noise[np.isinf(self.span)] = np.nan  # and so is the slack, which drops nothing
         # The most children of a candidate, each of which adds a rounding to the sum of terms.
         self.fan = level.sizes if level.options.nominal else 2
         self._slack = 4 * self._bound()
@@ -65,16 +56,14 @@ class RegressionScreen(Screen):
     def exact_sums(self, children: Children) -> tuple[Ints, Ints]:
         """Each one's sums of w and of w y, in the table's units."""
         w = self.exact_weights(children)
-        y = self.table.targets[self.level.row[children.entries]]
+        [y] = self.exact_targets(children)
         return children.sums(w.wholes), children.sums((w * y).wholes)
 
-    @cached_property
+    @property
     def _depth_unit(self) -> list[Floats]:
-        """Per node, as a product that might overflow."""
-        return [self.span, 1 / (self.halving * self.H)]
+        """Per node, as a product that might underflow."""
+        return [self.span, np.full(len(self.span), 1 / self.H)]
 
     def steps(self, node: Ints) -> Floats:
         """A depth of 1 as a multiple of the power of two that divides every target."""
-        span, rest = (own.take(node) for own in self._depth_unit)
-        with np.errstate(over="ignore"):
-            return np.asarray(span / float(self.table.targets.unit) * rest)
+        return self.span[node] / float(self.table.targets[0].unit) / self.H

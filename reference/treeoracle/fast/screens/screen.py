@@ -9,13 +9,12 @@ from ...exact.arrays import Floats, Ints, Mask
 from ...exact.rationals import Amount, Rationals
 from ...exact.rounded import nearest
 from ...spec.splits import Summary
-from ..candidates import Candidates
-from ..children import Children
-from ..cuts import Cuts
-from ..levels import Level
-from ..runs import Runs
-from ..summands import NODE_WEIGHT, Summands, rounded_weights
-from ..table import Table
+from ..candidates.candidates import Candidates
+from ..candidates.children import Children
+from ..cuts.cuts import Cuts
+from ..cuts.runs import Runs
+from ..cuts.summands import NODE_WEIGHT, Summands, rounded_weights
+from ..rows.levels import Level
 
 U = 2.0**-53  # the largest relative error of one rounding
 ILLEGAL = -np.inf
@@ -39,40 +38,43 @@ class Screen:
     concave = False
     width = 1  # how many times the usual room it needs for a row of a lane
     forbids = False  # may it forbid a child that has enough rows, and one of those `needed`?
+    rounds_weights = True  # or does it take real weights as they are?
     by_entry = False  # does it need more of a row than its class and its weight?
     is_rational = False  # does it give `quotients` and `exact_unit`, in place of `summaries`?
     summands: type[Summands] | None = None  # what it needs of a histogram, if that is enough
 
-    def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
+    def __init__(self, level: Level, runs: Runs | None) -> None:
         self.runs = runs
-        self.table = table
-        self.true_level = level
-        self.level = level
-        self.N = level.N  # by which a gain is divided
+        self.table = level.table
+        self.true_level = self.level = level
         self.blur: Floats = np.zeros(len(level))
         self._weight_unit: list[Floats] = []  # per node, as a product that might overflow
-        if level.dataset.factors is not None:
-            factor = level.dataset.factors.take(level.row)
+        if level.factor is not None and self.rounds_weights:
             starts = level.bounds[:-1]
-            greatest = np.maximum.reduceat(factor, starts)
+            greatest = np.maximum.reduceat(level.factor, starts)
             if runs is not None:
                 greatest[runs.nodes] = runs.layout.summands.greatest_factor
             with np.errstate(under="ignore"):
-                weight = factor / greatest.repeat(level.sizes) * level.weight
+                weight = level.factor / greatest.repeat(level.sizes) * level.weight
                 unit = np.add.reduceat(weight, starts) / NODE_WEIGHT
                 if runs is not None:
                     unit[runs.nodes] = runs.layout.summands.weight_unit
                 self.level = level.reweighted(rounded_weights(weight, unit.repeat(level.sizes)))
-            self.blur = self.blur + level.sizes + 1
+            self.blur += level.sizes + 1
             self._weight_unit = [greatest, unit]
+
+    @property
+    def N(self) -> Ints:
+        """Per node, by what a gain is divided."""
+        return self.level.N
 
     @staticmethod
     def needed(level: Level) -> Mask | None:
         """If it is symmetric: the entries of which a legal child has one, unless any will do."""
         return None
 
-    def thin(self, cuts: Cuts, best: Floats) -> None:
-        """Drop some that provably lose to another or to their node's best merit, if that pays."""
+    def thin(self, cuts: Cuts) -> None:
+        """Drop some that provably lose to another, if that pays."""
 
     def merits(self, cuts: Cuts) -> Floats:
         return np.full(len(cuts), np.nan)
@@ -84,6 +86,11 @@ class Screen:
     def slack(self, node: Ints, merit: Floats) -> Floats:
         """A candidate that falls more than this below `merit` has a worse exact score."""
         return np.zeros(len(node))
+
+    def floor(self, node: Ints, best: Floats) -> Floats:
+        """A candidate below this is worse than one with its node's best merit. NaN gives NaN."""
+        merit = best.take(node)
+        return merit - self.slack(node, merit)
 
     def gain(self, node: Ints, merit: Floats) -> Floats:
         """The gain that goes with a merit, within the slack's worth and 2 D + 16 roundings."""
@@ -124,6 +131,11 @@ class Screen:
         level = self.true_level
         entries = children.entries
         return self.table.weights(level.row.take(entries), level.weight.take(entries))
+
+    def exact_targets(self, children: Children) -> list[Rationals]:
+        """Those of each of their entries: y, or g and h."""
+        rows = self.level.row[children.entries]
+        return [column[rows] for column in self.table.targets]
 
     def summaries(self, children: Children) -> Sequence[Summary]:
         """Per child, what gives its error, in a form that is quick to compare. Empty if illegal."""

@@ -10,12 +10,11 @@ from ...exact.arrays import Floats, Ints, Mask
 from ...exact.rationals import Amount, Rationals
 from ...exact.rounded import nearest
 from ...spec.criteria.second_order import SecondOrder
-from ..children import Children
-from ..cuts import Cuts
-from ..levels import Level
-from ..runs import RunLane, Runs
-from ..summands import WIDEST, GradientSummands, weighted_derivatives
-from ..table import Table
+from ..candidates.children import Children
+from ..cuts.cuts import Cuts
+from ..cuts.runs import RunLane, Runs
+from ..cuts.summands import WIDEST, GradientSummands, weighted_derivatives
+from ..rows.levels import Level
 from .screen import ILLEGAL, Screen, U
 
 
@@ -27,38 +26,38 @@ class SecondOrderScreen(Screen):
     e = n units + 6 U A. A node that has `runs` takes their A, which is no less.
 
     Error bound. A term is within (2 T eG + eG^2) / D + (eH / D + 4 U) T^2 / D. A merit is NaN if
-    some D is below the node's `floor`, which few legal children are. By Cauchy and Schwarz, the
-    m terms are then within 2 eG sqrt(m merit / floor) + m eG^2 / floor + (eH / floor + (m + 4) U)
-    merit. The slack is 4 times that. A merit is also NaN if an H is within eH of its limit.
+    some D is below the node's `least_D`, L, which few legal children are. By Cauchy and Schwarz,
+    the m terms are then within 2 eG sqrt(m merit / L) + m eG^2 / L + (eH / L + (m + 4) U) merit.
+    The slack is 4 times that. A merit is also NaN if an H is within eH of its limit.
     """
 
     symmetric = by_entry = is_rational = forbids = True
+    rounds_weights = False
     summands = GradientSummands
 
-    def __init__(self, table: Table, level: Level, runs: Runs | None) -> None:
-        super().__init__(table, level, runs)
+    def __init__(self, level: Level, runs: Runs | None) -> None:
+        super().__init__(level, runs)
         criterion = level.options.criterion
         assert isinstance(criterion, SecondOrder)
         self.criterion = criterion
-        self.N = np.ones(len(level), np.int64)
         starts = level.bounds[:-1]
         with np.errstate(all="ignore"):
-            products = weighted_derivatives(level, level.row, level.weight)
-            A = np.add.reduceat(abs(products), starts, axis=1)
-        self.too_wide = np.asarray(~(A.max(axis=0) < WIDEST) | (criterion.l2 > WIDEST))
-        if self.too_wide.any():
-            products[:, self.too_wide.take(level.node)] = 0
-            A[:, self.too_wide] = 0
-        A = np.maximum(A, 1 / WIDEST)
-        if runs is not None:
-            assert isinstance(runs.layout.summands, GradientSummands)
-            A[:, runs.nodes] = runs.layout.summands.A
-        self.unit = A * 2.0**-61
-        self.amount = (products / self.unit.repeat(level.sizes, axis=1)).astype(np.int64)
+            products = weighted_derivatives(level)
+            A = np.add.reduceat(abs(products), starts, axis=1).clip(1 / WIDEST)
+            if runs is not None:
+                assert isinstance(runs.layout.summands, GradientSummands)
+                A[:, runs.nodes] = runs.layout.summands.A
+            A[:, A.max(axis=0) + criterion.l2 > WIDEST] = np.nan  # and so is each merit there
+            self.unit = A * 2.0**-61
+            self.amount = (products / self.unit.repeat(level.sizes, axis=1)).astype(np.int64)
         self.total = np.add.reduceat(self.amount, starts, axis=1)
         self.e = level.sizes * self.unit + 6 * U * A
         least = np.maximum(np.minimum.reduceat(products[1], starts), criterion.min_child_hessian)
-        self.floor = np.maximum(np.minimum(least, WIDEST) + criterion.l2, A[1] * 2.0**-24) / 2
+        self.least_D = np.maximum(np.minimum(least, WIDEST) + criterion.l2, A[1] * 2.0**-24) / 2
+
+    @property
+    def N(self) -> Ints:
+        return np.ones_like(self.level.sizes)
 
     def merits(self, cuts: Cuts) -> Floats:
         if isinstance(cuts.lanes, RunLane):
@@ -70,7 +69,7 @@ class SecondOrderScreen(Screen):
         return np.asarray(terms[0] + terms[1])
 
     def merits_of(self, children: Children) -> Floats:
-        node = self.level.node.take(children.entries.take(children.start))
+        node = children.nodes(self.level)
         sums = (children.short_sums(own.take(children.entries)) for own in self.amount)
         return children.totals(self._legal_terms(node, np.ones_like(node), *sums))
 
@@ -81,15 +80,13 @@ class SecondOrderScreen(Screen):
 
     def _legal_terms(self, node: Ints, counts: Ints, G: Ints, H: Ints) -> Floats:
         """For runs of children that are of one node each."""
-        g_unit, h_unit, eH, floor = np.array([*self.unit, self.e[1], self.floor]).take(node, axis=1)
-        is_wide = self.too_wide.take(node)
+        g_unit, h_unit, eH, L = np.array([*self.unit, self.e[1], self.least_D]).take(node, axis=1)
         hessian = H * h_unit.repeat(counts)
         terms = self._terms(G * g_unit.repeat(counts), hessian)
         low = self._limit * (1 - 4 * U) - eH
-        high = self._limit * (1 + 4 * U) + eH
-        high = np.where(is_wide, np.inf, np.maximum(high, floor - self.criterion.l2))
+        high = np.maximum(self._limit * (1 + 4 * U) + eH, L - self.criterion.l2)
         doubtful = (hessian <= high.repeat(counts)).ravel().nonzero()[0]
-        low = np.where(is_wide, -np.inf, low).repeat(counts).take(doubtful % terms.shape[-1])
+        low = low.repeat(counts).take(doubtful % terms.shape[-1])
         terms.put(doubtful, np.where(hessian.take(doubtful) < low, ILLEGAL, np.nan))
         return terms
 
@@ -108,21 +105,17 @@ class SecondOrderScreen(Screen):
 
     def slack(self, node: Ints, merit: Floats) -> Floats:
         eG, eH = self.e.take(node, axis=1)
-        floor = self.floor.take(node)
+        L = self.least_D.take(node)
         merit = abs(merit)
-        m = (
-            self.level.sizes.take(node)
-            if self.level.options.nominal and self.level.options.is_multiway
-            else 2
-        )
-        of_G = 2 * eG * np.sqrt(m * merit) / np.sqrt(floor) + m * eG * eG / floor
-        return np.asarray(4 * (of_G + (eH / floor + (m + 4) * U) * merit))
+        m = self.level.sizes[node] if self.level.options.has_wide_splits else 2
+        of_G = 2 * eG * np.sqrt(m * merit) / np.sqrt(L) + m * eG * eG / L
+        return np.asarray(4 * (of_G + (eH / L + (m + 4) * U) * merit))
 
     def gains(self, node: Ints, merit: Floats) -> tuple[Floats, Floats]:
         """The node's own term may be far above the merit, so it has its own slack."""
         G, H = (self.total * self.unit).take(node, axis=1)
         uncut = self._terms(G, H)
-        uncut[H + self.criterion.l2 < self.floor.take(node)] = np.nan
+        uncut[H + self.criterion.l2 < self.least_D.take(node)] = np.nan
         slack = self.slack(node, merit) + self.slack(node, uncut)
         return merit - uncut - slack, merit - uncut + slack
 
@@ -131,12 +124,11 @@ class SecondOrderScreen(Screen):
 
     @cached_property
     def _exact_units(self) -> list[Amount]:
-        return [self.table.weight_unit * own.unit for own in self.table.derivatives]
+        return [self.table.weight_unit * own.unit for own in self.table.targets]
 
     def _exact_sums(self, children: Children) -> list[Rationals]:
         w = self.exact_weights(children)
-        rows = self.level.row.take(children.entries)
-        products = (w * own[rows] for own in self.table.derivatives)
+        products = (w * column for column in self.exact_targets(children))
         return [Rationals(children.sums(own.wholes), own.unit) for own in products]
 
     def allows(self, children: Children) -> Mask:
@@ -148,7 +140,9 @@ class SecondOrderScreen(Screen):
 
     @property
     def exact_unit(self) -> Amount:
-        T, D = shrunk(self.criterion, *(Rationals(self.N[:0], unit) for unit in self._exact_units))
+        T, D = shrunk(
+            self.criterion, *(Rationals(self.level.sizes[:0], unit) for unit in self._exact_units)
+        )
         return Fraction(T.unit**2, D.unit)
 
 
@@ -162,6 +156,5 @@ def shrunk(criterion: SecondOrder, G: Rationals, H: Rationals) -> tuple[Rational
         T = np.sign(T) * np.maximum(abs(T) * l1.denominator - l1.numerator, 0)
     T[D == 0] = 0
     D[D == 0] = 1
-    return Rationals(T, Fraction(G.unit, l1.denominator)), Rationals(
-        D, Fraction(H.unit, l2.denominator)
-    )
+    T_unit = Fraction(G.unit, l1.denominator)
+    return Rationals(T, T_unit), Rationals(D, Fraction(H.unit, l2.denominator))

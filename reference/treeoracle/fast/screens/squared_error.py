@@ -6,11 +6,11 @@ import numpy as np
 
 from ...exact.arrays import Floats, Ints, Mask
 from ...exact.rationals import Amount
-from ..candidates import Candidates
-from ..children import Children
-from ..cuts import Cuts
-from ..runs import RunLane
-from ..summands import TargetSummands
+from ..candidates.candidates import Candidates
+from ..candidates.children import Children
+from ..cuts.cuts import Cuts
+from ..cuts.runs import RunLane
+from ..cuts.summands import TargetSummands
 from .gini import within_a_step
 from .regression import RegressionScreen
 from .screen import U
@@ -63,7 +63,7 @@ class SquaredErrorScreen(RegressionScreen):
     def merits(self, cuts: Cuts) -> Floats:
         merit = self._centred_sums(cuts)
         merit *= merit
-        merit /= cuts.weight_products()
+        merit /= np.multiply(*cuts.weights, dtype=np.float64)
         return merit
 
     def _centred_sums(self, cuts: Cuts) -> Floats:
@@ -75,7 +75,7 @@ class SquaredErrorScreen(RegressionScreen):
 
     def merits_of(self, children: Children) -> Floats:
         W, S = self.sums(children)
-        node = self.level.node.take(children.entries.take(children.start.take(children.first[:-1])))
+        node = children.nodes(self.level)[children.first[:-1]]
         return np.asarray(children.totals(S.astype(np.float64) ** 2 / W) / self.W.take(node))
 
     @cached_property
@@ -93,4 +93,4 @@ class SquaredErrorScreen(RegressionScreen):
 
     @property
     def exact_unit(self) -> Amount:
-        return self.table.weight_unit * self.table.targets.unit**2
+        return self.table.weight_unit * self.table.targets[0].unit ** 2

@@ -4,20 +4,19 @@ f gives whole numbers, so the sums carry no rounding. It must have f(0) = 0 and
 f(a) + f(b) <= f(a + b) < 2^62, give or take its own rounding, so that none of them overflows.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
-from ...exact.arrays import Ints, Mask
-from ...model.ranges import offsets
-from ..candidates import Candidates, run_lengths, run_starts
-from ..cuts import Cuts
-from ..groups import Group
-from ..lanes import SortedLanes
-from ..levels import Level, stable_order
+from ...exact.arrays import Ints
+from ..cuts.cuts import Cuts
+from ..cuts.groups import Group
+from ..cuts.lanes import SortedLanes
+from ..rows.arrays import owners, run_lengths, run_starts, stable_order
 
-ROW_BY_ROW = 3.5  # its cost for a row of weight 1, in units of that of one class at one cut
-TALLY = 2  # the cost of `_tallied` for a row, in units of that of one running sum
+# Costs, in units of that of one class at one cut.
+ROW_BY_ROW = 3.5  # for a row of weight 1
+RUNNING_SUM = 0.6  # of one word, for a row or a cut
 
 
 class ClassSums:
@@ -32,8 +31,8 @@ class ClassSums:
         if cuts.level.n_labels == 2:
             weights, second = cuts.two_classes()
             sums = self.f(second) + self.f(weights - second)
-        elif (classes := _class_by_class(cuts)) is not None:
-            terms = map(self.f, classes)
+        elif _are_few_classes(cuts):
+            terms = map(self.f, cuts.class_weights())
             sums = next(terms)
             for term in terms:
                 sums += term
@@ -68,7 +67,7 @@ class ClassSums:
         level = group.level
         self._group = group
         order = stable_order(label := level.label[group.entries], level.n_labels)
-        node = np.arange(len(group.sizes)).repeat(group.sizes).take(order)
+        node = owners(group.sizes).take(order)
         starts = run_starts(label.take(order) * len(group.sizes) + node)
         totals = lengths = run_lengths(starts, len(order))
         if group.kinds.weighted:
@@ -94,55 +93,13 @@ class ClassSums:
         return [gained, lost] if self.apart else [gained - lost]
 
 
-def same_counts(level: Level, these: Candidates, those: Candidates) -> Mask:
-    """For pairs of cuts: are their children known to have the same counts, in either order?"""
-    if level.n_labels != 2:
-        return np.zeros(len(these), bool)
-    n = level.counts.total.take(these.node)
-    n_second = level.class_weights[1].take(these.node)
-    same = (these.nl == those.nl) & (these.second == those.second)
-    return np.asarray(same | (these.nl + those.nl == n) & (these.second + those.second == n_second))
-
-
-def _class_by_class(cuts: Cuts) -> Iterator[Ints] | None:
-    """The weights of each class in the quickest way, unless it is quicker to go row by row."""
+def _are_few_classes(cuts: Cuts) -> bool:
+    """Is it quicker to go class by class than row by row? Only a sort gives the rows at all."""
     if not isinstance(cuts.lanes, SortedLanes):
-        return cuts.class_weights()
+        return True
     group = cuts.group
     K = cuts.level.n_labels
-    words = K / (63 // group.weight_bits)
+    n_words = K / (63 // group.weight_bits)
     density = len(cuts) / cuts.lanes.keys.size
-    tally = np.inf if group.table.has_missing.any() else TALLY + K * density
-    by_class = K * density + 0.6 * min(words, tally) * (1 + density)
-    if by_class >= ROW_BY_ROW * (1 + group.kinds.weighted):
-        return None
-    return _tallied(cuts) if tally < words else cuts.class_weights()
-
-
-def _tallied(cuts: Cuts) -> Iterator[Ints]:
-    """`Cuts.class_weights` where no value is missing, in one pass however heavy the rows are.
-
-    Each class is tallied from one cut to the next. The running sums of that go on through all
-    lanes. They may wrap round, but no difference does.
-    """
-    group = cuts.group
-    level = cuts.level
-    code = cuts.rows.code.ravel()
-    n_runs = len(cuts) + 1
-    cell = np.arange(n_runs).repeat(run_lengths(np.append(0, cuts.position + 1), len(code)))
-    cell += (group.kinds.label * n_runs).take(code)
-    running = np.zeros((level.n_labels, n_runs), np.int64)
-    np.add.at(running.ravel(), cell, group.kinds.weight.take(code))
-    running.cumsum(axis=1, out=running)
-    lane = cuts.start // len(group.keys)
-    node = group.nodes.searchsorted(cuts.node)
-    weights = np.zeros((2, len(cuts)), np.int64)
-    for own, totals in zip(running, level.class_weights[:, group.nodes], strict=True):
-        sums = np.empty_like(weights)
-        before = offsets(totals)
-        earlier = lane * before[-1] + before.take(node)
-        np.subtract(own[:-1], earlier.repeat(cuts.counts), out=sums[0])
-        np.subtract(totals.take(node).repeat(cuts.counts), sums[0], out=sums[1])
-        weights += sums
-        yield sums
-    cuts.weights = weights
+    cost = K * density + RUNNING_SUM * n_words * (1 + density)
+    return cost < ROW_BY_ROW * (1 + group.kinds.weighted)
