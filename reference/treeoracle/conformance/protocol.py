@@ -58,9 +58,8 @@ def read_request(request: Json) -> Request:
         raise InputError("a case states regression if, and only if, its criterion is of regression")
     # Cases hold numbers only, so text is a non-finite number and never a nominal value.
     frame = read_frame(request.get("data"))
-    D = encode(frame, (), missing, "; a missing value is null, and needs the option missing")[
-        0
-    ].shape[1]
+    encode(frame, (), missing, "; a missing value is null, and needs the option missing")
+    D = len(frame.columns)
     y = request.get("targets" if regression or stated.get("loss") == "squared" else "labels")
     training = read_training(frame, y, request.get("weights"), {"seed": 0, **options_of(request)})
     if training[0].factors is not None and not real:

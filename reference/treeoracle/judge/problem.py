@@ -4,16 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
-
 from ..exact.arrays import Ints
-from ..model.comparisons import to_float32
 from ..model.conventions import Conventions, Grants
 from ..model.dataset import Dataset, translate
 from ..model.errors import InputError
 from ..model.model import Model
 from ..model.samples import Sample
 from ..spec.boosting.bins import binned
+from .misfits import refuse_misfit_conventions
 from .renaming import in_the_datas_ranks, in_the_models_classes
 from .samples import samples_of
 from .search.columns import Columns
@@ -66,6 +64,8 @@ def prepare(
     conventions = asked.under(grants or {}).changed(dict.fromkeys(OF_SAMPLES * strict, False))
     model = replace(model, conventions=conventions)
     _check_features(model, dataset)
+    if conventions.declared():
+        refuse_misfit_conventions(model, dataset)
     own = model.schema
     if own.classes not in (None, dataset.schema.classes) and dataset.schema.classes is not None:
         dataset = in_the_models_classes(dataset, model)
@@ -94,17 +94,4 @@ def _check_features(model: Model, dataset: Dataset) -> None:
         raise InputError(
             f"the tree splits on feature {model.features_used - 1}, but the data has "
             f"features 0 to {D - 1}"
-        )
-    has_labels = model.options.criterion.needs_labels
-    is_plain = has_labels and not model.is_booster and not dataset.schema.categories
-    if model.conventions.random_thresholds and not is_plain:
-        raise InputError(
-            "random_thresholds cannot be judged for density trees, boosters or nominal features"
-        )
-    if model.conventions.float32_inputs and not has_labels:
-        raise InputError("float32_inputs cannot be judged for density trees; pass rounded data")
-    if model.conventions.float32_inputs and (is_huge := np.isinf(to_float32(dataset.data))).any():
-        row, column = np.argwhere(is_huge)[0]
-        raise InputError(
-            f"X, row {row}, column {column}: the value is beyond the build's float32 inputs"
         )

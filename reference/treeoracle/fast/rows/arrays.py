@@ -27,6 +27,14 @@ def batches(work: Ints) -> list[Ints]:
     return in_batches(work, BLOCK) if len(work) else []
 
 
+def transposed(table: NDArray[Number]) -> NDArray[Number]:
+    """In memory too. Going a block at a time, neither side is read or written out of the cache."""
+    result = np.empty(table.shape[::-1], table.dtype)
+    for part in slices(*table.shape):
+        result[:, part] = table[part].T
+    return result
+
+
 def run_starts(keys: Ints) -> Ints:
     """Where each run of equal keys begins."""
     is_new = np.empty(len(keys), bool)

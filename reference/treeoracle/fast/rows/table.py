@@ -14,7 +14,7 @@ from ...model.dataset import Dataset
 from ...model.ranges import offsets
 from ...model.samples import Sample
 from ...spec.splits import PRESENT
-from .arrays import Keys, Words, slices
+from .arrays import Keys, Words, slices, transposed
 from .ranks import rank_columns
 
 
@@ -27,7 +27,7 @@ class Table:
         np.empty(30 << 20, np.uint8)
         self.dataset = dataset
         self.n, self.D = dataset.data.shape
-        columns = dataset.data.T.copy()
+        columns = transposed(dataset.data)
         self.has_missing: Mask = np.isnan(columns.min(axis=1))
         columns[self.has_missing] = np.fmin(columns[self.has_missing], PRESENT)
         ranks = np.zeros((self.D + 1, self.n), np.min_scalar_type(self.n))
@@ -56,7 +56,10 @@ class Table:
 
     def columns(self, rows: Ints) -> Words:
         """(D, rows): the ranks of these rows."""
-        return self.by_row.take(rows, axis=0).T.copy()
+        columns = np.empty((self.D, len(rows)), self.ranks.dtype)
+        for part in slices(len(rows), self.D):
+            columns[:, part] = self.by_row.take(rows[part], axis=0).T
+        return columns
 
     @cached_property
     def by_row(self) -> Words:

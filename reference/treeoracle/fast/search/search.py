@@ -36,8 +36,10 @@ class Search:
             may_win = first == np.arange(len(found))
             rivals = (~may_win).nonzero()[0]
             may_win[rivals] = ~self.scores.surely_tied(found, rivals, first[rivals])
-            best = self.scores.best_among(found, may_win.nonzero()[0])
-            found = found[best[run_starts(found.node[best])]]
+            if np.count_nonzero(may_win) > len(firsts):
+                best = self.scores.best_among(found, may_win.nonzero()[0])
+                firsts = best[run_starts(found.node[best])]
+            found = found[firsts]
         return self.scores.gaining_enough(found)
 
     def rough_gains(self) -> Floats:

@@ -13,5 +13,6 @@ The rest runs only if the subject has such a thing to check:
     densities   the ranges of the densities of leaves
     votes       what the subject's own trees answer
     answers     what the subject answers to queries
+    priors      the class counts of a generative classifier
     out_of_bag  what a forest states of the rows that its trees did not draw
 """

@@ -1,14 +1,13 @@
 """Checking what is stated of a model as a whole."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 
 from ...model.model import Model
 from ..problem import Problem
 from ..rulings import Objection, Ruling
 from . import faults, out_of_bag
 from .answers import wrong_answers
-from .votes import drift_of_all
+from .priors import wrong_class_counts
 
 
 def of_model(problem: Problem, truth: Model, unchecked: set[str]) -> Iterator[Objection]:
@@ -19,7 +18,7 @@ def of_model(problem: Problem, truth: Model, unchecked: set[str]) -> Iterator[Ob
             yield Objection(fact.tree, fact.node, faults.of_contradiction(fact))
     rulings: list[Ruling] = []
     if model.class_counts is not None:
-        rulings += _class_counts(problem, truth)
+        rulings += wrong_class_counts(problem, truth)
     if model.out_of_bag_accuracy is not None or model.out_of_bag is not None:
         rulings += out_of_bag.rulings(problem, truth)
         unchecked.update(out_of_bag.unchecked(problem))
@@ -28,13 +27,3 @@ def of_model(problem: Problem, truth: Model, unchecked: set[str]) -> Iterator[Ob
     if model.conventions.pruned or model.dialect.prunes_upwards:
         unchecked.add("whether the pruning was right")
     yield from (Objection(None, 0, ruling) for ruling in rulings)
-
-
-def _class_counts(problem: Problem, truth: Model) -> Iterator[Ruling]:
-    """Those of a generative classifier, from which its priors come."""
-    stated = problem.model.class_counts or ()
-    true = truth.class_counts or ()
-    drift = Fraction(drift_of_all(problem, truth))
-    pairs = zip(stated, true, strict=False)
-    if len(stated) != len(true) or any(abs(Fraction(a) - b) > drift * b for a, b in pairs):
-        yield faults.of_class_counts(stated, true)
