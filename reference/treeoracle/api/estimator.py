@@ -16,9 +16,7 @@ from ..model.scores import Scores
 from ..model.shape import Kind
 from ..show import graphviz, notebook, text
 from ..spec.forests.ensemble import ONE_TREE
-from .needs import (
-    need_counts,
-)
+from .needs import need_counts
 
 
 class Estimator:

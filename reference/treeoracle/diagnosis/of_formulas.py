@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from ..exact.arrays import Box, Floats, Mask
+from ..exact.arrays import Box, Chosen, Floats
 from ..exact.rationals import Amount
 from ..model.answers import ends_of
 from ..spec.boxes import root_box, volume
@@ -180,7 +180,7 @@ def in_view_of_the_node(question: Question, score: Score) -> Question:
     node = Node()
     latest: Summary | None = None
 
-    def summary(_: Criterion, parent: Node, rows: Mask | slice = slice(None)) -> Summary:
+    def summary(_: Criterion, parent: Node, rows: Chosen = slice(None)) -> Summary:
         nonlocal node, latest
         if isinstance(rows, slice):
             return right.summary(parent, rows)

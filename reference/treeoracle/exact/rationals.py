@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats, Ints, Mask
+from .arrays import Chosen, Floats, Ints
 
 Amount = int | Fraction  # a weight, or a sum of some
 
@@ -27,7 +27,7 @@ class Rationals:
     def __len__(self) -> int:
         return len(self.wholes)
 
-    def __getitem__(self, rows: Mask | Ints | slice) -> Rationals:
+    def __getitem__(self, rows: Chosen) -> Rationals:
         return Rationals(self.wholes[rows], self.unit)
 
     def __mul__(self, other: Rationals) -> Rationals:

@@ -10,7 +10,7 @@ from ..model.dataset import Dataset
 from ..model.errors import InternalError
 from ..model.model import Model
 from ..model.traversal import path_to
-from ..spec.choice import least, score, take
+from ..spec.choice import least, rows_of_children, score, take
 from ..spec.draws import root_key
 from ..spec.draws.features import choose_features
 from ..spec.growth import reason_to_stop
@@ -47,14 +47,15 @@ def root_of(model: Model, dataset: Dataset, member: int) -> Node:
     return root
 
 
-def _child(model: Model, parent: Node, number: int, i: int) -> Node:
-    """Child i of the node with that number, by the model's own split."""
+def _children(model: Model, parent: Node, number: int) -> list[Node]:
+    """Those of the node with that number, by the model's own split."""
     [tree] = model.trees
     test = model.routes[0].test(number)
-    assert test is not None
-    child = parent.child(i, test.branch(parent.data[:, test.feature]) == i)
-    child.box = tree.box_of(tree.shape.children(number)[i])
-    return child
+    parts = [] if test is None else rows_of_children(parent, test)
+    children = [parent.child(i, rows) for i, rows in enumerate(parts)]
+    for child, own_number in zip(children, tree.shape.children(number), strict=True):
+        child.box = tree.box_of(own_number)
+    return children
 
 
 def can_be_scored(node: Node) -> bool:
@@ -77,7 +78,7 @@ def trace(
     numbers = []
     for edge in path_to(shape, start):
         branch = shape.branch.item(edge)
-        node = _child(model, node, shape.owner.item(edge), branch)
+        node = _children(model, node, shape.owner.item(edge))[branch]
         # Beneath a node on the stack lie the earlier siblings of it and of its ancestors.
         numbers += shape.child[edge - branch : edge].tolist()
     numbers.append(start)
@@ -89,7 +90,7 @@ def trace(
         if can_be_scored(node):
             step = _with_search(step, model, top, given)
         if given:
-            children = [_child(model, node, number, i) for i in range(len(step.children))]
+            children = _children(model, node, number)
             stack += children
             step = replace(step, taken=_own_split(model, node, number, children))
         elif pruned is not None and node.children and not step.children:

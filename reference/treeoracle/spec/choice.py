@@ -4,9 +4,11 @@ N is the weight of the tree's whole training set.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
+from ..exact.arrays import Ints
 from ..exact.rationals import Amount
 from .boxes import cut_box
 from .missing import cuts_of, with_missing_side
@@ -26,13 +28,20 @@ def candidates(node: Node, j: int, options: Options) -> Sequence[Test]:
     return subsets_of(node, j, options)
 
 
+def rows_of_children(node: Node, test: Test) -> list[Ints]:
+    """The numbers of the rows that each child gets. One sort finds them, however many there are."""
+    branch = test.branch(node.data[:, test.feature])
+    order = branch.argsort(kind="stable")
+    bounds = branch[order].searchsorted(np.arange(test.n_children + 1))
+    return [order[start:stop] for start, stop in pairwise(bounds.tolist())]
+
+
 def score(node: Node, test: Test, N: Amount, options: Options) -> Split | None:
     """Any test with its score in this node, or None if it is not legal there.
 
     A test is legal if it has two children or more, and the limits and the criterion allow each.
     """
-    branch = test.branch(node.data[:, test.feature])
-    children = [branch == i for i in range(test.n_children)]
+    children = rows_of_children(node, test)
     if len(children) < 2 or not options.allows(node, children):
         return None
     summaries = [options.criterion.summary(node, rows) for rows in children]
@@ -71,13 +80,11 @@ def take(node: Node, best: Split | None, N: Amount, options: Options) -> tuple[N
         return ()
 
     test = best.test
-    x = node.data[:, test.feature]
-    branch = test.branch(x)
-    children = [node.child(i, branch == i) for i in range(test.n_children)]
+    children = [node.child(i, rows) for i, rows in enumerate(rows_of_children(node, test))]
     node.set_split(test, children)
     if isinstance(test, AtMost):
         if options.missing:
-            node.missing_left = with_missing_side(test, x).missing_left
+            node.missing_left = with_missing_side(test, node.data[:, test.feature]).missing_left
         if node.box is not None:
             children[0].box, children[1].box = cut_box(node.box, test.feature, test.threshold)
     return node.children

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from ..exact.arrays import Box, Floats, Ints, Mask
+from ..exact.arrays import Box, Chosen, Column, Floats, Ints
 from ..exact.rationals import Amount, Weights, exactly
 from .draws.generator import child_key
 from .splits import AtMost, ByValue, OneOf, Test
@@ -79,25 +79,30 @@ class Node:
         self.right = children[-1] if children else None
 
     @property
+    def distinct_labels(self) -> Column:
+        """In ascending order. Asked for counts too, numpy sorts, which is quicker than its hash."""
+        return np.unique([] if self.labels is None else self.labels, return_counts=True)[0]
+
+    @property
     def n_labels(self) -> int:
         """How many distinct classes or targets its rows have."""
-        return 0 if self.labels is None else len(np.unique(self.labels))
+        return len(self.distinct_labels)
 
     @property
     def row_weights(self) -> Weights:
         """A weight for each row, even if none were given."""
         return np.ones(len(self.data), np.int64) if self.weights is None else self.weights
 
-    def weight(self, rows: Mask | slice = slice(None)) -> Amount:
+    def weight(self, rows: Chosen = slice(None)) -> Amount:
         """The number of rows, or of chosen rows, each counted by its weight [weights.scores]."""
         return exactly(self.row_weights[rows]).sum()
 
-    def subset(self, rows: Mask) -> Node:
+    def subset(self, rows: Chosen) -> Node:
         """A new node that holds the chosen rows."""
         labels = None if self.labels is None else self.labels[rows]
         return Node(self.data[rows], labels, weights=self.row_weights[rows])
 
-    def child(self, i: int, rows: Mask) -> Node:
+    def child(self, i: int, rows: Chosen) -> Node:
         """The same as this node's child number i: one level deeper, and with a key of its own."""
         child = self.subset(rows)
         child.depth = self.depth + 1

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from ..exact.arrays import Box, Mask
+from ..exact.arrays import Box, Ints
 from ..exact.bits import Exact
 from .criteria import GINI, Criterion, criterion_named
 from .forests.ensemble import ONE_TREE, Ensemble
@@ -77,10 +77,10 @@ class Options:
         """Can a split be one into two subsets of a feature's values?"""
         return bool(self.nominal) and not self.is_multiway
 
-    def allows(self, node: Node, children: Sequence[Mask]) -> bool:
+    def allows(self, node: Node, children: Sequence[Ints]) -> bool:
         """May the node's rows be parted so?"""
         allowed = all(self.criterion.allows(node, rows) for rows in children)
-        return allowed and self.enough_rows(int(rows.sum()) for rows in children)
+        return allowed and self.enough_rows(map(len, children))
 
     def enough_rows(self, children: Iterable[int]) -> bool:
         """Does every child have `min_samples_leaf` rows [split.min_samples_leaf]?

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -144,8 +143,9 @@ def _by_mean(search: Search, runs: Runs, numbers: Ints) -> Ints:
     else:
         amount = digits.wholes(runs.sums, 1)
     first = runs.number.searchsorted(numbers)
-    pairs = zip(np.add.reduceat(amount, first), np.add.reduceat(weight, first), strict=True)
-    means = np.array([Fraction(S, W or 1) for S, W in pairs])
+    W = np.maximum(np.add.reduceat(weight, first), 1)
+    # Unequal quotients differ by at least 1 / W^2, so with that many binary digits they stay apart.
+    means = (np.add.reduceat(amount, first) << 2 * int(W.max()).bit_length()) // W
     ranks = np.unique(means, return_inverse=True)[1]
     if ranks[0] in (0, ranks.max()) and ranks[0] not in ranks[1:]:
         return ranks[None]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal
 
-from ...exact.arrays import Box, Floats, Ints, Mask
+from ...exact.arrays import Box, Chosen, Floats, Ints
 from ...exact.bits import Exact
 from ...exact.rationals import Amount
 from ..node import Node
@@ -32,7 +32,7 @@ class Criterion(ABC):
         return self.kind == "decision"
 
     @abstractmethod
-    def summary(self, node: Node, rows: Mask | slice = slice(None)) -> Summary:
+    def summary(self, node: Node, rows: Chosen = slice(None)) -> Summary:
         """All that the formulas need to know of a node's rows, or of the chosen ones."""
 
     @abstractmethod
@@ -53,7 +53,7 @@ class Criterion(ABC):
     def leaf(self, node: Summary, N: Amount, box: Box | None) -> list[Fraction]:
         """A leaf's answer: a probability for each class, or else one density or one value."""
 
-    def allows(self, node: Node, rows: Mask) -> bool:
+    def allows(self, node: Node, rows: Chosen) -> bool:
         """May these rows of the node make a child?"""
         return True
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ...exact.arrays import Box, Floats, Ints, Mask
+from ...exact.arrays import Box, Chosen, Floats, Ints
 from ...exact.bits import Exact
 from ...exact.rationals import Amount, exactly
 from ..node import Node
@@ -34,12 +34,12 @@ class ImpurityCriterion(Criterion):
         """In a node of weight n, the score is (el + er) times this. It changes no order."""
         return Fraction(1)
 
-    def summary(self, node: Node, rows: Mask | slice = slice(None)) -> Summary:
+    def summary(self, node: Node, rows: Chosen = slice(None)) -> Summary:
         """The weight of each of the node's classes, in their order [leaf.counts]."""
         assert node.labels is not None
         labels = node.labels[rows]
         weights = exactly(node.row_weights[rows])
-        return tuple(weights[labels == c].sum() for c in np.unique(node.labels))
+        return tuple(weights[labels == c].sum() for c in node.distinct_labels)
 
     def error(self, counts: Summary) -> Exact:
         """n times the impurity."""

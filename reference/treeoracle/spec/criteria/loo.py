@@ -12,7 +12,7 @@ row in turn and is left out of the estimate, which there falls to (k - 1) / ((N 
 from collections.abc import Sequence
 from fractions import Fraction
 
-from ...exact.arrays import Box, Floats, Mask
+from ...exact.arrays import Box, Chosen, Floats
 from ...exact.bits import Exact
 from ...exact.rationals import Amount
 from ..boxes import root_box, volume
@@ -49,7 +49,7 @@ class LeaveOneOut(Criterion):
         """
         return k / (N * v) * (Fraction(k, N) - 2 * Fraction(k - 1, N - 1))
 
-    def summary(self, node: Node, rows: Mask | slice = slice(None)) -> Summary:
+    def summary(self, node: Node, rows: Chosen = slice(None)) -> Summary:
         """The rows' weight. Where they lie within the box makes no difference."""
         return (node.weight(rows),)
 

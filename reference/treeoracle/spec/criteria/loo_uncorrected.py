@@ -5,7 +5,7 @@ Each has a mistake [score.loo_uncorrected]. They are here so that such code can 
 
 from fractions import Fraction
 
-from ...exact.arrays import Mask
+from ...exact.arrays import Chosen
 from ...exact.rationals import Amount
 from ..node import Node
 from .loo import LeaveOneOut
@@ -28,6 +28,6 @@ class UncorrectedLeaveOneOut(LeaveOneOut):
         """n - 1 stands for N - 1, as if the parent held the whole training set."""
         return k / (N * v) * (Fraction(k, N) - 2 * Fraction(k - 1, n - 1))
 
-    def allows(self, node: Node, rows: Mask) -> bool:
+    def allows(self, node: Node, rows: Chosen) -> bool:
         """With real weights, n - 1 can be 0 in a node of several rows [weights.density]."""
         return node.weight() != 1

@@ -10,7 +10,7 @@ The first part adds up to the same over the children of every candidate, so scor
 from collections.abc import Sequence
 from fractions import Fraction
 
-from ...exact.arrays import Floats, Ints, Mask
+from ...exact.arrays import Chosen, Floats, Ints
 from ...exact.bits import Exact
 from ...exact.nats import ln
 from ...exact.rationals import Amount, Rationals, exactly
@@ -38,7 +38,7 @@ class Poisson(RegressionCriterion):
         m = Fraction(Fit(*counts).value)
         return -m * ln(m or Fraction(1))
 
-    def allows(self, node: Node, rows: Mask) -> bool:
+    def allows(self, node: Node, rows: Chosen) -> bool:
         """A child of zeros would call every other count impossible [split.positive_sum]."""
         assert node.labels is not None
         return bool((node.labels[rows] > 0).any())

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ...exact.arrays import Box, Floats, Ints, Mask
+from ...exact.arrays import Box, Chosen, Floats, Ints
 from ...exact.bits import Exact
 from ...exact.rationals import Amount, Rationals, exactly
 from ..node import Node
@@ -28,7 +28,7 @@ class RegressionCriterion(ImpurityCriterion):
         """The targets' mean loss about the value that fits them."""
         return Fraction(Fit(*counts).deviation)
 
-    def summary(self, node: Node, rows: Mask | slice = slice(None)) -> Fit:
+    def summary(self, node: Node, rows: Chosen = slice(None)) -> Fit:
         """The fit of the chosen rows."""
         assert node.labels is not None
         return self.fit(node.labels[rows].astype(np.float64), exactly(node.row_weights[rows]))

@@ -13,7 +13,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ...exact.arrays import Box, Floats, Mask
+from ...exact.arrays import Box, Chosen, Floats
 from ...exact.bits import Exact
 from ...exact.rationals import Amount, Rationals, exactly
 from ..node import Node
@@ -45,7 +45,7 @@ class SecondOrder(RegressionCriterion):
         step = -T / (H + l2) if H + l2 else Fraction(0)
         return Fit(w.sum(), Fraction(self.learning_rate) * step, T * step / w.sum())
 
-    def allows(self, node: Node, rows: Mask) -> bool:
+    def allows(self, node: Node, rows: Chosen) -> bool:
         """H must reach its limit, and H + l2 can be divided by [split.min_child_hessian]."""
         h = exactly(np.asarray(node.labels)[rows, 1])
         H = (exactly(node.row_weights[rows]) * h).sum()
