@@ -13,6 +13,8 @@ import treeoracle
 from treeoracle import InputError, compare, probes
 from treeoracle.adapters.comparing import probing
 
+pytestmark = pytest.mark.slow
+
 NAN = np.nan
 
 

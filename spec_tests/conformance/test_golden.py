@@ -44,6 +44,7 @@ def test_regenerating_changes_no_byte(step):
     assert [path for path, data in generated.items() if (GOLDEN / path).read_bytes() != data] == []
 
 
+@pytest.mark.slow
 def test_the_large_cases_are_those_of_the_catalogue():
     """`spec` needs minutes for their trees, so the reference and the judge vouch for those."""
     drafts = [(d.id, d.rules, d.catches, d.input) for d in DRAFTS.values() if is_large(d)]

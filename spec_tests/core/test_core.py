@@ -115,6 +115,7 @@ def rounded(density):
         return math.inf
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "loo"])
 @given(strategies.labelled_tables(), st.integers(2, 6), st.sets(st.integers(0, 2)))
 def test_spec_grows_the_tree_of_the_core(criterion, table, n_min, nominal):

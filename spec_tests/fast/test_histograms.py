@@ -53,6 +53,7 @@ def repeating_case(seed, criterion, n=40):
     return case | {"labels": rng.randint(0, (2, 3, 14)[seed // 3 % 3], n)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("criterion", CRITERIA)
 @pytest.mark.parametrize("seed", range(12))
 def test_trees_are_those_of_spec(criterion, seed, lanes, monkeypatch):
@@ -119,6 +120,7 @@ def test_a_histogram_does_not_blunt_a_screen(criterion, weight, monkeypatch):
     assert runs is not None and len(found) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_a_large_table_gets_histograms_and_the_trees_that_sorting_gives(seed, lanes, monkeypatch):
     case = repeating_case(seed, CRITERIA[seed // 2], n=30_000)

@@ -71,11 +71,13 @@ def assert_right(seed, monkeypatch, most_rows=10):
     assert_searches_agree(dataset, options, model.trees[0], rng)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [s for s in range(90) if is_quick(random_case(s, most_rows=10))])
 def test_trees_and_searches_are_those_of_spec(seed, monkeypatch):
     assert_right(seed, monkeypatch)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_boosters_and_their_searches_are_those_of_spec(seed):
     case = random_booster(seed, most_rows=9)
@@ -142,6 +144,7 @@ def test_a_regression_criterion_without_a_screen_keeps_to_its_own_rules():
     assert_same(grow_trees(*rows, options, *real), grow_model(dataset, options))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("criterion", CRITERIA + DENSITIES)
 def test_the_bounds_hold_at_every_magnitude(criterion):
     kinds, n_ranked = [(y, "whole") for y in TARGETS] if criterion in CRITERIA[2:] else [], 0

@@ -97,6 +97,7 @@ def grow(cli, lines, *flags):
     return cli("grow", "t.csv", "--max-depth", "2", *flags)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", [3, 30, 300])
 @pytest.mark.parametrize(
     ("header", "columns"),

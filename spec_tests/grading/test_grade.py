@@ -59,6 +59,7 @@ def text(parts, strict=False):
     return "\n".join(feedback(FileGrade("a.py", parts, strict)))
 
 
+@pytest.mark.slow
 def test_plain_code_passes_with_advice_that_counts_only_under_strict(grade):
     parts = grade(PLAIN, only=[*FIRST_SEVEN, FOREST, DENSITY_FOREST])
     assert [part.status for part in parts] == [Status.PASS] * 9

@@ -43,6 +43,7 @@ def test_whatever_one_function_does_the_others_are_graded(cli):
         assert words in file["parts"][2]["feedback"][-1]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads a pipe that a process would hold")
 def test_no_process_is_left_behind(cli, workspace):
     os.mkfifo("pipe")

@@ -54,6 +54,7 @@ def faults(*arguments, **keywords):
     return [(f.tree, f.node, f.rule) for f in check(*arguments, **keywords).findings]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(15))
 def test_both_ways_pass_the_reference_strictly_and_agree_on_other_targets(seed):
     model, X, y, weights = drawn(seed)

@@ -186,6 +186,7 @@ def assert_just_the_right_trees_pass(witness, options, most=8):
         assert report.ok == (tree == canonical), tree
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", WITNESSES)
 def test_exactly_the_trees_pass_that_some_way_to_break_the_ties_gives(table):
     witness = Witness(*table)

@@ -83,6 +83,7 @@ def test_recorded_features_are_held_to_max_features():
 Linked = namedtuple("Linked", "feature threshold left right")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "leaf",
     [

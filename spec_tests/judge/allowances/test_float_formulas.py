@@ -132,6 +132,7 @@ def shares_of_the_range(criterion, seed, r):
                 yield off / float((high if off > 0 else low) - exact)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("criterion", FORMULAS)
 def test_every_arrangement_is_within_the_range_and_some_come_near_its_end(criterion):
     sizes = [2, 3, 5, 9, 30] * 5 + [1000]

@@ -17,6 +17,8 @@ from treeoracle.judge.result import judge
 from treeoracle.model.claims import Answers, OutOfBag
 from treeoracle.model.model import Resampling
 
+pytestmark = pytest.mark.slow
+
 REGRESSION = ["squared_error", "absolute_error", "poisson"]
 SQUARED, ABSOLUTE, POISSON = ({"criterion": name} for name in REGRESSION)
 CANCELS, NAN = {"cancellation": 2.0**-20}, math.nan

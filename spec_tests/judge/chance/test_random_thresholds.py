@@ -47,6 +47,7 @@ def test_lazy_draws_are_implausible(name, words):
     assert any(words in finding.detail for finding in report.findings)
 
 
+@pytest.mark.slow
 def test_gaps_that_are_drawn_by_rank_are_implausible():
     rows = table(1024)
     [finding] = judged(grow(*rows, **LAZY["a gap drawn by rank"]), *rows).findings

@@ -41,6 +41,7 @@ def test_neither_floats_nor_rulings_in_bulk_change_a_report(kind, monkeypatch):
         assert report_on(kind, seed) == report, seed
 
 
+@pytest.mark.slow
 @given(strategies.cases(max_rows=10), st.randoms(use_true_random=False), st.booleans())
 def test_both_ways_give_one_report_on_the_fuzzers_cases(case, random, strict):
     file, data = grow_case(case).to_dict(), list(case["data"])
