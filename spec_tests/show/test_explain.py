@@ -4,6 +4,7 @@ import math
 import re
 import subprocess
 import sys
+import tracemalloc
 from fractions import Fraction
 from pathlib import Path
 
@@ -334,6 +335,18 @@ def test_the_gain_of_a_cut_branch_is_the_least_alpha_that_cuts_it():
             treeoracle.grow_regression_tree(X, y, ccp_alpha=gain * f) for f in (0.9999, 1.0001)
         )
         assert ["1 leaf" in repr(tree) for tree in trees] == [False, True]
+
+
+@pytest.mark.slow
+def test_thousands_of_children_need_no_more_memory_than_their_rows():
+    """A mask of the rows for each child would take 80 MB."""
+    X, y = (np.arange(20_000) // 5)[:, None], np.arange(20_000) % 5 < 2
+    tracemalloc.start()
+    [step] = explain(X, y, nominal=[0], node=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert step.best.children == ((3, 2),) * 4000 and step.best.score == 4000 * Fraction(12, 5)
+    assert peak < 50e6
 
 
 def test_a_long_subset_is_cut_short():
