@@ -112,9 +112,8 @@ def test_the_reference_gives_every_golden_output():
         ):
             for node, wanted in zip(tree["nodes"], golden["nodes"], strict=True):
                 keys = wanted.keys() - {"stop", "score", "score_decimal", "optima"}
-                keys -= (
-                    {"counts"} if isinstance(node.get("counts"), dict) else set()
-                )  # the sparse form
+                if isinstance(node.get("counts"), dict):  # the sparse form
+                    keys -= {"counts"}
                 assert all(node.get(key, "Infinity") == wanted[key] for key in keys), case
         assert [reply.get(key) for key in EXACT] == [expected.get(key) for key in EXACT], case
         assert reply.get("predictions") == expected.get("predictions") or "targets" in case.input

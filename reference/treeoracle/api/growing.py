@@ -193,10 +193,8 @@ def grow_density_forest(
     **limits: Unpack[Limits],
 ) -> DensityForest:
     """Grow density trees on bootstrap samples, each in its sample's range unless `box` is given."""
-    options = _forest(n_trees, bootstrap, seed) | {
-        "criterion": _criterion(criterion, "density"),
-        "box": box,
-    }
+    options = _forest(n_trees, bootstrap, seed)
+    options |= {"criterion": _criterion(criterion, "density"), "box": box}
     return DensityForest(_grow(X, None, weights, limits, max_features, options))
 
 
@@ -213,10 +211,8 @@ def grow_generative_classifier(
     **limits: Unpack[Limits],
 ) -> GenerativeClassifier:
     """Grow a density forest for each class or, with `n_trees=1`, a plain density tree."""
-    options = _forest(n_trees, bootstrap, seed) | {
-        "criterion": _criterion(criterion, "density"),
-        "generative": True,
-    }
+    options = _forest(n_trees, bootstrap, seed)
+    options |= {"criterion": _criterion(criterion, "density"), "generative": True}
     if max_features == "auto":
         options = options | {"max_features": None}  # the option's default
         max_features = None

@@ -213,7 +213,6 @@ CLASSES: dict[tuple[str, str], type[AnyModel]] = {
 
 def public_model(model: Model, document: object = None) -> AnyModel:
     if model.initial_scores is not None:
-        return (BoostedClassifier if model.options.has_classes else BoostedRegressor)(
-            model, document
-        )
+        booster = BoostedClassifier if model.options.has_classes else BoostedRegressor
+        return booster(model, document)
     return CLASSES[model.options.ensemble.name, model.options.criterion.kind](model, document)

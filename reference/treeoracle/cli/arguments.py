@@ -124,9 +124,8 @@ def add_library_flags(parser: Parser) -> None:
         "They also take their library's own names for what the file does not keep, such as --eta, "
         "--reg-lambda, --gamma, --max-bin or --tree-method."
     )
-    add = parser.add_argument_group(
-        "saved models of XGBoost and LightGBM", textwrap.fill(text)
-    ).add_argument
+    heading = "saved models of XGBoost and LightGBM"
+    add = parser.add_argument_group(heading, textwrap.fill(text)).add_argument
     for name in LIBRARY_FLAGS:
         add(f"--{name.replace('_', '-')}", type=_number_or_word, help=argparse.SUPPRESS)
 

@@ -227,7 +227,6 @@ class Trial:
         yield f"asked: {precision}, {'with' if scope.missing else 'without'} NaN"
         if scope.float32_thresholds:
             yield "not asked: values between a threshold and its nearest float32, as granted"
-        yield f"taken for rounding: differences up to {largest:.2g}" + (
-            f", and the labels of {count_of(n_ties, 'tie')}" if n_ties else ""
-        )
+        ties = f", and the labels of {count_of(n_ties, 'tie')}" if n_ties else ""
+        yield f"taken for rounding: differences up to {largest:.2g}{ties}"
         yield "these rows are evidence, and no proof for all inputs"

@@ -89,9 +89,8 @@ class EntropyScreen(Screen):
         and a constant. As f'' > 1 / c, those of different c are more than 1 / n bits apart.
         """
         n = self.level.counts.total.take(these.node)
-        parts_off_one = ((these.nl == 1) | (these.nl == n - 1)) & (
-            (those.nl == 1) | (those.nl == n - 1)
-        )
+        parts_off_one = (these.nl == 1) | (these.nl == n - 1)
+        parts_off_one &= (those.nl == 1) | (those.nl == n - 1)
         gap = np.where(n <= SMALL, SMALL_GAP, parts_off_one / n)
         tied: Mask = 2 * self._slack.take(these.node) < gap * self._per_bit
         return tied

@@ -52,9 +52,8 @@ class LooScreen(Screen):
     def merits(self, cuts: Cuts) -> Floats:
         rows = cuts.rows
         feature = rows.features % self.table.D  # one that only pads has no cut, so any will do
-        x = self.table.values(
-            rows.ranks(rows.keys), feature.repeat(rows.group.sizes, axis=1)
-        ).ravel()
+        feature = feature.repeat(rows.group.sizes, axis=1)
+        x = self.table.values(rows.ranks(rows.keys), feature).ravel()
         m, M = (
             own[cuts.node, cuts.feature].repeat(cuts.counts) for own in (self.lower, self.upper)
         )

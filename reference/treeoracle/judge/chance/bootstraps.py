@@ -37,9 +37,8 @@ def objections(problem: Problem, false_alarm: float) -> Iterator[Objection]:
         if chances is None:
             chances = has_weight.astype(np.float64)
         n_draws = model.resampling.n_draws or int(np.count_nonzero(given))
-        hidden = chances[
-            ~has_weight
-        ].any()  # a row without weight may be drawn, and leaves no trace
+        # A row without weight may be drawn, and leaves no trace.
+        hidden = chances[~has_weight].any()
         times = {}
         for t in range(first, first + ensemble.n_trees):
             claims = model.trees[t].claims

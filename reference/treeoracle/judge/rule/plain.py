@@ -68,10 +68,8 @@ class PlainRulings:
 
     def plain_marks(self) -> Marks:
         """Those for the choices of the open nodes."""
-        is_first_feature = (self.table == Standing.TIED.value).argmax(
-            axis=1
-        ) == self.walk.shape.feature
-        is_first = is_first_feature & self.standings.is_first
+        first_feature = (self.table == Standing.TIED.value).argmax(axis=1)
+        is_first = (first_feature == self.walk.shape.feature) & self.standings.is_first
         is_optimum = self.is_best_on_its_feature & ~self.has_better
         is_leaf = self.is_leaf & self.is_open
         has_candidate = count(self.table >= Standing.WORSE.value) > 0

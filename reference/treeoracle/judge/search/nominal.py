@@ -210,9 +210,8 @@ def subset_order(search: Search, these: Candidates, those: Candidates, wanted: M
     It is 0 if they are the same subset, or are no subsets.
     """
     order = np.zeros(len(wanted), np.int64)
-    for i in np.flatnonzero(
-        wanted & (those.listing > 0) & (not search.options.is_multiway)
-    ).tolist():
+    are_subsets = (those.listing > 0) & search.options.has_subsets
+    for i in np.flatnonzero(wanted & are_subsets).tolist():
         this = getattr(search.test(these, i), "left", ())
         that = getattr(search.test(those, i), "left", ())
         order[i] = (this > that) - (this < that)
