@@ -77,7 +77,7 @@ def _grow(
 ) -> Iterator[Tree]:
     """A tree on each sample. `report` hears how many trees' worth of rows are in leaves."""
     level = Level.roots(table, options, samples)
-    n_rows = level.sizes.sum()
+    n_rows = len(level.row)
     grown = Grown(level, samples)
     histograms = Histograms(level, screen_for(level).summands)
     splits = LEAF

@@ -49,7 +49,7 @@ class Cuts:
 
     def candidates(self, merit: Floats, chosen: Ints) -> Candidates:
         """Some of the cuts, given the merits of all."""
-        segment = owners(self.counts).take(chosen)
+        segment = self.counts.cumsum().searchsorted(chosen, "right")
         feature = self.feature[segment]
         ranks = self.lanes.ranks_around(self.position[chosen])
         below, above = self.level.table.values(ranks, feature)
@@ -90,8 +90,10 @@ class Cuts:
         totals = self.level.counts.total
         if self.lanes.weights is not None:
             return self.sums(self.lanes.weights, totals)
-        left = self._rows_on_left()
-        return np.array([left, self.spread(totals) - left])
+        weights = np.empty((2, len(self)), np.int64)
+        weights[0] = self._rows_on_left()
+        np.subtract(self.spread(totals), weights[0], out=weights[1])
+        return weights
 
     def _fields(self) -> Iterator[Ints]:
         words = (self.sums(*word) for word in self.lanes.words())

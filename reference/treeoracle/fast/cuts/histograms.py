@@ -122,5 +122,5 @@ class Histograms:
         bounds = held.searchsorted(places[:, None] * self._first[-1] + self._first)
         start = bounds[:, :-1].copy()
         totals = self._sums[:, :, : self._first[1]].sum(axis=2)[:, places]  # of the first column
-        n_cuts = np.diff(bounds) - 1
+        n_cuts = bounds[:, 1:] - start - 1
         return Runs(self._layout, nodes, start, n_cuts, held, sums.take(held, axis=1), totals)

@@ -33,18 +33,21 @@ def list_cuts(
     unsorted = wanted.copy()
     unsorted[:, list(level.options.nominal)] = False
     of_runs: Iterable[Lanes] = []
-    sets = [np.arange(len(level))]
+    every_node = np.arange(len(level))
+    sets = [(every_node, unsorted)]  # some nodes, and the features to sort in each
     if runs is not None:
-        cells = runs.nodes[:, None], runs.layout.columns
-        segments = np.flatnonzero(unsorted[cells] & (runs.n_cuts > 0))
+        of_large = unsorted.take(runs.nodes, axis=0)
+        segments = np.flatnonzero(of_large.take(runs.layout.columns, axis=1) & (runs.n_cuts > 0))
         parts = batches(3 * runs.n_cuts.take(segments))
         of_runs = (RunLane(runs, level, segments[part]) for part in parts)
-        unsorted[cells] = False
-        sets = [runs.nodes, np.delete(sets[0], runs.nodes)]
+        of_large[:, runs.layout.columns] = False
+        small = np.delete(every_node, runs.nodes)
+        sets = [(runs.nodes, of_large), (small, unsorted.take(small, axis=0))]
     by_sorting = (
         SortedLanes(*part, least, skips)
-        for nodes in sets
-        for part in _to_sort(level, nodes, unsorted.take(nodes, axis=0), width, by_entry)
+        for nodes, features in sets
+        if features.any()
+        for part in _to_sort(level, nodes, features, width, by_entry)
     )
     for lanes in chain(of_runs, by_sorting):
         cuts = CutsWithMissing(lanes) if has_missing else Cuts(lanes)

@@ -81,14 +81,20 @@ class Level:
 
     # Other levels
 
+    @property
+    def _of_all_depths(self) -> tuple[Table, Options, Kinds, Callable[[], Ints]]:
+        return self.table, self.options, self.kinds, self.tree_weights
+
     def only(self, wanted: Mask) -> Level:
         """The wanted nodes, numbered afresh."""
         return self if wanted.all() else self.take(wanted.nonzero()[0])
 
     def take(self, nodes: Ints) -> Level:
         """These nodes. What is known of them need not be worked out again."""
-        level = replace(
-            self,
+        level = Level(
+            *self._of_all_depths,
+            depth=self.depth,
+            pool=self.pool,
             tree=self.tree[nodes],
             keys=self.keys[nodes],
             boxes=self.box(nodes),
@@ -108,8 +114,8 @@ class Level:
             # The generator's arithmetic is that of 64-bit words, so it works on arrays of them.
             branch = splits.branch.astype(np.uint64)
             keys = cast(Keys, child_key(cast(int, keys), cast(int, branch)))
-        return replace(
-            self,
+        return Level(
+            *self._of_all_depths,
             depth=self.depth + 1,
             pool=Pool(self.row, self.kind, order),
             tree=self.tree[splits.owner],
@@ -189,7 +195,8 @@ class Level:
             total = np.add.reduceat(self.weight, self.bounds[:-1]) if weighted else self.sizes
             return CountTable(total[None])
         form = CountTable if self.n_labels <= FEW_CLASSES else Counts
-        return form.tally(self.node, self.label, self.weight, len(self), self.n_labels)
+        weight = self.weight if self.kinds.weighted else None
+        return form.tally(self.node, self.label, weight, len(self), self.n_labels)
 
     @cached_property
     def class_weights(self) -> Ints:

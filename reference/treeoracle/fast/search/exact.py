@@ -71,7 +71,7 @@ class Scores:
         sizes = self.level.sizes[found.node[these]]
         tied: Mask = (sizes == 2) & screen.symmetric
         is_screened = ~(found.is_nominal | np.isnan(found.merit))
-        unsure = np.flatnonzero(~tied & is_screened[these] & is_screened[those])
+        unsure = (~tied & is_screened[these] & is_screened[those]).nonzero()[0]
         if len(unsure) == 0:
             return tied
         one = found[these[unsure]]

@@ -27,8 +27,8 @@ class Scan:
     def __init__(self, level: Level, competing: Mask | None, runs: Runs | None = None) -> None:
         self.level = level
         self.screen = screen_for(level)(level, runs)
-        everything = np.ones((len(level), level.table.D), bool)
-        self.competing = everything if competing is None else competing
+        shape = len(level), level.table.D
+        self.competing = np.ones(shape, bool) if competing is None else competing
         self.subsets = Subsets(self.screen, self.competing)
 
     def contenders(self) -> Candidates:

@@ -32,8 +32,9 @@ def split(search: Search) -> tuple[Shape, Level]:
         threshold[nominal] = 0
         ranges = Children.of(level, best, search.scan.subsets.sides)
         fan[best.node] = np.diff(ranges.first)
-    unknown = np.full(fan.sum(), -1)
-    splits = Shape(kind, feature, threshold, offsets(fan), unknown, unknown)
+    first = offsets(fan)
+    unknown = np.full(first[-1], -1)
+    splits = Shape(kind, feature, threshold, first, unknown, unknown)
 
     ranks = level.table.cells(level.row, feature, level.sizes)
     if level.options.missing:
