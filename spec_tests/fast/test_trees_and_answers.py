@@ -36,6 +36,8 @@ from treeoracle.spec.forests.forest import mean
 from treeoracle.spec.forests.growth import grow_trees
 from treeoracle.spec.node import Stop
 
+pytestmark = pytest.mark.slow
+
 
 def assert_same(roots, model):
     for root, tree in zip(roots, model.trees, strict=True):
@@ -177,7 +179,6 @@ def test_counts_that_are_summed_on_demand_are_the_same(criterion, options, monke
         assert mine.counts.of(2) == theirs.counts.of(2)
 
 
-@pytest.mark.slow
 def test_memory_stays_small_with_as_many_classes_as_rows(monkeypatch):
     # Every cut ties, so the tree is a chain, and a count per node and class would take 5 MB.
     monkeypatch.setattr(counts, "MOST_COUNTS", 0)

@@ -15,7 +15,7 @@ NAN, INF = math.nan, math.inf
 NAMES = "gini", "entropy", "squared_error", "absolute_error", "poisson"
 
 
-pytestmark = pytest.mark.usefixtures("no_diagnosis")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_diagnosis")]
 
 
 def ruled(split, x, y, weights=None, conventions=None, **options):

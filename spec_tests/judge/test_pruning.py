@@ -29,7 +29,7 @@ WITNESSES = [("gini", 1, 7, False), ("gini", 6, 8, True), ("squared_error", 2, 7
 WITNESSES += [("absolute_error", 3, 6, False), ("loo", 4, 6, False)]
 
 
-pytestmark = pytest.mark.usefixtures("no_diagnosis")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_diagnosis")]
 
 
 def case_of(witness, **options):
@@ -186,7 +186,6 @@ def assert_just_the_right_trees_pass(witness, options, most=8):
         assert report.ok == (tree == canonical), tree
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("table", WITNESSES)
 def test_exactly_the_trees_pass_that_some_way_to_break_the_ties_gives(table):
     witness = Witness(*table)
@@ -300,7 +299,6 @@ def test_the_tree_before_pruning_is_judged_as_grown():
         assert found in faults(judged(tree, *STAIRS, grown, **options))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("draws", ["seeded", "unknown", "own", "recorded"])
 def test_leaves_that_are_passed_in_bulk_hide_no_split_out_of_turn(draws, monkeypatch):
     """Half of the trees grew level by level."""

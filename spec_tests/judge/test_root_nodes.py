@@ -15,6 +15,8 @@ from treeoracle.conformance.protocol import options_of
 from treeoracle.spec.pruning.trees import prune
 from treeoracle.spec.splits import AtMost
 
+pytestmark = pytest.mark.slow
+
 HOURS = np.array(column(1, 2, 3, 4, 6, 8), float)
 PASSED = np.array([0, 0, 1, 0, 1, 1])
 WAITS = np.array(column(0, 1, 2, 3, 10), float)
@@ -83,7 +85,6 @@ def test_recorded_features_are_held_to_max_features():
 Linked = namedtuple("Linked", "feature threshold left right")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "leaf",
     [

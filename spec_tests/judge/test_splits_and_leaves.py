@@ -17,6 +17,8 @@ from shared import witness
 from treeoracle import check
 from treeoracle.conformance import strategies
 
+pytestmark = pytest.mark.slow
+
 TIED = steps(8), [0, 0, 1, 0, 0, 0, 1, 0]
 U = Fraction(1, 2**53)
 
@@ -35,7 +37,6 @@ def test_the_reference_passes_strictly_with_nothing_unchecked(case):
     assert not report.unchecked or "loo" in case["options"]["criterion"]
 
 
-@pytest.mark.slow
 @settings(max_examples=2 * settings().max_examples)
 @given(st.sampled_from(["gini", "entropy", "loo"]), st.integers(1, 2), st.data())
 def test_any_tree_gets_the_verdicts_of_a_brute_force(criterion, least, data):
@@ -95,7 +96,6 @@ def test_a_finding_names_the_node_its_path_its_rows_and_both_splits():
     assert not report
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tree", "y", "expected"),
     [

@@ -23,6 +23,8 @@ from treeoracle.spec.criteria.gini import Gini
 from treeoracle.spec.criteria.squared_error import SquaredError
 from treeoracle.spec.gini import gini
 
+pytestmark = pytest.mark.slow
+
 TIED = steps(8), [0, 0, 1, 0, 0, 0, 1, 0]
 
 
@@ -165,7 +167,6 @@ def test_a_big_node_scores_only_the_candidates_that_it_shows(monkeypatch):
     assert 10 <= len(scored) <= 70
 
 
-@pytest.mark.slow
 def test_no_line_grows_with_the_depth():
     X, y = steps(200), [i % 2 for i in range(200)]
     for trace in explain(X, y, max_steps=None, top=1), explain(X, y, node=398):
@@ -337,7 +338,6 @@ def test_the_gain_of_a_cut_branch_is_the_least_alpha_that_cuts_it():
         assert ["1 leaf" in repr(tree) for tree in trees] == [False, True]
 
 
-@pytest.mark.slow
 def test_thousands_of_children_need_no_more_memory_than_their_rows():
     """A mask of the rows for each child would take 80 MB."""
     X, y = (np.arange(20_000) // 5)[:, None], np.arange(20_000) % 5 < 2

@@ -1,11 +1,14 @@
 """Changes to the data that must change nothing, or only the thresholds."""
 
 import numpy as np
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from helpers import grow_case, splits_of
 from treeoracle.conformance import strategies
+
+pytestmark = pytest.mark.slow
 
 single_trees = strategies.cases(extras=["limits", "weights", "nominal", "max_features"])
 whole_numbers = strategies.cases(["gini", "entropy", "loo"], [], awkward=False).map(

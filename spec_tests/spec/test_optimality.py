@@ -16,6 +16,8 @@ from treeoracle.spec.boxes import volume
 from treeoracle.spec.criteria import LOO
 from treeoracle.spec.splits import AtMost
 
+pytestmark = pytest.mark.slow
+
 finite = st.floats(allow_nan=False, allow_infinity=False)
 
 

@@ -10,6 +10,8 @@ from treeoracle.conformance import golden_cases
 from treeoracle.conformance.tables import Tables
 from treeoracle.spec.splits import OneOf
 
+pytestmark = pytest.mark.slow
+
 REGRESSIONS = ["squared_error", "absolute_error", "poisson"]
 SUPERVISED = ["gini", "entropy", *REGRESSIONS]
 EXTRAS = ["missing", "real_weights", "subsets", "max_leaf_nodes", "ccp_alpha"]
