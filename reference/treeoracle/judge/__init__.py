@@ -24,6 +24,7 @@ What the subject does not state cannot be checked, and the report lists that.
 The rest runs only for a subject that needs it:
 
     stated_samples  samples that a subject states, or that its conventions change
+    misfits         conventions that cannot be judged for this subject
     renaming        a subject with its own classes or nominal values
     pruning/        `max_leaf_nodes` and `ccp_alpha`
     chance/         draws that no seed gives

@@ -105,8 +105,9 @@ def _members(
     members = []
     for tree, score, factor in zip(trees, scores, factors, strict=False):
         assert tree.claims is not None
-        values = np.nan_to_num(tree.claims.value.by_node(len(tree.shape)))
-        members.append(Member(tree.shape, values * factor, score))
+        values = np.zeros(len(tree.shape))
+        values[tree.claims.value.nodes] = tree.claims.value.values * factor
+        members.append(Member(tree.shape, values, score))
     return members
 
 
