@@ -214,3 +214,15 @@ def compare_both_ways(seed, most_rows):
 @pytest.mark.parametrize("seed", range(12))
 def test_both_ways_give_one_report_on_spoilt_trees_of_every_kind(seed):
     compare_both_ways(seed, 12)
+
+
+@pytest.mark.parametrize("heavy", [1000, 2**40])
+def test_means_that_nearly_tie_are_told_apart(heavy):
+    """The shares of class 1 are 1/(heavy + 1), 1/heavy and 1/(heavy + 2). The least value has the
+    one in the middle, so to put it on a side of its own is the worst of the three partitions.
+    """
+    x, y = [0, 0, 1, 1, 2, 2], [0, 1] * 3
+    weights = [heavy, 1, heavy - 1, 1, heavy + 1, 1]
+    options = {"weights": weights, "nominal": [0], "nominal_splits": "subset"}
+    assert ruled({"values": [[0, 2], [1]]}, x, y, **options) == "canonical"
+    assert ruled({"values": [[0], [1, 2]]}, x, y, **options) != "canonical"

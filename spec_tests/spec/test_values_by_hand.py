@@ -13,7 +13,7 @@ from treeoracle.exact.nats import ln
 from treeoracle.exact.rationals import exactly
 from treeoracle.spec import Node, Options, grow, make_decision_split_node
 from treeoracle.spec.answers import answer, find_node
-from treeoracle.spec.choice import legal_splits
+from treeoracle.spec.choice import legal_splits, rows_of_children
 from treeoracle.spec.criteria import CRITERIA
 from treeoracle.spec.forests.growth import grow_trees
 from treeoracle.spec.forests.importance import importances
@@ -167,3 +167,9 @@ def test_no_ordering_is_claimed_for_a_criterion_that_does_not_prove_one():
     y = np.array([1.0, 2.0])
     proven = [name for name in CRITERIA if order_suffices(y, Options(name))]
     assert proven == ["gini", "entropy", "squared_error", "poisson"]
+
+
+def test_a_row_whose_value_has_no_child_goes_to_none():
+    node = Node(np.array([[2.0], [7.0], [0.0], [2.0], [1.0]]))
+    children = rows_of_children(node, OneOf(0, (0.0, 2.0), (1.0,)))
+    assert [rows.tolist() for rows in children] == [[0, 2, 3], [4]]
