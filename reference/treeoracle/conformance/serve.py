@@ -42,8 +42,9 @@ def reference_reply(request: Json) -> dict[str, Any]:
 
 def _answers(model: Model, data: Floats) -> dict[str, object]:
     if not model.options.needs_labels:
-        densities = Predictor(model).densities(data)
-        logs = Predictor(model).log_densities(data)
+        estimator = Predictor(model)
+        densities = estimator.densities(data)
+        logs = estimator.log_densities(data)
         return {"densities": _spelt(densities), "log_densities": _spelt(logs)}
     predictor = Scores(model) if model.is_booster else Predictor(model)
     answers: dict[str, object] = {}
